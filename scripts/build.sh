@@ -1,0 +1,33 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# build.sh KERNEL [MAKE-ARGUMENT...]: run make for a test kernel.
+#
+# kbuild leaves its output beside the sources, so each kernel gets its own tree
+# of links to them, build/KERNEL.  Module builds run in there.
+set -euo pipefail
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+kernel=${1:?usage: build.sh KERNEL [MAKE-ARGUMENT...]}
+tree=${TREE:-$TOP/build/$kernel}
+shift
+"$TOP/scripts/kernel.sh" "$kernel"
+
+mkdir -p "$tree"
+find "$tree" -xtype l -delete
+(
+	cd "$TOP"
+	find Makefile Kbuild include src samples selftests -type f \
+		\( -name '*.[ch]' ! -name '*.mod.c' -o -name Makefile -o -name Kbuild \) |
+		while read -r file; do
+			[[ $tree/$file -ef $file ]] && continue
+			mkdir -p "$tree/$(dirname "$file")"
+			ln -sf "$TOP/$file" "$tree/$file"
+		done
+)
+
+runner=()
+[[ $kernel != 7.3 ]] || runner=("$TOP/scripts/trixie.sh")
+unset MAKEFLAGS KERNEL
+exec "${runner[@]}" make -s -j"$(nproc)" -C "$tree" KDIR="$CACHE/kernels/$kernel/build" "$@"

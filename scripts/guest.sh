@@ -1,0 +1,104 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# guest.sh [OPTION...] KERNEL COMMAND...: run COMMAND as root in a QEMU guest.
+#
+#   -a ARGS     add to the kernel's command line
+#   -c CPUS     the number of CPUs (2)
+#   -i          connect the terminal, and set no time limit
+#   -o DIR      for console.log, and what the guest writes to /run/results
+#   -q ARGS     add to QEMU's arguments
+#   -t SECONDS  the time limit (900)
+#   -w PATTERN  lines of the log that are expected, although they look like trouble
+#
+# KVM=1 uses KVM instead of emulation.  The exit status is COMMAND's, or 125 if
+# the guest hung, crashed or logged a warning.
+set -euo pipefail
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+DRIVERS=(virtio_pci 9pnet_virtio 9p)
+TROUBLE='WARNING:|BUG:|Oops|Kernel panic|general protection|rcu.*(stall|detected)|INFO: task'
+TROUBLE+='|UBSAN:|kmemleak: [0-9]+ new|unreferenced object'
+
+append='' cpus=2 interactive='' out='' limit=900 expected='^$' qemu_args=()
+while getopts a:c:io:q:t:w: option; do
+	case $option in
+	a) append+=" $OPTARG" ;;
+	c) cpus=$OPTARG ;;
+	i) interactive=1 limit=0 ;;
+	o) out=$OPTARG ;;
+	q) read -ra more <<<"$OPTARG"; qemu_args+=("${more[@]}") ;;
+	t) limit=$OPTARG ;;
+	w) expected=$OPTARG ;;
+	*) exit 2 ;;
+	esac
+done
+shift $((OPTIND - 1))
+(($# >= 2)) || die "usage: guest.sh [OPTION...] KERNEL COMMAND..."
+kernel=$1
+shift
+"$TOP/scripts/kernel.sh" "$kernel"
+home=$CACHE/kernels/$kernel
+out=${out:-$TOP/build/$kernel/guest}
+
+make_initramfs()
+{
+	local root=$1 path name
+
+	shift
+	mkdir -p "$root"/{bin,dev,host,root,modules}
+	cp /bin/busybox "$root/bin"
+	cp "$TOP/scripts/guest-init.sh" "$root/init"
+	modprobe -d "$home/root" -S "$(<"$home/release")" -a --show-depends "${DRIVERS[@]}" |
+		awk '$1 == "insmod" && !seen[$2]++ { print $2 }' |
+		while read -r path; do
+			name=$(basename "$path" .xz)
+			xz -dcf "$path" >"$root/modules/$name"
+			echo "$name"
+		done >"$root/modules/order"
+	printf '%s\n' "$TOP" "$CACHE" >"$root/keep"
+	[[ -z $interactive ]] || touch "$root/interactive"
+	{
+		echo 'export PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME=/tmp'
+		printf 'export TERM=%q JITFRAME_KERNEL_DIR=%q\n' "${TERM:-dumb}" "$home"
+		printf 'cd %q && exec' "$TOP"
+		printf ' %q' "$@"
+	} >"$root/job"
+	(cd "$root" && find . | cpio --quiet -o -H newc)
+}
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+mkdir -p "$out"
+make_initramfs "$work/root" "$@" >"$work/initramfs"
+
+# With a thread for each CPU, emulated guests die when kernel text is patched.
+accel=(-accel "tcg,thread=single" -cpu max)
+[[ ${KVM:-0} != 1 ]] || accel=(-accel kvm -cpu host)
+[[ $interactive ]] || exec </dev/null
+
+status=0
+timeout --foreground -k 5 "$limit" qemu-system-x86_64 -M q35 "${accel[@]}" -smp "$cpus" -m 2G \
+	-nodefaults -display none -no-reboot \
+	-kernel "$home/vmlinuz" -initrd "$work/initramfs" \
+	-append "console=ttyS0 panic=-1 oops=panic loglevel=5 cryptomgr.notests$append" \
+	-virtfs local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap \
+	-virtfs "local,path=${out//,/,,},mount_tag=results,security_model=none" \
+	-chardev "stdio,id=job,signal=$([[ $interactive ]] && echo off || echo on)" \
+	-serial "file:$out/console.log" -serial chardev:job -serial "file:$work/status" \
+	"${qemu_args[@]}" || status=$?
+
+lost()
+{
+	tail -n 60 "$out/console.log" >&2
+	say "the $kernel guest $1; its log is $out/console.log"
+	exit 125
+}
+
+((status != 124)) || lost "hung: it was stopped after $limit s"
+grep -q '^exit ' "$work/status" || lost "crashed"
+if grep -E "$TROUBLE" "$out/console.log" | grep -vE "$expected" >&2; then
+	lost "logged a warning"
+fi
+exit "$(tr -dc 0-9 <"$work/status")"

@@ -1,0 +1,50 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Shared by the host's scripts: paths, messages and the download cache.
+
+TOP=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+CACHE=${JITFRAME_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/jitframe}
+KERNELS="6.1 6.12 6.12-rt 7.3 6.12-fp 6.12-debug"
+PATH=$PATH:/usr/sbin:/sbin
+export TOP CACHE
+
+say() { echo "jitframe: $*" >&2; }
+die() { say "$*"; exit 1; }
+
+check_kernel()
+{
+	[[ " $KERNELS " == *" $1 "* && $1 != *" "* ]] ||
+		die "no test kernel is called '$1'; choose one of: $KERNELS"
+}
+
+# cached NAME STAMP COMMAND...
+#
+# Make $CACHE/NAME by running COMMAND in it, unless it was completed before
+# with the same STAMP.  An interrupted attempt is started afresh.
+cached()
+{
+	local dir=$CACHE/$1 stamp=$2
+
+	shift 2
+	mkdir -p "$(dirname "$dir")"
+	(
+		flock 9
+		[[ -f $dir/.done && $(<"$dir/.done") == "$stamp" ]] && exit
+		rm -rf "$dir"
+		mkdir "$dir"
+		cd "$dir" || exit
+		"$@"
+		echo "$stamp" >"$dir/.done"
+	) 9>"$dir.lock"
+}
+
+# quietly LOG COMMAND...: show COMMAND's output only if it fails.
+quietly()
+{
+	local log=$1
+
+	shift
+	"$@" >"$log" 2>&1 && return
+	tail -n 40 "$log" >&2
+	die "'$1' failed; its output is in $(realpath "$log")"
+}

@@ -1,0 +1,29 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Print the path of a cached part of Debian's Linux source: kselftest's harness,
+# libbpf (built), the user-space x86 decoder and the style checkers.
+set -euo pipefail
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$0")/lib.sh"
+# shellcheck source=scripts/apt.sh
+. "$TOP/scripts/apt.sh"
+
+PARTS=(tools/{arch/x86,build,include,lib,scripts} LICENSES
+       tools/testing/selftests/{lib.mk,kselftest,'kselftest*.h',run_kselftest.sh}
+       scripts/{checkpatch.pl,const_structs.checkpatch,spelling.txt,kernel-doc,bpf_doc.py})
+
+fetch()
+{
+	unpack_source . --wildcards "${PARTS[@]/#/linux-source-6.12/}"
+	unset MAKEFLAGS
+	quietly log make -C tools/lib/bpf -j"$(nproc)" OUTPUT="$PWD/tools/lib/bpf/" \
+		EXTRA_CFLAGS="-O2 -Wno-error" DESTDIR="$PWD/libbpf" prefix= \
+		"$PWD/tools/lib/bpf/libbpf.a" install_headers
+	cp tools/lib/bpf/libbpf.a libbpf
+	awk -f tools/arch/x86/tools/gen-insn-attr-x86.awk tools/arch/x86/lib/x86-opcode-map.txt \
+		>tools/arch/x86/lib/inat-tables.c
+}
+
+cached source "${PARTS[*]}" fetch
+echo "$CACHE/source"

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The kernel's instruction decoder, from the kernel or from its tools. */
+#ifndef _JF_COMPAT_INSN_H
+#define _JF_COMPAT_INSN_H
+
+#ifdef __KERNEL__
+#include "compat/imports.h"
+#else
+#include <linux/compiler.h>
+#include <asm/insn.h>
+#define jf_call(name) name
+#endif
+
+static inline int jf_insn_decode(struct insn *insn, const void *text, int room)
+{
+	return jf_call(insn_decode)(insn, text, room, INSN_MODE_64);
+}
+
+#endif /* _JF_COMPAT_INSN_H */

@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Use the kernel's unexported lists, under its own locks. */
+#include <linux/security.h>
+
+#include "compat/kernel.h"
+
+#define KPROBE_TABLE_SIZE	64	/* private to kernel/kprobes.c */
+
+/* Does the range touch vmlinux or a loaded module? */
+bool jf_is_compiled(unsigned long start, unsigned long last)
+{
+	unsigned long page;
+	bool found = false;
+
+	if (start < __START_KERNEL_map + KERNEL_IMAGE_SIZE && last >= __START_KERNEL_map)
+		return true;
+
+	/* A module owns whole pages. */
+	for (page = PFN_DOWN(start); page <= PFN_DOWN(last) && !found; page++) {
+		preempt_disable();
+		rcu_read_lock();
+		found = jf_call(__module_address)(PFN_PHYS(page));
+		rcu_read_unlock();
+		preempt_enable();
+	}
+	return found;
+}
+
+bool jf_shows_addresses(const struct cred *cred)
+{
+	return jf_call(kallsyms_show_value)(cred) && !security_locked_down(LOCKDOWN_KCORE);
+}
+
+/* Every kprobe that stands for others is part of an optimized_kprobe. */
+const struct optimized_kprobe *jf_optimized_kprobe(const struct kprobe *probe)
+{
+	if ((const void *)probe->pre_handler != jf_kernel.aggr_pre_handler)
+		return NULL;
+	return container_of(probe, struct optimized_kprobe, kp);
+}
+
+/*
+ * List a symbol in /proc/kallsyms and tell perf.  It stays out of BPF's tree:
+ * there, a symbol that outlived its code for a moment could hide a program's
+ * exception table.
+ */
+void jf_kallsyms_add(struct bpf_ksym *ksym)
+{
+	RB_CLEAR_NODE(&ksym->tnode.node[0]);
+	spin_lock_irq(jf_kernel.bpf_lock);
+	list_add_tail_rcu(&ksym->lnode, jf_kernel.bpf_kallsyms);
+	spin_unlock_irq(jf_kernel.bpf_lock);
+	jf_call(perf_event_ksymbol)(PERF_RECORD_KSYMBOL_TYPE_OOL, ksym->start,
+				    ksym->end - ksym->start, false, ksym->name);
+}
+
+/* @ksym may be freed after an RCU grace period. */
+void jf_kallsyms_del(struct bpf_ksym *ksym)
+{
+	spin_lock_irq(jf_kernel.bpf_lock);
+	list_del_rcu(&ksym->lnode);
+	spin_unlock_irq(jf_kernel.bpf_lock);
+	jf_call(perf_event_ksymbol)(PERF_RECORD_KSYMBOL_TYPE_OOL, ksym->start,
+				    ksym->end - ksym->start, true, ksym->name);
+}
+
+void jf_each_bpf_prog(void (*visit)(const struct bpf_prog *prog))
+{
+	struct bpf_prog *prog;
+	u32 id;
+
+	for (id = 0; (prog = jf_call(bpf_prog_get_curr_or_next)(&id)); id++) {
+		visit(prog);
+		bpf_prog_put(prog);
+		cond_resched();
+	}
+}
+
+/* The kernel's BPF symbols that aren't programs.  @visit can't sleep. */
+void jf_each_bpf_image(void (*visit)(const struct bpf_ksym *ksym))
+{
+	struct bpf_ksym *ksym;
+
+	rcu_read_lock();
+	list_for_each_entry_rcu(ksym, jf_kernel.bpf_kallsyms, lnode) {
+		if (ksym->prog || RB_EMPTY_NODE(&ksym->tnode.node[0]))
+			continue;
+		/* An image is freed only after its symbol has left the list. */
+		spin_lock_irq(jf_kernel.bpf_lock);
+		if (ksym->lnode.prev != LIST_POISON2)
+			visit(ksym);
+		spin_unlock_irq(jf_kernel.bpf_lock);
+	}
+	rcu_read_unlock();
+}
+
+void jf_each_ftrace_trampoline(void (*visit)(unsigned long start, size_t size))
+{
+	const struct ftrace_ops *ops;
+
+	mutex_lock(jf_kernel.ftrace_lock);
+	list_for_each_entry(ops, jf_kernel.ftrace_ops_trampoline_list, list)
+		visit(ops->trampoline, ops->trampoline_size);
+	mutex_unlock(jf_kernel.ftrace_lock);
+}
+
+/* Visit each probed address's kprobe, until @visit returns true. */
+bool jf_any_kprobe(bool (*visit)(const struct kprobe *probe))
+{
+	const struct kprobe *probe;
+	bool found = false;
+	unsigned int i;
+
+	mutex_lock(jf_kernel.kprobe_mutex);
+	for (i = 0; i < KPROBE_TABLE_SIZE; i++)
+		hlist_for_each_entry(probe, &jf_kernel.kprobe_table[i], hlist)
+			found = found || visit(probe);
+	mutex_unlock(jf_kernel.kprobe_mutex);
+	return found;
+}

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Watch the entry of kernel functions, through one permanent ftrace_ops:
+ * unlike a kprobe it can't be skipped or switched off.
+ *
+ * Each site is called from another file, or through a pointer, so that the
+ * compiler can't have inlined it.
+ */
+#include "compat/imports.h"
+#include "compat/sites.h"
+
+static const struct {
+	const char *name;
+	const char *other;	/* its equivalent in kernels that lack it */
+	bool optional;
+} names[JF_NR_SITES] = {
+	[JF_SITE_IS_TEXT]		= { "is_bpf_text_address" },
+	[JF_SITE_NAME]			= { "__bpf_address_lookup", "bpf_address_lookup" },
+	[JF_SITE_UNWIND_START]		= { "__unwind_start" },
+	[JF_SITE_PROG_JITED]		= { "bpf_prog_fill_jited_linfo" },
+	[JF_SITE_PROG_EVENT]		= { "perf_event_bpf_event" },
+	[JF_SITE_PROG_FREE]		= { "bpf_jit_free" },
+	[JF_SITE_BPF_KSYM_ADD]		= { "bpf_ksym_add" },
+	[JF_SITE_TRAMPOLINE_WRITE]	= { "arch_prepare_bpf_trampoline" },
+	[JF_SITE_TRAMPOLINE_SEAL]	= { "arch_protect_bpf_trampoline", "set_memory_x" },
+	[JF_SITE_PACK_FREE]		= { "text_poke_set" },
+	[JF_SITE_BPF_PAGE_FREE]		= { "bpf_jit_free_exec" },
+	[JF_SITE_KSYMBOL]		= { "perf_event_ksymbol" },
+	[JF_SITE_TEXT_POKE]		= { "perf_event_text_poke" },
+	[JF_SITE_KPROBE_ARM]		= { "arch_arm_kprobe" },
+	[JF_SITE_KPROBE_REGISTER]	= { "register_kprobe" },
+	[JF_SITE_KPROBES_SWITCH]	= { "write_enabled_file_bool", .optional = true },
+};
+
+static jf_handler_t handlers[JF_NR_SITES] __ro_after_init;
+static unsigned long addresses[JF_NR_SITES] __ro_after_init;
+
+DEFINE_STATIC_CALL_NULL(jf_write_enabled_file_bool, jf_kprobes_switch);
+
+/* The function behind debugfs's kprobes/enabled. */
+ssize_t jf_kprobes_switch(struct file *file, const char __user *text, size_t size, loff_t *pos)
+{
+	return jf_call(write_enabled_file_bool)(file, text, size, pos);
+}
+
+static void dispatch(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+		     struct ftrace_regs *fregs)
+{
+	unsigned int site;
+
+	for (site = 0; site < JF_NR_SITES; site++) {
+		if (addresses[site] == ip) {
+			handlers[site](jf_traced_regs(fregs));
+			return;
+		}
+	}
+}
+
+static struct ftrace_ops sites_ops = { .func = dispatch };
+
+static unsigned long tracing_site(unsigned long function, const char *name)
+{
+	unsigned long site = function ? jf_call(ftrace_location)(function) : 0;
+
+	if (!function)
+		pr_err("this kernel lacks the symbol %s, or has several\n", name);
+	else if (!site)
+		pr_err("this kernel can't trace the function %s\n", name);
+	return site;
+}
+
+static int trace(struct ftrace_ops *ops, unsigned long *sites, unsigned int nr)
+{
+	int err;
+
+	ops->flags |= FTRACE_OPS_FL_PERMANENT;
+	err = ftrace_set_filter_ips(ops, sites, nr, 0, 1) ?: register_ftrace_function(ops);
+	if (err) {
+		ftrace_free_filter(ops);
+		pr_err("ftrace refused us: %pe%s\n", ERR_PTR(err),
+		       err == -EBUSY ? "; is kernel.ftrace_enabled 0?" : "");
+	}
+	return err;
+}
+
+/* Call @ops at the entry of the function @name. */
+int jf_trace_start(struct ftrace_ops *ops, const char *name)
+{
+	unsigned long site = tracing_site(jf_lookup_name(name), name);
+
+	return site ? trace(ops, &site, 1) : -ENOENT;
+}
+
+/* On return, no task is in a callback, or preempted in a diversion. */
+void jf_trace_stop(struct ftrace_ops *ops)
+{
+	unregister_ftrace_function(ops);
+	ftrace_free_filter(ops);
+}
+
+/* Only before jf_sites_start().  A site has one handler. */
+void jf_sites_watch(enum jf_site site, jf_handler_t handler)
+{
+	handlers[site] = handler;
+}
+
+int jf_sites_start(void)
+{
+	unsigned long sites[JF_NR_SITES], function;
+	unsigned int site, nr = 0;
+
+	for (site = 0; site < JF_NR_SITES; site++) {
+		if (!handlers[site])
+			continue;
+		function = jf_lookup_name(names[site].name);
+		if (!function && names[site].other)
+			function = jf_lookup_name(names[site].other);
+		if (!function && names[site].optional)
+			continue;
+
+		addresses[site] = tracing_site(function, names[site].name);
+		if (!addresses[site])
+			return -ENOENT;
+		sites[nr++] = addresses[site];
+		if (site == JF_SITE_KPROBES_SWITCH)
+			static_call_update(jf_write_enabled_file_bool, (void *)function);
+	}
+	return trace(&sites_ops, sites, nr);
+}
+
+void jf_sites_stop(void)
+{
+	jf_trace_stop(&sites_ops);
+}

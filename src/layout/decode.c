@@ -1,0 +1,317 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Reduce an x86-64 instruction to what it does to the stack and to the flow
+ * of control.  An opcode that isn't listed here is taken to write every
+ * operand that it names.
+ */
+#include "compat/insn.h"
+#include "layout/decode.h"
+
+#define TWO_BYTE	0x100	/* added to an opcode that follows 0x0f */
+#define OTHER_MAP	0x200
+#define WIDEST_STORE	64
+
+/* The operands that an opcode writes. */
+#define WRITES_REG	1
+#define WRITES_RM	2
+#define ONE_BYTE	4
+#define UNLISTED	8
+
+struct operands {
+	const struct insn *insn;
+	unsigned int opcode;
+	u8 group;	/* ModRM.reg as an extension of the opcode */
+	u8 reg;
+	u8 rm;		/* the register that ModRM.rm names, if it does */
+	u8 base;	/* rsp or rbp, for memory at a constant offset from it */
+	bool wide;
+};
+
+static unsigned int opcode_of(const struct insn *insn)
+{
+	if (insn->vex_prefix.nbytes || insn->opcode.nbytes > 2)
+		return OTHER_MAP;
+	if (insn->opcode.nbytes == 2)
+		return TWO_BYTE + insn->opcode.bytes[1];
+	return insn->opcode.bytes[0];
+}
+
+/* REX's bits, which a VEX prefix holds inverted. */
+static u8 rex_of(const struct insn *insn)
+{
+	if (!insn->vex_prefix.nbytes)
+		return insn->rex_prefix.bytes[0];
+	return (~insn->vex_prefix.bytes[1] >> 5) & (insn->vex_prefix.nbytes == 2 ? 4 : 7);
+}
+
+static bool has_segment(const struct insn *insn)
+{
+	unsigned int i;
+
+	for (i = 0; i < sizeof(insn->prefixes.bytes); i++)
+		if (insn->prefixes.bytes[i] == 0x64 || insn->prefixes.bytes[i] == 0x65)
+			return true;
+	return false;
+}
+
+static void read_operands(const struct insn *insn, struct operands *o)
+{
+	u8 modrm = insn->modrm.bytes[0], sib = insn->sib.bytes[0], rex = rex_of(insn);
+	u8 rm = X86_MODRM_RM(modrm);
+
+	o->insn = insn;
+	o->opcode = opcode_of(insn);
+	o->wide = insn->opnd_bytes == 8;
+	o->group = X86_MODRM_REG(modrm);
+	o->reg = JF_NO_REG;
+	o->rm = JF_NO_REG;
+	o->base = JF_NO_REG;
+	if (!insn->modrm.nbytes)
+		return;
+
+	o->reg = o->group + (X86_REX_R(rex) ? 8 : 0);
+	/* Moves to and from control registers ignore ModRM.mod. */
+	if (X86_MODRM_MOD(modrm) == 3 || (o->opcode & ~3) == TWO_BYTE + 0x20) {
+		o->rm = rm + (X86_REX_B(rex) ? 8 : 0);
+		return;
+	}
+	if (insn->sib.nbytes) {
+		if (X86_SIB_INDEX(sib) != JF_SP || X86_REX_X(rex))
+			return;
+		rm = X86_SIB_BASE(sib);
+	}
+	if (X86_REX_B(rex) || insn->addr_bytes != 8 || has_segment(insn))
+		return;
+	if (rm == JF_SP || (rm == JF_BP && X86_MODRM_MOD(modrm)))
+		o->base = rm;
+}
+
+static unsigned int writes_of(const struct operands *o)
+{
+	unsigned int size = o->opcode & 1 ? 0 : ONE_BYTE;
+
+	switch (o->opcode) {
+	case 0x00 ... 0x37:			/* arithmetic */
+		return (o->opcode & 2 ? WRITES_REG : WRITES_RM) | size;
+	case 0x80 ... 0x83:			/* with an immediate; /7 is cmp */
+		return o->group == 7 ? 0 : WRITES_RM | size;
+	case 0xf6 ... 0xf7:			/* /2 not, /3 neg */
+		return o->group == 2 || o->group == 3 ? WRITES_RM | size : 0;
+	case 0x88 ... 0x89:			/* mov */
+	case 0xc6 ... 0xc7:
+	case 0xc0 ... 0xc1:			/* shifts */
+	case 0xd0 ... 0xd3:
+	case 0xfe ... 0xff:			/* inc, dec */
+	case TWO_BYTE + 0xb0 ... TWO_BYTE + 0xb1:	/* cmpxchg */
+		return WRITES_RM | size;
+	case 0x86 ... 0x87:			/* xchg */
+	case TWO_BYTE + 0xc0 ... TWO_BYTE + 0xc1:	/* xadd */
+		return WRITES_REG | WRITES_RM | size;
+	case TWO_BYTE + 0x90 ... TWO_BYTE + 0x9f:	/* setcc */
+		return WRITES_RM | ONE_BYTE;
+	case 0x63:				/* movslq */
+	case 0x69:				/* imul */
+	case 0x6b:
+	case TWO_BYTE + 0xaf:
+	case 0x8a ... 0x8b:			/* mov */
+	case 0x8d:				/* lea */
+	case TWO_BYTE + 0x40 ... TWO_BYTE + 0x4f:	/* cmov */
+	case TWO_BYTE + 0xb6 ... TWO_BYTE + 0xb8:	/* movz, popcnt */
+	case TWO_BYTE + 0xbc ... TWO_BYTE + 0xbf:	/* bsf, bsr, movs */
+		return WRITES_REG;
+	case 0x38 ... 0x3b:			/* cmp */
+	case 0x84 ... 0x85:			/* test */
+	case TWO_BYTE + 0x0d:			/* prefetch */
+	case TWO_BYTE + 0x18:
+	case TWO_BYTE + 0x1f:			/* nop */
+		return 0;
+	case TWO_BYTE + 0x1e:			/* endbr and other hints */
+	case TWO_BYTE + 0xae:			/* fences */
+	case TWO_BYTE + 0xba:			/* bit tests */
+		return WRITES_RM | UNLISTED;
+	}
+	return WRITES_REG | WRITES_RM | UNLISTED;
+}
+
+static void clobber(struct jf_op *op, u8 reg)
+{
+	op->clobbers_sp |= reg == JF_SP;
+	op->clobbers_bp |= reg == JF_BP;
+	if (op->effect == JF_NOTHING && (reg == JF_SP || reg == JF_BP))
+		op->effect = JF_CLOBBER;
+}
+
+static void set_effect(struct jf_op *op, enum jf_effect effect, u8 dst, u8 src, s32 value)
+{
+	op->effect = effect;
+	op->dst = dst;
+	op->src = src;
+	op->value = value;
+}
+
+/* shlx, shrx, sarx and bextr, which write ModRM.reg alone. */
+static bool is_vex_shift(const struct insn *insn)
+{
+	return insn->vex_prefix.bytes[0] == 0xc4 && (insn->vex_prefix.bytes[1] & 0x1f) == 2 &&
+	       insn->opcode.bytes[0] == 0xf7;
+}
+
+static void decode_generic(const struct operands *o, struct jf_op *op)
+{
+	const struct insn *insn = o->insn;
+	unsigned int writes = is_vex_shift(insn) ? WRITES_REG : writes_of(o);
+
+	if ((writes & WRITES_RM) && o->base != JF_NO_REG) {
+		set_effect(op, JF_STORE, o->base, JF_NO_REG, insn->displacement.value);
+		if (writes & UNLISTED)
+			op->width = WIDEST_STORE;
+		else
+			op->width = writes & ONE_BYTE ? 1 : insn->opnd_bytes;
+	}
+	if (writes & WRITES_RM)
+		clobber(op, o->rm);
+	if (writes & WRITES_REG)
+		clobber(op, o->reg);
+	if ((writes & UNLISTED) && insn->vex_prefix.nbytes) {
+		u8 vvvv = insn->vex_prefix.bytes[insn->vex_prefix.nbytes == 2 ? 1 : 2];
+
+		clobber(op, (~vvvv >> 3) & 0xf);
+	}
+}
+
+/* The 64-bit moves and additions that can carry rsp or rbp. */
+static bool decode_move(const struct operands *o, struct jf_op *op)
+{
+	s32 disp = o->insn->displacement.value, imm = o->insn->immediate.value;
+
+	if (!o->wide)
+		return false;
+
+	if (o->opcode == 0x89 && o->rm != JF_NO_REG)
+		set_effect(op, JF_MOVE, o->rm, o->reg, 0);
+	else if (o->opcode == 0x8b && o->rm != JF_NO_REG)
+		set_effect(op, JF_MOVE, o->reg, o->rm, 0);
+	else if (o->opcode == 0x89 && o->base != JF_NO_REG)
+		set_effect(op, JF_STORE, o->base, o->reg, disp);
+	else if (o->opcode == 0x8b && o->base != JF_NO_REG)
+		set_effect(op, JF_LOAD, o->reg, o->base, disp);
+	else if (o->opcode == 0x8d && o->base != JF_NO_REG)
+		set_effect(op, JF_MOVE, o->reg, o->base, disp);
+	else if ((o->opcode != 0x81 && o->opcode != 0x83) || (o->rm != JF_SP && o->rm != JF_BP))
+		return false;
+	else if (o->group == 0)
+		set_effect(op, JF_MOVE, o->rm, o->rm, imm);
+	else if (o->group == 5 && imm > -0x7fffffff)
+		set_effect(op, JF_MOVE, o->rm, o->rm, -imm);
+	else
+		return false;
+
+	op->width = 8;
+	return true;
+}
+
+/* Instructions that use the stack or change the flow without naming either. */
+static bool decode_implicit(const struct operands *o, struct jf_op *op)
+{
+	u8 reg = (o->opcode & 7) + (X86_REX_B(o->insn->rex_prefix.bytes[0]) ? 8 : 0);
+	s32 imm = o->insn->immediate.value;
+
+	switch (o->opcode) {
+	case 0x50 ... 0x57:
+		set_effect(op, JF_PUSH, JF_NO_REG, reg, 0);
+		break;
+	case 0x58 ... 0x5f:
+		set_effect(op, JF_POP, reg, JF_NO_REG, 0);
+		break;
+	case 0x68:				/* push $imm */
+	case 0x6a:
+	case 0x9c:				/* pushf */
+		set_effect(op, JF_PUSH, JF_NO_REG, JF_NO_REG, 0);
+		break;
+	case 0x8f:
+		if (o->base != JF_NO_REG)
+			op->flow = JF_INVALID;
+		fallthrough;
+	case 0x9d:				/* popf */
+		set_effect(op, JF_POP, o->rm, JF_NO_REG, 0);
+		break;
+	case 0xc9:
+		op->effect = JF_LEAVE;
+		break;
+	case 0x70 ... 0x7f:
+	case 0xe0 ... 0xe3:			/* loop, jrcxz */
+	case TWO_BYTE + 0x80 ... TWO_BYTE + 0x8f:
+		op->flow = JF_BRANCH;
+		op->value = imm;
+		break;
+	case 0xe8:
+	case 0xe9:
+	case 0xeb:
+		op->flow = o->opcode == 0xe8 ? JF_CALL : JF_JUMP;
+		op->value = imm;
+		break;
+	case 0xc3:
+		op->flow = JF_LEAVES;
+		break;
+	case 0xff:
+		if (o->group < 2)
+			return false;
+		if (o->group == 6)
+			set_effect(op, JF_PUSH, JF_NO_REG, o->rm, 0);
+		else if (o->group == 2)
+			op->flow = JF_CALL_INDIRECT;
+		else
+			op->flow = o->group == 4 ? JF_LEAVES : JF_INVALID;
+		break;
+	case 0xcc:				/* int3 */
+	case TWO_BYTE + 0x0b:			/* ud2 */
+		op->flow = JF_TRAP;
+		break;
+	case 0x90 ... 0x97:			/* xchg with rax */
+	case 0xb0 ... 0xbf:			/* mov $imm */
+	case TWO_BYTE + 0xc8 ... TWO_BYTE + 0xcf:	/* bswap */
+		clobber(op, reg);
+		return true;
+	case 0xc7:
+		if (o->group != 7)
+			return false;
+		fallthrough;			/* xbegin */
+	case 0xc2:				/* ret $imm */
+	case 0xc8:				/* enter */
+	case 0xca ... 0xcb:			/* lret */
+	case 0xcd ... 0xcf:			/* int, iret */
+	case TWO_BYTE + 0x00 ... TWO_BYTE + 0x07:	/* system instructions */
+	case TWO_BYTE + 0x34 ... TWO_BYTE + 0x37:
+	case TWO_BYTE + 0xaa:
+	case TWO_BYTE + 0xa0 ... TWO_BYTE + 0xa1:	/* push and pop of fs and gs */
+	case TWO_BYTE + 0xa8 ... TWO_BYTE + 0xa9:
+		op->flow = JF_INVALID;
+		break;
+	default:
+		return false;
+	}
+	/* Their 16-bit forms move rsp by 2, or differ between vendors. */
+	if (o->insn->opnd_bytes == 2)
+		op->flow = JF_INVALID;
+	return true;
+}
+
+/* Decode the instruction at @text, of which @room bytes may be read. */
+void jf_decode(const u8 *text, u32 room, struct jf_op *op)
+{
+	struct operands o;
+	struct insn insn;
+
+	*op = (struct jf_op){ .length = 1 };
+	/* REX2 and EVEX can name more registers, and make two pushes in one. */
+	if (jf_insn_decode(&insn, text, room < MAX_INSN_SIZE ? room : MAX_INSN_SIZE) ||
+	    insn.rex_prefix.nbytes > 1 || insn.vex_prefix.nbytes > 3 ||
+	    insn.emulate_prefix_size) {
+		op->flow = JF_INVALID;
+		return;
+	}
+	op->length = insn.length;
+	read_operands(&insn, &o);
+	if (!decode_implicit(&o, op) && !decode_move(&o, op))
+		decode_generic(&o, op);
+}

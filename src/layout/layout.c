@@ -1,0 +1,315 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Derive rows from machine code: follow every path from the entry until the
+ * states stop changing, then write them out.
+ *
+ * The state before an instruction can only lose fields, so no instruction is
+ * visited more than six times.  Nothing here allocates or sleeps.
+ */
+#include <linux/string.h>
+
+#include "layout/layout.h"
+#include "layout/state.h"
+
+/* Each byte of code has a mark: one of these, or an index into the states. */
+#define UNSEEN		0
+#define ENTRY_STATE	1
+#define MAX_STATES	0x1ffe
+#define INTERIOR	0x1fff	/* not an instruction's first byte */
+#define INDEX		0x1fff
+/* ... with these flags. */
+#define QUEUED		0x2000
+#define EXITS		0x4000
+#define CALLS		0x8000
+
+#define BPF_LIMIT	64	/* on states and rows; the JIT needs under ten */
+#define MAX_VISITS	6
+#define PATCH_SIZE	5
+#define INT3		0xcc
+#define NOP		0x90
+
+struct analysis {
+	const u8 *text;
+	u32 size;
+	enum jitframe_code code;
+	u16 *marks;
+	u32 *queue;
+	u32 queued;
+	struct jf_state *states;
+	unsigned int nr_states;
+	unsigned int max_states;
+	u32 failed_at;
+	enum jitframe_reason failure;
+};
+
+static unsigned int max_states(u32 size, enum jitframe_code code)
+{
+	if (jf_code_is_bpf(code))
+		return BPF_LIMIT;
+	return size < MAX_STATES / (2 * MAX_VISITS) ? 2 * MAX_VISITS * size + 2 : MAX_STATES;
+}
+
+/* Each entry is there for a branch, which takes at least two bytes. */
+static u32 max_queued(u32 size)
+{
+	return size / 2 + 1;
+}
+
+size_t jf_layout_scratch_size(u32 size, enum jitframe_code code)
+{
+	return max_queued(size) * sizeof(u32) + size * sizeof(u16) +
+	       max_states(size, code) * sizeof(struct jf_state);
+}
+
+unsigned int jf_layout_max_rows(u32 size, enum jitframe_code code)
+{
+	unsigned int limit = jf_code_is_bpf(code) ? BPF_LIMIT : JITFRAME_MAX_ROWS;
+
+	return size < limit ? size : limit;
+}
+
+static void fail(struct analysis *a, u32 offset, enum jitframe_reason reason)
+{
+	if (!a->failure) {
+		a->failure = reason;
+		a->failed_at = offset;
+	}
+}
+
+static u16 add_state(struct analysis *a, u32 offset, const struct jf_state *state)
+{
+	if (a->nr_states == a->max_states) {
+		fail(a, offset, JITFRAME_TOO_COMPLEX);
+		return ENTRY_STATE;
+	}
+	a->states[a->nr_states] = *state;
+	return a->nr_states++;
+}
+
+/* Reach @offset in state @index.  Return whether it must be visited. */
+static bool reach(struct analysis *a, u32 offset, u16 index)
+{
+	u16 *mark = &a->marks[offset];
+	struct jf_state met;
+
+	if (*mark == UNSEEN) {
+		*mark = index;
+		return true;
+	}
+	if (*mark == INTERIOR) {
+		fail(a, offset, JITFRAME_OVERLAP);
+		return false;
+	}
+	if ((*mark & INDEX) == index)
+		return false;
+
+	met = a->states[*mark & INDEX];
+	if (!jf_state_meet(&met, &a->states[index]))
+		return false;
+	if (!jf_state_equal(&met, &a->states[index]))
+		index = add_state(a, offset, &met);
+	*mark = (*mark & ~INDEX) | index;
+	return true;
+}
+
+static void reach_later(struct analysis *a, u32 offset, u16 index)
+{
+	if (reach(a, offset, index) && !(a->marks[offset] & QUEUED)) {
+		a->marks[offset] |= QUEUED;
+		a->queue[a->queued++] = offset;
+	}
+}
+
+static void claim_interior(struct analysis *a, u32 offset, u8 length)
+{
+	u32 i;
+
+	for (i = offset + 1; i < offset + length; i++) {
+		if (a->marks[i] != UNSEEN && a->marks[i] != INTERIOR)
+			fail(a, i, JITFRAME_OVERLAP);
+		a->marks[i] = INTERIOR;
+	}
+}
+
+/*
+ * Can BPF code turn this jump into a nop?  The sites are a program's entry, and
+ * forward or outward jumps in a body.  What's left is the jump to a return thunk.
+ */
+static bool is_patch_site(const struct analysis *a, const struct jf_op *op, u16 index)
+{
+	return jf_code_is_bpf(a->code) && op->length == PATCH_SIZE &&
+	       (index == ENTRY_STATE || a->states[index].bp > 0);
+}
+
+/* Follow @op's branch, if any.  Return whether the next instruction follows it. */
+static bool follow(struct analysis *a, u32 offset, const struct jf_op *op, u16 index)
+{
+	s64 target = (s64)offset + op->length + op->value;
+	bool inside = target >= 0 && target < a->size;
+
+	switch (op->flow) {
+	case JF_CALL:
+		if (inside && !op->value)
+			fail(a, offset, JITFRAME_BAD_INSN);
+		else if (inside)
+			reach_later(a, target, ENTRY_STATE);
+		fallthrough;
+	case JF_CALL_INDIRECT:
+		a->marks[offset] |= CALLS;
+		return true;
+	case JF_BRANCH:
+	case JF_JUMP:
+		if (inside)
+			reach_later(a, target, index);
+		else
+			a->marks[offset] |= EXITS;
+		return op->flow == JF_BRANCH ||
+		       (is_patch_site(a, op, index) && !(inside && op->value < 0));
+	case JF_LEAVES:
+		a->marks[offset] |= EXITS;
+		return false;
+	case JF_INVALID:
+		fail(a, offset, JITFRAME_BAD_INSN);
+		return false;
+	default:
+		return op->flow == JF_NEXT;
+	}
+}
+
+/* Visit the instruction at @offset and those after it, while their states change. */
+static void walk(struct analysis *a, u32 offset)
+{
+	struct jf_state state;
+	struct jf_op op;
+	u16 index;
+
+	do {
+		index = a->marks[offset] & INDEX;
+		/* In BPF code, a reachable int3 is a site that is being patched. */
+		if (a->text[offset] == INT3 && jf_code_is_bpf(a->code) &&
+		    a->size - offset >= PATCH_SIZE)
+			op = (struct jf_op){ .length = PATCH_SIZE };
+		else
+			jf_decode(a->text + offset, a->size - offset, &op);
+		claim_interior(a, offset, op.length);
+
+		state = a->states[index];
+		if (op.effect || state.carrier != JF_NO_REG || state.bp == JF_IN_DX) {
+			jf_state_apply(&state, &op, a->code);
+			if (!jf_state_equal(&state, &a->states[index]))
+				index = add_state(a, offset, &state);
+		}
+		if (op.flow && !follow(a, offset, &op, index))
+			return;
+		offset += op.length;
+	} while (offset < a->size && !a->failure && reach(a, offset, index));
+}
+
+static void walk_from(struct analysis *a, u32 offset, u16 index)
+{
+	reach_later(a, offset, index);
+	while (a->queued && !a->failure) {
+		offset = a->queue[--a->queued];
+		a->marks[offset] &= ~QUEUED;
+		walk(a, offset);
+	}
+}
+
+/* Code that only an indirect jump or a patch leads to is in a program's body. */
+static void walk_unreached_body(struct analysis *a)
+{
+	u16 body = add_state(a, 0, &jf_state_in_bpf_body);
+	u32 offset;
+
+	for (offset = 0; offset < a->size && !a->failure; offset++)
+		if (a->marks[offset] == UNSEEN && a->text[offset] != INT3)
+			walk_from(a, offset, body);
+}
+
+/* Describe the unreached bytes from @offset on, and return their end. */
+static u32 describe_gap(const struct analysis *a, u32 offset, struct jitframe_row *row)
+{
+	bool padding = true;
+
+	for (; offset < a->size && a->marks[offset] == UNSEEN; offset++)
+		padding &= a->text[offset] == INT3 || a->text[offset] == NOP;
+	if (offset == a->size && a->code != JITFRAME_CODE_PLAIN)
+		padding = true;
+	*row = (struct jitframe_row){ .reason = padding ? JITFRAME_NOT_CODE : JITFRAME_UNREACHED };
+	return offset;
+}
+
+static unsigned int write_rows(struct analysis *a, struct jitframe_row *rows, unsigned int max)
+{
+	unsigned int nr = 0;
+	u16 mark, last = UNSEEN;
+	u32 offset, next;
+
+	for (offset = 0; offset < a->size && !a->failure; offset = next, last = mark) {
+		struct jitframe_row row;
+
+		mark = a->marks[offset];
+		if (mark == UNSEEN) {
+			next = describe_gap(a, offset, &row);
+		} else {
+			const struct jf_state *state = &a->states[mark & INDEX];
+
+			for (next = offset + 1; next < a->size && a->marks[next] == INTERIOR;)
+				next++;
+			if ((mark & EXITS) && !jf_state_may_leave(state, a->code))
+				fail(a, offset, JITFRAME_BAD_EXIT);
+			if ((mark & INDEX) == (last & INDEX))
+				continue;
+			jf_state_to_row(state, &row);
+		}
+		if (nr && jf_same_rule(&row, &rows[nr - 1]))
+			continue;
+		if (nr == max) {
+			fail(a, offset, JITFRAME_TOO_COMPLEX);
+			break;
+		}
+		row.offset = offset;
+		if (row.base && !(last & CALLS))
+			row.flags = JITFRAME_ROW_NO_CALL;
+		rows[nr++] = row;
+	}
+	return nr;
+}
+
+/*
+ * Fill @rows for @size bytes of @text, and return how many there are: at least
+ * one.  @scratch has jf_layout_scratch_size() bytes, aligned for a u32.
+ *
+ * If the analysis fails as a whole, all rows are unknown, and the last gives
+ * the offset and the reason.
+ */
+unsigned int jf_layout_derive(const u8 *text, u32 size, enum jitframe_code code, void *scratch,
+			      struct jitframe_row *rows, unsigned int max_rows)
+{
+	struct analysis a = {
+		.text = text,
+		.size = size,
+		.code = code,
+		.queue = scratch,
+		.nr_states = ENTRY_STATE,
+		.max_states = max_states(size, code),
+	};
+	unsigned int nr;
+
+	a.marks = (u16 *)(a.queue + max_queued(size));
+	a.states = (struct jf_state *)(a.marks + size);
+	memset(a.marks, 0, size * sizeof(u16));
+
+	walk_from(&a, 0, add_state(&a, 0, &jf_state_at_entry));
+	if (code == JITFRAME_CODE_BPF_PROG)
+		walk_unreached_body(&a);
+	nr = write_rows(&a, rows, max_rows);
+	if (!a.failure)
+		return nr;
+
+	nr = 0;
+	rows[nr++] = (struct jitframe_row){ .reason = a.failure };
+	if (a.failed_at && max_rows > 1)
+		rows[nr++] = (struct jitframe_row){ .offset = a.failed_at, .reason = a.failure };
+	return nr;
+}

@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The stack's state: how one instruction changes it, and what is left of it
+ * where two paths meet.
+ */
+#include "layout/state.h"
+
+#define WORD		8
+#define RETURN_DEPTH	WORD		/* of the return address */
+#define FRAME_DEPTH	(2 * WORD)	/* of a standard frame pointer */
+
+const struct jf_state jf_state_at_entry = {
+	.sp = RETURN_DEPTH,
+	.bp = JF_CALLERS,
+	.carrier = JF_NO_REG,
+};
+
+/*
+ * rsp isn't tracked inside BPF code.  Patching makes paths that no sweep of
+ * one version of the code can see, and they agree only on rbp.
+ */
+const struct jf_state jf_state_in_bpf_body = {
+	.sp = JF_LOST,
+	.bp = FRAME_DEPTH,
+	.saves = { FRAME_DEPTH },
+	.carrier = JF_NO_REG,
+};
+
+bool jf_state_equal(const struct jf_state *a, const struct jf_state *b)
+{
+	return a->sp == b->sp && a->bp == b->bp && a->saves[0] == b->saves[0] &&
+	       a->saves[1] == b->saves[1] && a->carrier == b->carrier;
+}
+
+static void blame(struct jf_state *state, enum jitframe_reason reason)
+{
+	if (!state->reason)
+		state->reason = reason;
+}
+
+/* The depth of @reg + @offset, if @reg is known to point into the frame. */
+static bool locate(const struct jf_state *state, u8 reg, s32 offset, s64 *depth)
+{
+	s16 base = JF_LOST;
+
+	if (reg == JF_SP)
+		base = state->sp;
+	else if (reg == JF_BP)
+		base = state->bp;
+	*depth = (s64)base - offset;
+	return base > 0;
+}
+
+static bool in_frame(s64 depth)
+{
+	return depth >= RETURN_DEPTH && depth <= JITFRAME_MAX_FRAME;
+}
+
+/* Forget the saves that touch the depths from @low to @high, inclusive. */
+static void drop_saves(struct jf_state *state, s64 low, s64 high)
+{
+	unsigned int i;
+
+	for (i = 0; i < JF_NR_SAVES; i++)
+		if (state->saves[i] >= low && state->saves[i] - WORD < high)
+			state->saves[i] = JF_LOST;
+}
+
+static void lose_sp(struct jf_state *state, enum jitframe_reason reason)
+{
+	state->sp = JF_LOST;
+	blame(state, reason);
+}
+
+static void set_sp(struct jf_state *state, s64 depth)
+{
+	/* An interrupt may overwrite whatever is below rsp. */
+	drop_saves(state, depth + 1, JITFRAME_MAX_FRAME);
+	if (in_frame(depth)) {
+		state->sp = depth;
+		return;
+	}
+	lose_sp(state, JITFRAME_BAD_DEPTH);
+	if (depth < RETURN_DEPTH)
+		state->bp = JF_LOST;
+}
+
+static bool holds_callers_bp(const struct jf_state *state, u8 reg)
+{
+	return reg == JF_BP ? state->bp == JF_CALLERS : reg != JF_NO_REG && reg == state->carrier;
+}
+
+static bool is_saved_at(const struct jf_state *state, u8 reg, s32 offset)
+{
+	s64 depth;
+
+	return locate(state, reg, offset, &depth) && depth > 0 &&
+	       (depth == state->saves[0] || depth == state->saves[1]);
+}
+
+static void store(struct jf_state *state, u8 reg, s32 offset, u8 width, bool callers_bp)
+{
+	s64 depth;
+
+	if (!locate(state, reg, offset, &depth))
+		return;
+	drop_saves(state, depth - width + 1, depth);
+	if (callers_bp && depth >= FRAME_DEPTH && depth <= state->sp && !(depth % WORD))
+		state->saves[state->saves[0] != JF_LOST] = depth;
+}
+
+/* @reg gets the caller's rbp, or else a value of no use to us. */
+static void assign(struct jf_state *state, u8 reg, bool callers_bp)
+{
+	if (reg == JF_SP)
+		lose_sp(state, JITFRAME_SP_LOST);
+	else if (reg == JF_BP)
+		state->bp = callers_bp ? JF_CALLERS : JF_LOST;
+	else if (callers_bp)
+		state->carrier = reg;
+}
+
+static void pop(struct jf_state *state, u8 reg)
+{
+	bool callers_bp = is_saved_at(state, JF_SP, 0);
+
+	assign(state, reg, callers_bp);
+	if (state->sp)
+		set_sp(state, state->sp - WORD);
+}
+
+static void move(struct jf_state *state, const struct jf_op *op, bool callers_bp)
+{
+	s64 depth;
+
+	if (!locate(state, op->src, op->value, &depth))
+		assign(state, op->dst, callers_bp && !op->value);
+	else if (op->dst == JF_SP)
+		set_sp(state, depth);
+	else if (op->dst == JF_BP)
+		state->bp = in_frame(depth) ? depth : JF_LOST;
+}
+
+static bool is_move(const struct jf_op *op, u8 dst, u8 src, s32 value)
+{
+	return op->effect == JF_MOVE && op->dst == dst && op->src == src && op->value == value;
+}
+
+/* The two things that BPF code does and a function doesn't. */
+static bool apply_bpf_idiom(struct jf_state *state, const struct jf_op *op,
+			    enum jitframe_code code)
+{
+	bool empty = state->sp == RETURN_DEPTH && state->bp == JF_CALLERS;
+
+	/* A trampoline drops its return address, to use the one above. */
+	if (code == JITFRAME_CODE_BPF_TRAMPOLINE)
+		return empty && is_move(op, JF_SP, JF_SP, WORD);
+
+	/* An exception callback takes over the frame that its arguments name. */
+	if (empty && is_move(op, JF_SP, JF_SI, 0)) {
+		*state = jf_state_in_bpf_body;
+		state->bp = JF_IN_DX;
+		return true;
+	}
+	if (state->bp == JF_IN_DX) {
+		state->bp = is_move(op, JF_BP, JF_DX, 0) ? FRAME_DEPTH : JF_LOST;
+		return true;
+	}
+	return false;
+}
+
+void jf_state_apply(struct jf_state *state, const struct jf_op *op, enum jitframe_code code)
+{
+	bool callers_bp = holds_callers_bp(state, op->src);
+
+	state->carrier = JF_NO_REG;
+	if (jf_code_is_bpf(code) && apply_bpf_idiom(state, op, code))
+		return;
+
+	switch (op->effect) {
+	case JF_PUSH:
+		if (state->sp)
+			set_sp(state, state->sp + WORD);
+		store(state, JF_SP, 0, WORD, callers_bp);
+		break;
+	case JF_LEAVE:
+		move(state, &(struct jf_op){ .dst = JF_SP, .src = JF_BP }, false);
+		pop(state, JF_BP);
+		break;
+	case JF_POP:
+		pop(state, op->dst);
+		break;
+	case JF_MOVE:
+		move(state, op, callers_bp);
+		break;
+	case JF_LOAD:
+		assign(state, op->dst, is_saved_at(state, op->src, op->value));
+		break;
+	case JF_STORE:
+		store(state, op->dst, op->value, op->width, callers_bp);
+		break;
+	}
+	if (op->clobbers_sp)
+		assign(state, JF_SP, false);
+	if (op->clobbers_bp)
+		assign(state, JF_BP, false);
+	if (jf_code_is_bpf(code) && state->bp == FRAME_DEPTH)
+		state->sp = JF_LOST;
+}
+
+/*
+ * Keep in @state only what @other proves too, and return whether it changed.
+ * A field can change only once, to lost: that bounds the analysis.
+ */
+bool jf_state_meet(struct jf_state *state, const struct jf_state *other)
+{
+	struct jf_state old = *state;
+	unsigned int i;
+
+	if (state->sp != other->sp)
+		state->sp = JF_LOST;
+	if (state->bp != other->bp)
+		state->bp = JF_LOST;
+	for (i = 0; i < JF_NR_SAVES; i++)
+		if (state->saves[i] != other->saves[0] && state->saves[i] != other->saves[1])
+			state->saves[i] = JF_LOST;
+	if (state->carrier != other->carrier)
+		state->carrier = JF_NO_REG;
+
+	if (jf_state_equal(state, &old))
+		return false;
+	blame(state, other->reason);
+	blame(state, JITFRAME_CONFLICT);
+	return true;
+}
+
+/* May the code return, or jump to an unknown place, in this state? */
+bool jf_state_may_leave(const struct jf_state *state, enum jitframe_code code)
+{
+	/* A tail call hands the frame on, and an indirect goto stays in the body. */
+	if (code == JITFRAME_CODE_BPF_PROG && state->bp == FRAME_DEPTH)
+		return true;
+	if (state->sp == JF_LOST)
+		return state->bp <= 0;
+	return state->sp == RETURN_DEPTH;
+}
+
+void jf_state_to_row(const struct jf_state *state, struct jitframe_row *row)
+{
+	s16 saved = state->saves[0] ?: state->saves[1];
+
+	*row = (struct jitframe_row){};
+	if (state->sp == JF_LOST && state->bp <= 0 && state->bp != JF_IN_DX) {
+		row->reason = state->reason ?: JITFRAME_SP_LOST;
+		return;
+	}
+	if (state->bp != JF_CALLERS) {
+		if (!saved) {
+			row->reason = state->reason ?: JITFRAME_BP_LOST;
+			return;
+		}
+		row->bp = -saved;
+	}
+
+	if (state->bp == JF_IN_DX) {
+		row->base = JITFRAME_DX;
+		row->cfa = FRAME_DEPTH;
+	} else if (state->bp > 0) {
+		row->base = JITFRAME_BP;
+		row->cfa = state->bp;
+	} else {
+		row->base = JITFRAME_SP;
+		row->cfa = state->sp;
+	}
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _JF_STATE_H
+#define _JF_STATE_H
+
+#include <jitframe/layout.h>
+#include "layout/decode.h"
+
+/* Places on the stack are depths: positive distances below the CFA. */
+#define JF_LOST		0	/* no known place */
+#define JF_CALLERS	(-1)	/* rbp is still the caller's */
+#define JF_IN_DX	(-2)	/* the frame pointer is in rdx, and about to be loaded */
+
+#define JF_NR_SAVES	2
+
+/* What is proven about the stack before one instruction. */
+struct jf_state {
+	s16 sp;			/* where rsp points */
+	s16 bp;			/* where rbp points */
+	s16 saves[JF_NR_SAVES];	/* the first and the latest copy of the caller's rbp */
+	u8 carrier;		/* a register that the last instruction copied it to */
+	u8 reason;		/* why something was first lost */
+};
+
+extern const struct jf_state jf_state_at_entry, jf_state_in_bpf_body;
+
+bool jf_state_equal(const struct jf_state *a, const struct jf_state *b);
+void jf_state_apply(struct jf_state *state, const struct jf_op *op, enum jitframe_code code);
+bool jf_state_meet(struct jf_state *state, const struct jf_state *other);
+bool jf_state_may_leave(const struct jf_state *state, enum jitframe_code code);
+void jf_state_to_row(const struct jf_state *state, struct jitframe_row *row);
+
+static inline bool jf_code_is_bpf(enum jitframe_code code)
+{
+	return code == JITFRAME_CODE_BPF_PROG || code == JITFRAME_CODE_BPF_TRAMPOLINE;
+}
+
+#endif /* _JF_STATE_H */

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0
+/* BPF programs, their subprograms, and classic filters. */
+#include <linux/filter.h>
+#include <asm/ibt.h>
+#include <asm/text-patching.h>
+
+#include "compat/kernel.h"
+#include "compat/sites.h"
+#include "providers/provider.h"
+
+/* @func is @prog itself or one of its subprograms. */
+static void add_func(const struct bpf_prog *prog, const struct bpf_prog *func,
+		     enum jf_occasion occasion)
+{
+	char name[sizeof("bpf_prog__") + 2 * BPF_TAG_SIZE + BPF_OBJ_NAME_LEN];
+	struct jitframe_desc desc = {
+		.kind = "bpf-prog",
+		.name = func->aux->ksym.name,
+		.start = (unsigned long)func->bpf_func,
+		.size = func->jited_len,
+		.code = JITFRAME_CODE_BPF_PROG,
+		.flags = JITFRAME_LISTED | JITFRAME_HARDENED,
+		.id = prog->aux->id,
+	};
+
+	/* Its loader had no CAP_BPF.  Name it as the kernel would have. */
+	if (list_empty(&func->aux->ksym.lnode)) {
+		snprintf(name, sizeof(name), "bpf_prog_%*phN%s%s", BPF_TAG_SIZE, func->tag,
+			 prog->aux->name[0] ? "_" : "", prog->aux->name);
+		desc.name = name;
+		desc.flags = 0;
+	}
+	jf_provide(&desc, occasion);
+}
+
+static void add_prog(const struct bpf_prog *prog, enum jf_occasion occasion)
+{
+	u32 i;
+
+	if (!prog->jited || !prog->jited_len)
+		return;
+	/* Subprogram 0 shares the program's code. */
+	add_func(prog, prog, occasion);
+	for (i = 1; i < jf_bpf_nr_funcs(prog->aux); i++)
+		add_func(prog, prog->aux->func[i], occasion);
+}
+
+static void add_classic(const void *start, size_t size, enum jf_occasion occasion)
+{
+	struct jitframe_desc desc = {
+		.kind = "bpf-classic",
+		.name = "bpf_classic_filter",
+		.start = (unsigned long)start,
+		.size = size,
+		.code = JITFRAME_CODE_BPF_PROG,
+	};
+
+	jf_provide(&desc, occasion);
+}
+
+/* By now the program has its names and its id, and its loader can't run it yet. */
+static void on_prog_event(struct pt_regs *regs)
+{
+	if ((u32)jf_arg(regs, 1) == PERF_BPF_EVENT_PROG_LOAD)
+		add_prog((void *)jf_arg(regs, 0), JF_AT_BIRTH);
+}
+
+/* A classic filter gets no event, so take it as the JIT finishes. */
+static void on_jited(struct pt_regs *regs)
+{
+	const struct bpf_prog *prog = (void *)jf_arg(regs, 0);
+
+	if (bpf_prog_was_classic(prog))
+		add_classic(prog->bpf_func, prog->jited_len, JF_AT_BIRTH);
+}
+
+/* This is the only death of a program that is too large for a pack. */
+static void on_prog_free(struct pt_regs *regs)
+{
+	const struct bpf_prog *prog = (void *)jf_arg(regs, 0);
+
+	if (prog->jited)
+		jitframe_unregister_range(THIS_MODULE, (unsigned long)prog->bpf_func, 1);
+}
+
+/*
+ * Everything in a pack dies here, trampolines too.  The packs' lock is held, so
+ * this also follows a scan that added a filter after on_prog_free().
+ */
+static void on_pack_free(struct pt_regs *regs)
+{
+	jitframe_unregister_range(THIS_MODULE, jf_arg(regs, 0), jf_arg(regs, 2));
+}
+
+static void watch(void)
+{
+	jf_sites_watch(JF_SITE_PROG_EVENT, on_prog_event);
+	jf_sites_watch(JF_SITE_PROG_JITED, on_jited);
+	jf_sites_watch(JF_SITE_PROG_FREE, on_prog_free);
+	jf_sites_watch(JF_SITE_PACK_FREE, on_pack_free);
+}
+
+static void scan_prog(const struct bpf_prog *prog)
+{
+	add_prog(prog, JF_IN_SCAN);
+}
+
+/* Only a classic filter makes its frame right after the nop at its entry. */
+static bool is_classic(const u8 *code, const u8 *end)
+{
+	static const u8 entry[] = { 0x0f, 0x1f, 0x44, 0x00, 0x00, 0x55, 0x48, 0x89, 0xe5 };
+
+	code += ENDBR_INSN_SIZE;
+	return end - code > (long)sizeof(entry) && !memcmp(code, entry, sizeof(entry));
+}
+
+/*
+ * Only the packs record classic filters.  An image is its size, int3 up to a
+ * random start, its code, and int3 again.
+ */
+static size_t scan_image(const u8 *start, size_t room)
+{
+	const struct bpf_binary_header *header = (const void *)start;
+	const u8 *code, *end = start + header->size;
+	struct jitframe_info known;
+
+	if (!jitframe_query((unsigned long)start, &known))
+		return known.start + known.size - (unsigned long)start;
+	if (header->size > room || header->size <= sizeof(*header))
+		return 0;
+
+	code = memchr_inv(header->image, INT3_INSN_OPCODE, end - header->image);
+	if (code && is_classic(code, end))
+		add_classic(code, end - code, JF_IN_SCAN);
+	return header->size;
+}
+
+static void scan(void)
+{
+	jf_each_bpf_prog(scan_prog);
+	jf_each_packed_image(scan_image);
+}
+
+const struct jf_provider jf_bpf_prog_provider = { .watch = watch, .scan = scan };

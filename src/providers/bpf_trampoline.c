@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * BPF trampolines, struct_ops trampolines and the XDP dispatcher.
+ *
+ * A trampoline's place is known before its code is written.  It is registered
+ * as unknown, and gets its rows when the kernel seals it, before its first run.
+ */
+#include "compat/kernel.h"
+#include "compat/sites.h"
+#include "providers/provider.h"
+
+#define TRAMPOLINE	"bpf-trampoline"
+#define STRUCT_OPS	"bpf-struct-ops"
+
+static const struct jitframe_row unwritten = { .reason = JITFRAME_PENDING };
+static const struct jitframe_row unknown = { .reason = JITFRAME_UNSPECIFIED };
+/* The dispatcher only compares and jumps, however often it is rewritten. */
+static const struct jitframe_row frameless = { .base = JITFRAME_SP, .cfa = 8 };
+
+/*
+ * A scan may find a trampoline half written.  The seal then updates it again,
+ * and of two updates the later reads the later code.
+ */
+static void derive(unsigned long start)
+{
+	gfp_t gfp;
+
+	if (jf_provider_gfp(JF_AT_BIRTH, &gfp) && !jitframe_update(THIS_MODULE, start, NULL, 0, gfp))
+		return;
+	jitframe_unregister_range(THIS_MODULE, start, 1);
+	jf_providers_missed();
+}
+
+static void add_image(const struct bpf_ksym *ksym, enum jf_occasion occasion)
+{
+	struct jitframe_desc desc = {
+		.name = ksym->name,
+		.start = ksym->start,
+		.size = ksym->end - ksym->start,
+		.code = JITFRAME_CODE_BPF_TRAMPOLINE,
+		.flags = JITFRAME_LISTED | JITFRAME_HARDENED,
+	};
+
+	if (strstarts(ksym->name, "bpf_trampoline_")) {
+		desc.kind = TRAMPOLINE;
+		desc.flags |= JITFRAME_AT_ENTRY;
+		desc.rows = &unwritten;
+	} else if (strstarts(ksym->name, "bpf__")) {
+		desc.kind = STRUCT_OPS;
+	} else if (strstarts(ksym->name, "bpf_dispatcher_")) {
+		desc.kind = "bpf-dispatcher";
+		desc.rows = &frameless;
+	} else {
+		desc.kind = "bpf-other";
+		desc.rows = &unknown;
+	}
+	desc.nr_rows = !!desc.rows;
+	if (jf_provide(&desc, occasion) && desc.rows == &unwritten && occasion != JF_AT_BIRTH)
+		derive(desc.start);
+}
+
+static void on_ksym_add(struct pt_regs *regs)
+{
+	const struct bpf_ksym *ksym = (void *)jf_arg(regs, 0);
+
+	if (!ksym->prog)
+		add_image(ksym, JF_AT_BIRTH);
+}
+
+/* Where the kernel has a symbol for it, that comes later and replaces this. */
+static void add_struct_ops(unsigned long start, unsigned long end, enum jf_occasion occasion)
+{
+	struct jitframe_desc desc = {
+		.kind = STRUCT_OPS,
+		.name = "bpf_struct_ops_trampoline",
+		.start = start,
+		.size = end - start,
+		.rows = occasion == JF_AT_BIRTH ? &unwritten : NULL,
+		.nr_rows = occasion == JF_AT_BIRTH,
+		.code = JITFRAME_CODE_BPF_TRAMPOLINE,
+	};
+
+	jf_provide(&desc, occasion);
+}
+
+static bool is_ours(unsigned long addr, const char *kind, struct jitframe_info *info)
+{
+	return !jitframe_query(addr, info) && info->owner == THIS_MODULE &&
+	       !strcmp(info->kind, kind);
+}
+
+static void on_write(struct pt_regs *regs)
+{
+	const struct bpf_tramp_image *image = (void *)jf_arg(regs, 0);
+	unsigned long start = jf_arg(regs, 1), limit = jf_arg(regs, 2);
+	struct jitframe_info last;
+	bool shared;
+
+	if (image && image->image)
+		return;
+
+	/* If the limit is the page's end, the last member's region reaches over this one. */
+	shared = is_ours(start, STRUCT_OPS, &last) && last.start < start;
+	jitframe_unregister_range(THIS_MODULE, start, limit - start);
+	if (shared)
+		add_struct_ops(last.start, start, JF_AT_BIRTH);
+	add_struct_ops(start, limit, JF_AT_BIRTH);
+}
+
+/* One trampoline is sealed, or a page of struct_ops members, or something else. */
+static void on_seal(struct pt_regs *regs)
+{
+	unsigned long start = jf_arg(regs, 0), addr;
+	struct jitframe_info info;
+
+	if (is_ours(start, TRAMPOLINE, &info)) {
+		derive(info.start);
+		return;
+	}
+	for (addr = start; addr - start < PAGE_SIZE && is_ours(addr, STRUCT_OPS, &info);
+	     addr = info.start + info.size)
+		derive(info.start);
+}
+
+/* The death of trampolines that have a page of their own. */
+static void on_page_free(struct pt_regs *regs)
+{
+	jitframe_unregister_range(THIS_MODULE, jf_arg(regs, 0), PAGE_SIZE);
+}
+
+static void watch(void)
+{
+	jf_sites_watch(JF_SITE_BPF_KSYM_ADD, on_ksym_add);
+	jf_sites_watch(JF_SITE_TRAMPOLINE_WRITE, on_write);
+	jf_sites_watch(JF_SITE_TRAMPOLINE_SEAL, on_seal);
+	jf_sites_watch(JF_SITE_BPF_PAGE_FREE, on_page_free);
+}
+
+static void scan_image(const struct bpf_ksym *ksym)
+{
+	add_image(ksym, JF_IN_ATOMIC_SCAN);
+}
+
+static void scan_struct_ops(unsigned long start, unsigned long end)
+{
+	add_struct_ops(start, end, JF_IN_SCAN);
+}
+
+static void scan(void)
+{
+	jf_each_bpf_image(scan_image);
+	jf_each_unlisted_struct_ops(scan_struct_ops);
+}
+
+const struct jf_provider jf_bpf_trampoline_provider = { .watch = watch, .scan = scan };

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What the built-in providers share.  A birth that can't be recorded on the
+ * spot is made up for by another scan; until then its code is unknown.
+ */
+#include <linux/module.h>
+#include <linux/workqueue.h>
+
+#include "compat/config.h"
+#include "providers/provider.h"
+#include "stats.h"
+
+#define RESCAN_DELAY	(HZ / 4)
+
+/* Trampolines come first: the scan of the packs steps over their regions. */
+static const struct jf_provider *const providers[] = {
+	&jf_bpf_trampoline_provider,
+	&jf_bpf_prog_provider,
+	&jf_ftrace_provider,
+	&jf_kprobes_provider,
+};
+
+static void scan(struct work_struct *work)
+{
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(providers); i++)
+		providers[i]->scan();
+}
+
+static DECLARE_DELAYED_WORK(scan_work, scan);
+
+void jf_providers_missed(void)
+{
+	if (queue_delayed_work(JF_WORKQUEUE, &scan_work, RESCAN_DELAY))
+		jf_count(JF_RESCANS);
+}
+
+/* Choose how to allocate.  Returns false, after arranging a scan, if we can't. */
+bool jf_provider_gfp(enum jf_occasion occasion, gfp_t *gfp)
+{
+	*gfp = occasion == JF_IN_SCAN ? GFP_KERNEL : GFP_NOWAIT;
+	if (!IS_ENABLED(CONFIG_PREEMPT_RT) || preemptible())
+		return true;
+	jf_providers_missed();
+	return false;
+}
+
+/*
+ * A birth has the last word on its code, and a scan adds only what's missing.
+ * Returns whether the region was added.
+ */
+bool jf_provide(struct jitframe_desc *desc, enum jf_occasion occasion)
+{
+	struct jitframe_info known;
+	gfp_t gfp;
+	int err;
+
+	if (occasion != JF_AT_BIRTH && !jitframe_query(desc->start, &known))
+		return false;
+	if (!jf_provider_gfp(occasion, &gfp))
+		return false;
+
+	desc->owner = THIS_MODULE;
+	desc->flags |= JITFRAME_REPLACE;
+	err = jitframe_register(desc, gfp);
+	if (err == -ENOMEM)
+		jf_providers_missed();
+	return !err;
+}
+
+void jf_providers_watch(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(providers); i++)
+		providers[i]->watch();
+}
+
+void jf_providers_flush(void)
+{
+	flush_delayed_work(&scan_work);
+}
+
+void jf_providers_scan(void)
+{
+	mod_delayed_work(JF_WORKQUEUE, &scan_work, 0);
+	jf_providers_flush();
+}
+
+/* After the sites have stopped. */
+void jf_providers_stop(void)
+{
+	cancel_delayed_work_sync(&scan_work);
+}

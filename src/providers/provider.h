@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _JF_PROVIDER_H
+#define _JF_PROVIDER_H
+
+#include <jitframe/jitframe.h>
+
+/* How a provider came upon some code. */
+enum jf_occasion {
+	JF_AT_BIRTH,		/* in a site's handler */
+	JF_IN_SCAN,		/* in a scan, which may sleep */
+	JF_IN_ATOMIC_SCAN,	/* in a scan, under a spinlock */
+};
+
+struct jf_provider {
+	/* Set handlers for the sites where code is born and dies. */
+	void (*watch)(void);
+	/* Add the code that exists.  The handlers are live, and it may be repeated. */
+	void (*scan)(void);
+};
+
+extern const struct jf_provider jf_bpf_prog_provider, jf_bpf_trampoline_provider;
+extern const struct jf_provider jf_ftrace_provider, jf_kprobes_provider;
+
+bool jf_provide(struct jitframe_desc *desc, enum jf_occasion occasion);
+bool jf_provider_gfp(enum jf_occasion occasion, gfp_t *gfp);
+void jf_providers_missed(void);
+
+void jf_providers_watch(void);
+void jf_providers_scan(void);
+void jf_providers_flush(void);
+void jf_providers_stop(void);
+
+#endif /* _JF_PROVIDER_H */

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _JF_REGION_H
+#define _JF_REGION_H
+
+#include <linux/llist.h>
+#include <linux/rbtree_latch.h>
+#include <linux/refcount.h>
+#include <linux/string.h>
+#include <jitframe/jitframe.h>
+
+struct jf_symbol;
+
+/*
+ * A region never changes once it is in the registry: an update swaps in a copy.
+ * The registry holds one reference, and readers rely on RCU.
+ */
+struct jf_region {
+	struct latch_tree_node node;
+	unsigned long start;
+	u32 size;
+	u16 nr_rows;
+	u8 flags;		/* enum jitframe_flags */
+	u8 code;		/* enum jitframe_code */
+	unsigned long origin;
+	struct module *owner;
+	struct jf_symbol *symbol;	/* set by the worker, which holds a reference */
+	union {
+		struct llist_node todo;
+		struct rcu_head rcu;
+	};
+	refcount_t refs;
+	u32 id;
+	struct jitframe_row rows[];	/* then the kind, then the name */
+};
+
+struct jf_region *jf_region_new(const struct jitframe_desc *desc, gfp_t gfp);
+struct jf_region *jf_region_copy(const struct jf_region *old, const struct jitframe_row *rows,
+				 unsigned int nr_rows, gfp_t gfp);
+void jf_region_put(struct jf_region *region);
+
+static inline unsigned long jf_region_end(const struct jf_region *region)
+{
+	return region->start + region->size;
+}
+
+static inline const char *jf_region_kind(const struct jf_region *region)
+{
+	return (const char *)&region->rows[region->nr_rows];
+}
+
+static inline const char *jf_region_name(const struct jf_region *region)
+{
+	const char *kind = jf_region_kind(region);
+
+	return kind + strlen(kind) + 1;
+}
+
+/* The row that holds at @addr, which is in @region. */
+static inline const struct jitframe_row *jf_region_row(const struct jf_region *region,
+						       unsigned long addr)
+{
+	const struct jitframe_row *row = region->rows;
+	unsigned int nr = region->nr_rows;
+	u32 offset = addr - region->start;
+
+	while (nr > 1) {
+		unsigned int half = nr / 2;
+
+		if (row[half].offset <= offset)
+			row += half;
+		nr -= half;
+	}
+	return row;
+}
+
+#endif /* _JF_REGION_H */

@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The set of regions, by address.  A latch tree lets a lookup run without a
+ * lock, even in an NMI that interrupts a writer.
+ */
+#include <linux/pfn.h>
+#include <linux/spinlock.h>
+
+#include "registry.h"
+#include "stats.h"
+
+/* Raw, since deaths are reported in atomic context on PREEMPT_RT too. */
+static DEFINE_RAW_SPINLOCK(lock);
+static struct latch_tree_root tree;
+static unsigned long count;
+
+u32 jf_registry_filter[JF_FILTER_SIZE];
+
+static __always_inline struct jf_region *to_region(struct latch_tree_node *node)
+{
+	return container_of(node, struct jf_region, node);
+}
+
+static __always_inline bool less(struct latch_tree_node *a, struct latch_tree_node *b)
+{
+	return to_region(a)->start < to_region(b)->start;
+}
+
+static __always_inline int compare(void *key, struct latch_tree_node *node)
+{
+	const struct jf_region *region = to_region(node);
+	unsigned long addr = (unsigned long)key;
+
+	if (addr < region->start)
+		return -1;
+	return addr - region->start >= region->size;
+}
+
+static const struct latch_tree_ops tree_ops = { .less = less, .comp = compare };
+
+const struct jf_region *jf_registry_find(unsigned long addr)
+{
+	struct latch_tree_node *node = latch_tree_find((void *)addr, &tree, &tree_ops);
+
+	return node ? to_region(node) : NULL;
+}
+
+/* The first region that ends above @addr. */
+static struct jf_region *first_from(unsigned long addr)
+{
+	struct rb_node *node = tree.tree[0].rb_node;
+	struct jf_region *found = NULL;
+
+	lockdep_assert_held(&lock);
+	while (node) {
+		struct jf_region *region = container_of(node, struct jf_region, node.node[0]);
+
+		if (jf_region_end(region) > addr) {
+			found = region;
+			node = node->rb_left;
+		} else {
+			node = node->rb_right;
+		}
+	}
+	return found;
+}
+
+const struct jf_region *jf_registry_next(unsigned long addr)
+{
+	const struct jf_region *region;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&lock, flags);
+	region = first_from(addr);
+	raw_spin_unlock_irqrestore(&lock, flags);
+	return region;
+}
+
+/* Return @owner's region at @start with a new reference, or NULL. */
+struct jf_region *jf_registry_get(const struct module *owner, unsigned long start)
+{
+	struct jf_region *region;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&lock, flags);
+	region = first_from(start);
+	if (region && region->start == start && region->owner == owner)
+		refcount_inc(&region->refs);
+	else
+		region = NULL;
+	raw_spin_unlock_irqrestore(&lock, flags);
+	return region;
+}
+
+bool jf_registry_holds(const struct jf_region *region)
+{
+	return jf_registry_next(region->start) == region;
+}
+
+unsigned long jf_registry_count(void)
+{
+	return READ_ONCE(count);
+}
+
+static void tally(const struct jf_region *region, int change)
+{
+	unsigned long page, last = PFN_DOWN(jf_region_end(region) - 1);
+
+	for (page = PFN_DOWN(region->start); page <= last; page++) {
+		u32 *users = &jf_registry_filter[page % JF_FILTER_SIZE];
+
+		WRITE_ONCE(*users, *users + change);
+	}
+	WRITE_ONCE(count, count + change);
+}
+
+static void link(struct jf_region *region)
+{
+	refcount_inc(&region->refs);
+	tally(region, 1);
+	latch_tree_insert(&region->node, &tree, &tree_ops);
+}
+
+/* The caller drops the registry's reference, after the lock. */
+static void unlink(struct jf_region *region)
+{
+	latch_tree_erase(&region->node, &tree, &tree_ops);
+	tally(region, -1);
+}
+
+/* Add @region; with @replace, in place of its owner's region at the same start. */
+int jf_registry_add(struct jf_region *region, bool replace)
+{
+	struct jf_region *next, *old = NULL;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&lock, flags);
+	next = first_from(region->start);
+	if (replace && next && next->start == region->start && next->owner == region->owner) {
+		old = next;
+		next = first_from(jf_region_end(old));
+	}
+	if (next && next->start < jf_region_end(region)) {
+		raw_spin_unlock_irqrestore(&lock, flags);
+		return -EEXIST;
+	}
+	/* Both are in the tree for a moment, so that a lookup always finds one. */
+	link(region);
+	if (old)
+		unlink(old);
+	raw_spin_unlock_irqrestore(&lock, flags);
+
+	if (old)
+		jf_region_put(old);
+	else
+		jf_count(JF_BIRTHS);
+	return 0;
+}
+
+/* Put @region, a copy of @old, in its place, unless @old has gone. */
+int jf_registry_swap(struct jf_region *old, struct jf_region *region)
+{
+	unsigned long flags;
+	bool present;
+
+	raw_spin_lock_irqsave(&lock, flags);
+	present = first_from(old->start) == old;
+	if (present) {
+		link(region);
+		unlink(old);
+	}
+	raw_spin_unlock_irqrestore(&lock, flags);
+
+	if (!present)
+		return -ENOENT;
+	jf_region_put(old);
+	return 0;
+}
+
+/* Remove @owner's regions that touch @start to @last, and return how many. */
+unsigned int jf_registry_remove(const struct module *owner, unsigned long start,
+				unsigned long last)
+{
+	unsigned int removed = 0;
+
+	while (start <= last) {
+		struct jf_region *region;
+		unsigned long flags;
+		bool inside, ours;
+
+		raw_spin_lock_irqsave(&lock, flags);
+		region = first_from(start);
+		inside = region && region->start <= last;
+		ours = inside && region->owner == owner;
+		if (inside)
+			start = jf_region_end(region);
+		if (ours)
+			unlink(region);
+		raw_spin_unlock_irqrestore(&lock, flags);
+
+		if (!inside)
+			break;
+		if (ours) {
+			jf_count(JF_DEATHS);
+			jf_region_put(region);
+			removed++;
+		}
+	}
+	return removed;
+}

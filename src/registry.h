@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _JF_REGISTRY_H
+#define _JF_REGISTRY_H
+
+#include "region.h"
+
+#define JF_FILTER_SIZE	8192
+
+/* How many regions touch the pages whose numbers end in the index. */
+extern u32 jf_registry_filter[JF_FILTER_SIZE];
+
+/* False for most addresses that have no region, without a search. */
+static __always_inline bool jf_registry_may_hold(unsigned long addr)
+{
+	return READ_ONCE(jf_registry_filter[(addr >> PAGE_SHIFT) % JF_FILTER_SIZE]);
+}
+
+/* Readers: the result lasts while RCU is held or preemption is off. */
+const struct jf_region *jf_registry_find(unsigned long addr);
+const struct jf_region *jf_registry_next(unsigned long addr);
+
+struct jf_region *jf_registry_get(const struct module *owner, unsigned long start);
+bool jf_registry_holds(const struct jf_region *region);
+unsigned long jf_registry_count(void);
+
+/* Writers: any context but NMI.  The registry takes its own reference. */
+int jf_registry_add(struct jf_region *region, bool replace);
+int jf_registry_swap(struct jf_region *old, struct jf_region *region);
+unsigned int jf_registry_remove(const struct module *owner, unsigned long start,
+				unsigned long last);
+
+#endif /* _JF_REGISTRY_H */

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _JF_STATS_H
+#define _JF_STATS_H
+
+#include <linux/percpu.h>
+
+/* The outcomes of a step come first, so that one can be returned and counted. */
+enum jf_stat {
+	JF_HIT,
+	JF_MISS_NO_REGION,
+	JF_MISS_UNKNOWN_ROW,
+	JF_MISS_AMBIGUOUS,
+	JF_MISS_NO_REGS,
+	JF_MISS_BAD_STACK,
+	JF_MISS_RCU_IDLE,
+	JF_MISS_CAUTIOUS,
+	JF_MISS_STOPPED,
+	JF_HIT_UNRELIABLE,
+	JF_BIRTHS,
+	JF_DEATHS,
+	JF_REFUSED,
+	JF_NO_MEMORY,
+	JF_RESCANS,
+	JF_NR_STATS
+};
+
+DECLARE_PER_CPU(unsigned long[JF_NR_STATS], jf_stats);
+
+static __always_inline void jf_count(enum jf_stat stat)
+{
+	this_cpu_inc(jf_stats[stat]);
+}
+
+struct seq_file;
+void jf_stats_show(struct seq_file *m);
+
+#endif /* _JF_STATS_H */

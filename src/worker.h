@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _JF_WORKER_H
+#define _JF_WORKER_H
+
+#include "region.h"
+
+void jf_worker_adopt(struct jf_region *region, bool derive);
+void jf_worker_bury(struct jf_region *region);
+void jf_worker_flush(void);
+
+#endif /* _JF_WORKER_H */
