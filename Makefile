@@ -1,5 +1,54 @@
 # SPDX-License-Identifier: GPL-2.0
+#
+#   make           jitframe.ko, for the running kernel or for KDIR=
+#   make run       see it work in a QEMU guest
+#   make shell     a root shell in such a guest
+#   make test      the selftests, on Linux 6.12 and 6.1
+#   make test-all  every kernel and boot variant, and the slow tests
+#   make coverage  the table of docs/coverage.md
+#   make lint      style and static checks
+#
+# KERNEL= picks the test kernels; see docs/testing.md.
 KDIR ?= /lib/modules/$(shell uname -r)/build
+GUEST := $(firstword $(KERNEL) 6.12)
+STAGE := build/$(GUEST)/kselftest/jitframe
+VARIANTS := $(addprefix 6.12:,nomitigations thunks calldepth hardened)
+
+.PHONY: module test-modules run shell test test-all coverage lint clean
 
 module:
+	@test -d $(KDIR) || { echo "jitframe: no kernel headers in $(KDIR):" \
+		"install them, set KDIR=, or try 'make run'" >&2; exit 1; }
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+
+test-modules: module
+	$(MAKE) -C $(KDIR) M=$(CURDIR)/selftests/modules \
+		KBUILD_EXTRA_SYMBOLS=$(CURDIR)/Module.symvers modules
+	$(MAKE) -C samples/generator KDIR=$(KDIR) JITFRAME_INCLUDE=$(CURDIR)/include \
+		JITFRAME_SYMVERS=$(CURDIR)/Module.symvers
+
+run:
+	@scripts/stage.sh $(GUEST)
+	@scripts/guest.sh $(GUEST) env -C $(STAGE) ./demo
+
+shell:
+	@scripts/stage.sh $(GUEST)
+	@echo "Try 'insmod jitframe.ko' or './workload all -- bash'; 'exit' ends the guest."
+	@scripts/guest.sh -i $(GUEST) env -C $(STAGE) bash
+
+test:
+	@scripts/test.sh $(or $(KERNEL),6.12 6.1) host
+
+test-all:
+	@scripts/test.sh -s $(or $(KERNEL),6.12-debug 6.12 6.1 7.3 6.12-rt 6.12-fp $(VARIANTS)) host
+
+coverage:
+	@scripts/coverage.sh $(or $(KERNEL),6.1 6.12 7.3)
+
+lint:
+	@scripts/lint.sh
+
+clean:
+	rm -rf build
+	find . \( -name '*.o' -o -name '*.ko' -o -name '*.mod' -o -name '*.mod.c' -o -name '.*.cmd' \
+		-o -name Module.symvers -o -name modules.order \) -delete

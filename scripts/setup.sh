@@ -9,7 +9,7 @@ set -euo pipefail
 . "$(dirname "$0")/lib.sh"
 
 declare -A PACKAGES=(
-	[test]="build-essential clang libelf-dev zlib1g-dev pkgconf dwarves xz-utils cpio kmod
+	[test]="build-essential clang libelf-dev zlib1g-dev pkgconf dwarves xz-utils cpio kmod rsync
 		busybox-static qemu-system-x86 linux-perf bpftrace bpfcc-tools"
 	[lint]="build-essential perl sparse shellcheck"
 	[kernel]="build-essential bc bison flex libelf-dev libssl-dev dwarves python3"

@@ -31,6 +31,7 @@
 	F(ftrace_ops_trampoline)	\
 	F(get_stack_info)		\
 	F(insn_decode)			\
+	F(kallsyms_lookup_size_offset)	\
 	F(kallsyms_show_value)		\
 	F(perf_event_ksymbol)
 

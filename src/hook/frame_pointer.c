@@ -62,10 +62,12 @@ static void steer(struct unwind_state *state, const struct jf_caller *caller, u3
 /* Is @ip a function's first byte, or just after its tracing site? */
 static bool is_at_entry(unsigned long ip)
 {
-	unsigned long site = ip - MCOUNT_INSN_SIZE;
+	unsigned long site = ip - MCOUNT_INSN_SIZE, size, offset;
 
-	return rcu_is_watching() &&
-	       (jf_call(ftrace_location)(site) == site || jf_call(ftrace_location)(ip));
+	if (!rcu_is_watching())
+		return false;
+	return jf_call(ftrace_location)(site) == site ||
+	       (jf_call(kallsyms_lookup_size_offset)(ip, &size, &offset) && !offset);
 }
 
 static void step_from_entry(struct unwind_state *state, const struct jitframe_frame *frame)

@@ -11,6 +11,10 @@
 #define OTHER_MAP	0x200
 #define WIDEST_STORE	64
 
+#define PREFIX_FS	0x64
+#define PREFIX_GS	0x65
+#define PREFIX_16_BIT	0x66
+
 /* The operands that an opcode writes. */
 #define WRITES_REG	1
 #define WRITES_RM	2
@@ -44,14 +48,11 @@ static u8 rex_of(const struct insn *insn)
 	return (~insn->vex_prefix.bytes[1] >> 5) & (insn->vex_prefix.nbytes == 2 ? 4 : 7);
 }
 
-static bool has_segment(const struct insn *insn)
+static bool has_prefix(const struct insn *insn, u8 prefix)
 {
-	unsigned int i;
+	const u8 *bytes = insn->prefixes.bytes;
 
-	for (i = 0; i < sizeof(insn->prefixes.bytes); i++)
-		if (insn->prefixes.bytes[i] == 0x64 || insn->prefixes.bytes[i] == 0x65)
-			return true;
-	return false;
+	return bytes[0] == prefix || bytes[1] == prefix || bytes[2] == prefix || bytes[3] == prefix;
 }
 
 static void read_operands(const struct insn *insn, struct operands *o)
@@ -70,8 +71,7 @@ static void read_operands(const struct insn *insn, struct operands *o)
 		return;
 
 	o->reg = o->group + (X86_REX_R(rex) ? 8 : 0);
-	/* Moves to and from control registers ignore ModRM.mod. */
-	if (X86_MODRM_MOD(modrm) == 3 || (o->opcode & ~3) == TWO_BYTE + 0x20) {
+	if (X86_MODRM_MOD(modrm) == 3) {
 		o->rm = rm + (X86_REX_B(rex) ? 8 : 0);
 		return;
 	}
@@ -80,7 +80,8 @@ static void read_operands(const struct insn *insn, struct operands *o)
 			return;
 		rm = X86_SIB_BASE(sib);
 	}
-	if (X86_REX_B(rex) || insn->addr_bytes != 8 || has_segment(insn))
+	if (X86_REX_B(rex) || insn->addr_bytes != 8 || has_prefix(insn, PREFIX_FS) ||
+	    has_prefix(insn, PREFIX_GS))
 		return;
 	if (rm == JF_SP || (rm == JF_BP && X86_MODRM_MOD(modrm)))
 		o->base = rm;
@@ -214,6 +215,7 @@ static bool decode_move(const struct operands *o, struct jf_op *op)
 static bool decode_implicit(const struct operands *o, struct jf_op *op)
 {
 	u8 reg = (o->opcode & 7) + (X86_REX_B(o->insn->rex_prefix.bytes[0]) ? 8 : 0);
+	u8 modrm = o->insn->modrm.bytes[0];
 	s32 imm = o->insn->immediate.value;
 
 	switch (o->opcode) {
@@ -272,15 +274,22 @@ static bool decode_implicit(const struct operands *o, struct jf_op *op)
 	case TWO_BYTE + 0xc8 ... TWO_BYTE + 0xcf:	/* bswap */
 		clobber(op, reg);
 		return true;
-	case 0xc7:
+	case 0xc7:				/* /7 is xbegin */
 		if (o->group != 7)
 			return false;
-		fallthrough;			/* xbegin */
+		op->flow = JF_INVALID;
+		break;
+	case TWO_BYTE + 0x01:			/* clac, stac and rdtscp are harmless */
+		if (modrm != 0xca && modrm != 0xcb && modrm != 0xf9)
+			op->flow = JF_INVALID;
+		break;
 	case 0xc2:				/* ret $imm */
 	case 0xc8:				/* enter */
 	case 0xca ... 0xcb:			/* lret */
 	case 0xcd ... 0xcf:			/* int, iret */
-	case TWO_BYTE + 0x00 ... TWO_BYTE + 0x07:	/* system instructions */
+	case TWO_BYTE + 0x00:			/* system instructions */
+	case TWO_BYTE + 0x02 ... TWO_BYTE + 0x07:
+	case TWO_BYTE + 0x20 ... TWO_BYTE + 0x23:
 	case TWO_BYTE + 0x34 ... TWO_BYTE + 0x37:
 	case TWO_BYTE + 0xaa:
 	case TWO_BYTE + 0xa0 ... TWO_BYTE + 0xa1:	/* push and pop of fs and gs */
@@ -291,7 +300,7 @@ static bool decode_implicit(const struct operands *o, struct jf_op *op)
 		return false;
 	}
 	/* Their 16-bit forms move rsp by 2, or differ between vendors. */
-	if (o->insn->opnd_bytes == 2)
+	if (has_prefix(o->insn, PREFIX_16_BIT))
 		op->flow = JF_INVALID;
 	return true;
 }

@@ -6,6 +6,7 @@
  * The state before an instruction can only lose fields, so no instruction is
  * visited more than six times.  Nothing here allocates or sleeps.
  */
+#include <linux/compiler.h>
 #include <linux/string.h>
 
 #include "layout/layout.h"

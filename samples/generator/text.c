@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * One page of executable memory.  The kernel exports no way to get it, so find
+ * the functions with a kprobe, and call them directly, as IBT requires.
+ */
+#include <linux/kprobes.h>
+#include <linux/static_call.h>
+#include <linux/vmalloc.h>
+
+#include "text.h"
+
+DEFINE_STATIC_CALL_NULL(sample_set_memory, *(int (*)(unsigned long, int))NULL);
+
+static int protect(void *page, const char *function)
+{
+	struct kprobe probe = { .symbol_name = function, .flags = KPROBE_FLAG_DISABLED };
+	int err = register_kprobe(&probe);
+
+	if (err)
+		return err;
+	unregister_kprobe(&probe);
+	/* The probe lies after any ENDBR; functions are aligned. */
+	static_call_update(sample_set_memory, (void *)((long)probe.addr & ~4L));
+	return static_call(sample_set_memory)((unsigned long)page, 1);
+}
+
+void *text_new(const void *code, size_t size)
+{
+	void *text = size <= PAGE_SIZE ? vmalloc(PAGE_SIZE) : NULL;
+
+	if (!text)
+		return NULL;
+	memcpy(text, code, size);
+	if (protect(text, "set_memory_ro") || protect(text, "set_memory_x")) {
+		text_free(text);
+		return NULL;
+	}
+	return text;
+}
+
+void text_free(void *text)
+{
+	/* Better to leak the page than to free it read-only. */
+	if (!protect(text, "set_memory_nx") && !protect(text, "set_memory_rw"))
+		vfree(text);
+}

@@ -1,0 +1,66 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Check all code with checkpatch and shellcheck, the API's kernel-doc, and the
+# module's source with sparse and W=1.  Any warning is a failure.
+set -euo pipefail
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+"$TOP/scripts/setup.sh" test lint
+source=$("$TOP/scripts/source.sh")
+cd "$TOP"
+status=0
+
+# silent NAME COMMAND...: COMMAND must succeed, and print nothing.
+silent()
+{
+	local name=$1 output
+
+	shift
+	if output=$("$@" 2>&1) && [[ ! $output ]]; then
+		echo "lint: $name: clean"
+	else
+		printf '%s\nlint: %s: FAILED\n' "$output" "$name"
+		status=1
+	fi
+}
+
+files()
+{
+	find .ci include samples scripts selftests src -type f ! -name '*.mod.c' \( "$@" \) -print0
+}
+
+checkpatch()
+{
+	# An out-of-tree module must test versions; the rule below keeps that in one place.
+	files -name '*.[ch]' | xargs -0 -n 12 -P "$(nproc)" "$source/scripts/checkpatch.pl" \
+		--no-tree --terse --quiet --no-summary --show-types --file --ignore LINUX_VERSION_CODE
+}
+
+shell_scripts()
+{
+	files -name '*.sh' -o -path .ci/run | xargs -0 shellcheck -x
+}
+
+compat_only()
+{
+	! grep -rnE --include='*.[ch]' 'LINUX_VERSION_CODE|jf_lookup_name\(' src include |
+		grep -v '^src/compat/'
+}
+
+# The kernel's own headers aren't ours to fix.
+compile()
+{
+	rm -rf build/lint
+	TREE=$TOP/build/lint scripts/build.sh 6.12 module W=1 C=2 2>&1 |
+		{ grep -vE "^$CACHE/|: note: in included file|^Skipping BTF" || true; }
+}
+
+"$TOP/scripts/kernel.sh" 6.12
+silent checkpatch checkpatch
+silent shellcheck shell_scripts
+silent kernel-doc "$source/scripts/kernel-doc" -none -Wall include/jitframe/*.h
+silent "version tests" compat_only
+silent "sparse and W=1" compile
+exit $status

@@ -1,0 +1,21 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# stage.sh KERNEL: build the modules and the selftests for a test kernel, and
+# install them in build/KERNEL/kselftest.
+set -euo pipefail
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+kernel=${1:?usage: stage.sh KERNEL}
+check_kernel "$kernel"
+"$TOP/scripts/setup.sh" test
+source=$("$TOP/scripts/source.sh")
+"$TOP/scripts/kernel.sh" "$kernel"
+
+say "building for Linux $(<"$CACHE/kernels/$kernel/release")"
+mkdir -p "$TOP/build/$kernel"
+quietly "$TOP/build/$kernel/build.log" "$TOP/scripts/build.sh" "$kernel" test-modules
+unset MAKEFLAGS
+quietly "$TOP/build/$kernel/selftests.log" make -j"$(nproc)" -C "$TOP/selftests" install \
+	KSRC="$source" PREBUILT="$TOP/build/$kernel" INSTALL_PATH="$TOP/build/$kernel/kselftest"

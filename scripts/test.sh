@@ -1,0 +1,133 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# test.sh [-s] RUN...: run the selftests, in at most two guests at a time.
+#
+# A RUN is "host", a kernel, or KERNEL:VARIANT for one of the boot variants
+# below.  -s adds the slow tests, except in variants.  Each run's KTAP output is
+# kept in build/results/RUN/output.log.
+set -euo pipefail
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# guest.sh's options for each variant, and what the guest must then report.
+declare -A OPTIONS=(
+	[nomitigations]="-a mitigations=off"
+	[thunks]="-a spectre_v2=retpoline -a retbleed=unret"
+	[calldepth]="-q -cpu -q Skylake-Client -a spectre_v2=retpoline -a retbleed=stuff"
+	[hardened]="-a sysctl.net.core.bpf_jit_harden=2"
+)
+OPTIONS[calldepth]+=" -a indirect_target_selection=off"
+declare -A PROOF=(
+	[nomitigations]="grep -q ^Vulnerable /sys/devices/system/cpu/vulnerabilities/spectre_v2"
+	[thunks]="grep -q 'return thunk' /sys/devices/system/cpu/vulnerabilities/retbleed"
+	[calldepth]="grep -q Stuffing /sys/devices/system/cpu/vulnerabilities/retbleed"
+	[hardened]="grep -qx 2 /proc/sys/net/core/bpf_jit_harden"
+)
+RESULTS=$TOP/build/results
+
+slow=''
+[[ ${1:-} != -s ]] || { slow=1; shift; }
+(($#)) || die "usage: test.sh [-s] RUN..."
+
+run_guest()
+{
+	local kernel=${1%:*} variant=${1#*:} install tests=() options=() proof=true test
+
+	install=$TOP/build/$kernel/kselftest
+	if [[ $1 == *:* ]]; then
+		read -ra options <<<"${OPTIONS[$variant]}"
+		proof=${PROOF[$variant]}
+	fi
+	while read -r test; do
+		[[ $test != *_slow_test* || ($slow && $1 != *:*) ]] || continue
+		[[ ! ${TESTS:-} || " $TESTS " == *" ${test#*:} "* ]] || continue
+		tests+=(-t "$test")
+	done <"$install/kselftest-list.txt"
+
+	[[ $kernel != *-debug ]] || options+=(-t 3000)
+	"$TOP/scripts/guest.sh" -t 1500 -o "$RESULTS/$1" "${options[@]}" "$kernel" bash -c \
+		"$proof || { echo 'the boot variant took no effect'; exit 1; }; \"\$@\"" - \
+		"$install/run_kselftest.sh" "${tests[@]}"
+}
+
+run_host()
+{
+	make -s -C "$TOP/selftests/host" run_tests | sed 's/^/# /'
+}
+
+# Keep all of a run's output, and show the verdicts.
+run()
+{
+	local runner=run_guest
+
+	[[ $1 != host ]] || runner=run_host
+	rm -rf "${RESULTS:?}/$1"
+	mkdir -p "$RESULTS/$1"
+	{ "$runner" "$1" 2>&1 || echo "not ok 0 the run as a whole: status $?"; } |
+		tee "$RESULTS/$1/output.log" | sed -unE "s/^(# )?((not )?ok .*)/[$1] \\2/p"
+}
+
+may_skip()
+{
+	local kernel test
+
+	while read -r kernel test; do
+		# shellcheck disable=SC2053 # they are patterns
+		[[ ${1%:*} != $kernel || $2 != $test ]] || return 0
+	done <"$TOP/selftests/expected-skips"
+	return 1
+}
+
+passed=0 failed=0 skipped=0
+
+fail()
+{
+	echo "FAILED on $1: $2 (see ${RESULTS#"$TOP"/}/$1/output.log)"
+	failed=$((failed + 1))
+}
+
+# Count test cases.  A program's own verdict counts only if no case explains it.
+count()
+{
+	local line name before=$((passed + failed)) explained=''
+
+	while IFS= read -r line; do
+		name=$(cut -d ' ' -f 4 <<<"$line")
+		case $line in
+		"# ok "*"# SKIP"*)
+			if may_skip "$1" "$name"; then
+				skipped=$((skipped + 1))
+			else
+				fail "$1" "unexpected skip: ${line#\# }"
+			fi ;;
+		"# ok "*)	passed=$((passed + 1)) ;;
+		"# not ok "*)	fail "$1" "${line#\# }"; explained=1 ;;
+		"not ok 0 "* | "ok "*"# SKIP"*)
+				fail "$1" "$line" ;;
+		"not ok "*)	[[ $explained ]] || fail "$1" "$line"; explained='' ;;
+		esac
+	done < <(grep -aE '^(# )?(not )?ok ' "$RESULTS/$1/output.log")
+	((passed + failed > before)) || fail "$1" "no test ran"
+}
+
+"$TOP/scripts/setup.sh" test
+for each; do
+	[[ $each != *:* || -v OPTIONS[${each#*:}] ]] ||
+		die "no boot variant is called '${each#*:}'; choose one of: ${!OPTIONS[*]}"
+done
+for kernel in $(printf '%s\n' "${@%:*}" | sort -u); do
+	[[ $kernel == host ]] || "$TOP/scripts/stage.sh" "$kernel"
+done
+
+for each; do
+	(($(jobs -rp | wc -l) < 2)) || wait -n
+	run "$each" &
+done
+wait
+
+for each; do
+	count "$each"
+done
+echo "$passed passed, $failed failed, $skipped skipped"
+((!failed))

@@ -1,0 +1,82 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# make, make run_tests (as root, on a test machine) and make install work as in
+# the kernel's tree.
+#
+#   KDIR      the kernel to build the modules for; the running one by default
+#   KSRC      where kselftest's files and libbpf are; fetched from Debian by default
+#   PREBUILT  a tree in which the modules have been built already
+TOP := $(abspath ..)
+ifndef KSRC
+KSRC := $(shell $(TOP)/scripts/source.sh)
+endif
+OUTPUT ?= $(TOP)/build/selftests
+$(shell mkdir -p $(OUTPUT))
+building_out_of_srctree := 1
+OVERRIDE_TARGETS := 1
+
+TEST_GEN_PROGS := $(patsubst %.c,%,$(wildcard *_test.c))
+TEST_PROGS := $(wildcard *_test.sh)
+TEST_GEN_PROGS_EXTENDED := $(patsubst helpers/%.c,%,$(wildcard helpers/*.c))
+TEST_GEN_FILES := $(patsubst bpf/%.c,%.o,$(wildcard bpf/*.bpf.c))
+
+MODULES := jitframe samples/generator/jitframe_sample \
+	$(addprefix selftests/modules/jf_,oracle target api patch_a patch_b)
+TEST_FILES := $(MODULES:%=$(or $(PREBUILT),$(TOP))/%.ko) settings \
+	$(KSRC)/tools/testing/selftests/kselftest/ktap_helpers.sh
+
+include $(KSRC)/tools/testing/selftests/lib.mk
+
+CFLAGS += -O2 -g -Wall -Werror -MMD -I. -I$(TOP)/include -I$(KSRC)/libbpf/include \
+	-I$(selfdir) -isystem $(OUTPUT)/include
+LDLIBS += $(KSRC)/libbpf/libbpf.a -lelf -lz -lpthread
+BPF_CFLAGS := -target bpf -mcpu=v3 -O2 -g -Wall -Werror -D__TARGET_ARCH_x86 \
+	-I$(KSRC)/libbpf/include -isystem $(OUTPUT)/include \
+	-idirafter /usr/include/$(shell $(CC) -print-multiarch)
+LIB := $(patsubst %.c,$(OUTPUT)/%.o,$(wildcard lib/*.c))
+
+# libbpf's headers need the BPF definitions of their own version.
+UAPI := $(addprefix $(OUTPUT)/include/linux/,bpf.h btf.h)
+$(UAPI): $(OUTPUT)/include/%: $(KSRC)/tools/include/uapi/%
+	$(Q)install -D -m 644 $< $@
+
+$(LIB): $(OUTPUT)/%.o: %.c $(UAPI)
+	$(call msg,CC,,$@)
+	$(Q)mkdir -p $(@D)
+	$(Q)$(CC) $(CFLAGS) -c $< -o $@
+
+$(TEST_GEN_PROGS): $(OUTPUT)/%: %.c $(LIB)
+	$(call msg,CC,,$@)
+	$(Q)$(LINK.c) $< $(LIB) $(LDLIBS) -o $@
+
+$(TEST_GEN_PROGS_EXTENDED): $(OUTPUT)/%: helpers/%.c $(LIB)
+	$(call msg,CC,,$@)
+	$(Q)$(LINK.c) $< $(LIB) $(LDLIBS) -o $@
+
+$(OUTPUT)/%.bpf.o: bpf/%.bpf.c $(wildcard bpf/*.h) $(UAPI)
+	$(call msg,BPF,,$@)
+	$(Q)clang $(BPF_CFLAGS) -c $< -o $@
+
+-include $(wildcard $(OUTPUT)/*.d $(OUTPUT)/lib/*.d)
+
+ifndef PREBUILT
+.PHONY: modules
+all: modules
+modules:
+	$(Q)$(MAKE) -C $(TOP) test-modules
+endif
+
+# What the kernel's top-level selftests Makefile would add: the runner.
+INSTALL_ROOT := $(or $(INSTALL_PATH),$(TOP)/build/kselftest_install)
+override INSTALL_PATH := $(INSTALL_ROOT)/jitframe
+install: install_runner
+install_runner:
+	$(Q)mkdir -p $(INSTALL_ROOT)
+	$(Q)cp -r $(selfdir)/kselftest $(selfdir)/run_kselftest.sh $(INSTALL_ROOT)
+	$(Q)printf 'jitframe:%s\n' $(notdir $(TEST_GEN_PROGS) $(TEST_PROGS)) \
+		>$(INSTALL_ROOT)/kselftest-list.txt
+
+# The runner looks for the settings relative to its own place.
+run_tests: export kselftest_override_timeout := $(shell sed -n 's/^timeout=//p' settings)
+
+EXTRA_CLEAN := $(OUTPUT)/lib $(OUTPUT)/include $(OUTPUT)/*.d $(OUTPUT)/*.ko

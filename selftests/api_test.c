@@ -1,0 +1,387 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The API, as another module sees it. */
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/ioctl.h>
+
+#include "lib/harness.h"
+#include "lib/regions.h"
+#include "lib/tracers.h"
+#include "modules/api_uapi.h"
+
+#define REPLACE		1	/* JITFRAME_REPLACE */
+#define SP_ROW(at, size) { .offset = at, .base = JITFRAME_SP, .cfa = size }
+
+static const struct jitframe_row leaf[] = { SP_ROW(0, 8) };
+static int device;
+static uint64_t arena;
+
+/* Returns 0 or an errno. */
+static int api(unsigned long command, void *call)
+{
+	return ioctl(device, command, call) ? errno : 0;
+}
+
+static void start(void)
+{
+	struct jfa_call call;
+
+	load("jitframe", "");
+	load("jf_api", "");
+	device = open("/dev/jf_api", O_RDONLY);
+	must(!api(JFA_ARENA, &call));
+	arena = call.start;
+}
+
+static struct jfa_call with_rows(uint64_t offset, const struct jitframe_row *rows, unsigned int nr)
+{
+	return (struct jfa_call){
+		.start = arena + offset,
+		.size = 64,
+		.rows = (uintptr_t)rows,
+		.nr_rows = nr,
+		.kind = "test",
+		.name = "test_code",
+	};
+}
+
+static struct jfa_call valid(uint64_t offset)
+{
+	return with_rows(offset, leaf, 1);
+}
+
+static struct jfa_call with_code(const char *code, size_t size)
+{
+	struct jfa_call call = with_rows(0, NULL, 0);
+
+	call.text = (uintptr_t)code;
+	call.size = size;
+	return call;
+}
+
+/* The frame's size at @offset; 0 if unknown, -1 outside regions. */
+static int cfa_at(uint64_t offset)
+{
+	struct jfa_call call = { .start = arena + offset };
+
+	return api(JFA_QUERY, &call) ? -1 : call.row.cfa;
+}
+
+/* Does @call fail with @err, log one line with @cause, and change nothing? */
+static bool refuses(unsigned long command, struct jfa_call call, int err, const char *cause)
+{
+	char *before = read_file(LAYOUTS), *log;
+	int result;
+
+	log_mark();
+	result = api(command, &call);
+	log = log_since_mark();
+	if (result == err && count_of(log, "jitframe: refused a call from jf_api") == 1 &&
+	    strstr(log, cause) && count_of(before, " jf_api ") == count_regions("test"))
+		return true;
+	printf("# got '%s', and the log has: %s\n", strerror(result), log);
+	return false;
+}
+
+CLEAN_FIXTURE(refusal);
+
+CASE(refusal, of_bad_ranges)
+{
+	struct jfa_call call;
+	int shift;
+
+	start();
+	call = valid(128);
+	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
+	for (shift = -63; shift < 64; shift += 63)
+		EXPECT_TRUE(refuses(JFA_REGISTER, valid(128 + shift), EEXIST, "overlaps another"));
+	call = valid(0);
+	call.size = 1024;
+	EXPECT_TRUE(refuses(JFA_REGISTER, call, EEXIST, "overlaps another"));
+	call.size = 0;
+	EXPECT_TRUE(refuses(JFA_REGISTER, call, EINVAL, "empty"));
+	call.size = JITFRAME_MAX_SIZE + 1;
+	EXPECT_TRUE(refuses(JFA_REGISTER, call, EFBIG, "larger than 256 MiB"));
+
+	call = valid(0);
+	call.start = -32;
+	EXPECT_TRUE(refuses(JFA_REGISTER, call, EOVERFLOW, "wraps"));
+	call.start = symbol_address("do_syscall_64");
+	EXPECT_TRUE(refuses(JFA_REGISTER, call, EPERM, "vmlinux or a module"));
+	call.start = strtoull(read_file("/sys/module/jf_api/sections/.text"), NULL, 16);
+	EXPECT_TRUE(refuses(JFA_REGISTER, call, EPERM, "vmlinux or a module"));
+	call.start = (uintptr_t)&call;
+	EXPECT_TRUE(refuses(JFA_REGISTER, call, EFAULT, "isn't mapped"));
+	EXPECT_TRUE(refuses(JFA_REGISTER, valid(JFA_ARENA_SIZE - 1), EFAULT, "isn't mapped"));
+
+	EXPECT_TRUE(refuses(JFA_UNREGISTER, valid(129), ENOENT, "no region that starts there"));
+	EXPECT_TRUE(refuses(JFA_UPDATE, valid(0), ENOENT, "no region that starts there"));
+	call.start = region_named(read_regions(), "ftrace_trampoline")->start;
+	EXPECT_TRUE(refuses(JFA_UNREGISTER, call, ENOENT, "no region that starts there"));
+}
+
+CASE(refusal, of_bad_rows)
+{
+	static const struct {
+		struct jitframe_row rows[3];
+		int err;
+		const char *cause;
+	} bad[] = {
+		{ { SP_ROW(0, 8), SP_ROW(9, 16), SP_ROW(4, 8) }, EILSEQ, "aren't sorted" },
+		{ { SP_ROW(0, 8), SP_ROW(4, 16), SP_ROW(4, 8) }, EILSEQ, "aren't sorted" },
+		{ { SP_ROW(1, 8), SP_ROW(2, 16), SP_ROW(3, 8) }, EILSEQ, "from offset 0" },
+		{ { SP_ROW(0, 8), SP_ROW(2, 16), SP_ROW(64, 8) }, ERANGE, "outside the region" },
+		{ { SP_ROW(0, JITFRAME_MAX_FRAME + 8) }, EDOM, "larger than the stack" },
+		{ { SP_ROW(0, 0) }, EDOM, "no room for the return address" },
+		{ { { .base = JITFRAME_SP, .cfa = 16, .bp = -24 } }, EDOM, "outside its frame" },
+		{ { { .base = JITFRAME_SP, .cfa = 16, .bp = -8 } }, EDOM, "outside its frame" },
+		{ { { .base = JITFRAME_BP, .cfa = 16 } }, EDOM, "without saving" },
+		{ { { .base = 9, .cfa = 8 } }, EINVAL, "unknown base" },
+		{ { { .base = JITFRAME_SP, .flags = JITFRAME_ROW_DETOUR } }, EINVAL, "no origin" },
+	};
+	static struct jitframe_row many[JITFRAME_MAX_ROWS + 1];
+	struct jfa_call call;
+	unsigned int i;
+
+	start();
+	call = valid(64);
+	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
+	for (i = 0; i < ARRAY_SIZE(bad); i++) {
+		EXPECT_TRUE(refuses(JFA_REGISTER, with_rows(0, bad[i].rows, 3), bad[i].err, bad[i].cause));
+		EXPECT_TRUE(refuses(JFA_UPDATE, with_rows(64, bad[i].rows, 3), bad[i].err, bad[i].cause));
+		EXPECT_EQ(cfa_at(64), 8);
+	}
+
+	for (i = 0; i < ARRAY_SIZE(many); i++)
+		many[i] = (struct jitframe_row)SP_ROW(i, 8 + i % 2 * 8);
+	call = with_rows(4096, many, ARRAY_SIZE(many));
+	call.size = ARRAY_SIZE(many);
+	EXPECT_TRUE(refuses(JFA_REGISTER, call, E2BIG, "too many rows"));
+	call.nr_rows--;
+	EXPECT_EQ(api(JFA_REGISTER, &call), 0);
+	EXPECT_EQ(cfa_at(4096 + 12345), 16);
+}
+
+CASE(refusal, of_bad_names)
+{
+	struct jfa_call call;
+
+	start();
+	call = valid(0);
+	strcpy(call.kind, "two words");
+	EXPECT_TRUE(refuses(JFA_REGISTER, call, EINVAL, "the kind isn't made of"));
+	memset(call.kind, 'k', 24);
+	EXPECT_TRUE(refuses(JFA_REGISTER, call, ENAMETOOLONG, "the kind is too long"));
+
+	call = valid(0);
+	call.name[0] = '\0';
+	EXPECT_TRUE(refuses(JFA_REGISTER, call, EINVAL, "name is missing"));
+	memset(call.name, 'n', 512);
+	EXPECT_TRUE(refuses(JFA_REGISTER, call, ENAMETOOLONG, "the name is too long"));
+	call.name[511] = '\0';
+	EXPECT_EQ(api(JFA_REGISTER, &call), 0);
+	EXPECT_EQ(count_differences_from_kallsyms(), 0);
+}
+
+CASE(refusal, lines_are_rate_limited)
+{
+	struct jfa_call call;
+	unsigned int i;
+
+	start();
+	log_mark();
+	for (i = 0; i < 1000; i++) {
+		call = valid(0);
+		api(JFA_UNREGISTER, &call);
+	}
+	EXPECT_EQ(read_stat("refused"), 1000);
+	EXPECT_LT(count_of(log_since_mark(), "refused a call"), 500);
+}
+
+CLEAN_FIXTURE(api);
+
+CASE(api, finds_a_region_until_it_is_unregistered)
+{
+	const struct jitframe_row rows[] = { SP_ROW(0, 8), SP_ROW(10, 24), { .offset = 20 } };
+	struct jfa_call call;
+
+	start();
+	call = with_rows(64, rows, ARRAY_SIZE(rows));
+	call.atomic = 1;
+	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
+	EXPECT_EQ(cfa_at(63), -1);
+	EXPECT_EQ(cfa_at(64 + 9), 8);
+	EXPECT_EQ(cfa_at(64 + 10), 24);
+	EXPECT_EQ(cfa_at(64 + 63), 0);
+	EXPECT_EQ(cfa_at(64 + 64), -1);
+	EXPECT_STREQ(region_at(read_regions(), arena + 64)->layout, "partial");
+
+	ASSERT_EQ(api(JFA_UNREGISTER, &call), 0);
+	EXPECT_EQ(cfa_at(64), -1);
+	EXPECT_EQ(count_differences_from_kallsyms(), 0);
+}
+
+CASE(api, names_stay_text)
+{
+	struct jfa_call call;
+
+	start();
+	call = valid(0);
+	strcpy(call.name, "a b\nffff\\\t\033\xc3\xa9%s");
+	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
+	EXPECT_STREQ(region_at(read_regions(), arena)->name,
+		     "a\\040b\\012ffff\\134\\011\\033\\303\\251%s");
+	call.start += 5;
+	ASSERT_EQ(api(JFA_SYMBOL, &call), 0);
+	EXPECT_STREQ(call.name, "a_b_ffff\\____%s+0x5/0x40");
+}
+
+static void *flip_rows(void *unused)
+{
+	const struct jitframe_row rows[][2] = {
+		{ SP_ROW(0, 16), SP_ROW(8, 24) },
+		{ SP_ROW(0, 32), SP_ROW(32, 40) },
+	};
+	unsigned int i;
+
+	for (i = 0; i < 4000; i++) {
+		struct jfa_call call = with_rows(0, rows[i % 2], 2);
+
+		call.flags = REPLACE;
+		must(!api(i % 4 < 2 ? JFA_UPDATE : JFA_REGISTER, &call));
+	}
+	return NULL;
+}
+
+CASE(api, replaces_rows_atomically)
+{
+	unsigned int seen[2] = {};
+	struct jfa_call call;
+	pthread_t thread;
+
+	start();
+	call = with_rows(0, (struct jitframe_row[]){ SP_ROW(0, 24) }, 1);
+	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
+	must(!pthread_create(&thread, NULL, flip_rows, NULL));
+	do {
+		int cfa = cfa_at(16);
+
+		ASSERT_TRUE(cfa == 24 || cfa == 32);
+		seen[cfa == 32]++;
+	} while (pthread_tryjoin_np(thread, NULL));
+	EXPECT_GT(seen[1], 0);
+	EXPECT_EQ(count_regions("test"), 1);
+	EXPECT_EQ(count_differences_from_kallsyms(), 0);
+}
+
+CASE(api, derives_rows_again_after_a_patch)
+{
+	struct jfa_call call;
+
+	start();
+	call = with_code("\x50\x90\x58\xc3", 4);	/* push; nop; pop; ret */
+	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
+	EXPECT_EQ(cfa_at(1), 16);
+	call = with_code("\x90\x90\x90\xc3", 4);
+	ASSERT_EQ(api(JFA_UPDATE, &call), 0);
+	EXPECT_EQ(cfa_at(1), 8);
+}
+
+CASE(api, derives_large_code_from_atomic_context)
+{
+	static char code[65536];
+	struct jfa_call call;
+
+	start();
+	memset(code, 0x90, sizeof(code));
+	code[0] = 0x50;
+	memcpy(code + sizeof(code) - 2, "\x58\xc3", 2);
+	call = with_code(code, sizeof(code));
+	call.atomic = 1;
+	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
+	EXPECT_STREQ(region_at(read_regions(), arena)->layout, "exact");
+	EXPECT_EQ(cfa_at(40000), 16);
+	EXPECT_EQ(count_differences_from_kallsyms(), 0);
+}
+
+CASE(api, says_where_paths_conflict)
+{
+	struct jfa_call call;
+
+	start();
+	call = with_code("\x74\x01\x50\x90\xc3", 5);	/* je 1f; push; 1: nop; ret */
+	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
+	EXPECT_TRUE(contains(read_file(LAYOUTS), " partial      - jf_api test_code\n"
+			   "\t+0x0000 cfa=sp+8 bp=same\n\t+0x0003 unknown conflict\n"));
+}
+
+CASE(api, steps_one_frame)
+{
+	const struct jitframe_row rows[] = {
+		SP_ROW(0, 24),
+		{ .offset = 16, .base = JITFRAME_BP, .cfa = 16, .bp = -16 },
+		{ .offset = 32 },
+	};
+	const struct jfa_step frame = { .stack = { 10, 11, 12, 13, 14, 15, 16 }, .bp = 32 };
+	struct jfa_step step = frame;
+	struct jfa_call call;
+
+	start();
+	call = with_rows(0, rows, ARRAY_SIZE(rows));
+	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
+
+	/* As a return address, +16 belongs to the call before it. */
+	step.ip = arena + 16;
+	ASSERT_EQ(api(JFA_STEP, &step), 0);
+	EXPECT_TRUE(step.ip == 12 && step.sp == 24 && step.bp == 32 && !step.exact);
+
+	step = frame;
+	step.ip = arena + 16;
+	step.exact = 1;
+	ASSERT_EQ(api(JFA_STEP, &step), 0);
+	EXPECT_TRUE(step.ip == 15 && step.sp == 48 && step.bp == 14);
+
+	step = frame;
+	step.ip = arena + 20;
+	step.bp = sizeof(step.stack) - 8;
+	EXPECT_EQ(api(JFA_STEP, &step), EFAULT);
+	step.bp = -8;
+	EXPECT_EQ(api(JFA_STEP, &step), EFAULT);
+	step.ip = arena + 40;
+	EXPECT_EQ(api(JFA_STEP, &step), ENODATA);
+	step.ip = arena + 100;
+	EXPECT_EQ(api(JFA_STEP, &step), ENOENT);
+	EXPECT_EQ(step.sp, 0);
+}
+
+CASE(api, cleans_up_after_a_careless_module)
+{
+	struct jfa_call call;
+
+	start();
+	call = valid(0);
+	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
+	call = valid(64);
+	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
+	close(device);
+	log_mark();
+	unload("jf_api");
+	EXPECT_TRUE(contains(log_since_mark(), "jf_api is unloading with 2 regions still registered"));
+	EXPECT_EQ(count_regions("test"), 0);
+	EXPECT_EQ(count_differences_from_kallsyms(), 0);
+}
+
+CASE(api, gives_the_sample_a_name_and_its_callers)
+{
+	const char *frames = "sample_callback sample_generated sample_show seq_read_iter";
+
+	load("jitframe", "");
+	load("jitframe_sample", "layout=none");
+	EXPECT_FALSE(contains(read_file(DEBUGFS "jitframe_sample"), "sample_show"));
+	unload("jitframe_sample");
+	load("jitframe_sample", "");
+	EXPECT_TRUE(expect_frames(read_file(DEBUGFS "jitframe_sample"), frames));
+	EXPECT_EQ(count_differences_from_kallsyms(), 0);
+}
+
+TEST_HARNESS_MAIN

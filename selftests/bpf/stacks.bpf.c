@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Take stacks with both helpers, in the thread whose id is shared.input. */
+#include "common.h"
+#include "stacks.h"
+
+struct {
+	__uint(type, BPF_MAP_TYPE_STACK_TRACE);
+	__uint(max_entries, 1024);
+	__uint(key_size, sizeof(__u32));
+	__uint(value_size, sizeof(__u64) * STACK_DEPTH);
+} stack_map SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, int);
+	__type(value, struct taken_stack);
+} taken SEC(".maps");
+
+static __always_inline int take(void *context)
+{
+	int key = 0;
+	struct taken_stack *stack = bpf_map_lookup_elem(&taken, &key);
+
+	if (!stack || shared.runs || (__u32)bpf_get_current_pid_tgid() != shared.input)
+		return 0;
+	stack->id = bpf_get_stackid(context, &stack_map, 0);
+	stack->size = bpf_get_stack(context, stack->ips, sizeof(stack->ips), 0);
+	shared.runs++;
+	return 0;
+}
+
+SEC("tp/sched/sched_switch")
+int tp_switch(void *context)
+{
+	return take(context);
+}
+
+SEC("raw_tp/sched_switch")
+int raw_switch(void *context)
+{
+	return take(context);
+}
+
+SEC("tp/sched/sched_process_fork")
+int tp_fork(void *context)
+{
+	return take(context);
+}
+
+SEC("raw_tp/sched_process_fork")
+int raw_fork(void *context)
+{
+	return take(context);
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _JFT_STACKS_H
+#define _JFT_STACKS_H
+
+#include <linux/types.h>
+
+#define STACK_DEPTH	64
+
+struct taken_stack {
+	__s64 id;		/* from bpf_get_stackid() */
+	__s64 size;		/* from bpf_get_stack(), which filled ips */
+	__u64 ips[STACK_DEPTH];
+};
+
+#endif /* _JFT_STACKS_H */

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+
+#include "programs.h"
+
+static struct bpf_object *open_object(const char *file)
+{
+	struct bpf_object *object;
+	char path[64];
+
+	snprintf(path, sizeof(path), "%s.bpf.o", file);
+	object = bpf_object__open_file(path, NULL);
+	must(object);
+	return object;
+}
+
+/* Load all the programs of bpf/@file.bpf.c. */
+struct programs load_programs(const char *file)
+{
+	struct programs programs = { .object = open_object(file) };
+
+	must(!bpf_object__load(programs.object));
+	return programs;
+}
+
+/*
+ * Load and attach one program: to @function, in the kernel or else in the
+ * program @target_fd, or where its section says if @function is NULL.
+ */
+struct programs attach_program(const char *file, const char *name, const char *function,
+			       int target_fd)
+{
+	struct programs programs = { .object = open_object(file) };
+	struct bpf_program *program;
+	bool probe;
+
+	bpf_object__for_each_program(program, programs.object)
+		bpf_program__set_autoload(program, !strcmp(bpf_program__name(program), name));
+	program = bpf_object__find_program_by_name(programs.object, name);
+	must(program);
+	probe = bpf_program__type(program) == BPF_PROG_TYPE_KPROBE;
+	if (function && !probe)
+		must(!bpf_program__set_attach_target(program, target_fd, function));
+	must(!bpf_object__load(programs.object));
+
+	/* For a kprobe, a non-zero @target_fd asks for a return probe. */
+	programs.link = probe ? bpf_program__attach_kprobe(program, target_fd, function) :
+				bpf_program__attach(program);
+	must(programs.link);
+	return programs;
+}
+
+void close_programs(struct programs *programs)
+{
+	bpf_link__destroy(programs->link);
+	bpf_object__close(programs->object);
+	*programs = (struct programs){};
+}
+
+int program_fd(const struct programs *programs, const char *name)
+{
+	const struct bpf_program *program = bpf_object__find_program_by_name(programs->object, name);
+
+	must(program);
+	return bpf_program__fd(program);
+}
+
+int map_fd(const struct programs *programs, const char *name)
+{
+	int fd = bpf_object__find_map_fd_by_name(programs->object, name);
+
+	must(fd >= 0);
+	return fd;
+}
+
+struct shared get_shared(const struct programs *programs)
+{
+	struct shared shared;
+
+	must(!bpf_map_lookup_elem(map_fd(programs, ".bss"), &(int){ 0 }, &shared));
+	return shared;
+}
+
+/* It also sets runs to 0. */
+void set_input(const struct programs *programs, __u64 input)
+{
+	must(!bpf_map_update_elem(map_fd(programs, ".bss"), &(int){ 0 },
+				  &(struct shared){ .input = input }, 0));
+}
+
+void prepare_test_run(union bpf_attr *attr, int fd)
+{
+	static const char packet[64];
+
+	memset(attr, 0, sizeof(*attr));
+	attr->test.prog_fd = fd;
+	attr->test.data_in = (uintptr_t)packet;
+	attr->test.data_size_in = sizeof(packet);
+}
+
+/* Run a program on a packet, and return its result. */
+__u32 test_run(int fd)
+{
+	union bpf_attr attr;
+
+	prepare_test_run(&attr, fd);
+	must(!syscall(SYS_bpf, BPF_PROG_TEST_RUN, &attr, sizeof(attr)));
+	return attr.test.retval;
+}
+
+/* A socket filter of @length instructions: stores, loads and arithmetic, in turn. */
+int load_long_program(unsigned int length)
+{
+	struct bpf_insn *insns = calloc(length, sizeof(*insns));
+	unsigned int i;
+	int fd;
+
+	must(insns && length >= 2);
+	insns[0] = INSN(BPF_LDX | BPF_MEM | BPF_W, 0, 1, 0, 0);
+	for (i = 1; i < length - 1; i++) {
+		const struct bpf_insn mixture[] = {
+			INSN(BPF_ALU64 | BPF_XOR | BPF_X, 0, 2, 0, 0),
+			INSN(BPF_STX | BPF_MEM | BPF_DW, 10, 0, -8 - 8 * (i / 4 % 32), 0),
+			INSN(BPF_LDX | BPF_MEM | BPF_DW, 2, 10, -8 - 8 * (i / 4 % 32), 0),
+			INSN(BPF_ALU64 | BPF_ADD | BPF_K, 0, 0, 0, i),
+		};
+
+		insns[i] = mixture[i % 4];
+	}
+	insns[i] = INSN(BPF_JMP | BPF_EXIT, 0, 0, 0, 0);
+	fd = bpf_prog_load(BPF_PROG_TYPE_SOCKET_FILTER, "long", "GPL", insns, length, NULL);
+	free(insns);
+	return fd;
+}
+
+/* It accepts everything, after calling skb_get_poff(). */
+int attach_classic_filter(int socket)
+{
+	struct sock_filter code[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, SKF_AD_OFF + SKF_AD_PAY_OFFSET),
+		BPF_STMT(BPF_ST, 0),
+		BPF_STMT(BPF_RET | BPF_K, 0xffff),
+	};
+	const struct sock_fprog filter = { ARRAY_SIZE(code), code };
+
+	return setsockopt(socket, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof(filter));
+}
+
+/* It allows everything, after reading an argument so that the kernel can't cache that. */
+void install_seccomp_filter(void)
+{
+	struct sock_filter code[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, 12345, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+	};
+	const struct sock_fprog filter = { ARRAY_SIZE(code), code };
+
+	must(!prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter));
+}

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "regions.h"
+
+/* Hardening hides BPF's addresses; programs that are already blinded stay so. */
+static char *read_unhardened(const char *path)
+{
+	long harden = swap_number(HARDEN, 0);
+	char *text = read_file(path);
+
+	swap_number(HARDEN, harden);
+	return text;
+}
+
+static void parse(char *line, struct region *region)
+{
+	char *field[7], *end;
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(field); i++)
+		field[i] = strtok_r(i ? NULL : line, " ", &end);
+	must(field[5] && !field[6] && strlen(field[0]) == 33 && field[0][16] == '-');
+	*region = (struct region){
+		.start = strtoull(field[0], NULL, 16),
+		.end = strtoull(field[0] + 17, NULL, 16),
+		.kind = field[1],
+		.layout = field[2],
+		.id = atoi(field[3]),
+		.owner = field[4],
+		.name = field[5],
+	};
+}
+
+/* Every reading checks the format: six fields, sorted, never overlapping. */
+struct regions read_regions(void)
+{
+	struct regions regions = { .text = read_unhardened(REGIONS) };
+	char *rest = regions.text, *line;
+	uint64_t last = 0;
+
+	regions.all = calloc(count_of(rest, "\n"), sizeof(*regions.all));
+	must(regions.all && *strsep(&rest, "\n") == '#');
+	while (*(line = strsep(&rest, "\n"))) {
+		struct region *region = &regions.all[regions.count++];
+
+		parse(line, region);
+		must(region->start >= last && region->end > region->start);
+		last = region->end;
+	}
+	return regions;
+}
+
+void free_regions(struct regions regions)
+{
+	free(regions.all);
+	free(regions.text);
+}
+
+const struct region *region_at(struct regions regions, uint64_t addr)
+{
+	const struct region *region;
+
+	for_each_region(region, regions)
+		if (addr >= region->start && addr < region->end)
+			return region;
+	return NULL;
+}
+
+const struct region *region_named(struct regions regions, const char *part)
+{
+	const struct region *region;
+
+	for_each_region(region, regions)
+		if (strstr(region->name, part))
+			return region;
+	return NULL;
+}
+
+unsigned int count_regions(const char *kind)
+{
+	struct regions regions = read_regions();
+	const struct region *region;
+	unsigned int count = 0;
+
+	for_each_region(region, regions)
+		count += !strcmp(region->kind, kind);
+	free_regions(regions);
+	return count;
+}
+
+/* Generated code in kallsyms that has no such region, and the reverse. */
+unsigned int count_differences_from_kallsyms(void)
+{
+	struct regions regions = read_regions();
+	char *text = read_unhardened("/proc/kallsyms"), *rest = text, *line;
+	unsigned int differences = 0, listed = 0;
+	const struct region *region;
+
+	while (*(line = strsep(&rest, "\n"))) {
+		char *module = strchr(line, '\t');
+		uint64_t addr;
+
+		if (!module || (strcmp(module, "\t[bpf]") && strcmp(module, "\t[__builtin__ftrace]")))
+			continue;
+		*module = '\0';
+		addr = strtoull(line, NULL, 16);
+		region = region_at(regions, addr);
+		if (region && region->start == addr && !strcmp(region->name, line + 19))
+			listed++;
+		else
+			differences++;
+	}
+	/* kallsyms has only the pages that kprobes' slots are in. */
+	for_each_region(region, regions)
+		differences += strncmp(region->kind, "kprobe-", 7) != 0;
+	free_regions(regions);
+	free(text);
+	return differences - listed;
+}
+
+long read_stat(const char *name)
+{
+	char *text = read_file(STATS), *rest = text, *line;
+	long value;
+
+	while (*(line = strsep(&rest, "\n"))) {
+		if (strcmp(strsep(&line, " "), name))
+			continue;
+		value = atol(line);
+		free(text);
+		return value;
+	}
+	give_up("stats has no %s", name);
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* jitframe's files in debugfs. */
+#ifndef _JFT_REGIONS_H
+#define _JFT_REGIONS_H
+
+#include "system.h"
+
+#define REGIONS	DEBUGFS "jitframe/regions"
+#define LAYOUTS	DEBUGFS "jitframe/layouts"
+#define STATS	DEBUGFS "jitframe/stats"
+
+struct region {
+	uint64_t start, end;
+	const char *kind, *layout, *owner, *name;
+	unsigned int id;
+};
+
+struct regions {
+	struct region *all;
+	unsigned int count;
+	char *text;
+};
+
+#define for_each_region(region, regions) \
+	for (region = (regions).all; region < (regions).all + (regions).count; region++)
+
+struct regions read_regions(void);
+void free_regions(struct regions regions);
+const struct region *region_at(struct regions regions, uint64_t addr);
+const struct region *region_named(struct regions regions, const char *part);
+unsigned int count_regions(const char *kind);
+unsigned int count_differences_from_kallsyms(void);
+long read_stat(const char *name);
+
+#endif /* _JFT_REGIONS_H */

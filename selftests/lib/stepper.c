@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+
+#include "programs.h"
+#include "stepper.h"
+
+int oracle = -1;
+
+void open_oracle(void)
+{
+	load("jf_oracle", "");
+	oracle = open("/dev/jf_oracle", O_RDONLY);
+	must(oracle >= 0);
+}
+
+/* JFO_MAX_RECORDS of them; those with no steps are unused. */
+const struct jfo_record *read_records(void)
+{
+	struct jfo_record *records = calloc(JFO_MAX_RECORDS, sizeof(*records));
+	ssize_t size = JFO_MAX_RECORDS * sizeof(*records);
+
+	must(records && pread(oracle, records, size, 0) == size);
+	return records;
+}
+
+/* Returns the result, or a negative errno. */
+long step_call(struct jfo_syscall call)
+{
+	long result;
+
+	if (oracle >= 0) {
+		must(!ioctl(oracle, JFO_STEP, &call));
+		return call.result;
+	}
+	if (call.nr == JFO_SECCOMP)
+		return getppid() < 0;
+	result = syscall(call.nr, call.args[0], call.args[1], call.args[2], call.args[3],
+			 call.args[4], call.args[5]);
+	return result < 0 ? -errno : result;
+}
+
+__u32 step_program(int fd)
+{
+	union bpf_attr attr;
+
+	prepare_test_run(&attr, fd);
+	must(step(SYS_bpf, BPF_PROG_TEST_RUN, (uintptr_t)&attr, sizeof(attr)) == 0);
+	return attr.test.retval;
+}

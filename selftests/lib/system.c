@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <stdarg.h>
+#include <sys/syscall.h>
+#include <time.h>
+
+#include "system.h"
+
+void give_up(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	printf("# ");
+	vprintf(format, args);
+	printf("\n");
+	fflush(stdout);
+	_exit(1);
+}
+
+double now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec + time.tv_nsec / 1e9;
+}
+
+static char *read_all(int fd)
+{
+	size_t size = 0, room = 0;
+	char *text = NULL;
+	ssize_t got;
+
+	do {
+		if (room - size <= 8192) {
+			room = 2 * room + 16384;
+			text = realloc(text, room);
+			must(text);
+		}
+		got = read(fd, text + size, room - size - 1);
+		size += got > 0 ? got : 0;
+	} while (got > 0 || (got < 0 && errno == EPIPE));
+	must(!got || errno == EAGAIN);
+	text[size] = '\0';
+	return text;
+}
+
+char *read_file(const char *path)
+{
+	int fd = open(path, O_RDONLY);
+	char *text;
+
+	if (fd < 0)
+		give_up("can't read %s: %m", path);
+	text = read_all(fd);
+	close(fd);
+	return text;
+}
+
+long read_number(const char *path)
+{
+	char *text = read_file(path);
+	long value = atol(text);
+
+	free(text);
+	return value;
+}
+
+/* Returns 0 or a negative errno. */
+int try_write(const char *path, const char *format, ...)
+{
+	int fd = open(path, O_WRONLY | (strstr(path, "kprobe_events") ? O_APPEND : O_TRUNC));
+	char text[256];
+	va_list args;
+	int err;
+
+	if (fd < 0)
+		return -errno;
+	va_start(args, format);
+	err = write(fd, text, vsnprintf(text, sizeof(text), format, args)) < 0 ? errno : 0;
+	va_end(args);
+	close(fd);
+	errno = err;
+	return -err;
+}
+
+/* Write @value, and return what was there. */
+long swap_number(const char *path, long value)
+{
+	long old = read_number(path);
+
+	if (old != value)
+		write_file(path, "%ld", value);
+	return old;
+}
+
+/* Modules lie beside the tests.  Returns 0 or a negative errno. */
+int try_load(const char *module, const char *parameters)
+{
+	char path[128];
+	int fd, err;
+
+	snprintf(path, sizeof(path), "%s.ko", module);
+	fd = open(path, O_RDONLY);
+	if (fd < 0)
+		give_up("can't read %s: %m", path);
+	err = syscall(SYS_finit_module, fd, parameters, 0) ? errno : 0;
+	close(fd);
+	return -err;
+}
+
+bool is_loaded(const char *module)
+{
+	char path[128];
+
+	snprintf(path, sizeof(path), "/sys/module/%s", module);
+	return !access(path, F_OK);
+}
+
+void load(const char *module, const char *parameters)
+{
+	int err = is_loaded(module) ? 0 : try_load(module, parameters);
+
+	if (err)
+		give_up("can't load %s: %s", module, strerror(-err));
+}
+
+static bool revert_and_remove(const char *module)
+{
+	char path[128];
+
+	snprintf(path, sizeof(path), "/sys/kernel/livepatch/%s/enabled", module);
+	try_write(path, "0");
+	return !syscall(SYS_delete_module, module, O_NONBLOCK);
+}
+
+void unload(const char *module)
+{
+	if (is_loaded(module) && !eventually(PATIENCE, revert_and_remove(module)))
+		give_up("can't unload %s: %m", module);
+}
+
+/* Of the first symbol with that name, or 0.  The kernel's own come first, and stay. */
+uint64_t symbol_address(const char *name)
+{
+	static char *symbols;
+	char needle[600];
+	const char *found;
+
+	if (!symbols)
+		symbols = read_file("/proc/kallsyms");
+	found = strstr(symbols, (snprintf(needle, sizeof(needle), " %s\n", name), needle));
+	return found ? strtoull(found - strlen("ffffffff00000000 t"), NULL, 16) : 0;
+}
+
+bool has_frame_pointers(void)
+{
+	return !symbol_address("__start_orc_unwind");
+}
+
+static int log_fd = -1;
+
+void log_mark(void)
+{
+	if (log_fd < 0)
+		log_fd = open("/dev/kmsg", O_RDONLY | O_NONBLOCK);
+	must(lseek(log_fd, 0, SEEK_END) == 0);
+}
+
+char *log_since_mark(void)
+{
+	return read_all(log_fd);
+}
+
+bool contains(const char *text, const char *needle)
+{
+	return strstr(text, needle);
+}
+
+unsigned int count_of(const char *text, const char *needle)
+{
+	unsigned int count = 0;
+
+	for (; (text = strstr(text, needle)); text++)
+		count++;
+	return count;
+}
+
+static struct {
+	const char *path;
+	long value;
+} settings[] = {
+	{ HARDEN }, { KPTR_RESTRICT }, { FTRACE_ENABLED }, { OPTIMIZE }, { UNPRIVILEGED },
+	{ KPROBES_ENABLED },
+};
+
+/* Once, before the tests fork. */
+void save_system(void)
+{
+	unsigned int i;
+
+	if (geteuid() || access(DEBUGFS "kprobes", F_OK) || access(TRACEFS "trace", F_OK))
+		give_up("these tests need root, and debugfs and tracefs mounted");
+	if (is_loaded("jitframe"))
+		give_up("these tests load jitframe themselves: unload it first");
+	for (i = 0; i < ARRAY_SIZE(settings); i++)
+		settings[i].value = read_number(settings[i].path);
+	must(symbol_address("do_syscall_64"));
+}
+
+/* Undo what a test did, however it ended. */
+void restore_system(void)
+{
+	static const char *const modules[] = {
+		"jf_patch_b", "jf_patch_a", "jf_target", "jf_api", "jitframe_sample", "jitframe",
+		"jf_oracle",
+	};
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(settings); i++)
+		swap_number(settings[i].path, settings[i].value);
+	rmdir(TRACEFS "instances/jitframe");
+	try_write(TRACEFS "kprobe_events", "-:jitframe/probe");
+	if (is_loaded("jf_target"))
+		target("wake");
+	for (i = 0; i < ARRAY_SIZE(modules); i++)
+		unload(modules[i]);
+}

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Files, modules, symbols and the log.  A helper that fails ends the test, saying why. */
+#ifndef _JFT_SYSTEM_H
+#define _JFT_SYSTEM_H
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define DEBUGFS		"/sys/kernel/debug/"
+#define TRACEFS		"/sys/kernel/tracing/"
+#define HARDEN		"/proc/sys/net/core/bpf_jit_harden"
+#define KPTR_RESTRICT	"/proc/sys/kernel/kptr_restrict"
+#define FTRACE_ENABLED	"/proc/sys/kernel/ftrace_enabled"
+#define OPTIMIZE	"/proc/sys/debug/kprobes-optimization"
+#define UNPRIVILEGED	"/proc/sys/kernel/unprivileged_bpf_disabled"
+#define KPROBES_ENABLED	DEBUGFS "kprobes/enabled"
+#define CAUTIOUS	"/sys/module/jitframe/parameters/cautious"
+
+#ifndef ARRAY_SIZE
+#define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
+#endif
+#ifndef __printf
+#define __printf(a, b)		__attribute__((__format__(printf, a, b)))
+#endif
+
+void give_up(const char *format, ...) __printf(1, 2) __attribute__((__noreturn__));
+
+#define must(condition)								\
+	((condition) ? (void)0 :						\
+	 give_up("%s:%d: not true: %s (%m)", __FILE__, __LINE__, #condition))
+
+/* Poll for up to @seconds, and give whether @condition came true. */
+#define eventually(seconds, condition)					\
+({									\
+	double deadline = now() + (seconds);				\
+	bool met;							\
+									\
+	while (!(met = (condition)) && now() < deadline)		\
+		usleep(20000);						\
+	met;								\
+})
+
+/* The limit on waits that only guard against a hang. */
+#define PATIENCE	60
+
+double now(void);
+
+char *read_file(const char *path);
+long read_number(const char *path);
+int try_write(const char *path, const char *format, ...) __printf(2, 3);
+#define write_file(...)	must(try_write(__VA_ARGS__) == 0)
+long swap_number(const char *path, long value);
+
+int try_load(const char *module, const char *parameters);
+bool is_loaded(const char *module);
+void load(const char *module, const char *parameters);
+void unload(const char *module);
+
+uint64_t symbol_address(const char *name);
+bool has_frame_pointers(void);
+
+void log_mark(void);
+char *log_since_mark(void);
+bool contains(const char *text, const char *needle);
+unsigned int count_of(const char *text, const char *needle);
+
+#define target(...)	write_file("/dev/jf_target", __VA_ARGS__)
+
+void save_system(void);
+void restore_system(void);
+
+#endif /* _JFT_SYSTEM_H */

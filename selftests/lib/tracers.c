@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fnmatch.h>
+#include <sys/stat.h>
+
+#include "tracers.h"
+
+#define AFTER_PROLOGUE	13	/* endbr, the tracing site, and a frame pointer's set-up */
+
+static void make_instance(void)
+{
+	must(!mkdir(INSTANCE, 0700) || errno == EEXIST);
+}
+
+void start_tracer(const char *tracer, const char *function)
+{
+	make_instance();
+	write_file(INSTANCE "set_ftrace_filter", "%s", function);
+	write_file(INSTANCE "current_tracer", "%s", tracer);
+}
+
+/* Older kernels have it only outside instances. */
+void start_graph_tracer(const char *functions)
+{
+	write_file(TRACEFS "set_ftrace_filter", "%s", functions);
+	write_file(TRACEFS "current_tracer", "function_graph");
+}
+
+void stop_graph_tracer(void)
+{
+	write_file(TRACEFS "current_tracer", "nop");
+	write_file(TRACEFS "set_ftrace_filter", " ");
+}
+
+void call_getpgid(void)
+{
+	must(getpgid(getpid()) >= 0);
+}
+
+static bool file_has(const char *path, const char *needle)
+{
+	char *text = read_file(path);
+	bool found = strstr(text, needle);
+
+	free(text);
+	return found;
+}
+
+static bool probe_works_at(unsigned int offset)
+{
+	if (try_write(TRACEFS "kprobe_events", "p:jitframe/probe " PROBED "+%u", offset))
+		return false;
+	write_file(PROBE_EVENT "enable", "1");
+	write_file(INSTANCE "trace", " ");
+	call_getpgid();
+	if (file_has(DEBUGFS "kprobes/list", "[OPTIMIZED]") && file_has(INSTANCE "trace", "probe:"))
+		return true;
+	write_file(PROBE_EVENT "enable", "0");
+	write_file(TRACEFS "kprobe_events", "-:jitframe/probe");
+	return false;
+}
+
+/* Put a kprobe event in the middle of PROBED, and return its address once it is a jump. */
+uint64_t start_optimized_probe(void)
+{
+	static unsigned int offset = AFTER_PROLOGUE;
+
+	make_instance();
+	while (!probe_works_at(offset))
+		must(++offset < 128);
+	load("jf_target", "");
+	target("await-jump %lx", symbol_address(PROBED) + offset);
+	return symbol_address(PROBED) + offset;
+}
+
+void stop_tracers(void)
+{
+	rmdir(INSTANCE);
+	try_write(TRACEFS "kprobe_events", "-:jitframe/probe");
+}
+
+/* The function that a line of a trace names: its last word, less offset and module. */
+static void name_in(const char *line, char *name, size_t size)
+{
+	const char *end = strchrnul(line, '\n'), *plus = memchr(line, '+', end - line), *start;
+
+	end = plus ?: end;
+	for (start = end; start > line && start[-1] != ' ' && start[-1] != ';';)
+		start--;
+	/* Keep an oops's mark of doubt. */
+	if (start - line >= 2 && start[-2] == '?')
+		snprintf(name, size, "?%.*s", (int)(end - start), start);
+	else
+		snprintf(name, size, "%.*s", (int)(end - start), start);
+}
+
+static bool match_from(const char *line, const char *frames)
+{
+	char name[600], pattern[128];
+
+	while (*frames) {
+		size_t length = strcspn(frames, " ");
+		bool optional = frames[length - 1] == '~';
+
+		snprintf(pattern, sizeof(pattern), "%.*s", (int)length - optional, frames);
+		frames += length + (frames[length] == ' ');
+		name_in(line, name, sizeof(name));
+		while (*name == '?') {
+			line = strchr(line, '\n') + 1;
+			name_in(line, name, sizeof(name));
+		}
+		if (*line && !fnmatch(pattern, name, 0))
+			line = strchr(line, '\n') + 1;
+		else if (!optional)
+			return false;
+	}
+	return true;
+}
+
+/*
+ * Has @trace these frames in a row?  @frames are shell patterns with spaces
+ * between; one that ends in ~ may be absent, as the compiler decides.  An oops's
+ * guesses, marked ?, are passed over.
+ */
+bool has_frames(const char *trace, const char *frames)
+{
+	for (; *trace; trace = strchr(trace, '\n') + 1)
+		if (match_from(trace, frames))
+			return true;
+	return false;
+}
+
+/* The same, showing the trace if it has not. */
+bool expect_frames(const char *trace, const char *frames)
+{
+	if (has_frames(trace, frames))
+		return true;
+	printf("# expected %s in:\n%s", frames, trace);
+	return false;
+}
+
+/* The trace that jf_target's tracer or kprobe takes during @action. */
+char *catch_trace(void (*action)(void))
+{
+	target("catch");
+	action();
+	return read_file("/dev/jf_target");
+}

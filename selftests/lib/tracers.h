@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The kernel's own tracers, in an instance of their own, and reading traces. */
+#ifndef _JFT_TRACERS_H
+#define _JFT_TRACERS_H
+
+#include "system.h"
+
+#define INSTANCE	TRACEFS "instances/jitframe/"
+#define PROBE_EVENT	INSTANCE "events/jitframe/probe/"
+
+/* getpgid() runs through these, and little else does. */
+#define PROBED		"do_getpgid"
+#define PROBED_SYSCALL	"__x64_sys_getpgid"
+
+void start_tracer(const char *tracer, const char *function);
+void start_graph_tracer(const char *functions);
+void stop_graph_tracer(void);
+uint64_t start_optimized_probe(void);
+void stop_tracers(void);
+
+bool has_frames(const char *trace, const char *frames);
+bool expect_frames(const char *trace, const char *frames);
+char *catch_trace(void (*action)(void));
+void call_getpgid(void);
+
+#endif /* _JFT_TRACERS_H */

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <sys/syscall.h>
+
+#include "stepper.h"
+#include "workloads.h"
+
+/* NULL after the last. */
+const struct workload *workload_number(unsigned int number)
+{
+	const struct workload *const tables[] = { bpf_workloads, attached_workloads, tracer_workloads };
+	const struct workload *workload;
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(tables); i++)
+		for (workload = tables[i]; workload->name; workload++)
+			if (!number--)
+				return workload;
+	return NULL;
+}
+
+const struct workload *workload_named(const char *name)
+{
+	const struct workload *workload;
+	unsigned int i;
+
+	for (i = 0; (workload = workload_number(i)); i++)
+		if (!strcmp(workload->name, name))
+			return workload;
+	give_up("no workload is called %s", name);
+}
+
+bool can_run(const struct workload *workload)
+{
+	/* bpf_throw() needs ORC. */
+	if (workload->needs && !strcmp(workload->needs, "bpf_throw") && has_frame_pointers())
+		return false;
+	return !workload->needs || symbol_address(workload->needs);
+}
+
+void start_workload(const struct workload *workload, struct running *r)
+{
+	*r = (struct running){};
+	workload->start(r);
+}
+
+void stop_workload(const struct workload *workload, struct running *r)
+{
+	unsigned int i;
+
+	if (workload->stop)
+		workload->stop(r);
+	for (i = 0; i < ARRAY_SIZE(r->fds); i++)
+		if (r->fds[i] > 0)
+			close(r->fds[i]);
+	close_programs(&r->second);
+	close_programs(&r->first);
+}
+
+void run_getpgid(struct running *r)
+{
+	must(step(SYS_getpgid, getpid()) >= 0);
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One small use of each kind of generated code. */
+#ifndef _JFT_WORKLOADS_H
+#define _JFT_WORKLOADS_H
+
+#include "programs.h"
+
+/* What a running workload holds; stop_workload() releases it. */
+struct running {
+	struct programs first, second;
+	int fds[3];
+	uint64_t probed;
+};
+
+enum workload_flags {
+	STOCK_IS_RIGHT	= 1 << 0,	/* the stock ORC unwinder has no fault here */
+	ONCE		= 1 << 1,	/* a run ends the code's life */
+	ALONE		= 1 << 2,	/* it changes the system, or shares a tracer */
+};
+
+struct workload {
+	const char *name;
+	const char *kind;	/* of a region that it must run through */
+	void (*start)(struct running *r);
+	void (*run)(struct running *r);
+	void (*stop)(struct running *r);	/* optional */
+	unsigned int flags;
+	const char *needs;	/* a symbol of the kernels that can run it */
+};
+
+extern const struct workload bpf_workloads[], attached_workloads[], tracer_workloads[];
+
+const struct workload *workload_number(unsigned int number);
+const struct workload *workload_named(const char *name);
+bool can_run(const struct workload *workload);
+void start_workload(const struct workload *workload, struct running *r);
+void stop_workload(const struct workload *workload, struct running *r);
+void run_getpgid(struct running *r);
+
+#endif /* _JFT_WORKLOADS_H */

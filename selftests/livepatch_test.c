@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A live patch must wait for a task exactly while a patched function is on its stack. */
+#include <sched.h>
+#include <sys/wait.h>
+
+#include "lib/harness.h"
+#include "lib/programs.h"
+#include "lib/tracers.h"
+
+#define SLEEPER		"wait_for_completion_killable_timeout"
+#define SYSCALL		"__x64_sys_sched_get_priority_min"
+#define SLEEP_POLICY	4242
+
+/* The kernel tries again every second. */
+#define SEVERAL_TRIES	2.5
+
+static bool in_transition(const char *patch)
+{
+	char path[128];
+	char state = '0';
+	FILE *file;
+
+	snprintf(path, sizeof(path), "/sys/kernel/livepatch/%s/transition", patch);
+	file = fopen(path, "r");
+	if (file) {
+		state = fgetc(file);
+		fclose(file);
+	}
+	return state == '1';
+}
+
+static bool ends(const char *patch)
+{
+	return eventually(PATIENCE, !in_transition(patch));
+}
+
+static bool waits(const char *patch)
+{
+	return !eventually(SEVERAL_TRIES, !in_transition(patch));
+}
+
+static void revert(const char *patch)
+{
+	char path[128];
+
+	snprintf(path, sizeof(path), "/sys/kernel/livepatch/%s/enabled", patch);
+	write_file(path, "0");
+}
+
+static char *read_proc(pid_t pid, const char *name)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/%d/%s", pid, name);
+	return read_file(path);
+}
+
+/* Start a process that sleeps in the kernel by @action, until wake(). */
+static pid_t start_sleeper(void (*action)(void))
+{
+	pid_t pid = fork();
+
+	if (!pid) {
+		action();
+		_exit(0);
+	}
+	must(eventually(PATIENCE, strstr(read_proc(pid, "stat"), ") D ") &&
+			strstr(read_proc(pid, "stack"), "jft_")));
+	return pid;
+}
+
+static void wake(pid_t pid)
+{
+	int status;
+
+	target("wake");
+	must(waitpid(pid, &status, 0) == pid && !status);
+}
+
+static void sleep_in_outer(void)
+{
+	target("sleep");
+}
+
+static void sleep_in_syscall(void)
+{
+	sched_get_priority_min(SLEEP_POLICY);
+}
+
+static bool stock_trusts_trampolines(void)
+{
+	return has_frame_pointers() || symbol_address("bpf_has_frame_pointer");
+}
+
+CLEAN_FIXTURE(livepatch);
+
+/* Nothing ever wakes the thread, so the patch ends only if its stack is trusted. */
+CASE(livepatch, passes_a_thread_parked_under_fexit)
+{
+	struct programs fexit = attach_program("tracing", "on_exit", SLEEPER, 0);
+	double start;
+
+	load("jf_target", "");
+	target("park");
+	load("jf_patch_a", "target=jft_unrelated");
+	if (!stock_trusts_trampolines()) {
+		EXPECT_TRUE(waits("jf_patch_a"));
+		load("jitframe", "cautious=1");
+		EXPECT_TRUE(waits("jf_patch_a"));
+		write_file(CAUTIOUS, "0");
+	}
+	load("jitframe", "");
+	ASSERT_TRUE(ends("jf_patch_a"));
+
+	start = now();
+	load("jf_patch_b", "target=jft_unrelated");
+	ASSERT_TRUE(ends("jf_patch_b"));
+	printf("# a second patch took %.2f s\n", now() - start);
+	close_programs(&fexit);
+}
+
+static void expect_wait_for_caller(struct __test_metadata *_metadata, const char *program,
+				   int return_probe, const char *frames)
+{
+	struct programs hook;
+	pid_t pid;
+
+	load("jitframe", "");
+	load("jf_target", "");
+	hook = attach_program("tracing", program, SLEEPER, return_probe);
+	pid = start_sleeper(sleep_in_outer);
+	EXPECT_TRUE(expect_frames(read_proc(pid, "stack"), frames));
+
+	load("jf_patch_a", "target=jft_outer");
+	EXPECT_TRUE(waits("jf_patch_a"));
+	EXPECT_EQ(atoi(read_proc(pid, "patch_state")), 0);
+	wake(pid);
+	EXPECT_TRUE(ends("jf_patch_a"));
+	EXPECT_EQ(get_shared(&hook).runs, 1);
+}
+
+CASE(livepatch, waits_for_the_caller_of_a_function_with_fexit)
+{
+	expect_wait_for_caller(_metadata, "on_exit", 0, "bpf_trampoline_* jft_outer run*~ target_write");
+}
+
+CASE(livepatch, waits_for_the_caller_of_a_function_with_a_kretprobe)
+{
+	expect_wait_for_caller(_metadata, "on_kprobe", 1, "jft_outer run*~ target_write");
+}
+
+CASE(livepatch, shares_a_function_with_fexit)
+{
+	struct programs fexit;
+	pid_t pid;
+
+	load("jitframe", "");
+	load("jf_target", "");
+	fexit = attach_program("tracing", "on_exit", SYSCALL, 0);
+	load("jf_patch_a", "target=" SYSCALL);
+	ASSERT_TRUE(ends("jf_patch_a"));
+
+	/* The trampoline's return address is the new function's first byte. */
+	pid = start_sleeper(sleep_in_syscall);
+	EXPECT_TRUE(expect_frames(read_proc(pid, "stack"), "jft_sleep patched_syscall "
+				  "bpf_trampoline_* * x64_sys_call~ do_syscall_64"));
+	load("jf_patch_b", "target=jft_unrelated");
+	EXPECT_TRUE(ends("jf_patch_b"));
+	EXPECT_TRUE(contains(read_proc(pid, "stack"), "jft_sleep"));
+	unload("jf_patch_b");
+
+	load("jf_patch_b", "target=" SYSCALL);
+	EXPECT_TRUE(waits("jf_patch_b"));
+	unload("jitframe");
+	EXPECT_TRUE(waits("jf_patch_b"));
+	wake(pid);
+	ASSERT_TRUE(ends("jf_patch_b"));
+
+	load("jitframe", "");
+	pid = start_sleeper(sleep_in_syscall);
+	revert("jf_patch_b");
+	EXPECT_TRUE(waits("jf_patch_b"));
+	wake(pid);
+	ASSERT_TRUE(ends("jf_patch_b"));
+
+	pid = start_sleeper(sleep_in_syscall);
+	revert("jf_patch_a");
+	EXPECT_TRUE(waits("jf_patch_a"));
+	wake(pid);
+	EXPECT_TRUE(ends("jf_patch_a"));
+	EXPECT_EQ(get_shared(&fexit).runs, 3);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Loading, unloading, and the ways into the unwinder. */
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#include "lib/harness.h"
+#include "lib/programs.h"
+#include "lib/regions.h"
+#include "lib/tracers.h"
+
+#define FENTRY_FRAMES	"bpf_prog_*_on_entry bpf_trampoline_* " PROBED " " PROBED_SYSCALL
+
+static bool nothing_is_left(void)
+{
+	return !is_loaded("jitframe") && access(REGIONS, F_OK) &&
+	       !*read_file(DEBUGFS "kprobes/list") &&
+	       !strstr(read_file(TRACEFS "enabled_functions"), "unwind_next_frame") &&
+	       !strstr(read_file(TRACEFS "enabled_functions"), "bpf_jit_free") &&
+	       !strstr(read_file("/proc/kallsyms"), "bpf_classic_filter");
+}
+
+/* Load a copy of the module that asks for a misspelt @symbol.  Returns an errno. */
+static int load_lacking(const char *symbol)
+{
+	int fd = open("jitframe.ko", O_RDONLY);
+	size_t length = strlen(symbol) + 1;
+	struct stat file;
+	char *image, *at;
+
+	must(!fstat(fd, &file));
+	image = mmap(NULL, file.st_size, PROT_READ | PROT_WRITE, MAP_PRIVATE, fd, 0);
+	must(image != MAP_FAILED);
+	for (at = image; (at = memmem(at, image + file.st_size - at, symbol, length)); at++)
+		at[length - 2] = 'X';
+	return syscall(SYS_init_module, image, file.st_size, "") ? errno : 0;
+}
+
+/* Is the stack right and reliable in a helper under an fentry program? */
+static bool unwinds_through_bpf(void)
+{
+	struct programs fentry = attach_program("tracing", "on_entry", PROBED, 0);
+	char *trace;
+
+	load("jf_target", "");
+	target("ftrace bpf_get_current_comm");
+	trace = catch_trace(call_getpgid);
+	target("untrace");
+	close_programs(&fentry);
+	return has_frames(trace, "bpf_get_current_comm " FENTRY_FRAMES " x64_sys_call~ do_syscall_64") &&
+	       strstr(trace, "(reliable)");
+}
+
+CLEAN_FIXTURE(module);
+
+CASE(module, logs_one_line)
+{
+	char *log;
+
+	/* The kernel remarks on the first module that taints it. */
+	load("jf_target", "");
+	log_mark();
+	load("jitframe", "");
+	log = log_since_mark();
+	EXPECT_EQ(count_of(log, ";jitframe: "), 1);
+	EXPECT_TRUE(contains(log, "jitframe: loaded: "));
+}
+
+CASE(module, unloading_restores_the_kernel)
+{
+	bool stock = unwinds_through_bpf();
+
+	EXPECT_EQ(stock, !!symbol_address("bpf_has_frame_pointer"));
+	load("jitframe", "");
+	install_seccomp_filter();
+	EXPECT_TRUE(unwinds_through_bpf());
+	EXPECT_GT(read_stat("hits"), 0);
+	EXPECT_FALSE(nothing_is_left());
+	unload("jitframe");
+	EXPECT_TRUE(nothing_is_left());
+	EXPECT_EQ(unwinds_through_bpf(), stock);
+}
+
+CASE(module, names_a_missing_symbol)
+{
+	static const char *const missing[][2] = {
+		{ "kallsyms_on_each_match_symbol", "kallsyms_on_each_match_symboX" },
+		{ "pack_mutex", "lacks the symbol pack_muteX" },
+		{ "text_poke_set", "lacks the symbol text_poke_seX" },
+	};
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(missing); i++) {
+		log_mark();
+		EXPECT_EQ(load_lacking(missing[i][0]), ENOENT);
+		EXPECT_TRUE(contains(log_since_mark(), missing[i][1]));
+		EXPECT_TRUE(nothing_is_left());
+	}
+}
+
+CASE(module, refuses_a_bad_parameter)
+{
+	log_mark();
+	EXPECT_EQ(try_load("jitframe", "hook=magic"), -EINVAL);
+	EXPECT_TRUE(contains(log_since_mark(), "hook= takes auto, kprobe or ftrace"));
+	EXPECT_TRUE(nothing_is_left());
+}
+
+/* Deaths must never go unseen, so ftrace can't be off while we are on. */
+CASE(module, and_ftrace_off_exclude_each_other)
+{
+	load("jitframe", "");
+	EXPECT_LT(try_write(FTRACE_ENABLED, "0"), 0);
+	EXPECT_TRUE(unwinds_through_bpf());
+	unload("jitframe");
+
+	/* Newer kernels refuse this write in any case. */
+	if (try_write(FTRACE_ENABLED, "0") || read_number(FTRACE_ENABLED))
+		return;
+	log_mark();
+	EXPECT_EQ(try_load("jitframe", ""), -EBUSY);
+	EXPECT_TRUE(contains(log_since_mark(), "kernel.ftrace_enabled"));
+	EXPECT_TRUE(nothing_is_left());
+}
+
+CLEAN_FIXTURE(hook);
+
+static bool is_kprobe_alone(void)
+{
+	return read_stat("hook_kprobe") && !read_stat("hook_ftrace");
+}
+
+CASE(hook, ftrace_stands_in_beside_another_kprobe)
+{
+	load("jf_target", "");
+	load("jitframe", "");
+	EXPECT_TRUE(is_kprobe_alone());
+	EXPECT_TRUE(contains(read_file(DEBUGFS "kprobes/list"), "unwind_next_frame"));
+
+	target("kprobe %lx", symbol_address(PROBED));
+	EXPECT_EQ(read_stat("hook_ftrace"), 1);
+	EXPECT_TRUE(expect_frames(catch_trace(call_getpgid),
+				  "kprobe_ftrace_handler ftrace_trampoline " PROBED " " PROBED_SYSCALL));
+	EXPECT_EQ(read_stat("kprobe_skipped"), 0);
+	target("untrace");
+	EXPECT_TRUE(eventually(PATIENCE, is_kprobe_alone()));
+}
+
+CASE(hook, ftrace_stands_in_while_kprobes_are_disarmed)
+{
+	load("jitframe", "");
+	write_file(KPROBES_ENABLED, "0");
+	EXPECT_EQ(read_stat("hook_live"), 1);
+	EXPECT_TRUE(unwinds_through_bpf());
+	write_file(KPROBES_ENABLED, "1");
+	EXPECT_TRUE(eventually(PATIENCE, is_kprobe_alone()));
+}
+
+CASE(hook, stats_say_when_the_kprobe_alone_is_disarmed)
+{
+	long hits;
+
+	load("jitframe", "hook=kprobe");
+	write_file(KPROBES_ENABLED, "0");
+	EXPECT_EQ(read_stat("hook_live"), 0);
+	hits = read_stat("hits");
+	EXPECT_EQ(unwinds_through_bpf(), !!symbol_address("bpf_has_frame_pointer"));
+	EXPECT_EQ(read_stat("hits"), hits);
+
+	write_file(KPROBES_ENABLED, "1");
+	EXPECT_EQ(read_stat("hook_live"), 1);
+	EXPECT_TRUE(unwinds_through_bpf());
+}
+
+TEST_HARNESS_MAIN

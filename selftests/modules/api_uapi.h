@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The interface of /dev/jf_api, which passes a test's calls on to jitframe. */
+#ifndef _JFA_UAPI_H
+#define _JFA_UAPI_H
+
+#include <linux/ioctl.h>
+#include <jitframe/layout.h>
+
+#define JFA_ARENA_SIZE	(1 << 20)
+#define JFA_STACK_WORDS	16
+
+struct jfa_call {
+	__u64 start;
+	__u64 size;
+	__u64 rows;		/* pointer, or 0 */
+	__u64 text;		/* pointer to code that is first copied to start, or 0 */
+	__u64 origin;
+	__u32 nr_rows;
+	__u32 flags;
+	__u32 atomic;		/* call with interrupts off */
+	struct jitframe_row row;	/* the result of a query */
+	char kind[64];
+	char name[1024];
+};
+
+/* sp and bp are offsets into the stack. */
+struct jfa_step {
+	__u64 stack[JFA_STACK_WORDS];
+	__u64 ip;
+	__u64 sp;
+	__u64 bp;
+	__u64 exact;
+};
+
+#define JFA_ARENA	_IOWR('K', 0, struct jfa_call)	/* gives start: memory to register */
+#define JFA_REGISTER	_IOWR('K', 1, struct jfa_call)
+#define JFA_UPDATE	_IOWR('K', 2, struct jfa_call)
+#define JFA_UNREGISTER	_IOWR('K', 3, struct jfa_call)
+#define JFA_QUERY	_IOWR('K', 4, struct jfa_call)
+#define JFA_SYMBOL	_IOWR('K', 5, struct jfa_call)	/* gives name: start, printed by %pS */
+#define JFA_STEP	_IOWR('K', 6, struct jfa_step)
+
+#endif /* _JFA_UAPI_H */

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A careless third party: it makes any call that it is told to, and never cleans up. */
+#include <linux/fs.h>
+#include <linux/miscdevice.h>
+#include <linux/module.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+#include <linux/vmalloc.h>
+#include <jitframe/jitframe.h>
+
+#include "api_uapi.h"
+
+static u8 *arena;
+
+static int change(unsigned int command, const struct jfa_call *call,
+		  const struct jitframe_row *rows)
+{
+	gfp_t gfp = call->atomic ? GFP_ATOMIC : GFP_KERNEL;
+	const struct jitframe_desc desc = {
+		.owner = THIS_MODULE,
+		.kind = call->kind,
+		.name = call->name,
+		.start = call->start,
+		.size = call->size,
+		.rows = rows,
+		.nr_rows = call->nr_rows,
+		.flags = call->flags,
+		.origin = call->origin,
+	};
+
+	if (command == JFA_REGISTER)
+		return jitframe_register(&desc, gfp);
+	if (command == JFA_UPDATE)
+		return jitframe_update(THIS_MODULE, call->start, rows, call->nr_rows, gfp);
+	return jitframe_unregister(THIS_MODULE, call->start);
+}
+
+static int prepare_and_change(unsigned int command, const struct jfa_call *call)
+{
+	/* PREEMPT_RT can't allocate with interrupts off. */
+	bool irqs_off = call->atomic && (!IS_ENABLED(CONFIG_PREEMPT_RT) || command == JFA_UNREGISTER);
+	unsigned long offset = call->start - (unsigned long)arena;
+	struct jitframe_row *rows = NULL;
+	int err;
+
+	if (call->text && (offset > JFA_ARENA_SIZE || call->size > JFA_ARENA_SIZE - offset ||
+			   copy_from_user(arena + offset, u64_to_user_ptr(call->text), call->size)))
+		return -EBADMSG;
+	if (call->rows)
+		rows = vmemdup_user(u64_to_user_ptr(call->rows), call->nr_rows * sizeof(*rows));
+	if (IS_ERR(rows))
+		return -EBADMSG;
+
+	if (irqs_off)
+		local_irq_disable();
+	err = change(command, call, rows);
+	if (irqs_off)
+		local_irq_enable();
+	kvfree(rows);
+	return err;
+}
+
+static int query(struct jfa_call *call)
+{
+	struct jitframe_info info;
+	int err = jitframe_query(call->start, &info);
+
+	if (!err) {
+		call->start = info.start;
+		call->size = info.size;
+		call->row = info.row;
+		strscpy(call->kind, info.kind, sizeof(call->kind));
+	}
+	return err;
+}
+
+static int step(struct jfa_step *call)
+{
+	unsigned long base = (unsigned long)call->stack;
+	struct jitframe_frame frame = {
+		.ip = call->ip,
+		.sp = base + call->sp,
+		.bp = base + call->bp,
+		.exact = call->exact,
+	};
+	int err = jitframe_step(&frame, base + sizeof(call->stack));
+
+	call->ip = frame.ip;
+	call->sp = frame.sp - base;
+	call->bp = frame.bp == base + call->bp ? call->bp : frame.bp;
+	call->exact = frame.exact;
+	return err;
+}
+
+static int run(unsigned int command, void *data)
+{
+	struct jfa_call *call = data;
+
+	switch (command) {
+	case JFA_ARENA:
+		call->start = (unsigned long)arena;
+		return 0;
+	case JFA_REGISTER:
+	case JFA_UPDATE:
+	case JFA_UNREGISTER:
+		return prepare_and_change(command, call);
+	case JFA_QUERY:
+		return query(call);
+	case JFA_SYMBOL:
+		snprintf(call->name, sizeof(call->name), "%pS", (void *)call->start);
+		return 0;
+	case JFA_STEP:
+		return step(data);
+	}
+	return -ENOTTY;
+}
+
+static long api_ioctl(struct file *file, unsigned int command, unsigned long arg)
+{
+	void *data = memdup_user((void __user *)arg, _IOC_SIZE(command));
+	int err;
+
+	if (IS_ERR(data))
+		return -EBADMSG;
+	err = run(command, data);
+	if (copy_to_user((void __user *)arg, data, _IOC_SIZE(command)))
+		err = -EBADMSG;
+	kfree(data);
+	return err;
+}
+
+static const struct file_operations api_fops = { .owner = THIS_MODULE, .unlocked_ioctl = api_ioctl };
+
+static struct miscdevice device = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = KBUILD_MODNAME,
+	.fops = &api_fops,
+};
+
+static int __init api_init(void)
+{
+	int err;
+
+	arena = vzalloc(JFA_ARENA_SIZE);
+	err = arena ? misc_register(&device) : -ENOMEM;
+	if (err)
+		vfree(arena);
+	return err;
+}
+
+static void __exit api_exit(void)
+{
+	misc_deregister(&device);
+	vfree(arena);
+}
+
+module_init(api_init);
+module_exit(api_exit);
+MODULE_DESCRIPTION("Call jitframe's API for the tests");
+MODULE_LICENSE("GPL");

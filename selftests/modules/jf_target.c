@@ -1,0 +1,289 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Things for the tests to unwind.  Write a command to /dev/jf_target; read it
+ * for the trace that was last caught.
+ */
+#include <linux/completion.h>
+#include <linux/delay.h>
+#include <linux/ftrace.h>
+#include <linux/kthread.h>
+#include <linux/miscdevice.h>
+#include <linux/module.h>
+#include <linux/seq_file.h>
+#include <linux/stacktrace.h>
+#include <linux/uaccess.h>
+
+#include "lookup.h"
+#include "target.h"
+
+#define MAX_TRACE	64
+
+DEFINE_LOOKUP();
+IMPORT(stack_trace_save_tsk_reliable);
+
+static DECLARE_COMPLETION(alarm_clock);
+static struct task_struct *parked;
+
+static struct ftrace_ops tracer;
+static bool tracing;
+static struct kprobe probe;
+static struct mutex *text_lock;
+
+static pid_t catch_pid;
+static unsigned long trace[MAX_TRACE];
+static unsigned int trace_length;
+static bool trace_reliable;
+
+/* Sleep in a kernel function that nothing else uses, until "wake". */
+void jft_sleep(void)
+{
+	wait_for_completion_killable_timeout(&alarm_clock, MAX_SCHEDULE_TIMEOUT);
+	barrier();
+}
+EXPORT_SYMBOL_GPL(jft_sleep);
+
+/* These two are there to be live-patched. */
+noinline int jft_outer(void)
+{
+	wait_for_completion_killable_timeout(&alarm_clock, MAX_SCHEDULE_TIMEOUT);
+	return 0;
+}
+EXPORT_SYMBOL_GPL(jft_outer);
+
+noinline int jft_unrelated(void)
+{
+	return task_pid_nr(current);
+}
+EXPORT_SYMBOL_GPL(jft_unrelated);
+
+static int park(void *unused)
+{
+	jft_sleep();
+	while (!kthread_should_stop())
+		msleep(20);
+	return 0;
+}
+
+static void wake(void)
+{
+	complete(&alarm_clock);
+	if (parked)
+		kthread_stop(parked);
+	parked = NULL;
+}
+
+static noinline void catch_trace(void)
+{
+	if (current->pid != catch_pid)
+		return;
+	trace_reliable = CALL(stack_trace_save_tsk_reliable)(current, trace, MAX_TRACE) >= 0;
+	trace_length = stack_trace_save(trace, MAX_TRACE, 1);
+	barrier();
+}
+
+static void jft_on_ftrace(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+			  struct ftrace_regs *regs)
+{
+	catch_trace();
+	barrier();
+}
+
+static int jft_on_kprobe(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	catch_trace();
+	return 0;
+}
+
+static int jft_dump_stack(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	if (current->pid == catch_pid)
+		dump_stack();
+	return 0;
+}
+
+static void untrace(void)
+{
+	if (tracing) {
+		unregister_ftrace_function(&tracer);
+		ftrace_free_filter(&tracer);
+	}
+	tracing = false;
+	if (probe.addr)
+		unregister_kprobe(&probe);
+	probe.addr = NULL;
+}
+
+static int start_ftrace(char *function, unsigned long flags)
+{
+	int err;
+
+	untrace();
+	tracer = (struct ftrace_ops){ .func = jft_on_ftrace, .flags = flags };
+	err = ftrace_set_filter(&tracer, function, strlen(function), 1) ?:
+	      register_ftrace_function(&tracer);
+	if (err)
+		ftrace_free_filter(&tracer);
+	tracing = !err;
+	return err;
+}
+
+static int start_kprobe(unsigned long addr, kprobe_pre_handler_t handler)
+{
+	int err;
+
+	untrace();
+	probe = (struct kprobe){ .addr = (void *)addr, .pre_handler = handler };
+	err = register_kprobe(&probe);
+	if (err)
+		probe.addr = NULL;
+	return err;
+}
+
+static void retire_function(struct work_struct *work)
+{
+	untrace();
+}
+
+static DECLARE_WORK(retire_work, retire_function);
+
+/*
+ * Unregistering unlinks the ops first, and then needs text_mutex to patch the
+ * call.  Keep it between the two until "wake".
+ */
+static int hold_teardown(void *unused)
+{
+	mutex_lock(text_lock);
+	queue_work(system_long_wq, &retire_work);
+	wait_for_completion(&alarm_clock);
+	mutex_unlock(text_lock);
+	flush_work(&retire_work);
+	while (!kthread_should_stop())
+		msleep(20);
+	return 0;
+}
+
+static int spawn(int (*function)(void *))
+{
+	struct task_struct *thread;
+
+	if (parked)
+		return -EBUSY;
+	reinit_completion(&alarm_clock);
+	thread = kthread_run(function, NULL, "jf_parked");
+	if (IS_ERR(thread))
+		return PTR_ERR(thread);
+	parked = thread;
+	return 0;
+}
+
+#define AWAIT(condition)				\
+({							\
+	unsigned long limit = jiffies + 30 * HZ;	\
+							\
+	while (!(condition) && time_before(jiffies, limit))	\
+		msleep(20);				\
+	time_before(jiffies, limit) ? 0 : -ETIMEDOUT;	\
+})
+
+static int run(char *command, char *arg)
+{
+	unsigned long addr;
+
+	if (!strcmp(command, "park"))
+		return spawn(park) ?: AWAIT(swait_active(&alarm_clock.wait));
+	if (!strcmp(command, "sleep"))
+		return jft_outer();
+	if (!strcmp(command, "half-untrace"))
+		return spawn(hold_teardown) ?:
+		       AWAIT(!(READ_ONCE(tracer.flags) & FTRACE_OPS_FL_ENABLED));
+	if (!strcmp(command, "wake")) {
+		wake();
+		return 0;
+	}
+	if (!strcmp(command, "untrace")) {
+		untrace();
+		return 0;
+	}
+	if (!strcmp(command, "catch")) {
+		catch_pid = current->pid;
+		trace_length = 0;
+		return 0;
+	}
+	if (!arg)
+		return -EINVAL;
+	if (!strcmp(command, "ftrace"))
+		return start_ftrace(arg, 0);
+	if (!strcmp(command, "ftrace-regs"))
+		return start_ftrace(arg, FTRACE_OPS_FL_SAVE_REGS);
+
+	if (kstrtoul(arg, 16, &addr))
+		return -EINVAL;
+	if (!strcmp(command, "kprobe"))
+		return start_kprobe(addr, jft_on_kprobe);
+	if (!strcmp(command, "kprobe-dump"))
+		return start_kprobe(addr, jft_dump_stack);
+	if (!strcmp(command, "await-jump"))
+		return AWAIT(READ_ONCE(*(u8 *)addr) == 0xe9);
+	return -EINVAL;
+}
+
+static ssize_t target_write(struct file *file, const char __user *text, size_t size, loff_t *pos)
+{
+	char line[128] = "", *command, *arg;
+
+	if (size >= sizeof(line) || copy_from_user(line, text, size))
+		return -EINVAL;
+	arg = strim(line);
+	command = strsep(&arg, " ");
+	return run(command, arg) ?: size;
+}
+
+static int target_show(struct seq_file *m, void *unused)
+{
+	unsigned int i;
+
+	for (i = 0; i < trace_length; i++)
+		seq_printf(m, "%pS\n", (void *)trace[i]);
+	seq_puts(m, trace_reliable ? "(reliable)\n" : "(unreliable)\n");
+	return 0;
+}
+
+static int target_open(struct inode *inode, struct file *file)
+{
+	file->private_data = NULL;
+	return single_open(file, target_show, NULL);
+}
+
+static const struct file_operations target_fops = {
+	.owner = THIS_MODULE,
+	.open = target_open,
+	.read = seq_read,
+	.write = target_write,
+	.release = single_release,
+};
+
+static struct miscdevice device = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = KBUILD_MODNAME,
+	.fops = &target_fops,
+};
+
+static int __init target_init(void)
+{
+	text_lock = lookup("text_mutex");
+	if (!text_lock || !BIND(stack_trace_save_tsk_reliable))
+		return -ENOENT;
+	return misc_register(&device);
+}
+
+static void __exit target_exit(void)
+{
+	misc_deregister(&device);
+	wake();
+	untrace();
+}
+
+module_init(target_init);
+module_exit(target_exit);
+MODULE_DESCRIPTION("Tracers and sleepers for jitframe's tests");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The test modules' own way to unexported symbols; they borrow nothing from src/. */
+#ifndef _JFT_LOOKUP_H
+#define _JFT_LOOKUP_H
+
+#include <linux/kallsyms.h>
+#include <linux/kprobes.h>
+#include <linux/static_call.h>
+
+/* IMPORT() a function at file scope, BIND() it in init, then CALL(name)(arguments). */
+#define IMPORT(name)	DEFINE_STATIC_CALL_NULL(jft_##name, name)
+#define CALL(name)	static_call(jft_##name)
+#define BIND(name)						\
+({								\
+	void *found = lookup(#name);				\
+								\
+	if (found)						\
+		static_call_update(jft_##name, found);		\
+	else							\
+		pr_err("%s: no %s\n", KBUILD_MODNAME, #name);	\
+	found;							\
+})
+
+/* One file of a module defines the rest. */
+#define DEFINE_LOOKUP()	IMPORT(kallsyms_lookup_name)
+DECLARE_STATIC_CALL(jft_kallsyms_lookup_name, kallsyms_lookup_name);
+
+static inline void *lookup(const char *name)
+{
+	struct kprobe probe = { .symbol_name = "kallsyms_lookup_name", .flags = KPROBE_FLAG_DISABLED };
+
+	if (!static_call_query(jft_kallsyms_lookup_name)) {
+		if (register_kprobe(&probe))
+			return NULL;
+		unregister_kprobe(&probe);
+		static_call_update(jft_kallsyms_lookup_name, (void *)((long)probe.addr & ~4L));
+	}
+	return (void *)CALL(kallsyms_lookup_name)(name);
+}
+
+#endif /* _JFT_LOOKUP_H */

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _JFO_H
+#define _JFO_H
+
+#include <linux/ptrace.h>
+
+#include "lookup.h"
+#include "oracle_uapi.h"
+
+#define JFO_MAX_DEPTH	96
+
+struct jfo_frame {
+	unsigned long slot;	/* where the call put its return address */
+	unsigned long ip;	/* what it put there */
+	bool detour;		/* no call: a kprobe at ip diverted the CPU, with sp at slot */
+};
+
+/* What the CPU has called and not yet returned from, outermost first. */
+struct jfo_shadow {
+	struct jfo_frame frames[JFO_MAX_DEPTH];
+	unsigned int depth;
+	bool overflowed;
+	unsigned long last_ip;
+	unsigned long last_sp;
+};
+
+int jfo_shadow_init(void);
+bool jfo_is_generated(unsigned long ip);
+bool jfo_shadow_start(struct jfo_shadow *shadow, struct pt_regs *regs);
+void jfo_shadow_step(struct jfo_shadow *shadow, const struct pt_regs *regs);
+unsigned long jfo_frame_ip(const struct jfo_frame *frame);
+
+extern struct jfo_record jfo_records[JFO_MAX_RECORDS];
+
+int jfo_judge_init(void);
+bool jfo_walk_is_reliable(void);
+bool jfo_judge(const struct jfo_shadow *shadow, struct pt_regs *regs);
+struct jfo_record *jfo_record_for(unsigned long ip, bool in_callee);
+
+int jfo_survey_init(void);
+int jfo_survey(struct jfo_survey *survey);
+
+#endif /* _JFO_H */

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The shadow stack.  It grows when the CPU has made a call, and shrinks when
+ * rsp has passed a return address.  It knows nothing of frames or layouts.
+ */
+#include <linux/sched/task_stack.h>
+#include <asm/unwind.h>
+
+#include "oracle.h"
+
+IMPORT(__module_address);
+IMPORT(__is_insn_slot_addr);
+
+static struct kprobe_insn_cache *slots, *buffers;
+static unsigned long graph_hook, kretprobe_hook;
+
+int jfo_shadow_init(void)
+{
+	slots = lookup("kprobe_insn_slots");
+	buffers = lookup("kprobe_optinsn_slots");
+	graph_hook = (unsigned long)lookup("return_to_handler");
+	kretprobe_hook = (unsigned long)lookup("arch_rethook_trampoline");
+	return slots && buffers && BIND(__module_address) && BIND(__is_insn_slot_addr) ? 0 : -ENOENT;
+}
+
+bool jfo_is_generated(unsigned long ip)
+{
+	return (ip < __START_KERNEL_map || ip >= MODULES_VADDR) && !CALL(__module_address)(ip);
+}
+
+static bool in_detour(unsigned long ip)
+{
+	return jfo_is_generated(ip) &&
+	       (CALL(__is_insn_slot_addr)(slots, ip) || CALL(__is_insn_slot_addr)(buffers, ip));
+}
+
+static unsigned long word_at(unsigned long addr)
+{
+	return READ_ONCE_NOCHECK(*(unsigned long *)addr);
+}
+
+/* Where the frame will return: a tracer may have changed that, or only hooked it. */
+unsigned long jfo_frame_ip(const struct jfo_frame *frame)
+{
+	unsigned long now = word_at(frame->slot);
+
+	return frame->detour || now == graph_hook || now == kretprobe_hook ? frame->ip : now;
+}
+
+static void push(struct jfo_shadow *shadow, unsigned long slot, unsigned long ip, bool detour)
+{
+	if (shadow->depth == JFO_MAX_DEPTH)
+		shadow->overflowed = true;
+	else
+		shadow->frames[shadow->depth++] = (struct jfo_frame){ slot, ip, detour };
+}
+
+static unsigned long slot_of(const struct unwind_state *state)
+{
+	if (state->regs)
+		return (unsigned long)&state->regs->ip;
+#ifdef CONFIG_UNWINDER_ORC
+	return state->sp - sizeof(long);
+#else
+	return (unsigned long)(state->bp + 1);
+#endif
+}
+
+/* The frames that are there already come from the kernel, and must be compiled code. */
+bool jfo_shadow_start(struct jfo_shadow *shadow, struct pt_regs *regs)
+{
+	struct unwind_state state;
+	unsigned long ip;
+	unsigned int i;
+
+	shadow->depth = 0;
+	shadow->overflowed = false;
+	shadow->last_ip = regs->ip;
+	shadow->last_sp = regs->sp;
+	for (unwind_start(&state, current, regs, NULL); (ip = unwind_get_return_address(&state));
+	     unwind_next_frame(&state)) {
+		if (jfo_is_generated(ip))
+			return false;
+		push(shadow, slot_of(&state), ip, false);
+	}
+	for (i = 0; i < shadow->depth / 2; i++)
+		swap(shadow->frames[i], shadow->frames[shadow->depth - 1 - i]);
+	return !unwind_error(&state);
+}
+
+static bool on_task_stack(unsigned long addr)
+{
+	return addr - (unsigned long)task_stack_page(current) < THREAD_SIZE;
+}
+
+/* A call, or a site that may have been patched into one as it ran. */
+static bool may_call(const u8 *code)
+{
+	while (*code == 0x2e || (*code & 0xf0) == 0x40)
+		code++;
+	return code[0] == 0xe8 || (code[0] == 0xff && (code[1] & 0x38) == 0x10) ||
+	       code[0] == 0xcc || code[0] == 0xe9 || (code[0] == 0x0f && code[1] == 0x1f);
+}
+
+static bool made_call(const struct jfo_shadow *shadow, const struct pt_regs *regs)
+{
+	const u8 *last = (const u8 *)shadow->last_ip;
+	unsigned long back;
+
+	if (regs->sp >= shadow->last_sp || shadow->last_sp - regs->sp > 2 * sizeof(long))
+		return false;
+	back = word_at(shadow->last_sp - sizeof(long));
+	if (may_call(last) && back - shadow->last_ip - 2 < 8)
+		return true;
+
+	/* The first instruction after a breakpoint's handler runs without a trap. */
+	return *last == 0xcc && !jfo_is_generated(back) && ((u8 *)back)[-5] == 0xe8 &&
+	       back + ((s32 *)back)[-1] == regs->ip;
+}
+
+static bool is_over(const struct jfo_frame *frame, const struct pt_regs *regs)
+{
+	if (frame->detour)
+		return !in_detour(regs->ip);
+	return on_task_stack(frame->slot) == on_task_stack(regs->sp) && frame->slot < regs->sp;
+}
+
+/* One instruction has run, and left @regs. */
+void jfo_shadow_step(struct jfo_shadow *shadow, const struct pt_regs *regs)
+{
+	unsigned long slot = shadow->last_sp - sizeof(long);
+	bool called = made_call(shadow, regs);
+	bool left_slot = *(u8 *)shadow->last_ip == 0xcc && in_detour(shadow->last_ip);
+
+	while ((!called || left_slot) && shadow->depth &&
+	       is_over(&shadow->frames[shadow->depth - 1], regs))
+		shadow->depth--;
+
+	if (called)
+		push(shadow, slot, word_at(slot), false);
+	else if (in_detour(regs->ip) && !shadow->frames[shadow->depth - 1].detour)
+		push(shadow, shadow->last_sp, shadow->last_ip, true);
+	shadow->last_ip = regs->ip;
+	shadow->last_sp = regs->sp;
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The interface of /dev/jf_oracle.  Reading it gives struct jfo_record. */
+#ifndef _JFO_UAPI_H
+#define _JFO_UAPI_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#define JFO_MAX_RECORDS	8192
+
+/* The verdicts on one generated instruction. */
+struct jfo_record {
+	__u64 ip;
+	__u32 steps;
+	__u32 wrong;		/* the frames differed from the shadow stack */
+	__u32 unreliable;	/* the kernel didn't trust its walk */
+	__u32 trusted_wrong;	/* it trusted a wrong one */
+	__u32 in_callee;	/* judged in a function that the instruction called */
+	__u32 in_detour;	/* a kprobe's buffer or slot was on the stack */
+};
+
+struct jfo_syscall {
+	__u64 nr;		/* or JFO_SECCOMP, to run the caller's filters */
+	__u64 args[6];
+	__s64 result;
+};
+
+#define JFO_SECCOMP	(~0ULL)
+
+/* How much of some code was reached. */
+struct jfo_survey {
+	__u64 start;
+	__u64 end;
+	__u32 one_exit;		/* the code ends at its first return */
+	__u32 instructions;
+	__u32 reached;
+	__u32 missed_frame_ops;	/* of those that move rsp or rbp, or leave */
+	__u64 first_missed;
+};
+
+#define JFO_RESET	_IO('J', 0)				/* forget the records */
+#define JFO_STEP	_IOWR('J', 1, struct jfo_syscall)	/* step a system call */
+#define JFO_STEP_TIMER	_IO('J', 2)	/* step the next BPF timer to expire */
+#define JFO_AWAIT_TIMER	_IO('J', 3)	/* wait until that is done */
+#define JFO_WATCH_SLOT	_IO('J', 4)	/* also judge the entry to this address's slot; 0 stops */
+#define JFO_SURVEY	_IOWR('J', 5, struct jfo_survey)
+
+#endif /* _JFO_UAPI_H */

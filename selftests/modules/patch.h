@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A live patch of one function, which target= names.  Two modules are made of
+ * it, so that patches can be stacked.
+ */
+#include <linux/livepatch.h>
+#include <linux/module.h>
+#include <linux/sched/prio.h>
+
+#include "target.h"
+
+#define SYSCALL		"__x64_sys_sched_get_priority_min"
+#define SLEEP_POLICY	4242
+
+static char *target = "jft_unrelated";
+module_param(target, charp, 0444);
+
+static int patched_function(void)
+{
+	return 0;
+}
+
+/* It sleeps when asked about SLEEP_POLICY. */
+static long patched_syscall(const struct pt_regs *regs)
+{
+	int policy = regs->di;
+
+	if (policy == SLEEP_POLICY)
+		jft_sleep();
+	return policy == SCHED_FIFO || policy == SCHED_RR;
+}
+
+static struct klp_func funcs[2];
+static struct klp_object objects[] = { { .funcs = funcs }, {} };
+static struct klp_patch patch = { .mod = THIS_MODULE, .objs = objects };
+
+static int __init patch_init(void)
+{
+	bool syscall = !strcmp(target, SYSCALL);
+
+	objects[0].name = syscall ? NULL : "jf_target";
+	funcs[0].old_name = target;
+	funcs[0].new_func = syscall ? (void *)patched_syscall : patched_function;
+	return klp_enable_patch(&patch);
+}
+
+static void __exit patch_exit(void)
+{
+}
+
+module_init(patch_init);
+module_exit(patch_exit);
+MODULE_DESCRIPTION("A live patch for jitframe's tests");
+MODULE_LICENSE("GPL");
+MODULE_INFO(livepatch, "Y");

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _JFT_TARGET_H
+#define _JFT_TARGET_H
+
+void jft_sleep(void);
+int jft_outer(void);
+int jft_unrelated(void);
+
+#endif /* _JFT_TARGET_H */

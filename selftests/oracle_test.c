@@ -1,0 +1,324 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Single-step each kind of generated code under the oracle: on the stock kernel,
+ * with jitframe loaded after the code was made, and with it loaded before.
+ */
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+
+#include "lib/harness.h"
+#include "lib/regions.h"
+#include "lib/stepper.h"
+#include "lib/workloads.h"
+
+#define SAMPLE	DEBUGFS "jitframe_sample"
+
+/* Counts of distinct instructions.  A fault in a callee counts against its call. */
+struct tally {
+	unsigned int reached, wrong, trusted_wrong, unreliable, unreliable_in_detour;
+};
+
+static void count(struct tally *tally, const struct jfo_record *record)
+{
+	tally->reached += !record->in_callee;
+	tally->wrong += !!record->wrong;
+	tally->trusted_wrong += !!record->trusted_wrong;
+	if (record->unreliable && !record->wrong && record->in_detour)
+		tally->unreliable_in_detour++;
+	else if (record->unreliable && !record->wrong)
+		tally->unreliable++;
+}
+
+static struct tally tally_range(const struct jfo_record *records, uint64_t start, uint64_t end)
+{
+	struct tally tally = {};
+	unsigned int i;
+
+	for (i = 0; i < JFO_MAX_RECORDS; i++)
+		if (records[i].steps && records[i].ip >= start && records[i].ip < end)
+			count(&tally, &records[i]);
+	return tally;
+}
+
+static struct tally tally_all(const struct jfo_record *records)
+{
+	return tally_range(records, 0, UINT64_MAX);
+}
+
+static const struct jfo_record *observe(const struct workload *workload, struct running *r)
+{
+	must(!ioctl(oracle, JFO_RESET));
+	workload->run(r);
+	return read_records();
+}
+
+/* scripts/coverage.sh adds these lines up. */
+static void report(const char *when, const struct jfo_record *records, struct regions regions)
+{
+	const struct region *region;
+
+	for_each_region(region, regions) {
+		struct tally t = {};
+		unsigned int i;
+
+		for (i = 0; i < JFO_MAX_RECORDS; i++)
+			if (records[i].steps && !records[i].in_callee &&
+			    records[i].ip - region->start < region->end - region->start)
+				count(&t, &records[i]);
+		if (t.reached)
+			printf("# stepped %s %s reached %u wrong %u unreliable %u\n", when,
+			       region->kind, t.reached, t.wrong,
+			       t.unreliable + t.unreliable_in_detour);
+	}
+}
+
+/* Say how much of @region ran.  Returns whether that was all its prologues and exits. */
+static bool survey(const struct region *region)
+{
+	struct jfo_survey survey = {
+		.start = region->start,
+		.end = region->end,
+		.one_exit = strcmp(region->kind, "bpf-prog") && strcmp(region->kind, "bpf-classic"),
+	};
+
+	/* It has no frame, and stale code follows the live. */
+	if (!strcmp(region->kind, "bpf-dispatcher"))
+		return true;
+	must(!ioctl(oracle, JFO_SURVEY, &survey));
+	printf("# reached %u of %u instructions in %s\n", survey.reached, survey.instructions,
+	       region->name);
+	if (survey.missed_frame_ops)
+		printf("# missed %u that move the frame, first at +%#llx\n", survey.missed_frame_ops,
+		       survey.first_missed - region->start);
+	return !survey.missed_frame_ops;
+}
+
+/* With frame pointers the kernel trusts no walk through an exception, such as ours. */
+static void expect_exact(struct __test_metadata *_metadata, const struct jfo_record *records)
+{
+	struct tally tally = tally_all(records);
+
+	EXPECT_GT(tally.reached, 0);
+	EXPECT_EQ(tally.wrong, 0);
+	if (!has_frame_pointers())
+		EXPECT_EQ(tally.unreliable, 0);
+}
+
+/* The regions are read before the run, which may end some. */
+static void check_run(struct __test_metadata *_metadata, const char *when,
+		      const struct workload *workload, struct running *r)
+{
+	struct regions regions = read_regions();
+	const struct jfo_record *records = observe(workload, r);
+	unsigned int in_regions = 0, of_kind = 0;
+	const struct region *region;
+
+	report(when, records, regions);
+	expect_exact(_metadata, records);
+
+	for_each_region(region, regions) {
+		unsigned int reached = tally_range(records, region->start, region->end).reached;
+		bool dying = (workload->flags & ONCE) && !strcmp(region->kind, workload->kind) &&
+			     strstr(region->kind, "trampoline");
+
+		in_regions += reached;
+		of_kind += strcmp(region->kind, workload->kind) ? 0 : reached;
+		if (reached && !dying)
+			EXPECT_TRUE(survey(region));
+	}
+	EXPECT_GT(of_kind, 0);
+	EXPECT_EQ(in_regions, tally_all(records).reached);
+}
+
+CLEAN_FIXTURE(workload);
+
+FIXTURE_VARIANT(workload) {
+	const char *name;
+};
+
+#define WORKLOAD(which) FIXTURE_VARIANT_ADD(workload, which) { #which }
+
+WORKLOAD(subprograms);
+WORKLOAD(blinded);
+WORKLOAD(bpf_loop);
+WORKLOAD(timer);
+WORKLOAD(xdp);
+WORKLOAD(tail_calls);
+WORKLOAD(tail_calls_patched);
+WORKLOAD(exceptions);
+WORKLOAD(indirect_jump);
+WORKLOAD(socket_filter);
+WORKLOAD(seccomp);
+WORKLOAD(unprivileged);
+WORKLOAD(fentry);
+WORKLOAD(fexit);
+WORKLOAD(fmod_ret);
+WORKLOAD(lsm);
+WORKLOAD(sleepable);
+WORKLOAD(fentry_on_program);
+WORKLOAD(fexit_on_program);
+WORKLOAD(freplace);
+WORKLOAD(fexit_and_tracer);
+WORKLOAD(fexit_under_graph);
+WORKLOAD(retired_trampoline);
+WORKLOAD(struct_ops);
+WORKLOAD(function_tracer);
+WORKLOAD(ftrace_regs);
+WORKLOAD(ftrace_teardown);
+WORKLOAD(kprobe_program);
+WORKLOAD(optimized_kprobe);
+WORKLOAD(single_step);
+
+CASE(workload, is_exact)
+{
+	const struct workload *workload = workload_named(variant->name);
+	const struct jfo_record *stock;
+	struct regions regions;
+	unsigned int faults;
+	struct running r;
+	struct tally tally;
+
+	if (!can_run(workload))
+		SKIP(return, "the kernel has no usable %s", workload->needs);
+	open_oracle();
+	start_workload(workload, &r);
+
+	/* The module only names the addresses here, and is gone before the run. */
+	load("jitframe", "");
+	regions = read_regions();
+	unload("jitframe");
+	stock = observe(workload, &r);
+	report("stock", stock, regions);
+	tally = tally_all(stock);
+	faults = tally.wrong;
+	if (!has_frame_pointers())
+		faults += tally.unreliable + tally.unreliable_in_detour;
+	EXPECT_EQ(!faults, (workload->flags & STOCK_IS_RIGHT) && !has_frame_pointers());
+
+	if (workload->flags & ONCE) {
+		stop_workload(workload, &r);
+		start_workload(workload, &r);
+	}
+	write_file("/sys/module/jf_oracle/parameters/explain", "2");
+	log_mark();
+	load("jitframe", "");
+	check_run(_metadata, "found", workload, &r);
+
+	stop_workload(workload, &r);
+	start_workload(workload, &r);
+	check_run(_metadata, "born", workload, &r);
+	stop_workload(workload, &r);
+	EXPECT_EQ(read_stat("refused"), 0);
+	if (!__test_passed(_metadata))
+		fputs(log_since_mark(), stdout);
+}
+
+CLEAN_FIXTURE(modes);
+
+static const struct jfo_record *observe_with(const char *parameters, const char *name)
+{
+	const struct workload *workload = workload_named(name);
+	const struct jfo_record *records;
+	struct running r;
+
+	if (oracle < 0)
+		open_oracle();
+	load("jitframe", parameters);
+	start_workload(workload, &r);
+	records = observe(workload, &r);
+	stop_workload(workload, &r);
+	return records;
+}
+
+CASE(modes, ftrace_alone_is_exact_in_a_kprobe)
+{
+	expect_exact(_metadata, observe_with("hook=ftrace", "kprobe_program"));
+	EXPECT_EQ(read_stat("hook_kprobe"), 0);
+}
+
+CASE(modes, kprobe_alone_is_skipped_in_a_kprobe)
+{
+	expect_exact(_metadata, observe_with("hook=kprobe", "fexit"));
+	EXPECT_EQ(read_stat("hook_ftrace"), 0);
+	EXPECT_GT(tally_all(observe_with("", "kprobe_program")).wrong, 0);
+	EXPECT_GT(read_stat("kprobe_skipped"), 0);
+}
+
+/* Wherever the stock kernel doubts its walk, so must the cautious one. */
+CASE(modes, cautious_adds_no_trust)
+{
+	const struct workload *workload = workload_named("fexit_on_program");
+	const struct jfo_record *stock, *cautious;
+	unsigned int i, j, doubted = 0;
+	struct running r;
+
+	open_oracle();
+	start_workload(workload, &r);
+	stock = observe(workload, &r);
+	load("jitframe", "");
+	write_file(CAUTIOUS, "1");
+	cautious = observe(workload, &r);
+	EXPECT_EQ(tally_all(cautious).wrong, 0);
+
+	for (i = 0; i < JFO_MAX_RECORDS; i++) {
+		for (j = 0; stock[i].unreliable && j < JFO_MAX_RECORDS; j++) {
+			if (cautious[j].ip != stock[i].ip || cautious[j].in_callee != stock[i].in_callee)
+				continue;
+			EXPECT_GT(cautious[j].unreliable, 0);
+			doubted++;
+		}
+	}
+	EXPECT_GT(doubted, 0);
+
+	write_file(CAUTIOUS, "0");
+	expect_exact(_metadata, observe(workload, &r));
+}
+
+CLEAN_FIXTURE(sample);
+
+static const struct jfo_record *observe_sample(const char *parameters)
+{
+	char text[4096];
+	int fd;
+
+	open_oracle();
+	load("jitframe", "");
+	load("jitframe_sample", parameters);
+	fd = open(SAMPLE, O_RDONLY);
+	must(step(SYS_read, fd, (uintptr_t)text, sizeof(text)) > 0);
+	close(fd);
+	return read_records();
+}
+
+static void expect_exact_sample(struct __test_metadata *_metadata, const char *parameters)
+{
+	const struct jfo_record *records = observe_sample(parameters);
+	const struct region *region = region_named(read_regions(), "sample_generated");
+
+	ASSERT_NE(region, NULL);
+	expect_exact(_metadata, records);
+	EXPECT_EQ(tally_range(records, region->start, region->end).reached, 8);
+}
+
+CASE(sample, explicit_rows_are_exact)
+{
+	expect_exact_sample(_metadata, "layout=explicit");
+}
+
+CASE(sample, derived_rows_are_exact)
+{
+	expect_exact_sample(_metadata, "layout=derived");
+}
+
+CASE(sample, unregistered_is_not)
+{
+	EXPECT_GT(tally_all(observe_sample("layout=none")).wrong, 0);
+}
+
+CASE(sample, a_broken_layout_is_caught)
+{
+	EXPECT_GT(tally_all(observe_sample("layout=wrong")).wrong, 0);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,253 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The regions are the kernel's generated code: no more, no less, and never stale. */
+#include <pthread.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+
+#include "lib/harness.h"
+#include "lib/regions.h"
+#include "lib/workloads.h"
+
+#define MAX_WORKLOADS	64
+#define HIDDEN		"0000000000000000-0000000000000000 "
+
+static struct running running[MAX_WORKLOADS];
+
+static bool runs_with_others(const struct workload *workload)
+{
+	return can_run(workload) && !(workload->flags & ALONE);
+}
+
+static void start_all(void)
+{
+	const struct workload *workload;
+	unsigned int i;
+
+	for (i = 0; (workload = workload_number(i)); i++)
+		if (runs_with_others(workload))
+			start_workload(workload, &running[i]);
+}
+
+static void stop_all(void)
+{
+	const struct workload *workload;
+	unsigned int i;
+
+	for (i = 0; (workload = workload_number(i)); i++)
+		if (runs_with_others(workload))
+			stop_workload(workload, &running[i]);
+}
+
+static bool agrees_with_kallsyms(void)
+{
+	return eventually(PATIENCE, !count_differences_from_kallsyms());
+}
+
+static void expect_all_exact(struct __test_metadata *_metadata)
+{
+	struct regions regions = read_regions();
+	const struct workload *workload;
+	const struct region *region;
+	unsigned int i;
+
+	for_each_region(region, regions)
+		EXPECT_STREQ(region->layout, "exact") TH_LOG("%s", region->name);
+	for (i = 0; (workload = workload_number(i)); i++)
+		if (runs_with_others(workload))
+			EXPECT_GT(count_regions(workload->kind), 0);
+	EXPECT_TRUE(agrees_with_kallsyms());
+	EXPECT_EQ(read_stat("refused"), 0);
+}
+
+static bool has_region(const char *name)
+{
+	struct regions regions = read_regions();
+	bool found = region_named(regions, name);
+
+	free_regions(regions);
+	return found;
+}
+
+static bool workloads_are_gone(void)
+{
+	return !count_regions("bpf-struct-ops") && !count_regions("kprobe-buffer") &&
+	       !count_regions("kprobe-slot") && !has_region("_on_exit") && !has_region("_divide") &&
+	       !has_region("_unprivileged");
+}
+
+CLEAN_FIXTURE(regions);
+
+CASE(regions, found_at_load)
+{
+	start_all();
+	load("jitframe", "");
+	expect_all_exact(_metadata);
+	stop_all();
+	EXPECT_TRUE(eventually(PATIENCE, workloads_are_gone()));
+	EXPECT_TRUE(agrees_with_kallsyms());
+}
+
+CASE(regions, born_later)
+{
+	load("jitframe", "");
+	start_all();
+	expect_all_exact(_metadata);
+	stop_all();
+	EXPECT_TRUE(eventually(PATIENCE, workloads_are_gone()));
+	EXPECT_TRUE(agrees_with_kallsyms());
+}
+
+static bool stop_churning;
+
+/* Keep a few of each alive, replacing the oldest. */
+static void *churn(void *unused)
+{
+	struct programs trampolines[2] = {};
+	int programs[8] = {}, sockets[8] = {};
+	unsigned int i;
+
+	for (i = 0; i < 8 || !__atomic_load_n(&stop_churning, __ATOMIC_RELAXED); i++) {
+		if (i >= 8) {
+			close(programs[i % 8]);
+			close(sockets[i % 8]);
+		}
+		programs[i % 8] = load_long_program(2 + i % 50);
+		sockets[i % 8] = socket(AF_UNIX, SOCK_DGRAM, 0);
+		must(programs[i % 8] > 0 && !attach_classic_filter(sockets[i % 8]));
+		if (i % 64)
+			continue;
+		close_programs(&trampolines[i / 64 % 2]);
+		trampolines[i / 64 % 2] = attach_program("tracing", "on_exit", "do_getpgid", 0);
+	}
+	return NULL;
+}
+
+CASE(regions, born_and_freed_during_the_load)
+{
+	unsigned int round, filters;
+	pthread_t thread;
+
+	for (round = 0; round < 3; round++) {
+		stop_churning = false;
+		must(!pthread_create(&thread, NULL, churn, NULL));
+		usleep(300000);
+		load("jitframe", "");
+		__atomic_store_n(&stop_churning, true, __ATOMIC_RELAXED);
+		must(!pthread_join(thread, NULL));
+		EXPECT_TRUE(agrees_with_kallsyms());
+		EXPECT_EQ(read_stat("refused"), 0);
+
+		/* The kernel lists no classic filters; a load in peace counts them. */
+		sleep(1);
+		filters = count_regions("bpf-classic");
+		unload("jitframe");
+		load("jitframe", "");
+		EXPECT_EQ(count_regions("bpf-classic"), filters);
+		unload("jitframe");
+	}
+}
+
+static struct region region_of(int fd)
+{
+	struct bpf_prog_info info = {};
+	__u32 size = sizeof(info);
+	struct regions regions = read_regions();
+	const struct region *region;
+
+	must(!bpf_prog_get_info_by_fd(fd, &info, &size));
+	for_each_region(region, regions)
+		if (region->id == info.id && region->end - region->start == info.jited_prog_len)
+			return *region;
+	give_up("program %u has no region", info.id);
+}
+
+CASE(regions, a_reused_address_has_the_new_code)
+{
+	struct region old, new;
+	int fd, tries = 200;
+
+	load("jitframe", "");
+	fd = load_long_program(500);
+	old = region_of(fd);
+	close(fd);
+	ASSERT_TRUE(eventually(PATIENCE, !region_at(read_regions(), old.start)));
+
+	do {
+		new = region_of(load_long_program(40));
+	} while ((new.end <= old.start || new.start >= old.end) && --tries);
+	EXPECT_GT(tries, 0);
+	EXPECT_STREQ(new.layout, "exact");
+	EXPECT_EQ(read_stat("refused"), 0);
+}
+
+/* It is analysed by the worker, and is too large for a pack. */
+CASE(regions, the_largest_program)
+{
+	struct region region;
+	int fd;
+
+	load("jitframe", "");
+	fd = load_long_program(1000000);
+	ASSERT_GT(fd, 0);
+	region = region_of(fd);
+	EXPECT_GT(region.end - region.start, 2 << 20);
+	EXPECT_STREQ(region.layout, "exact");
+	close(fd);
+	EXPECT_TRUE(eventually(PATIENCE, !region_at(read_regions(), region.start)));
+}
+
+CASE(regions, layouts_has_the_rows)
+{
+	char *rows;
+	int fd;
+
+	load("jitframe", "");
+	fd = load_long_program(10);
+	rows = strstr(read_file(LAYOUTS), region_of(fd).name);
+	ASSERT_NE(rows, NULL);
+	rows = strchr(rows, '\n');
+	EXPECT_EQ(sscanf(rows, " +0x0000 cfa=sp+8 bp=same +%*x cfa=sp+16 bp=same"
+			 " +%*x cfa=bp+16 bp=cfa-16 +%*x cfa=sp+%d bp=same", &fd), 1);
+	EXPECT_EQ(fd, 8);
+}
+
+CASE(regions, only_root_can_read)
+{
+	const char *const files[] = { REGIONS, LAYOUTS, STATS };
+	struct stat file;
+	unsigned int i;
+
+	load("jitframe", "");
+	for (i = 0; i < ARRAY_SIZE(files); i++) {
+		ASSERT_EQ(stat(files[i], &file), 0);
+		EXPECT_EQ(file.st_mode & 07777, 0400);
+		EXPECT_EQ(file.st_uid, 0);
+	}
+}
+
+CASE(regions, hide_what_kallsyms_hides)
+{
+	const struct workload *probe = workload_named("optimized_kprobe");
+	char *text;
+
+	load("jitframe", "");
+	load_long_program(10);
+	install_seccomp_filter();
+	start_workload(probe, &running[0]);
+	swap_number(HARDEN, 0);
+	EXPECT_FALSE(contains(read_file(REGIONS), HIDDEN));
+
+	swap_number(HARDEN, 1);
+	text = read_file(REGIONS);
+	EXPECT_GT(count_of(text, " bpf-"), 1);
+	EXPECT_EQ(count_of(text, HIDDEN "bpf-"), count_of(text, " bpf-"));
+	EXPECT_FALSE(contains(text, HIDDEN "ftrace-"));
+
+	swap_number(HARDEN, 0);
+	swap_number(KPTR_RESTRICT, 2);
+	text = read_file(LAYOUTS);
+	EXPECT_TRUE(contains(text, "detour=0000000000000000"));
+	EXPECT_FALSE(contains(text, "ffffffff"));
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The exact frames that the kernel's own users of the unwinder get. */
+#include <sys/wait.h>
+
+#include "bpf/stacks.h"
+#include "lib/harness.h"
+#include "lib/regions.h"
+#include "lib/tracers.h"
+#include "lib/workloads.h"
+
+#define ENTRY		"x64_sys_call~ do_syscall_64 entry_SYSCALL_64_after_hwframe"
+#define FROM_PROBED	PROBED " " PROBED_SYSCALL " " ENTRY
+
+CLEAN_FIXTURE(stack);
+
+static char *trigger_stacktrace(void)
+{
+	write_file(INSTANCE "trace", " ");
+	call_getpgid();
+	return read_file(INSTANCE "trace");
+}
+
+CASE(stack, of_an_optimized_kprobe_event)
+{
+	start_optimized_probe();
+	write_file(PROBE_EVENT "trigger", "stacktrace");
+	/* With frame pointers the buffer shows its registers, as an interrupt does. */
+	EXPECT_EQ(has_frames(trigger_stacktrace(), FROM_PROBED), has_frame_pointers());
+	load("jitframe", "");
+	EXPECT_TRUE(expect_frames(trigger_stacktrace(),
+				  "optimized_callback kprobe_at_" PROBED " " FROM_PROBED));
+}
+
+static char *dump_in_probe(void)
+{
+	target("catch");
+	log_mark();
+	call_getpgid();
+	return log_since_mark();
+}
+
+CASE(stack, dumped_in_an_optimized_kprobe)
+{
+	uint64_t probed = start_optimized_probe();
+
+	stop_tracers();
+	target("kprobe-dump %lx", probed);
+	target("await-jump %lx", probed);
+	if (!has_frame_pointers())
+		EXPECT_FALSE(has_frames(dump_in_probe(), FROM_PROBED));
+	load("jitframe", "");
+	EXPECT_TRUE(expect_frames(dump_in_probe(), "jft_dump_stack opt_pre_handler~ "
+				  "optimized_callback kprobe_at_" PROBED " " FROM_PROBED));
+}
+
+static const struct workload *workload;
+static struct running running;
+
+static void run_workload(void)
+{
+	workload->run(&running);
+}
+
+/* Take a stack in @helper during the workload, without jitframe and with it. */
+static void expect_repair(struct __test_metadata *_metadata, const char *name, const char *helper,
+			  const char *frames, bool stock_is_right)
+{
+	char *trace;
+
+	workload = workload_named(name);
+	start_workload(workload, &running);
+	load("jf_target", "");
+	target("ftrace %s", helper);
+	trace = catch_trace(run_workload);
+	EXPECT_EQ(has_frames(trace, frames) && strstr(trace, "(reliable)"), stock_is_right);
+
+	load("jitframe", "");
+	trace = catch_trace(run_workload);
+	EXPECT_TRUE(expect_frames(trace, frames));
+	EXPECT_TRUE(contains(trace, "(reliable)"));
+	stop_workload(workload, &running);
+}
+
+CASE(stack, in_fexit_on_a_program)
+{
+	expect_repair(_metadata, "fexit_on_program", "bpf_get_current_comm",
+		      "bpf_prog_*_on_exit bpf_trampoline_* bpf_prog_*_calls~ bpf_test_run*",
+		      symbol_address("bpf_has_frame_pointer") || has_frame_pointers());
+}
+
+CASE(stack, in_a_helper_of_a_classic_filter)
+{
+	expect_repair(_metadata, "socket_filter", "skb_get_poff",
+		      "skb_get_poff bpf_skb_get_pay_offset~ bpf_classic_filter sk_filter_trim_cap "
+		      "unix_dgram_sendmsg", false);
+}
+
+CASE(stack, in_a_helper_of_an_unprivileged_program)
+{
+	expect_repair(_metadata, "unprivileged", "bpf_user_rnd_u32",
+		      "bpf_user_rnd_u32 bpf_prog_*_unprivileged sk_filter_trim_cap", false);
+}
+
+CASE(stack, names_a_seccomp_filter)
+{
+	unsigned int before;
+
+	load("jitframe", "");
+	before = count_regions("bpf-classic");
+	install_seccomp_filter();
+	EXPECT_EQ(count_regions("bpf-classic"), before + 1);
+	EXPECT_EQ(count_differences_from_kallsyms(), 0);
+}
+
+/* The function-graph tracer replaces return addresses, here on both sides of the trampoline. */
+CASE(stack, under_the_graph_tracer)
+{
+	char *trace;
+
+	load("jitframe", "");
+	load("jf_target", "");
+	workload = workload_named("fexit_under_graph");
+	start_workload(workload, &running);
+	target("ftrace security_task_getpgid");
+	trace = catch_trace(run_workload);
+	EXPECT_TRUE(contains(read_file(TRACEFS "trace"), PROBED_SYSCALL));
+	stop_workload(workload, &running);
+
+	EXPECT_TRUE(expect_frames(trace, "security_task_getpgid " PROBED " bpf_trampoline_* "
+				  PROBED "~ " PROBED_SYSCALL " " ENTRY));
+	EXPECT_FALSE(contains(trace, "return_to_handler"));
+}
+
+CASE(stack, lets_bpf_throw_find_its_frame)
+{
+	unsigned int cautious;
+	long hits;
+
+	workload = workload_named("exceptions");
+	if (!can_run(workload))
+		SKIP(return, "the kernel has no usable %s", workload->needs);
+	load("jitframe", "");
+	start_workload(workload, &running);
+	hits = read_stat("hits");
+	for (cautious = 0; cautious < 2; cautious++) {
+		write_file(CAUTIOUS, "%u", cautious);
+		set_input(&running.first, 5);
+		EXPECT_EQ(test_run(program_fd(&running.first, "throws")), 1005);
+	}
+	EXPECT_GT(read_stat("hits"), hits);
+}
+
+CLEAN_FIXTURE(helpers);
+
+FIXTURE_VARIANT(helpers) {
+	const char *program;
+	const char *frames;
+};
+
+#define SWITCHING	"__schedule schedule do_nanosleep hrtimer_nanosleep common_nsleep " \
+			"__x64_sys_clock_nanosleep " ENTRY
+#define FORKING		"kernel_clone __do_sys_clone __x64_sys_clone~ " ENTRY
+
+FIXTURE_VARIANT_ADD(helpers, tp_switch) { "tp_switch", SWITCHING };
+FIXTURE_VARIANT_ADD(helpers, raw_switch) { "raw_switch", SWITCHING };
+FIXTURE_VARIANT_ADD(helpers, tp_fork) { "tp_fork", FORKING };
+FIXTURE_VARIANT_ADD(helpers, raw_fork) { "raw_fork", FORKING };
+
+/* The innermost function at or below each address, one to a line. */
+static char *symbolize(const __u64 *ips, size_t count)
+{
+	char *symbols, *text, *line;
+	size_t size, i;
+	FILE *out = open_memstream(&text, &size);
+
+	swap_number(HARDEN, 0);
+	symbols = read_file("/proc/kallsyms");
+	for (i = 0; i < count && ips[i]; i++) {
+		const char *best = NULL;
+		uint64_t highest = 0, addr;
+
+		for (line = symbols; *line; line = strchr(line, '\n') + 1) {
+			addr = strtoull(line, NULL, 16);
+			if (addr < ips[i] && addr > highest) {
+				highest = addr;
+				best = line + 19;
+			}
+		}
+		must(best);
+		fprintf(out, "%.*s\n", (int)strcspn(best, "\t\n"), best);
+	}
+	fclose(out);
+	return text;
+}
+
+static void fork_and_sleep(void)
+{
+	pid_t pid;
+
+	usleep(10000);
+	pid = fork();
+	if (!pid)
+		_exit(0);
+	waitpid(pid, NULL, 0);
+}
+
+/* A first switch may be a preemption, so try until one is the sleep. */
+static bool takes_whole_stacks(const struct programs *programs, const char *frames, bool last_try)
+{
+	bool (*check)(const char *, const char *) = last_try ? expect_frames : has_frames;
+	struct taken_stack taken;
+	__u64 stored[STACK_DEPTH];
+	__u32 id;
+
+	set_input(programs, gettid());
+	fork_and_sleep();
+	must(get_shared(programs).runs == 1);
+	must(!bpf_map_lookup_elem(map_fd(programs, "taken"), &(int){ 0 }, &taken));
+	must(taken.id >= 0 && taken.size > 0);
+	id = taken.id;
+	must(!bpf_map_lookup_elem(map_fd(programs, "stack_map"), &id, stored));
+	return check(symbolize(stored, STACK_DEPTH), frames) &&
+	       check(symbolize(taken.ips, taken.size / sizeof(__u64)), frames);
+}
+
+CASE(helpers, reach_the_system_call)
+{
+	struct programs programs;
+	int tries = 5;
+
+	load("jitframe", "");
+	programs = attach_program("stacks", variant->program, NULL, 0);
+	while (tries && !takes_whole_stacks(&programs, variant->frames, tries == 1))
+		tries--;
+	EXPECT_GT(tries, 0);
+}
+
+TEST_HARNESS_MAIN

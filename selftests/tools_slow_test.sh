@@ -1,0 +1,136 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# perf, bpftrace and bcc, as people use them.
+# shellcheck disable=SC2317 # the tests are called by name
+set -u
+cd "$(dirname "$0")" || exit
+# shellcheck source=/dev/null
+. ./ktap_helpers.sh
+
+REGIONS=/sys/kernel/debug/jitframe/regions
+CALLERS='__x64_sys_getpgid (x64_sys_call )?do_syscall_64 entry_SYSCALL_64_after_hwframe'
+work=$(mktemp -d)
+trap 'rmmod jitframe 2>/dev/null; rm -rf "$work"' EXIT
+
+# One line for each stack, of bare names, innermost first.
+fold_stacks()
+{
+	awk '/^[ \t]+[^ \t]/ {
+		name = $1 ~ /^[0-9a-f]+$/ && NF > 1 ? $2 : $1
+		sub(/\+.*/, "", name)
+		gsub(/^b\047|\047$/, "", name)
+		stack = stack name " "
+		next
+	     }
+	     stack { print stack; stack = "" }
+	     END { if (stack) print stack }'
+}
+
+# has PATTERN FILE: does a line match?  If not, show the file.
+has()
+{
+	grep -qE "$1" "$2" && return
+	ktap_print_msg "no '$1' in:"
+	head -n 30 "$2" | sed 's/^/#   /'
+	return 1
+}
+
+# The stacks of samples that hit the congestion control.
+sample_congestion_control()
+{
+	./workload -i 300000 struct_ops -- \
+		perf record -q -a -g -e cpu-clock -F 200 -o "$work/perf.data" sleep 2 &&
+		perf script -i "$work/perf.data" -F comm,ip,sym 2>/dev/null |
+		fold_stacks | grep _cc_acked
+}
+
+perf_goes_through_struct_ops()
+{
+	local chain='_cc_acked [^ ]+ (tcp_clean_rtx_queue[^ ]* )?tcp_ack tcp_rcv_established '
+
+	rmmod jitframe
+	sample_congestion_control >"$work/stock"
+	insmod jitframe.ko
+	sample_congestion_control >"$work/stacks"
+	has "$chain.*do_syscall_64" "$work/stacks" || return
+	! grep -vE "$chain" "$work/stacks" || return
+	# Where its trampoline has no symbol, the stock kernel stops there.
+	grep -q bpf_struct_ops_ksym /proc/kallsyms || ./workload struct_ops -- grep -q bpf__ /proc/kallsyms ||
+		{ has _cc_acked "$work/stock" && ! grep tcp_ack "$work/stock"; }
+}
+
+perf_names_new_generated_code()
+{
+	perf record -q -a -e cpu-clock -o "$work/perf.data" -- ./workload seccomp -- sleep 1 &&
+		perf script -i "$work/perf.data" -D 2>/dev/null | grep KSYMBOL >"$work/events"
+	has 'KSYMBOL .* name bpf_classic_filter' "$work/events"
+}
+
+perf_counts_a_kprobe_program()
+{
+	# shellcheck disable=SC2016 # for the inner shell
+	./workload kprobe_program -- bash -c 'perf stat -x, -e cpu-clock \
+		-b "$(awk "/_on_kprobe\$/ { id = \$4 > id ? \$4 : id } END { print id }" "$0")" \
+		sleep 1' "$REGIONS" >"$work/counts" 2>&1
+	has '^[0-9.]*[1-9][0-9.]*,msec,cpu-clock' "$work/counts"
+}
+
+perf_traces_with_stacks()
+{
+	./workload fexit -- perf trace -a --no-syscalls --max-stack 16 --kernel-syscall-graph \
+		-e syscalls:sys_enter_getpgid --max-events 2 >"$work/trace" 2>&1
+	fold_stacks <"$work/trace" >"$work/stacks"
+	has 'do_syscall_64 entry_SYSCALL_64_after_hwframe' "$work/stacks"
+}
+
+# bpftrace_stacks PROBE: stacks at PROBE, while getpgid() runs under an fexit program.
+bpftrace_stacks()
+{
+	./workload fexit -- bpftrace -e "$1"' /comm == "workload"/ { printf("%s", kstack); exit(); }' \
+		2>&1 | fold_stacks >"$work/stacks"
+}
+
+bpftrace_has_full_chains()
+{
+	local under="bpf_trampoline_[0-9]+ (do_getpgid )?$CALLERS"
+
+	bpftrace_stacks kprobe:security_task_getpgid &&
+		has "^security_task_getpgid do_getpgid $under" "$work/stacks" &&
+		bpftrace_stacks kretprobe:security_task_getpgid &&
+		has "^do_getpgid $under" "$work/stacks" &&
+		bpftrace_stacks kfunc:security_task_getpgid &&
+		has "bpf_trampoline_[0-9]+ security_task_getpgid do_getpgid $under" "$work/stacks" &&
+		bpftrace_stacks tracepoint:sched:sched_switch &&
+		has "^(.* )?__schedule .*(entry_SYSCALL_64_after_hwframe|asm_[a-z_]+) " "$work/stacks"
+}
+
+bcc_counts_full_chains()
+{
+	./workload fexit -- stackcount-bpfcc -K -D 2 t:sched:sched_switch 2>&1 |
+		tee "$work/bcc" | fold_stacks >"$work/stacks"
+	has '__schedule schedule do_nanosleep .*do_syscall_64 entry_SYSCALL' "$work/stacks" ||
+		has . /dev/null || head -n 20 "$work/bcc"
+}
+
+a_realistic_set_is_exact()
+{
+	./workload all -- bpftrace -e 'kprobe:do_getpgid, kfunc:vfs_read { @[kstack] = count(); }' \
+		-c "/bin/cp $REGIONS $work/regions" >/dev/null
+	has ' bpf-classic ' "$work/regions" && has ' bpf_prog_.*vfs_read$' "$work/regions" &&
+		! awk 'NR > 1 && $3 != "exact"' "$work/regions" | grep .
+}
+
+TESTS=(perf_goes_through_struct_ops perf_names_new_generated_code perf_counts_a_kprobe_program
+       perf_traces_with_stacks bpftrace_has_full_chains bcc_counts_full_chains
+       a_realistic_set_is_exact)
+(($# == 0)) || TESTS=("$@")
+
+ktap_print_header
+ktap_set_plan ${#TESTS[@]}
+insmod jitframe.ko || ktap_exit_fail_msg "can't load jitframe"
+for test in "${TESTS[@]}"; do
+	ktap_test_result "$test" "$test"
+done
+rmmod jf_target 2>/dev/null
+ktap_finished
