@@ -9,7 +9,8 @@ set -euo pipefail
 
 [[ ${REUSE:-} ]] || TESTS=oracle_test "$TOP/scripts/test.sh" "$@" >&2
 
-echo '| Kernel | Kind | Stock: stepped | wrong | unreliable | jitframe: stepped | wrong | unreliable |'
+columns='stepped | wrong | unreliable'
+echo "| Kernel | Kind | Stock: $columns | jitframe: $columns |"
 echo '|---|---|--:|--:|--:|--:|--:|--:|'
 for kernel; do
 	awk -v kernel="$kernel" '

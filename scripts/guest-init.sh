@@ -2,8 +2,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=dash
 #
-# A guest's init.  It makes the host's files its read-only root, and runs /job
-# there.  ttyS0 has the kernel's log, ttyS1 the job's output, ttyS2 its status.
+# A guest's init.  It makes the host's files, which it can't change, its root,
+# and runs /job there.
+#
+# ttyS0 has the kernel's log, ttyS1 the job's output, ttyS2 its status.
 /bin/busybox --install -s /bin
 mount -t devtmpfs dev /dev
 
@@ -12,11 +14,28 @@ while read -r module; do
 done </modules/order
 mount -t 9p -o ro,trans=virtio,version=9p2000.L,cache=loose,msize=512000 host /host || poweroff -f
 
-mount --bind /host /root
+# Where the kernel has overlayfs, the root takes writes, and has the kernel's files.
+mkdir /changes
+mount -t tmpfs changes /changes
+mkdir /changes/upper /changes/work
+if mount -t overlay -o lowerdir=/host,upperdir=/changes/upper,workdir=/changes/work root /root \
+	2>/dev/null; then
+	kernel=$(cat /kernel)/root
+	mkdir -p /root/usr/lib/modules /root/usr/src
+	ln -sf "$kernel/lib/modules/$(uname -r)" /root/usr/lib/modules
+	for headers in "/host$kernel"/usr/src/*; do
+		ln -sf "${headers#/host}" /root/usr/src
+	done
+else
+	mount --bind /host /root
+fi
 mount -t proc proc /root/proc
 mount -t sysfs sys /root/sys
 mount --bind /dev /root/dev
 ln -s /proc/self/fd /dev/fd
+ln -s fd/0 /dev/stdin
+ln -s fd/1 /dev/stdout
+ln -s fd/2 /dev/stderr
 for dir in tmp run; do
 	mount -t tmpfs tmp "/root/$dir"
 done

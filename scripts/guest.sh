@@ -17,7 +17,7 @@ set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-DRIVERS=(virtio_pci 9pnet_virtio 9p)
+DRIVERS=(virtio_pci 9pnet_virtio 9p overlay)
 TROUBLE='WARNING:|BUG:|Oops|Kernel panic|general protection|rcu.*(stall|detected)|INFO: task'
 TROUBLE+='|UBSAN:|kmemleak: [0-9]+ new|unreferenced object'
 
@@ -50,7 +50,9 @@ make_initramfs()
 	mkdir -p "$root"/{bin,dev,host,root,modules}
 	cp /bin/busybox "$root/bin"
 	cp "$TOP/scripts/guest-init.sh" "$root/init"
-	modprobe -d "$home/root" -S "$(<"$home/release")" -a --show-depends "${DRIVERS[@]}" |
+	for name in "${DRIVERS[@]}"; do
+		modprobe -q -d "$home/root" -S "$(<"$home/release")" --show-depends "$name" || true
+	done |
 		awk '$1 == "insmod" && !seen[$2]++ { print $2 }' |
 		while read -r path; do
 			name=$(basename "$path" .xz)
@@ -58,10 +60,11 @@ make_initramfs()
 			echo "$name"
 		done >"$root/modules/order"
 	printf '%s\n' "$TOP" "$CACHE" >"$root/keep"
+	echo "$home" >"$root/kernel"
 	[[ -z $interactive ]] || touch "$root/interactive"
 	{
 		echo 'export PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME=/tmp'
-		printf 'export TERM=%q JITFRAME_KERNEL_DIR=%q\n' "${TERM:-dumb}" "$home"
+		printf 'export TERM=%q\n' "${TERM:-dumb}"
 		printf 'cd %q && exec' "$TOP"
 		printf ' %q' "$@"
 	} >"$root/job"

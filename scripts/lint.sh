@@ -3,6 +3,7 @@
 #
 # Check all code with checkpatch and shellcheck, the API's kernel-doc, and the
 # module's source with sparse and W=1.  Any warning is a failure.
+# shellcheck disable=SC2317 # the checks are called by name
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -33,9 +34,8 @@ files()
 
 checkpatch()
 {
-	# An out-of-tree module must test versions; the rule below keeps that in one place.
 	files -name '*.[ch]' | xargs -0 -n 12 -P "$(nproc)" "$source/scripts/checkpatch.pl" \
-		--no-tree --terse --quiet --no-summary --show-types --file --ignore LINUX_VERSION_CODE
+		--no-tree --terse --quiet --no-summary --show-types --file
 }
 
 shell_scripts()
@@ -45,8 +45,19 @@ shell_scripts()
 
 compat_only()
 {
-	! grep -rnE --include='*.[ch]' 'LINUX_VERSION_CODE|jf_lookup_name\(' src include |
+	! grep -rnE --include='*.[ch]' 'LINUX_VERSION|JF_LINUX_FROM|jf_lookup_name' src include |
 		grep -v '^src/compat/'
+}
+
+# checkpatch mentions these only in its strict mode.
+long_lines()
+{
+	local file
+
+	files -name '*.[ch]' -o -name '*.sh' | while IFS= read -rd '' file; do
+		expand "$file" | awk -v file="$file" 'length > 100 && !/^ *pr_[a-z_]+\("/ {
+			print file ":" NR ": over 100 columns" }'
+	done
 }
 
 # The kernel's own headers aren't ours to fix.
@@ -59,6 +70,7 @@ compile()
 
 "$TOP/scripts/kernel.sh" 6.12
 silent checkpatch checkpatch
+silent "line length" long_lines
 silent shellcheck shell_scripts
 silent kernel-doc "$source/scripts/kernel-doc" -none -Wall include/jitframe/*.h
 silent "version tests" compat_only

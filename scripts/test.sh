@@ -48,7 +48,7 @@ run_guest()
 	[[ $kernel != *-debug ]] || options+=(-t 3000)
 	"$TOP/scripts/guest.sh" -t 1500 -o "$RESULTS/$1" "${options[@]}" "$kernel" bash -c \
 		"$proof || { echo 'the boot variant took no effect'; exit 1; }; \"\$@\"" - \
-		"$install/run_kselftest.sh" "${tests[@]}"
+		env "PERF_BPF=$perf" "$install/run_kselftest.sh" "${tests[@]}"
 }
 
 run_host()
@@ -119,6 +119,7 @@ done
 for kernel in $(printf '%s\n' "${@%:*}" | sort -u); do
 	[[ $kernel == host ]] || "$TOP/scripts/stage.sh" "$kernel"
 done
+perf=${slow:+$("$TOP/scripts/perf.sh")}
 
 for each; do
 	(($(jobs -rp | wc -l) < 2)) || wait -n

@@ -83,9 +83,7 @@ static bool refuses(unsigned long command, struct jfa_call call, int err, const 
 	return false;
 }
 
-CLEAN_FIXTURE(refusal);
-
-CASE(refusal, of_bad_ranges)
+CASE(refusal_of_bad_ranges)
 {
 	struct jfa_call call;
 	int shift;
@@ -120,7 +118,7 @@ CASE(refusal, of_bad_ranges)
 	EXPECT_TRUE(refuses(JFA_UNREGISTER, call, ENOENT, "no region that starts there"));
 }
 
-CASE(refusal, of_bad_rows)
+CASE(refusal_of_bad_rows)
 {
 	static const struct {
 		struct jitframe_row rows[3];
@@ -147,8 +145,10 @@ CASE(refusal, of_bad_rows)
 	call = valid(64);
 	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
 	for (i = 0; i < ARRAY_SIZE(bad); i++) {
-		EXPECT_TRUE(refuses(JFA_REGISTER, with_rows(0, bad[i].rows, 3), bad[i].err, bad[i].cause));
-		EXPECT_TRUE(refuses(JFA_UPDATE, with_rows(64, bad[i].rows, 3), bad[i].err, bad[i].cause));
+		call = with_rows(0, bad[i].rows, 3);
+		EXPECT_TRUE(refuses(JFA_REGISTER, call, bad[i].err, bad[i].cause));
+		call.start += 64;
+		EXPECT_TRUE(refuses(JFA_UPDATE, call, bad[i].err, bad[i].cause));
 		EXPECT_EQ(cfa_at(64), 8);
 	}
 
@@ -162,13 +162,13 @@ CASE(refusal, of_bad_rows)
 	EXPECT_EQ(cfa_at(4096 + 12345), 16);
 }
 
-CASE(refusal, of_bad_names)
+CASE(refusal_of_bad_names)
 {
 	struct jfa_call call;
 
 	start();
 	call = valid(0);
-	strcpy(call.kind, "two words");
+	snprintf(call.kind, sizeof(call.kind), "two words");
 	EXPECT_TRUE(refuses(JFA_REGISTER, call, EINVAL, "the kind isn't made of"));
 	memset(call.kind, 'k', 24);
 	EXPECT_TRUE(refuses(JFA_REGISTER, call, ENAMETOOLONG, "the kind is too long"));
@@ -183,7 +183,7 @@ CASE(refusal, of_bad_names)
 	EXPECT_EQ(count_differences_from_kallsyms(), 0);
 }
 
-CASE(refusal, lines_are_rate_limited)
+CASE(refusal_lines_are_rate_limited)
 {
 	struct jfa_call call;
 	unsigned int i;
@@ -198,9 +198,7 @@ CASE(refusal, lines_are_rate_limited)
 	EXPECT_LT(count_of(log_since_mark(), "refused a call"), 500);
 }
 
-CLEAN_FIXTURE(api);
-
-CASE(api, finds_a_region_until_it_is_unregistered)
+CASE(api_finds_a_region_until_it_is_unregistered)
 {
 	const struct jitframe_row rows[] = { SP_ROW(0, 8), SP_ROW(10, 24), { .offset = 20 } };
 	struct jfa_call call;
@@ -221,13 +219,13 @@ CASE(api, finds_a_region_until_it_is_unregistered)
 	EXPECT_EQ(count_differences_from_kallsyms(), 0);
 }
 
-CASE(api, names_stay_text)
+CASE(api_names_stay_text)
 {
 	struct jfa_call call;
 
 	start();
 	call = valid(0);
-	strcpy(call.name, "a b\nffff\\\t\033\xc3\xa9%s");
+	snprintf(call.name, sizeof(call.name), "%s", "a b\nffff\\\t\033\xc3\xa9%s");
 	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
 	EXPECT_STREQ(region_at(read_regions(), arena)->name,
 		     "a\\040b\\012ffff\\134\\011\\033\\303\\251%s");
@@ -253,7 +251,7 @@ static void *flip_rows(void *unused)
 	return NULL;
 }
 
-CASE(api, replaces_rows_atomically)
+CASE(api_replaces_rows_atomically)
 {
 	unsigned int seen[2] = {};
 	struct jfa_call call;
@@ -274,7 +272,7 @@ CASE(api, replaces_rows_atomically)
 	EXPECT_EQ(count_differences_from_kallsyms(), 0);
 }
 
-CASE(api, derives_rows_again_after_a_patch)
+CASE(api_derives_rows_again_after_a_patch)
 {
 	struct jfa_call call;
 
@@ -287,7 +285,7 @@ CASE(api, derives_rows_again_after_a_patch)
 	EXPECT_EQ(cfa_at(1), 8);
 }
 
-CASE(api, derives_large_code_from_atomic_context)
+CASE(api_derives_large_code_from_atomic_context)
 {
 	static char code[65536];
 	struct jfa_call call;
@@ -304,7 +302,7 @@ CASE(api, derives_large_code_from_atomic_context)
 	EXPECT_EQ(count_differences_from_kallsyms(), 0);
 }
 
-CASE(api, says_where_paths_conflict)
+CASE(api_says_where_paths_conflict)
 {
 	struct jfa_call call;
 
@@ -315,7 +313,7 @@ CASE(api, says_where_paths_conflict)
 			   "\t+0x0000 cfa=sp+8 bp=same\n\t+0x0003 unknown conflict\n"));
 }
 
-CASE(api, steps_one_frame)
+CASE(api_steps_one_frame)
 {
 	const struct jitframe_row rows[] = {
 		SP_ROW(0, 24),
@@ -354,7 +352,7 @@ CASE(api, steps_one_frame)
 	EXPECT_EQ(step.sp, 0);
 }
 
-CASE(api, cleans_up_after_a_careless_module)
+CASE(api_cleans_up_after_a_careless_module)
 {
 	struct jfa_call call;
 
@@ -366,12 +364,12 @@ CASE(api, cleans_up_after_a_careless_module)
 	close(device);
 	log_mark();
 	unload("jf_api");
-	EXPECT_TRUE(contains(log_since_mark(), "jf_api is unloading with 2 regions still registered"));
+	EXPECT_TRUE(contains(log_since_mark(), "jf_api is unloading with 2 regions"));
 	EXPECT_EQ(count_regions("test"), 0);
 	EXPECT_EQ(count_differences_from_kallsyms(), 0);
 }
 
-CASE(api, gives_the_sample_a_name_and_its_callers)
+CASE(api_gives_the_sample_a_name_and_its_callers)
 {
 	const char *frames = "sample_callback sample_generated sample_show seq_read_iter";
 

@@ -92,10 +92,8 @@ static bool stock_trusts_trampolines(void)
 	return has_frame_pointers() || symbol_address("bpf_has_frame_pointer");
 }
 
-CLEAN_FIXTURE(livepatch);
-
 /* Nothing ever wakes the thread, so the patch ends only if its stack is trusted. */
-CASE(livepatch, passes_a_thread_parked_under_fexit)
+CASE(livepatch_passes_a_thread_parked_under_fexit)
 {
 	struct programs fexit = attach_program("tracing", "on_exit", SLEEPER, 0);
 	double start;
@@ -139,17 +137,18 @@ static void expect_wait_for_caller(struct __test_metadata *_metadata, const char
 	EXPECT_EQ(get_shared(&hook).runs, 1);
 }
 
-CASE(livepatch, waits_for_the_caller_of_a_function_with_fexit)
+CASE(livepatch_waits_for_the_caller_of_a_function_with_fexit)
 {
-	expect_wait_for_caller(_metadata, "on_exit", 0, "bpf_trampoline_* jft_outer run*~ target_write");
+	expect_wait_for_caller(_metadata, "on_exit", 0,
+			       "bpf_trampoline_* jft_outer run*~ target_write");
 }
 
-CASE(livepatch, waits_for_the_caller_of_a_function_with_a_kretprobe)
+CASE(livepatch_waits_for_the_caller_of_a_function_with_a_kretprobe)
 {
 	expect_wait_for_caller(_metadata, "on_kprobe", 1, "jft_outer run*~ target_write");
 }
 
-CASE(livepatch, shares_a_function_with_fexit)
+CASE(livepatch_shares_a_function_with_fexit)
 {
 	struct programs fexit;
 	pid_t pid;
@@ -162,8 +161,8 @@ CASE(livepatch, shares_a_function_with_fexit)
 
 	/* The trampoline's return address is the new function's first byte. */
 	pid = start_sleeper(sleep_in_syscall);
-	EXPECT_TRUE(expect_frames(read_proc(pid, "stack"), "jft_sleep patched_syscall "
-				  "bpf_trampoline_* * x64_sys_call~ do_syscall_64"));
+	EXPECT_TRUE(expect_frames(read_proc(pid, "stack"),
+				  "jft_sleep patched_syscall bpf_trampoline_* * " ENTRY));
 	load("jf_patch_b", "target=jft_unrelated");
 	EXPECT_TRUE(ends("jf_patch_b"));
 	EXPECT_TRUE(contains(read_proc(pid, "stack"), "jft_sleep"));

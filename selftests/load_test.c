@@ -10,7 +10,7 @@
 #include "lib/regions.h"
 #include "lib/tracers.h"
 
-#define FENTRY_FRAMES	"bpf_prog_*_on_entry bpf_trampoline_* " PROBED " " PROBED_SYSCALL
+#define IN_FENTRY	"bpf_get_current_comm bpf_prog_*_on_entry bpf_trampoline_* " FROM_PROBED
 
 static bool nothing_is_left(void)
 {
@@ -48,13 +48,10 @@ static bool unwinds_through_bpf(void)
 	trace = catch_trace(call_getpgid);
 	target("untrace");
 	close_programs(&fentry);
-	return has_frames(trace, "bpf_get_current_comm " FENTRY_FRAMES " x64_sys_call~ do_syscall_64") &&
-	       strstr(trace, "(reliable)");
+	return has_frames(trace, IN_FENTRY) && strstr(trace, "(reliable)");
 }
 
-CLEAN_FIXTURE(module);
-
-CASE(module, logs_one_line)
+CASE(module_logs_one_line)
 {
 	char *log;
 
@@ -67,7 +64,7 @@ CASE(module, logs_one_line)
 	EXPECT_TRUE(contains(log, "jitframe: loaded: "));
 }
 
-CASE(module, unloading_restores_the_kernel)
+CASE(module_unloading_restores_the_kernel)
 {
 	bool stock = unwinds_through_bpf();
 
@@ -82,7 +79,7 @@ CASE(module, unloading_restores_the_kernel)
 	EXPECT_EQ(unwinds_through_bpf(), stock);
 }
 
-CASE(module, names_a_missing_symbol)
+CASE(module_names_a_missing_symbol)
 {
 	static const char *const missing[][2] = {
 		{ "kallsyms_on_each_match_symbol", "kallsyms_on_each_match_symboX" },
@@ -99,7 +96,7 @@ CASE(module, names_a_missing_symbol)
 	}
 }
 
-CASE(module, refuses_a_bad_parameter)
+CASE(module_refuses_a_bad_parameter)
 {
 	log_mark();
 	EXPECT_EQ(try_load("jitframe", "hook=magic"), -EINVAL);
@@ -108,7 +105,7 @@ CASE(module, refuses_a_bad_parameter)
 }
 
 /* Deaths must never go unseen, so ftrace can't be off while we are on. */
-CASE(module, and_ftrace_off_exclude_each_other)
+CASE(module_and_ftrace_off_exclude_each_other)
 {
 	load("jitframe", "");
 	EXPECT_LT(try_write(FTRACE_ENABLED, "0"), 0);
@@ -124,30 +121,32 @@ CASE(module, and_ftrace_off_exclude_each_other)
 	EXPECT_TRUE(nothing_is_left());
 }
 
-CLEAN_FIXTURE(hook);
-
 static bool is_kprobe_alone(void)
 {
 	return read_stat("hook_kprobe") && !read_stat("hook_ftrace");
 }
 
-CASE(hook, ftrace_stands_in_beside_another_kprobe)
+CASE(hook_ftrace_stands_in_beside_another_kprobe)
 {
+	unsigned int round;
+
 	load("jf_target", "");
 	load("jitframe", "");
 	EXPECT_TRUE(is_kprobe_alone());
 	EXPECT_TRUE(contains(read_file(DEBUGFS "kprobes/list"), "unwind_next_frame"));
 
-	target("kprobe %lx", symbol_address(PROBED));
-	EXPECT_EQ(read_stat("hook_ftrace"), 1);
-	EXPECT_TRUE(expect_frames(catch_trace(call_getpgid),
-				  "kprobe_ftrace_handler ftrace_trampoline " PROBED " " PROBED_SYSCALL));
-	EXPECT_EQ(read_stat("kprobe_skipped"), 0);
-	target("untrace");
-	EXPECT_TRUE(eventually(PATIENCE, is_kprobe_alone()));
+	for (round = 0; round < 3; round++) {
+		target("kprobe %lx", symbol_address(PROBED));
+		EXPECT_EQ(read_stat("hook_ftrace"), 1);
+		EXPECT_TRUE(expect_frames(catch_trace(call_getpgid),
+					  "kprobe_ftrace_handler ftrace_trampoline " FROM_PROBED));
+		EXPECT_EQ(read_stat("kprobe_skipped"), 0);
+		target("untrace");
+		EXPECT_TRUE(eventually(PATIENCE, is_kprobe_alone()));
+	}
 }
 
-CASE(hook, ftrace_stands_in_while_kprobes_are_disarmed)
+CASE(hook_ftrace_stands_in_while_kprobes_are_disarmed)
 {
 	load("jitframe", "");
 	write_file(KPROBES_ENABLED, "0");
@@ -157,7 +156,7 @@ CASE(hook, ftrace_stands_in_while_kprobes_are_disarmed)
 	EXPECT_TRUE(eventually(PATIENCE, is_kprobe_alone()));
 }
 
-CASE(hook, stats_say_when_the_kprobe_alone_is_disarmed)
+CASE(hook_stats_say_when_the_kprobe_alone_is_disarmed)
 {
 	long hits;
 

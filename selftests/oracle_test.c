@@ -89,8 +89,8 @@ static bool survey(const struct region *region)
 	printf("# reached %u of %u instructions in %s\n", survey.reached, survey.instructions,
 	       region->name);
 	if (survey.missed_frame_ops)
-		printf("# missed %u that move the frame, first at +%#llx\n", survey.missed_frame_ops,
-		       survey.first_missed - region->start);
+		printf("# missed %u that move the frame, first at +%#llx\n",
+		       survey.missed_frame_ops, survey.first_missed - region->start);
 	return !survey.missed_frame_ops;
 }
 
@@ -131,46 +131,46 @@ static void check_run(struct __test_metadata *_metadata, const char *when,
 	EXPECT_EQ(in_regions, tally_all(records).reached);
 }
 
-CLEAN_FIXTURE(workload);
+FIXTURE(workload) {};
+FIXTURE_SETUP(workload) {}
+FIXTURE_TEARDOWN_PARENT(workload) { restore_system(); }
 
 FIXTURE_VARIANT(workload) {
 	const char *name;
 };
 
-#define WORKLOAD(which) FIXTURE_VARIANT_ADD(workload, which) { #which }
+FIXTURE_VARIANT_ADD(workload, subprograms) { "subprograms" };
+FIXTURE_VARIANT_ADD(workload, blinded) { "blinded" };
+FIXTURE_VARIANT_ADD(workload, bpf_loop) { "bpf_loop" };
+FIXTURE_VARIANT_ADD(workload, timer) { "timer" };
+FIXTURE_VARIANT_ADD(workload, xdp) { "xdp" };
+FIXTURE_VARIANT_ADD(workload, tail_calls) { "tail_calls" };
+FIXTURE_VARIANT_ADD(workload, tail_calls_patched) { "tail_calls_patched" };
+FIXTURE_VARIANT_ADD(workload, exceptions) { "exceptions" };
+FIXTURE_VARIANT_ADD(workload, indirect_jump) { "indirect_jump" };
+FIXTURE_VARIANT_ADD(workload, socket_filter) { "socket_filter" };
+FIXTURE_VARIANT_ADD(workload, seccomp) { "seccomp" };
+FIXTURE_VARIANT_ADD(workload, unprivileged) { "unprivileged" };
+FIXTURE_VARIANT_ADD(workload, fentry) { "fentry" };
+FIXTURE_VARIANT_ADD(workload, fexit) { "fexit" };
+FIXTURE_VARIANT_ADD(workload, fmod_ret) { "fmod_ret" };
+FIXTURE_VARIANT_ADD(workload, lsm) { "lsm" };
+FIXTURE_VARIANT_ADD(workload, sleepable) { "sleepable" };
+FIXTURE_VARIANT_ADD(workload, fentry_on_program) { "fentry_on_program" };
+FIXTURE_VARIANT_ADD(workload, fexit_on_program) { "fexit_on_program" };
+FIXTURE_VARIANT_ADD(workload, freplace) { "freplace" };
+FIXTURE_VARIANT_ADD(workload, fexit_and_tracer) { "fexit_and_tracer" };
+FIXTURE_VARIANT_ADD(workload, fexit_under_graph) { "fexit_under_graph" };
+FIXTURE_VARIANT_ADD(workload, retired_trampoline) { "retired_trampoline" };
+FIXTURE_VARIANT_ADD(workload, struct_ops) { "struct_ops" };
+FIXTURE_VARIANT_ADD(workload, function_tracer) { "function_tracer" };
+FIXTURE_VARIANT_ADD(workload, ftrace_regs) { "ftrace_regs" };
+FIXTURE_VARIANT_ADD(workload, ftrace_teardown) { "ftrace_teardown" };
+FIXTURE_VARIANT_ADD(workload, kprobe_program) { "kprobe_program" };
+FIXTURE_VARIANT_ADD(workload, optimized_kprobe) { "optimized_kprobe" };
+FIXTURE_VARIANT_ADD(workload, single_step) { "single_step" };
 
-WORKLOAD(subprograms);
-WORKLOAD(blinded);
-WORKLOAD(bpf_loop);
-WORKLOAD(timer);
-WORKLOAD(xdp);
-WORKLOAD(tail_calls);
-WORKLOAD(tail_calls_patched);
-WORKLOAD(exceptions);
-WORKLOAD(indirect_jump);
-WORKLOAD(socket_filter);
-WORKLOAD(seccomp);
-WORKLOAD(unprivileged);
-WORKLOAD(fentry);
-WORKLOAD(fexit);
-WORKLOAD(fmod_ret);
-WORKLOAD(lsm);
-WORKLOAD(sleepable);
-WORKLOAD(fentry_on_program);
-WORKLOAD(fexit_on_program);
-WORKLOAD(freplace);
-WORKLOAD(fexit_and_tracer);
-WORKLOAD(fexit_under_graph);
-WORKLOAD(retired_trampoline);
-WORKLOAD(struct_ops);
-WORKLOAD(function_tracer);
-WORKLOAD(ftrace_regs);
-WORKLOAD(ftrace_teardown);
-WORKLOAD(kprobe_program);
-WORKLOAD(optimized_kprobe);
-WORKLOAD(single_step);
-
-CASE(workload, is_exact)
+CASE_OF(workload, is_exact)
 {
 	const struct workload *workload = workload_named(variant->name);
 	const struct jfo_record *stock;
@@ -214,8 +214,6 @@ CASE(workload, is_exact)
 		fputs(log_since_mark(), stdout);
 }
 
-CLEAN_FIXTURE(modes);
-
 static const struct jfo_record *observe_with(const char *parameters, const char *name)
 {
 	const struct workload *workload = workload_named(name);
@@ -231,13 +229,13 @@ static const struct jfo_record *observe_with(const char *parameters, const char 
 	return records;
 }
 
-CASE(modes, ftrace_alone_is_exact_in_a_kprobe)
+CASE(modes_ftrace_alone_is_exact_in_a_kprobe)
 {
 	expect_exact(_metadata, observe_with("hook=ftrace", "kprobe_program"));
 	EXPECT_EQ(read_stat("hook_kprobe"), 0);
 }
 
-CASE(modes, kprobe_alone_is_skipped_in_a_kprobe)
+CASE(modes_kprobe_alone_is_skipped_in_a_kprobe)
 {
 	expect_exact(_metadata, observe_with("hook=kprobe", "fexit"));
 	EXPECT_EQ(read_stat("hook_ftrace"), 0);
@@ -246,7 +244,7 @@ CASE(modes, kprobe_alone_is_skipped_in_a_kprobe)
 }
 
 /* Wherever the stock kernel doubts its walk, so must the cautious one. */
-CASE(modes, cautious_adds_no_trust)
+CASE(modes_cautious_adds_no_trust)
 {
 	const struct workload *workload = workload_named("fexit_on_program");
 	const struct jfo_record *stock, *cautious;
@@ -263,7 +261,8 @@ CASE(modes, cautious_adds_no_trust)
 
 	for (i = 0; i < JFO_MAX_RECORDS; i++) {
 		for (j = 0; stock[i].unreliable && j < JFO_MAX_RECORDS; j++) {
-			if (cautious[j].ip != stock[i].ip || cautious[j].in_callee != stock[i].in_callee)
+			if (cautious[j].ip != stock[i].ip ||
+			    cautious[j].in_callee != stock[i].in_callee)
 				continue;
 			EXPECT_GT(cautious[j].unreliable, 0);
 			doubted++;
@@ -274,8 +273,6 @@ CASE(modes, cautious_adds_no_trust)
 	write_file(CAUTIOUS, "0");
 	expect_exact(_metadata, observe(workload, &r));
 }
-
-CLEAN_FIXTURE(sample);
 
 static const struct jfo_record *observe_sample(const char *parameters)
 {
@@ -301,22 +298,22 @@ static void expect_exact_sample(struct __test_metadata *_metadata, const char *p
 	EXPECT_EQ(tally_range(records, region->start, region->end).reached, 8);
 }
 
-CASE(sample, explicit_rows_are_exact)
+CASE(sample_explicit_rows_are_exact)
 {
 	expect_exact_sample(_metadata, "layout=explicit");
 }
 
-CASE(sample, derived_rows_are_exact)
+CASE(sample_derived_rows_are_exact)
 {
 	expect_exact_sample(_metadata, "layout=derived");
 }
 
-CASE(sample, unregistered_is_not)
+CASE(sample_unregistered_is_not)
 {
 	EXPECT_GT(tally_all(observe_sample("layout=none")).wrong, 0);
 }
 
-CASE(sample, a_broken_layout_is_caught)
+CASE(sample_a_broken_layout_is_caught)
 {
 	EXPECT_GT(tally_all(observe_sample("layout=wrong")).wrong, 0);
 }

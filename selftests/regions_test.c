@@ -75,9 +75,7 @@ static bool workloads_are_gone(void)
 	       !has_region("_unprivileged");
 }
 
-CLEAN_FIXTURE(regions);
-
-CASE(regions, found_at_load)
+CASE(regions_found_at_load)
 {
 	start_all();
 	load("jitframe", "");
@@ -87,7 +85,7 @@ CASE(regions, found_at_load)
 	EXPECT_TRUE(agrees_with_kallsyms());
 }
 
-CASE(regions, born_later)
+CASE(regions_born_later)
 {
 	load("jitframe", "");
 	start_all();
@@ -122,7 +120,7 @@ static void *churn(void *unused)
 	return NULL;
 }
 
-CASE(regions, born_and_freed_during_the_load)
+CASE(regions_born_and_freed_during_the_load)
 {
 	unsigned int round, filters;
 	pthread_t thread;
@@ -161,7 +159,7 @@ static struct region region_of(int fd)
 	give_up("program %u has no region", info.id);
 }
 
-CASE(regions, a_reused_address_has_the_new_code)
+CASE(regions_a_reused_address_has_the_new_code)
 {
 	struct region old, new;
 	int fd, tries = 200;
@@ -181,7 +179,7 @@ CASE(regions, a_reused_address_has_the_new_code)
 }
 
 /* It is analysed by the worker, and is too large for a pack. */
-CASE(regions, the_largest_program)
+CASE(regions_the_largest_program)
 {
 	struct region region;
 	int fd;
@@ -196,8 +194,13 @@ CASE(regions, the_largest_program)
 	EXPECT_TRUE(eventually(PATIENCE, !region_at(read_regions(), region.start)));
 }
 
-CASE(regions, layouts_has_the_rows)
+CASE(regions_layouts_has_the_rows)
 {
+	static const char * const rules[] = {
+		"cfa=sp+8 bp=same\n", "cfa=sp+16 bp=same\n", "cfa=bp+16 bp=cfa-16\n",
+		"cfa=sp+8 bp=same\n",
+	};
+	unsigned int i;
 	char *rows;
 	int fd;
 
@@ -205,13 +208,14 @@ CASE(regions, layouts_has_the_rows)
 	fd = load_long_program(10);
 	rows = strstr(read_file(LAYOUTS), region_of(fd).name);
 	ASSERT_NE(rows, NULL);
-	rows = strchr(rows, '\n');
-	EXPECT_EQ(sscanf(rows, " +0x0000 cfa=sp+8 bp=same +%*x cfa=sp+16 bp=same"
-			 " +%*x cfa=bp+16 bp=cfa-16 +%*x cfa=sp+%d bp=same", &fd), 1);
-	EXPECT_EQ(fd, 8);
+	for (i = 0; i < ARRAY_SIZE(rules); i++) {
+		rows = strchr(rows, '\n') + 1;
+		EXPECT_EQ(strncmp(rows, "\t+0x00", 6), 0);
+		EXPECT_EQ(strncmp(rows + strlen("\t+0x0000 "), rules[i], strlen(rules[i])), 0);
+	}
 }
 
-CASE(regions, only_root_can_read)
+CASE(regions_only_root_can_read)
 {
 	const char *const files[] = { REGIONS, LAYOUTS, STATS };
 	struct stat file;
@@ -225,7 +229,7 @@ CASE(regions, only_root_can_read)
 	}
 }
 
-CASE(regions, hide_what_kallsyms_hides)
+CASE(regions_hide_what_kallsyms_hides)
 {
 	const struct workload *probe = workload_named("optimized_kprobe");
 	char *text;

@@ -8,10 +8,8 @@
 #include "lib/tracers.h"
 #include "lib/workloads.h"
 
-#define ENTRY		"x64_sys_call~ do_syscall_64 entry_SYSCALL_64_after_hwframe"
-#define FROM_PROBED	PROBED " " PROBED_SYSCALL " " ENTRY
-
-CLEAN_FIXTURE(stack);
+#define IN_BUFFER	"optimized_callback kprobe_at_" PROBED " " FROM_PROBED
+#define IN_FILTER	"bpf_classic_filter sk_filter_trim_cap unix_dgram_sendmsg"
 
 static char *trigger_stacktrace(void)
 {
@@ -20,15 +18,14 @@ static char *trigger_stacktrace(void)
 	return read_file(INSTANCE "trace");
 }
 
-CASE(stack, of_an_optimized_kprobe_event)
+CASE(stack_of_an_optimized_kprobe_event)
 {
 	start_optimized_probe();
 	write_file(PROBE_EVENT "trigger", "stacktrace");
 	/* With frame pointers the buffer shows its registers, as an interrupt does. */
 	EXPECT_EQ(has_frames(trigger_stacktrace(), FROM_PROBED), has_frame_pointers());
 	load("jitframe", "");
-	EXPECT_TRUE(expect_frames(trigger_stacktrace(),
-				  "optimized_callback kprobe_at_" PROBED " " FROM_PROBED));
+	EXPECT_TRUE(expect_frames(trigger_stacktrace(), IN_BUFFER));
 }
 
 static char *dump_in_probe(void)
@@ -39,7 +36,7 @@ static char *dump_in_probe(void)
 	return log_since_mark();
 }
 
-CASE(stack, dumped_in_an_optimized_kprobe)
+CASE(stack_dumped_in_an_optimized_kprobe)
 {
 	uint64_t probed = start_optimized_probe();
 
@@ -49,8 +46,7 @@ CASE(stack, dumped_in_an_optimized_kprobe)
 	if (!has_frame_pointers())
 		EXPECT_FALSE(has_frames(dump_in_probe(), FROM_PROBED));
 	load("jitframe", "");
-	EXPECT_TRUE(expect_frames(dump_in_probe(), "jft_dump_stack opt_pre_handler~ "
-				  "optimized_callback kprobe_at_" PROBED " " FROM_PROBED));
+	EXPECT_TRUE(expect_frames(dump_in_probe(), "jft_dump_stack opt_pre_handler~ " IN_BUFFER));
 }
 
 static const struct workload *workload;
@@ -81,27 +77,26 @@ static void expect_repair(struct __test_metadata *_metadata, const char *name, c
 	stop_workload(workload, &running);
 }
 
-CASE(stack, in_fexit_on_a_program)
+CASE(stack_in_fexit_on_a_program)
 {
 	expect_repair(_metadata, "fexit_on_program", "bpf_get_current_comm",
 		      "bpf_prog_*_on_exit bpf_trampoline_* bpf_prog_*_calls~ bpf_test_run*",
 		      symbol_address("bpf_has_frame_pointer") || has_frame_pointers());
 }
 
-CASE(stack, in_a_helper_of_a_classic_filter)
+CASE(stack_in_a_helper_of_a_classic_filter)
 {
 	expect_repair(_metadata, "socket_filter", "skb_get_poff",
-		      "skb_get_poff bpf_skb_get_pay_offset~ bpf_classic_filter sk_filter_trim_cap "
-		      "unix_dgram_sendmsg", false);
+		      "skb_get_poff bpf_skb_get_pay_offset~ " IN_FILTER, false);
 }
 
-CASE(stack, in_a_helper_of_an_unprivileged_program)
+CASE(stack_in_a_helper_of_an_unprivileged_program)
 {
 	expect_repair(_metadata, "unprivileged", "bpf_user_rnd_u32",
 		      "bpf_user_rnd_u32 bpf_prog_*_unprivileged sk_filter_trim_cap", false);
 }
 
-CASE(stack, names_a_seccomp_filter)
+CASE(stack_names_a_seccomp_filter)
 {
 	unsigned int before;
 
@@ -113,7 +108,7 @@ CASE(stack, names_a_seccomp_filter)
 }
 
 /* The function-graph tracer replaces return addresses, here on both sides of the trampoline. */
-CASE(stack, under_the_graph_tracer)
+CASE(stack_under_the_graph_tracer)
 {
 	char *trace;
 
@@ -131,7 +126,7 @@ CASE(stack, under_the_graph_tracer)
 	EXPECT_FALSE(contains(trace, "return_to_handler"));
 }
 
-CASE(stack, lets_bpf_throw_find_its_frame)
+CASE(stack_lets_bpf_throw_find_its_frame)
 {
 	unsigned int cautious;
 	long hits;
@@ -150,7 +145,9 @@ CASE(stack, lets_bpf_throw_find_its_frame)
 	EXPECT_GT(read_stat("hits"), hits);
 }
 
-CLEAN_FIXTURE(helpers);
+FIXTURE(helpers) {};
+FIXTURE_SETUP(helpers) {}
+FIXTURE_TEARDOWN_PARENT(helpers) { restore_system(); }
 
 FIXTURE_VARIANT(helpers) {
 	const char *program;
@@ -223,7 +220,7 @@ static bool takes_whole_stacks(const struct programs *programs, const char *fram
 	       check(symbolize(taken.ips, taken.size / sizeof(__u64)), frames);
 }
 
-CASE(helpers, reach_the_system_call)
+CASE_OF(helpers, reach_the_system_call)
 {
 	struct programs programs;
 	int tries = 5;

@@ -69,7 +69,7 @@ int jf_check_rows(const struct module *owner, const struct jitframe_row *rows,
 			return jf_refuse(owner, -EILSEQ, "the rows aren't sorted from offset 0");
 		if (row->base > JITFRAME_DX || row->reason > JITFRAME_TOO_COMPLEX ||
 		    (row->flags & ~ROW_FLAGS))
-			return jf_refuse(owner, -EINVAL, "a row has an unknown base, flag or reason");
+			return jf_refuse(owner, -EINVAL, "unknown base, flag or reason in a row");
 		if (row->flags & JITFRAME_ROW_DETOUR ? !origin : row->flags & JITFRAME_ROW_COPY)
 			return jf_refuse(owner, -EINVAL, "a detour has no origin");
 		if (row->base)

@@ -49,17 +49,19 @@ TEST(no_derived_row_is_wrong)
 
 struct example {
 	const char *what;
-	const char *code;
-	size_t size;
-	enum jitframe_code class;
+	struct {
+		const char *bytes;
+		size_t size;
+		enum jitframe_code class;
+	} code;
 	unsigned int offset;
 	struct jitframe_row row;	/* expected there */
 };
 
-#define CODE(bytes)		bytes, sizeof(bytes) - 1
-#define PLAIN(bytes)		CODE(bytes), JITFRAME_CODE_PLAIN
-#define PROG(bytes)		CODE(bytes), JITFRAME_CODE_BPF_PROG
-#define TRAMPOLINE(bytes)	CODE(bytes), JITFRAME_CODE_BPF_TRAMPOLINE
+#define CODE(text, kind)	{ .bytes = text, .size = sizeof(text) - 1, .class = kind }
+#define PLAIN(bytes)		CODE(bytes, JITFRAME_CODE_PLAIN)
+#define PROG(bytes)		CODE(bytes, JITFRAME_CODE_BPF_PROG)
+#define TRAMPOLINE(bytes)	CODE(bytes, JITFRAME_CODE_BPF_TRAMPOLINE)
 #define UNKNOWN(why)		{ .reason = JITFRAME_##why }
 #define ROW(reg, size, save)	{ .base = JITFRAME_##reg, .cfa = size, .bp = save }
 #define FRAME			"\x55\x48\x89\xe5"
@@ -76,7 +78,7 @@ static const struct example examples[] = {
 	{ "cr0 to rbp", PLAIN("\x0f\x20\xc5\xc3"), 3, UNKNOWN(BAD_INSN) },
 	{ "a save below rsp", PLAIN("\x48\x89\x6c\x24\xf8\x31\xed\xc3"), 7, UNKNOWN(BP_LOST) },
 	{ "a save that was popped", PLAIN("\x55\x58\x31\xed\xc3"), 4, UNKNOWN(BP_LOST) },
-	{ "a wide store on the save", PLAIN(FRAME "\x0f\x11\x45\xf8\xc9\xc3"), 8, UNKNOWN(BP_LOST) },
+	{ "a wide store on it", PLAIN(FRAME "\x0f\x11\x45\xf8\xc9\xc3"), 8, UNKNOWN(BP_LOST) },
 	{ "a store beside the save", PLAIN(FRAME "\x88\x45\xff\xc9\xc3"), 7, ROW(BP, 16, -16) },
 	{ "a per-CPU store", PLAIN(FRAME "\x65\x89\x45\x00\xc9\xc3"), 8, ROW(BP, 16, -16) },
 	{ "rbp saved through rdx", PLAIN("\x50\x48\x89\xea\x48\x89\x14\x24\x31\xed\x5d\xc3"), 10,
@@ -85,7 +87,7 @@ static const struct example examples[] = {
 	{ "a huge frame", PLAIN("\x48\x81\xec\x00\x00\x01\x00\xc3"), 7, UNKNOWN(BAD_DEPTH) },
 	{ "a return with a frame", PLAIN("\x50\xc3"), 0, UNKNOWN(BAD_EXIT) },
 	{ "a jump table", PLAIN(FRAME "\xff\xe0"), 0, UNKNOWN(BAD_EXIT) },
-	{ "a jump into an instruction", PLAIN("\x74\x01\xb8\xc3\x00\x00\x00\xc3"), 0, UNKNOWN(OVERLAP) },
+	{ "overlapping code", PLAIN("\x74\x01\xb8\xc3\x00\x00\x00\xc3"), 0, UNKNOWN(OVERLAP) },
 	{ "a cut instruction", PLAIN("\x90\xb8\x00"), 0, UNKNOWN(BAD_INSN) },
 	{ "a 16-bit push", PLAIN("\x66\x50\xc3"), 0, UNKNOWN(BAD_INSN) },
 	{ "enter", PLAIN("\xc8\x08\x00\x00\xc9\xc3"), 0, UNKNOWN(BAD_INSN) },
@@ -94,9 +96,9 @@ static const struct example examples[] = {
 	{ "a local function", PLAIN("\x50\xe8\x02\x00\x00\x00\x58\xc3\xc3"), 8, ROW(SP, 8, 0) },
 	{ "unreached code", PLAIN("\xc3\x50\x58\xc3"), 1, UNKNOWN(UNREACHED) },
 	{ "padding", PLAIN("\xc3\xcc\xcc"), 1, UNKNOWN(NOT_CODE) },
-	{ "data", CODE("\xc3\x12\x34"), JITFRAME_CODE_THEN_DATA, 1, UNKNOWN(NOT_CODE) },
+	{ "data", CODE("\xc3\x12\x34", JITFRAME_CODE_THEN_DATA), 1, UNKNOWN(NOT_CODE) },
 	{ "a replaced program", PROG("\xe9\x11\x11\x11\x11" FRAME "\xc9\xc3"), 5, ROW(SP, 8, 0) },
-	{ "an entry being patched", PROG("\xcc\x50\x50\x50\x50" FRAME "\xc9\xc3"), 5, ROW(SP, 8, 0) },
+	{ "a patch under way", PROG("\xcc\x50\x50\x50\x50" FRAME "\xc9\xc3"), 5, ROW(SP, 8, 0) },
 	{ "a goto's target", PROG(FRAME "\xff\xe0\xcc\x90\xc9\xc3"), 7, ROW(BP, 16, -16) },
 	{ "an exception callback", PROG("\x48\x89\xf4\x48\x89\xd5\xc9\xc3"), 3, ROW(DX, 16, -16) },
 	{ "half of one", PROG("\x48\x89\xf4\x90\xc9\xc3"), 4, UNKNOWN(SP_LOST) },
@@ -110,7 +112,7 @@ TEST(each_example_gets_its_row)
 	const struct example *e;
 
 	for (e = examples; e < examples + ARRAY_SIZE(examples); e++) {
-		struct layout layout = analyse(e->code, e->size, e->class);
+		struct layout layout = analyse(e->code.bytes, e->code.size, e->code.class);
 		const struct jitframe_row *row = row_at(layout, e->offset);
 
 		EXPECT_TRUE(row->base == e->row.base && row->cfa == e->row.cfa &&

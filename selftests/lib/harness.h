@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* kselftest's harness, with fixtures that put the system back as it was. */
+/* kselftest's harness, with a fixture that puts the system back as it was. */
 #ifndef _JFT_HARNESS_H
 #define _JFT_HARNESS_H
 
@@ -7,13 +7,13 @@
 
 #include "system.h"
 
-#define CLEAN_FIXTURE(name)	\
-	FIXTURE(name) {};	\
-	FIXTURE_SETUP(name) {}	\
-	FIXTURE_TEARDOWN_PARENT(name) { restore_system(); }
+FIXTURE(clean) {};
+FIXTURE_SETUP(clean) {}
+FIXTURE_TEARDOWN_PARENT(clean) { restore_system(); }
 
 /* The limit only catches hangs: a checking kernel under emulation is slow. */
-#define CASE(fixture, name)	TEST_F_TIMEOUT(fixture, name, 300)
+#define CASE_OF(fixture, name)	TEST_F_TIMEOUT(fixture, name, 600)
+#define CASE(name)		CASE_OF(clean, name)
 
 static void __attribute__((__constructor__)) prepare_tests(void)
 {

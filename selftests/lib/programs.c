@@ -63,8 +63,9 @@ void close_programs(struct programs *programs)
 
 int program_fd(const struct programs *programs, const char *name)
 {
-	const struct bpf_program *program = bpf_object__find_program_by_name(programs->object, name);
+	const struct bpf_program *program;
 
+	program = bpf_object__find_program_by_name(programs->object, name);
 	must(program);
 	return bpf_program__fd(program);
 }

@@ -99,7 +99,8 @@ unsigned int count_differences_from_kallsyms(void)
 		char *module = strchr(line, '\t');
 		uint64_t addr;
 
-		if (!module || (strcmp(module, "\t[bpf]") && strcmp(module, "\t[__builtin__ftrace]")))
+		if (!module ||
+		    (strcmp(module, "\t[bpf]") && strcmp(module, "\t[__builtin__ftrace]")))
 			continue;
 		*module = '\0';
 		addr = strtoull(line, NULL, 16);

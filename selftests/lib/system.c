@@ -123,7 +123,7 @@ void load(const char *module, const char *parameters)
 	int err = is_loaded(module) ? 0 : try_load(module, parameters);
 
 	if (err)
-		give_up("can't load %s: %s", module, strerror(-err));
+		give_up("insmod %s: %s", module, strerror(-err));
 }
 
 static bool revert_and_remove(const char *module)
@@ -138,7 +138,7 @@ static bool revert_and_remove(const char *module)
 void unload(const char *module)
 {
 	if (is_loaded(module) && !eventually(PATIENCE, revert_and_remove(module)))
-		give_up("can't unload %s: %m", module);
+		give_up("rmmod %s: %m", module);
 }
 
 /* Of the first symbol with that name, or 0.  The kernel's own come first, and stay. */

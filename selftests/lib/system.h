@@ -24,11 +24,9 @@
 #ifndef ARRAY_SIZE
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
 #endif
-#ifndef __printf
-#define __printf(a, b)		__attribute__((__format__(printf, a, b)))
-#endif
+#define CHECKED_FORMAT(at, first) __attribute((format(printf, at, first)))
 
-void give_up(const char *format, ...) __printf(1, 2) __attribute__((__noreturn__));
+_Noreturn void give_up(const char *format, ...) CHECKED_FORMAT(1, 2);
 
 #define must(condition)								\
 	((condition) ? (void)0 :						\
@@ -52,7 +50,7 @@ double now(void);
 
 char *read_file(const char *path);
 long read_number(const char *path);
-int try_write(const char *path, const char *format, ...) __printf(2, 3);
+int try_write(const char *path, const char *format, ...) CHECKED_FORMAT(2, 3);
 #define write_file(...)	must(try_write(__VA_ARGS__) == 0)
 long swap_number(const char *path, long value);
 

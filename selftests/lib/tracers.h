@@ -12,6 +12,10 @@
 #define PROBED		"do_getpgid"
 #define PROBED_SYSCALL	"__x64_sys_getpgid"
 
+/* Frames, for has_frames(). */
+#define ENTRY		"x64_sys_call~ do_syscall_64 entry_SYSCALL_64_after_hwframe"
+#define FROM_PROBED	PROBED " " PROBED_SYSCALL " " ENTRY
+
 void start_tracer(const char *tracer, const char *function);
 void start_graph_tracer(const char *functions);
 void stop_graph_tracer(void);

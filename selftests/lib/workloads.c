@@ -7,7 +7,9 @@
 /* NULL after the last. */
 const struct workload *workload_number(unsigned int number)
 {
-	const struct workload *const tables[] = { bpf_workloads, attached_workloads, tracer_workloads };
+	const struct workload *const tables[] = {
+		bpf_workloads, attached_workloads, tracer_workloads,
+	};
 	const struct workload *workload;
 	unsigned int i;
 

@@ -222,8 +222,11 @@ static void start_indirect_jump(struct running *r)
 	int key;
 
 	r->fds[0] = table;
-	for (key = 0; key < 2; key++)
-		must(!bpf_map_update_elem(table, &key, (__u32[4]){ 7 + 2 * key }, 0));
+	for (key = 0; key < 2; key++) {
+		const __u32 target[4] = { 7 + 2 * key };
+
+		must(!bpf_map_update_elem(table, &key, target, 0));
+	}
 	must(!bpf_map_freeze(table));
 	r->fds[1] = bpf_prog_load(BPF_PROG_TYPE_SCHED_CLS, "jumps", "GPL", insns,
 				  ARRAY_SIZE(insns), NULL);

@@ -69,6 +69,7 @@ const struct workload tracer_workloads[] = {
 	  ONCE | ALONE },
 	{ "kprobe_program", "bpf-prog", start_kprobe_program, run_getpgid },
 	{ "optimized_kprobe", "kprobe-buffer", start_optimized, run_getpgid, stop_all },
-	{ "single_step", "kprobe-slot", start_single_step, run_single_step, stop_single_step, ALONE },
+	{ "single_step", "kprobe-slot", start_single_step, run_single_step, stop_single_step,
+	  ALONE },
 	{}
 };

@@ -38,7 +38,8 @@ static int change(unsigned int command, const struct jfa_call *call,
 static int prepare_and_change(unsigned int command, const struct jfa_call *call)
 {
 	/* PREEMPT_RT can't allocate with interrupts off. */
-	bool irqs_off = call->atomic && (!IS_ENABLED(CONFIG_PREEMPT_RT) || command == JFA_UNREGISTER);
+	bool irqs_off = call->atomic &&
+			(!IS_ENABLED(CONFIG_PREEMPT_RT) || command == JFA_UNREGISTER);
 	unsigned long offset = call->start - (unsigned long)arena;
 	struct jitframe_row *rows = NULL;
 	int err;
@@ -129,7 +130,10 @@ static long api_ioctl(struct file *file, unsigned int command, unsigned long arg
 	return err;
 }
 
-static const struct file_operations api_fops = { .owner = THIS_MODULE, .unlocked_ioctl = api_ioctl };
+static const struct file_operations api_fops = {
+	.owner = THIS_MODULE,
+	.unlocked_ioctl = api_ioctl,
+};
 
 static struct miscdevice device = {
 	.minor = MISC_DYNAMIC_MINOR,

@@ -27,7 +27,10 @@ DECLARE_STATIC_CALL(jft_kallsyms_lookup_name, kallsyms_lookup_name);
 
 static inline void *lookup(const char *name)
 {
-	struct kprobe probe = { .symbol_name = "kallsyms_lookup_name", .flags = KPROBE_FLAG_DISABLED };
+	struct kprobe probe = {
+		.symbol_name = "kallsyms_lookup_name",
+		.flags = KPROBE_FLAG_DISABLED,
+	};
 
 	if (!static_call_query(jft_kallsyms_lookup_name)) {
 		if (register_kprobe(&probe))

@@ -20,7 +20,6 @@
 
 DEFINE_LOOKUP();
 IMPORT(get_kprobe);
-DEFINE_STATIC_CALL_NULL(jft_syscall, *(sys_call_ptr_t)NULL);
 /* Its argument, if it has one, may be NULL. */
 DEFINE_STATIC_CALL_NULL(jft_seccomp, *(void (*)(void *))NULL);
 
@@ -132,9 +131,7 @@ static noinline int step_syscall(struct jfo_syscall *call)
 		.r10 = call->args[3], .r8 = call->args[4], .r9 = call->args[5],
 	};
 
-	if (call->nr < NR_syscalls)
-		static_call_update(jft_syscall, syscalls[call->nr]);
-	else if (call->nr != JFO_SECCOMP)
+	if (call->nr >= NR_syscalls && call->nr != JFO_SECCOMP)
 		return -EINVAL;
 
 	error = 0;
@@ -142,7 +139,7 @@ static noinline int step_syscall(struct jfo_syscall *call)
 	if (call->nr == JFO_SECCOMP)
 		CALL(seccomp)(NULL);
 	else
-		call->result = CALL(syscall)(&regs);
+		call->result = syscalls[call->nr](&regs);
 	stop_stepping();
 	return error;
 }

@@ -20,7 +20,9 @@ int jfo_shadow_init(void)
 	buffers = lookup("kprobe_optinsn_slots");
 	graph_hook = (unsigned long)lookup("return_to_handler");
 	kretprobe_hook = (unsigned long)lookup("arch_rethook_trampoline");
-	return slots && buffers && BIND(__module_address) && BIND(__is_insn_slot_addr) ? 0 : -ENOENT;
+	if (!slots || !buffers)
+		return -ENOENT;
+	return BIND(__module_address) && BIND(__is_insn_slot_addr) ? 0 : -ENOENT;
 }
 
 bool jfo_is_generated(unsigned long ip)

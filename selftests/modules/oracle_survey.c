@@ -26,7 +26,7 @@ static bool moves_frame(const struct insn *insn)
 {
 	u8 opcode = insn->opcode.bytes[0], modrm = insn->modrm.value;
 
-	if ((opcode >= 0x50 && opcode <= 0x5f) || opcode == 0x9c || opcode == 0x9d || opcode == 0xc9)
+	if ((opcode & 0xf0) == 0x50 || opcode == 0x9c || opcode == 0x9d || opcode == 0xc9)
 		return true;
 	return (opcode == 0x81 || opcode == 0x83 || opcode == 0x89) && X86_MODRM_MOD(modrm) == 3 &&
 	       insn->rex_prefix.value == 0x48 && (X86_MODRM_RM(modrm) & 6) == 4;

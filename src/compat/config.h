@@ -5,7 +5,10 @@
 
 #include <linux/version.h>
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
+#define JF_LINUX_FROM(major, minor) \
+	(LINUX_VERSION_MAJOR * 1000 + LINUX_VERSION_PATCHLEVEL >= (major) * 1000 + (minor))
+
+#if !JF_LINUX_FROM(6, 1)
 #error "jitframe needs Linux 6.1 or later"
 #endif
 #ifndef CONFIG_X86_64
@@ -22,21 +25,21 @@
 #endif
 
 /* Exception callbacks brought subprograms that func_cnt leaves out. */
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 7, 0)
+#if JF_LINUX_FROM(6, 7)
 #define jf_bpf_nr_funcs(aux)	((aux)->real_func_cnt)
 #else
 #define jf_bpf_nr_funcs(aux)	((aux)->func_cnt)
 #endif
 
 /* bpf_address_lookup() returns the name's length, and once returned the name. */
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 10, 0)
+#if JF_LINUX_FROM(6, 10)
 #define jf_name_found(name)	((unsigned long)strlen(name))
 #else
 #define jf_name_found(name)	((unsigned long)(name))
 #endif
 
 /* The unbound system workqueue. */
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 17, 0)
+#if JF_LINUX_FROM(6, 17)
 #define JF_WORKQUEUE		system_dfl_wq
 #else
 #define JF_WORKQUEUE		system_unbound_wq

@@ -4,8 +4,9 @@
 
 #include "compat/imports.h"
 
-#define JF_DEFINE(name) DEFINE_STATIC_CALL_NULL(jf_##name, name);
-JF_FUNCTIONS(JF_DEFINE)
+#define JF_FUNCTION(name) DEFINE_STATIC_CALL_NULL(jf_##name, name)
+#include "compat/functions.h"
+
 DEFINE_STATIC_CALL_RET0(jf_bpf_has_frame_pointer, *(bool (*)(unsigned long))NULL);
 DEFINE_STATIC_CALL_NULL(jf_kallsyms_on_each_match_symbol, kallsyms_on_each_match_symbol);
 
@@ -87,7 +88,6 @@ static int check_options(void)
 	return -EOPNOTSUPP;
 }
 
-#define JF_BIND(name)		static_call_update(jf_##name, need(#name, &err));
 #define FIND_VARIABLE(name)	(jf_kernel.name = need(#name, &err))
 
 int jf_imports_init(void)
@@ -98,7 +98,9 @@ int jf_imports_init(void)
 	if (err)
 		return err;
 
-	JF_FUNCTIONS(JF_BIND);
+#define JF_FUNCTION(name) static_call_update(jf_##name, need(#name, &err))
+#include "compat/functions.h"
+
 	optional = jf_lookup_name("bpf_has_frame_pointer");
 	if (optional)
 		static_call_update(jf_bpf_has_frame_pointer, (void *)optional);

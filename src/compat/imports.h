@@ -20,23 +20,8 @@
 
 #include "compat/config.h"
 
-#define JF_FUNCTIONS(F)			\
-	F(__module_address)		\
-	F(bpf_get_btf_vmlinux)		\
-	F(bpf_map_get_curr_or_next)	\
-	F(bpf_prog_get_curr_or_next)	\
-	F(btf_find_by_name_kind)	\
-	F(btf_name_by_offset)		\
-	F(ftrace_location)		\
-	F(ftrace_ops_trampoline)	\
-	F(get_stack_info)		\
-	F(insn_decode)			\
-	F(kallsyms_lookup_size_offset)	\
-	F(kallsyms_show_value)		\
-	F(perf_event_ksymbol)
-
-#define JF_DECLARE(name) DECLARE_STATIC_CALL(jf_##name, name);
-JF_FUNCTIONS(JF_DECLARE)
+#define JF_FUNCTION(name) DECLARE_STATIC_CALL(jf_##name, name)
+#include "compat/functions.h"
 
 /* Only in kernels whose unwinder knows BPF frames; otherwise it returns false. */
 DECLARE_STATIC_CALL(jf_bpf_has_frame_pointer, *(bool (*)(unsigned long))NULL);

@@ -92,7 +92,7 @@ void jf_each_packed_image(size_t (*visit)(const u8 *start, size_t room))
 	mutex_unlock(jf_kernel.pack_mutex);
 }
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 9, 0)
+#if !JF_LINUX_FROM(6, 9)
 /* The members' trampolines lie in one page, in the members' order. */
 static void each_member(unsigned long page, const unsigned long *value, size_t size,
 			void (*visit)(unsigned long start, unsigned long end))

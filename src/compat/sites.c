@@ -73,7 +73,8 @@ static int trace(struct ftrace_ops *ops, unsigned long *sites, unsigned int nr)
 {
 	int err;
 
-	ops->flags |= FTRACE_OPS_FL_PERMANENT;
+	/* After ftrace_free_filter(), an ops may still point to its hashes. */
+	*ops = (struct ftrace_ops){ .func = ops->func, .flags = FTRACE_OPS_FL_PERMANENT };
 	err = ftrace_set_filter_ips(ops, sites, nr, 0, 1) ?: register_ftrace_function(ops);
 	if (err) {
 		ftrace_free_filter(ops);

@@ -142,7 +142,12 @@ void jf_unwinder_prepare(struct unwind_state *state)
 static void start_from_regs(struct unwind_state *state, struct task_struct *task,
 			    struct pt_regs *regs, unsigned long *first_frame)
 {
-	*state = (struct unwind_state){ .task = task, .got_irq = true, .ip = regs->ip, .regs = regs };
+	*state = (struct unwind_state){
+		.task = task,
+		.got_irq = true,
+		.ip = regs->ip,
+		.regs = regs,
+	};
 	if (jf_call(get_stack_info)((void *)regs->sp, task, &state->stack_info, &state->stack_mask))
 		return;
 

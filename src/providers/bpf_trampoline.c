@@ -25,7 +25,8 @@ static void derive(unsigned long start)
 {
 	gfp_t gfp;
 
-	if (jf_provider_gfp(JF_AT_BIRTH, &gfp) && !jitframe_update(THIS_MODULE, start, NULL, 0, gfp))
+	if (jf_provider_gfp(JF_AT_BIRTH, &gfp) &&
+	    !jitframe_update(THIS_MODULE, start, NULL, 0, gfp))
 		return;
 	jitframe_unregister_range(THIS_MODULE, start, 1);
 	jf_providers_missed();

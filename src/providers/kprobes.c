@@ -81,7 +81,8 @@ static void add_buffer(unsigned long start, const u8 *code, size_t size, enum jf
 	struct jitframe_desc desc = { .kind = "kprobe-buffer", .start = start, .size = size };
 	s32 jump;
 
-	if (size <= saver_size + JMP32_INSN_SIZE || code[size - JMP32_INSN_SIZE] != JMP32_INSN_OPCODE)
+	if (size <= saver_size + JMP32_INSN_SIZE ||
+	    code[size - JMP32_INSN_SIZE] != JMP32_INSN_OPCODE)
 		return;
 	memcpy(&jump, code + size - sizeof(jump), sizeof(jump));
 	desc.origin = start + jump + saver_size + JMP32_INSN_SIZE;
