@@ -5,6 +5,8 @@
 #   make shell     a root shell in such a guest
 #   make test      the selftests, on Linux 6.12 and 6.1
 #   make test-all  every kernel and boot variant, and the slow tests
+#   make stress    races, for DURATION= seconds from SEED=
+#   make fuzz      the analyser, likewise
 #   make coverage  the table of docs/coverage.md
 #   make lint      style and static checks
 #
@@ -12,9 +14,10 @@
 KDIR ?= /lib/modules/$(shell uname -r)/build
 GUEST := $(firstword $(KERNEL) 6.12)
 STAGE := build/$(GUEST)/kselftest/jitframe
-VARIANTS := $(addprefix 6.12:,nomitigations thunks calldepth hardened)
+VARIANTS := $(addprefix 6.12:,nomitigations thunks calldepth hardened nodebugfs fatal) \
+	6.1:fatal 7.3:fatal 6.12-fp:fatal
 
-.PHONY: module test-modules run shell test test-all coverage lint clean
+.PHONY: module test-modules run shell test test-all stress fuzz coverage lint clean
 
 module:
 	@test -d $(KDIR) || { echo "jitframe: no kernel headers in $(KDIR):" \
@@ -41,6 +44,13 @@ test:
 
 test-all:
 	@scripts/test.sh -s $(or $(KERNEL),6.12-debug 6.12 6.1 7.3 6.12-rt 6.12-fp $(VARIANTS)) host
+
+stress:
+	@scripts/stress.sh $(GUEST) $(or $(DURATION),120) "$(SEED)" $(if $(DEAF),deaf)
+
+fuzz:
+	@scripts/stage.sh $(GUEST)
+	@scripts/fuzz.sh $(GUEST) -max_total_time=$(or $(DURATION),60) -seed=$(or $(SEED),0)
 
 coverage:
 	@scripts/coverage.sh $(or $(KERNEL),6.1 6.12 7.3)

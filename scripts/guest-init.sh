@@ -41,6 +41,7 @@ for dir in tmp run; do
 done
 mount -t debugfs debug /root/sys/kernel/debug
 mount -t tracefs tracing /root/sys/kernel/tracing
+mount -t securityfs security /root/sys/kernel/security
 mount -t bpf bpf /root/sys/fs/bpf
 
 # The tree and the cache may lie under a directory that is now empty.

@@ -13,6 +13,7 @@ declare -A PACKAGES=(
 		busybox-static qemu-system-x86 linux-perf bpftrace bpfcc-tools"
 	[lint]="build-essential perl sparse shellcheck"
 	[kernel]="build-essential bc bison flex libelf-dev libssl-dev dwarves python3"
+	[fuzz]="clang llvm libclang-rt-dev"
 	[perf]="clang llvm"
 	[trixie]="mmdebstrap"
 )

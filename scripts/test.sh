@@ -16,6 +16,8 @@ declare -A OPTIONS=(
 	[thunks]="-a spectre_v2=retpoline -a retbleed=unret"
 	[calldepth]="-q -cpu -q Skylake-Client -a spectre_v2=retpoline -a retbleed=stuff"
 	[hardened]="-a sysctl.net.core.bpf_jit_harden=2"
+	[nodebugfs]="-a debugfs=off"
+	[fatal]="-w NULL.pointer|Oops|WARNING:.(can.t.access|stack|missing|kernel.stack)|exit_tasks_rcu"
 )
 OPTIONS[calldepth]+=" -a indirect_target_selection=off"
 declare -A PROOF=(
@@ -24,6 +26,8 @@ declare -A PROOF=(
 	[calldepth]="grep -q Stuffing /sys/devices/system/cpu/vulnerabilities/retbleed"
 	[hardened]="grep -qx 2 /proc/sys/net/core/bpf_jit_harden"
 )
+# These variants run one program of their own, instead of the selftests.
+declare -A PROGRAM=([nodebugfs]=no_debugfs.sh [fatal]=fatal)
 RESULTS=$TOP/build/results
 
 slow=''
@@ -37,7 +41,12 @@ run_guest()
 	install=$TOP/build/$kernel/kselftest
 	if [[ $1 == *:* ]]; then
 		read -ra options <<<"${OPTIONS[$variant]}"
-		proof=${PROOF[$variant]}
+		proof=${PROOF[$variant]:-true}
+	fi
+	if [[ -v PROGRAM[$variant] ]]; then
+		"$TOP/scripts/guest.sh" -o "$RESULTS/$1" "${options[@]}" "$kernel" \
+			env -C "$install/jitframe" "./${PROGRAM[$variant]}" | sed 's/^/# /'
+		return
 	fi
 	while read -r test; do
 		[[ $test != *_slow_test* || ($slow && $1 != *:*) ]] || continue
@@ -53,7 +62,9 @@ run_guest()
 
 run_host()
 {
-	make -s -C "$TOP/selftests/host" run_tests | sed 's/^/# /'
+	make -s -C "$TOP/selftests/host" run_tests | sed 's/^/# /' || return
+	FUZZ_DIR=$RESULTS/host "$TOP/scripts/fuzz.sh" "$kernel" -seed=1 -runs=200000 |
+		sed 's/^/# # /' && echo "# ok 1 fuzzing_finds_nothing"
 }
 
 # Keep all of a run's output, and show the verdicts.
@@ -111,13 +122,15 @@ count()
 	((passed + failed > before)) || fail "$1" "no test ran"
 }
 
-"$TOP/scripts/setup.sh" test
+"$TOP/scripts/setup.sh" test fuzz
 for each; do
 	[[ $each != *:* || -v OPTIONS[${each#*:}] ]] ||
 		die "no boot variant is called '${each#*:}'; choose one of: ${!OPTIONS[*]}"
 done
-for kernel in $(printf '%s\n' "${@%:*}" | sort -u); do
-	[[ $kernel == host ]] || "$TOP/scripts/stage.sh" "$kernel"
+# The host's fuzzer takes its seeds from the last of these.
+kernels=$(printf '%s\n' "${@%:*}" | grep -vx host | sort -u) || kernels=6.12
+for kernel in $kernels; do
+	"$TOP/scripts/stage.sh" "$kernel"
 done
 perf=${slow:+$("$TOP/scripts/perf.sh")}
 

@@ -1,16 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Loading, unloading, and the ways into the unwinder. */
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
-
 #include "lib/harness.h"
 #include "lib/programs.h"
 #include "lib/regions.h"
 #include "lib/tracers.h"
-
-#define IN_FENTRY	"bpf_get_current_comm bpf_prog_*_on_entry bpf_trampoline_* " FROM_PROBED
 
 static bool nothing_is_left(void)
 {
@@ -19,36 +12,6 @@ static bool nothing_is_left(void)
 	       !strstr(read_file(TRACEFS "enabled_functions"), "unwind_next_frame") &&
 	       !strstr(read_file(TRACEFS "enabled_functions"), "bpf_jit_free") &&
 	       !strstr(read_file("/proc/kallsyms"), "bpf_classic_filter");
-}
-
-/* Load a copy of the module that asks for a misspelt @symbol.  Returns an errno. */
-static int load_lacking(const char *symbol)
-{
-	int fd = open("jitframe.ko", O_RDONLY);
-	size_t length = strlen(symbol) + 1;
-	struct stat file;
-	char *image, *at;
-
-	must(!fstat(fd, &file));
-	image = mmap(NULL, file.st_size, PROT_READ | PROT_WRITE, MAP_PRIVATE, fd, 0);
-	must(image != MAP_FAILED);
-	for (at = image; (at = memmem(at, image + file.st_size - at, symbol, length)); at++)
-		at[length - 2] = 'X';
-	return syscall(SYS_init_module, image, file.st_size, "") ? errno : 0;
-}
-
-/* Is the stack right and reliable in a helper under an fentry program? */
-static bool unwinds_through_bpf(void)
-{
-	struct programs fentry = attach_program("tracing", "on_entry", PROBED, 0);
-	char *trace;
-
-	load("jf_target", "");
-	target("ftrace bpf_get_current_comm");
-	trace = catch_trace(call_getpgid);
-	target("untrace");
-	close_programs(&fentry);
-	return has_frames(trace, IN_FENTRY) && strstr(trace, "(reliable)");
 }
 
 CASE(module_logs_one_line)
@@ -81,16 +44,16 @@ CASE(module_unloading_restores_the_kernel)
 
 CASE(module_names_a_missing_symbol)
 {
-	static const char *const missing[][2] = {
+	static const char *const missing[][3] = {
 		{ "kallsyms_on_each_match_symbol", "kallsyms_on_each_match_symboX" },
-		{ "pack_mutex", "lacks the symbol pack_muteX" },
-		{ "text_poke_set", "lacks the symbol text_poke_seX" },
+		{ "pack_mutex", "pack_muteX" },
+		{ "text_poke_set", "text_poke_seX" },
 	};
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(missing); i++) {
 		log_mark();
-		EXPECT_EQ(load_lacking(missing[i][0]), ENOENT);
+		EXPECT_EQ(load_altered(missing[i]), -ENOENT);
 		EXPECT_TRUE(contains(log_since_mark(), missing[i][1]));
 		EXPECT_TRUE(nothing_is_left());
 	}

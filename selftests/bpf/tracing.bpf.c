@@ -16,6 +16,14 @@ int on_exit(void *context)
 	return 0;
 }
 
+/* Safe on any function, since it calls none. */
+SEC("fexit")
+int counts(void *context)
+{
+	shared.runs++;
+	return 0;
+}
+
 SEC("fmod_ret")
 int modifies(void *context)
 {

@@ -21,5 +21,12 @@ $(OUTPUT)/layout_test: layout_test.c generate.c $(ANALYSER) $(HEADERS)
 	mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(filter %.c,$^) -o $@
 
+fuzzers: $(OUTPUT)/fuzz $(OUTPUT)/fuzz-coverage
+
+$(OUTPUT)/fuzz-coverage: CFLAGS += -fprofile-instr-generate -fcoverage-mapping
+$(OUTPUT)/fuzz $(OUTPUT)/fuzz-coverage: fuzz.c $(ANALYSER) $(HEADERS)
+	mkdir -p $(@D)
+	clang $(CFLAGS) -fsanitize=fuzzer $(filter %.c,$^) -o $@
+
 run_tests: all
 	$(OUTPUT)/layout_test

@@ -7,6 +7,9 @@
 
 #include "programs.h"
 
+/* In longer programs, some verifiers run out of memory tracking the stack. */
+#define STACK_LIMIT	100000
+
 static struct bpf_object *open_object(const char *file)
 {
 	struct bpf_object *object;
@@ -130,7 +133,7 @@ int load_long_program(unsigned int length)
 			INSN(BPF_ALU64 | BPF_ADD | BPF_K, 0, 0, 0, i),
 		};
 
-		insns[i] = mixture[i % 4];
+		insns[i] = mixture[length > STACK_LIMIT ? 3 : i % 4];
 	}
 	insns[i] = INSN(BPF_JMP | BPF_EXIT, 0, 0, 0, 0);
 	fd = bpf_prog_load(BPF_PROG_TYPE_SOCKET_FILTER, "long", "GPL", insns, length, NULL);

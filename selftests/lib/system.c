@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
 #include <stdarg.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
 
@@ -110,6 +112,31 @@ int try_load(const char *module, const char *parameters)
 	return -err;
 }
 
+/*
+ * Load a copy of jitframe with some strings changed: @changes has pairs of an old
+ * one and a new one that is no longer, then NULL.  Returns 0 or a negative errno.
+ */
+int load_altered(const char *const *changes)
+{
+	int fd = open("jitframe.ko", O_RDONLY), err;
+	struct stat file;
+	char *image, *at;
+
+	must(!fstat(fd, &file));
+	image = mmap(NULL, file.st_size, PROT_READ | PROT_WRITE, MAP_PRIVATE, fd, 0);
+	must(image != MAP_FAILED);
+	for (; *changes; changes += 2) {
+		size_t size = strlen(changes[0]) + 1;
+
+		for (at = image; (at = memmem(at, image + file.st_size - at, changes[0], size));)
+			memcpy(at, changes[1], strlen(changes[1]) + 1);
+	}
+	err = syscall(SYS_init_module, image, file.st_size, "") ? errno : 0;
+	munmap(image, file.st_size);
+	close(fd);
+	return -err;
+}
+
 bool is_loaded(const char *module)
 {
 	char path[128];
@@ -141,8 +168,8 @@ void unload(const char *module)
 		give_up("rmmod %s: %m", module);
 }
 
-/* Of the first symbol with that name, or 0.  The kernel's own come first, and stay. */
-uint64_t symbol_address(const char *name)
+/* The line of the first symbol with that name.  The kernel's own come first, and stay. */
+static const char *symbol_line(const char *name)
 {
 	static char *symbols;
 	char needle[600];
@@ -150,8 +177,28 @@ uint64_t symbol_address(const char *name)
 
 	if (!symbols)
 		symbols = read_file("/proc/kallsyms");
-	found = strstr(symbols, (snprintf(needle, sizeof(needle), " %s\n", name), needle));
-	return found ? strtoull(found - strlen("ffffffff00000000 t"), NULL, 16) : 0;
+	snprintf(needle, sizeof(needle), " %s\n", name);
+	found = strstr(symbols, needle);
+	return found ? found - strlen("ffffffff00000000 t") : NULL;
+}
+
+/* 0 if the kernel has no such symbol. */
+uint64_t symbol_address(const char *name)
+{
+	const char *line = symbol_line(name);
+
+	return line ? strtoull(line, NULL, 16) : 0;
+}
+
+uint64_t symbol_end(const char *name)
+{
+	const char *line = symbol_line(name);
+	uint64_t start = symbol_address(name);
+
+	must(line);
+	while (strtoull(line, NULL, 16) == start)
+		line = strchr(line, '\n') + 1;
+	return strtoull(line, NULL, 16);
 }
 
 bool has_frame_pointers(void)
@@ -214,7 +261,7 @@ void restore_system(void)
 {
 	static const char *const modules[] = {
 		"jf_patch_b", "jf_patch_a", "jf_target", "jf_api", "jitframe_sample", "jitframe",
-		"jf_oracle",
+		"jf_oracle", "jf_sampler",
 	};
 	unsigned int i;
 

@@ -55,11 +55,13 @@ int try_write(const char *path, const char *format, ...) CHECKED_FORMAT(2, 3);
 long swap_number(const char *path, long value);
 
 int try_load(const char *module, const char *parameters);
+int load_altered(const char *const *changes);
 bool is_loaded(const char *module);
 void load(const char *module, const char *parameters);
 void unload(const char *module);
 
 uint64_t symbol_address(const char *name);
+uint64_t symbol_end(const char *name);
 bool has_frame_pointers(void);
 
 void log_mark(void);

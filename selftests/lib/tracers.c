@@ -2,8 +2,10 @@
 #include <fnmatch.h>
 #include <sys/stat.h>
 
+#include "programs.h"
 #include "tracers.h"
 
+#define IN_FENTRY	"bpf_get_current_comm bpf_prog_*_on_entry bpf_trampoline_* " FROM_PROBED
 #define AFTER_PROLOGUE	13	/* endbr, the tracing site, and a frame pointer's set-up */
 
 static void make_instance(void)
@@ -78,7 +80,7 @@ void stop_tracers(void)
 	try_write(TRACEFS "kprobe_events", "-:jitframe/probe");
 }
 
-/* The function that a line of a trace names: its last word, less offset and module. */
+/* The function that a line of a trace names: its last word, less suffixes and module. */
 static void name_in(const char *line, char *name, size_t size)
 {
 	const char *end = strchrnul(line, '\n'), *plus = memchr(line, '+', end - line), *start;
@@ -86,6 +88,8 @@ static void name_in(const char *line, char *name, size_t size)
 	end = plus ?: end;
 	for (start = end; start > line && start[-1] != ' ' && start[-1] != ';';)
 		start--;
+	/* Parts and clones of a function stand for it. */
+	end = memchr(start, '.', end - start) ?: end;
 	/* Keep an oops's mark of doubt. */
 	if (start - line >= 2 && start[-2] == '?')
 		snprintf(name, size, "?%.*s", (int)(end - start), start);
@@ -144,4 +148,18 @@ char *catch_trace(void (*action)(void))
 	target("catch");
 	action();
 	return read_file("/dev/jf_target");
+}
+
+/* Is the stack right and reliable in a helper under an fentry program? */
+bool unwinds_through_bpf(void)
+{
+	struct programs fentry = attach_program("tracing", "on_entry", PROBED, 0);
+	char *trace;
+
+	load("jf_target", "");
+	target("ftrace bpf_get_current_comm");
+	trace = catch_trace(call_getpgid);
+	target("untrace");
+	close_programs(&fentry);
+	return has_frames(trace, IN_FENTRY) && strstr(trace, "(reliable)");
 }

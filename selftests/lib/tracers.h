@@ -25,6 +25,7 @@ void stop_tracers(void);
 bool has_frames(const char *trace, const char *frames);
 bool expect_frames(const char *trace, const char *frames);
 char *catch_trace(void (*action)(void));
+bool unwinds_through_bpf(void);
 void call_getpgid(void);
 
 #endif /* _JFT_TRACERS_H */

@@ -12,13 +12,17 @@
 #include <linux/seq_file.h>
 #include <linux/stacktrace.h>
 #include <linux/uaccess.h>
+#include <asm/kdebug.h>
+#include <asm/unwind.h>
 
 #include "lookup.h"
 #include "target.h"
 
 #define MAX_TRACE	64
+#define JUNK_WORDS	64
 
 DEFINE_LOOKUP();
+IMPORT(show_stack_regs);
 IMPORT(stack_trace_save_tsk_reliable);
 
 static DECLARE_COMPLETION(alarm_clock);
@@ -88,6 +92,13 @@ static void jft_on_ftrace(unsigned long ip, unsigned long parent_ip, struct ftra
 	barrier();
 }
 
+static void jft_oops(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+		     struct ftrace_regs *regs)
+{
+	if (current->pid == catch_pid)
+		WRITE_ONCE(*(int *)ZERO_SIZE_PTR, 0);
+}
+
 static int jft_on_kprobe(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	catch_trace();
@@ -113,12 +124,12 @@ static void untrace(void)
 	probe.addr = NULL;
 }
 
-static int start_ftrace(char *function, unsigned long flags)
+static int start_ftrace(char *function, ftrace_func_t handler, unsigned long flags)
 {
 	int err;
 
 	untrace();
-	tracer = (struct ftrace_ops){ .func = jft_on_ftrace, .flags = flags };
+	tracer = (struct ftrace_ops){ .func = handler, .flags = flags };
 	err = ftrace_set_filter(&tracer, function, strlen(function), 1) ?:
 	      register_ftrace_function(&tracer);
 	if (err)
@@ -176,6 +187,47 @@ static int spawn(int (*function)(void *))
 	return 0;
 }
 
+static unsigned long plausible_junk(unsigned long code, const unsigned long *stack)
+{
+	u32 random = get_random_u32();
+
+	if (random % 8 == 0)
+		return get_random_u64();
+	if (random % 8 < 4)
+		return (unsigned long)(stack + (random >> 8) % JUNK_WORDS) + (random % 64 == 1);
+	return code + (random >> 8) % 64;
+}
+
+/* Unwind from @code over stacks of junk.  Every walk must end, and one is dumped. */
+static noinline int walk_corrupt_stacks(unsigned long code)
+{
+	unsigned long stack[JUNK_WORDS];
+	struct unwind_state state;
+	struct pt_regs regs;
+	int round, i;
+
+	for (round = 0; round < 2000; round++) {
+		for (i = 0; i < JUNK_WORDS; i++)
+			stack[i] = plausible_junk(code, stack);
+		regs = (struct pt_regs){
+			.cs = __KERNEL_CS,
+			.ip = code + round % 64,
+			.sp = round % 16 ? (unsigned long)stack : plausible_junk(code, stack),
+			.bp = plausible_junk(code, stack),
+			.dx = plausible_junk(code, stack),
+		};
+		unwind_start(&state, current, &regs, NULL);
+		for (i = 0; !unwind_done(&state); i++) {
+			if (i > THREAD_SIZE)
+				return -ELOOP;
+			unwind_next_frame(&state);
+		}
+	}
+	CALL(show_stack_regs)(&regs);
+	pr_info("jf_target: dumped\n");
+	return 0;
+}
+
 #define AWAIT(condition)				\
 ({							\
 	unsigned long limit = jiffies + 30 * HZ;	\
@@ -212,9 +264,11 @@ static int run(char *command, char *arg)
 	if (!arg)
 		return -EINVAL;
 	if (!strcmp(command, "ftrace"))
-		return start_ftrace(arg, 0);
+		return start_ftrace(arg, jft_on_ftrace, 0);
 	if (!strcmp(command, "ftrace-regs"))
-		return start_ftrace(arg, FTRACE_OPS_FL_SAVE_REGS);
+		return start_ftrace(arg, jft_on_ftrace, FTRACE_OPS_FL_SAVE_REGS);
+	if (!strcmp(command, "ftrace-oops"))
+		return start_ftrace(arg, jft_oops, 0);
 
 	if (kstrtoul(arg, 16, &addr))
 		return -EINVAL;
@@ -222,6 +276,8 @@ static int run(char *command, char *arg)
 		return start_kprobe(addr, jft_on_kprobe);
 	if (!strcmp(command, "kprobe-dump"))
 		return start_kprobe(addr, jft_dump_stack);
+	if (!strcmp(command, "corrupt"))
+		return walk_corrupt_stacks(addr);
 	if (!strcmp(command, "await-jump"))
 		return AWAIT(READ_ONCE(*(u8 *)addr) == 0xe9);
 	return -EINVAL;
@@ -271,7 +327,7 @@ static struct miscdevice device = {
 static int __init target_init(void)
 {
 	text_lock = lookup("text_mutex");
-	if (!text_lock || !BIND(stack_trace_save_tsk_reliable))
+	if (!text_lock || !BIND(show_stack_regs) || !BIND(stack_trace_save_tsk_reliable))
 		return -ENOENT;
 	return misc_register(&device);
 }

@@ -20,7 +20,7 @@ static const struct jf_provider *const providers[] = {
 	&jf_kprobes_provider,
 };
 
-static void scan(struct work_struct *work)
+void jf_providers_scan(void)
 {
 	unsigned int i;
 
@@ -28,7 +28,12 @@ static void scan(struct work_struct *work)
 		providers[i]->scan();
 }
 
-static DECLARE_DELAYED_WORK(scan_work, scan);
+static void rescan(struct work_struct *work)
+{
+	jf_providers_scan();
+}
+
+static DECLARE_DELAYED_WORK(scan_work, rescan);
 
 void jf_providers_missed(void)
 {
@@ -80,12 +85,6 @@ void jf_providers_watch(void)
 void jf_providers_flush(void)
 {
 	flush_delayed_work(&scan_work);
-}
-
-void jf_providers_scan(void)
-{
-	mod_delayed_work(JF_WORKQUEUE, &scan_work, 0);
-	jf_providers_flush();
 }
 
 /* After the sites have stopped. */

@@ -1,0 +1,19 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# stress.sh KERNEL SECONDS [SEED [deaf]]: see selftests/helpers/stress.c.
+set -euo pipefail
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+[[ ${2:-} =~ ^[1-9][0-9]*$ && ${3:-} =~ ^[0-9]*$ ]] ||
+	die "the duration in seconds and the seed must be whole numbers"
+"$TOP/scripts/stage.sh" "$1"
+
+# A private copy lets other builds go on meanwhile.
+out=$TOP/build/results/$1-stress
+rm -rf "$out"
+mkdir -p "$out"
+cp -r "$TOP/build/$1/kselftest/jitframe" "$out/tests"
+"$TOP/scripts/guest.sh" -c 4 -t $(($2 + 600)) -o "$out" "$1" \
+	env -C "$out/tests" ./stress "$2" "${3:-$RANDOM}" ${4:+"$4"}

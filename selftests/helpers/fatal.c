@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Tests that leave their mark until the next boot, in order: an oops, and lockdown. */
+#include <sys/wait.h>
+
+#include "lib/harness.h"
+#include "lib/regions.h"
+#include "lib/tracers.h"
+#include "lib/workloads.h"
+
+#define LOCKDOWN	"/sys/kernel/security/lockdown"
+#define IN_HELPER	"ftrace_trampoline bpf_copy_from_user bpf_prog_*_may_sleep bpf_trampoline_*"
+#define IN_HOOK		"bpf_lsm_task_prctl~ security_task_prctl *sys_prctl *sys_prctl~"
+
+/* Random stacks, full of addresses in regions and of pointers into themselves. */
+CASE(corrupt_stacks_end_their_walks)
+{
+	const char *const names[] = { "fexit_on_program", "socket_filter", "optimized_kprobe" };
+	struct running running[ARRAY_SIZE(names)];
+	const struct region *region;
+	struct regions regions;
+	unsigned int i;
+
+	load("jitframe", "");
+	for (i = 0; i < ARRAY_SIZE(names); i++)
+		start_workload(workload_named(names[i]), &running[i]);
+	regions = read_regions();
+	log_mark();
+	for_each_region(region, regions)
+		EXPECT_EQ(try_write("/dev/jf_target", "corrupt %lx", region->start), 0);
+	EXPECT_EQ(count_of(log_since_mark(), "jf_target: dumped"), regions.count);
+	EXPECT_GT(read_stat("miss_bad_stack"), 100);
+	EXPECT_GT(read_stat("hits"), 100);
+}
+
+TEST(an_oops_under_bpf_has_its_whole_trace)
+{
+	int status;
+	pid_t pid;
+
+	attach_program("tracing", "may_sleep", NULL, 0);
+	load("jitframe", "");
+	load("jf_target", "");
+	write_file("/proc/sys/kernel/panic_on_oops", "0");
+	target("ftrace-oops bpf_copy_from_user");
+	log_mark();
+	pid = fork();
+	if (!pid) {
+		target("catch");
+		workload_named("sleepable")->run(NULL);
+		_exit(0);
+	}
+	ASSERT_EQ(waitpid(pid, &status, 0), pid);
+	EXPECT_TRUE(WIFSIGNALED(status));
+	EXPECT_TRUE(expect_frames(log_since_mark(), IN_HELPER " " IN_HOOK " " ENTRY));
+}
+
+TEST(lockdown_hides_addresses)
+{
+	char *text;
+
+	load("jitframe", "");
+	write_file(LOCKDOWN, "integrity");
+	EXPECT_TRUE(contains(read_file(REGIONS), "ffffffff"));
+	write_file(LOCKDOWN, "confidentiality");
+	text = read_file(LAYOUTS);
+	EXPECT_TRUE(contains(text, "0000000000000000-0000000000000000 ftrace-trampoline"));
+	EXPECT_FALSE(contains(text, "ffffffff"));
+	EXPECT_EQ(read_stat("hook_live"), 1);
+}
+
+TEST_HARNESS_MAIN

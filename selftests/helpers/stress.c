@@ -1,0 +1,314 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * stress SECONDS SEED [deaf]
+ *
+ * Everything at once: code of every kind is born and dies, stacks are sampled
+ * and checked, debugfs is read, CPUs go off and on line, and the module is loaded
+ * and unloaded.  With "deaf" the module can't hear of BPF's deaths, and the run
+ * should fail.
+ */
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include "lib/regions.h"
+#include "lib/tracers.h"
+#include "lib/workloads.h"
+#include "modules/sampler_uapi.h"
+
+#define KMEMLEAK	DEBUGFS "kmemleak"
+#define SUBPROGRAMS	3
+
+static bool stopping, deaf;
+static int sampler;
+static __thread unsigned int random_state;
+static long births, deaths, loads, refused;
+
+static unsigned int pick(unsigned int choices)
+{
+	return rand_r(&random_state) % choices;
+}
+
+static void pause_for_up_to(unsigned int milliseconds)
+{
+	usleep(1000 * pick(milliseconds));
+}
+
+static void add_function(struct jfs_run *run, const char *name)
+{
+	run->chain[run->length].start = symbol_address(name);
+	run->chain[run->length++].end = symbol_end(name);
+}
+
+static void sample_getpgid(void)
+{
+	struct jfs_run run = { .nr = SYS_getpgid, .args = { getpid() }, .milliseconds = 200 };
+
+	add_function(&run, "security_task_getpgid");
+	add_function(&run, PROBED);
+	add_function(&run, PROBED_SYSCALL);
+	must(!ioctl(sampler, JFS_RUN, &run));
+}
+
+/* Nested subprograms of random sizes, so that code at a reused address differs. */
+static int load_chain(void)
+{
+	struct bpf_insn insns[SUBPROGRAMS * 64];
+	unsigned int nr = 0, level, filler, call;
+
+	for (level = 0; level < SUBPROGRAMS; level++) {
+		insns[nr++] = INSN(BPF_ST | BPF_MEM | BPF_DW, 10, 0, -8 - 8 * pick(8), 0);
+		for (filler = pick(40); filler; filler--)
+			insns[nr++] = INSN(BPF_ALU64 | BPF_MOV | BPF_K, 6 + pick(4), 0, 0, filler);
+		for (call = 3; call; call--) {
+			if (level + 1 < SUBPROGRAMS)
+				insns[nr++] = INSN(BPF_JMP | BPF_CALL, 0, BPF_PSEUDO_CALL, 0, call + 1);
+			else
+				insns[nr++] = INSN(BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_jiffies64);
+		}
+		insns[nr++] = INSN(BPF_ALU64 | BPF_MOV | BPF_K, 0, 0, 0, 0);
+		insns[nr++] = INSN(BPF_JMP | BPF_EXIT, 0, 0, 0, 0);
+	}
+	return bpf_prog_load(BPF_PROG_TYPE_SCHED_CLS, "chain", "GPL", insns, nr, NULL);
+}
+
+static void sample_chain(void)
+{
+	union bpf_attr attr;
+	struct jfs_run run = {
+		.nr = SYS_bpf,
+		.args = { BPF_PROG_TEST_RUN, (uintptr_t)&attr, sizeof(attr) },
+		.milliseconds = 100,
+	};
+	__u64 starts[SUBPROGRAMS];
+	__u32 sizes[SUBPROGRAMS];
+	struct bpf_prog_info info = {
+		.nr_jited_ksyms = SUBPROGRAMS,
+		.jited_ksyms = (uintptr_t)starts,
+		.nr_jited_func_lens = SUBPROGRAMS,
+		.jited_func_lens = (uintptr_t)sizes,
+	};
+	int fd = load_chain(), level;
+
+	must(fd > 0 && !bpf_prog_get_info_by_fd(fd, &info, &(__u32){ sizeof(info) }));
+	for (level = SUBPROGRAMS; level--; run.length++) {
+		run.chain[run.length].start = starts[level];
+		run.chain[run.length].end = starts[level] + sizes[level];
+	}
+	add_function(&run, "bpf_test_run");
+	prepare_test_run(&attr, fd);
+	attr.test.repeat = 2000;
+	must(!ioctl(sampler, JFS_RUN, &run));
+	close(fd);
+}
+
+static void churn_filters(void)
+{
+	int program = load_long_program(2 + pick(pick(50) ? 200 : 5000));
+	int filtered = socket(AF_UNIX, SOCK_DGRAM, 0);
+
+	must(program > 0 && !attach_classic_filter(filtered));
+	close(program);
+	close(filtered);
+	pause_for_up_to(8);
+}
+
+static void churn_seccomp(void)
+{
+	pid_t pid = vfork();
+
+	if (!pid) {
+		install_seccomp_filter();
+		_exit(0);
+	}
+	waitpid(pid, NULL, 0);
+	pause_for_up_to(300);
+}
+
+static void churn_one_of(const char *const *names, unsigned int count)
+{
+	const struct workload *workload = workload_named(names[pick(count)]);
+	struct running running;
+
+	if (!can_run(workload))
+		return;
+	start_workload(workload, &running);
+	/* A run of fmod_ret would make getpgid() fail for everybody. */
+	if (strcmp(workload->name, "fmod_ret"))
+		workload->run(&running);
+	pause_for_up_to(500);
+	stop_workload(workload, &running);
+}
+
+static void churn_bpf(void)
+{
+	static const char *const names[] = {
+		"fentry", "fexit", "fmod_ret", "lsm", "fexit_on_program", "freplace", "struct_ops",
+		"tail_calls", "exceptions", "xdp", "timer",
+	};
+
+	churn_one_of(names, ARRAY_SIZE(names));
+}
+
+static void churn_tracers(void)
+{
+	static const char *const names[] = {
+		"function_tracer", "ftrace_regs", "kprobe_program", "optimized_kprobe", "single_step",
+	};
+
+	churn_one_of(names, ARRAY_SIZE(names));
+	/* Long enough, now and then, for the kprobe to take over from its stand-in. */
+	pause_for_up_to(pick(4) ? 200 : 6000);
+}
+
+static void read_debugfs(void)
+{
+	const char *const files[] = { REGIONS, LAYOUTS, STATS };
+	int fd = open(files[pick(ARRAY_SIZE(files))], O_RDONLY);
+	char text[4096];
+
+	while (fd >= 0 && read(fd, text, 1 + pick(sizeof(text))) > 0)
+		continue;
+	close(fd);
+	pause_for_up_to(500);
+}
+
+/* The kernel may refuse while it is busy; that is no fault of ours. */
+static void toggle_cpu(void)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%u/online", 1 + pick(3));
+	try_write(path, "0");
+	pause_for_up_to(1000);
+	must(eventually(PATIENCE, !try_write(path, "1")));
+	pause_for_up_to(8000);
+}
+
+static struct actor {
+	void (*act)(void);
+	unsigned int seed;
+	pthread_t thread;
+} actors[] = {
+	{ sample_getpgid }, { sample_chain }, { churn_filters }, { churn_seccomp }, { churn_bpf },
+	{ churn_tracers }, { read_debugfs }, { toggle_cpu },
+};
+
+static void *keep_acting(void *data)
+{
+	const struct actor *actor = data;
+
+	random_state = actor->seed;
+	while (!__atomic_load_n(&stopping, __ATOMIC_RELAXED))
+		actor->act();
+	return NULL;
+}
+
+static void load_jitframe(void)
+{
+	static const char *const settings[] = { "", "", "hook=ftrace", "hook=kprobe", "cautious=1" };
+	/* Two functions that nothing here calls take the place of the sites of death. */
+	static const char *const deafen[] = {
+		"bpf_jit_free", "kernel_halt", "text_poke_set", "ctrl_alt_del", NULL,
+	};
+
+	if (deaf)
+		must(!load_altered(deafen));
+	else
+		load("jitframe", settings[pick(ARRAY_SIZE(settings))]);
+	births -= read_stat("births");
+	deaths -= read_stat("deaths");
+	loads++;
+}
+
+static void unload_jitframe(void)
+{
+	births += read_stat("births");
+	deaths += read_stat("deaths");
+	refused += read_stat("refused");
+	unload("jitframe");
+}
+
+/* Once all is quiet, the regions must be those that a fresh load finds. */
+static bool regions_are_right(void)
+{
+	bool right = eventually(20, !count_differences_from_kallsyms() &&
+				!count_regions("kprobe-buffer") && !count_regions("kprobe-slot"));
+	unsigned int filters;
+
+	sleep(3);
+	filters = count_regions("bpf-classic");
+	unload_jitframe();
+	load("jitframe", "");
+	return right && filters == count_regions("bpf-classic");
+}
+
+/* kmemleak reports an object only when two scans agree, five seconds after its birth. */
+static unsigned int count_leaks(void)
+{
+	char *report;
+
+	sleep(6);
+	write_file(KMEMLEAK, "scan");
+	write_file(KMEMLEAK, "scan");
+	report = read_file(KMEMLEAK);
+	fputs(report, stdout);
+	return count_of(report, "unreferenced object");
+}
+
+int main(int argc, char **argv)
+{
+	unsigned int seed, i, leaks = 0;
+	struct jfs_counts counts;
+	bool regions_right;
+	double end;
+
+	if (argc < 3 || atoi(argv[1]) <= 0)
+		give_up("usage: stress SECONDS SEED [deaf]");
+	seed = strtoul(argv[2], NULL, 0);
+	deaf = argc > 3;
+	setvbuf(stdout, NULL, _IOLBF, 0);
+	printf("stress: %s s, seed %u\n", argv[1], seed);
+	save_system();
+	load("jf_sampler", "");
+	load("jf_target", "");
+	sampler = open("/dev/jf_sampler", O_RDONLY);
+
+	random_state = seed;
+	end = now() + atoi(argv[1]);
+	for (i = 0; i < ARRAY_SIZE(actors); i++) {
+		actors[i].seed = rand_r(&random_state);
+		must(!pthread_create(&actors[i].thread, NULL, keep_acting, &actors[i]));
+	}
+	for (;;) {
+		load_jitframe();
+		pause_for_up_to(deaf ? 30000 : 3000);
+		if (now() >= end)
+			break;
+		unload_jitframe();
+	}
+	__atomic_store_n(&stopping, true, __ATOMIC_RELAXED);
+	for (i = 0; i < ARRAY_SIZE(actors); i++)
+		must(!pthread_join(actors[i].thread, NULL));
+
+	regions_right = regions_are_right();
+	must(!ioctl(sampler, JFS_COUNTS, &counts));
+	close(sampler);
+	restore_system();
+
+	printf("stress: %ld births, %ld deaths, %ld load cycles, %ld refused\n", births, deaths,
+	       loads, refused);
+	printf("stress: %llu checked unwinds, %llu from NMIs; %llu reliable, %llu through %s\n",
+	       counts.checked, counts.from_nmi, counts.reliable, counts.generated, "generated code");
+	printf("stress: %llu wrong reliable stacks; the regions at the end were %s\n", counts.wrong,
+	       regions_right ? "right" : "WRONG");
+	if (!access(KMEMLEAK, F_OK)) {
+		leaks = count_leaks();
+		printf("stress: %u leaks\n", leaks);
+	}
+	return counts.wrong || refused || leaks || !regions_right || !counts.generated ||
+	       !counts.from_nmi;
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The interface of /dev/jf_sampler. */
+#ifndef _JFS_UAPI_H
+#define _JFS_UAPI_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#define JFS_MAX_CHAIN	4
+
+/* Repeat a system call whose call chain is known, and sample it. */
+struct jfs_run {
+	__u64 nr;
+	__u64 args[3];
+	__u32 milliseconds;
+	__u32 length;
+	struct {
+		__u64 start, end;
+	} chain[JFS_MAX_CHAIN];		/* functions; each is called by the next */
+};
+
+struct jfs_counts {
+	__u64 checked;		/* stacks that were in a chain */
+	__u64 from_nmi;		/* of those */
+	__u64 reliable;		/* of those */
+	__u64 generated;	/* reliable, with generated code in them */
+	__u64 wrong;		/* reliable, and not the chain */
+};
+
+#define JFS_RUN		_IOW('S', 0, struct jfs_run)
+#define JFS_COUNTS	_IOR('S', 1, struct jfs_counts)
+
+#endif /* _JFS_UAPI_H */
