@@ -7,6 +7,7 @@
 #   make test-all  every kernel and boot variant, and the slow tests
 #   make stress    races, for DURATION= seconds from SEED=
 #   make fuzz      the analyser, likewise
+#   make bench     the cost, beside the stock kernel
 #   make coverage  the table of docs/coverage.md
 #   make lint      style and static checks
 #
@@ -17,7 +18,7 @@ STAGE := build/$(GUEST)/kselftest/jitframe
 VARIANTS := $(addprefix 6.12:,nomitigations thunks calldepth hardened nodebugfs fatal) \
 	6.1:fatal 7.3:fatal 6.12-fp:fatal
 
-.PHONY: module test-modules run shell test test-all stress fuzz coverage lint clean
+.PHONY: module test-modules run shell test test-all stress fuzz bench coverage lint clean
 
 module:
 	@test -d $(KDIR) || { echo "jitframe: no kernel headers in $(KDIR):" \
@@ -51,6 +52,10 @@ stress:
 fuzz:
 	@scripts/stage.sh $(GUEST)
 	@scripts/fuzz.sh $(GUEST) -max_total_time=$(or $(DURATION),60) -seed=$(or $(SEED),0)
+
+bench:
+	@status=0; for kernel in $(or $(KERNEL),6.12 7.3); do \
+		scripts/bench.sh $$kernel $(GROUP) || status=1; done; exit $$status
 
 coverage:
 	@scripts/coverage.sh $(or $(KERNEL),6.1 6.12 7.3)

@@ -13,7 +13,7 @@ set -euo pipefail
 # guest.sh's options for each variant, and what the guest must then report.
 declare -A OPTIONS=(
 	[nomitigations]="-a mitigations=off"
-	[thunks]="-a spectre_v2=retpoline -a retbleed=unret"
+	[thunks]="-q -cpu -q EPYC -a spectre_v2=retpoline -a retbleed=unret"
 	[calldepth]="-q -cpu -q Skylake-Client -a spectre_v2=retpoline -a retbleed=stuff"
 	[hardened]="-a sysctl.net.core.bpf_jit_harden=2"
 	[nodebugfs]="-a debugfs=off"
@@ -22,7 +22,7 @@ declare -A OPTIONS=(
 OPTIONS[calldepth]+=" -a indirect_target_selection=off"
 declare -A PROOF=(
 	[nomitigations]="grep -q ^Vulnerable /sys/devices/system/cpu/vulnerabilities/spectre_v2"
-	[thunks]="grep -q 'return thunk' /sys/devices/system/cpu/vulnerabilities/retbleed"
+	[thunks]="-q -cpu -q EPYC grep -q 'return thunk' /sys/devices/system/cpu/vulnerabilities/retbleed"
 	[calldepth]="grep -q Stuffing /sys/devices/system/cpu/vulnerabilities/retbleed"
 	[hardened]="grep -qx 2 /proc/sys/net/core/bpf_jit_harden"
 )

@@ -180,7 +180,7 @@ CASE_OF(workload, is_exact)
 	struct tally tally;
 
 	if (!can_run(workload))
-		SKIP(return, "the kernel has no usable %s", workload->needs);
+		SKIP(return, "%s", obstacle_to(workload));
 	open_oracle();
 	start_workload(workload, &r);
 
@@ -194,7 +194,8 @@ CASE_OF(workload, is_exact)
 	faults = tally.wrong;
 	if (!has_frame_pointers())
 		faults += tally.unreliable + tally.unreliable_in_detour;
-	EXPECT_EQ(!faults, (workload->flags & STOCK_IS_RIGHT) && !has_frame_pointers());
+	EXPECT_EQ(!faults,
+		  !!(workload->flags & (has_frame_pointers() ? STOCK_FP_IS_RIGHT : STOCK_IS_RIGHT)));
 
 	if (workload->flags & ONCE) {
 		stop_workload(workload, &r);

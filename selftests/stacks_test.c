@@ -133,7 +133,7 @@ CASE(stack_lets_bpf_throw_find_its_frame)
 
 	workload = workload_named("exceptions");
 	if (!can_run(workload))
-		SKIP(return, "the kernel has no usable %s", workload->needs);
+		SKIP(return, "%s", obstacle_to(workload));
 	load("jitframe", "");
 	start_workload(workload, &running);
 	hits = read_stat("hits");

@@ -190,11 +190,24 @@ static const struct file_operations regions_fops = {
 	.release = seq_release_private,
 };
 
+static size_t region_bytes(void)
+{
+	const struct jf_region *region;
+	size_t bytes = 0;
+
+	rcu_read_lock();
+	for (region = jf_registry_next(0); region; region = jf_registry_next(jf_region_end(region)))
+		bytes += jf_region_bytes(region);
+	rcu_read_unlock();
+	return bytes;
+}
+
 static int stats_show(struct seq_file *m, void *unused)
 {
 	wait_for_births();
 	jf_hook_show(m);
 	seq_printf(m, "regions %lu\n", jf_registry_count());
+	seq_printf(m, "region_bytes %zu\n", region_bytes());
 	jf_stats_show(m);
 	return 0;
 }

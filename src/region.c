@@ -4,6 +4,7 @@
 
 #include "memory.h"
 #include "region.h"
+#include "symbols.h"
 #include "worker.h"
 
 /* @desc is valid and has rows.  The caller gets the only reference. */
@@ -53,6 +54,15 @@ struct jf_region *jf_region_copy(const struct jf_region *old, const struct jitfr
 	};
 
 	return jf_region_new(&desc, gfp);
+}
+
+/* The memory that @region takes, with its symbol. */
+size_t jf_region_bytes(const struct jf_region *region)
+{
+	const char *name = jf_region_name(region);
+
+	return kmalloc_size_roundup(name + strlen(name) + 1 - (const char *)region) +
+	       (READ_ONCE(region->symbol) ? jf_symbol_bytes() : 0);
 }
 
 void jf_region_put(struct jf_region *region)

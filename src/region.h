@@ -36,6 +36,7 @@ struct jf_region {
 struct jf_region *jf_region_new(const struct jitframe_desc *desc, gfp_t gfp);
 struct jf_region *jf_region_copy(const struct jf_region *old, const struct jitframe_row *rows,
 				 unsigned int nr_rows, gfp_t gfp);
+size_t jf_region_bytes(const struct jf_region *region);
 void jf_region_put(struct jf_region *region);
 
 static inline unsigned long jf_region_end(const struct jf_region *region)

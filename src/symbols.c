@@ -44,6 +44,11 @@ struct jf_symbol *jf_symbol_publish(const struct jf_region *region)
 	return symbol;
 }
 
+size_t jf_symbol_bytes(void)
+{
+	return kmalloc_size_roundup(sizeof(struct jf_symbol));
+}
+
 void jf_symbol_withdraw(struct jf_symbol *symbol)
 {
 	jf_kallsyms_del(&symbol->ksym);

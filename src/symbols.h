@@ -6,6 +6,7 @@
 
 void jf_symbols_watch(void);
 struct jf_symbol *jf_symbol_publish(const struct jf_region *region);
+size_t jf_symbol_bytes(void);
 void jf_symbol_withdraw(struct jf_symbol *symbol);
 
 #endif /* _JF_SYMBOLS_H */

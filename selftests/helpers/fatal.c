@@ -12,7 +12,7 @@
 #define IN_HOOK		"bpf_lsm_task_prctl~ security_task_prctl *sys_prctl *sys_prctl~"
 
 /* Random stacks, full of addresses in regions and of pointers into themselves. */
-CASE(corrupt_stacks_end_their_walks)
+TEST(corrupt_stacks_end_their_walks)
 {
 	const char *const names[] = { "fexit_on_program", "socket_filter", "optimized_kprobe" };
 	struct running running[ARRAY_SIZE(names)];
@@ -30,6 +30,7 @@ CASE(corrupt_stacks_end_their_walks)
 	EXPECT_EQ(count_of(log_since_mark(), "jf_target: dumped"), regions.count);
 	EXPECT_GT(read_stat("miss_bad_stack"), 100);
 	EXPECT_GT(read_stat("hits"), 100);
+	stop_tracers();
 }
 
 TEST(an_oops_under_bpf_has_its_whole_trace)

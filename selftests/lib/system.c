@@ -261,7 +261,7 @@ void restore_system(void)
 {
 	static const char *const modules[] = {
 		"jf_patch_b", "jf_patch_a", "jf_target", "jf_api", "jitframe_sample", "jitframe",
-		"jf_oracle", "jf_sampler",
+		"jf_oracle", "jf_sampler", "jf_bench",
 	};
 	unsigned int i;
 

@@ -31,12 +31,21 @@ const struct workload *workload_named(const char *name)
 	give_up("no workload is called %s", name);
 }
 
+/* Why this kernel can't run @workload, or NULL. */
+const char *obstacle_to(const struct workload *workload)
+{
+	if (workload->needs && !symbol_address(workload->needs))
+		return "the kernel is too old for it";
+	if ((workload->flags & NEEDS_ORC) && has_frame_pointers())
+		return "the kernel allows it only with ORC";
+	if ((workload->flags & NOT_ON_RT) && symbol_address("rt_spin_lock"))
+		return "the kernel refuses it with PREEMPT_RT";
+	return NULL;
+}
+
 bool can_run(const struct workload *workload)
 {
-	/* bpf_throw() needs ORC. */
-	if (workload->needs && !strcmp(workload->needs, "bpf_throw") && has_frame_pointers())
-		return false;
-	return !workload->needs || symbol_address(workload->needs);
+	return !obstacle_to(workload);
 }
 
 void start_workload(const struct workload *workload, struct running *r)

@@ -16,6 +16,9 @@ enum workload_flags {
 	STOCK_IS_RIGHT	= 1 << 0,	/* the stock ORC unwinder has no fault here */
 	ONCE		= 1 << 1,	/* a run ends the code's life */
 	ALONE		= 1 << 2,	/* it changes the system, or shares a tracer */
+	STOCK_FP_IS_RIGHT = 1 << 3,	/* the frame-pointer unwinder has none */
+	NEEDS_ORC	= 1 << 4,
+	NOT_ON_RT	= 1 << 5,
 };
 
 struct workload {
@@ -32,6 +35,7 @@ extern const struct workload bpf_workloads[], attached_workloads[], tracer_workl
 
 const struct workload *workload_number(unsigned int number);
 const struct workload *workload_named(const char *name);
+const char *obstacle_to(const struct workload *workload);
 bool can_run(const struct workload *workload);
 void start_workload(const struct workload *workload, struct running *r);
 void stop_workload(const struct workload *workload, struct running *r);

@@ -38,6 +38,11 @@ static void run_loops(struct running *r)
 	step_program(program_fd(&r->first, "loops"));
 }
 
+static void start_timer(struct running *r)
+{
+	r->first = load_programs("timer");
+}
+
 static void run_timer(struct running *r)
 {
 	int err, tries = 20;
@@ -245,11 +250,12 @@ const struct workload bpf_workloads[] = {
 	{ "subprograms", "bpf-prog", start_progs, run_calls },
 	{ "blinded", "bpf-prog", start_blinded, run_calls },
 	{ "bpf_loop", "bpf-prog", start_progs, run_loops },
-	{ "timer", "bpf-prog", start_progs, run_timer },
+	{ "timer", "bpf-prog", start_timer, run_timer, .flags = NOT_ON_RT },
 	{ "xdp", "bpf-dispatcher", start_xdp, run_xdp },
 	{ "tail_calls", "bpf-prog", start_tail_calls, run_tail_calls },
 	{ "tail_calls_patched", "bpf-prog", start_tail_calls, run_while_patched },
-	{ "exceptions", "bpf-prog", start_exceptions, run_exceptions, .needs = "bpf_throw" },
+	{ "exceptions", "bpf-prog", start_exceptions, run_exceptions, .flags = NEEDS_ORC,
+	  .needs = "bpf_throw" },
 	{ "indirect_jump", "bpf-prog", start_indirect_jump, run_indirect_jump,
 	  .needs = "bpf_prog_update_insn_ptrs" },
 	{ "socket_filter", "bpf-classic", start_classic, run_socket },

@@ -70,6 +70,6 @@ const struct workload tracer_workloads[] = {
 	{ "kprobe_program", "bpf-prog", start_kprobe_program, run_getpgid },
 	{ "optimized_kprobe", "kprobe-buffer", start_optimized, run_getpgid, stop_all },
 	{ "single_step", "kprobe-slot", start_single_step, run_single_step, stop_single_step,
-	  ALONE },
+	  ALONE | STOCK_FP_IS_RIGHT },
 	{}
 };

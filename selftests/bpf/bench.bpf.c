@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Once shared.input is set, take traces two BPF frames deep; it gets their length. */
+#include "common.h"
+
+__u64 trace[32] SEC(".data.trace");
+
+static __noinline int take_traces(void *context)
+{
+	__u64 start = bpf_ktime_get_ns();
+	long size = 0;
+	int i;
+
+	for (i = 0; i < 200; i++)
+		size = bpf_get_stack(context, trace, sizeof(trace), 0);
+	shared.runs = (bpf_ktime_get_ns() - start) / 200;
+	return size;
+}
+
+SEC("fentry")
+int traces(void *context)
+{
+	if (shared.input && !shared.runs)
+		shared.input = take_traces(context) / sizeof(__u64);
+	return 0;
+}

@@ -1,0 +1,346 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * bench [GROUP...]: jitframe's cost beside the stock kernel's, in one boot.
+ *
+ * Figures are nanoseconds in which a CPU wasn't idle, so they include deferred
+ * work.  Under QEMU's -icount shift=0, a nanosecond is one instruction.
+ */
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include "lib/regions.h"
+#include "lib/tracers.h"
+#include "lib/workloads.h"
+#include "modules/bench_uapi.h"
+
+#define MANY	10000
+#define FEW	1000
+
+static int device, missed;
+static int programs[MANY];
+static unsigned int nr_programs;
+
+static struct jfb_call ask(unsigned long command, struct jfb_call call)
+{
+	must(!ioctl(device, command, &call));
+	return call;
+}
+
+static double busy(void)
+{
+	return ask(JFB_BUSY, (struct jfb_call){}).time;
+}
+
+/* Let deferred work finish. */
+static void settle(void)
+{
+	usleep(100000);
+}
+
+/* A @limit of 0 is no target. */
+static void verdict(double value, double limit, int decimals)
+{
+	char shown[32];
+
+	if (!limit) {
+		printf(" |\n");
+		return;
+	}
+	snprintf(shown, sizeof(shown), "%.*f", decimals, value);
+	missed += atof(shown) > limit;
+	printf(" %.*f: %s |\n", decimals, limit, atof(shown) > limit ? "MISSED" : "met");
+}
+
+static void show_ratio(const char *work, double base, double ours, double limit)
+{
+	printf("| %s | %.0f | %.0f | %.2f |", work, base, ours, ours / base);
+	verdict(ours / base, limit, 2);
+}
+
+static void show_amount(const char *work, double ours, double limit)
+{
+	printf("| %s | | %.0f | |", work, ours);
+	verdict(ours, limit, 0);
+}
+
+/* The first run of each side only warms it up. */
+static void compare(const char *work, double (*measure)(void), const char *settings, double limit)
+{
+	double stock, ours;
+
+	measure();
+	stock = measure();
+	load("jitframe", settings);
+	measure();
+	ours = measure();
+	unload("jitframe");
+	show_ratio(work, stock, ours, limit);
+}
+
+static void keep_programs(unsigned int count)
+{
+	while (nr_programs < count)
+		must((programs[nr_programs++] = load_long_program(10)) > 0);
+	while (nr_programs > count)
+		close(programs[--nr_programs]);
+	sleep(1);
+}
+
+static double plain_trace(void)
+{
+	struct jfb_call call = ask(JFB_TRACE, (struct jfb_call){ .count = 1000 });
+
+	must(call.frames >= 7 && call.frames <= 10);
+	return (double)call.time / call.count;
+}
+
+static struct programs tracer;
+static int sockets[2];
+
+static double bpf_trace(void)
+{
+	struct shared result;
+	char byte = 0;
+
+	set_input(&tracer, 1);
+	must(write(sockets[0], &byte, 1) == 1 && read(sockets[1], &byte, 1) == 1);
+	result = get_shared(&tracer);
+	must(result.input >= 11 && result.input <= 14);
+	return result.runs;
+}
+
+static void bench_traces(void)
+{
+	compare("Trace of compiled code, `hook=ftrace`", plain_trace, "hook=ftrace", 1.15);
+	compare("The same, default hook", plain_trace, "", 1.55);
+	tracer = attach_program("tracing", "on_kprobe", PROBED, 0);
+	compare("The same, beside another kprobe", plain_trace, "", 1.55);
+	close_programs(&tracer);
+
+	/* The target is set against a kernel that knows BPF frames. */
+	keep_programs(FEW);
+	must(!socketpair(AF_UNIX, SOCK_DGRAM, 0, sockets));
+	tracer = attach_program("bench", "traces", "__alloc_skb", 0);
+	compare("Trace through BPF, 1,000 programs, `hook=ftrace`", bpf_trace, "hook=ftrace",
+		symbol_address("bpf_has_frame_pointer") ? 1.10 : 0);
+	close_programs(&tracer);
+	keep_programs(0);
+}
+
+static unsigned int length;
+
+static double load_programs_of_length(void)
+{
+	unsigned int count = length > FEW ? 2 : 200;
+	double start = busy(), time;
+
+	while (nr_programs < count)
+		must((programs[nr_programs++] = load_long_program(length)) > 0);
+	settle();
+	time = (busy() - start) / count;
+	keep_programs(0);
+	return time;
+}
+
+static double run_program(void)
+{
+	int fd = load_long_program(100);
+	union bpf_attr attr;
+
+	prepare_test_run(&attr, fd);
+	attr.test.repeat = 100000;
+	must(!syscall(SYS_bpf, BPF_PROG_TEST_RUN, &attr, sizeof(attr)));
+	close(fd);
+	return attr.test.duration;
+}
+
+static void bench_programs(void)
+{
+	char work[64];
+
+	for (length = 10; length <= 100000; length *= 100) {
+		snprintf(work, sizeof(work), "Loading a program of %u instructions", length);
+		compare(work, load_programs_of_length, "", 1.10);
+	}
+	compare("Running a program", run_program, "", 1.00);
+}
+
+static void (*attach_and_detach)(void);
+static unsigned long offset;
+
+static void cycle_trampoline(void)
+{
+	int link = bpf_raw_tracepoint_open(NULL, program_fd(&tracer, "on_exit"));
+
+	must(link > 0);
+	close(link);
+}
+
+static void cycle_kprobe(void)
+{
+	LIBBPF_OPTS(bpf_kprobe_opts, options, .offset = offset);
+	struct bpf_program *program = bpf_object__find_program_by_name(tracer.object, "on_kprobe");
+	struct bpf_link *link = bpf_program__attach_kprobe_opts(program, PROBED, &options);
+
+	must(link);
+	bpf_link__destroy(link);
+}
+
+static double cycles_busy(void)
+{
+	double start = busy();
+	unsigned int i;
+
+	for (i = 0; i < 20; i++) {
+		attach_and_detach();
+		settle();
+	}
+	return (busy() - start) / i;
+}
+
+/* Grace periods show in the time that the caller waits. */
+static double cycles_elapsed(void)
+{
+	double total = 0, start;
+	unsigned int i;
+
+	for (i = 0; i < 20; i++) {
+		sleep(1);
+		start = now();
+		attach_and_detach();
+		total += now() - start;
+	}
+	return total * 1e9 / i;
+}
+
+static void compare_cycles(const char *what, const char *program, void (*cycle)(void))
+{
+	char work[96];
+
+	tracer = attach_program("tracing", program, PROBED, 0);
+	bpf_link__destroy(tracer.link);
+	tracer.link = NULL;
+	attach_and_detach = cycle;
+	snprintf(work, sizeof(work), "Attaching and detaching %s", what);
+	compare(work, cycles_busy, "", 1.10);
+	compare("The same, with its waits", cycles_elapsed, "", 1.10);
+	close_programs(&tracer);
+}
+
+static double install_filters(void)
+{
+	const unsigned int count = 200;
+	double start, time;
+	unsigned int i;
+
+	if (!fork()) {
+		start = busy();
+		for (i = 0; i < count; i++)
+			install_seccomp_filter();
+		settle();
+		time = (busy() - start) / count;
+		_exit(write(sockets[0], &time, sizeof(time)) != sizeof(time));
+	}
+	must(wait(NULL) > 0 && recv(sockets[1], &time, sizeof(time), MSG_DONTWAIT) > 0);
+	sleep(1);
+	return time;
+}
+
+static void bench_attaching(void)
+{
+	compare_cycles("a trampoline", "on_exit", cycle_trampoline);
+	compare_cycles("a kprobe at an entry", "on_kprobe", cycle_kprobe);
+	offset = start_optimized_probe() - symbol_address(PROBED);
+	stop_tracers();
+	compare_cycles("an optimised kprobe", "on_kprobe", cycle_kprobe);
+	must(!socketpair(AF_UNIX, SOCK_DGRAM, 0, sockets));
+	compare("Installing a seccomp filter", install_filters, "", 1.10);
+}
+
+struct scale {
+	double insmod, reading, lookup, bytes;
+};
+
+static struct scale measure_scale(unsigned int count)
+{
+	static __u64 addresses[MANY];
+	struct regions regions;
+	struct scale scale;
+	unsigned int i;
+	double start;
+
+	keep_programs(count);
+	start = busy();
+	load("jitframe", "");
+	settle();
+	scale.insmod = busy() - start;
+	start = busy();
+	free(read_file(REGIONS));
+	scale.reading = busy() - start;
+	scale.bytes = (double)read_stat("region_bytes") / read_stat("regions");
+
+	regions = read_regions();
+	for (i = 0; i < MANY; i++) {
+		const struct region *region = &regions.all[rand() % regions.count];
+
+		addresses[i] = region->start + rand() % (region->end - region->start);
+	}
+	scale.lookup = (double)ask(JFB_LOOK_UP, (struct jfb_call){ (uintptr_t)addresses, MANY }).time;
+	scale.lookup /= MANY;
+	unload("jitframe");
+	return scale;
+}
+
+static void bench_scale(void)
+{
+	struct scale few, many;
+
+	/* Once, so that the module's file is in memory. */
+	measure_scale(0);
+	few = measure_scale(FEW);
+	many = measure_scale(MANY);
+	show_amount("One lookup among 10,000 regions", many.lookup, 250);
+	show_ratio("The same, against 1,000", few.lookup, many.lookup, 1.4);
+	show_amount("Bytes for a program's region", many.bytes, 256);
+	show_ratio("insmod with 10,000 programs, against 1,000", few.insmod, many.insmod, 12);
+	show_ratio("Reading `regions`, likewise", few.reading, many.reading, 12);
+	keep_programs(0);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct {
+		const char *name;
+		void (*run)(void);
+	} groups[] = {
+		{ "traces", bench_traces }, { "programs", bench_programs },
+		{ "attaching", bench_attaching }, { "scale", bench_scale },
+	};
+	unsigned int i, ran = 0;
+	int arg;
+
+	setvbuf(stdout, NULL, _IOLBF, 0);
+	save_system();
+	must(!setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 2 * MANY, 2 * MANY }));
+	load("jf_bench", "");
+	device = open("/dev/jf_bench", O_RDONLY);
+
+	printf("| Work | Stock | jitframe | Ratio | Target |\n|---|--:|--:|--:|---|\n");
+	for (i = 0; i < ARRAY_SIZE(groups); i++) {
+		for (arg = 1; arg < argc && strcmp(argv[arg], groups[i].name);)
+			arg++;
+		if (argc == 1 || arg < argc) {
+			groups[i].run();
+			ran++;
+		}
+	}
+	close(device);
+	restore_system();
+	if (!ran)
+		give_up("the groups are traces, programs, attaching and scale");
+	return !!missed;
+}

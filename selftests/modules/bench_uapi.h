@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The interface of /dev/jf_bench.  All times are in nanoseconds. */
+#ifndef _JFB_UAPI_H
+#define _JFB_UAPI_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+struct jfb_call {
+	__u64 addresses;	/* pointer to those to look up */
+	__u32 count;		/* of traces or lookups */
+	__u32 frames;		/* the result: in each trace */
+	__u64 time;		/* the result */
+};
+
+#define JFB_BUSY	_IOWR('B', 0, struct jfb_call)	/* all CPUs' time, less their idle time */
+#define JFB_TRACE	_IOWR('B', 1, struct jfb_call)
+#define JFB_LOOK_UP	_IOWR('B', 2, struct jfb_call)
+
+#endif /* _JFB_UAPI_H */
