@@ -309,8 +309,9 @@ CASE(api_says_where_paths_conflict)
 	start();
 	call = with_code("\x74\x01\x50\x90\xc3", 5);	/* je 1f; push; 1: nop; ret */
 	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
-	EXPECT_TRUE(contains(read_file(LAYOUTS), " partial      - jf_api test_code\n"
-			   "\t+0x0000 cfa=sp+8 bp=same\n\t+0x0003 unknown conflict\n"));
+	EXPECT_STREQ(region_at(read_regions(), arena)->layout, "partial");
+	EXPECT_TRUE(contains(read_file(LAYOUTS), " jf_api test_code\n"
+			     "\t+0x0000 cfa=sp+8 bp=same\n\t+0x0003 unknown conflict\n"));
 }
 
 CASE(api_steps_one_frame)

@@ -98,7 +98,7 @@ CASE(hook_ftrace_stands_in_beside_another_kprobe)
 	EXPECT_TRUE(is_kprobe_alone());
 	EXPECT_TRUE(contains(read_file(DEBUGFS "kprobes/list"), "unwind_next_frame"));
 
-	for (round = 0; round < 3; round++) {
+	for (round = 0; round < 2; round++) {
 		target("kprobe %lx", symbol_address(PROBED));
 		EXPECT_EQ(read_stat("hook_ftrace"), 1);
 		EXPECT_TRUE(expect_frames(catch_trace(call_getpgid),

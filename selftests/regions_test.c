@@ -217,7 +217,7 @@ CASE(regions_layouts_has_the_rows)
 
 CASE(regions_only_root_can_read)
 {
-	const char *const files[] = { REGIONS, LAYOUTS, STATS };
+	const char *const files[] = { REGIONS, LAYOUTS, STATS, HISTORY, BLOCKERS };
 	struct stat file;
 	unsigned int i;
 

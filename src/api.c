@@ -41,8 +41,8 @@ int jitframe_register(const struct jitframe_desc *desc, gfp_t gfp)
 	err = jf_registry_add(region, desc->flags & JITFRAME_REPLACE);
 	if (err)
 		jf_refuse(desc->owner, err, "the range overlaps another region");
-	else
-		jf_worker_adopt(region, jf_is_deferred(&rows));
+	else if (jf_is_deferred(&rows))
+		jf_worker_derive(region);
 	jf_region_put(region);
 	return err;
 }
@@ -75,8 +75,8 @@ static int update(struct jf_region *old, const struct jitframe_row *given, unsig
 		return -ENOMEM;
 
 	err = jf_registry_swap(old, region);
-	if (!err)
-		jf_worker_adopt(region, jf_is_deferred(&rows));
+	if (!err && jf_is_deferred(&rows))
+		jf_worker_derive(region);
 	jf_region_put(region);
 	return err;
 }
@@ -157,7 +157,9 @@ int jitframe_query(unsigned long addr, struct jitframe_info *info)
 		info->size = region->size;
 		info->owner = region->owner;
 		info->row = *jf_region_row(region, addr);
-		strscpy(info->kind, jf_region_kind(region), sizeof(info->kind));
+		info->code = region->code;
+		info->flags = region->flags;
+		info->id = region->id;
 	}
 	preempt_enable_notrace();
 	return region ? 0 : -ENOENT;

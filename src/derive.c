@@ -12,7 +12,6 @@
 #include "layout/state.h"
 #include "memory.h"
 #include "registry.h"
-#include "worker.h"
 
 /* The most that is copied with interrupts off, and analysed in atomic context. */
 #define SMALL_CODE	SZ_8K
@@ -98,7 +97,6 @@ void jf_derive_deferred(struct jf_region *region)
 	kvfree(result.memory);
 	if (!copy)
 		return;
-	if (!jf_registry_swap(region, copy))
-		jf_worker_adopt(copy, false);
+	jf_registry_swap(region, copy);
 	jf_region_put(copy);
 }

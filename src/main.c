@@ -4,7 +4,8 @@
 
 #include "compat/imports.h"
 #include "compat/sites.h"
-#include "debugfs.h"
+#include "debugfs/debugfs.h"
+#include "history.h"
 #include "hook/hook.h"
 #include "providers/provider.h"
 #include "registry.h"
@@ -35,6 +36,7 @@ static void stop_watching(void)
 	jf_providers_stop();
 	jitframe_unregister_range(THIS_MODULE, 0, SIZE_MAX);
 	jf_worker_flush();
+	jf_history_exit();
 }
 
 static int __init jitframe_init(void)
@@ -42,7 +44,7 @@ static int __init jitframe_init(void)
 	bool has_debugfs;
 	int err;
 
-	err = jf_imports_init();
+	err = jf_imports_init() ?: jf_history_init();
 	if (err)
 		return err;
 
@@ -51,9 +53,12 @@ static int __init jitframe_init(void)
 	jf_symbols_watch();
 	jf_hook_watch();
 	err = jf_sites_start();
-	if (err)
+	if (err) {
+		jf_history_exit();
 		return err;
+	}
 	jf_providers_scan();
+	jf_registry_start_clock();
 	jf_worker_flush();
 
 	err = jf_hook_start();

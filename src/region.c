@@ -4,8 +4,6 @@
 
 #include "memory.h"
 #include "region.h"
-#include "symbols.h"
-#include "worker.h"
 
 /* @desc is valid and has rows.  The caller gets the only reference. */
 struct jf_region *jf_region_new(const struct jitframe_desc *desc, gfp_t gfp)
@@ -56,21 +54,8 @@ struct jf_region *jf_region_copy(const struct jf_region *old, const struct jitfr
 	return jf_region_new(&desc, gfp);
 }
 
-/* The memory that @region takes, with its symbol. */
-size_t jf_region_bytes(const struct jf_region *region)
-{
-	const char *name = jf_region_name(region);
-
-	return kmalloc_size_roundup(name + strlen(name) + 1 - (const char *)region) +
-	       (READ_ONCE(region->symbol) ? jf_symbol_bytes() : 0);
-}
-
 void jf_region_put(struct jf_region *region)
 {
-	if (!refcount_dec_and_test(&region->refs))
-		return;
-	if (region->symbol)
-		jf_worker_bury(region);
-	else
+	if (refcount_dec_and_test(&region->refs))
 		kvfree_rcu(region, rcu);
 }

@@ -8,8 +8,6 @@
 #include <linux/string.h>
 #include <jitframe/jitframe.h>
 
-struct jf_symbol;
-
 /*
  * A region never changes once it is in the registry: an update swaps in a copy.
  * The registry holds one reference, and readers rely on RCU.
@@ -23,7 +21,8 @@ struct jf_region {
 	u8 code;		/* enum jitframe_code */
 	unsigned long origin;
 	struct module *owner;
-	struct jf_symbol *symbol;	/* set by the worker, which holds a reference */
+	u64 born;		/* CLOCK_MONOTONIC; 0 if before the module was loaded */
+	struct list_head unlisted;	/* among those that aren't JITFRAME_LISTED */
 	union {
 		struct llist_node todo;
 		struct rcu_head rcu;
@@ -36,7 +35,6 @@ struct jf_region {
 struct jf_region *jf_region_new(const struct jitframe_desc *desc, gfp_t gfp);
 struct jf_region *jf_region_copy(const struct jf_region *old, const struct jitframe_row *rows,
 				 unsigned int nr_rows, gfp_t gfp);
-size_t jf_region_bytes(const struct jf_region *region);
 void jf_region_put(struct jf_region *region);
 
 static inline unsigned long jf_region_end(const struct jf_region *region)
@@ -54,6 +52,12 @@ static inline const char *jf_region_name(const struct jf_region *region)
 	const char *kind = jf_region_kind(region);
 
 	return kind + strlen(kind) + 1;
+}
+
+/* Is its address hidden along with those of BPF programs? */
+static inline bool jf_region_is_hardened(const struct jf_region *region)
+{
+	return (region->flags & JITFRAME_HARDENED) || !(region->flags & JITFRAME_LISTED);
 }
 
 /* The row that holds at @addr, which is in @region. */

@@ -1,20 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The set of regions, by address.  A latch tree lets a lookup run without a
- * lock, even in an NMI that interrupts a writer.
+ * lock, even in an NMI that interrupts a writer.  Two tables, which only
+ * writers change, answer most lookups before they reach the tree.
  */
 #include <linux/pfn.h>
+#include <linux/rculist.h>
+#include <linux/slab.h>
 #include <linux/spinlock.h>
+#include <linux/timekeeping.h>
 
+#include "history.h"
 #include "registry.h"
 #include "stats.h"
+#include "symbols.h"
 
 /* Raw, since deaths are reported in atomic context on PREEMPT_RT too. */
 static DEFINE_RAW_SPINLOCK(lock);
-static struct latch_tree_root tree;
+static LIST_HEAD(unlisted);
+static unsigned int nr_unlisted;
 static unsigned long count;
+static bool clock_runs;
 
+struct latch_tree_root jf_registry_tree;
 u32 jf_registry_filter[JF_FILTER_SIZE];
+struct jf_region *jf_registry_hints[JF_HINTS];
 
 static __always_inline struct jf_region *to_region(struct latch_tree_node *node)
 {
@@ -38,17 +48,31 @@ static __always_inline int compare(void *key, struct latch_tree_node *node)
 
 static const struct latch_tree_ops tree_ops = { .less = less, .comp = compare };
 
-const struct jf_region *jf_registry_find(unsigned long addr)
+const struct jf_region *jf_registry_search(unsigned long addr)
 {
-	struct latch_tree_node *node = latch_tree_find((void *)addr, &tree, &tree_ops);
+	struct latch_tree_node *node = latch_tree_find((void *)addr, &jf_registry_tree, &tree_ops);
 
 	return node ? to_region(node) : NULL;
+}
+
+/* The *@index'th region that the kernel doesn't list.  If none, their number is subtracted. */
+const struct jf_region *jf_registry_unlisted(unsigned int *index)
+{
+	unsigned int nr = READ_ONCE(nr_unlisted), left = *index;
+	const struct jf_region *region;
+
+	if (left < nr)
+		list_for_each_entry_rcu(region, &unlisted, unlisted)
+			if (!left--)
+				return region;
+	*index -= min(*index, nr);
+	return NULL;
 }
 
 /* The first region that ends above @addr. */
 static struct jf_region *first_from(unsigned long addr)
 {
-	struct rb_node *node = tree.tree[0].rb_node;
+	struct rb_node *node = jf_registry_tree.tree[0].rb_node;
 	struct jf_region *found = NULL;
 
 	lockdep_assert_held(&lock);
@@ -102,6 +126,44 @@ unsigned long jf_registry_count(void)
 	return READ_ONCE(count);
 }
 
+/* The memory that the regions take. */
+unsigned long jf_registry_bytes(void)
+{
+	const struct jf_region *region;
+	unsigned long bytes = 0;
+
+	rcu_read_lock();
+	for (region = jf_registry_next(0); region; region = jf_registry_next(jf_region_end(region))) {
+		const char *name = jf_region_name(region);
+
+		bytes += kmalloc_size_roundup(name + strlen(name) + 1 - (const char *)region);
+	}
+	rcu_read_unlock();
+	return bytes;
+}
+
+/* Regions that are added before this are of unknown age. */
+void jf_registry_start_clock(void)
+{
+	WRITE_ONCE(clock_runs, true);
+}
+
+static void set_hints(struct jf_region *region, bool present)
+{
+	unsigned long index = region->start >> JF_HINT_SHIFT;
+	unsigned long last = min((jf_region_end(region) - 1) >> JF_HINT_SHIFT, index + JF_HINTS - 1);
+
+	for (; index <= last; index++) {
+		struct jf_region **hint = &jf_registry_hints[index % JF_HINTS];
+
+		if (present)
+			/* Pairs with the address dependency in jf_registry_find(). */
+			smp_store_release(hint, region);
+		else if (*hint == region)
+			WRITE_ONCE(*hint, NULL);
+	}
+}
+
 static void tally(const struct jf_region *region, int change)
 {
 	unsigned long page, last = PFN_DOWN(jf_region_end(region) - 1);
@@ -112,20 +174,36 @@ static void tally(const struct jf_region *region, int change)
 		WRITE_ONCE(*users, *users + change);
 	}
 	WRITE_ONCE(count, count + change);
-}
-
-static void link(struct jf_region *region)
-{
-	refcount_inc(&region->refs);
-	tally(region, 1);
-	latch_tree_insert(&region->node, &tree, &tree_ops);
+	if (!(region->flags & JITFRAME_LISTED))
+		WRITE_ONCE(nr_unlisted, nr_unlisted + change);
 }
 
 /* The caller drops the registry's reference, after the lock. */
 static void unlink(struct jf_region *region)
 {
-	latch_tree_erase(&region->node, &tree, &tree_ops);
+	set_hints(region, false);
+	latch_tree_erase(&region->node, &jf_registry_tree, &tree_ops);
+	if (!(region->flags & JITFRAME_LISTED))
+		list_del_rcu(&region->unlisted);
 	tally(region, -1);
+}
+
+/* If there is an @old, both are present for a moment, so that a lookup always finds one. */
+static void link(struct jf_region *region, struct jf_region *old)
+{
+	if (old)
+		region->born = old->born;
+	else if (clock_runs)
+		region->born = ktime_get_mono_fast_ns();
+
+	refcount_inc(&region->refs);
+	tally(region, 1);
+	if (!(region->flags & JITFRAME_LISTED))
+		list_add_tail_rcu(&region->unlisted, &unlisted);
+	latch_tree_insert(&region->node, &jf_registry_tree, &tree_ops);
+	set_hints(region, true);
+	if (old)
+		unlink(old);
 }
 
 /* Add @region; with @replace, in place of its owner's region at the same start. */
@@ -144,16 +222,16 @@ int jf_registry_add(struct jf_region *region, bool replace)
 		raw_spin_unlock_irqrestore(&lock, flags);
 		return -EEXIST;
 	}
-	/* Both are in the tree for a moment, so that a lookup always finds one. */
-	link(region);
-	if (old)
-		unlink(old);
+	link(region, old);
 	raw_spin_unlock_irqrestore(&lock, flags);
 
-	if (old)
+	if (old) {
+		jf_symbol_announce(old, true);
 		jf_region_put(old);
-	else
+	} else {
 		jf_count(JF_BIRTHS);
+	}
+	jf_symbol_announce(region, false);
 	return 0;
 }
 
@@ -165,10 +243,8 @@ int jf_registry_swap(struct jf_region *old, struct jf_region *region)
 
 	raw_spin_lock_irqsave(&lock, flags);
 	present = first_from(old->start) == old;
-	if (present) {
-		link(region);
-		unlink(old);
-	}
+	if (present)
+		link(region, old);
 	raw_spin_unlock_irqrestore(&lock, flags);
 
 	if (!present)
@@ -202,6 +278,8 @@ unsigned int jf_registry_remove(const struct module *owner, unsigned long start,
 			break;
 		if (ours) {
 			jf_count(JF_DEATHS);
+			jf_history_add(region);
+			jf_symbol_announce(region, true);
 			jf_region_put(region);
 			removed++;
 		}

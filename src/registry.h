@@ -5,6 +5,10 @@
 #include "region.h"
 
 #define JF_FILTER_SIZE	8192
+#define JF_HINTS	32768
+#define JF_HINT_SHIFT	6
+
+extern struct latch_tree_root jf_registry_tree;
 
 /* How many regions touch the pages whose numbers end in the index. */
 extern u32 jf_registry_filter[JF_FILTER_SIZE];
@@ -15,13 +19,29 @@ static __always_inline bool jf_registry_may_hold(unsigned long addr)
 	return READ_ONCE(jf_registry_filter[(addr >> PAGE_SHIFT) % JF_FILTER_SIZE]);
 }
 
+/* For each 64 bytes of addresses, wrapping round: the last region added there, if it lives. */
+extern struct jf_region *jf_registry_hints[JF_HINTS];
+
 /* Readers: the result lasts while RCU is held or preemption is off. */
-const struct jf_region *jf_registry_find(unsigned long addr);
+const struct jf_region *jf_registry_search(unsigned long addr);
+const struct jf_region *jf_registry_unlisted(unsigned int *index);
 const struct jf_region *jf_registry_next(unsigned long addr);
+
+static __always_inline const struct jf_region *jf_registry_find(unsigned long addr)
+{
+	unsigned int index = (addr >> JF_HINT_SHIFT) % JF_HINTS;
+	const struct jf_region *hint = READ_ONCE(jf_registry_hints[index]);
+
+	if (likely(hint && addr - hint->start < hint->size))
+		return hint;
+	return jf_registry_may_hold(addr) ? jf_registry_search(addr) : NULL;
+}
 
 struct jf_region *jf_registry_get(const struct module *owner, unsigned long start);
 bool jf_registry_holds(const struct jf_region *region);
 unsigned long jf_registry_count(void);
+unsigned long jf_registry_bytes(void);
+void jf_registry_start_clock(void);
 
 /* Writers: any context but NMI.  The registry takes its own reference. */
 int jf_registry_add(struct jf_region *region, bool replace);

@@ -2,23 +2,18 @@
 /*
  * Make a region count as kernel text, and give it a name.
  *
- * The kernel asks BPF last about both, and we answer in its place from the
- * registry, so neither answer outlives the region.  Only the line in
- * /proc/kallsyms and perf's event wait for the worker.
+ * The kernel asks BPF whether an address is text, what it is called, and which
+ * symbols to list.  We answer in its place, from the registry, so no answer
+ * outlives its region.  Nothing goes into BPF's own tree, where a symbol that
+ * lingered could hide a program's exception table.
  */
 #include <linux/ctype.h>
 
 #include "compat/kernel.h"
 #include "compat/sites.h"
 #include "hook/hook.h"
-#include "memory.h"
 #include "registry.h"
 #include "symbols.h"
-
-struct jf_symbol {
-	struct bpf_ksym ksym;
-	struct rcu_head rcu;
-};
 
 /* Readers of symbols expect one word of printable ASCII. */
 static void copy_name(char *to, const struct jf_region *region)
@@ -31,35 +26,26 @@ static void copy_name(char *to, const struct jf_region *region)
 	*to = '\0';
 }
 
-struct jf_symbol *jf_symbol_publish(const struct jf_region *region)
+static noinline void tell_perf(const struct jf_region *region, bool gone)
 {
-	struct jf_symbol *symbol = jf_alloc(sizeof(*symbol), GFP_KERNEL | __GFP_ZERO);
+	char name[KSYM_NAME_LEN];
 
-	if (!symbol)
-		return NULL;
-	symbol->ksym.start = region->start;
-	symbol->ksym.end = jf_region_end(region);
-	copy_name(symbol->ksym.name, region);
-	jf_kallsyms_add(&symbol->ksym);
-	return symbol;
+	copy_name(name, region);
+	jf_call(perf_event_ksymbol)(PERF_RECORD_KSYMBOL_TYPE_OOL, region->start, region->size, gone,
+				    name);
 }
 
-size_t jf_symbol_bytes(void)
+void jf_symbol_announce(const struct jf_region *region, bool gone)
 {
-	return kmalloc_size_roundup(sizeof(struct jf_symbol));
-}
-
-void jf_symbol_withdraw(struct jf_symbol *symbol)
-{
-	jf_kallsyms_del(&symbol->ksym);
-	kvfree_rcu(symbol, rcu);
+	if (!(region->flags & JITFRAME_LISTED) && atomic_read(jf_kernel.nr_ksymbol_events))
+		tell_perf(region, gone);
 }
 
 static bool is_registered(unsigned long addr)
 {
 	bool found;
 
-	if (!jf_registry_may_hold(addr) || !rcu_is_watching())
+	if (!rcu_is_watching())
 		return false;
 	preempt_disable_notrace();
 	found = jf_registry_find(addr);
@@ -80,7 +66,7 @@ static void on_is_text(struct pt_regs *regs)
 	 * A walk must not get into a region unless the hook will get it out.  A
 	 * final call to a function that never returns leaves the region's end.
 	 */
-	if (jf_hook_is_live() && (is_registered(addr) || is_registered(addr - 1)))
+	if ((is_registered(addr) || is_registered(addr - 1)) && jf_hook_is_live())
 		jf_divert(regs, yes);
 }
 
@@ -108,8 +94,35 @@ static void on_name(struct pt_regs *regs)
 		jf_divert(regs, look_up_name);
 }
 
+static int already_listed(void)
+{
+	return 0;
+}
+
+/* Our symbols come first, and BPF's own move up. */
+static void on_list(struct pt_regs *regs)
+{
+	unsigned int index = jf_arg(regs, 0);
+	const struct jf_region *region;
+
+	if (jf_bpf_is_hidden())
+		return;
+	rcu_read_lock();
+	region = jf_registry_unlisted(&index);
+	if (region) {
+		*(unsigned long *)jf_arg(regs, 1) = region->start;
+		*(char *)jf_arg(regs, 2) = 't';
+		copy_name((char *)jf_arg(regs, 3), region);
+		jf_divert(regs, already_listed);
+	} else {
+		jf_set_first_arg(regs, index);
+	}
+	rcu_read_unlock();
+}
+
 void jf_symbols_watch(void)
 {
+	jf_sites_watch(JF_SITE_LIST, on_list);
 	jf_sites_watch(JF_SITE_IS_TEXT, on_is_text);
 	jf_sites_watch(JF_SITE_NAME, on_name);
 }

@@ -5,8 +5,6 @@
 #include "region.h"
 
 void jf_symbols_watch(void);
-struct jf_symbol *jf_symbol_publish(const struct jf_region *region);
-size_t jf_symbol_bytes(void);
-void jf_symbol_withdraw(struct jf_symbol *symbol);
+void jf_symbol_announce(const struct jf_region *region, bool gone);
 
 #endif /* _JF_SYMBOLS_H */

@@ -4,8 +4,7 @@
 
 #include "region.h"
 
-void jf_worker_adopt(struct jf_region *region, bool derive);
-void jf_worker_bury(struct jf_region *region);
+void jf_worker_derive(struct jf_region *region);
 void jf_worker_flush(void);
 
 #endif /* _JF_WORKER_H */

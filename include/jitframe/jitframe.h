@@ -67,14 +67,18 @@ struct jitframe_desc {
  * @size: its length
  * @owner: its owner, for comparison only
  * @row: the row that holds at the address
- * @kind: the region's kind
+ * @code: as registered
+ * @flags: as registered
+ * @id: as registered
  */
 struct jitframe_info {
 	unsigned long start;
 	size_t size;
 	const struct module *owner;
 	struct jitframe_row row;
-	char kind[JITFRAME_MAX_KIND + 1];
+	enum jitframe_code code;
+	unsigned int flags;
+	u32 id;
 };
 
 /**

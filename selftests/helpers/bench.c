@@ -217,6 +217,18 @@ static double cycles_elapsed(void)
 	return total * 1e9 / i;
 }
 
+/* With the default hook, the first kprobe after a pause brings in the stand-in. */
+static double first_cycle(void)
+{
+	double start;
+
+	sleep(8);
+	start = busy();
+	cycle_kprobe();
+	sleep(8);
+	return busy() - start;
+}
+
 static void compare_cycles(const char *what, const char *program, void (*cycle)(void))
 {
 	char work[96];
@@ -228,6 +240,8 @@ static void compare_cycles(const char *what, const char *program, void (*cycle)(
 	snprintf(work, sizeof(work), "Attaching and detaching %s", what);
 	compare(work, cycles_busy, "", 1.10);
 	compare("The same, with its waits", cycles_elapsed, "", 1.10);
+	if (cycle == cycle_kprobe)
+		compare("The same, with the stand-in's coming and going", first_cycle, "", 0);
 	close_programs(&tracer);
 }
 

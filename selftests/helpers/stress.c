@@ -161,12 +161,12 @@ static void churn_tracers(void)
 
 	churn_one_of(names, ARRAY_SIZE(names));
 	/* Long enough, now and then, for the kprobe to take over from its stand-in. */
-	pause_for_up_to(pick(4) ? 200 : 6000);
+	pause_for_up_to(pick(8) ? 200 : 10000);
 }
 
 static void read_debugfs(void)
 {
-	const char *const files[] = { REGIONS, LAYOUTS, STATS };
+	const char *const files[] = { REGIONS, LAYOUTS, STATS, HISTORY, BLOCKERS };
 	int fd = open(files[pick(ARRAY_SIZE(files))], O_RDONLY);
 	char text[4096];
 
@@ -285,7 +285,7 @@ int main(int argc, char **argv)
 	}
 	for (;;) {
 		load_jitframe();
-		pause_for_up_to(deaf ? 30000 : 3000);
+		pause_for_up_to(deaf || !pick(20) ? 20000 : 2500);
 		if (now() >= end)
 			break;
 		unload_jitframe();

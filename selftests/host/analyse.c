@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,12 +10,19 @@
 static unsigned long decodes;
 
 /* The linker's --wrap puts this between the analyser and its decoder. */
-typeof(jf_decode) __real_jf_decode, __wrap_jf_decode;
+typeof(jf_decode_memo) __real_jf_decode_memo, __wrap_jf_decode_memo;
 
-void __wrap_jf_decode(const u8 *text, u32 room, struct jf_op *op)
+/* Count the calls, and check every remembered answer against a fresh one. */
+void __wrap_jf_decode_memo(const u8 *text, u32 room, struct jf_op *op)
 {
+	struct jf_shape shape;
+	struct jf_op fresh;
+
 	decodes++;
-	__real_jf_decode(text, room, op);
+	__real_jf_decode_memo(text, room, op);
+	jf_decode(text, room, &fresh, &shape);
+	assert(op->flow == fresh.flow);
+	assert(op->flow == JF_INVALID || !memcmp(op, &fresh, sizeof(fresh)));
 }
 
 /* Each buffer has just the size that the module gives it, for the sanitisers to watch. */

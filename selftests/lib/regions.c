@@ -13,24 +13,24 @@ static char *read_unhardened(const char *path)
 
 static void parse(char *line, struct region *region)
 {
-	char *field[7], *end;
+	char *field[8], *end;
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(field); i++)
 		field[i] = strtok_r(i ? NULL : line, " ", &end);
-	must(field[5] && !field[6] && strlen(field[0]) == 33 && field[0][16] == '-');
+	must(field[6] && !field[7] && strlen(field[0]) == 33 && field[0][16] == '-');
 	*region = (struct region){
 		.start = strtoull(field[0], NULL, 16),
 		.end = strtoull(field[0] + 17, NULL, 16),
 		.kind = field[1],
 		.layout = field[2],
 		.id = atoi(field[3]),
-		.owner = field[4],
-		.name = field[5],
+		.owner = field[5],
+		.name = field[6],
 	};
 }
 
-/* Every reading checks the format: six fields, sorted, never overlapping. */
+/* Every reading checks the format: seven fields, sorted, never overlapping. */
 struct regions read_regions(void)
 {
 	struct regions regions = { .text = read_unhardened(REGIONS) };

@@ -8,6 +8,8 @@
 #define REGIONS	DEBUGFS "jitframe/regions"
 #define LAYOUTS	DEBUGFS "jitframe/layouts"
 #define STATS	DEBUGFS "jitframe/stats"
+#define HISTORY	DEBUGFS "jitframe/history"
+#define BLOCKERS DEBUGFS "jitframe/blockers"
 
 struct region {
 	uint64_t start, end;

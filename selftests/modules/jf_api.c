@@ -70,7 +70,6 @@ static int query(struct jfa_call *call)
 		call->start = info.start;
 		call->size = info.size;
 		call->row = info.row;
-		strscpy(call->kind, info.kind, sizeof(call->kind));
 	}
 	return err;
 }

@@ -1,27 +1,64 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The parts of the benchmark that must run in the kernel. */
 #include <linux/fs.h>
-#include <linux/kernel_stat.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 #include <linux/slab.h>
 #include <linux/stacktrace.h>
-#include <linux/tick.h>
+#include <linux/tracepoint.h>
 #include <linux/uaccess.h>
 #include <jitframe/jitframe.h>
 
 #include "bench_uapi.h"
+#include "lookup.h"
 
 #define NESTING	3
+
+DEFINE_LOOKUP();
+
+/* The kernel's own idle accounting goes by ticks, which is too coarse. */
+static DEFINE_PER_CPU(u64, busy_since);
+static DEFINE_PER_CPU(u64, busy_total);
+
+static void set_busy(bool busy)
+{
+	u64 now = ktime_get_mono_fast_ns(), since = this_cpu_xchg(busy_since, busy ? now : 0);
+
+	if (since)
+		this_cpu_add(busy_total, now - since);
+}
+
+static void on_switch(void *unused, bool preempt, struct task_struct *prev, struct task_struct *next)
+{
+	set_busy(!is_idle_task(next));
+}
+
+static void on_softirq(void *entering)
+{
+	if (is_idle_task(current))
+		set_busy(entering);
+}
+
+static const struct probe {
+	const char *tracepoint;
+	void *function;
+	void *data;
+} probes[] = {
+	{ "__tracepoint_sched_switch", on_switch },
+	{ "__tracepoint_softirq_entry", on_softirq, (void *)true },
+	{ "__tracepoint_softirq_exit", on_softirq },
+};
 
 static u64 busy_time(void)
 {
 	u64 busy = 0;
 	int cpu;
 
+	preempt_disable();
+	set_busy(true);
+	preempt_enable();
 	for_each_online_cpu(cpu)
-		busy += ktime_get_ns() - NSEC_PER_USEC * (get_cpu_idle_time_us(cpu, NULL) +
-							  get_cpu_iowait_time_us(cpu, NULL));
+		busy += per_cpu(busy_total, cpu);
 	return busy;
 }
 
@@ -89,6 +126,38 @@ static struct miscdevice device = {
 	.fops = &bench_fops,
 };
 
-module_misc_device(device);
+static void remove_probes(const struct probe *end)
+{
+	while (end-- > probes)
+		tracepoint_probe_unregister(lookup(end->tracepoint), end->function, end->data);
+	tracepoint_synchronize_unregister();
+}
+
+static int __init bench_init(void)
+{
+	const struct probe *probe;
+	int err = 0;
+
+	for (probe = probes; probe < probes + ARRAY_SIZE(probes); probe++) {
+		struct tracepoint *point = lookup(probe->tracepoint);
+
+		err = point ? tracepoint_probe_register(point, probe->function, probe->data) : -ENOENT;
+		if (err)
+			break;
+	}
+	err = err ?: misc_register(&device);
+	if (err)
+		remove_probes(probe);
+	return err;
+}
+
+static void __exit bench_exit(void)
+{
+	misc_deregister(&device);
+	remove_probes(probes + ARRAY_SIZE(probes));
+}
+
+module_init(bench_init);
+module_exit(bench_exit);
 MODULE_DESCRIPTION("Time stack traces and lookups");
 MODULE_LICENSE("GPL");

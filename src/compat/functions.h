@@ -13,4 +13,6 @@ JF_FUNCTION(insn_decode);
 JF_FUNCTION(kallsyms_lookup_size_offset);
 JF_FUNCTION(kallsyms_show_value);
 JF_FUNCTION(perf_event_ksymbol);
+JF_FUNCTION(task_call_func);
+JF_FUNCTION(task_curr);
 #undef JF_FUNCTION

@@ -120,6 +120,11 @@ int jf_imports_init(void)
 	FIND_VARIABLE(aggr_pre_handler);
 	FIND_VARIABLE(optprobe_template_entry);
 	FIND_VARIABLE(optprobe_template_end);
+	FIND_VARIABLE(nr_ksymbol_events);
 	FIND_VARIABLE(text_mutex);
+	if (IS_ENABLED(CONFIG_LIVEPATCH)) {
+		FIND_VARIABLE(klp_mutex);
+		FIND_VARIABLE(klp_transition_patch);
+	}
 	return err;
 }

@@ -44,6 +44,9 @@ struct jf_variables {
 	const void *aggr_pre_handler;
 	const u8 *optprobe_template_entry;
 	const u8 *optprobe_template_end;
+	const atomic_t *nr_ksymbol_events;
+	struct mutex *klp_mutex;	/* protects klp_transition_patch; NULL with no livepatch */
+	struct klp_patch **klp_transition_patch;
 	struct mutex *text_mutex;	/* held while code is patched */
 };
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Use the kernel's unexported lists, under its own locks. */
+#include <linux/livepatch.h>
 #include <linux/security.h>
 
 #include "compat/kernel.h"
@@ -39,30 +40,34 @@ const struct optimized_kprobe *jf_optimized_kprobe(const struct kprobe *probe)
 	return container_of(probe, struct optimized_kprobe, kp);
 }
 
-/*
- * List a symbol in /proc/kallsyms and tell perf.  It stays out of BPF's tree:
- * there, a symbol that outlived its code for a moment could hide a program's
- * exception table.
- */
-void jf_kallsyms_add(struct bpf_ksym *ksym)
+#ifdef CONFIG_LIVEPATCH
+static bool has_function(const struct klp_patch *patch, unsigned long ip)
 {
-	RB_CLEAR_NODE(&ksym->tnode.node[0]);
-	spin_lock_irq(jf_kernel.bpf_lock);
-	list_add_tail_rcu(&ksym->lnode, jf_kernel.bpf_kallsyms);
-	spin_unlock_irq(jf_kernel.bpf_lock);
-	jf_call(perf_event_ksymbol)(PERF_RECORD_KSYMBOL_TYPE_OOL, ksym->start,
-				    ksym->end - ksym->start, false, ksym->name);
+	const struct klp_object *object;
+	const struct klp_func *func;
+
+	klp_for_each_object(patch, object)
+		klp_for_each_func(object, func)
+			if (ip - (unsigned long)func->old_func < func->old_size ||
+			    ip - (unsigned long)func->new_func < func->new_size)
+				return true;
+	return false;
 }
 
-/* @ksym may be freed after an RCU grace period. */
-void jf_kallsyms_del(struct bpf_ksym *ksym)
+/* Is @ip in a function that the transition under way replaces or brings? */
+bool jf_livepatch_waits_for(struct task_struct *task, unsigned long ip)
 {
-	spin_lock_irq(jf_kernel.bpf_lock);
-	list_del_rcu(&ksym->lnode);
-	spin_unlock_irq(jf_kernel.bpf_lock);
-	jf_call(perf_event_ksymbol)(PERF_RECORD_KSYMBOL_TYPE_OOL, ksym->start,
-				    ksym->end - ksym->start, true, ksym->name);
+	const struct klp_patch *patch = *jf_kernel.klp_transition_patch;
+
+	lockdep_assert_held(jf_kernel.klp_mutex);
+	return patch && klp_patch_pending(task) && has_function(patch, ip);
 }
+#else
+bool jf_livepatch_waits_for(struct task_struct *task, unsigned long ip)
+{
+	return false;
+}
+#endif
 
 void jf_each_bpf_prog(void (*visit)(const struct bpf_prog *prog))
 {
@@ -83,7 +88,7 @@ void jf_each_bpf_image(void (*visit)(const struct bpf_ksym *ksym))
 
 	rcu_read_lock();
 	list_for_each_entry_rcu(ksym, jf_kernel.bpf_kallsyms, lnode) {
-		if (ksym->prog || RB_EMPTY_NODE(&ksym->tnode.node[0]))
+		if (ksym->prog)
 			continue;
 		/* An image is freed only after its symbol has left the list. */
 		spin_lock_irq(jf_kernel.bpf_lock);

@@ -44,8 +44,7 @@ bool jf_is_compiled(unsigned long start, unsigned long last);
 bool jf_shows_addresses(const struct cred *cred);
 const struct optimized_kprobe *jf_optimized_kprobe(const struct kprobe *probe);
 
-void jf_kallsyms_add(struct bpf_ksym *ksym);
-void jf_kallsyms_del(struct bpf_ksym *ksym);
+bool jf_livepatch_waits_for(struct task_struct *task, unsigned long ip);
 
 /* The visited code can't die during the visit. */
 void jf_each_bpf_prog(void (*visit)(const struct bpf_prog *prog));

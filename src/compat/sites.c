@@ -16,6 +16,7 @@ static const struct {
 } names[JF_NR_SITES] = {
 	[JF_SITE_IS_TEXT]		= { "is_bpf_text_address" },
 	[JF_SITE_NAME]			= { "__bpf_address_lookup", "bpf_address_lookup" },
+	[JF_SITE_LIST]			= { "bpf_get_kallsym" },
 	[JF_SITE_UNWIND_START]		= { "__unwind_start" },
 	[JF_SITE_PROG_JITED]		= { "bpf_prog_fill_jited_linfo" },
 	[JF_SITE_PROG_EVENT]		= { "perf_event_bpf_event" },

@@ -9,6 +9,7 @@
 enum jf_site {
 	JF_SITE_IS_TEXT,		/* address */
 	JF_SITE_NAME,			/* address, &size, &offset, name */
+	JF_SITE_LIST,			/* index, &address, &type, name */
 	JF_SITE_UNWIND_START,		/* state, task, regs, first frame */
 	JF_SITE_PROG_JITED,		/* program */
 	JF_SITE_PROG_EVENT,		/* program, event */
@@ -49,6 +50,11 @@ static __always_inline struct pt_regs *jf_traced_regs(struct ftrace_regs *fregs)
 static __always_inline unsigned long jf_arg(struct pt_regs *regs, unsigned int n)
 {
 	return regs_get_kernel_argument(regs, n);
+}
+
+static inline void jf_set_first_arg(struct pt_regs *regs, unsigned long value)
+{
+	regs->di = value;
 }
 
 /*

@@ -14,7 +14,9 @@
 #include "hook/unwinder.h"
 
 #define SITE		"unwind_next_frame"
-#define REVIEW_PERIOD	(2 * HZ)
+
+/* A change of way patches code, so the stand-in stays this long after it was last called for. */
+#define REVIEW_PERIOD	(5 * HZ)
 
 enum mode { MODE_AUTO, MODE_KPROBE, MODE_FTRACE };
 
@@ -197,7 +199,7 @@ static void divert(struct pt_regs *regs, const void *function)
 {
 	if (READ_ONCE(switcher) == current)
 		return;
-	queue_delayed_work(JF_WORKQUEUE, &review_work, REVIEW_PERIOD);
+	mod_delayed_work(JF_WORKQUEUE, &review_work, REVIEW_PERIOD);
 	jf_divert(regs, function);
 }
 

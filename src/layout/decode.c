@@ -11,6 +11,10 @@
 #define OTHER_MAP	0x200
 #define WIDEST_STORE	64
 
+/* Of the arithmetic with an immediate. */
+#define ADD		0
+#define SUB		5
+
 #define PREFIX_FS	0x64
 #define PREFIX_GS	0x65
 #define PREFIX_16_BIT	0x66
@@ -134,15 +138,20 @@ static unsigned int writes_of(const struct operands *o)
 	return WRITES_REG | WRITES_RM | UNLISTED;
 }
 
+static bool is_sp_or_bp(u8 reg)
+{
+	return reg == JF_SP || reg == JF_BP;
+}
+
 static void clobber(struct jf_op *op, u8 reg)
 {
 	op->clobbers_sp |= reg == JF_SP;
 	op->clobbers_bp |= reg == JF_BP;
-	if (op->effect == JF_NOTHING && (reg == JF_SP || reg == JF_BP))
+	if (op->effect == JF_NOTHING && is_sp_or_bp(reg))
 		op->effect = JF_CLOBBER;
 }
 
-static void set_effect(struct jf_op *op, enum jf_effect effect, u8 dst, u8 src, s32 value)
+static void set_effect(struct jf_op *op, enum jf_effect effect, u8 dst, u8 src, s64 value)
 {
 	op->effect = effect;
 	op->dst = dst;
@@ -185,7 +194,7 @@ static bool decode_move(const struct operands *o, struct jf_op *op)
 {
 	s32 disp = o->insn->displacement.value, imm = o->insn->immediate.value;
 
-	if (!o->wide)
+	if (!o->wide || (o->base == JF_NO_REG && !is_sp_or_bp(o->reg) && !is_sp_or_bp(o->rm)))
 		return false;
 
 	if (o->opcode == 0x89 && o->rm != JF_NO_REG)
@@ -198,12 +207,12 @@ static bool decode_move(const struct operands *o, struct jf_op *op)
 		set_effect(op, JF_LOAD, o->reg, o->base, disp);
 	else if (o->opcode == 0x8d && o->base != JF_NO_REG)
 		set_effect(op, JF_MOVE, o->reg, o->base, disp);
-	else if ((o->opcode != 0x81 && o->opcode != 0x83) || (o->rm != JF_SP && o->rm != JF_BP))
+	else if ((o->opcode != 0x81 && o->opcode != 0x83) || !is_sp_or_bp(o->rm))
 		return false;
-	else if (o->group == 0)
+	else if (o->group == ADD)
 		set_effect(op, JF_MOVE, o->rm, o->rm, imm);
-	else if (o->group == 5 && imm > -0x7fffffff)
-		set_effect(op, JF_MOVE, o->rm, o->rm, -imm);
+	else if (o->group == SUB)
+		set_effect(op, JF_MOVE, o->rm, o->rm, -(s64)imm);
 	else
 		return false;
 
@@ -305,13 +314,30 @@ static bool decode_implicit(const struct operands *o, struct jf_op *op)
 	return true;
 }
 
+static void describe_shape(const struct operands *o, const struct jf_op *op, struct jf_shape *shape)
+{
+	const struct insn *insn = o->insn;
+	bool branches = op->flow == JF_CALL || op->flow == JF_JUMP || op->flow == JF_BRANCH;
+	bool addresses = op->effect == JF_MOVE || op->effect == JF_LOAD || op->effect == JF_STORE;
+
+	*shape = (struct jf_shape){};
+	shape->head_size = insn->length - insn->displacement.nbytes - insn->immediate1.nbytes -
+			   insn->immediate2.nbytes;
+	if (addresses && o->base != JF_NO_REG) {
+		shape->value_size = insn->displacement.nbytes;
+	} else if (addresses || branches) {
+		shape->value_size = insn->immediate.nbytes;
+		shape->negated = addresses && o->group == SUB && o->opcode < 0x84;
+	}
+}
+
 /* Decode the instruction at @text, of which @room bytes may be read. */
-void jf_decode(const u8 *text, u32 room, struct jf_op *op)
+void jf_decode(const u8 *text, u32 room, struct jf_op *op, struct jf_shape *shape)
 {
 	struct operands o;
 	struct insn insn;
 
-	*op = (struct jf_op){ .length = 1 };
+	*op = (struct jf_op){ .length = 1, .width = 1 };
 	/* REX2 and EVEX can name more registers, and make two pushes in one. */
 	if (jf_insn_decode(&insn, text, room < MAX_INSN_SIZE ? room : MAX_INSN_SIZE) ||
 	    insn.rex_prefix.nbytes > 1 || insn.vex_prefix.nbytes > 3 ||
@@ -323,4 +349,5 @@ void jf_decode(const u8 *text, u32 room, struct jf_op *op)
 	read_operands(&insn, &o);
 	if (!decode_implicit(&o, op) && !decode_move(&o, op))
 		decode_generic(&o, op);
+	describe_shape(&o, op, shape);
 }

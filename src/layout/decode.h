@@ -36,7 +36,7 @@ enum jf_flow {
 };
 
 struct jf_op {
-	s32 value;
+	s64 value;
 	u8 length;
 	u8 effect;
 	u8 flow;
@@ -47,6 +47,14 @@ struct jf_op {
 	bool clobbers_bp;
 };
 
-void jf_decode(const u8 *text, u32 room, struct jf_op *op);
+/* Where an op's value is in its instruction. */
+struct jf_shape {
+	u8 head_size;	/* the value follows this many bytes */
+	u8 value_size;
+	bool negated;
+};
+
+void jf_decode(const u8 *text, u32 room, struct jf_op *op, struct jf_shape *shape);
+void jf_decode_memo(const u8 *text, u32 room, struct jf_op *op);
 
 #endif /* _JF_DECODE_H */

@@ -23,7 +23,7 @@
 #define EXITS		0x4000
 #define CALLS		0x8000
 
-#define BPF_LIMIT	64	/* on states and rows; the JIT needs under ten */
+#define BPF_LIMIT	16	/* on states and rows; the JIT needs half as many */
 #define MAX_VISITS	6
 #define PATCH_SIZE	5
 #define INT3		0xcc
@@ -191,7 +191,7 @@ static void walk(struct analysis *a, u32 offset)
 		    a->size - offset >= PATCH_SIZE)
 			op = (struct jf_op){ .length = PATCH_SIZE };
 		else
-			jf_decode(a->text + offset, a->size - offset, &op);
+			jf_decode_memo(a->text + offset, a->size - offset, &op);
 		claim_interior(a, offset, op.length);
 
 		state = a->states[index];

@@ -39,7 +39,7 @@ static void blame(struct jf_state *state, enum jitframe_reason reason)
 }
 
 /* The depth of @reg + @offset, if @reg is known to point into the frame. */
-static bool locate(const struct jf_state *state, u8 reg, s32 offset, s64 *depth)
+static bool locate(const struct jf_state *state, u8 reg, s64 offset, s64 *depth)
 {
 	s16 base = JF_LOST;
 
@@ -90,7 +90,7 @@ static bool holds_callers_bp(const struct jf_state *state, u8 reg)
 	return reg == JF_BP ? state->bp == JF_CALLERS : reg != JF_NO_REG && reg == state->carrier;
 }
 
-static bool is_saved_at(const struct jf_state *state, u8 reg, s32 offset)
+static bool is_saved_at(const struct jf_state *state, u8 reg, s64 offset)
 {
 	s64 depth;
 
@@ -98,7 +98,7 @@ static bool is_saved_at(const struct jf_state *state, u8 reg, s32 offset)
 	       (depth == state->saves[0] || depth == state->saves[1]);
 }
 
-static void store(struct jf_state *state, u8 reg, s32 offset, u8 width, bool callers_bp)
+static void store(struct jf_state *state, u8 reg, s64 offset, u8 width, bool callers_bp)
 {
 	s64 depth;
 
@@ -141,7 +141,7 @@ static void move(struct jf_state *state, const struct jf_op *op, bool callers_bp
 		state->bp = in_frame(depth) ? depth : JF_LOST;
 }
 
-static bool is_move(const struct jf_op *op, u8 dst, u8 src, s32 value)
+static bool is_move(const struct jf_op *op, u8 dst, u8 src, s64 value)
 {
 	return op->effect == JF_MOVE && op->dst == dst && op->src == src && op->value == value;
 }

@@ -9,7 +9,6 @@
 #include "compat/sites.h"
 #include "providers/provider.h"
 
-#define TRAMPOLINE	"bpf-trampoline"
 #define STRUCT_OPS	"bpf-struct-ops"
 
 static const struct jitframe_row unwritten = { .reason = JITFRAME_PENDING };
@@ -38,16 +37,17 @@ static void add_image(const struct bpf_ksym *ksym, enum jf_occasion occasion)
 		.name = ksym->name,
 		.start = ksym->start,
 		.size = ksym->end - ksym->start,
-		.code = JITFRAME_CODE_BPF_TRAMPOLINE,
 		.flags = JITFRAME_LISTED | JITFRAME_HARDENED,
 	};
 
 	if (strstarts(ksym->name, "bpf_trampoline_")) {
-		desc.kind = TRAMPOLINE;
+		desc.kind = "bpf-trampoline";
+		desc.code = JITFRAME_CODE_BPF_TRAMPOLINE;
 		desc.flags |= JITFRAME_AT_ENTRY;
 		desc.rows = &unwritten;
 	} else if (strstarts(ksym->name, "bpf__")) {
 		desc.kind = STRUCT_OPS;
+		desc.code = JITFRAME_CODE_BPF_TRAMPOLINE;
 	} else if (strstarts(ksym->name, "bpf_dispatcher_")) {
 		desc.kind = "bpf-dispatcher";
 		desc.rows = &frameless;
@@ -84,10 +84,15 @@ static void add_struct_ops(unsigned long start, unsigned long end, enum jf_occas
 	jf_provide(&desc, occasion);
 }
 
-static bool is_ours(unsigned long addr, const char *kind, struct jitframe_info *info)
+static bool is_trampoline(unsigned long addr, struct jitframe_info *info)
 {
 	return !jitframe_query(addr, info) && info->owner == THIS_MODULE &&
-	       !strcmp(info->kind, kind);
+	       info->code == JITFRAME_CODE_BPF_TRAMPOLINE;
+}
+
+static bool is_struct_ops(unsigned long addr, struct jitframe_info *info)
+{
+	return is_trampoline(addr, info) && !(info->flags & JITFRAME_AT_ENTRY);
 }
 
 static void on_write(struct pt_regs *regs)
@@ -101,7 +106,7 @@ static void on_write(struct pt_regs *regs)
 		return;
 
 	/* If the limit is the page's end, the last member's region reaches over this one. */
-	shared = is_ours(start, STRUCT_OPS, &last) && last.start < start;
+	shared = is_struct_ops(start, &last) && last.start < start;
 	jitframe_unregister_range(THIS_MODULE, start, limit - start);
 	if (shared)
 		add_struct_ops(last.start, start, JF_AT_BIRTH);
@@ -114,11 +119,11 @@ static void on_seal(struct pt_regs *regs)
 	unsigned long start = jf_arg(regs, 0), addr;
 	struct jitframe_info info;
 
-	if (is_ours(start, TRAMPOLINE, &info)) {
+	if (is_trampoline(start, &info) && (info.flags & JITFRAME_AT_ENTRY)) {
 		derive(info.start);
 		return;
 	}
-	for (addr = start; addr - start < PAGE_SIZE && is_ours(addr, STRUCT_OPS, &info);
+	for (addr = start; addr - start < PAGE_SIZE && is_struct_ops(addr, &info);
 	     addr = info.start + info.size)
 		derive(info.start);
 }

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _JF_BLOCKERS_H
+#define _JF_BLOCKERS_H
+
+struct task_struct;
+
+/* Why a task would hold up a live patch. */
+struct jf_blocker {
+	const char *reason;	/* NULL if it wouldn't */
+	unsigned long ip;	/* the frame to blame, or 0 */
+};
+
+void jf_examine_task(struct task_struct *task, struct jf_blocker *blocker);
+
+#endif /* _JF_BLOCKERS_H */

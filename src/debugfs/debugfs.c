@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The directory, the stats file, and the fields that the lists share. */
+#include <linux/debugfs.h>
+#include <linux/string_helpers.h>
+
+#include "compat/kernel.h"
+#include "debugfs/debugfs.h"
+#include "history.h"
+#include "hook/hook.h"
+#include "providers/provider.h"
+#include "registry.h"
+#include "stats.h"
+#include "worker.h"
+
+static struct dentry *directory;
+
+/* All ones, or 0 where /proc/kallsyms would hide the address from this reader. */
+unsigned long jf_address_mask(const struct seq_file *m, bool hardened)
+{
+	const struct jf_reader *reader = m->private;
+
+	return reader->with_addresses && !(hardened && jf_bpf_is_hidden()) ? ~0UL : 0;
+}
+
+void jf_show_range(struct seq_file *m, unsigned long start, u32 size, bool hardened)
+{
+	unsigned long mask = jf_address_mask(m, hardened);
+
+	seq_printf(m, "%016lx-%016lx ", start & mask, (start + size) & mask);
+}
+
+void jf_show_id(struct seq_file *m, u32 id)
+{
+	if (id)
+		seq_printf(m, "%6u ", id);
+	else
+		seq_puts(m, "     - ");
+}
+
+void jf_show_time(struct seq_file *m, u64 time)
+{
+	if (time)
+		seq_printf(m, "%5llu.%09llu ", time / NSEC_PER_SEC, time % NSEC_PER_SEC);
+	else
+		seq_printf(m, "%15s ", "-");
+}
+
+/* Anything but a printable ASCII character becomes \ and three octal digits. */
+void jf_show_name(struct seq_file *m, const char *name, char after)
+{
+	seq_escape_str(m, *name ? name : "-", ESCAPE_OCTAL | ESCAPE_NAP | ESCAPE_APPEND, " \\");
+	seq_putc(m, after);
+}
+
+static void wait_for_births(void)
+{
+	jf_providers_flush();
+	jf_worker_flush();
+}
+
+static int open_list(struct inode *inode, struct file *file)
+{
+	struct jf_reader *reader = __seq_open_private(file, inode->i_private, sizeof(*reader));
+
+	if (!reader)
+		return -ENOMEM;
+	reader->with_addresses = jf_shows_addresses(file->f_cred);
+	wait_for_births();
+	return 0;
+}
+
+static const struct file_operations list_fops = {
+	.owner = THIS_MODULE,
+	.open = open_list,
+	.read = seq_read,
+	.llseek = seq_lseek,
+	.release = seq_release_private,
+};
+
+static int stats_show(struct seq_file *m, void *unused)
+{
+	u64 deaths;
+
+	wait_for_births();
+	deaths = READ_ONCE(jf_history.deaths);
+	jf_hook_show(m);
+	seq_printf(m, "regions %lu\n", jf_registry_count());
+	seq_printf(m, "region_bytes %lu\n", jf_registry_bytes());
+	seq_printf(m, "history_lost %llu\n", deaths - min(deaths, jf_history.size));
+	jf_stats_show(m);
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(stats);
+
+static void create_list(const char *name, const struct seq_operations *ops)
+{
+	debugfs_create_file(name, 0400, directory, (void *)ops, &list_fops);
+}
+
+/* Returns whether the files exist.  The hook works without them. */
+bool jf_debugfs_start(void)
+{
+	directory = debugfs_create_dir(KBUILD_MODNAME, NULL);
+	create_list("regions", &jf_regions_ops);
+	create_list("layouts", &jf_layouts_ops);
+	create_list("history", &jf_history_ops);
+	create_list("blockers", &jf_blockers_ops);
+	debugfs_create_file("stats", 0400, directory, NULL, &stats_fops);
+	return !IS_ERR(directory);
+}
+
+void jf_debugfs_stop(void)
+{
+	debugfs_remove(directory);
+}

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The history file.  Position n + 1 is death number n. */
+#include "debugfs/debugfs.h"
+#include "history.h"
+
+static void *start(struct seq_file *m, loff_t *pos)
+{
+	struct jf_reader *reader = m->private;
+	struct jf_grave grave;
+
+	if (!*pos)
+		return SEQ_START_TOKEN;
+	reader->cursor = *pos - 1;
+	if (!jf_history_get(&reader->cursor, &grave))
+		return NULL;
+	*pos = reader->cursor + 1;
+	return reader;
+}
+
+static void *next(struct seq_file *m, void *item, loff_t *pos)
+{
+	++*pos;
+	return start(m, pos);
+}
+
+static void stop(struct seq_file *m, void *item)
+{
+}
+
+static int show(struct seq_file *m, void *item)
+{
+	const struct jf_reader *reader = item;
+	struct jf_grave grave;
+	u64 number;
+
+	if (item == SEQ_START_TOKEN) {
+		seq_printf(m, "%-33s %-17s %6s %15s %15s name\n", "# start-end", "kind", "id", "born",
+			   "died");
+		return 0;
+	}
+	number = reader->cursor;
+	if (!jf_history_get(&number, &grave) || number != reader->cursor)
+		return SEQ_SKIP;
+
+	jf_show_range(m, grave.start, grave.size, grave.hardened);
+	seq_printf(m, "%-17s ", grave.kind);
+	jf_show_id(m, grave.id);
+	jf_show_time(m, grave.born);
+	jf_show_time(m, grave.died);
+	jf_show_name(m, grave.name, '\n');
+	return 0;
+}
+
+const struct seq_operations jf_history_ops = {
+	.start = start,
+	.next = next,
+	.stop = stop,
+	.show = show,
+};

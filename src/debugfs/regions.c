@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The regions and layouts files. */
+#include <linux/module.h>
+
+#include "debugfs/debugfs.h"
+#include "registry.h"
+
+static const char *const base_names[] = {
+	[JITFRAME_SP]		= "sp",
+	[JITFRAME_BP]		= "bp",
+	[JITFRAME_DX]		= "dx",
+};
+
+static const char *const reason_names[] = {
+	[JITFRAME_UNSPECIFIED]	= "unspecified",
+	[JITFRAME_NOT_CODE]	= "not-code",
+	[JITFRAME_PENDING]	= "pending",
+	[JITFRAME_UNREACHED]	= "unreached",
+	[JITFRAME_CONFLICT]	= "conflict",
+	[JITFRAME_SP_LOST]	= "sp-lost",
+	[JITFRAME_BP_LOST]	= "bp-lost",
+	[JITFRAME_BAD_DEPTH]	= "bad-depth",
+	[JITFRAME_BAD_INSN]	= "bad-instruction",
+	[JITFRAME_BAD_EXIT]	= "bad-exit",
+	[JITFRAME_OVERLAP]	= "overlap",
+	[JITFRAME_TOO_COMPLEX]	= "too-complex",
+};
+
+static const char *layout_of(const struct jf_region *region)
+{
+	bool known = false, unknown = false;
+	unsigned int i;
+
+	for (i = 0; i < region->nr_rows; i++) {
+		if (region->rows[i].base)
+			known = true;
+		else if (region->rows[i].reason != JITFRAME_NOT_CODE)
+			unknown = true;
+	}
+	if (!known)
+		return "unknown";
+	return unknown ? "partial" : "exact";
+}
+
+static void show_row(struct seq_file *m, const struct jitframe_row *row, unsigned long origin)
+{
+	seq_printf(m, "\t+0x%04x ", row->offset);
+	if (!row->base) {
+		seq_printf(m, "unknown %s\n", reason_names[row->reason]);
+		return;
+	}
+	seq_printf(m, "cfa=%s+%d ", base_names[row->base], row->cfa);
+	if (row->bp)
+		seq_printf(m, "bp=cfa%d", row->bp);
+	else
+		seq_puts(m, "bp=same");
+	if (row->flags & JITFRAME_ROW_DETOUR)
+		seq_printf(m, " %s=%016lx", row->flags & JITFRAME_ROW_COPY ? "copy" : "detour",
+			   origin);
+	seq_putc(m, '\n');
+}
+
+static int show_region(struct seq_file *m, void *item)
+{
+	const struct jf_region *region = item;
+
+	if (item == SEQ_START_TOKEN) {
+		seq_printf(m, "%-33s %-17s %-7s %6s %15s %-8s name\n", "# start-end", "kind",
+			   "layout", "id", "born", "owner");
+		return 0;
+	}
+	jf_show_range(m, region->start, region->size, jf_region_is_hardened(region));
+	seq_printf(m, "%-17s %-7s ", jf_region_kind(region), layout_of(region));
+	jf_show_id(m, region->id);
+	jf_show_time(m, region->born);
+	/* A module's regions go a grace period before it does. */
+	jf_show_name(m, module_name(region->owner), ' ');
+	jf_show_name(m, jf_region_name(region), '\n');
+	return 0;
+}
+
+static int show_layout(struct seq_file *m, void *item)
+{
+	const struct jf_region *region = item;
+	unsigned long origin;
+	unsigned int i;
+
+	show_region(m, item);
+	if (item == SEQ_START_TOKEN)
+		return 0;
+	origin = region->origin & jf_address_mask(m, jf_region_is_hardened(region));
+	for (i = 0; i < region->nr_rows; i++)
+		show_row(m, &region->rows[i], origin);
+	return 0;
+}
+
+/* Going by address keeps the lines sorted and apart, whatever changes between reads. */
+static void *region_at_cursor(const struct jf_reader *reader)
+{
+	const struct jf_region *region = jf_registry_next(reader->cursor);
+
+	while (region && region->start < reader->cursor)
+		region = jf_registry_next(jf_region_end(region));
+	return (void *)region;
+}
+
+static void *start_regions(struct seq_file *m, loff_t *pos)
+	__acquires(RCU)
+{
+	struct jf_reader *reader = m->private;
+
+	rcu_read_lock();
+	if (*pos)
+		return region_at_cursor(reader);
+	reader->cursor = 0;
+	return SEQ_START_TOKEN;
+}
+
+static void *next_region(struct seq_file *m, void *item, loff_t *pos)
+{
+	struct jf_reader *reader = m->private;
+
+	++*pos;
+	if (item != SEQ_START_TOKEN)
+		reader->cursor = jf_region_end(item);
+	return region_at_cursor(reader);
+}
+
+static void stop_regions(struct seq_file *m, void *item)
+	__releases(RCU)
+{
+	rcu_read_unlock();
+}
+
+const struct seq_operations jf_regions_ops = {
+	.start = start_regions,
+	.next = next_region,
+	.stop = stop_regions,
+	.show = show_region,
+};
+
+const struct seq_operations jf_layouts_ops = {
+	.start = start_regions,
+	.next = next_region,
+	.stop = stop_regions,
+	.show = show_layout,
+};
