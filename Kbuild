@@ -5,7 +5,7 @@ jitframe-y := $(addprefix src/, main.o api.o blockers.o check.o derive.o history
 	registry.o root.o stats.o step.o symbols.o worker.o \
 	debugfs/blockers.o debugfs/debugfs.o debugfs/history.o debugfs/regions.o \
 	compat/imports.o compat/kernel.o compat/private.o compat/sites.o \
-	hook/hook.o layout/decode.o layout/layout.o layout/memo.o layout/state.o \
+	hook/hook.o layout/decode.o layout/layout.o layout/state.o \
 	providers/provider.o providers/bpf_prog.o providers/bpf_trampoline.o \
 	providers/ftrace.o providers/kprobes.o)
 jitframe-$(CONFIG_UNWINDER_ORC) += src/hook/orc.o

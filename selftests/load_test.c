@@ -33,7 +33,7 @@ CASE(module_unloading_restores_the_kernel)
 
 	EXPECT_EQ(stock, !!symbol_address("bpf_has_frame_pointer"));
 	load("jitframe", "");
-	install_seccomp_filter();
+	install_seccomp_filter(0);
 	EXPECT_TRUE(unwinds_through_bpf());
 	EXPECT_GT(read_stat("hits"), 0);
 	EXPECT_FALSE(nothing_is_left());

@@ -236,7 +236,7 @@ CASE(regions_hide_what_kallsyms_hides)
 
 	load("jitframe", "");
 	load_long_program(10);
-	install_seccomp_filter();
+	install_seccomp_filter(0);
 	start_workload(probe, &running[0]);
 	swap_number(HARDEN, 0);
 	EXPECT_FALSE(contains(read_file(REGIONS), HIDDEN));

@@ -102,7 +102,7 @@ CASE(stack_names_a_seccomp_filter)
 
 	load("jitframe", "");
 	before = count_regions("bpf-classic");
-	install_seccomp_filter();
+	install_seccomp_filter(0);
 	EXPECT_EQ(count_regions("bpf-classic"), before + 1);
 	EXPECT_EQ(count_differences_from_kallsyms(), 0);
 }

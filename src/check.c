@@ -9,7 +9,6 @@
 
 #define REGION_FLAGS	(JITFRAME_REPLACE | JITFRAME_LISTED | JITFRAME_HARDENED | JITFRAME_AT_ENTRY)
 #define ROW_FLAGS	(JITFRAME_ROW_NO_CALL | JITFRAME_ROW_DETOUR | JITFRAME_ROW_COPY)
-#define KIND_CHARACTERS	"abcdefghijklmnopqrstuvwxyz0123456789-"
 
 /* Log @cause, which holds nothing that the caller supplied, and return @err. */
 int jf_refuse(const struct module *owner, int err, const char *cause)
@@ -80,13 +79,17 @@ int jf_check_rows(const struct module *owner, const struct jitframe_row *rows,
 
 static int check_names(const struct jitframe_desc *desc)
 {
+	const char *end = desc->kind;
+
 	if (!desc->kind || !*desc->kind || !desc->name || !*desc->name)
 		return jf_refuse(desc->owner, -EINVAL, "the kind or the name is missing");
-	if (strnlen(desc->kind, JITFRAME_MAX_KIND + 1) > JITFRAME_MAX_KIND)
+	while ((*end >= 'a' && *end <= 'z') || (*end >= '0' && *end <= '9') || *end == '-')
+		end++;
+	if (end - desc->kind > JITFRAME_MAX_KIND)
 		return jf_refuse(desc->owner, -ENAMETOOLONG, "the kind is too long");
 	if (strnlen(desc->name, JITFRAME_MAX_NAME + 1) > JITFRAME_MAX_NAME)
 		return jf_refuse(desc->owner, -ENAMETOOLONG, "the name is too long");
-	if (desc->kind[strspn(desc->kind, KIND_CHARACTERS)])
+	if (*end)
 		return jf_refuse(desc->owner, -EINVAL, "the kind isn't made of a-z, 0-9 and -");
 	return 0;
 }

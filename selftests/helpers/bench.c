@@ -247,14 +247,14 @@ static void compare_cycles(const char *what, const char *program, void (*cycle)(
 
 static double install_filters(void)
 {
-	const unsigned int count = 200;
+	const unsigned int count = 100;
 	double start, time;
 	unsigned int i;
 
 	if (!fork()) {
 		start = busy();
 		for (i = 0; i < count; i++)
-			install_seccomp_filter();
+			install_seccomp_filter(length);
 		settle();
 		time = (busy() - start) / count;
 		_exit(write(sockets[0], &time, sizeof(time)) != sizeof(time));
@@ -271,8 +271,15 @@ static void bench_attaching(void)
 	offset = start_optimized_probe() - symbol_address(PROBED);
 	stop_tracers();
 	compare_cycles("an optimised kprobe", "on_kprobe", cycle_kprobe);
+}
+
+static void bench_seccomp(void)
+{
 	must(!socketpair(AF_UNIX, SOCK_DGRAM, 0, sockets));
-	compare("Installing a seccomp filter", install_filters, "", 1.10);
+	length = 100;
+	compare("Installing a seccomp filter that lists 100 calls", install_filters, "", 1.10);
+	length = 0;
+	compare("The same, listing none", install_filters, "", 1.10);
 }
 
 struct scale {
@@ -332,7 +339,8 @@ int main(int argc, char **argv)
 		void (*run)(void);
 	} groups[] = {
 		{ "traces", bench_traces }, { "programs", bench_programs },
-		{ "attaching", bench_attaching }, { "scale", bench_scale },
+		{ "attaching", bench_attaching }, { "seccomp", bench_seccomp },
+		{ "scale", bench_scale },
 	};
 	unsigned int i, ran = 0;
 	int arg;
@@ -355,6 +363,6 @@ int main(int argc, char **argv)
 	close(device);
 	restore_system();
 	if (!ran)
-		give_up("the groups are traces, programs, attaching and scale");
+		give_up("the groups are traces, programs, attaching, seccomp and scale");
 	return !!missed;
 }

@@ -121,7 +121,7 @@ static void churn_seccomp(void)
 	pid_t pid = vfork();
 
 	if (!pid) {
-		install_seccomp_filter();
+		install_seccomp_filter(0);
 		_exit(0);
 	}
 	waitpid(pid, NULL, 0);

@@ -13,7 +13,7 @@ HEADERS := $(wildcard *.h $(TOP)/src/layout/*.h $(TOP)/include/jitframe/*.h)
 CFLAGS := -O1 -g -Wall -Werror -D_GNU_SOURCE -I$(TOP)/include -I$(TOP)/src \
 	-isystem $(TOOLS)/include -isystem $(TOOLS)/arch/x86/include \
 	-isystem $(TOOLS)/arch/x86/lib -isystem $(TOOLS)/testing/selftests \
-	-fsanitize=address,undefined -fno-sanitize-recover=all -Wl,--wrap=jf_decode_memo
+	-fsanitize=address,undefined -fno-sanitize-recover=all -Wl,--wrap=jf_state_meet
 
 all: $(OUTPUT)/layout_test
 

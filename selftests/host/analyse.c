@@ -4,25 +4,36 @@
 #include <string.h>
 
 #include "analyse.h"
-#include "layout/decode.h"
 #include "layout/layout.h"
+#include "layout/memo.h"
+#include "layout/state.h"
 
-static unsigned long decodes;
+static unsigned long changes;
 
-/* The linker's --wrap puts this between the analyser and its decoder. */
-typeof(jf_decode_memo) __real_jf_decode_memo, __wrap_jf_decode_memo;
+/* The linker's --wrap puts this between the analysis and its states. */
+typeof(jf_state_meet) __real_jf_state_meet, __wrap_jf_state_meet;
 
-/* Count the calls, and check every remembered answer against a fresh one. */
-void __wrap_jf_decode_memo(const u8 *text, u32 room, struct jf_op *op)
+bool __wrap_jf_state_meet(struct jf_state *state, const struct jf_state *other)
 {
-	struct jf_shape shape;
-	struct jf_op fresh;
+	bool changed = __real_jf_state_meet(state, other);
 
-	decodes++;
-	__real_jf_decode_memo(text, room, op);
-	jf_decode(text, room, &fresh, &shape);
-	assert(op->flow == fresh.flow);
-	assert(op->flow == JF_INVALID || !memcmp(op, &fresh, sizeof(fresh)));
+	changes += changed;
+	return changed;
+}
+
+/* At every offset, what is remembered must be what the decoder says afresh. */
+static void check_memo(const u8 *text, size_t size)
+{
+	static struct jf_memo memo;
+	size_t offset;
+
+	for (offset = 0; offset < size && offset < 256; offset++) {
+		struct jf_op fresh, op = jf_memo_decode(&memo, text + offset, size - offset);
+
+		jf_decode(text + offset, size - offset, &fresh);
+		assert(op.flow == fresh.flow);
+		assert(op.flow == JF_INVALID || (op.bits == fresh.bits && op.value == fresh.value));
+	}
 }
 
 /* Each buffer has just the size that the module gives it, for the sanitisers to watch. */
@@ -34,10 +45,11 @@ struct layout analyse(const void *text, size_t size, enum jitframe_code code)
 
 	if (!layout.rows || !scratch || !copy)
 		abort();
-	decodes = 0;
+	changes = 0;
 	layout.nr_rows = jf_layout_derive(memcpy(copy, text, size), size, code, scratch,
 					  layout.rows, max_rows);
-	layout.decodes = decodes;
+	layout.revisits = changes;
+	check_memo(copy, size);
 	free(copy);
 	free(scratch);
 	return layout;

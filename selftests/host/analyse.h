@@ -9,7 +9,7 @@
 struct layout {
 	struct jitframe_row *rows;	/* for free() */
 	unsigned int nr_rows;
-	unsigned long decodes;		/* how many instructions it decoded */
+	unsigned long revisits;		/* to instructions that it had seen before */
 };
 
 struct layout analyse(const void *text, size_t size, enum jitframe_code code);

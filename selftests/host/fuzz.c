@@ -28,7 +28,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (size-- < 2)
 		return 0;
 	layout = analyse(data + 1, size, data[0] % (JITFRAME_CODE_BPF_TRAMPOLINE + 1));
-	assert(layout.decodes <= MAX_VISITS * size);
+	assert(layout.revisits <= (MAX_VISITS - 1) * size);
 	assert(layout.nr_rows && layout.rows[0].offset == 0);
 	for (i = 0; i < layout.nr_rows; i++) {
 		assert(layout.rows[i].offset < size);

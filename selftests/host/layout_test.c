@@ -133,7 +133,7 @@ TEST(too_many_states_are_refused)
 		code[i] = i % 2 ? 0x58 : 0x50;
 	layout = analyse(code, sizeof(code), JITFRAME_CODE_PLAIN);
 	EXPECT_EQ(layout.rows[0].reason, JITFRAME_TOO_COMPLEX);
-	EXPECT_LT(layout.decodes, sizeof(code) / 2);
+	EXPECT_EQ(layout.nr_rows, 2);
 	free(layout.rows);
 }
 
@@ -151,7 +151,8 @@ TEST(work_is_linear)
 	memcpy(code + 1 + 2 * blocks, "\x50\xeb\xfb", 3);
 	layout = analyse(code, 2 * blocks + 4, JITFRAME_CODE_PLAIN);
 	EXPECT_EQ(row_at(layout, 1)->reason, JITFRAME_CONFLICT);
-	EXPECT_LE(layout.decodes, 3 * blocks);
+	EXPECT_GE(layout.revisits, blocks);
+	EXPECT_LE(layout.revisits, 2 * blocks);
 	free(layout.rows);
 	free(code);
 }

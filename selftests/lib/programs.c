@@ -10,6 +10,11 @@
 /* In longer programs, some verifiers run out of memory tracking the stack. */
 #define STACK_LIMIT	100000
 
+#define LOAD_SECCOMP(field) \
+	((struct sock_filter)BPF_STMT(BPF_LD | BPF_ABS, offsetof(struct seccomp_data, field)))
+#define SKIP_IF_EQUAL(value, skip) \
+	((struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, skip, 0))
+
 static struct bpf_object *open_object(const char *file)
 {
 	struct bpf_object *object;
@@ -154,16 +159,24 @@ int attach_classic_filter(int socket)
 	return setsockopt(socket, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof(filter));
 }
 
-/* It allows everything, after reading an argument so that the kernel can't cache that. */
-void install_seccomp_filter(void)
+/*
+ * It lists the first @listed system calls, as a sandbox would, but allows the rest
+ * too, after reading an argument so that the kernel can't cache the answer.
+ */
+void install_seccomp_filter(unsigned int listed)
 {
-	struct sock_filter code[] = {
-		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, 12345, 0, 1),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-	};
-	const struct sock_fprog filter = { ARRAY_SIZE(code), code };
+	const struct sock_filter allow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
+	struct sock_filter code[listed + 5];
+	struct sock_fprog filter = { .filter = code };
+	unsigned int call;
 
+	if (listed)
+		code[filter.len++] = LOAD_SECCOMP(nr);
+	for (call = 0; call < listed; call++)
+		code[filter.len++] = SKIP_IF_EQUAL(call, listed - call + 1);
+	code[filter.len++] = LOAD_SECCOMP(args);
+	code[filter.len++] = SKIP_IF_EQUAL(12345, 1);
+	code[filter.len++] = allow;
+	code[filter.len++] = allow;
 	must(!prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter));
 }

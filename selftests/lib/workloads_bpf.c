@@ -157,7 +157,7 @@ static void run_socket(struct running *r)
 
 static void start_seccomp(struct running *r)
 {
-	install_seccomp_filter();
+	install_seccomp_filter(0);
 }
 
 static void run_seccomp(struct running *r)

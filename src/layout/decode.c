@@ -9,7 +9,7 @@
 
 #define TWO_BYTE	0x100	/* added to an opcode that follows 0x0f */
 #define OTHER_MAP	0x200
-#define WIDEST_STORE	64
+#define WIDEST_STORE	6	/* as an order: 64 bytes */
 
 /* Of the arithmetic with an immediate. */
 #define ADD		0
@@ -174,9 +174,9 @@ static void decode_generic(const struct operands *o, struct jf_op *op)
 	if ((writes & WRITES_RM) && o->base != JF_NO_REG) {
 		set_effect(op, JF_STORE, o->base, JF_NO_REG, insn->displacement.value);
 		if (writes & UNLISTED)
-			op->width = WIDEST_STORE;
+			op->width_order = WIDEST_STORE;
 		else
-			op->width = writes & ONE_BYTE ? 1 : insn->opnd_bytes;
+			op->width_order = writes & ONE_BYTE ? 0 : __builtin_ctz(insn->opnd_bytes);
 	}
 	if (writes & WRITES_RM)
 		clobber(op, o->rm);
@@ -216,7 +216,7 @@ static bool decode_move(const struct operands *o, struct jf_op *op)
 	else
 		return false;
 
-	op->width = 8;
+	op->width_order = 3;
 	return true;
 }
 
@@ -314,30 +314,30 @@ static bool decode_implicit(const struct operands *o, struct jf_op *op)
 	return true;
 }
 
-static void describe_shape(const struct operands *o, const struct jf_op *op, struct jf_shape *shape)
+static void locate_value(const struct operands *o, struct jf_op *op)
 {
 	const struct insn *insn = o->insn;
 	bool branches = op->flow == JF_CALL || op->flow == JF_JUMP || op->flow == JF_BRANCH;
 	bool addresses = op->effect == JF_MOVE || op->effect == JF_LOAD || op->effect == JF_STORE;
+	u8 head_size = insn->length - insn->displacement.nbytes - insn->immediate1.nbytes -
+		       insn->immediate2.nbytes;
 
-	*shape = (struct jf_shape){};
-	shape->head_size = insn->length - insn->displacement.nbytes - insn->immediate1.nbytes -
-			   insn->immediate2.nbytes;
+	op->head_size = head_size < 7 ? head_size : 7;
 	if (addresses && o->base != JF_NO_REG) {
-		shape->value_size = insn->displacement.nbytes;
+		op->value_size = insn->displacement.nbytes;
 	} else if (addresses || branches) {
-		shape->value_size = insn->immediate.nbytes;
-		shape->negated = addresses && o->group == SUB && o->opcode < 0x84;
+		op->value_size = insn->immediate.nbytes;
+		op->negated = addresses && o->group == SUB && o->opcode < 0x84;
 	}
 }
 
 /* Decode the instruction at @text, of which @room bytes may be read. */
-void jf_decode(const u8 *text, u32 room, struct jf_op *op, struct jf_shape *shape)
+void jf_decode(const u8 *text, u32 room, struct jf_op *op)
 {
 	struct operands o;
 	struct insn insn;
 
-	*op = (struct jf_op){ .length = 1, .width = 1 };
+	*op = (struct jf_op){ .length = 1 };
 	/* REX2 and EVEX can name more registers, and make two pushes in one. */
 	if (jf_insn_decode(&insn, text, room < MAX_INSN_SIZE ? room : MAX_INSN_SIZE) ||
 	    insn.rex_prefix.nbytes > 1 || insn.vex_prefix.nbytes > 3 ||
@@ -349,5 +349,5 @@ void jf_decode(const u8 *text, u32 room, struct jf_op *op, struct jf_shape *shap
 	read_operands(&insn, &o);
 	if (!decode_implicit(&o, op) && !decode_move(&o, op))
 		decode_generic(&o, op);
-	describe_shape(&o, op, shape);
+	locate_value(&o, op);
 }

@@ -37,24 +37,25 @@ enum jf_flow {
 
 struct jf_op {
 	s64 value;
-	u8 length;
-	u8 effect;
-	u8 flow;
-	u8 dst;
-	u8 src;
-	u8 width;
-	bool clobbers_sp;
-	bool clobbers_bp;
+	union {
+		struct {
+			u32 length:4;
+			u32 effect:3;
+			u32 flow:3;
+			u32 dst:5;
+			u32 src:5;
+			u32 width_order:3;	/* the logarithm of the width */
+			u32 clobbers_sp:1;
+			u32 clobbers_bp:1;
+			/* The value is this many bytes, after that many, or their negative. */
+			u32 value_size:3;
+			u32 head_size:3;	/* 7 stands for more */
+			u32 negated:1;
+		};
+		u32 bits;
+	};
 };
 
-/* Where an op's value is in its instruction. */
-struct jf_shape {
-	u8 head_size;	/* the value follows this many bytes */
-	u8 value_size;
-	bool negated;
-};
-
-void jf_decode(const u8 *text, u32 room, struct jf_op *op, struct jf_shape *shape);
-void jf_decode_memo(const u8 *text, u32 room, struct jf_op *op);
+void jf_decode(const u8 *text, u32 room, struct jf_op *op);
 
 #endif /* _JF_DECODE_H */

@@ -10,19 +10,18 @@
 #include <linux/string.h>
 
 #include "layout/layout.h"
+#include "layout/memo.h"
 #include "layout/state.h"
 
-/* Each byte of code has a mark: one of these, or an index into the states. */
-#define UNSEEN		0
-#define ENTRY_STATE	1
-#define MAX_STATES	0x1ffe
-#define INTERIOR	0x1fff	/* not an instruction's first byte */
-#define INDEX		0x1fff
-/* ... with these flags. */
-#define QUEUED		0x2000
-#define EXITS		0x4000
-#define CALLS		0x8000
+/* The marks of the bytes where no instruction starts are all 0. */
+struct mark {
+	u16 state;	/* before the instruction: an index into the states */
+	u8 length;	/* once it has been visited */
+	u8 queued:1, exits:1, calls:1;
+};
 
+#define ENTRY_STATE	1
+#define MAX_STATES	JITFRAME_MAX_ROWS
 #define BPF_LIMIT	16	/* on states and rows; the JIT needs half as many */
 #define MAX_VISITS	6
 #define PATCH_SIZE	5
@@ -33,15 +32,19 @@ struct analysis {
 	const u8 *text;
 	u32 size;
 	enum jitframe_code code;
-	u16 *marks;
+	struct mark *marks;
+	u32 nr_marked;
 	u32 *queue;
 	u32 queued;
 	struct jf_state *states;
+	u16 body_state;
 	unsigned int nr_states;
 	unsigned int max_states;
 	u32 failed_at;
 	enum jitframe_reason failure;
 };
+
+static struct jf_memo memo;
 
 static unsigned int max_states(u32 size, enum jitframe_code code)
 {
@@ -58,7 +61,7 @@ static u32 max_queued(u32 size)
 
 size_t jf_layout_scratch_size(u32 size, enum jitframe_code code)
 {
-	return max_queued(size) * sizeof(u32) + size * sizeof(u16) +
+	return max_queued(size) * sizeof(u32) + size * sizeof(struct mark) +
 	       max_states(size, code) * sizeof(struct jf_state);
 }
 
@@ -87,48 +90,34 @@ static u16 add_state(struct analysis *a, u32 offset, const struct jf_state *stat
 	return a->nr_states++;
 }
 
-/* Reach @offset in state @index.  Return whether it must be visited. */
-static bool reach(struct analysis *a, u32 offset, u16 index)
+static noinline bool reach_again(struct analysis *a, u32 offset, u16 index)
 {
-	u16 *mark = &a->marks[offset];
-	struct jf_state met;
+	struct mark *mark = &a->marks[offset];
+	struct jf_state met = a->states[mark->state];
 
-	if (*mark == UNSEEN) {
-		*mark = index;
-		return true;
-	}
-	if (*mark == INTERIOR) {
-		fail(a, offset, JITFRAME_OVERLAP);
-		return false;
-	}
-	if ((*mark & INDEX) == index)
-		return false;
-
-	met = a->states[*mark & INDEX];
 	if (!jf_state_meet(&met, &a->states[index]))
 		return false;
-	if (!jf_state_equal(&met, &a->states[index]))
-		index = add_state(a, offset, &met);
-	*mark = (*mark & ~INDEX) | index;
+	mark->state = jf_state_equal(&met, &a->states[index]) ? index : add_state(a, offset, &met);
+	return true;
+}
+
+/* Reach @offset in state @index.  Return whether it must be visited. */
+static __always_inline bool reach(struct analysis *a, u32 offset, u16 index)
+{
+	struct mark *mark = &a->marks[offset];
+
+	if (mark->state)
+		return mark->state != index && reach_again(a, offset, index);
+	mark->state = index;
+	a->nr_marked++;
 	return true;
 }
 
 static void reach_later(struct analysis *a, u32 offset, u16 index)
 {
-	if (reach(a, offset, index) && !(a->marks[offset] & QUEUED)) {
-		a->marks[offset] |= QUEUED;
+	if (reach(a, offset, index) && !a->marks[offset].queued) {
+		a->marks[offset].queued = true;
 		a->queue[a->queued++] = offset;
-	}
-}
-
-static void claim_interior(struct analysis *a, u32 offset, u8 length)
-{
-	u32 i;
-
-	for (i = offset + 1; i < offset + length; i++) {
-		if (a->marks[i] != UNSEEN && a->marks[i] != INTERIOR)
-			fail(a, i, JITFRAME_OVERLAP);
-		a->marks[i] = INTERIOR;
 	}
 }
 
@@ -136,74 +125,79 @@ static void claim_interior(struct analysis *a, u32 offset, u8 length)
  * Can BPF code turn this jump into a nop?  The sites are a program's entry, and
  * forward or outward jumps in a body.  What's left is the jump to a return thunk.
  */
-static bool is_patch_site(const struct analysis *a, const struct jf_op *op, u16 index)
+static bool is_patch_site(const struct analysis *a, struct jf_op op, u16 index)
 {
-	return jf_code_is_bpf(a->code) && op->length == PATCH_SIZE &&
+	return jf_code_is_bpf(a->code) && op.length == PATCH_SIZE &&
 	       (index == ENTRY_STATE || a->states[index].bp > 0);
 }
 
 /* Follow @op's branch, if any.  Return whether the next instruction follows it. */
-static bool follow(struct analysis *a, u32 offset, const struct jf_op *op, u16 index)
+static noinline bool follow(struct analysis *a, u32 offset, struct jf_op op, u16 index)
 {
-	s64 target = (s64)offset + op->length + op->value;
+	s64 target = (s64)offset + op.length + op.value;
 	bool inside = target >= 0 && target < a->size;
 
-	switch (op->flow) {
+	switch (op.flow) {
 	case JF_CALL:
-		if (inside && !op->value)
+		if (inside && !op.value)
 			fail(a, offset, JITFRAME_BAD_INSN);
 		else if (inside)
 			reach_later(a, target, ENTRY_STATE);
 		fallthrough;
 	case JF_CALL_INDIRECT:
-		a->marks[offset] |= CALLS;
+		a->marks[offset].calls = true;
 		return true;
 	case JF_BRANCH:
 	case JF_JUMP:
 		if (inside)
 			reach_later(a, target, index);
 		else
-			a->marks[offset] |= EXITS;
-		return op->flow == JF_BRANCH ||
-		       (is_patch_site(a, op, index) && !(inside && op->value < 0));
+			a->marks[offset].exits = true;
+		return op.flow == JF_BRANCH ||
+		       (is_patch_site(a, op, index) && !(inside && op.value < 0));
 	case JF_LEAVES:
-		a->marks[offset] |= EXITS;
+		a->marks[offset].exits = true;
 		return false;
 	case JF_INVALID:
 		fail(a, offset, JITFRAME_BAD_INSN);
 		return false;
 	default:
-		return op->flow == JF_NEXT;
+		return op.flow == JF_NEXT;
 	}
+}
+
+/* Return the state after @op. */
+static noinline u16 apply(struct analysis *a, u32 offset, struct jf_op op, u16 index)
+{
+	struct jf_state state = a->states[index];
+
+	jf_state_apply(&state, &op, a->code);
+	return jf_state_equal(&state, &a->states[index]) ? index : add_state(a, offset, &state);
 }
 
 /* Visit the instruction at @offset and those after it, while their states change. */
 static void walk(struct analysis *a, u32 offset)
 {
-	struct jf_state state;
-	struct jf_op op;
+	const bool bpf = jf_code_is_bpf(a->code);
+	const u8 *text = a->text;
+	const u32 size = a->size;
 	u16 index;
 
 	do {
-		index = a->marks[offset] & INDEX;
-		/* In BPF code, a reachable int3 is a site that is being patched. */
-		if (a->text[offset] == INT3 && jf_code_is_bpf(a->code) &&
-		    a->size - offset >= PATCH_SIZE)
-			op = (struct jf_op){ .length = PATCH_SIZE };
-		else
-			jf_decode_memo(a->text + offset, a->size - offset, &op);
-		claim_interior(a, offset, op.length);
+		struct jf_op op = { .length = PATCH_SIZE };
 
-		state = a->states[index];
-		if (op.effect || state.carrier != JF_NO_REG || state.bp == JF_IN_DX) {
-			jf_state_apply(&state, &op, a->code);
-			if (!jf_state_equal(&state, &a->states[index]))
-				index = add_state(a, offset, &state);
-		}
-		if (op.flow && !follow(a, offset, &op, index))
+		/* In BPF code, a reachable int3 is a site that is being patched. */
+		if (text[offset] != INT3 || !bpf || size - offset < PATCH_SIZE)
+			op = jf_memo_decode(&memo, text + offset, size - offset);
+		a->marks[offset].length = op.length;
+
+		index = a->marks[offset].state;
+		if (jf_state_may_change(&a->states[index], &op))
+			index = apply(a, offset, op, index);
+		if (op.flow && !follow(a, offset, op, index))
 			return;
 		offset += op.length;
-	} while (offset < a->size && !a->failure && reach(a, offset, index));
+	} while (offset < size && reach(a, offset, index) && !a->failure);
 }
 
 static void walk_from(struct analysis *a, u32 offset, u16 index)
@@ -211,7 +205,7 @@ static void walk_from(struct analysis *a, u32 offset, u16 index)
 	reach_later(a, offset, index);
 	while (a->queued && !a->failure) {
 		offset = a->queue[--a->queued];
-		a->marks[offset] &= ~QUEUED;
+		a->marks[offset].queued = false;
 		walk(a, offset);
 	}
 }
@@ -219,12 +213,28 @@ static void walk_from(struct analysis *a, u32 offset, u16 index)
 /* Code that only an indirect jump or a patch leads to is in a program's body. */
 static void walk_unreached_body(struct analysis *a)
 {
-	u16 body = add_state(a, 0, &jf_state_in_bpf_body);
 	u32 offset;
 
-	for (offset = 0; offset < a->size && !a->failure; offset++)
-		if (a->marks[offset] == UNSEEN && a->text[offset] != INT3)
-			walk_from(a, offset, body);
+	for (offset = 0; offset < a->size; offset += a->marks[offset].length ?: 1) {
+		if (a->marks[offset].state || a->text[offset] == INT3)
+			continue;
+		if (!a->body_state)
+			a->body_state = add_state(a, offset, &jf_state_in_bpf_body);
+		walk_from(a, offset, a->body_state);
+		if (a->failure)
+			return;
+	}
+}
+
+/* Some instruction starts inside another: find it. */
+static void blame_overlap(struct analysis *a)
+{
+	u32 offset, end = 0;
+
+	for (offset = 0; !a->marks[offset].state || offset >= end; offset++)
+		if (a->marks[offset].state)
+			end = offset + a->marks[offset].length;
+	fail(a, offset, JITFRAME_OVERLAP);
 }
 
 /* Describe the unreached bytes from @offset on, and return their end. */
@@ -232,7 +242,7 @@ static u32 describe_gap(const struct analysis *a, u32 offset, struct jitframe_ro
 {
 	bool padding = true;
 
-	for (; offset < a->size && a->marks[offset] == UNSEEN; offset++)
+	for (; offset < a->size && !a->marks[offset].state; offset++)
 		padding &= a->text[offset] == INT3 || a->text[offset] == NOP;
 	if (offset == a->size && a->code != JITFRAME_CODE_PLAIN)
 		padding = true;
@@ -242,38 +252,38 @@ static u32 describe_gap(const struct analysis *a, u32 offset, struct jitframe_ro
 
 static unsigned int write_rows(struct analysis *a, struct jitframe_row *rows, unsigned int max)
 {
+	struct mark mark, last = {};
+	u32 offset, next, seen = 0;
 	unsigned int nr = 0;
-	u16 mark, last = UNSEEN;
-	u32 offset, next;
 
-	for (offset = 0; offset < a->size && !a->failure; offset = next, last = mark) {
+	for (offset = 0; offset < a->size; offset = next, last = mark) {
 		struct jitframe_row row;
 
 		mark = a->marks[offset];
-		if (mark == UNSEEN) {
-			next = describe_gap(a, offset, &row);
-		} else {
-			const struct jf_state *state = &a->states[mark & INDEX];
-
-			for (next = offset + 1; next < a->size && a->marks[next] == INTERIOR;)
-				next++;
-			if ((mark & EXITS) && !jf_state_may_leave(state, a->code))
+		next = offset + mark.length;
+		if (mark.state) {
+			seen++;
+			if (mark.exits && !jf_state_may_leave(&a->states[mark.state], a->code))
 				fail(a, offset, JITFRAME_BAD_EXIT);
-			if ((mark & INDEX) == (last & INDEX))
+			if (mark.state == last.state)
 				continue;
-			jf_state_to_row(state, &row);
+			jf_state_to_row(&a->states[mark.state], &row);
+		} else {
+			next = describe_gap(a, offset, &row);
 		}
 		if (nr && jf_same_rule(&row, &rows[nr - 1]))
 			continue;
 		if (nr == max) {
 			fail(a, offset, JITFRAME_TOO_COMPLEX);
-			break;
+			return 0;
 		}
 		row.offset = offset;
-		if (row.base && !(last & CALLS))
+		if (row.base && !last.calls)
 			row.flags = JITFRAME_ROW_NO_CALL;
 		rows[nr++] = row;
 	}
+	if (seen != a->nr_marked)
+		blame_overlap(a);
 	return nr;
 }
 
@@ -297,14 +307,14 @@ unsigned int jf_layout_derive(const u8 *text, u32 size, enum jitframe_code code,
 	};
 	unsigned int nr;
 
-	a.marks = (u16 *)(a.queue + max_queued(size));
+	a.marks = (struct mark *)(a.queue + max_queued(size));
 	a.states = (struct jf_state *)(a.marks + size);
-	memset(a.marks, 0, size * sizeof(u16));
+	memset(a.marks, 0, size * sizeof(*a.marks));
 
 	walk_from(&a, 0, add_state(&a, 0, &jf_state_at_entry));
-	if (code == JITFRAME_CODE_BPF_PROG)
+	if (code == JITFRAME_CODE_BPF_PROG && !a.failure)
 		walk_unreached_body(&a);
-	nr = write_rows(&a, rows, max_rows);
+	nr = a.failure ? 0 : write_rows(&a, rows, max_rows);
 	if (!a.failure)
 		return nr;
 

@@ -26,12 +26,6 @@ const struct jf_state jf_state_in_bpf_body = {
 	.carrier = JF_NO_REG,
 };
 
-bool jf_state_equal(const struct jf_state *a, const struct jf_state *b)
-{
-	return a->sp == b->sp && a->bp == b->bp && a->saves[0] == b->saves[0] &&
-	       a->saves[1] == b->saves[1] && a->carrier == b->carrier;
-}
-
 static void blame(struct jf_state *state, enum jitframe_reason reason)
 {
 	if (!state->reason)
@@ -197,7 +191,7 @@ void jf_state_apply(struct jf_state *state, const struct jf_op *op, enum jitfram
 		assign(state, op->dst, is_saved_at(state, op->src, op->value));
 		break;
 	case JF_STORE:
-		store(state, op->dst, op->value, op->width, callers_bp);
+		store(state, op->dst, op->value, 1 << op->width_order, callers_bp);
 		break;
 	}
 	if (op->clobbers_sp)
