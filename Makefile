@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 #   make           jitframe.ko, for the running kernel or for KDIR=
+#   make tool      the jitframe command, as build/jitframe
+#   make install   both, with the header and the manual; DESTDIR= and PREFIX= apply
+#   make deb       a DKMS package and a tool package, in build/deb
 #   make run       see it work in a QEMU guest
 #   make shell     a root shell in such a guest
 #   make test      the selftests, on Linux 6.12 and 6.1
@@ -11,19 +14,40 @@
 #   make coverage  the table of docs/coverage.md
 #   make lint      style and static checks
 #
-# KERNEL= picks the test kernels; see docs/testing.md.
+# KERNEL= picks the test kernels; see docs/testing.md and docs/install.md.
 KDIR ?= /lib/modules/$(shell uname -r)/build
+PREFIX ?= /usr/local
+INSTALLER = DESTDIR="$(DESTDIR)" PREFIX="$(PREFIX)" KDIR="$(KDIR)" scripts/packaging/install.sh
 GUEST := $(firstword $(KERNEL) 6.12)
 STAGE := build/$(GUEST)/kselftest/jitframe
 VARIANTS := $(addprefix 6.12:,nomitigations thunks calldepth hardened nodebugfs fatal) \
-	6.1:fatal 7.3:fatal 6.12-fp:fatal
+	6.1:fatal 7.3:fatal 6.12-fp:fatal 6.12-fp:debuggers 6.12-debug:debuggers 6.12:install
 
-.PHONY: module test-modules run shell test test-all stress fuzz bench coverage lint clean
+.PHONY: module tool install install-tool install-dkms uninstall deb
+.PHONY: test-modules run shell test test-all stress fuzz bench coverage lint clean
 
 module:
 	@test -d $(KDIR) || { echo "jitframe: no kernel headers in $(KDIR):" \
 		"install them, set KDIR=, or try 'make run'" >&2; exit 1; }
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+
+tool:
+	$(MAKE) -C src/tool
+
+install: module tool
+	$(INSTALLER) module header tool
+
+install-tool: tool
+	$(INSTALLER) tool
+
+install-dkms: tool
+	$(INSTALLER) dkms header tool
+
+uninstall:
+	$(INSTALLER) remove
+
+deb:
+	@scripts/packaging/deb.sh
 
 test-modules: module
 	$(MAKE) -C $(KDIR) M=$(CURDIR)/selftests/modules \
@@ -55,7 +79,8 @@ fuzz:
 
 bench:
 	@status=0; for kernel in $(or $(KERNEL),6.12 7.3); do \
-		scripts/bench.sh $$kernel $(GROUP) || status=1; done; exit $$status
+		scripts/bench.sh $$kernel $(GROUP) || status=1; done; \
+	$(if $(GROUP),,scripts/bench-resolve.sh || status=1;) exit $$status
 
 coverage:
 	@scripts/coverage.sh $(or $(KERNEL),6.1 6.12 7.3)

@@ -6,6 +6,8 @@ TOP=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 CACHE=${JITFRAME_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/jitframe}
 KERNELS="6.1 6.12 6.12-rt 7.3 6.12-fp 6.12-debug"
 PATH=$PATH:/usr/sbin:/sbin
+# shellcheck disable=SC2034 # for the packaging scripts
+VERSION=$(sed -nE 's/^#define JF_VERSION "(.*)"/\1/p' "$TOP/src/version.h")
 export TOP CACHE
 
 say() { echo "jitframe: $*" >&2; }

@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Check all code with checkpatch and shellcheck, the API's kernel-doc, and the
-# module's source with sparse and W=1.  Any warning is a failure.
+# Check all code with checkpatch and shellcheck, the API's kernel-doc, the
+# module's source with sparse and W=1, and the tool with its manual.  Any warning is a failure.
 # shellcheck disable=SC2317 # the checks are called by name
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
@@ -54,7 +54,7 @@ long_lines()
 {
 	local file
 
-	files -name '*.[ch]' -o -name '*.sh' | while IFS= read -rd '' file; do
+	files -name '*.[ch]' -o -name '*.sh' -o -name '*.py' | while IFS= read -rd '' file; do
 		expand "$file" | awk -v file="$file" 'length > 100 && !/^ *pr_[a-z_]+\("/ {
 			print file ":" NR ": over 100 columns" }'
 	done
@@ -68,6 +68,11 @@ compile()
 		{ grep -vE "^$CACHE/|: note: in included file|^Skipping BTF" || true; }
 }
 
+compile_tool()
+{
+	MAKEFLAGS='' make -s -C src/tool OUTPUT="$TOP/build/lint/jitframe" CFLAGS="-O2 -Werror"
+}
+
 "$TOP/scripts/kernel.sh" 6.12
 silent checkpatch checkpatch
 silent "line length" long_lines
@@ -75,4 +80,8 @@ silent shellcheck shell_scripts
 silent kernel-doc "$source/scripts/kernel-doc" -none -Wall include/jitframe/*.h
 silent "version tests" compat_only
 silent "sparse and W=1" compile
+silent "the tool's warnings" compile_tool
+silent mypy mypy --strict --ignore-missing-imports --no-error-summary --cache-dir=build/lint/mypy \
+	src/tool/jitframe_drgn.py
+silent manual groff -man -ww -z docs/jitframe.8
 exit $status

@@ -10,8 +10,11 @@ set -euo pipefail
 
 declare -A PACKAGES=(
 	[test]="build-essential clang libelf-dev zlib1g-dev pkgconf dwarves xz-utils cpio kmod rsync
-		busybox-static qemu-system-x86 linux-perf bpftrace bpfcc-tools"
-	[lint]="build-essential perl sparse shellcheck"
+		busybox-static qemu-system-x86 linux-perf bpftrace bpfcc-tools libbpf-dev jq time"
+	[deb]="build-essential pkgconf libbpf-dev libelf-dev zlib1g-dev"
+	[debuggers]="gdb python3-drgn"
+	[install]="mmdebstrap git dpkg-dev"
+	[lint]="build-essential perl sparse shellcheck groff-base mypy"
 	[kernel]="build-essential bc bison flex libelf-dev libssl-dev dwarves python3"
 	[fuzz]="clang llvm libclang-rt-dev"
 	[perf]="clang llvm"

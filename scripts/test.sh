@@ -17,17 +17,20 @@ declare -A OPTIONS=(
 	[calldepth]="-q -cpu -q Skylake-Client -a spectre_v2=retpoline -a retbleed=stuff"
 	[hardened]="-a sysctl.net.core.bpf_jit_harden=2"
 	[nodebugfs]="-a debugfs=off"
-	[fatal]="-w NULL.pointer|Oops|WARNING:.(can.t.access|stack|missing|kernel.stack)|exit_tasks_rcu"
+	[fatal]="-w NULL.pointer|Oops|WARNING:.(can.t.access|stack|missing|kernel.stack)"
 )
+OPTIONS[fatal]+="|exit_tasks_rcu"
 OPTIONS[calldepth]+=" -a indirect_target_selection=off"
 declare -A PROOF=(
 	[nomitigations]="grep -q ^Vulnerable /sys/devices/system/cpu/vulnerabilities/spectre_v2"
-	[thunks]="-q -cpu -q EPYC grep -q 'return thunk' /sys/devices/system/cpu/vulnerabilities/retbleed"
+	[thunks]="grep -q 'return thunk' /sys/devices/system/cpu/vulnerabilities/retbleed"
 	[calldepth]="grep -q Stuffing /sys/devices/system/cpu/vulnerabilities/retbleed"
 	[hardened]="grep -qx 2 /proc/sys/net/core/bpf_jit_harden"
 )
 # These variants run one program of their own, instead of the selftests.
 declare -A PROGRAM=([nodebugfs]=no_debugfs.sh [fatal]=fatal)
+# And these are scripts in selftests/host, which boot their own guests.
+declare -A SCRIPT=([debuggers]=debuggers_test.sh [install]=install_test.sh)
 RESULTS=$TOP/build/results
 
 slow=''
@@ -38,6 +41,11 @@ run_guest()
 {
 	local kernel=${1%:*} variant=${1#*:} install tests=() options=() proof=true test
 
+	if [[ -v SCRIPT[$variant] ]]; then
+		"$TOP/selftests/host/${SCRIPT[$variant]}" "$kernel" "$RESULTS/$1" 2>&1 |
+			sed 's/^/# /'
+		return
+	fi
 	install=$TOP/build/$kernel/kselftest
 	if [[ $1 == *:* ]]; then
 		read -ra options <<<"${OPTIONS[$variant]}"
@@ -124,8 +132,10 @@ count()
 
 "$TOP/scripts/setup.sh" test fuzz
 for each; do
-	[[ $each != *:* || -v OPTIONS[${each#*:}] ]] ||
-		die "no boot variant is called '${each#*:}'; choose one of: ${!OPTIONS[*]}"
+	variant=${each#*:}
+	[[ $each != *:* || -v OPTIONS[$variant] || -v SCRIPT[$variant] ]] ||
+		die "no variant is called '$variant'; choose one of: ${!OPTIONS[*]} ${!SCRIPT[*]}"
+	[[ ! -v SCRIPT[$variant] ]] || "$TOP/scripts/setup.sh" "$variant"
 done
 # The host's fuzzer takes its seeds from the last of these.
 kernels=$(printf '%s\n' "${@%:*}" | grep -vx host | sort -u) || kernels=6.12

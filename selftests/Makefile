@@ -23,7 +23,7 @@ TEST_GEN_FILES := $(patsubst bpf/%.c,%.o,$(wildcard bpf/*.bpf.c))
 
 MODULES := jitframe samples/generator/jitframe_sample \
 	$(addprefix selftests/modules/jf_,oracle target api sampler bench patch_a patch_b)
-TEST_FILES := $(MODULES:%=$(or $(PREBUILT),$(TOP))/%.ko) settings \
+TEST_FILES := $(MODULES:%=$(or $(PREBUILT),$(TOP))/%.ko) settings $(OUTPUT)/jitframe \
 	$(KSRC)/tools/testing/selftests/kselftest/ktap_helpers.sh
 
 include $(KSRC)/tools/testing/selftests/lib.mk
@@ -32,7 +32,7 @@ CFLAGS += -O2 -g -Wall -Werror -MMD -I. -I$(TOP)/include -I$(KSRC)/libbpf/includ
 	-I$(selfdir) -isystem $(OUTPUT)/include
 LDLIBS += $(KSRC)/libbpf/libbpf.a -lelf -lz -lpthread
 BPF_CFLAGS := -target bpf -mcpu=v3 -O2 -g -Wall -Werror -D__TARGET_ARCH_x86 \
-	-I$(KSRC)/libbpf/include -isystem $(OUTPUT)/include \
+	-fdebug-compilation-dir=. -I$(KSRC)/libbpf/include -isystem $(OUTPUT)/include \
 	-idirafter /usr/include/$(shell $(CC) -print-multiarch)
 LIB := $(patsubst %.c,$(OUTPUT)/%.o,$(wildcard lib/*.c))
 
@@ -58,6 +58,13 @@ $(OUTPUT)/%.bpf.o: bpf/%.bpf.c $(wildcard bpf/*.h) $(UAPI)
 	$(call msg,BPF,,$@)
 	$(Q)clang $(BPF_CFLAGS) -c $< -o $@
 
+# The command is built as for its users, with none of the flags above.
+.PHONY: tool
+all: tool
+tool:
+	$(Q)env -u CFLAGS -u LDFLAGS MAKEFLAGS= $(MAKE) -s -C $(TOP)/src/tool \
+		OUTPUT=$(OUTPUT)/jitframe
+
 -include $(wildcard $(OUTPUT)/*.d $(OUTPUT)/lib/*.d)
 
 ifndef PREBUILT
@@ -80,4 +87,4 @@ install_runner:
 # The runner looks for the settings relative to its own place.
 run_tests: export kselftest_override_timeout := $(shell sed -n 's/^timeout=//p' settings)
 
-EXTRA_CLEAN := $(OUTPUT)/lib $(OUTPUT)/include $(OUTPUT)/*.d $(OUTPUT)/*.ko
+EXTRA_CLEAN := $(OUTPUT)/lib $(OUTPUT)/include $(OUTPUT)/*.d $(OUTPUT)/*.ko $(OUTPUT)/jitframe

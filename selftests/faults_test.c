@@ -67,7 +67,8 @@ CASE(each_allocation_fails_at_load)
 		injected = fault_was_injected();
 		if (err) {
 			EXPECT_TRUE(injected);
-			EXPECT_FALSE(contains(read_file(TRACEFS "enabled_functions"), "bpf_jit_free"));
+			EXPECT_FALSE(contains(read_file(TRACEFS "enabled_functions"),
+					      "bpf_jit_free"));
 			failed++;
 			continue;
 		}
@@ -78,7 +79,8 @@ CASE(each_allocation_fails_at_load)
 		}
 		unload("jitframe");
 	}
-	printf("# %u allocations: %u stopped the load, %u were counted\n", nth - 2, failed, counted);
+	printf("# %u allocations: %u stopped the load, %u were counted\n",
+	       nth - 2, failed, counted);
 	EXPECT_GT(failed, 0);
 	EXPECT_GT(counted, 5);
 }

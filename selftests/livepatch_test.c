@@ -4,56 +4,13 @@
 #include <sys/wait.h>
 
 #include "lib/harness.h"
+#include "lib/patches.h"
 #include "lib/programs.h"
 #include "lib/tracers.h"
 
 #define SLEEPER		"wait_for_completion_killable_timeout"
 #define SYSCALL		"__x64_sys_sched_get_priority_min"
 #define SLEEP_POLICY	4242
-
-/* The kernel tries again every second. */
-#define SEVERAL_TRIES	2.5
-
-static bool in_transition(const char *patch)
-{
-	char path[128];
-	char state = '0';
-	FILE *file;
-
-	snprintf(path, sizeof(path), "/sys/kernel/livepatch/%s/transition", patch);
-	file = fopen(path, "r");
-	if (file) {
-		state = fgetc(file);
-		fclose(file);
-	}
-	return state == '1';
-}
-
-static bool ends(const char *patch)
-{
-	return eventually(PATIENCE, !in_transition(patch));
-}
-
-static bool waits(const char *patch)
-{
-	return !eventually(SEVERAL_TRIES, !in_transition(patch));
-}
-
-static void revert(const char *patch)
-{
-	char path[128];
-
-	snprintf(path, sizeof(path), "/sys/kernel/livepatch/%s/enabled", patch);
-	write_file(path, "0");
-}
-
-static char *read_proc(pid_t pid, const char *name)
-{
-	char path[64];
-
-	snprintf(path, sizeof(path), "/proc/%d/%s", pid, name);
-	return read_file(path);
-}
 
 /* Start a process that sleeps in the kernel by @action, until wake(). */
 static pid_t start_sleeper(void (*action)(void))

@@ -195,7 +195,8 @@ CASE_OF(workload, is_exact)
 	if (!has_frame_pointers())
 		faults += tally.unreliable + tally.unreliable_in_detour;
 	EXPECT_EQ(!faults,
-		  !!(workload->flags & (has_frame_pointers() ? STOCK_FP_IS_RIGHT : STOCK_IS_RIGHT)));
+		  !!(workload->flags &
+		     (has_frame_pointers() ? STOCK_FP_IS_RIGHT : STOCK_IS_RIGHT)));
 
 	if (workload->flags & ONCE) {
 		stop_workload(workload, &r);

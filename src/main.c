@@ -10,6 +10,7 @@
 #include "providers/provider.h"
 #include "registry.h"
 #include "symbols.h"
+#include "version.h"
 #include "worker.h"
 
 static int on_module(struct notifier_block *block, unsigned long state, void *data)
@@ -86,3 +87,4 @@ module_exit(jitframe_exit);
 
 MODULE_DESCRIPTION("Exact stack traces through generated code");
 MODULE_LICENSE("GPL");
+MODULE_VERSION(JF_VERSION);

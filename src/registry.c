@@ -20,7 +20,7 @@ static DEFINE_RAW_SPINLOCK(lock);
 static LIST_HEAD(unlisted);
 static unsigned int nr_unlisted;
 static unsigned long count;
-static bool clock_runs;
+static u64 clock_start;
 
 struct latch_tree_root jf_registry_tree;
 u32 jf_registry_filter[JF_FILTER_SIZE];
@@ -133,7 +133,8 @@ unsigned long jf_registry_bytes(void)
 	unsigned long bytes = 0;
 
 	rcu_read_lock();
-	for (region = jf_registry_next(0); region; region = jf_registry_next(jf_region_end(region))) {
+	for (region = jf_registry_next(0); region;
+	     region = jf_registry_next(jf_region_end(region))) {
 		const char *name = jf_region_name(region);
 
 		bytes += kmalloc_size_roundup(name + strlen(name) + 1 - (const char *)region);
@@ -145,13 +146,19 @@ unsigned long jf_registry_bytes(void)
 /* Regions that are added before this are of unknown age. */
 void jf_registry_start_clock(void)
 {
-	WRITE_ONCE(clock_runs, true);
+	WRITE_ONCE(clock_start, ktime_get_mono_fast_ns());
+}
+
+u64 jf_registry_clock_start(void)
+{
+	return READ_ONCE(clock_start);
 }
 
 static void set_hints(struct jf_region *region, bool present)
 {
 	unsigned long index = region->start >> JF_HINT_SHIFT;
-	unsigned long last = min((jf_region_end(region) - 1) >> JF_HINT_SHIFT, index + JF_HINTS - 1);
+	unsigned long last = min((jf_region_end(region) - 1) >> JF_HINT_SHIFT,
+				 index + JF_HINTS - 1);
 
 	for (; index <= last; index++) {
 		struct jf_region **hint = &jf_registry_hints[index % JF_HINTS];
@@ -193,7 +200,7 @@ static void link(struct jf_region *region, struct jf_region *old)
 {
 	if (old)
 		region->born = old->born;
-	else if (clock_runs)
+	else if (jf_registry_clock_start())
 		region->born = ktime_get_mono_fast_ns();
 
 	refcount_inc(&region->refs);

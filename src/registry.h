@@ -42,6 +42,7 @@ bool jf_registry_holds(const struct jf_region *region);
 unsigned long jf_registry_count(void);
 unsigned long jf_registry_bytes(void);
 void jf_registry_start_clock(void);
+u64 jf_registry_clock_start(void);
 
 /* Writers: any context but NMI.  The registry takes its own reference. */
 int jf_registry_add(struct jf_region *region, bool replace);

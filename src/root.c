@@ -17,12 +17,10 @@ struct jf_root {
 	const struct latch_tree_root *tree;
 	const struct jf_history *history;
 	/* Where these are in a region, which begins with its node in the tree. */
-	u16 start, length, id, born, origin, nr_rows, rows, flags;
+	u16 start, length, id, born, origin, nr_rows, rows, flags, owner;
 };
 
-extern const struct jf_root jitframe_root;
-
-const struct jf_root jitframe_root = {
+static const struct jf_root jitframe_root __used = {
 	.magic = { 'j', 'i', 't', 'f', 'r', 'a', 'm', 'e' },
 	.version = 1,
 	.size = sizeof(struct jf_root),
@@ -36,6 +34,7 @@ const struct jf_root jitframe_root = {
 	.nr_rows = OFFSET(nr_rows),
 	.rows = OFFSET(rows),
 	.flags = OFFSET(flags),
+	.owner = OFFSET(owner),
 };
 
 static_assert(OFFSET(node) == 0 && sizeof(struct jitframe_row) == 12);

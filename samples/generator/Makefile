@@ -2,9 +2,14 @@
 # Builds anywhere, against an installed jitframe.
 KDIR ?= /lib/modules/$(shell uname -r)/build
 PREFIX ?= /usr/local
+RELEASE = $(shell cut -d '"' -f 2 $(KDIR)/include/generated/utsrelease.h)
 JITFRAME_INCLUDE ?= $(PREFIX)/include
-JITFRAME_SYMVERS ?= $(PREFIX)/lib/jitframe/$(shell $(MAKE) -s -C $(KDIR) kernelrelease)/Module.symvers
+JITFRAME_SYMVERS ?= $(firstword $(wildcard $(PREFIX)/lib/jitframe/$(RELEASE)/Module.symvers \
+	/var/lib/dkms/jitframe/kernel-$(RELEASE)-*/module/Module.symvers))
 
 modules clean:
+	@test -f "$(JITFRAME_SYMVERS)" -a -d $(JITFRAME_INCLUDE)/jitframe || { echo "jitframe" \
+		"isn't installed for Linux $(RELEASE) under $(PREFIX): install it, or set PREFIX=" >&2; \
+		exit 1; }
 	$(MAKE) -C $(KDIR) M=$(CURDIR) JITFRAME_INCLUDE=$(JITFRAME_INCLUDE) \
 		KBUILD_EXTRA_SYMBOLS=$(JITFRAME_SYMVERS) $@

@@ -6,6 +6,7 @@
  */
 #include <linux/debugfs.h>
 #include <linux/module.h>
+#include <linux/sched.h>
 #include <linux/seq_file.h>
 #include <linux/stacktrace.h>
 #include <jitframe/jitframe.h>
@@ -15,6 +16,10 @@
 static char *layout = "derived";
 module_param(layout, charp, 0444);
 MODULE_PARM_DESC(layout, "derived (default), explicit, wrong (explicit and false) or none");
+
+static unsigned int sleep;
+module_param(sleep, uint, 0444);
+MODULE_PARM_DESC(sleep, "Seconds for which the callback sleeps, to leave it on a task's stack");
 
 struct emitter {
 	u8 code[64];
@@ -35,6 +40,8 @@ static void sample_callback(struct seq_file *m)
 
 	for (i = 0; i < nr; i++)
 		seq_printf(m, "%pS\n", (void *)trace[i]);
+	if (sleep)
+		schedule_timeout_killable((long)sleep * HZ);
 }
 
 static void add_row(struct emitter *e)

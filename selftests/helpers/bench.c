@@ -310,7 +310,7 @@ static struct scale measure_scale(unsigned int count)
 
 		addresses[i] = region->start + rand() % (region->end - region->start);
 	}
-	scale.lookup = (double)ask(JFB_LOOK_UP, (struct jfb_call){ (uintptr_t)addresses, MANY }).time;
+	scale.lookup = ask(JFB_LOOK_UP, (struct jfb_call){ (uintptr_t)addresses, MANY }).time;
 	scale.lookup /= MANY;
 	unload("jitframe");
 	return scale;

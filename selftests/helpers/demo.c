@@ -4,6 +4,8 @@
 #include "lib/tracers.h"
 #include "lib/workloads.h"
 
+#define TRACED	"skb_get_poff"
+
 static const char *const names[] = {
 	"fexit_on_program", "tail_calls", "function_tracer", "socket_filter",
 };
@@ -17,12 +19,12 @@ static void send_packet(void)
 
 static void show_stack(const char *title)
 {
-	char *rest = catch_trace(send_packet), *line;
+	char *rest = strstr(catch_trace(send_packet), TRACED "+"), *line;
 
+	must(rest);
 	printf("\n%s\n", title);
 	while (*(line = strsep(&rest, "\n")))
-		if (!strstr(line, "[jf_target]"))
-			printf("    %s\n", line);
+		printf("    %s\n", line);
 }
 
 int main(void)
@@ -36,7 +38,7 @@ int main(void)
 		start_workload(workload_named(names[i]), &running[i]);
 	fexit = attach_program("tracing", "on_exit", "unix_dgram_sendmsg", 0);
 	load("jf_target", "");
-	target("ftrace skb_get_poff");
+	target("ftrace " TRACED);
 
 	show_stack("A stack in a function that the socket filter calls, on the stock kernel:");
 	printf("\n# insmod jitframe.ko\n");

@@ -42,7 +42,8 @@ int main(int argc, char **argv)
 		char *code = malloc(size + 1), name[64];
 		FILE *seed;
 
-		must(code && pread(kcore, code + 1, size, kcore_offset(kcore, region->start)) == size);
+		must(code);
+		must(pread(kcore, code + 1, size, kcore_offset(kcore, region->start)) == size);
 		code[0] = class_of(region->kind);
 		snprintf(name, sizeof(name), "%s-%zu", region->kind, region - regions.all);
 		seed = fopen(name, "w");

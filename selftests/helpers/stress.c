@@ -65,7 +65,8 @@ static int load_chain(void)
 			insns[nr++] = INSN(BPF_ALU64 | BPF_MOV | BPF_K, 6 + pick(4), 0, 0, filler);
 		for (call = 3; call; call--) {
 			if (level + 1 < SUBPROGRAMS)
-				insns[nr++] = INSN(BPF_JMP | BPF_CALL, 0, BPF_PSEUDO_CALL, 0, call + 1);
+				insns[nr++] = INSN(BPF_JMP | BPF_CALL, 0, BPF_PSEUDO_CALL, 0,
+						   call + 1);
 			else
 				insns[nr++] = INSN(BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_jiffies64);
 		}
@@ -156,7 +157,8 @@ static void churn_bpf(void)
 static void churn_tracers(void)
 {
 	static const char *const names[] = {
-		"function_tracer", "ftrace_regs", "kprobe_program", "optimized_kprobe", "single_step",
+		"function_tracer", "ftrace_regs", "kprobe_program", "optimized_kprobe",
+		"single_step",
 	};
 
 	churn_one_of(names, ARRAY_SIZE(names));
@@ -209,7 +211,9 @@ static void *keep_acting(void *data)
 
 static void load_jitframe(void)
 {
-	static const char *const settings[] = { "", "", "hook=ftrace", "hook=kprobe", "cautious=1" };
+	static const char *const settings[] = {
+		"", "", "hook=ftrace", "hook=kprobe", "cautious=1",
+	};
 	/* Two functions that nothing here calls take the place of the sites of death. */
 	static const char *const deafen[] = {
 		"bpf_jit_free", "kernel_halt", "text_poke_set", "ctrl_alt_del", NULL,
@@ -301,8 +305,9 @@ int main(int argc, char **argv)
 
 	printf("stress: %ld births, %ld deaths, %ld load cycles, %ld refused\n", births, deaths,
 	       loads, refused);
-	printf("stress: %llu checked unwinds, %llu from NMIs; %llu reliable, %llu through %s\n",
-	       counts.checked, counts.from_nmi, counts.reliable, counts.generated, "generated code");
+	printf("stress: %llu checked unwinds, %llu from NMIs; %llu reliable, ", counts.checked,
+	       counts.from_nmi, counts.reliable);
+	printf("%llu through generated code\n", counts.generated);
 	printf("stress: %llu wrong reliable stacks; the regions at the end were %s\n", counts.wrong,
 	       regions_right ? "right" : "WRONG");
 	if (!access(KMEMLEAK, F_OK)) {

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# The analyser in user space, with the kernel's own decoder and the sanitisers.
+# The analyser, with the kernel's own decoder, and the command: both with the sanitisers.
 TOP := $(abspath ../..)
 ifndef KSRC
 KSRC := $(shell $(TOP)/scripts/source.sh)
@@ -10,12 +10,13 @@ TOOLS := $(KSRC)/tools
 ANALYSER := analyse.c $(wildcard $(TOP)/src/layout/*.c) $(TOOLS)/arch/x86/lib/insn.c \
 	$(TOOLS)/arch/x86/lib/inat.c
 HEADERS := $(wildcard *.h $(TOP)/src/layout/*.h $(TOP)/include/jitframe/*.h)
+SANITISERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 CFLAGS := -O1 -g -Wall -Werror -D_GNU_SOURCE -I$(TOP)/include -I$(TOP)/src \
 	-isystem $(TOOLS)/include -isystem $(TOOLS)/arch/x86/include \
 	-isystem $(TOOLS)/arch/x86/lib -isystem $(TOOLS)/testing/selftests \
-	-fsanitize=address,undefined -fno-sanitize-recover=all -Wl,--wrap=jf_state_meet
+	$(SANITISERS) -Wl,--wrap=jf_state_meet
 
-all: $(OUTPUT)/layout_test
+all: $(OUTPUT)/layout_test $(OUTPUT)/jitframe
 
 $(OUTPUT)/layout_test: layout_test.c generate.c $(ANALYSER) $(HEADERS)
 	mkdir -p $(@D)
@@ -28,5 +29,10 @@ $(OUTPUT)/fuzz $(OUTPUT)/fuzz-coverage: fuzz.c $(ANALYSER) $(HEADERS)
 	mkdir -p $(@D)
 	clang $(CFLAGS) -fsanitize=fuzzer $(filter %.c,$^) -o $@
 
+.PHONY: $(OUTPUT)/jitframe
+$(OUTPUT)/jitframe:
+	$(MAKE) -C $(TOP)/src/tool OUTPUT=$@ CFLAGS="-O1 -g $(SANITISERS)"
+
 run_tests: all
-	$(OUTPUT)/layout_test
+	status=0; $(OUTPUT)/layout_test || status=1; \
+		./offline_test.sh $(OUTPUT)/jitframe && exit $$status

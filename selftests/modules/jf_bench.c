@@ -28,7 +28,8 @@ static void set_busy(bool busy)
 		this_cpu_add(busy_total, now - since);
 }
 
-static void on_switch(void *unused, bool preempt, struct task_struct *prev, struct task_struct *next)
+static void on_switch(void *unused, bool preempt, struct task_struct *prev,
+		      struct task_struct *next)
 {
 	set_busy(!is_idle_task(next));
 }
@@ -141,7 +142,8 @@ static int __init bench_init(void)
 	for (probe = probes; probe < probes + ARRAY_SIZE(probes); probe++) {
 		struct tracepoint *point = lookup(probe->tracepoint);
 
-		err = point ? tracepoint_probe_register(point, probe->function, probe->data) : -ENOENT;
+		err = point ? tracepoint_probe_register(point, probe->function, probe->data) :
+			      -ENOENT;
 		if (err)
 			break;
 	}

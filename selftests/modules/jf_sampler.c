@@ -129,7 +129,9 @@ static noinline void repeat(struct victim *victim, const struct jfs_run *run)
 	victim->anchor = _RET_IP_;
 	WRITE_ONCE(victim->run, run);
 	do {
-		struct pt_regs regs = { .di = run->args[0], .si = run->args[1], .dx = run->args[2] };
+		struct pt_regs regs = {
+			.di = run->args[0], .si = run->args[1], .dx = run->args[2],
+		};
 
 		syscalls[run->nr](&regs);
 		cond_resched();

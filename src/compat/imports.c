@@ -105,23 +105,9 @@ int jf_imports_init(void)
 	if (optional)
 		static_call_update(jf_bpf_has_frame_pointer, (void *)optional);
 
-	FIND_VARIABLE(bpf_lock);
-	FIND_VARIABLE(bpf_kallsyms);
-	FIND_VARIABLE(bpf_jit_harden);
-	FIND_VARIABLE(bpf_jit_kallsyms);
-	FIND_VARIABLE(pack_mutex);
-	FIND_VARIABLE(pack_list);
-	FIND_VARIABLE(ftrace_lock);
-	FIND_VARIABLE(ftrace_ops_trampoline_list);
-	FIND_VARIABLE(ftrace_disabled);
-	FIND_VARIABLE(kprobe_mutex);
-	FIND_VARIABLE(kprobe_table);
-	FIND_VARIABLE(kprobes_all_disarmed);
-	FIND_VARIABLE(aggr_pre_handler);
-	FIND_VARIABLE(optprobe_template_entry);
-	FIND_VARIABLE(optprobe_template_end);
-	FIND_VARIABLE(nr_ksymbol_events);
-	FIND_VARIABLE(text_mutex);
+#define JF_VARIABLE(name) FIND_VARIABLE(name)
+#include "compat/variables.h"
+
 	if (IS_ENABLED(CONFIG_LIVEPATCH)) {
 		FIND_VARIABLE(klp_mutex);
 		FIND_VARIABLE(klp_transition_patch);

@@ -7,31 +7,8 @@
  * compiler can't have inlined it.
  */
 #include "compat/imports.h"
+#include "compat/site_names.h"
 #include "compat/sites.h"
-
-static const struct {
-	const char *name;
-	const char *other;	/* its equivalent in kernels that lack it */
-	bool optional;
-} names[JF_NR_SITES] = {
-	[JF_SITE_IS_TEXT]		= { "is_bpf_text_address" },
-	[JF_SITE_NAME]			= { "__bpf_address_lookup", "bpf_address_lookup" },
-	[JF_SITE_LIST]			= { "bpf_get_kallsym" },
-	[JF_SITE_UNWIND_START]		= { "__unwind_start" },
-	[JF_SITE_PROG_JITED]		= { "bpf_prog_fill_jited_linfo" },
-	[JF_SITE_PROG_EVENT]		= { "perf_event_bpf_event" },
-	[JF_SITE_PROG_FREE]		= { "bpf_jit_free" },
-	[JF_SITE_BPF_KSYM_ADD]		= { "bpf_ksym_add" },
-	[JF_SITE_TRAMPOLINE_WRITE]	= { "arch_prepare_bpf_trampoline" },
-	[JF_SITE_TRAMPOLINE_SEAL]	= { "arch_protect_bpf_trampoline", "set_memory_x" },
-	[JF_SITE_PACK_FREE]		= { "text_poke_set" },
-	[JF_SITE_BPF_PAGE_FREE]		= { "bpf_jit_free_exec" },
-	[JF_SITE_KSYMBOL]		= { "perf_event_ksymbol" },
-	[JF_SITE_TEXT_POKE]		= { "perf_event_text_poke" },
-	[JF_SITE_KPROBE_ARM]		= { "arch_arm_kprobe" },
-	[JF_SITE_KPROBE_REGISTER]	= { "register_kprobe" },
-	[JF_SITE_KPROBES_SWITCH]	= { "write_enabled_file_bool", .optional = true },
-};
 
 static jf_handler_t handlers[JF_NR_SITES] __ro_after_init;
 static unsigned long addresses[JF_NR_SITES] __ro_after_init;
@@ -114,13 +91,13 @@ int jf_sites_start(void)
 	for (site = 0; site < JF_NR_SITES; site++) {
 		if (!handlers[site])
 			continue;
-		function = jf_lookup_name(names[site].name);
-		if (!function && names[site].other)
-			function = jf_lookup_name(names[site].other);
-		if (!function && names[site].optional)
+		function = jf_lookup_name(jf_site_names[site].name);
+		if (!function && jf_site_names[site].other)
+			function = jf_lookup_name(jf_site_names[site].other);
+		if (!function && jf_site_names[site].optional)
 			continue;
 
-		addresses[site] = tracing_site(function, names[site].name);
+		addresses[site] = tracing_site(function, jf_site_names[site].name);
 		if (!addresses[site])
 			return -ENOENT;
 		sites[nr++] = addresses[site];

@@ -84,6 +84,7 @@ static int stats_show(struct seq_file *m, void *unused)
 	wait_for_births();
 	deaths = READ_ONCE(jf_history.deaths);
 	jf_hook_show(m);
+	seq_printf(m, "loaded_ns %llu\n", jf_registry_clock_start());
 	seq_printf(m, "regions %lu\n", jf_registry_count());
 	seq_printf(m, "region_bytes %lu\n", jf_registry_bytes());
 	seq_printf(m, "history_lost %llu\n", deaths - min(deaths, jf_history.size));

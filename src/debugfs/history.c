@@ -34,8 +34,8 @@ static int show(struct seq_file *m, void *item)
 	u64 number;
 
 	if (item == SEQ_START_TOKEN) {
-		seq_printf(m, "%-33s %-17s %6s %15s %15s name\n", "# start-end", "kind", "id", "born",
-			   "died");
+		seq_printf(m, "%-33s %-17s %6s %15s %15s name\n", "# start-end", "kind", "id",
+			   "born", "died");
 		return 0;
 	}
 	number = reader->cursor;

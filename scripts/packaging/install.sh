@@ -1,0 +1,106 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# install.sh PART...: install what has been built, under DESTDIR and PREFIX.
+#
+# A PART is module, dkms, header or tool; "remove" undoes them all.  With a
+# DESTDIR, neither depmod nor dkms is run.
+# shellcheck disable=SC2317 # the parts are called by name
+set -euo pipefail
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+DESTDIR=${DESTDIR:-}
+prefix=$DESTDIR${PREFIX:-/usr/local}
+umask 022
+cd "$TOP"
+
+# Check before the first file is written, so that nothing is left half done.
+need_writable()
+{
+	local dir=$1
+
+	while [[ ! -e $dir ]]; do
+		dir=$(dirname "$dir")
+	done
+	[[ -w $dir ]] || die "can't write to $dir: run this as root, or set DESTDIR="
+}
+
+run_depmod()
+{
+	[[ $DESTDIR ]] || depmod "$1"
+}
+
+part_module()
+{
+	local release
+
+	release=$(cut -d '"' -f 2 "$KDIR/include/generated/utsrelease.h")
+	install -D -m 644 -t "$DESTDIR/lib/modules/$release/updates" jitframe.ko
+	install -D -m 644 -t "$prefix/lib/jitframe/$release" Module.symvers
+	run_depmod "$release"
+}
+
+part_dkms()
+{
+	local source=$DESTDIR/usr/src/jitframe-$VERSION file options
+
+	[[ $DESTDIR ]] || remove_dkms
+	find Kbuild include src -path src/tool -prune -o -type f ! -name suitable.c \
+		\( -name '*.[ch]' -o -name Kbuild \) -print | while read -r file; do
+		install -D -m 644 "$file" "$source/$file"
+	done
+	options=$(sed -nE 's/^JF_OPTION\("(.*)"\);$/\1/p' src/compat/options.h | xargs)
+	sed "s/@VERSION@/$VERSION/; s/@OPTIONS@/$options/" scripts/packaging/dkms.conf.in \
+		>"$source/dkms.conf"
+	install scripts/packaging/keep-symvers.sh "$source"
+	[[ $DESTDIR ]] || /usr/lib/dkms/common.postinst jitframe "$VERSION"
+}
+
+part_header()
+{
+	install -D -m 644 -t "$prefix/include/jitframe" include/jitframe/*.h
+}
+
+part_tool()
+{
+	install -D -t "$prefix/bin" "${TOOL:-build/jitframe}"
+	install -D -m 644 -t "$prefix/share/man/man8" docs/jitframe.8
+	install -D -m 644 -t "$prefix/share/jitframe" src/tool/jitframe_drgn.py
+}
+
+remove_dkms()
+{
+	[[ ! -d /var/lib/dkms/jitframe/$VERSION ]] || dkms remove "jitframe/$VERSION" --all
+}
+
+# A package's files are left to the package manager.
+part_remove()
+{
+	local source=$DESTDIR/usr/src/jitframe-$VERSION module
+
+	for module in "$DESTDIR"/lib/modules/*/updates/jitframe.ko; do
+		[[ -e $module ]] || continue
+		rm "$module"
+		rmdir --ignore-fail-on-non-empty "${module%/*}"
+		run_depmod "$(basename "${module%/updates/*}")"
+	done
+	if [[ -d $source ]] && ! dpkg-query -S "$source" &>/dev/null; then
+		[[ $DESTDIR ]] || remove_dkms
+		rm -r "$source"
+	fi
+	rm -rf "$prefix"/{bin,include,lib,share}/jitframe "$prefix/share/man/man8/jitframe.8"
+}
+
+for part; do
+	[[ $(type -t "part_$part") == function ]] || die "there is no part '$part' to install"
+	case $part in
+	module)	need_writable "$DESTDIR/lib/modules" ;;
+	dkms)	need_writable "$DESTDIR/usr/src"
+		[[ $DESTDIR || -x /usr/lib/dkms/common.postinst ]] || die "install dkms first" ;;
+	*)	need_writable "$prefix" ;;
+	esac
+done
+for part; do
+	"part_$part"
+done

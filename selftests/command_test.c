@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The jitframe command on a running kernel: list, show, resolve and export. */
+#include <inttypes.h>
+#include <sched.h>
+#include <sys/mount.h>
+
+#include "lib/command.h"
+#include "lib/harness.h"
+#include "lib/regions.h"
+#include "lib/tracers.h"
+#include "lib/workloads.h"
+
+#define TAG	"bpf_prog_[0-9a-f]{16}_"
+#define NO_BTF	"no line: the program was loaded without BTF"
+
+static struct region region_of(int program)
+{
+	struct regions regions = read_regions();
+	struct bpf_prog_info info = {};
+	const struct region *region;
+
+	must(!bpf_prog_get_info_by_fd(program, &info, &(__u32){ sizeof(info) }));
+	for_each_region(region, regions)
+		if (region->id == info.id && contains(region->name, info.name))
+			return *region;
+	give_up("program %u has no region", info.id);
+}
+
+static bool is_freed(uint64_t address)
+{
+	struct regions regions = read_regions();
+	bool freed = !region_at(regions, address);
+
+	free_regions(regions);
+	return freed;
+}
+
+static void free_program(int program)
+{
+	uint64_t start = region_of(program).start;
+
+	close(program);
+	must(eventually(PATIENCE, is_freed(start)));
+}
+
+CASE(list_joins_programs_and_targets)
+{
+	struct programs fexit = attach_program("tracing", "on_exit", PROBED, 0);
+	struct programs plain = load_programs("progs");
+	struct region region;
+
+	attach_program("tracing", "on_entry", "replaceable", program_fd(&plain, "calls"));
+	attach_program("tracing", "on_kprobe", PROBED_SYSCALL, 0);
+	load("jitframe", "");
+	region = region_of(program_fd(&fexit, "on_exit"));
+
+	ASSERT_EQ(jitframe("list"), 0);
+	EXPECT_TRUE(printed("^%" PRIx64 " +%" PRIu64 " bpf-prog +exact +%u tracing +%s " PROBED "$",
+			    region.start, region.end - region.start, region.id, region.name));
+	EXPECT_TRUE(printed(" bpf-trampoline +exact .* bpf_trampoline_[0-9_]+ " PROBED "$"));
+	EXPECT_TRUE(printed(" kprobe +" TAG "on_kprobe kprobe:" PROBED_SYSCALL "$"));
+	EXPECT_TRUE(printed(" tracing +" TAG "on_entry prog:%u:replaceable$",
+			    region_of(program_fd(&plain, "calls")).id));
+	EXPECT_TRUE(printed(" sched_cls +" TAG "divide -$"));
+
+	ASSERT_EQ(jitframe("--json list"), 0);
+	EXPECT_TRUE(printed("\"id\":%u,\"type\":\"tracing\",\"target\":\"" PROBED "\"", region.id));
+}
+
+CASE(show_has_rows_and_source_lines)
+{
+	struct programs plain = load_programs("progs");
+	struct region region;
+
+	load("jitframe", "");
+	region = region_of(program_fd(&plain, "calls"));
+	ASSERT_EQ(jitframe("show calls"), 0);
+	EXPECT_TRUE(printed("^  \\+0x0000  return address at rsp\\+0, rbp unchanged$"));
+	EXPECT_TRUE(printed("return address at rbp\\+8, rbp saved at rbp\\+0$"));
+	EXPECT_TRUE(printed("progs.bpf.c:19: __u64 before = bpf_ktime_get_ns\\(\\);$"));
+
+	EXPECT_EQ(jitframe("show 0x%" PRIX64, region.end - 1), 0);
+	EXPECT_TRUE(printed(" %s -$", region.name));
+	EXPECT_EQ(jitframe("show no_such_program"), 1);
+	EXPECT_TRUE(printed("no region has the name or the address 'no_such_program'"));
+}
+
+CASE(resolve_gives_the_line_in_a_real_trace)
+{
+	struct programs sleepable = attach_program("tracing", "may_sleep", NULL, 0);
+
+	load("jitframe", "");
+	load("jf_target", "");
+	target("ftrace bpf_copy_from_user");
+	target("catch");
+	workload_named("sleepable")->run(NULL);
+
+	/* The call's return address is the first byte of the next line. */
+	ASSERT_EQ(jitframe("resolve </dev/jf_target"), 0);
+	EXPECT_TRUE(printed("^" TAG "may_sleep\\+0x[0-9a-f/x]+ \\(.*tracing.bpf.c:47\\)$"));
+	EXPECT_EQ(count_of(output, " ("), 1);
+	close_programs(&sleepable);
+}
+
+CASE(resolve_stops_at_a_regions_end)
+{
+	int program = load_long_program(10);
+	struct region region;
+
+	load("jitframe", "");
+	region = region_of(program);
+	EXPECT_EQ(jitframe("resolve %" PRIx64, region.end - 1), 0);
+	EXPECT_TRUE(printed("^%" PRIx64 " %s\\+0x%" PRIx64 "; " NO_BTF, region.end - 1,
+			    region.name, region.end - 1 - region.start));
+	EXPECT_EQ(jitframe("resolve %" PRIx64 " %" PRIx64, region.end, region.start - 1), 1);
+	EXPECT_TRUE(printed("^%" PRIx64 " unknown\n%" PRIx64 " unknown$", region.end,
+			    region.start - 1));
+}
+
+CASE(resolve_settles_a_reused_address_by_time)
+{
+	struct region first, second;
+	double sampled, between;
+	uint64_t address;
+	int program;
+
+	load("jitframe", "");
+	program = load_long_program(200);
+	first = region_of(program);
+	address = first.start + (first.end - first.start) / 2;
+	sampled = now();
+	free_program(program);
+	between = now();
+	EXPECT_EQ(jitframe("resolve %" PRIx64, address), 0);
+	EXPECT_TRUE(printed(" %s\\+0x[0-9a-f]+; freed at [0-9.]+;", first.name));
+
+	/* Programs fill the lowest gap that fits them. */
+	do {
+		program = load_long_program(199);
+		ASSERT_GT(program, 0);
+	} while (is_freed(address));
+	second = region_of(program);
+	ASSERT_STRNE(first.name, second.name);
+
+	EXPECT_EQ(jitframe("resolve --at %.6f %" PRIx64, sampled, address), 0);
+	EXPECT_TRUE(printed(" %s\\+0x%" PRIx64 "; freed at", first.name, address - first.start));
+	EXPECT_EQ(jitframe("resolve --at %.6f %" PRIx64, between, address), 1);
+	EXPECT_TRUE(printed(" unknown$"));
+	EXPECT_EQ(jitframe("resolve %" PRIx64, address), 0);
+	EXPECT_TRUE(printed(" %s\\+0x%" PRIx64 "; %s was here until [0-9.]+", second.name,
+			    address - second.start, first.name));
+}
+
+CASE(history_is_bounded_and_says_so)
+{
+	struct region oldest;
+	double sampled;
+	int program, i;
+
+	load("jitframe", "history=2");
+	program = load_long_program(100);
+	oldest = region_of(program);
+	sampled = now();
+	free_program(program);
+	EXPECT_TRUE(contains(read_file(HISTORY), oldest.name));
+	for (i = 0; i < 2; i++)
+		free_program(load_long_program(2));
+
+	EXPECT_EQ(count_of(read_file(HISTORY), "\n"), 1 + 2);
+	EXPECT_GE(read_stat("history_lost"), 1);
+	EXPECT_EQ(jitframe("resolve --at %.6f %" PRIx64, sampled, oldest.start), 1);
+	EXPECT_TRUE(printed("unknown; the history doesn't reach back to that time$"));
+}
+
+CASE(resolve_follows_births_while_it_filters)
+{
+	char path[] = "/tmp/resolved.XXXXXX";
+	int file = mkstemp(path);
+	struct region region;
+	char line[64];
+	FILE *pipe;
+
+	load("jitframe", "");
+	snprintf(line, sizeof(line), "./jitframe resolve >%s", path);
+	pipe = popen(line, "w");
+	ASSERT_TRUE(file >= 0 && pipe);
+	fputs("ready\n", pipe);
+	fflush(pipe);
+	ASSERT_TRUE(eventually(PATIENCE, contains(read_file(path), "ready")));
+
+	region = region_of(load_long_program(10));
+	fprintf(pipe, "%" PRIx64 "\n", region.start);
+	EXPECT_EQ(pclose(pipe), 0);
+	EXPECT_TRUE(contains(read_file(path), region.name));
+	unlink(path);
+}
+
+CASE(export_agrees_with_layouts_and_outlives_the_module)
+{
+	const char *const names[] = {
+		"fexit_on_program", "tail_calls", "socket_filter", "optimized_kprobe",
+	};
+	struct running running[ARRAY_SIZE(names)];
+	char dir[] = "/tmp/export.XXXXXX", *live;
+	struct region region;
+	unsigned int i;
+
+	ASSERT_NE(mkdtemp(dir), NULL);
+	load("jitframe", "");
+	load("jitframe_sample", "");
+	for (i = 0; i < ARRAY_SIZE(names); i++)
+		start_workload(workload_named(names[i]), &running[i]);
+	region = region_of(program_fd(&running[0].first, "calls"));
+	ASSERT_EQ(jitframe("resolve %" PRIx64, region.end - 1), 0);
+	ASSERT_TRUE(printed("progs.bpf.c:[0-9]+$"));
+	live = output;
+
+	ASSERT_EQ(jitframe("export %s/elf", dir), 0);
+	EXPECT_EQ(shell("./frames_agree.sh %s/elf " LAYOUTS, dir), 0);
+	EXPECT_TRUE(printed("^[0-9]{3,} rows agree$"));
+
+	stop_tracers();
+	unload("jitframe_sample");
+	unload("jitframe");
+	EXPECT_EQ(jitframe("resolve --from %s/elf %" PRIx64, dir, region.end - 1), 0);
+	EXPECT_STREQ(output, live);
+	shell("rm -r %s", dir);
+}
+
+CASE(errors_name_the_cause_and_the_cure)
+{
+	EXPECT_EQ(jitframe("list"), 4);
+	EXPECT_TRUE(printed("the module isn't loaded: run 'modprobe jitframe'"));
+	load("jitframe", "");
+
+	/* The directories above the tests may be closed to others. */
+	EXPECT_EQ(shell("setpriv --reuid=65534 /proc/self/fd/9 list 9<jitframe"), 3);
+	EXPECT_TRUE(printed("only root can read .*: run this with sudo"));
+
+	write_file(KPTR_RESTRICT, "2");
+	EXPECT_EQ(jitframe("resolve ffffffffc0000000"), 3);
+	EXPECT_TRUE(printed("addresses are hidden: run 'sysctl kernel.kptr_restrict=1'"));
+	EXPECT_EQ(jitframe("list"), 0);
+	EXPECT_TRUE(printed("addresses are hidden"));
+	EXPECT_FALSE(contains(output, "ffffffff"));
+
+	ASSERT_EQ(unshare(CLONE_NEWNS), 0);
+	ASSERT_EQ(mount(NULL, "/sys", NULL, MS_REC | MS_PRIVATE, NULL), 0);
+	ASSERT_EQ(umount2(DEBUGFS, MNT_DETACH), 0);
+	EXPECT_EQ(jitframe("list"), 3);
+	EXPECT_TRUE(printed("debugfs isn't mounted: run 'mount -t debugfs"));
+}
+
+TEST_HARNESS_MAIN

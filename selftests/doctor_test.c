@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+/* jitframe doctor finds what is wrong, and nothing where all is well. */
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <sys/wait.h>
+
+#include "lib/command.h"
+#include "lib/harness.h"
+#include "lib/patches.h"
+#include "modules/api_uapi.h"
+
+static bool is_asleep(pid_t pid, const char *function)
+{
+	return contains(read_proc(pid, "stat"), ") D ") &&
+	       contains(read_proc(pid, "stack"), function);
+}
+
+/* Start a process that sleeps in the sample's callback, until it is killed. */
+static pid_t sleep_under_sample(void)
+{
+	pid_t pid = fork();
+
+	if (!pid) {
+		read_file(DEBUGFS "jitframe_sample");
+		_exit(0);
+	}
+	must(eventually(PATIENCE, is_asleep(pid, "sample_callback")));
+	return pid;
+}
+
+static void end(pid_t pid)
+{
+	must(!kill(pid, SIGKILL) && waitpid(pid, NULL, 0) == pid);
+}
+
+CASE(doctor_judges_the_kernel_before_the_load)
+{
+	EXPECT_EQ(jitframe("doctor"), 4);
+	EXPECT_TRUE(printed("^ok +kernel +Linux .* is suitable$"));
+	write_file(FTRACE_ENABLED, "0");
+	EXPECT_EQ(jitframe("doctor"), 1);
+	EXPECT_TRUE(printed("^problem kernel +ftrace is off: run 'sysctl"));
+}
+
+CASE(doctor_sees_a_dead_hook)
+{
+	load("jitframe", "hook=kprobe");
+	EXPECT_EQ(jitframe("doctor"), 0);
+	EXPECT_TRUE(printed("^ok +hook +it is live.*\nok +regions +all [0-9]+ are exact$"));
+	write_file(KPROBES_ENABLED, "0");
+	EXPECT_EQ(jitframe("doctor"), 1);
+	EXPECT_TRUE(printed("^problem hook +it isn't live: kprobes are disarmed"));
+}
+
+CASE(doctor_says_why_a_region_is_not_exact)
+{
+	static const char code[] = "\x74\x01\x53\xeb\xfe";	/* je 1f; push %rbx; 1: jmp 1b */
+	struct jfa_call call;
+	int device;
+
+	load("jitframe", "");
+	load("jf_api", "");
+	device = open("/dev/jf_api", O_RDONLY);
+	ASSERT_EQ(ioctl(device, JFA_ARENA, &call), 0);
+	call = (struct jfa_call){
+		.start = call.start,
+		.text = (uintptr_t)code,
+		.size = sizeof(code) - 1,
+		.kind = "test",
+		.name = "two\nstacks",
+	};
+	ASSERT_EQ(ioctl(device, JFA_REGISTER, &call), 0);
+	EXPECT_EQ(jitframe("doctor"), 1);
+	EXPECT_TRUE(printed("^problem regions +two\\\\012stacks is partly unknown from \\+0x3: %s",
+			    "paths meet with different stacks$"));
+	EXPECT_EQ(ioctl(device, JFA_UNREGISTER, &call), 0);
+}
+
+CASE(doctor_names_a_task_stuck_in_unregistered_code)
+{
+	uint64_t frame;
+	pid_t pid;
+
+	load("jitframe", "");
+	load("jf_target", "");
+	load("jitframe_sample", "layout=none sleep=600");
+	pid = sleep_under_sample();
+	load("jf_patch_a", "target=jft_unrelated");
+	EXPECT_TRUE(waits("jf_patch_a"));
+	EXPECT_EQ(atoi(read_proc(pid, "patch_state")), 0);
+
+	EXPECT_EQ(jitframe("doctor"), 1);
+	EXPECT_TRUE(printed("^problem livepatch task %d \\(doctor_test\\) would hold up %s", pid,
+			    "a patch at f[0-9a-f]{15}: .* code which nobody has registered$"));
+	EXPECT_EQ(count_of(output, "problem"), 1);
+	/* The sample's code starts a page, and its call ends at byte 21. */
+	frame = strtoull(strstr(output, " at f") + 4, NULL, 16);
+	EXPECT_EQ(frame % 4096, 21);
+
+	end(pid);
+	EXPECT_TRUE(ends("jf_patch_a"));
+}
+
+CASE(doctor_passes_the_same_task_in_registered_code)
+{
+	pid_t pid;
+
+	load("jitframe", "");
+	load("jf_target", "");
+	load("jitframe_sample", "sleep=600");
+	pid = sleep_under_sample();
+	EXPECT_EQ(jitframe("doctor"), 0);
+	EXPECT_TRUE(printed("^ok +livepatch no sleeping task would hold up a patch$"));
+	load("jf_patch_a", "target=jft_unrelated");
+	EXPECT_TRUE(ends("jf_patch_a"));
+
+	write_file(CAUTIOUS, "1");
+	EXPECT_EQ(jitframe("doctor"), 1);
+	EXPECT_TRUE(printed("task %d .* at sample_generated\\+0x15/0x1b: cautious mode", pid));
+	end(pid);
+}
+
+CASE(doctor_names_a_task_in_a_patched_function)
+{
+	pid_t pid;
+
+	load("jitframe", "");
+	load("jf_target", "");
+	pid = fork();
+	if (!pid) {
+		target("sleep");
+		_exit(0);
+	}
+	ASSERT_TRUE(eventually(PATIENCE, is_asleep(pid, "jft_outer")));
+	load("jf_patch_a", "target=jft_outer");
+	EXPECT_EQ(jitframe("--json doctor"), 1);
+	EXPECT_TRUE(printed("\"pid\":%d,[^}]*\"patched-function\",[^}]*\"symbol\":\"jft_outer\\+",
+			    pid));
+	end(pid);
+}
+
+TEST_HARNESS_MAIN

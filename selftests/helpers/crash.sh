@@ -1,0 +1,20 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Crash the kernel in a helper that the "sleepable" workload's program calls.  For
+# a guest only: it leaves in /run/results what a dump should then hold.
+set -eu
+[[ -d /run/results ]] || { echo "this crashes the kernel, and is for test guests" >&2; exit 1; }
+
+cat /sys/kernel/debug/jitframe_sample &
+echo $! >/run/results/sleeper
+insmod jf_target.ko
+echo ftrace-oops bpf_copy_from_user >/dev/jf_target
+until grep -q sample_callback /proc/$!/stack; do
+	sleep 0.1
+done
+# Let the code that has been released die first.
+sleep 3
+cp /sys/kernel/debug/jitframe/{layouts,history} /run/results
+echo catch >/dev/jf_target
+exec setpriv --nnp true

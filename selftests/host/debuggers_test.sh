@@ -1,0 +1,131 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# debuggers_test.sh KERNEL DIRECTORY: gdb on a stopped guest, and drgn on the dump
+# of a crashed one.  KERNEL must be built from source, for its debug information.
+# shellcheck disable=SC2317 # the tests are called by name
+set -u
+# shellcheck source=selftests/host/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+kernel=$1
+vmlinux=$CACHE/kernels/$kernel/build/vmlinux
+stage=$TOP/build/$kernel/kselftest/jitframe
+sockets=$(mktemp -d)
+trap 'rm -rf "$sockets"' EXIT
+cd "$2" || exit
+
+PROGRAM='bpf_prog_[0-9a-f]{16}'
+ENTRY='(x64_sys_call )?(do_syscall_x64 )?do_syscall_64 entry_SYSCALL_64[a-z_]* '
+
+# start_guest DIRECTORY [OPTION...] KERNEL COMMAND...: it runs until gdb or its command ends it.
+start_guest()
+{
+	local stub="socket,id=gdb,path=$sockets/gdb,server=on,wait=off"
+
+	mkdir "$1"
+	"$TOP/scripts/guest.sh" -t 600 -o "$PWD/$1" -q "-chardev $stub -gdb chardev:gdb" "${@:2}" \
+		>"$1/output" 2>&1 &
+	guest=$!
+}
+
+# await PATTERN FILE
+await()
+{
+	until grep -qsE "$1" "$2"; do
+		kill -0 "$guest"
+		sleep 0.2
+	done
+}
+
+debug()
+{
+	local command commands=()
+
+	for command in "target remote $sockets/gdb" "$@"; do
+		commands+=(-ex "$command")
+	done
+	timeout 300 gdb -nx -batch -iex 'set auto-load off' -ex 'set print frame-arguments none' \
+		-ex 'set confirm off' -ex 'set width 0' "${commands[@]}" "$vmlinux"
+}
+
+# One line for each backtrace, of bare names.
+fold_traces()
+{
+	awk '/^#0 / && trace { print trace; trace = "" }
+	     /^#[0-9]/ { trace = trace ($3 == "in" ? $4 : $2 ~ /^ffff/ ? $3 : $2) " " }
+	     END { print trace }' "$1" | sed -E 's/\+0x[0-9a-f]+//g'
+}
+
+gdb_unwinds_through_an_export()
+{
+	local callers="bpf_trampoline_[0-9]+ (do_getpgid )?(__[a-z0-9]+_sys_getpgid )+"
+	local program address steps=() i
+
+	# shellcheck disable=SC2016 # for the guest's shell
+	start_guest live "$kernel" env -C "$stage" sh -c 'insmod jitframe.ko &&
+		./workload fexit -- sh -c "./jitframe export /run/results/regions.elf &&
+			echo ready && until test -e /run/results/done; do sleep 1; done"'
+	trap 'touch live/done; wait' EXIT
+	await ^ready live/output
+	read -r address program < <("$stage/jitframe" --from live/regions.elf list |
+		awk '$7 ~ /_on_exit$/ { print $1, $7 }')
+
+	for ((i = 0; i < 8; i++)); do
+		steps+=(stepi bt)
+	done
+	debug "add-symbol-file live/regions.elf" "tbreak *$program" continue bt "${steps[@]}" \
+		"tbreak *bpf_get_current_comm" continue bt detach >with
+	fold_traces with >traces
+	[[ $(grep -cE "^${program} $callers$ENTRY" traces) == 9 ]] || has 'nine traces' traces
+	has "^(____bpf_get_current_comm )?bpf_get_current_comm $program $callers$ENTRY" traces
+	has "^#0 +$program .* at .*tracing.bpf.c:[0-9]+" with
+
+	debug "tbreak *0x$address" continue bt detach >without
+	fold_traces without >traces
+	has '^\?\? ' traces
+	lacks "$PROGRAM|^\?\? \?\? (do_getpgid )?(__[a-z0-9]+_sys_getpgid )+$ENTRY" traces
+	touch live/done
+	wait "$guest"
+}
+
+read_dump()
+{
+	drgn --quiet -c crash/vmcore -s "$vmlinux" "$TOP/src/tool/jitframe_drgn.py" "$@"
+}
+
+drgn_unwinds_through_a_dump()
+{
+	local helper='jft_oops ftrace_trampoline bpf_copy_from_user'
+	local hook='bpf_trampoline_[0-9]+ (bpf_lsm_task_prctl )?security_task_prctl'
+	local call='(__[a-z0-9]+_sys_prctl )+' file address sleeper
+
+	start_guest crash -a panic=0 -q "-device vmcoreinfo -m 768M" "$kernel" env -C "$stage" \
+		bash -c 'insmod jitframe.ko && insmod jitframe_sample.ko sleep=600 &&
+		./workload tail_calls -- true && ./workload sleepable -- ./crash.sh'
+	trap 'debug "monitor quit" &>/dev/null || true; wait; rm -f crash/vmcore' EXIT
+	await 'end Kernel panic' crash/console.log
+	debug "monitor dump-guest-memory $PWD/crash/vmcore" >dumping
+
+	# The guest copied these just before it crashed.
+	read_dump save saved
+	for file in layouts history; do
+		has "$PROGRAM" "saved/$file"
+		diff <(grep -v '^#' "crash/$file") <(grep -v '^#' "saved/$file")
+	done
+
+	read_dump bt >panicked
+	fold_traces panicked >traces
+	has "^[a-z_ ]*panic .* $helper ${PROGRAM}_may_sleep $hook $call$ENTRY" traces
+	lacks 'trace ends' panicked
+	address=$(awk '/_may_sleep/ { print $2 }' panicked)
+	"$stage/jitframe" --from saved resolve "$address" >resolved
+	has "^$address ${PROGRAM}_may_sleep\+0x" resolved
+
+	sleeper=$(<crash/sleeper)
+	has "sample_callback sample_generated sample_show seq_read_iter .* $ENTRY" \
+		<(fold_traces <(read_dump bt "$sleeper"))
+	has 'the dump has no task 999999' <(read_dump bt 999999 2>&1)
+}
+
+run_tests gdb_unwinds_through_an_export drgn_unwinds_through_a_dump

@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <regex.h>
+#include <stdarg.h>
+#include <sys/wait.h>
+
+#include "command.h"
+
+char *output;
+
+/* Returns the exit status. */
+int shell(const char *format, ...)
+{
+	char line[1024] = "exec 2>&1; ";
+	size_t room = 0;
+	va_list args;
+	FILE *pipe;
+	int status;
+
+	va_start(args, format);
+	vsnprintf(line + strlen(line), sizeof(line) - strlen(line), format, args);
+	va_end(args);
+	pipe = popen(line, "r");
+	must(pipe);
+	output = NULL;
+	if (getdelim(&output, &room, '\0', pipe) < 0)
+		output = "";
+	status = pclose(pipe);
+	must(WIFEXITED(status));
+	return WEXITSTATUS(status);
+}
+
+/* Does the output match this extended regular expression?  If not, show it. */
+bool printed(const char *format, ...)
+{
+	char pattern[1024], *rest, *line;
+	regex_t compiled;
+	va_list args;
+	bool found;
+
+	va_start(args, format);
+	vsnprintf(pattern, sizeof(pattern), format, args);
+	va_end(args);
+	must(!regcomp(&compiled, pattern, REG_EXTENDED | REG_NEWLINE | REG_NOSUB));
+	found = !regexec(&compiled, output, 0, NULL, 0);
+	regfree(&compiled);
+	if (found)
+		return true;
+
+	printf("# expected '%s' in:\n", pattern);
+	for (rest = strdup(output); (line = strsep(&rest, "\n"));)
+		printf("#   %s\n", line);
+	return false;
+}

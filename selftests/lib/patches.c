@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "patches.h"
+
+/* The kernel tries again every second. */
+#define SEVERAL_TRIES	2.5
+
+static bool in_transition(const char *patch)
+{
+	char path[128];
+	char state = '0';
+	FILE *file;
+
+	snprintf(path, sizeof(path), "/sys/kernel/livepatch/%s/transition", patch);
+	file = fopen(path, "r");
+	if (file) {
+		state = fgetc(file);
+		fclose(file);
+	}
+	return state == '1';
+}
+
+bool ends(const char *patch)
+{
+	return eventually(PATIENCE, !in_transition(patch));
+}
+
+bool waits(const char *patch)
+{
+	return !eventually(SEVERAL_TRIES, !in_transition(patch));
+}
+
+void revert(const char *patch)
+{
+	char path[128];
+
+	snprintf(path, sizeof(path), "/sys/kernel/livepatch/%s/enabled", patch);
+	write_file(path, "0");
+}
+
+char *read_proc(pid_t pid, const char *name)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/%d/%s", pid, name);
+	return read_file(path);
+}

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Live patches' transitions, and the tasks that they wait for. */
+#ifndef _JFT_PATCHES_H
+#define _JFT_PATCHES_H
+
+#include "system.h"
+
+bool ends(const char *patch);
+bool waits(const char *patch);
+void revert(const char *patch);
+char *read_proc(pid_t pid, const char *name);
+
+#endif /* _JFT_PATCHES_H */

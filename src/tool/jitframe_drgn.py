@@ -1,0 +1,378 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Read jitframe's regions and history out of a memory dump, and unwind through them.
+
+    drgn -c VMCORE -s VMLINUX jitframe_drgn.py COMMAND
+
+It needs debug information for vmlinux, but for no module.
+"""
+
+import argparse
+import bisect
+import os
+import struct
+import sys
+from dataclasses import dataclass
+from typing import Dict, Iterator, List, NamedTuple, NoReturn, Optional, Tuple
+
+import drgn
+from drgn import FaultError, Object, Program
+from drgn.helpers.linux.list import list_for_each_entry
+from drgn.helpers.linux.pid import find_task
+
+ROOT_VERSION = 1
+ROOT = struct.Struct("<8sIIQQ9H")
+ROW = struct.Struct("<IhhBBBx")
+GRAVE = struct.Struct("<QQQIIB24s128s7x")
+SYMBOL = struct.Struct("<IBBHQQ")
+
+BASES = {1: "sp", 2: "bp", 3: "dx"}
+REASONS = ("unspecified not-code pending unreached conflict sp-lost bp-lost bad-depth "
+           "bad-instruction bad-exit overlap too-complex").split()
+ROW_DETOUR, ROW_COPY = 2, 4
+REGION_AT_ENTRY = 8
+KERNEL_SPACE = 1 << 63
+WORD_MASK = (1 << 64) - 1
+MAX_FRAMES = 1024
+REGISTERS = ("ip", "sp", "bp", "ax", "dx", "di", "r10", "r13")
+
+# ORC's numbers for the bases of rsp, in the kernels where that of rsp itself is 5 or 3.
+ORC_BASES = {
+    5: {2: "dx", 3: "di", 4: "bp", 5: "sp", 6: "r10", 7: "r13", 8: "*bp", 9: "*sp"},
+    3: {1: "ax", 2: "dx", 3: "sp", 4: "bp", 5: "di", 6: "r10", 7: "r13", 9: "*sp", 10: "*bp"},
+}
+
+
+def fail(message: str) -> NoReturn:
+    print(f"jitframe: {message}", file=sys.stderr)
+    sys.exit(3)
+
+
+def escape(name: bytes) -> str:
+    return "".join(chr(c) if 32 < c < 127 and c != 92 else f"\\{c:03o}" for c in name) or "-"
+
+
+def seconds(time: int) -> str:
+    return f"{time // 10**9}.{time % 10**9:09d}" if time else "-"
+
+
+class Row(NamedTuple):
+    offset: int
+    cfa: int
+    bp: int
+    base: int
+    flags: int
+    reason: int
+
+    def describe(self, origin: int) -> str:
+        if not self.base:
+            return f"\t+0x{self.offset:04x} unknown {REASONS[self.reason]}"
+        bp = f"cfa{self.bp}" if self.bp else "same"
+        text = f"\t+0x{self.offset:04x} cfa={BASES[self.base]}+{self.cfa} bp={bp}"
+        if self.flags & ROW_DETOUR:
+            text += f" {'copy' if self.flags & ROW_COPY else 'detour'}={origin:016x}"
+        return text
+
+
+@dataclass
+class Region:
+    start: int
+    end: int
+    id: int
+    born: int
+    origin: int
+    flags: int
+    rows: List[Row]
+    kind: str
+    owner: str
+    name: str
+
+    def describe(self) -> str:
+        known = [bool(row.base) for row in self.rows
+                 if row.base or REASONS[row.reason] != "not-code"]
+        layout = "unknown" if not any(known) else "exact" if all(known) else "partial"
+        return (f"{self.start:016x}-{self.end:016x} {self.kind:17} {layout:7} {self.id or '-':>6} "
+                f"{seconds(self.born):>15} {self.owner} {self.name}")
+
+    def row_at(self, address: int) -> Row:
+        return [row for row in self.rows if row.offset <= address - self.start][-1]
+
+
+class Module:
+    """A loaded module, known by its own copy of its symbols."""
+
+    def __init__(self, module: Object) -> None:
+        self.object = module
+        self.name = escape(module.name.string_())
+
+    def symbols(self) -> Iterator[Tuple[int, int, int]]:
+        """Give the address, the size and the address of the name."""
+        table = self.object.kallsyms
+        data = table.prog_.read(table.symtab.value_(), int(table.num_symtab) * SYMBOL.size)
+        strings = table.strtab.value_()
+        for name, _, _, _, address, size in SYMBOL.iter_unpack(data):
+            yield address, size, strings + name
+
+
+class Dump:
+    """What docs/formats.md promises to be reachable from jitframe_root."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.modules = [Module(module) for module in list_for_each_entry(
+            "struct module", program["modules"].address_of_(), "list")]
+        magic, version, _, self.tree, self.history, *self.offsets = ROOT.unpack(
+            program.read(self.find_root(), ROOT.size))
+        if magic != b"jitframe":
+            fail("jitframe_root is damaged, or this vmlinux isn't the dump's")
+        if version != ROOT_VERSION:
+            fail(f"the module's root has version {version}, and this script reads "
+                 f"{ROOT_VERSION}: use the script that came with the module")
+        self.regions = sorted(map(self.read_region, self.nodes()), key=lambda r: r.start)
+
+    def string(self, address: int) -> bytes:
+        return bytes(Object(self.program, "char *", address).string_())
+
+    def find_root(self) -> int:
+        for module in self.modules:
+            if module.name == "jitframe":
+                for address, _, name in module.symbols():
+                    if self.string(name) == b"jitframe_root":
+                        return address
+        fail("jitframe wasn't loaded when this dump was made")
+
+    def nodes(self) -> Iterator[int]:
+        """Of a latch tree's two copies, read the one that no writer was changing."""
+        tree = Object(self.program, "struct latch_tree_root", address=self.tree)
+        copy = self.program.read_u32(tree.seq.address_) & 1
+        pending, seen = [tree.tree[copy].rb_node.read_()], set()
+        while pending:
+            node = pending.pop()
+            if node and node.value_() not in seen:
+                seen.add(node.value_())
+                pending += [node.rb_left.read_(), node.rb_right.read_()]
+                yield node.value_() - copy * drgn.sizeof(node.type_.type)
+
+    def read_region(self, address: int) -> Region:
+        program = self.program
+        start, size, id_, born, origin, count, rows, flags, owner = (
+            address + offset for offset in self.offsets)
+        data = program.read(rows, program.read_u16(count) * ROW.size)
+        kind = self.string(rows + len(data))
+        start = program.read_u64(start)
+        module = Object(program, "struct module *", address=owner)
+        return Region(start, start + program.read_u32(size), program.read_u32(id_),
+                      program.read_u64(born), program.read_u64(origin), program.read_u8(flags),
+                      [Row(*row) for row in ROW.iter_unpack(data)], escape(kind),
+                      escape(module.name.string_()) if module else "kernel",
+                      escape(self.string(rows + len(data) + len(kind) + 1)))
+
+    def region_at(self, address: int) -> Optional[Region]:
+        return next((r for r in self.regions if r.start <= address < r.end), None)
+
+    def region_lines(self, with_rows: bool) -> Iterator[str]:
+        yield "# start-end kind layout id born owner name"
+        for region in self.regions:
+            yield region.describe()
+            if with_rows:
+                yield from (row.describe(region.origin) for row in region.rows)
+
+    def history_lines(self) -> Iterator[str]:
+        graves, size, deaths = struct.unpack("<3Q", self.program.read(self.history, 24))
+        yield "# start-end kind id born died name"
+        for number in range(max(deaths - size, 0), deaths):
+            start, born, died, length, id_, _, kind, name = GRAVE.unpack(
+                self.program.read(graves + number % size * GRAVE.size, GRAVE.size))
+            kind, name = (escape(text.split(b"\0")[0]) for text in (kind, name))
+            yield (f"{start:016x}-{start + length:016x} {kind:17} {id_ or '-':>6} "
+                   f"{seconds(born):>15} {seconds(died):>15} {name}")
+
+
+@dataclass
+class Frame:
+    registers: Dict[str, int]
+    exact: bool  # ip is the next instruction to run, and no return address
+
+    @property
+    def place(self) -> int:
+        return self.registers["ip"] - (not self.exact)
+
+
+class Unwinder:
+    """Steps by jitframe's rows in generated code, and as the kernel does elsewhere.
+
+    drgn's own unwinder can't be told about regions, and may not know the kernel's ORC.
+    """
+
+    def __init__(self, dump: Dump) -> None:
+        self.dump = dump
+        self.program = program = dump.program
+        self.tables: List[Tuple[int, Object, int]] = []
+        try:
+            self.call = program["null_orc_entry"]
+        except KeyError:
+            return
+        first, last = (program.symbol(f"__{end}_orc_unwind_ip").address
+                       for end in ("start", "stop"))
+        entries = Object(program, "struct orc_entry *",
+                         program.symbol("__start_orc_unwind").address)
+        self.tables.append((first, entries, (last - first) // 4))
+        for module in dump.modules:
+            arch = module.object.arch
+            self.tables.append((arch.orc_unwind_ip.value_(), arch.orc_unwind, int(arch.num_orcs)))
+
+    def word(self, address: int) -> int:
+        return int(self.program.read_u64(address & WORD_MASK))
+
+    def saved_registers(self, address: int) -> Frame:
+        regs = Object(self.program, "struct pt_regs", address=address)
+        return Frame({name: int(regs.member_(name)) for name in REGISTERS}, True)
+
+    def step_by_row(self, frame: Frame, region: Region) -> Frame:
+        row = region.row_at(frame.place)
+        if not row.base:
+            raise LookupError(f"the layout is unknown here ({REASONS[row.reason]})")
+        cfa = frame.registers[BASES[row.base]] + row.cfa
+        bp = self.word(cfa + row.bp) if row.bp else frame.registers["bp"]
+        if not row.flags & ROW_DETOUR:
+            ip = self.word(cfa - 8)
+            # A trampoline can return to the first byte of a live patch's function.
+            exact = bool(region.flags & REGION_AT_ENTRY)
+        else:
+            ip, exact = region.origin, True
+            if row.flags & ROW_COPY:
+                ip += frame.registers["ip"] - region.start - row.offset
+        return Frame({"ip": ip, "sp": cfa, "bp": bp}, exact)
+
+    def find_orc(self, address: int) -> Object:
+        for ips, entries, count in self.tables:
+            def ip_of(index: int) -> int:
+                at = ips + 4 * index
+                return at + int.from_bytes(self.program.read(at, 4), "little", signed=True)
+
+            # Where one piece of code ends, an entry says that nothing is known.
+            index = bisect.bisect_right(range(count), address, key=ip_of) - 1
+            if index >= 0 and int(entries[index].sp_reg):
+                return entries[index]
+        raise LookupError("there is no unwind data here")
+
+    def step_by_orc(self, frame: Frame) -> Frame:
+        orc, registers = self.find_orc(frame.place), frame.registers
+        base, offset = ORC_BASES[int(self.call.sp_reg)][int(orc.sp_reg)], int(orc.sp_offset)
+        if base == "*sp":
+            sp = self.word(registers["sp"]) + offset
+        elif base == "*bp":
+            sp = self.word(registers["bp"] + offset)
+        else:
+            sp = registers[base] + offset
+
+        kind = int(orc.type) - int(self.call.type)
+        if kind == 0:
+            caller = Frame({"ip": self.word(sp - 8), "sp": sp, "bp": registers["bp"]}, False)
+        elif kind == 1:
+            caller = self.saved_registers(sp)
+        else:
+            caller = Frame({**registers, "ip": self.word(sp), "sp": self.word(sp + 24)}, True)
+        if int(orc.bp_reg):
+            from_bp = ORC_BASES[int(self.call.sp_reg)].get(int(orc.bp_reg)) == "bp"
+            caller.registers["bp"] = self.word((registers["bp"] if from_bp else sp) +
+                                               int(orc.bp_offset))
+        return caller
+
+    def step_by_frame_pointer(self, frame: Frame) -> Frame:
+        bp = frame.registers["bp"]
+        if bp & 1:
+            return self.saved_registers(bp - 1)
+        return Frame({"ip": self.word(bp + 8), "sp": bp + 16, "bp": self.word(bp)}, False)
+
+    def step(self, frame: Frame) -> Frame:
+        region = self.dump.region_at(frame.place)
+        if region:
+            return self.step_by_row(frame, region)
+        return self.step_by_orc(frame) if self.tables else self.step_by_frame_pointer(frame)
+
+    def name(self, frame: Frame) -> str:
+        ip, region = frame.registers["ip"], self.dump.region_at(frame.place)
+        if region:
+            return f"{region.name}+{ip - region.start:#x} [{region.kind}]"
+        for module in self.dump.modules:
+            for start, size, name in module.symbols():
+                if start <= frame.place < start + size:
+                    return f"{escape(self.dump.string(name))}+{ip - start:#x} [{module.name}]"
+        try:
+            symbol = self.program.symbol(frame.place)
+        except LookupError:
+            return "?"
+        return f"{symbol.name}+{ip - symbol.address:#x}"
+
+    def backtrace(self, task: Object) -> Iterator[str]:
+        known = self.program.stack_trace(task)[0].registers()
+        frame = Frame({name: known[key] for name in REGISTERS
+                       for key in (name, "r" + name) if key in known}, bool(task.on_cpu))
+        yield f"Task {int(task.pid)} ({escape(task.comm.string_())}):"
+        for number in range(MAX_FRAMES):
+            if frame.registers["ip"] < KERNEL_SPACE:
+                return
+            yield f"#{number:<3}{frame.registers['ip']:016x} {self.name(frame)}"
+            try:
+                frame = self.step(frame)
+            except (LookupError, FaultError) as error:
+                yield f"(the trace ends: {error})"
+                return
+        yield f"(the trace is cut at {MAX_FRAMES} frames)"
+
+
+def choose_task(program: Program, pid: Optional[int]) -> Object:
+    if pid is not None:
+        return find_task(program, pid) or fail(f"the dump has no task {pid}")
+    cpu = int(program["panic_cpu"].counter)
+    if cpu < 0:
+        fail("the kernel hadn't panicked: name a task by its PID")
+    offset = int(program["__per_cpu_offset"][cpu])
+    return Object(program, "struct rq", address=program["runqueues"].address_ + offset).curr
+
+
+def save(dump: Dump, directory: str) -> None:
+    texts = {"layouts": list(dump.region_lines(True)), "history": list(dump.history_lines())}
+    os.mkdir(directory, 0o700)
+    for name, lines in texts.items():
+        with open(os.path.join(directory, name), "w", encoding="ascii") as file:
+            print(*lines, sep="\n", file=file)
+
+
+def main(program: Program) -> None:
+    parser = argparse.ArgumentParser(prog="jitframe_drgn.py", description=__doc__,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name in ("regions", "layouts", "history"):
+        commands.add_parser(name, help=f"print what debugfs's {name} file would")
+    commands.add_parser("bt", help="print a task's backtrace; by default the one that panicked"
+                        ).add_argument("pid", type=int, nargs="?")
+    commands.add_parser("save", help="make a directory for 'jitframe --from'"
+                        ).add_argument("directory")
+    args = parser.parse_args()
+
+    try:
+        dump = Dump(program)
+        if args.command == "save":
+            save(dump, args.directory)
+            return
+        if args.command == "bt":
+            lines = Unwinder(dump).backtrace(choose_task(program, args.pid))
+        elif args.command == "history":
+            lines = dump.history_lines()
+        else:
+            lines = dump.region_lines(args.command == "layouts")
+        for line in lines:
+            print(line)
+    except FaultError as error:
+        fail(f"the dump lacks memory that is needed ({error})")
+    except LookupError as error:
+        fail(f"{error}: give drgn this kernel's vmlinux, with debug information, by -s")
+    except (OSError, ValueError) as error:
+        fail(str(error))
+
+
+if __name__ == "__main__":
+    if "prog" not in globals():
+        fail("run this through drgn: drgn -c VMCORE -s VMLINUX jitframe_drgn.py COMMAND")
+    main(globals()["prog"])
