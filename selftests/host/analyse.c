@@ -28,8 +28,9 @@ static void check_memo(const u8 *text, size_t size)
 	size_t offset;
 
 	for (offset = 0; offset < size && offset < 256; offset++) {
-		struct jf_op fresh, op = jf_memo_decode(&memo, text + offset, size - offset);
+		struct jf_op fresh, op;
 
+		jf_memo_decode(&memo, text + offset, size - offset, &op);
 		jf_decode(text + offset, size - offset, &fresh);
 		assert(op.flow == fresh.flow);
 		assert(op.flow == JF_INVALID || (op.bits == fresh.bits && op.value == fresh.value));

@@ -113,7 +113,7 @@ static __always_inline bool reach(struct analysis *a, u32 offset, u16 index)
 	return true;
 }
 
-static void reach_later(struct analysis *a, u32 offset, u16 index)
+static __always_inline void reach_later(struct analysis *a, u32 offset, u16 index)
 {
 	if (reach(a, offset, index) && !a->marks[offset].queued) {
 		a->marks[offset].queued = true;
@@ -125,21 +125,21 @@ static void reach_later(struct analysis *a, u32 offset, u16 index)
  * Can BPF code turn this jump into a nop?  The sites are a program's entry, and
  * forward or outward jumps in a body.  What's left is the jump to a return thunk.
  */
-static bool is_patch_site(const struct analysis *a, struct jf_op op, u16 index)
+static bool is_patch_site(const struct analysis *a, const struct jf_op *op, u16 index)
 {
-	return jf_code_is_bpf(a->code) && op.length == PATCH_SIZE &&
+	return jf_code_is_bpf(a->code) && op->length == PATCH_SIZE &&
 	       (index == ENTRY_STATE || a->states[index].bp > 0);
 }
 
 /* Follow @op's branch, if any.  Return whether the next instruction follows it. */
-static noinline bool follow(struct analysis *a, u32 offset, struct jf_op op, u16 index)
+static bool follow(struct analysis *a, u32 offset, const struct jf_op *op, u16 index)
 {
-	s64 target = (s64)offset + op.length + op.value;
+	s64 target = (s64)offset + op->length + op->value;
 	bool inside = target >= 0 && target < a->size;
 
-	switch (op.flow) {
+	switch (op->flow) {
 	case JF_CALL:
-		if (inside && !op.value)
+		if (inside && !op->value)
 			fail(a, offset, JITFRAME_BAD_INSN);
 		else if (inside)
 			reach_later(a, target, ENTRY_STATE);
@@ -153,8 +153,8 @@ static noinline bool follow(struct analysis *a, u32 offset, struct jf_op op, u16
 			reach_later(a, target, index);
 		else
 			a->marks[offset].exits = true;
-		return op.flow == JF_BRANCH ||
-		       (is_patch_site(a, op, index) && !(inside && op.value < 0));
+		return op->flow == JF_BRANCH ||
+		       (is_patch_site(a, op, index) && !(inside && op->value < 0));
 	case JF_LEAVES:
 		a->marks[offset].exits = true;
 		return false;
@@ -162,42 +162,46 @@ static noinline bool follow(struct analysis *a, u32 offset, struct jf_op op, u16
 		fail(a, offset, JITFRAME_BAD_INSN);
 		return false;
 	default:
-		return op.flow == JF_NEXT;
+		return op->flow == JF_NEXT;
 	}
 }
 
-/* Return the state after @op. */
-static noinline u16 apply(struct analysis *a, u32 offset, struct jf_op op, u16 index)
+/* Return the state after @op-> */
+static noinline u16 apply(struct analysis *a, u32 offset, const struct jf_op *op, u16 index)
 {
 	struct jf_state state = a->states[index];
 
-	jf_state_apply(&state, &op, a->code);
+	jf_state_apply(&state, op, a->code);
 	return jf_state_equal(&state, &a->states[index]) ? index : add_state(a, offset, &state);
 }
 
 /* Visit the instruction at @offset and those after it, while their states change. */
 static void walk(struct analysis *a, u32 offset)
 {
-	const bool bpf = jf_code_is_bpf(a->code);
-	const u8 *text = a->text;
+	struct mark *const marks = a->marks;
+	const u8 *const text = a->text;
 	const u32 size = a->size;
-	u16 index;
+	u16 index = marks[offset].state;
+	struct jf_op op;
 
-	do {
-		struct jf_op op = { .length = PATCH_SIZE };
-
+	for (;;) {
 		/* In BPF code, a reachable int3 is a site that is being patched. */
-		if (text[offset] != INT3 || !bpf || size - offset < PATCH_SIZE)
-			op = jf_memo_decode(&memo, text + offset, size - offset);
-		a->marks[offset].length = op.length;
+		if (unlikely(text[offset] == INT3) && jf_code_is_bpf(a->code) &&
+		    size - offset >= PATCH_SIZE)
+			op = (struct jf_op){ .length = PATCH_SIZE };
+		else
+			jf_memo_decode(&memo, text + offset, size - offset, &op);
+		marks[offset].length = op.length;
 
-		index = a->marks[offset].state;
 		if (jf_state_may_change(&a->states[index], &op))
-			index = apply(a, offset, op, index);
-		if (op.flow && !follow(a, offset, op, index))
+			index = apply(a, offset, &op, index);
+		if (op.flow && !follow(a, offset, &op, index))
 			return;
 		offset += op.length;
-	} while (offset < size && reach(a, offset, index) && !a->failure);
+		if (offset >= size || !reach(a, offset, index) || a->failure)
+			return;
+		index = marks[offset].state;
+	}
 }
 
 static void walk_from(struct analysis *a, u32 offset, u16 index)
@@ -213,10 +217,12 @@ static void walk_from(struct analysis *a, u32 offset, u16 index)
 /* Code that only an indirect jump or a patch leads to is in a program's body. */
 static void walk_unreached_body(struct analysis *a)
 {
+	const struct mark *const marks = a->marks;
+	const u32 size = a->size;
 	u32 offset;
 
-	for (offset = 0; offset < a->size; offset += a->marks[offset].length ?: 1) {
-		if (a->marks[offset].state || a->text[offset] == INT3)
+	for (offset = 0; offset < size; offset += marks[offset].length ?: 1) {
+		if (marks[offset].state || a->text[offset] == INT3)
 			continue;
 		if (!a->body_state)
 			a->body_state = add_state(a, offset, &jf_state_in_bpf_body);
@@ -250,26 +256,43 @@ static u32 describe_gap(const struct analysis *a, u32 offset, struct jitframe_ro
 	return offset;
 }
 
+/* Return the end of the run of instructions at @offset that share a state. */
+static u32 end_of_run(struct analysis *a, u32 offset, const struct mark **last, u32 *seen)
+{
+	const struct mark *const marks = a->marks, *mark = &marks[offset];
+	const u16 index = mark->state;
+	const bool may_leave = jf_state_may_leave(&a->states[index], a->code);
+	const u32 size = a->size;
+	u32 count = 0;
+
+	do {
+		mark = &marks[offset];
+		if (mark->exits && !may_leave)
+			fail(a, offset, JITFRAME_BAD_EXIT);
+		offset += mark->length;
+		count++;
+	} while (offset < size && marks[offset].state == index);
+	*last = mark;
+	*seen += count;
+	return offset;
+}
+
 static unsigned int write_rows(struct analysis *a, struct jitframe_row *rows, unsigned int max)
 {
-	struct mark mark, last = {};
+	const struct mark *last = NULL;
 	u32 offset, next, seen = 0;
 	unsigned int nr = 0;
 
-	for (offset = 0; offset < a->size; offset = next, last = mark) {
+	for (offset = 0; offset < a->size; offset = next) {
+		bool after_call = last && last->calls;
 		struct jitframe_row row;
 
-		mark = a->marks[offset];
-		next = offset + mark.length;
-		if (mark.state) {
-			seen++;
-			if (mark.exits && !jf_state_may_leave(&a->states[mark.state], a->code))
-				fail(a, offset, JITFRAME_BAD_EXIT);
-			if (mark.state == last.state)
-				continue;
-			jf_state_to_row(&a->states[mark.state], &row);
+		if (a->marks[offset].state) {
+			jf_state_to_row(&a->states[a->marks[offset].state], &row);
+			next = end_of_run(a, offset, &last, &seen);
 		} else {
 			next = describe_gap(a, offset, &row);
+			last = NULL;
 		}
 		if (nr && jf_same_rule(&row, &rows[nr - 1]))
 			continue;
@@ -278,7 +301,7 @@ static unsigned int write_rows(struct analysis *a, struct jitframe_row *rows, un
 			return 0;
 		}
 		row.offset = offset;
-		if (row.base && !last.calls)
+		if (row.base && !after_call)
 			row.flags = JITFRAME_ROW_NO_CALL;
 		rows[nr++] = row;
 	}

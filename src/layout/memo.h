@@ -25,49 +25,61 @@ static __always_inline u64 *jf_memo_slot(struct jf_memo *memo, u32 head)
 	return &memo->entries[head * 0x9e3779b1U >> (32 - JF_MEMO_BITS)];
 }
 
-static noinline struct jf_op jf_memo_learn(struct jf_memo *memo, const u8 *text, u32 room)
+static noinline void jf_memo_learn(struct jf_memo *memo, const u8 *text, u32 room,
+				   struct jf_op *op)
 {
-	struct jf_op op;
 	u32 head = 0, i;
 
-	jf_decode(text, room, &op);
+	jf_decode(text, room, op);
 	/* Whether these are what they seem can depend on the bytes after the head. */
-	if (op.flow == JF_INVALID || op.flow == JF_TRAP || op.head_size > JF_MAX_HEAD)
-		return op;
-	for (i = 0; i < op.head_size; i++)
+	if (op->flow == JF_INVALID || op->flow == JF_TRAP || op->head_size > JF_MAX_HEAD)
+		return;
+	for (i = 0; i < op->head_size; i++)
 		head |= (u32)text[i] << 8 * i;
-	WRITE_ONCE(*jf_memo_slot(memo, head), (u64)op.bits << 32 | head);
-	return op;
+	WRITE_ONCE(*jf_memo_slot(memo, head), (u64)op->bits << 32 | head);
 }
 
-static __always_inline s64 jf_memo_value(const struct jf_op *op, const u8 *text)
+/* Is the head the first @size of the four bytes in @start? */
+static __always_inline bool jf_memo_recall(struct jf_memo *memo, const u8 *text, u32 room,
+					   u32 start, unsigned int size, struct jf_op *op)
 {
-	s32 value = (s8)text[op->head_size];
+	u32 head = start & ~0U >> 8 * (JF_MAX_HEAD - size);
+	u64 entry = READ_ONCE(*jf_memo_slot(memo, head));
+	s32 value;
 
-	if (op->value_size > 1)
-		__builtin_memcpy(&value, text + op->head_size, sizeof(value));
-	return op->negated ? -(s64)value : value;
+	if ((u32)entry != head)
+		return false;
+	op->bits = entry >> 32;
+	if (op->head_size != size || op->length > room)
+		return false;
+
+	op->value = 0;
+	if (op->value_size) {
+		value = (s8)text[size];
+		if (op->value_size > 1)
+			__builtin_memcpy(&value, text + size, sizeof(value));
+		op->value = op->negated ? -(s64)value : value;
+	}
+	return true;
 }
 
 /* The same as jf_decode(). */
-static __always_inline struct jf_op jf_memo_decode(struct jf_memo *memo, const u8 *text, u32 room)
+static __always_inline void jf_memo_decode(struct jf_memo *memo, const u8 *text, u32 room,
+					   struct jf_op *op)
 {
-	u32 head = 0, size;
+	u32 start = 0, i;
 
-	for (size = 1; size <= JF_MAX_HEAD && size <= room; size++) {
-		struct jf_op op = {};
-		u64 entry;
+	if (likely(room >= JF_MAX_HEAD))
+		__builtin_memcpy(&start, text, sizeof(start));
+	else
+		for (i = 0; i < room; i++)
+			start |= (u32)text[i] << 8 * i;
 
-		head |= (u32)text[size - 1] << 8 * (size - 1);
-		entry = READ_ONCE(*jf_memo_slot(memo, head));
-		op.bits = entry >> 32;
-		if ((u32)entry != head || op.head_size != size || op.length > room)
-			continue;
-		if (op.value_size)
-			op.value = jf_memo_value(&op, text);
-		return op;
-	}
-	return jf_memo_learn(memo, text, room);
+	if (!jf_memo_recall(memo, text, room, start, 1, op) &&
+	    !jf_memo_recall(memo, text, room, start, 2, op) &&
+	    !jf_memo_recall(memo, text, room, start, 3, op) &&
+	    !jf_memo_recall(memo, text, room, start, 4, op))
+		jf_memo_learn(memo, text, room, op);
 }
 
 #endif /* _JF_MEMO_H */
