@@ -55,9 +55,9 @@ ip link set lo up
 cp /job /root/run/job
 
 [ -e /interactive ] || stty -F /dev/ttyS1 -onlcr
-setsid -c chroot /root /bin/bash /run/job <>/dev/ttyS1 >&0 2>&0
-status=$?
-# Setting a line's modes waits until its output has gone.
-stty -F /dev/ttyS1 sane
-echo "exit $status" >/dev/ttyS2
+# A session's end discards the output that is still queued.  Setting the modes waits for it.
+# shellcheck disable=SC2016 # for the inner shell
+setsid -c sh -c 'chroot /root /bin/bash /run/job; status=$?; stty sane; exit $status' \
+	<>/dev/ttyS1 >&0 2>&0
+echo "exit $?" >/dev/ttyS2
 poweroff -f

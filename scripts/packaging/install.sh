@@ -64,7 +64,7 @@ part_header()
 
 part_tool()
 {
-	install -D -t "$prefix/bin" "${TOOL:-build/jitframe}"
+	install -D "${TOOL:-build/jitframe}" "$prefix/bin/jitframe"
 	install -D -m 644 -t "$prefix/share/man/man8" docs/jitframe.8
 	install -D -m 644 -t "$prefix/share/jitframe" src/tool/jitframe_drgn.py
 }

@@ -81,7 +81,7 @@ build_and_use_in_a_guest()
 	"$TOP/scripts/guest.sh" -o "$results" "$kernel" sh -ec '
 		mount --rbind /sys "$0/sys"; mount --rbind /proc "$0/proc"
 		PATH=/usr/local/bin:$PATH exec chroot "$0" sh -ec "modprobe jitframe
-			insmod /tmp/sample/jitframe_sample.ko; jitframe list"' "$root" >listed
+			insmod /tmp/sample/jitframe_sample.ko; jitframe list"' "$root" | tee listed
 	has ' ftrace-trampoline +exact ' listed
 	has ' sample +exact .* sample_generated ' listed
 }

@@ -27,10 +27,13 @@ lacks()
 }
 
 # run_tests FUNCTION...: each ends, and fails, at its first command that fails.
+# CASES names the only ones to run.
 run_tests()
 {
 	local test
 
+	# shellcheck disable=SC2086 # a list of names
+	[[ ! ${CASES:-} ]] || set -- $CASES
 	ktap_print_header
 	ktap_set_plan $#
 	for test; do
