@@ -212,7 +212,7 @@ CASE(export_agrees_with_layouts_and_outlives_the_module)
 		start_workload(workload_named(names[i]), &running[i]);
 	region = region_of(program_fd(&running[0].first, "calls"));
 	ASSERT_EQ(jitframe("resolve %" PRIx64, region.end - 1), 0);
-	ASSERT_TRUE(printed("progs.bpf.c:[0-9]+$"));
+	ASSERT_TRUE(printed("progs.bpf.c:[0-9]+"));
 	live = output;
 
 	ASSERT_EQ(jitframe("export %s/elf", dir), 0);

@@ -47,7 +47,8 @@ CASE(doctor_sees_a_dead_hook)
 {
 	load("jitframe", "hook=kprobe");
 	EXPECT_EQ(jitframe("doctor"), 0);
-	EXPECT_TRUE(printed("^ok +hook +it is live.*\nok +regions +all [0-9]+ are exact$"));
+	EXPECT_TRUE(printed("^ok +hook +it is live, through the kprobe$"));
+	EXPECT_TRUE(printed("^ok +regions +all [0-9]+ are exact$"));
 	write_file(KPROBES_ENABLED, "0");
 	EXPECT_EQ(jitframe("doctor"), 1);
 	EXPECT_TRUE(printed("^problem hook +it isn't live: kprobes are disarmed"));

@@ -14,14 +14,17 @@
 /* Let fail-nth count only allocations that are made on behalf of a module. */
 static void aim_at_modules(void)
 {
+	char after_vmlinux[32];
 	const char *const kinds[] = { FAILSLAB, DEBUGFS "fail_page_alloc/" };
 	const char *const settings[][2] = {
 		{ "ignore-gfp-wait", "N" }, { "verbose", "0" }, { "stacktrace-depth", "8" },
-		{ "require-start", "0xffffffffa0000000" }, { "require-end", "0xffffffffff000000" },
+		{ "require-start", after_vmlinux }, { "require-end", "0xffffffffff000000" },
 	};
 	char path[128];
 	unsigned int i;
 
+	must(symbol_address("_end"));
+	snprintf(after_vmlinux, sizeof(after_vmlinux), "%#lx", symbol_address("_end"));
 	for (i = 0; i < ARRAY_SIZE(kinds) * ARRAY_SIZE(settings); i++) {
 		snprintf(path, sizeof(path), "%s%s", kinds[i % 2], settings[i / 2][0]);
 		write_file(path, "%s", settings[i / 2][1]);

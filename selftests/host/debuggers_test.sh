@@ -45,7 +45,7 @@ debug()
 	for command in "target remote $sockets/gdb" "$@"; do
 		commands+=(-ex "$command")
 	done
-	timeout 300 gdb -nx -batch -iex 'set auto-load off' -ex 'set print frame-arguments none' \
+	timeout 120 gdb -nx -batch -iex 'set auto-load off' -ex 'set print frame-arguments none' \
 		-ex 'set confirm off' -ex 'set width 0' "${commands[@]}" "$vmlinux"
 }
 
@@ -63,7 +63,7 @@ gdb_unwinds_through_an_export()
 	local program address steps=() i
 
 	# shellcheck disable=SC2016 # for the guest's shell
-	start_guest live "$kernel" env -C "$stage" sh -c 'insmod jitframe.ko &&
+	start_guest live -a nokaslr "$kernel" env -C "$stage" sh -c 'insmod jitframe.ko &&
 		./workload fexit -- sh -c "./jitframe export /run/results/regions.elf &&
 			echo ready && until test -e /run/results/done; do sleep 1; done"'
 	trap 'touch live/done; wait' EXIT
@@ -89,6 +89,19 @@ gdb_unwinds_through_an_export()
 	wait "$guest"
 }
 
+# In kdump's compressed format.  QEMU leaves out the kernel's name, which drgn wants.
+make_dump()
+{
+	local field
+
+	debug "monitor dump-guest-memory -z $PWD/crash/flat" "monitor quit" &>dumping || true
+	makedumpfile -R crash/vmcore <crash/flat >>dumping
+	for field in 12:Linux "142:$(<"$CACHE/kernels/$kernel/release")" 207:1; do
+		printf %s "${field#*:}" |
+			dd of=crash/vmcore bs=1 seek="${field%%:*}" conv=notrunc status=none
+	done
+}
+
 read_dump()
 {
 	drgn --quiet -c crash/vmcore -s "$vmlinux" "$TOP/src/tool/jitframe_drgn.py" "$@"
@@ -103,9 +116,9 @@ drgn_unwinds_through_a_dump()
 	start_guest crash -a panic=0 -q "-device vmcoreinfo -m 768M" "$kernel" env -C "$stage" \
 		bash -c 'insmod jitframe.ko && insmod jitframe_sample.ko sleep=600 &&
 		./workload tail_calls -- true && ./workload sleepable -- ./crash.sh'
-	trap 'debug "monitor quit" &>/dev/null || true; wait; rm -f crash/vmcore' EXIT
+	trap '[[ -e dumping ]] || make_dump; wait; rm -f crash/{flat,vmcore}' EXIT
 	await 'end Kernel panic' crash/console.log
-	debug "monitor dump-guest-memory $PWD/crash/vmcore" >dumping
+	make_dump
 
 	# The guest copied these just before it crashed.
 	read_dump save saved
@@ -116,7 +129,7 @@ drgn_unwinds_through_a_dump()
 
 	read_dump bt >panicked
 	fold_traces panicked >traces
-	has "^[a-z_ ]*panic .* $helper ${PROGRAM}_may_sleep $hook $call$ENTRY" traces
+	has "^([a-z_ ]* )?$helper ${PROGRAM}_may_sleep $hook $call$ENTRY" traces
 	lacks 'trace ends' panicked
 	address=$(awk '/_may_sleep/ { print $2 }' panicked)
 	"$stage/jitframe" --from saved resolve "$address" >resolved

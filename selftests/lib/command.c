@@ -46,8 +46,9 @@ bool printed(const char *format, ...)
 	if (found)
 		return true;
 
-	printf("# expected '%s' in:\n", pattern);
+	for (rest = pattern; (line = strsep(&rest, "\n"));)
+		printf("# expected: %s\n", line);
 	for (rest = strdup(output); (line = strsep(&rest, "\n"));)
-		printf("#   %s\n", line);
+		printf("#      got: %s\n", line);
 	return false;
 }

@@ -304,10 +304,26 @@ class Unwinder:
             return "?"
         return f"{symbol.name}+{ip - symbol.address:#x}"
 
-    def backtrace(self, task: Object) -> Iterator[str]:
+    def at_oops(self) -> Optional[Frame]:
+        """Give the registers of the first oops, if its exception is still on the stack."""
+        oops = self.program["exec_summary_regs"]
+        if not self.program["die_counter"]:
+            return None
+        frame = self.saved_registers((int(oops.sp) & ~15) - drgn.sizeof(oops))
+        return frame if frame == self.saved_registers(oops.address_) else None
+
+    def first_frame(self, task: Object) -> Frame:
         known = self.program.stack_trace(task)[0].registers()
-        frame = Frame({name: known[key] for name in REGISTERS
-                       for key in (name, "r" + name) if key in known}, bool(task.on_cpu))
+        if not task.on_cpu or "rax" in known:
+            return Frame({name: known[key] for name in REGISTERS
+                          for key in (name, "r" + name) if key in known}, bool(task.on_cpu))
+        # drgn found no registers for the CPU, and gave those of the task's last sleep.
+        frame = self.at_oops() if task == panicked_task(self.program) else None
+        return frame or fail(f"task {int(task.pid)} was running, and drgn finds no registers "
+                             "for it in this dump: try a dump from kdump")
+
+    def backtrace(self, task: Object) -> Iterator[str]:
+        frame = self.first_frame(task)
         yield f"Task {int(task.pid)} ({escape(task.comm.string_())}):"
         for number in range(MAX_FRAMES):
             if frame.registers["ip"] < KERNEL_SPACE:
@@ -321,14 +337,18 @@ class Unwinder:
         yield f"(the trace is cut at {MAX_FRAMES} frames)"
 
 
+def panicked_task(program: Program) -> Object:
+    cpu = int(program["panic_cpu"].counter)
+    if cpu < 0:
+        return drgn.NULL(program, "struct task_struct *")
+    offset = int(program["__per_cpu_offset"][cpu])
+    return Object(program, "struct rq", address=program["runqueues"].address_ + offset).curr
+
+
 def choose_task(program: Program, pid: Optional[int]) -> Object:
     if pid is not None:
         return find_task(program, pid) or fail(f"the dump has no task {pid}")
-    cpu = int(program["panic_cpu"].counter)
-    if cpu < 0:
-        fail("the kernel hadn't panicked: name a task by its PID")
-    offset = int(program["__per_cpu_offset"][cpu])
-    return Object(program, "struct rq", address=program["runqueues"].address_ + offset).curr
+    return panicked_task(program) or fail("the kernel hadn't panicked: name a task by its PID")
 
 
 def save(dump: Dump, directory: str) -> None:
