@@ -39,7 +39,7 @@ run_tests()
 	for test; do
 		(
 			set -eE -o pipefail
-			trap 'echo "line $LINENO failed: $BASH_COMMAND" >&2' ERR
+			trap 'echo "failed at line $LINENO: $BASH_COMMAND" >&2' ERR
 			"$test"
 		) 2>&1 | sed -u 's/^/# /'
 		if ((PIPESTATUS[0])); then

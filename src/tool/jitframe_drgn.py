@@ -33,6 +33,7 @@ REGION_AT_ENTRY = 8
 KERNEL_SPACE = 1 << 63
 WORD_MASK = (1 << 64) - 1
 MAX_FRAMES = 1024
+TRACING_SITE_END = 9  # endbr64 and a call: up to here, a function has no frame
 REGISTERS = ("ip", "sp", "bp", "ax", "dx", "di", "r10", "r13")
 
 # ORC's numbers for the bases of rsp, in the kernels where that of rsp itself is 5 or 3.
@@ -187,6 +188,12 @@ class Dump:
                    f"{seconds(born):>15} {seconds(died):>15} {name}")
 
 
+class Function(NamedTuple):
+    start: int
+    name: str
+    origin: str
+
+
 @dataclass
 class Frame:
     registers: Dict[str, int]
@@ -279,7 +286,10 @@ class Unwinder:
         return caller
 
     def step_by_frame_pointer(self, frame: Frame) -> Frame:
-        bp = frame.registers["bp"]
+        ip, sp, bp = (frame.registers[name] for name in ("ip", "sp", "bp"))
+        function = self.function_at(frame.place)
+        if frame.exact and function and ip - function.start <= TRACING_SITE_END:
+            return Frame({"ip": self.word(sp), "sp": sp + 8, "bp": bp}, False)
         if bp & 1:
             return self.saved_registers(bp - 1)
         return Frame({"ip": self.word(bp + 8), "sp": bp + 16, "bp": self.word(bp)}, False)
@@ -290,19 +300,25 @@ class Unwinder:
             return self.step_by_row(frame, region)
         return self.step_by_orc(frame) if self.tables else self.step_by_frame_pointer(frame)
 
-    def name(self, frame: Frame) -> str:
-        ip, region = frame.registers["ip"], self.dump.region_at(frame.place)
+    def function_at(self, address: int) -> Optional[Function]:
+        region = self.dump.region_at(address)
         if region:
-            return f"{region.name}+{ip - region.start:#x} [{region.kind}]"
+            return Function(region.start, region.name, f" [{region.kind}]")
         for module in self.dump.modules:
             for start, size, name in module.symbols():
-                if start <= frame.place < start + size:
-                    return f"{escape(self.dump.string(name))}+{ip - start:#x} [{module.name}]"
+                if start <= address < start + size:
+                    return Function(start, escape(self.dump.string(name)), f" [{module.name}]")
         try:
-            symbol = self.program.symbol(frame.place)
+            symbol = self.program.symbol(address)
         except LookupError:
+            return None
+        return Function(symbol.address, symbol.name, "")
+
+    def name(self, frame: Frame) -> str:
+        function = self.function_at(frame.place)
+        if not function:
             return "?"
-        return f"{symbol.name}+{ip - symbol.address:#x}"
+        return f"{function.name}+{frame.registers['ip'] - function.start:#x}{function.origin}"
 
     def at_oops(self) -> Optional[Frame]:
         """Give the registers of the first oops, if its exception is still on the stack."""
