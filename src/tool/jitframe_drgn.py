@@ -290,6 +290,9 @@ class Unwinder:
         function = self.function_at(frame.place)
         if frame.exact and function and ip - function.start <= TRACING_SITE_END:
             return Frame({"ip": self.word(sp), "sp": sp + 8, "bp": bp}, False)
+        if not bp:
+            # Entry code clears it: this is the stack's last frame.
+            return Frame({"ip": 0}, False)
         if bp & 1:
             return self.saved_registers(bp - 1)
         return Frame({"ip": self.word(bp + 8), "sp": bp + 16, "bp": self.word(bp)}, False)
