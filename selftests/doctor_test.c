@@ -38,7 +38,10 @@ CASE(doctor_judges_the_kernel_before_the_load)
 {
 	EXPECT_EQ(jitframe("doctor"), 4);
 	EXPECT_TRUE(printed("^ok +kernel +Linux .* is suitable$"));
-	write_file(FTRACE_ENABLED, "0");
+
+	/* Newer kernels refuse this write. */
+	if (try_write(FTRACE_ENABLED, "0") || read_number(FTRACE_ENABLED))
+		return;
 	EXPECT_EQ(jitframe("doctor"), 1);
 	EXPECT_TRUE(printed("^problem kernel +ftrace is off: run 'sysctl"));
 }

@@ -10,21 +10,27 @@
 
 #define FAILSLAB	DEBUGFS "failslab/"
 #define FAIL_NTH	"/proc/thread-self/fail-nth"
+#define TRACKER		"__alloc_object"
 
-/* Let fail-nth count only allocations that are made on behalf of a module. */
+/* Let fail-nth count only allocations that are made for a module, and not kmemleak's own. */
 static void aim_at_modules(void)
 {
-	char after_vmlinux[32];
+	char after_vmlinux[32], tracker[32] = "0", tracker_end[32] = "0";
 	const char *const kinds[] = { FAILSLAB, DEBUGFS "fail_page_alloc/" };
 	const char *const settings[][2] = {
 		{ "ignore-gfp-wait", "N" }, { "verbose", "0" }, { "stacktrace-depth", "8" },
 		{ "require-start", after_vmlinux }, { "require-end", "0xffffffffff000000" },
+		{ "reject-start", tracker }, { "reject-end", tracker_end },
 	};
 	char path[128];
 	unsigned int i;
 
 	must(symbol_address("_end"));
 	snprintf(after_vmlinux, sizeof(after_vmlinux), "%#lx", symbol_address("_end"));
+	if (symbol_address(TRACKER)) {
+		snprintf(tracker, sizeof(tracker), "%#lx", symbol_address(TRACKER));
+		snprintf(tracker_end, sizeof(tracker_end), "%#lx", symbol_end(TRACKER));
+	}
 	for (i = 0; i < ARRAY_SIZE(kinds) * ARRAY_SIZE(settings); i++) {
 		snprintf(path, sizeof(path), "%s%s", kinds[i % 2], settings[i / 2][0]);
 		write_file(path, "%s", settings[i / 2][1]);
@@ -88,41 +94,51 @@ CASE(each_allocation_fails_at_load)
 	EXPECT_GT(counted, 5);
 }
 
-CASE(each_allocation_fails_at_a_birth)
+FIXTURE(birth) {};
+FIXTURE_SETUP(birth) {}
+FIXTURE_TEARDOWN_PARENT(birth) { restore_system(); }
+
+FIXTURE_VARIANT(birth) {
+	const char *workload;
+};
+
+FIXTURE_VARIANT_ADD(birth, subprograms) { "subprograms" };
+FIXTURE_VARIANT_ADD(birth, socket_filter) { "socket_filter" };
+FIXTURE_VARIANT_ADD(birth, fexit) { "fexit" };
+FIXTURE_VARIANT_ADD(birth, struct_ops) { "struct_ops" };
+FIXTURE_VARIANT_ADD(birth, function_tracer) { "function_tracer" };
+FIXTURE_VARIANT_ADD(birth, optimized_kprobe) { "optimized_kprobe" };
+
+CASE_OF(birth, each_allocation_fails)
 {
-	const char *const names[] = {
-		"subprograms", "socket_filter", "fexit", "struct_ops", "function_tracer",
-		"optimized_kprobe",
-	};
-	unsigned int i, nth;
+	const struct workload *workload = workload_named(variant->workload);
+	struct running running;
+	bool injected = true;
+	unsigned int nth;
 
 	if (access(FAILSLAB, F_OK))
 		SKIP(return, "the kernel has no CONFIG_FAILSLAB");
-	load("jf_target", "");
 	load("jitframe", "hook=ftrace");
-	start_optimized_probe();
-	stop_tracers();
+	/* A first start does some things only once. */
+	start_workload(workload, &running);
+	stop_workload(workload, &running);
 	aim_at_modules();
 
-	for (i = 0; i < ARRAY_SIZE(names); i++) {
-		const struct workload *workload = workload_named(names[i]);
-		bool injected = true;
+	for (nth = 1; injected; nth++) {
+		long before = read_stat("no_memory");
 
-		for (nth = 1; injected; nth++) {
-			long before = read_stat("no_memory");
-			struct running running;
-
-			write_file(FAIL_NTH, "%u", nth);
-			start_workload(workload, &running);
-			injected = fault_was_injected();
-			EXPECT_EQ(read_stat("no_memory") - before, injected);
-			EXPECT_TRUE(recovers());
-			workload->run(&running);
-			stop_workload(workload, &running);
-		}
-		printf("# %s: %u allocations\n", names[i], nth - 2);
-		EXPECT_GT(nth, 2);
+		write_file(FAIL_NTH, "%u", nth);
+		start_workload(workload, &running);
+		injected = fault_was_injected();
+		/* The slab allocator absorbs a failure to get its preferred pages. */
+		EXPECT_LE(read_stat("no_memory") - before, injected);
+		EXPECT_TRUE(recovers());
+		workload->run(&running);
+		stop_workload(workload, &running);
 	}
+	printf("# %u allocations, %ld counted\n", nth - 2, read_stat("no_memory"));
+	/* A birth allocates for the analysis, and for the region. */
+	EXPECT_GE(read_stat("no_memory"), 2);
 }
 
 /* Does a program get its region and exact stacks, and lose the region when freed? */

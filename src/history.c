@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A ring of the last regions to die, so that old samples can be resolved. */
+#include <linux/ktime.h>
 #include <linux/moduleparam.h>
 #include <linux/spinlock.h>
-#include <linux/timekeeping.h>
 #include <linux/vmalloc.h>
 
 #include "history.h"

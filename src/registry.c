@@ -4,11 +4,11 @@
  * lock, even in an NMI that interrupts a writer.  Two tables, which only
  * writers change, answer most lookups before they reach the tree.
  */
+#include <linux/ktime.h>
 #include <linux/pfn.h>
 #include <linux/rculist.h>
 #include <linux/slab.h>
 #include <linux/spinlock.h>
-#include <linux/timekeeping.h>
 
 #include "history.h"
 #include "registry.h"

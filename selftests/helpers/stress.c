@@ -289,7 +289,7 @@ int main(int argc, char **argv)
 	}
 	for (;;) {
 		load_jitframe();
-		pause_for_up_to(deaf || !pick(20) ? 20000 : 2500);
+		pause_for_up_to(deaf || !pick(25) ? 20000 : 1500);
 		if (now() >= end)
 			break;
 		unload_jitframe();

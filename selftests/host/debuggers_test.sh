@@ -53,7 +53,7 @@ debug()
 fold_traces()
 {
 	awk '/^#0 / && trace { print trace; trace = "" }
-	     /^#[0-9]/ { trace = trace ($3 == "in" ? $4 : $2 ~ /^ffff/ ? $3 : $2) " " }
+	     /^#[0-9]/ { trace = trace ($3 == "in" ? $4 : $2 ~ /^ff[0-9a-f]+$/ ? $3 : $2) " " }
 	     END { print trace }' "$1" | sed -E 's/\+0x[0-9a-f]+//g'
 }
 
@@ -111,7 +111,7 @@ drgn_unwinds_through_a_dump()
 {
 	local helper='jft_oops ftrace_trampoline bpf_copy_from_user'
 	local hook='bpf_trampoline_[0-9]+ (bpf_lsm_task_prctl )?security_task_prctl'
-	local call='(__[a-z0-9]+_sys_prctl )+' file address sleeper
+	local call='(__[a-z0-9]+_sys_prctl )+' file address
 
 	start_guest crash -a panic=0 -q "-device vmcoreinfo -m 768M" "$kernel" env -C "$stage" \
 		bash -c 'insmod jitframe.ko && insmod jitframe_sample.ko sleep=600 &&
@@ -135,9 +135,9 @@ drgn_unwinds_through_a_dump()
 	"$stage/jitframe" --from saved resolve "$address" >resolved
 	has "^$address ${PROGRAM}_may_sleep\+0x" resolved
 
-	sleeper=$(<crash/sleeper)
-	has "sample_callback sample_generated sample_show seq_read_iter .* $ENTRY" \
-		<(fold_traces <(read_dump bt "$sleeper"))
+	read_dump bt "$(<crash/sleeper)" >asleep
+	fold_traces asleep >traces
+	has "sample_callback sample_generated sample_show seq_read_iter .* $ENTRY" traces
 	has 'the dump has no task 999999' <(read_dump bt 999999 2>&1)
 }
 

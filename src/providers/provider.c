@@ -63,15 +63,18 @@ bool jf_provide(struct jitframe_desc *desc, enum jf_occasion occasion)
 
 	if (occasion != JF_AT_BIRTH && !jitframe_query(desc->start, &known))
 		return false;
-	if (!jf_provider_gfp(occasion, &gfp))
-		return false;
 
 	desc->owner = THIS_MODULE;
 	desc->flags |= JITFRAME_REPLACE;
-	err = jitframe_register(desc, gfp);
-	if (err == -ENOMEM)
-		jf_providers_missed();
-	return !err;
+	err = jf_provider_gfp(occasion, &gfp) ? jitframe_register(desc, gfp) : -ENOMEM;
+	if (err != -ENOMEM)
+		return !err;
+
+	/* The region that this was to replace would make the scan pass it by. */
+	if (occasion == JF_AT_BIRTH)
+		jitframe_unregister_range(THIS_MODULE, desc->start, 1);
+	jf_providers_missed();
+	return false;
 }
 
 void jf_providers_watch(void)
