@@ -75,7 +75,8 @@ stress:
 
 fuzz:
 	@scripts/stage.sh $(GUEST)
-	@scripts/fuzz.sh $(GUEST) -max_total_time=$(or $(DURATION),60) -seed=$(or $(SEED),0)
+	@scripts/seeds.sh $(GUEST) $(CURDIR)/build/fuzz
+	@scripts/fuzz.sh build/fuzz -max_total_time=$(or $(DURATION),60) -seed=$(or $(SEED),0)
 
 bench:
 	@status=0; for kernel in $(or $(KERNEL),6.12 7.3); do \

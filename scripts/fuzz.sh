@@ -1,26 +1,16 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# fuzz.sh KERNEL [LIBFUZZER-OPTION...]: fuzz the analyser, starting from the code
-# that the workloads make on KERNEL, which must be staged.  Then print how much
-# of the analyser the inputs cover.
+# fuzz.sh DIRECTORY [LIBFUZZER-OPTION...]: fuzz the analyser, starting from what
+# seeds.sh has put there.  Then print how much of the analyser the inputs cover.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-kernel=${1:?usage: fuzz.sh KERNEL [LIBFUZZER-OPTION...]}
-work=${FUZZ_DIR:-$TOP/build/fuzz}
+work=${1:?usage: fuzz.sh DIRECTORY [LIBFUZZER-OPTION...]}
 shift
 "$TOP/scripts/setup.sh" fuzz
 make -s -C "$TOP/selftests/host" fuzzers
-
-if [[ ! -e $work/seeds-$kernel/done ]]; then
-	"$TOP/scripts/guest.sh" -o "$work/seeds-$kernel" "$kernel" \
-		env -C "build/$kernel/kselftest/jitframe" \
-		sh -c 'insmod jitframe.ko && ./workload all -- ./dump_code /run/results'
-	mv "$work/seeds-$kernel/console.log" "$work/seeds.log"
-	touch "$work/seeds-$kernel/done"
-fi
 
 mkdir -p "$work/corpus"
 cd "$work"

@@ -15,5 +15,5 @@ out=$TOP/build/results/$1-stress
 rm -rf "$out"
 mkdir -p "$out"
 cp -r "$TOP/build/$1/kselftest/jitframe" "$out/tests"
-"$TOP/scripts/guest.sh" -c 4 -t $(($2 + 600)) -o "$out" "$1" \
+"$TOP/scripts/guest.sh" -c 4 -t $(($2 + 600)) -a "$SHORT_GRACE_PERIODS" -o "$out" "$1" \
 	env -C "$out/tests" ./stress "$2" "${3:-$RANDOM}" ${4:+"$4"}

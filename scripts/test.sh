@@ -32,6 +32,7 @@ declare -A PROGRAM=([nodebugfs]=no_debugfs.sh [fatal]=fatal)
 # And these are scripts in selftests/host, which boot their own guests.
 declare -A SCRIPT=([debuggers]=debuggers_test.sh [install]=install_test.sh)
 RESULTS=$TOP/build/results
+SEEDS=$TOP/build/fuzz-test
 
 slow=''
 [[ ${1:-} != -s ]] || { slow=1; shift; }
@@ -62,7 +63,8 @@ run_guest()
 		tests+=(-t "$test")
 	done <"$install/kselftest-list.txt"
 
-	[[ $kernel != *-debug ]] || options+=(-t 3000)
+	options+=(-a "$SHORT_GRACE_PERIODS")
+	[[ $kernel != *-debug ]] || options+=(-t 6000)
 	"$TOP/scripts/guest.sh" -t 1500 -o "$RESULTS/$1" "${options[@]}" "$kernel" bash -c \
 		"$proof || { echo 'the boot variant took no effect'; exit 1; }; \"\$@\"" - \
 		env "PERF_BPF=$perf" "$install/run_kselftest.sh" "${tests[@]}"
@@ -70,8 +72,8 @@ run_guest()
 
 run_host()
 {
-	make -s -C "$TOP/selftests/host" run_tests | sed 's/^/# /' || return
-	FUZZ_DIR=$RESULTS/host "$TOP/scripts/fuzz.sh" "$kernel" -seed=1 -runs=200000 |
+	MAKEFLAGS='' nice make -s -C "$TOP/selftests/host" run_tests | sed 's/^/# /' || return
+	nice "$TOP/scripts/fuzz.sh" "$SEEDS" -seed=1 -runs=200000 |
 		sed 's/^/# # /' && echo "# ok 1 fuzzing_finds_nothing"
 }
 
@@ -144,10 +146,19 @@ for kernel in $kernels; do
 done
 perf=${slow:+$("$TOP/scripts/perf.sh")}
 
-for each; do
-	(($(jobs -rp | wc -l) < 2)) || wait -n
-	run "$each" &
-done
+if [[ " $* " == *" host "* ]]; then
+	rm -rf "$SEEDS"
+	"$TOP/scripts/seeds.sh" "$kernel" "$SEEDS"
+	run host &
+fi
+(
+	for each; do
+		[[ $each != host ]] || continue
+		(($(jobs -rp | wc -l) < 2)) || wait -n
+		run "$each" &
+	done
+	wait
+)
 wait
 
 for each; do

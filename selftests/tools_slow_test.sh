@@ -12,9 +12,9 @@ REGIONS=/sys/kernel/debug/jitframe/regions
 CALLERS='__x64_sys_getpgid (x64_sys_call )?do_syscall_64 entry_SYSCALL_64_after_hwframe'
 
 # PERF_BPF may name a perf that was built with BPF counters; Debian's isn't.
-if [[ ${1:-} == --count-newest-kprobe ]]; then
-	id=$(awk '/_on_kprobe$/ && $4 > id { id = $4 } END { print id }' $REGIONS)
-	exec "${PERF_BPF:-perf}" stat -x, -e cpu-clock -b "$id" sleep 1
+if [[ ${1:-} == --count-parents-program ]]; then
+	id=$(awk '$1 == "prog_id:" { print $2; exit }' /proc/$PPID/fdinfo/*)
+	exec "${PERF_BPF:-perf}" stat -x, -a -e cpu-clock -b "$id" sleep 1
 fi
 
 work=$(mktemp -d)
@@ -74,10 +74,26 @@ perf_names_new_generated_code()
 	has 'KSYMBOL .* name bpf_classic_filter' "$work/events"
 }
 
+count_kprobe_program()
+{
+	./workload kprobe_program -- "$0" --count-parents-program >"$work/counts" 2>&1
+	grep -qE '^[0-9.]*[1-9][0-9.]*,msec,cpu-clock' "$work/counts"
+}
+
+# Can this perf count a program on this kernel at all?
+stock_counts_programs()
+{
+	local status=0
+
+	rmmod jitframe
+	count_kprobe_program || status=1
+	insmod jitframe.ko
+	return $status
+}
+
 perf_counts_a_kprobe_program()
 {
-	./workload kprobe_program -- "$0" --count-newest-kprobe >"$work/counts" 2>&1
-	has '^[0-9.]*[1-9][0-9.]*,msec,cpu-clock' "$work/counts"
+	count_kprobe_program || has 'a count' "$work/counts"
 }
 
 perf_traces_with_stacks()
@@ -135,9 +151,9 @@ ktap_print_header
 ktap_set_plan ${#TESTS[@]}
 insmod jitframe.ko || ktap_exit_fail_msg "can't load jitframe"
 for test in "${TESTS[@]}"; do
-	if [[ $test == perf_counts_* ]] &&
-	   ! "${PERF_BPF:-perf}" stat -h 2>&1 | grep -q bpf-prog; then
-		ktap_test_skip "$test this perf has no 'stat -b'"
+	if [[ $test == perf_counts_* ]] && ! stock_counts_programs; then
+		tail -n 5 "$work/counts" | sed 's/^/#   /'
+		ktap_test_skip "$test as 'perf stat -b' counts nothing here without jitframe either"
 	else
 		ktap_test_result "$test" "$test"
 	fi

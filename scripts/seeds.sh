@@ -1,0 +1,15 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# seeds.sh KERNEL DIRECTORY: collect for the fuzzer the code that the workloads
+# make on KERNEL, which must be staged.
+set -euo pipefail
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+(($# == 2)) || die "usage: seeds.sh KERNEL DIRECTORY"
+rm -rf "$2/seeds-$1"
+"$TOP/scripts/guest.sh" -a "$SHORT_GRACE_PERIODS" -o "$2/seeds-$1" "$1" \
+	env -C "build/$1/kselftest/jitframe" \
+	sh -c 'insmod jitframe.ko && ./workload all -- ./dump_code /run/results'
+mv "$2/seeds-$1/console.log" "$2/seeds.log"
