@@ -124,6 +124,9 @@ a_clone_installs_and_goes()
 	inside 'make -C /tmp/clone uninstall DESTDIR=/tmp/stage PREFIX=/opt'
 	[[ -z $(find "$root/tmp/stage" -type f) && -x $root/usr/local/bin/jitframe ]]
 
+	inside 'make -C /tmp/clone uninstall; make -C /tmp/clone install-dkms'
+	[[ -f $root/lib/modules/$release/updates/dkms/jitframe.ko ]]
+	[[ ! -e $root/lib/modules/$release/updates/jitframe.ko ]]
 	inside 'make -C /tmp/clone uninstall'
 	nothing_is_left
 }

@@ -206,6 +206,11 @@ bool has_frame_pointers(void)
 	return !symbol_address("__start_orc_unwind");
 }
 
+bool is_realtime(void)
+{
+	return symbol_address("rt_spin_lock");
+}
+
 static int log_fd = -1;
 
 void log_mark(void)

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "programs.h"
+#include "regions.h"
 #include "tracers.h"
 
 #define IN_FENTRY	"bpf_get_current_comm bpf_prog_*_on_entry bpf_trampoline_* " FROM_PROBED
@@ -158,6 +159,9 @@ bool unwinds_through_bpf(void)
 
 	load("jf_target", "");
 	target("ftrace bpf_get_current_comm");
+	/* On PREEMPT_RT, a birth at a site that we share is left to a scan.  Wait for that. */
+	if (is_realtime() && is_loaded("jitframe"))
+		read_stat("rescans");
 	trace = catch_trace(call_getpgid);
 	target("untrace");
 	close_programs(&fentry);

@@ -38,7 +38,7 @@ const char *obstacle_to(const struct workload *workload)
 		return "the kernel is too old for it";
 	if ((workload->flags & NEEDS_ORC) && has_frame_pointers())
 		return "the kernel allows it only with ORC";
-	if ((workload->flags & NOT_ON_RT) && symbol_address("rt_spin_lock"))
+	if ((workload->flags & NOT_ON_RT) && is_realtime())
 		return "the kernel refuses it with PREEMPT_RT";
 	return NULL;
 }

@@ -8,22 +8,26 @@
 
 #include "print.h"
 
-static void complain(const char *message)
+/* Returns the message, until the next call. */
+static const char *complain(const char *format, va_list args)
 {
+	static char message[8192];
+
+	vsnprintf(message, sizeof(message), format, args);
 	fputs("jitframe: ", stderr);
 	put_text(stderr, message);
 	fputc('\n', stderr);
+	return message;
 }
 
 void fail(enum status status, const char *format, ...)
 {
-	char message[8192];
+	const char *message;
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(message, sizeof(message), format, args);
+	message = complain(format, args);
 	va_end(args);
-	complain(message);
 	if (options.json && !json_is_open()) {
 		json_open(NULL, '{');
 		json_string("error", message);
@@ -34,13 +38,11 @@ void fail(enum status status, const char *format, ...)
 
 void warn(const char *format, ...)
 {
-	char message[8192];
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(message, sizeof(message), format, args);
+	complain(format, args);
 	va_end(args);
-	complain(message);
 }
 
 void *checked(void *memory)
