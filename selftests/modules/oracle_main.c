@@ -30,7 +30,7 @@ static DEFINE_MUTEX(lock);
 static struct jfo_shadow shadow;
 static int error;
 
-static unsigned long schedule_start;
+static unsigned long schedule_start, walk_start;
 static struct pt_regs woken;	/* ip, sp and bp after __schedule() returns */
 
 static struct tracepoint *timer_entry, *timer_exit;
@@ -73,6 +73,14 @@ static void sleep_unstepped(struct pt_regs *regs)
 	regs->flags &= ~X86_EFLAGS_TF;
 }
 
+/* Checkers record a stack at every allocation.  Stepping those walks would take hours. */
+static void return_at_once(struct pt_regs *regs)
+{
+	regs->ip = READ_ONCE_NOCHECK(*(unsigned long *)regs->sp);
+	regs->sp += sizeof(long);
+	jfo_shadow_step(&shadow, regs);
+}
+
 static void observe(struct pt_regs *regs)
 {
 	jfo_shadow_step(&shadow, regs);
@@ -82,6 +90,8 @@ static void observe(struct pt_regs *regs)
 	} else if (regs->ip - schedule_start + 16 <= 16) {
 		/* Call-depth tracking enters a function in the padding before it. */
 		sleep_unstepped(regs);
+	} else if (IS_ENABLED(CONFIG_KASAN) && regs->ip == walk_start) {
+		return_at_once(regs);
 	}
 }
 
@@ -272,6 +282,7 @@ static int __init oracle_init(void)
 
 	syscalls = lookup("sys_call_table");
 	schedule_start = (unsigned long)lookup("__schedule");
+	walk_start = (unsigned long)lookup("arch_stack_walk");
 	bpf_timer_function = lookup("bpf_timer_cb");
 	timer_entry = lookup("__tracepoint_hrtimer_expire_entry");
 	timer_exit = lookup("__tracepoint_hrtimer_expire_exit");
