@@ -4,8 +4,8 @@
 # test.sh [-s] RUN...: run the selftests, in at most two guests at a time.
 #
 # A RUN is "host", a kernel, or KERNEL:VARIANT for one of the boot variants
-# below.  -s adds the slow tests, except in variants.  Each run's KTAP output is
-# kept in build/results/RUN/output.log.
+# below.  -s adds the tests with perf, bpftrace and bcc, on Debian's own kernels.
+# Each run's KTAP output is kept in build/results/RUN/output.log.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -58,13 +58,14 @@ run_guest()
 		return
 	fi
 	while read -r test; do
-		[[ $test != *_slow_test* || ($slow && $1 != *:*) ]] || continue
+		[[ $test != *_slow_test* || ($slow && $1 != @(*:*|*-fp|*-debug)) ]] || continue
 		[[ ! ${TESTS:-} || " $TESTS " == *" ${test#*:} "* ]] || continue
 		tests+=(-t "$test")
 	done <"$install/kselftest-list.txt"
 
 	options+=(-a "$SHORT_GRACE_PERIODS")
-	[[ $kernel != *-debug ]] || options+=(-t 6000)
+	# There, single-stepping one RCU read section can take most of a minute.
+	[[ $kernel != *-debug ]] || options+=(-t 6000 -a rcupdate.rcu_cpu_stall_timeout=300)
 	"$TOP/scripts/guest.sh" -t 1500 -o "$RESULTS/$1" "${options[@]}" "$kernel" bash -c \
 		"$proof || { echo 'the boot variant took no effect'; exit 1; }; \"\$@\"" - \
 		env "PERF_BPF=$perf" "$install/run_kselftest.sh" "${tests[@]}"

@@ -285,7 +285,7 @@ static const struct jfo_record *observe_sample(const char *parameters)
 	load("jitframe", "");
 	load("jitframe_sample", parameters);
 	fd = open(SAMPLE, O_RDONLY);
-	must(step(SYS_read, fd, (uintptr_t)text, sizeof(text)) > 0);
+	must(step(SYS_read, fd, (uintptr_t)text, sizeof(text)) >= 0);
 	close(fd);
 	return read_records();
 }

@@ -30,7 +30,7 @@ static DEFINE_MUTEX(lock);
 static struct jfo_shadow shadow;
 static int error;
 
-static unsigned long schedule_start, walk_start;
+static unsigned long schedule_start;
 static struct pt_regs woken;	/* ip, sp and bp after __schedule() returns */
 
 static struct tracepoint *timer_entry, *timer_exit;
@@ -73,7 +73,24 @@ static void sleep_unstepped(struct pt_regs *regs)
 	regs->flags &= ~X86_EFLAGS_TF;
 }
 
-/* Checkers record a stack at every allocation.  Stepping those walks would take hours. */
+/* KASAN checks every access, and records a stack at every allocation: hours of stepping. */
+static const char *const checker_names[] = {
+	"__asan_load1", "__asan_load2", "__asan_load4", "__asan_load8",
+	"__asan_store1", "__asan_store2", "__asan_store4", "__asan_store8", "arch_stack_walk",
+};
+
+static unsigned long checkers[ARRAY_SIZE(checker_names)];
+
+static bool is_checker(unsigned long ip)
+{
+	unsigned int i;
+
+	for (i = 0; IS_ENABLED(CONFIG_KASAN) && i < ARRAY_SIZE(checkers); i++)
+		if (ip == checkers[i])
+			return true;
+	return false;
+}
+
 static void return_at_once(struct pt_regs *regs)
 {
 	regs->ip = READ_ONCE_NOCHECK(*(unsigned long *)regs->sp);
@@ -90,7 +107,7 @@ static void observe(struct pt_regs *regs)
 	} else if (regs->ip - schedule_start + 16 <= 16) {
 		/* Call-depth tracking enters a function in the padding before it. */
 		sleep_unstepped(regs);
-	} else if (IS_ENABLED(CONFIG_KASAN) && regs->ip == walk_start) {
+	} else if (is_checker(regs->ip)) {
 		return_at_once(regs);
 	}
 }
@@ -279,10 +296,12 @@ static int __init oracle_init(void)
 {
 	void *seccomp = lookup("__secure_computing") ?: lookup("__seccomp_permit_syscall");
 	int err = jfo_shadow_init() ?: jfo_judge_init() ?: jfo_survey_init();
+	unsigned int i;
 
+	for (i = 0; IS_ENABLED(CONFIG_KASAN) && i < ARRAY_SIZE(checkers); i++)
+		checkers[i] = (unsigned long)lookup(checker_names[i]);
 	syscalls = lookup("sys_call_table");
 	schedule_start = (unsigned long)lookup("__schedule");
-	walk_start = (unsigned long)lookup("arch_stack_walk");
 	bpf_timer_function = lookup("bpf_timer_cb");
 	timer_entry = lookup("__tracepoint_hrtimer_expire_entry");
 	timer_exit = lookup("__tracepoint_hrtimer_expire_exit");
