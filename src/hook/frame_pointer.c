@@ -32,6 +32,13 @@ static bool is_ftrace_record(const struct unwind_state *state)
 	       (word_at(bp + 1) == word_at(bp + 4) || word_at(bp + 1) == word_at(bp + 5));
 }
 
+/* Do registers that were found in mid-stack lead back down it?  The walk might never end. */
+static bool leads_back(const struct unwind_state *state, unsigned long sp)
+{
+	return state->regs && state->orig_sp && sp < (unsigned long)(state->regs + 1) &&
+	       sp >= (unsigned long)state->stack_info.begin;
+}
+
 static void read_frame(const struct unwind_state *state, struct jitframe_frame *frame)
 {
 	*frame = (struct jitframe_frame){ .ip = state->ip, .regs = state->regs };
@@ -47,13 +54,14 @@ static void read_frame(const struct unwind_state *state, struct jitframe_frame *
 
 static void steer(struct unwind_state *state, const struct jf_caller *caller, u32 note)
 {
-	if (caller->ip_slot) {
-		state->next_bp = (unsigned long *)(caller->ip_slot - WORD);
-		state->orig_sp = (unsigned long *)caller->bp;
-		jf_leave_note(state, caller->ip_slot - WORD, NOTE_BP | note);
-	} else {
+	/* This is a real record, and the kernel checks that it lies above the last. */
+	if (!caller->ip_slot) {
 		state->next_bp = (unsigned long *)caller->bp;
+		return;
 	}
+	state->next_bp = (unsigned long *)(caller->ip_slot - WORD);
+	state->orig_sp = (unsigned long *)caller->bp;
+	jf_leave_note(state, caller->ip_slot - WORD, NOTE_BP | note);
 	/* The record may overlap the last frame, and we have checked that sp grows. */
 	state->bp = NULL;
 	state->regs = NULL;
@@ -96,8 +104,9 @@ static enum jf_stat step(struct unwind_state *state, const struct jitframe_frame
 
 	outcome = jf_hook_find_rule(frame->ip, frame->exact, &rule) ?:
 		  jf_hook_apply_rule(state, &rule, frame, &caller);
-	if (!outcome && (!caller.bp || (rule.row.base == JITFRAME_SP && !state->regs &&
-					!state->next_bp && is_ftrace_record(state))))
+	if (!outcome && (!caller.bp || leads_back(state, frame->sp) ||
+			 (rule.row.base == JITFRAME_SP && !state->regs && !state->next_bp &&
+			  is_ftrace_record(state))))
 		outcome = JF_MISS_BAD_STACK;
 	if (outcome) {
 		/* The kernel would have stopped here, had we not called it text. */
