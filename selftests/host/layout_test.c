@@ -137,6 +137,19 @@ TEST(too_many_states_are_refused)
 	free(layout.rows);
 }
 
+/* Every byte of the run starts a branch, so there are more than one for each two bytes. */
+TEST(overlapping_branches_fit_the_queue)
+{
+	char code[86] = "\xf3\x0f\x49\x83\x3f\xfe\xb7\x7a\xc0\x74\xe7\x4c\x89\xe8\x48\x8b\x5d";
+	struct layout layout;
+
+	memset(code + 17, 0xe3, 64);
+	memcpy(code + 81, "\x5d\x5b\xc9\xc3\xcc", 5);
+	layout = analyse(code, sizeof(code), JITFRAME_CODE_BPF_PROG);
+	EXPECT_EQ(layout.rows[0].reason, JITFRAME_OVERLAP);
+	free(layout.rows);
+}
+
 /* Each block branches to the one before, and news of a conflict travels from the last. */
 TEST(work_is_linear)
 {

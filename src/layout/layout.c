@@ -53,7 +53,7 @@ static unsigned int max_states(u32 size, enum jitframe_code code)
 	return size < MAX_STATES / (2 * MAX_VISITS) ? 2 * MAX_VISITS * size + 2 : MAX_STATES;
 }
 
-/* Each entry is there for a branch, which takes at least two bytes. */
+/* Each entry is there for a branch, which takes at least two bytes unless branches overlap. */
 static u32 max_queued(u32 size)
 {
 	return size / 2 + 1;
@@ -115,10 +115,14 @@ static __always_inline bool reach(struct analysis *a, u32 offset, u16 index)
 
 static __always_inline void reach_later(struct analysis *a, u32 offset, u16 index)
 {
-	if (reach(a, offset, index) && !a->marks[offset].queued) {
-		a->marks[offset].queued = true;
-		a->queue[a->queued++] = offset;
+	if (!reach(a, offset, index) || a->marks[offset].queued)
+		return;
+	if (a->queued == max_queued(a->size)) {
+		fail(a, offset, JITFRAME_OVERLAP);
+		return;
 	}
+	a->marks[offset].queued = true;
+	a->queue[a->queued++] = offset;
 }
 
 /*
