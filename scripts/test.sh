@@ -20,6 +20,8 @@ declare -A OPTIONS=(
 	[fatal]="-w NULL.pointer|Oops|WARNING:.(can.t.access|stack|missing|kernel.stack)"
 )
 OPTIONS[fatal]+="|exit_tasks_rcu"
+# The emulated CPU lacks a microcode update, and the kernel says so at boot.
+OPTIONS[thunks]+=" -w Speculative.Return.Stack.Overflow:.WARNING"
 OPTIONS[calldepth]+=" -a indirect_target_selection=off"
 declare -A PROOF=(
 	[nomitigations]="grep -q ^Vulnerable /sys/devices/system/cpu/vulnerabilities/spectre_v2"
