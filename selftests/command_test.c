@@ -43,7 +43,7 @@ static void free_program(int program)
 	must(eventually(PATIENCE, is_freed(start)));
 }
 
-CASE(list_joins_programs_and_targets)
+CASE_OF(unhardened, list_joins_programs_and_targets)
 {
 	struct programs fexit = attach_program("tracing", "on_exit", PROBED, 0);
 	struct programs plain = load_programs("progs");
@@ -67,7 +67,7 @@ CASE(list_joins_programs_and_targets)
 	EXPECT_TRUE(printed("\"id\":%u,\"type\":\"tracing\",\"target\":\"" PROBED "\"", region.id));
 }
 
-CASE(show_has_rows_and_source_lines)
+CASE_OF(unhardened, show_has_rows_and_source_lines)
 {
 	struct programs plain = load_programs("progs");
 	struct region region;
@@ -85,7 +85,7 @@ CASE(show_has_rows_and_source_lines)
 	EXPECT_TRUE(printed("no region has the name or the address 'no_such_program'"));
 }
 
-CASE(resolve_gives_the_line_in_a_real_trace)
+CASE_OF(unhardened, resolve_gives_the_line_in_a_real_trace)
 {
 	struct programs sleepable = attach_program("tracing", "may_sleep", NULL, 0);
 
@@ -102,7 +102,7 @@ CASE(resolve_gives_the_line_in_a_real_trace)
 	close_programs(&sleepable);
 }
 
-CASE(resolve_stops_at_a_regions_end)
+CASE_OF(unhardened, resolve_stops_at_a_regions_end)
 {
 	int program = load_long_program(10);
 	struct region region;
@@ -117,7 +117,7 @@ CASE(resolve_stops_at_a_regions_end)
 			    region.start - 1));
 }
 
-CASE(resolve_settles_a_reused_address_by_time)
+CASE_OF(unhardened, resolve_settles_a_reused_address_by_time)
 {
 	struct region first, second;
 	double sampled, between;
@@ -151,7 +151,7 @@ CASE(resolve_settles_a_reused_address_by_time)
 			    address - second.start, first.name));
 }
 
-CASE(history_is_bounded_and_says_so)
+CASE_OF(unhardened, history_is_bounded_and_says_so)
 {
 	struct region oldest;
 	double sampled;
@@ -172,7 +172,7 @@ CASE(history_is_bounded_and_says_so)
 	EXPECT_TRUE(printed("unknown; the history doesn't reach back to that time$"));
 }
 
-CASE(resolve_follows_births_while_it_filters)
+CASE_OF(unhardened, resolve_follows_births_while_it_filters)
 {
 	char path[] = "/tmp/resolved.XXXXXX";
 	int file = mkstemp(path);
@@ -195,7 +195,7 @@ CASE(resolve_follows_births_while_it_filters)
 	unlink(path);
 }
 
-CASE(export_agrees_with_layouts_and_outlives_the_module)
+CASE_OF(unhardened, export_agrees_with_layouts_and_outlives_the_module)
 {
 	const char *const names[] = {
 		"fexit_on_program", "tail_calls", "socket_filter", "optimized_kprobe",
@@ -227,7 +227,7 @@ CASE(export_agrees_with_layouts_and_outlives_the_module)
 	shell("rm -r %s", dir);
 }
 
-CASE(errors_name_the_cause_and_the_cure)
+CASE_OF(unhardened, errors_name_the_cause_and_the_cure)
 {
 	EXPECT_EQ(jitframe("list"), 4);
 	EXPECT_TRUE(printed("the module isn't loaded: run 'modprobe jitframe'"));
@@ -236,6 +236,11 @@ CASE(errors_name_the_cause_and_the_cure)
 	/* The directories above the tests may be closed to others. */
 	EXPECT_EQ(shell("setpriv --reuid=65534 /proc/self/fd/9 list 9<jitframe"), 3);
 	EXPECT_TRUE(printed("only root can read .*: run this with sudo"));
+
+	write_file(HARDEN, "2");
+	load_long_program(10);
+	EXPECT_EQ(jitframe("resolve ffffffffc0000000"), 3);
+	EXPECT_TRUE(printed("addresses are hidden: run 'sysctl net.core.bpf_jit_harden=0'"));
 
 	write_file(KPTR_RESTRICT, "2");
 	EXPECT_EQ(jitframe("resolve ffffffffc0000000"), 3);

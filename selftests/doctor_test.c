@@ -81,7 +81,7 @@ CASE(doctor_says_why_a_region_is_not_exact)
 	EXPECT_EQ(ioctl(device, JFA_UNREGISTER, &call), 0);
 }
 
-CASE(doctor_names_a_task_stuck_in_unregistered_code)
+CASE_OF(unhardened, doctor_names_a_task_stuck_in_unregistered_code)
 {
 	uint64_t frame;
 	pid_t pid;

@@ -11,6 +11,11 @@ FIXTURE(clean) {};
 FIXTURE_SETUP(clean) {}
 FIXTURE_TEARDOWN_PARENT(clean) { restore_system(); }
 
+/* For tests that need to see the addresses of BPF code. */
+FIXTURE(unhardened) {};
+FIXTURE_SETUP(unhardened) { swap_number(HARDEN, 0); }
+FIXTURE_TEARDOWN_PARENT(unhardened) { restore_system(); }
+
 /* The limit only catches hangs: a checking kernel under emulation is slow. */
 #define CASE_OF(fixture, name)	TEST_F_TIMEOUT(fixture, name, 600)
 #define CASE(name)		CASE_OF(clean, name)
