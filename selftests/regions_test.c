@@ -179,7 +179,8 @@ CASE(regions_a_reused_address_has_the_new_code)
 }
 
 /* It is analysed by the worker, and is too large for a pack. */
-CASE(regions_the_largest_program)
+/* The kernel takes quadratic time to blind its constants. */
+CASE_OF(unhardened, regions_the_largest_program)
 {
 	struct region region;
 	int fd;
