@@ -170,7 +170,7 @@ static bool follow(struct analysis *a, u32 offset, const struct jf_op *op, u16 i
 	}
 }
 
-/* Return the state after @op-> */
+/* Return the state after @op. */
 static noinline u16 apply(struct analysis *a, u32 offset, const struct jf_op *op, u16 index)
 {
 	struct jf_state state = a->states[index];
