@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 obj-m := jitframe.o
 
-jitframe-y := $(addprefix src/, main.o api.o blockers.o check.o derive.o history.o region.o \
+jitframe-y := $(addprefix src/, main.o api.o blockers.o check.o derive.o history.o perf.o region.o \
 	registry.o root.o stats.o step.o symbols.o worker.o \
 	debugfs/blockers.o debugfs/debugfs.o debugfs/history.o debugfs/regions.o \
 	compat/imports.o compat/kernel.o compat/private.o compat/sites.o \

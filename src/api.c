@@ -2,7 +2,10 @@
 /* The exported functions; include/jitframe/jitframe.h documents them. */
 #include <linux/module.h>
 
+#include "api.h"
 #include "check.h"
+#include "compat/kernel.h"
+#include "creator.h"
 #include "derive.h"
 #include "layout/layout.h"
 #include "memory.h"
@@ -19,7 +22,9 @@ static int get_rows(struct jf_derived *result, const struct jitframe_desc *desc,
 	return 0;
 }
 
-int jitframe_register(const struct jitframe_desc *desc, gfp_t gfp)
+/* jitframe_register(), for the built-in providers, which know more than @desc can say. */
+int jf_register(const struct jitframe_desc *desc, enum jf_existing existing, uid_t creator,
+		gfp_t gfp)
 {
 	struct jitframe_desc complete;
 	struct jf_region *region;
@@ -33,18 +38,24 @@ int jitframe_register(const struct jitframe_desc *desc, gfp_t gfp)
 	complete = *desc;
 	complete.rows = rows.rows;
 	complete.nr_rows = rows.nr_rows;
-	region = jf_region_new(&complete, gfp);
+	region = jf_region_new(&complete, creator, gfp);
 	kvfree(rows.memory);
 	if (!region)
 		return -ENOMEM;
 
-	err = jf_registry_add(region, desc->flags & JITFRAME_REPLACE);
+	err = jf_registry_add(region, existing);
 	if (err)
 		jf_refuse(desc->owner, err, "the range overlaps another region");
 	else if (jf_is_deferred(&rows))
-		jf_worker_derive(region);
+		jf_worker_derive(region, gfp);
 	jf_region_put(region);
 	return err;
+}
+
+int jitframe_register(const struct jitframe_desc *desc, gfp_t gfp)
+{
+	return jf_register(desc, desc && (desc->flags & JITFRAME_REPLACE) ? JF_REPLACE : JF_KEEP,
+			   gfp & __GFP_ACCOUNT ? jf_current_creator() : JF_PRIVILEGED, gfp);
 }
 EXPORT_SYMBOL_GPL(jitframe_register);
 
@@ -76,7 +87,7 @@ static int update(struct jf_region *old, const struct jitframe_row *given, unsig
 
 	err = jf_registry_swap(old, region);
 	if (!err && jf_is_deferred(&rows))
-		jf_worker_derive(region);
+		jf_worker_derive(region, gfp);
 	jf_region_put(region);
 	return err;
 }
@@ -150,6 +161,8 @@ int jitframe_query(unsigned long addr, struct jitframe_info *info)
 {
 	const struct jf_region *region;
 
+	if (jf_ftrace_is_dead())
+		return -ENOENT;
 	preempt_disable_notrace();
 	region = jf_registry_find(addr);
 	if (region) {
@@ -168,10 +181,14 @@ EXPORT_SYMBOL_GPL(jitframe_query);
 
 int jitframe_step(struct jitframe_frame *frame, unsigned long stack_end)
 {
+	enum jf_return kind = JF_AFTER_CALL;
 	struct jf_caller caller;
 	struct jf_rule rule;
 	enum jf_stat outcome;
+	unsigned long ip;
 
+	if (jf_ftrace_is_dead())
+		return -ENOENT;
 	outcome = jf_find_rule(frame->ip, frame->exact, &rule) ?:
 		  jf_apply_rule(&rule, frame, stack_end, &caller);
 	if (outcome == JF_MISS_NO_REGION)
@@ -179,11 +196,17 @@ int jitframe_step(struct jitframe_frame *frame, unsigned long stack_end)
 	if (outcome)
 		return outcome == JF_MISS_BAD_STACK ? -EFAULT : -ENODATA;
 
+	ip = rule.resume ?: jf_read_stack(caller.ip_slot);
+	if (!rule.resume && (rule.flags & JITFRAME_AT_ENTRY))
+		kind = jf_classify_return(ip);
+	if (kind == JF_EITHER)
+		return -ENODATA;
+
 	*frame = (struct jitframe_frame){
-		.ip = rule.resume ?: jf_read_stack(caller.ip_slot),
+		.ip = ip,
 		.sp = caller.sp,
 		.bp = caller.bp,
-		.exact = rule.resume || (rule.flags & JITFRAME_AT_ENTRY),
+		.exact = rule.resume || kind == JF_FIRST_BYTE,
 	};
 	return 0;
 }

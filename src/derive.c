@@ -49,7 +49,8 @@ static int derive_now(struct jf_derived *result, unsigned long start, u32 size,
 	struct jitframe_row *rows;
 	u8 *copy;
 
-	rows = jf_alloc(max_rows * sizeof(*rows) + scratch_size + size, gfp);
+	/* Nobody need pay for what is freed at once. */
+	rows = jf_alloc(max_rows * sizeof(*rows) + scratch_size + size, gfp & ~__GFP_ACCOUNT);
 	if (!rows)
 		return -ENOMEM;
 	copy = (u8 *)&rows[max_rows] + scratch_size;
@@ -85,18 +86,23 @@ bool jf_is_deferred(const struct jf_derived *result)
 /*
  * The code may be freed at any moment.  It is unregistered before that, so a
  * successful swap proves that the copy was of the region's own code.
+ *
+ * Returns -ENOMEM if it is worth trying again.
  */
-void jf_derive_deferred(struct jf_region *region)
+int jf_derive_deferred(struct jf_region *region, gfp_t gfp)
 {
 	struct jf_derived result;
 	struct jf_region *copy;
+	int err;
 
-	if (derive_now(&result, region->start, region->size, region->code, GFP_KERNEL))
-		return;
-	copy = jf_region_copy(region, result.rows, result.nr_rows, GFP_KERNEL);
+	err = derive_now(&result, region->start, region->size, region->code, GFP_KERNEL);
+	if (err)
+		return err;
+	copy = jf_region_copy(region, result.rows, result.nr_rows, gfp);
 	kvfree(result.memory);
 	if (!copy)
-		return;
-	jf_registry_swap(region, copy);
+		return -ENOMEM;
+	err = jf_registry_swap(region, copy);
 	jf_region_put(copy);
+	return err;
 }

@@ -14,6 +14,6 @@ struct jf_derived {
 int jf_derive(struct jf_derived *result, unsigned long start, u32 size,
 	      enum jitframe_code code, gfp_t gfp);
 bool jf_is_deferred(const struct jf_derived *result);
-void jf_derive_deferred(struct jf_region *region);
+int jf_derive_deferred(struct jf_region *region, gfp_t gfp);
 
 #endif /* _JF_DERIVE_H */

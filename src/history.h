@@ -18,10 +18,10 @@ struct jf_grave {
 	char name[JF_HISTORY_NAME + 1];
 };
 
-/* Death number n is in graves[n % size], for the last size deaths. */
+/* The graves are in no order. */
 struct jf_history {
 	struct jf_grave *graves;
-	u64 size;
+	u64 size;	/* how many are in use */
 	u64 deaths;
 };
 
@@ -29,7 +29,8 @@ extern struct jf_history jf_history;
 
 int jf_history_init(void);
 void jf_history_exit(void);
-void jf_history_add(const struct jf_region *region);
+void jf_history_add(const struct jf_region *region, u64 died);
 bool jf_history_get(u64 *number, struct jf_grave *grave);
+u64 jf_history_lost(u64 *latest);
 
 #endif /* _JF_HISTORY_H */

@@ -20,7 +20,7 @@ static int on_module(struct notifier_block *block, unsigned long state, void *da
 
 	if (state != MODULE_STATE_GOING || module == THIS_MODULE)
 		return NOTIFY_DONE;
-	left = jitframe_unregister_range(module, 0, SIZE_MAX);
+	left = jf_registry_remove_all(module);
 	if (left)
 		pr_warn("%s is unloading with %u regions still registered; removed them\n",
 			module->name, left);
@@ -35,8 +35,8 @@ static void stop_watching(void)
 	jf_sites_stop();
 	jf_hook_drain();
 	jf_providers_stop();
-	jitframe_unregister_range(THIS_MODULE, 0, SIZE_MAX);
-	jf_worker_flush();
+	jf_registry_remove_all(THIS_MODULE);
+	jf_worker_stop();
 	jf_history_exit();
 }
 

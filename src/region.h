@@ -22,20 +22,25 @@ struct jf_region {
 	unsigned long origin;
 	struct module *owner;
 	u64 born;		/* CLOCK_MONOTONIC; 0 if before the module was loaded */
-	struct list_head unlisted;	/* among those that aren't JITFRAME_LISTED */
 	union {
-		struct llist_node todo;
+		struct {	/* while it waits for the worker */
+			struct llist_node todo;
+			struct mem_cgroup *memcg;	/* which pays for it, or NULL */
+		};
 		struct rcu_head rcu;
 	};
 	refcount_t refs;
 	u32 id;
+	u32 bytes;		/* of memory */
+	uid_t creator;		/* see creator.h */
 	struct jitframe_row rows[];	/* then the kind, then the name */
 };
 
-struct jf_region *jf_region_new(const struct jitframe_desc *desc, gfp_t gfp);
+struct jf_region *jf_region_new(const struct jitframe_desc *desc, uid_t creator, gfp_t gfp);
 struct jf_region *jf_region_copy(const struct jf_region *old, const struct jitframe_row *rows,
 				 unsigned int nr_rows, gfp_t gfp);
 void jf_region_put(struct jf_region *region);
+void jf_region_symbol(const struct jf_region *region, char *symbol);
 
 static inline unsigned long jf_region_end(const struct jf_region *region)
 {

@@ -6,20 +6,17 @@
  */
 #include <linux/ktime.h>
 #include <linux/pfn.h>
-#include <linux/rculist.h>
-#include <linux/slab.h>
+#include <linux/sched.h>
 #include <linux/spinlock.h>
 
 #include "history.h"
+#include "perf.h"
 #include "registry.h"
 #include "stats.h"
-#include "symbols.h"
 
 /* Raw, since deaths are reported in atomic context on PREEMPT_RT too. */
 static DEFINE_RAW_SPINLOCK(lock);
-static LIST_HEAD(unlisted);
-static unsigned int nr_unlisted;
-static unsigned long count;
+static unsigned long count, bytes;
 static u64 clock_start;
 
 struct latch_tree_root jf_registry_tree;
@@ -55,20 +52,6 @@ const struct jf_region *jf_registry_search(unsigned long addr)
 	return node ? to_region(node) : NULL;
 }
 
-/* The *@index'th region that the kernel doesn't list.  If none, their number is subtracted. */
-const struct jf_region *jf_registry_unlisted(unsigned int *index)
-{
-	unsigned int nr = READ_ONCE(nr_unlisted), left = *index;
-	const struct jf_region *region;
-
-	if (left < nr)
-		list_for_each_entry_rcu(region, &unlisted, unlisted)
-			if (!left--)
-				return region;
-	*index -= min(*index, nr);
-	return NULL;
-}
-
 /* The first region that ends above @addr. */
 static struct jf_region *first_from(unsigned long addr)
 {
@@ -89,6 +72,7 @@ static struct jf_region *first_from(unsigned long addr)
 	return found;
 }
 
+/* The first region that starts at or above @addr. */
 const struct jf_region *jf_registry_next(unsigned long addr)
 {
 	const struct jf_region *region;
@@ -96,6 +80,8 @@ const struct jf_region *jf_registry_next(unsigned long addr)
 
 	raw_spin_lock_irqsave(&lock, flags);
 	region = first_from(addr);
+	if (region && region->start < addr)
+		region = first_from(jf_region_end(region));
 	raw_spin_unlock_irqrestore(&lock, flags);
 	return region;
 }
@@ -129,18 +115,7 @@ unsigned long jf_registry_count(void)
 /* The memory that the regions take. */
 unsigned long jf_registry_bytes(void)
 {
-	const struct jf_region *region;
-	unsigned long bytes = 0;
-
-	rcu_read_lock();
-	for (region = jf_registry_next(0); region;
-	     region = jf_registry_next(jf_region_end(region))) {
-		const char *name = jf_region_name(region);
-
-		bytes += kmalloc_size_roundup(name + strlen(name) + 1 - (const char *)region);
-	}
-	rcu_read_unlock();
-	return bytes;
+	return READ_ONCE(bytes);
 }
 
 /* Regions that are added before this are of unknown age. */
@@ -181,8 +156,7 @@ static void tally(const struct jf_region *region, int change)
 		WRITE_ONCE(*users, *users + change);
 	}
 	WRITE_ONCE(count, count + change);
-	if (!(region->flags & JITFRAME_LISTED))
-		WRITE_ONCE(nr_unlisted, nr_unlisted + change);
+	WRITE_ONCE(bytes, bytes + (long)region->bytes * change);
 }
 
 /* The caller drops the registry's reference, after the lock. */
@@ -190,38 +164,40 @@ static void unlink(struct jf_region *region)
 {
 	set_hints(region, false);
 	latch_tree_erase(&region->node, &jf_registry_tree, &tree_ops);
-	if (!(region->flags & JITFRAME_LISTED))
-		list_del_rcu(&region->unlisted);
 	tally(region, -1);
 }
 
 /* If there is an @old, both are present for a moment, so that a lookup always finds one. */
 static void link(struct jf_region *region, struct jf_region *old)
 {
-	if (old)
-		region->born = old->born;
-	else if (jf_registry_clock_start())
-		region->born = ktime_get_mono_fast_ns();
-
 	refcount_inc(&region->refs);
 	tally(region, 1);
-	if (!(region->flags & JITFRAME_LISTED))
-		list_add_tail_rcu(&region->unlisted, &unlisted);
 	latch_tree_insert(&region->node, &jf_registry_tree, &tree_ops);
 	set_hints(region, true);
 	if (old)
 		unlink(old);
 }
 
-/* Add @region; with @replace, in place of its owner's region at the same start. */
-int jf_registry_add(struct jf_region *region, bool replace)
+/* After unlink(), and the lock. */
+static void record_death(struct jf_region *region, u64 time)
+{
+	jf_count(JF_DEATHS);
+	jf_history_add(region, time);
+	jf_perf_announce(region, true);
+	jf_region_put(region);
+}
+
+int jf_registry_add(struct jf_region *region, enum jf_existing existing)
 {
 	struct jf_region *next, *old = NULL;
 	unsigned long flags;
+	bool same_code;
+	u64 now;
 
 	raw_spin_lock_irqsave(&lock, flags);
 	next = first_from(region->start);
-	if (replace && next && next->start == region->start && next->owner == region->owner) {
+	if (existing != JF_KEEP && next && next->start == region->start &&
+	    next->owner == region->owner) {
 		old = next;
 		next = first_from(jf_region_end(old));
 	}
@@ -229,16 +205,24 @@ int jf_registry_add(struct jf_region *region, bool replace)
 		raw_spin_unlock_irqrestore(&lock, flags);
 		return -EEXIST;
 	}
+	same_code = old && existing == JF_AMEND;
+	now = ktime_get_mono_fast_ns();
+	if (same_code)
+		region->born = old->born;
+	else if (jf_registry_clock_start())
+		region->born = now;
 	link(region, old);
 	raw_spin_unlock_irqrestore(&lock, flags);
 
-	if (old) {
-		jf_symbol_announce(old, true);
+	if (same_code) {
+		jf_perf_announce(old, true);
 		jf_region_put(old);
 	} else {
+		if (old)
+			record_death(old, now);
 		jf_count(JF_BIRTHS);
 	}
-	jf_symbol_announce(region, false);
+	jf_perf_announce(region, false);
 	return 0;
 }
 
@@ -248,6 +232,7 @@ int jf_registry_swap(struct jf_region *old, struct jf_region *region)
 	unsigned long flags;
 	bool present;
 
+	region->born = old->born;
 	raw_spin_lock_irqsave(&lock, flags);
 	present = first_from(old->start) == old;
 	if (present)
@@ -260,9 +245,8 @@ int jf_registry_swap(struct jf_region *old, struct jf_region *region)
 	return 0;
 }
 
-/* Remove @owner's regions that touch @start to @last, and return how many. */
-unsigned int jf_registry_remove(const struct module *owner, unsigned long start,
-				unsigned long last)
+static unsigned int remove(const struct module *owner, unsigned long start, unsigned long last,
+			   bool may_sleep)
 {
 	unsigned int removed = 0;
 
@@ -270,6 +254,7 @@ unsigned int jf_registry_remove(const struct module *owner, unsigned long start,
 		struct jf_region *region;
 		unsigned long flags;
 		bool inside, ours;
+		u64 now;
 
 		raw_spin_lock_irqsave(&lock, flags);
 		region = first_from(start);
@@ -277,19 +262,33 @@ unsigned int jf_registry_remove(const struct module *owner, unsigned long start,
 		ours = inside && region->owner == owner;
 		if (inside)
 			start = jf_region_end(region);
-		if (ours)
+		if (ours) {
 			unlink(region);
+			now = ktime_get_mono_fast_ns();
+		}
 		raw_spin_unlock_irqrestore(&lock, flags);
 
 		if (!inside)
 			break;
 		if (ours) {
-			jf_count(JF_DEATHS);
-			jf_history_add(region);
-			jf_symbol_announce(region, true);
-			jf_region_put(region);
+			record_death(region, now);
 			removed++;
 		}
+		if (may_sleep)
+			cond_resched();
 	}
 	return removed;
+}
+
+/* Remove @owner's regions that touch @start to @last, and return how many. */
+unsigned int jf_registry_remove(const struct module *owner, unsigned long start,
+				unsigned long last)
+{
+	return remove(owner, start, last, false);
+}
+
+/* The same for all addresses.  Users can make any number of regions, so this may sleep. */
+unsigned int jf_registry_remove_all(const struct module *owner)
+{
+	return remove(owner, 0, ULONG_MAX, true);
 }

@@ -24,7 +24,6 @@ extern struct jf_region *jf_registry_hints[JF_HINTS];
 
 /* Readers: the result lasts while RCU is held or preemption is off. */
 const struct jf_region *jf_registry_search(unsigned long addr);
-const struct jf_region *jf_registry_unlisted(unsigned int *index);
 const struct jf_region *jf_registry_next(unsigned long addr);
 
 static __always_inline const struct jf_region *jf_registry_find(unsigned long addr)
@@ -44,10 +43,18 @@ unsigned long jf_registry_bytes(void);
 void jf_registry_start_clock(void);
 u64 jf_registry_clock_start(void);
 
+/* What becomes of a region that has the same owner and start as a new one. */
+enum jf_existing {
+	JF_KEEP,	/* it stays, and the new one is refused */
+	JF_REPLACE,	/* it dies, and new code is born */
+	JF_AMEND,	/* the code is the same, and only its description is new */
+};
+
 /* Writers: any context but NMI.  The registry takes its own reference. */
-int jf_registry_add(struct jf_region *region, bool replace);
+int jf_registry_add(struct jf_region *region, enum jf_existing existing);
 int jf_registry_swap(struct jf_region *old, struct jf_region *region);
 unsigned int jf_registry_remove(const struct module *owner, unsigned long start,
 				unsigned long last);
+unsigned int jf_registry_remove_all(const struct module *owner);
 
 #endif /* _JF_REGISTRY_H */

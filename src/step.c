@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Find the row for a frame, and its caller from the row.  Safe in any context. */
 #include <linux/ptrace.h>
+#include <linux/uaccess.h>
+#include <asm/ibt.h>
+#include <asm/text-patching.h>
 
+#include "compat/kernel.h"
 #include "layout/layout.h"
 #include "registry.h"
 #include "step.h"
@@ -26,6 +30,9 @@ static enum jf_stat find_return(unsigned long ip, const struct jf_region **regio
 		after = NULL;
 	} else {
 		after = jf_registry_find(ip);
+		/* Between the two lookups, a region may have come that holds both addresses. */
+		if (after && after->start != ip)
+			after = NULL;
 	}
 
 	if (after && (!call || call->reason == JITFRAME_NOT_CODE)) {
@@ -108,4 +115,56 @@ enum jf_stat jf_apply_rule(const struct jf_rule *rule, const struct jitframe_fra
 	caller->bp = row->bp ? jf_read_stack(cfa + row->bp) : frame->bp;
 	caller->ip_slot = rule->resume ? detour_ip_slot(cfa, frame->sp, rule->resume) : cfa - WORD;
 	return JF_HIT;
+}
+
+/* The target of the 5-byte call or jump at @addr if it has @opcode, and otherwise 0. */
+static unsigned long branch_target(unsigned long addr, u8 opcode)
+{
+	s32 distance;
+	u8 first;
+
+	if (addr < __START_KERNEL_map || addr >= MODULES_END)
+		return 0;
+	__get_kernel_nofault(&first, addr, u8, unmapped);
+	__get_kernel_nofault(&distance, addr + 1, s32, unmapped);
+	if (first == opcode)
+		return addr + CALL_INSN_SIZE + distance;
+unmapped:
+	return 0;
+}
+
+static bool starts_region(unsigned long addr)
+{
+	const struct jf_region *region;
+	bool found;
+
+	preempt_disable_notrace();
+	region = jf_registry_find(addr);
+	found = region && region->start == addr;
+	preempt_enable_notrace();
+	return found;
+}
+
+/*
+ * Code that is JITFRAME_AT_ENTRY returns to @ip: is there a call before that?  If so,
+ * the unwinder must look up ip - 1, since what follows a call can have any layout.  But
+ * livepatch makes a tracer return to a function's first byte, and then ip itself holds.
+ */
+enum jf_return jf_classify_return(unsigned long ip)
+{
+	unsigned long callee = branch_target(ip - CALL_INSN_SIZE, CALL_INSN_OPCODE), size, offset;
+
+	/* A tracing site called the trampoline, or the callee's site jumped to it. */
+	if (callee && (starts_region(callee) ||
+		       starts_region(branch_target(callee, JMP32_INSN_OPCODE)) ||
+		       starts_region(branch_target(callee + ENDBR_INSN_SIZE, JMP32_INSN_OPCODE))))
+		return JF_AFTER_CALL;
+	if (!jf_call(kallsyms_lookup_size_offset)(ip, &size, &offset) || offset)
+		return JF_AFTER_CALL;
+
+	/* Where sites jump, it may also be the end of a function whose last call can't return. */
+	if (IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_JMP) && callee &&
+	    jf_call(kallsyms_lookup_size_offset)(callee, &size, &offset))
+		return JF_EITHER;
+	return JF_FIRST_BYTE;
 }

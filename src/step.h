@@ -19,6 +19,9 @@ struct jf_caller {
 	unsigned long ip_slot;	/* the word that holds its ip; a detour may have none */
 };
 
+enum jf_return { JF_AFTER_CALL, JF_FIRST_BYTE, JF_EITHER };
+
+enum jf_return jf_classify_return(unsigned long ip);
 enum jf_stat jf_find_rule(unsigned long ip, bool exact, struct jf_rule *rule);
 enum jf_stat jf_apply_rule(const struct jf_rule *rule, const struct jitframe_frame *frame,
 			   unsigned long stack_end, struct jf_caller *caller);

@@ -2,44 +2,16 @@
 /*
  * Make a region count as kernel text, and give it a name.
  *
- * The kernel asks BPF whether an address is text, what it is called, and which
- * symbols to list.  We answer in its place, from the registry, so no answer
- * outlives its region.  Nothing goes into BPF's own tree, where a symbol that
- * lingered could hide a program's exception table.
+ * The kernel asks BPF whether an address is text and what it is called, and ends
+ * /proc/kallsyms by asking the architecture for more.  We answer in their place,
+ * from the registry, so no answer outlives its region.  Nothing goes into BPF's
+ * own tree, where a symbol that lingered could hide a program's exception table.
  */
-#include <linux/ctype.h>
-
 #include "compat/kernel.h"
 #include "compat/sites.h"
 #include "hook/hook.h"
 #include "registry.h"
 #include "symbols.h"
-
-/* Readers of symbols expect one word of printable ASCII. */
-static void copy_name(char *to, const struct jf_region *region)
-{
-	const char *from = jf_region_name(region);
-
-	BUILD_BUG_ON(JITFRAME_MAX_NAME >= KSYM_NAME_LEN);
-	for (; *from; from++)
-		*to++ = isascii(*from) && isgraph(*from) ? *from : '_';
-	*to = '\0';
-}
-
-static noinline void tell_perf(const struct jf_region *region, bool gone)
-{
-	char name[KSYM_NAME_LEN];
-
-	copy_name(name, region);
-	jf_call(perf_event_ksymbol)(PERF_RECORD_KSYMBOL_TYPE_OOL, region->start, region->size, gone,
-				    name);
-}
-
-void jf_symbol_announce(const struct jf_region *region, bool gone)
-{
-	if (!(region->flags & JITFRAME_LISTED) && atomic_read(jf_kernel.nr_ksymbol_events))
-		tell_perf(region, gone);
-}
 
 static bool is_registered(unsigned long addr)
 {
@@ -78,7 +50,7 @@ static unsigned long look_up_name(unsigned long addr, unsigned long *size, unsig
 	preempt_disable_notrace();
 	region = jf_registry_find(addr);
 	if (region) {
-		copy_name(name, region);
+		jf_region_symbol(region, name);
 		if (size)
 			*size = region->size;
 		if (offset)
@@ -94,30 +66,45 @@ static void on_name(struct pt_regs *regs)
 		jf_divert(regs, look_up_name);
 }
 
-static int already_listed(void)
+/* The first region that starts at or above @addr, and has no kernel symbol. */
+static const struct jf_region *unlisted_from(unsigned long addr)
 {
-	return 0;
+	const struct jf_region *region = jf_registry_next(addr);
+
+	while (region && (region->flags & JITFRAME_LISTED))
+		region = jf_registry_next(jf_region_end(region));
+	return region;
 }
 
-/* Our symbols come first, and BPF's own move up. */
-static void on_list(struct pt_regs *regs)
+/*
+ * Our symbols are the last in /proc/kallsyms, so they can't move the kernel's own.
+ *
+ * To count up to *@index would take quadratic time, and skip symbols when earlier
+ * ones die.  Instead we go on from *@value, where the reader keeps our last answer.
+ * Each read() first asks for that one again.  The case of *@type, which the file
+ * doesn't show, tells such a repetition from a request for the next.
+ */
+static int list_symbol(unsigned int *index, unsigned long *value, char *type, char *name)
 {
-	unsigned int index = jf_arg(regs, 0);
+	const char mark = *index % 2 ? 'T' : 't';
 	const struct jf_region *region;
 
-	if (jf_bpf_is_hidden())
-		return;
 	rcu_read_lock();
-	region = jf_registry_unlisted(&index);
+	region = unlisted_from(*index ? *value + (*type != mark) : 0);
 	if (region) {
-		*(unsigned long *)jf_arg(regs, 1) = region->start;
-		*(char *)jf_arg(regs, 2) = 't';
-		copy_name((char *)jf_arg(regs, 3), region);
-		jf_divert(regs, already_listed);
-	} else {
-		jf_set_first_arg(regs, index);
+		*value = region->start;
+		*type = mark;
+		jf_region_symbol(region, name);
+		jf_kallsyms_label_as_bpf(name);
 	}
 	rcu_read_unlock();
+	return region ? 0 : -ERANGE;
+}
+
+static void on_list(struct pt_regs *regs)
+{
+	if (!jf_bpf_is_hidden())
+		jf_divert(regs, list_symbol);
 }
 
 void jf_symbols_watch(void)

@@ -4,7 +4,8 @@
 
 #include "region.h"
 
-void jf_worker_derive(struct jf_region *region);
+void jf_worker_derive(struct jf_region *region, gfp_t gfp);
 void jf_worker_flush(void);
+void jf_worker_stop(void);
 
 #endif /* _JF_WORKER_H */

@@ -18,7 +18,7 @@ struct pt_regs;
 /**
  * enum jitframe_flags - properties of a region
  * @JITFRAME_REPLACE: if the owner has a region with the same start, replace it
- *	atomically
+ *	atomically.  The old region dies as the new one is born
  * @JITFRAME_LISTED: the kernel already counts the code as text and lists it
  *	in /proc/kallsyms, so jitframe adds no symbol
  * @JITFRAME_HARDENED: hide the address whenever those of BPF programs are
@@ -106,6 +106,10 @@ struct jitframe_frame {
  * either @gfp can't block or it is BPF code, or memory is short.  The region
  * is then unknown until a worker has analysed it.
  *
+ * For code that ordinary users can make, put %__GFP_ACCOUNT in @gfp.  The current
+ * task's memory cgroup then pays for the region, and its death takes from that
+ * user's share of the history.
+ *
  * Context: any in which @gfp may be used.
  * Return: 0, or one of these, with a line in the log and nothing changed:
  *
@@ -188,7 +192,7 @@ int jitframe_derive(const void *text, size_t size, enum jitframe_code code,
  * @info: filled on success; its row may be unknown
  *
  * Context: any in which RCU is watching, NMI included.  No lock, no allocation.
- * Return: 0, or %-ENOENT if no region holds @addr.
+ * Return: 0, or %-ENOENT if no region holds @addr, or ftrace has shut itself down.
  */
 int jitframe_query(unsigned long addr, struct jitframe_info *info);
 
@@ -205,7 +209,7 @@ int jitframe_query(unsigned long addr, struct jitframe_info *info);
  * Return:
  *
  * * %0		- success
- * * %-ENOENT	- no region holds the frame's code
+ * * %-ENOENT	- no region holds the frame's code, or ftrace has shut itself down
  * * %-ENODATA	- its layout is unknown there, or needs registers
  * * %-EFAULT	- the layout leads off the stack
  */

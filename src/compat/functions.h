@@ -12,7 +12,8 @@ JF_FUNCTION(get_stack_info);
 JF_FUNCTION(insn_decode);
 JF_FUNCTION(kallsyms_lookup_size_offset);
 JF_FUNCTION(kallsyms_show_value);
-JF_FUNCTION(perf_event_ksymbol);
+JF_FUNCTION(perf_event_ksymbol_output);
+JF_FUNCTION(perf_iterate_sb);
 JF_FUNCTION(task_call_func);
 JF_FUNCTION(task_curr);
 #undef JF_FUNCTION

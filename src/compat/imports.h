@@ -20,6 +20,11 @@
 
 #include "compat/config.h"
 
+/* These are static in kernel/events/core.c. */
+void perf_event_ksymbol_output(struct perf_event *event, void *data);
+void perf_iterate_sb(void (*output)(struct perf_event *event, void *data), void *data,
+		     struct perf_event_context *task_ctx);
+
 #define JF_FUNCTION(name) DECLARE_STATIC_CALL(jf_##name, name)
 #include "compat/functions.h"
 

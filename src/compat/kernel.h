@@ -12,7 +12,7 @@ static __always_inline bool jf_in_vmlinux(unsigned long addr)
 	return addr - __START_KERNEL_map < KERNEL_IMAGE_SIZE;
 }
 
-/* After an internal error ftrace may stop calling us, so deaths may be missed. */
+/* After an internal error ftrace patches no more code: it may miss deaths, and can't let us go. */
 static inline bool jf_ftrace_is_dead(void)
 {
 	return READ_ONCE(*jf_kernel.ftrace_disabled);
@@ -43,6 +43,10 @@ static inline u32 jf_optprobe_template_size(void)
 bool jf_is_compiled(unsigned long start, unsigned long last);
 bool jf_shows_addresses(const struct cred *cred);
 const struct optimized_kprobe *jf_optimized_kprobe(const struct kprobe *probe);
+
+void jf_perf_write_ksymbol(struct perf_event *event, u64 start, u32 size, bool gone,
+			   const char *name);
+void jf_kallsyms_label_as_bpf(char *name);
 
 bool jf_livepatch_waits_for(struct task_struct *task, unsigned long ip);
 

@@ -58,6 +58,7 @@ static void each_image(const u8 *pack, const unsigned long *used,
 			size_t size = visit(pack + chunk * CHUNK_SIZE, (end - chunk) * CHUNK_SIZE);
 
 			chunk += DIV_ROUND_UP(size ?: 1, CHUNK_SIZE);
+			cond_resched();
 		}
 	}
 }

@@ -6,7 +6,7 @@
 enum jf_site {
 	JF_SITE_IS_TEXT,		/* address */
 	JF_SITE_NAME,			/* address, &size, &offset, name */
-	JF_SITE_LIST,			/* index, &address, &type, name */
+	JF_SITE_LIST,			/* &index, &address, &type, name */
 	JF_SITE_UNWIND_START,		/* state, task, regs, first frame */
 	JF_SITE_PROG_JITED,		/* program */
 	JF_SITE_PROG_EVENT,		/* program, event */
@@ -21,6 +21,7 @@ enum jf_site {
 	JF_SITE_KPROBE_ARM,		/* kprobe */
 	JF_SITE_KPROBE_REGISTER,	/* kprobe */
 	JF_SITE_KPROBES_SWITCH,		/* as for a file's write() */
+	JF_SITE_RMMOD,
 	JF_NR_SITES
 };
 

@@ -12,7 +12,7 @@ static const struct {
 } jf_site_names[JF_NR_SITES] = {
 	[JF_SITE_IS_TEXT]		= { "is_bpf_text_address" },
 	[JF_SITE_NAME]			= { "__bpf_address_lookup", "bpf_address_lookup" },
-	[JF_SITE_LIST]			= { "bpf_get_kallsym" },
+	[JF_SITE_LIST]			= { "arch_kprobe_get_kallsym" },
 	[JF_SITE_UNWIND_START]		= { "__unwind_start" },
 	[JF_SITE_PROG_JITED]		= { "bpf_prog_fill_jited_linfo" },
 	[JF_SITE_PROG_EVENT]		= { "perf_event_bpf_event" },
@@ -27,6 +27,7 @@ static const struct {
 	[JF_SITE_KPROBE_ARM]		= { "arch_arm_kprobe" },
 	[JF_SITE_KPROBE_REGISTER]	= { "register_kprobe" },
 	[JF_SITE_KPROBES_SWITCH]	= { "write_enabled_file_bool", .optional = true },
+	[JF_SITE_RMMOD]			= { "__x64_sys_delete_module", .optional = true },
 };
 
 #endif /* _JF_COMPAT_SITE_NAMES_H */

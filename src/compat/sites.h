@@ -18,7 +18,7 @@ int jf_sites_start(void);
 void jf_sites_stop(void);
 
 int jf_trace_start(struct ftrace_ops *ops, const char *name);
-void jf_trace_stop(struct ftrace_ops *ops);
+int jf_trace_stop(struct ftrace_ops *ops);
 
 ssize_t jf_kprobes_switch(struct file *file, const char __user *text, size_t size, loff_t *pos);
 
@@ -30,11 +30,6 @@ static __always_inline struct pt_regs *jf_traced_regs(struct ftrace_regs *fregs)
 static __always_inline unsigned long jf_arg(struct pt_regs *regs, unsigned int n)
 {
 	return regs_get_kernel_argument(regs, n);
-}
-
-static inline void jf_set_first_arg(struct pt_regs *regs, unsigned long value)
-{
-	regs->di = value;
 }
 
 /*

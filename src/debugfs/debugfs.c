@@ -79,35 +79,37 @@ static const struct file_operations list_fops = {
 
 static int stats_show(struct seq_file *m, void *unused)
 {
-	u64 deaths;
+	u64 latest;
 
 	wait_for_births();
-	deaths = READ_ONCE(jf_history.deaths);
 	jf_hook_show(m);
 	seq_printf(m, "loaded_ns %llu\n", jf_registry_clock_start());
 	seq_printf(m, "regions %lu\n", jf_registry_count());
 	seq_printf(m, "region_bytes %lu\n", jf_registry_bytes());
-	seq_printf(m, "history_lost %llu\n", deaths - min(deaths, jf_history.size));
+	seq_printf(m, "history_lost %llu\n", jf_history_lost(&latest));
+	seq_printf(m, "history_lost_ns %llu\n", latest);
 	jf_stats_show(m);
 	return 0;
 }
 DEFINE_SHOW_ATTRIBUTE(stats);
 
-static void create_list(const char *name, const struct seq_operations *ops)
+static bool create(const char *name, const struct seq_operations *list)
 {
-	debugfs_create_file(name, 0400, directory, (void *)ops, &list_fops);
+	return !IS_ERR(debugfs_create_file(name, 0400, directory, (void *)list,
+					   list ? &list_fops : &stats_fops));
 }
 
-/* Returns whether the files exist.  The hook works without them. */
+/* Make all the files or none, and return which.  The hook works without them. */
 bool jf_debugfs_start(void)
 {
 	directory = debugfs_create_dir(KBUILD_MODNAME, NULL);
-	create_list("regions", &jf_regions_ops);
-	create_list("layouts", &jf_layouts_ops);
-	create_list("history", &jf_history_ops);
-	create_list("blockers", &jf_blockers_ops);
-	debugfs_create_file("stats", 0400, directory, NULL, &stats_fops);
-	return !IS_ERR(directory);
+	if (create("regions", &jf_regions_ops) && create("layouts", &jf_layouts_ops) &&
+	    create("history", &jf_history_ops) && create("blockers", &jf_blockers_ops) &&
+	    create("stats", NULL))
+		return true;
+	debugfs_remove(directory);
+	directory = NULL;
+	return false;
 }
 
 void jf_debugfs_stop(void)

@@ -2,6 +2,7 @@
 /* The regions and layouts files. */
 #include <linux/module.h>
 
+#include "compat/kernel.h"
 #include "debugfs/debugfs.h"
 #include "registry.h"
 
@@ -97,11 +98,8 @@ static int show_layout(struct seq_file *m, void *item)
 /* Going by address keeps the lines sorted and apart, whatever changes between reads. */
 static void *region_at_cursor(const struct jf_reader *reader)
 {
-	const struct jf_region *region = jf_registry_next(reader->cursor);
-
-	while (region && region->start < reader->cursor)
-		region = jf_registry_next(jf_region_end(region));
-	return (void *)region;
+	/* Without ftrace, any region may have outlived its code. */
+	return jf_ftrace_is_dead() ? NULL : (void *)jf_registry_next(reader->cursor);
 }
 
 static void *start_regions(struct seq_file *m, loff_t *pos)

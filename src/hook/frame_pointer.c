@@ -68,14 +68,16 @@ static void steer(struct unwind_state *state, const struct jf_caller *caller, u3
 }
 
 /* Is @ip a function's first byte, or just after its tracing site? */
-static bool is_at_entry(unsigned long ip)
+static bool is_at_entry(struct unwind_state *state, unsigned long ip)
 {
-	unsigned long site = ip - MCOUNT_INSN_SIZE, size, offset;
+	unsigned long site = ip - MCOUNT_INSN_SIZE;
+	enum jf_return kind;
 
-	if (!rcu_is_watching())
-		return false;
-	return jf_call(ftrace_location)(site) == site ||
-	       (jf_call(kallsyms_lookup_size_offset)(ip, &size, &offset) && !offset);
+	if (jf_call(ftrace_location)(site) == site)
+		return true;
+	kind = jf_classify_return(ip);
+	state->error |= kind == JF_EITHER;
+	return kind == JF_FIRST_BYTE;
 }
 
 static void step_from_entry(struct unwind_state *state, const struct jitframe_frame *frame)
@@ -143,7 +145,7 @@ void jf_unwinder_prepare(struct unwind_state *state)
 		outcome = step(state, &frame);
 		jf_count(outcome);
 	}
-	if (outcome == JF_MISS_NO_REGION && (note & NOTE_AT_ENTRY) && is_at_entry(frame.ip))
+	if (outcome == JF_MISS_NO_REGION && (note & NOTE_AT_ENTRY) && is_at_entry(state, frame.ip))
 		step_from_entry(state, &frame);
 }
 

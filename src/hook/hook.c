@@ -6,6 +6,7 @@
  * disarmed.  With hook=auto the ftrace_ops stands in from before either can
  * happen.  One way is enough, and both at once are slow, so they take turns.
  */
+#include <linux/delay.h>
 #include <linux/seq_file.h>
 #include <linux/wait_bit.h>
 
@@ -94,15 +95,12 @@ static void unlock_ways(void)
 
 static int use_ftrace(bool on)
 {
-	int err = 0;
+	int err;
 
 	lockdep_assert_held(&switch_lock);
 	if (on == ftrace_on)
 		return 0;
-	if (on)
-		err = jf_trace_start(&ftrace_ops, SITE);
-	else
-		jf_trace_stop(&ftrace_ops);
+	err = on ? jf_trace_start(&ftrace_ops, SITE) : jf_trace_stop(&ftrace_ops);
 	if (!err)
 		WRITE_ONCE(ftrace_on, on);
 	return err;
@@ -149,7 +147,7 @@ static int choose_way(void)
 static void review(struct work_struct *work)
 {
 	lock_ways();
-	if (jf_hook_enabled)
+	if (jf_hook_enabled && !jf_ftrace_is_dead())
 		choose_way();
 	unlock_ways();
 }
@@ -222,10 +220,15 @@ void jf_hook_watch(void)
 	}
 }
 
+/*
+ * unregister_kprobe() returns no error, but leaves a probe that it can't disarm, as
+ * when memory is short.  So disarm it first.  jf_sites_stop() sees to a dead ftrace.
+ */
 static void remove_ways(void)
 {
-	use_ftrace(false);
-	if (kprobe.addr)
+	while (!jf_ftrace_is_dead() && (use_ftrace(false) || use_kprobe(false)))
+		msleep(100);
+	if (kprobe.addr && !kprobe_on)
 		unregister_kprobe(&kprobe);
 }
 

@@ -8,15 +8,19 @@
  */
 #include "hook/unwinder.h"
 
-#define NOTE_EXACT	1	/* ip may be a function's first byte: don't look up ip - 1 */
+#define NOTE_AT_ENTRY	1	/* ip may be a function's first byte */
 #define NOTE_DETOUR	2	/* ip came from a pt_regs: sp is still inside it */
 
 static void read_note(struct unwind_state *state)
 {
 	u32 note = jf_take_note(state, state->sp);
 
-	if (note & NOTE_EXACT)
-		state->signal = true;
+	if (note & NOTE_AT_ENTRY) {
+		enum jf_return kind = jf_classify_return(state->ip);
+
+		state->signal = kind == JF_FIRST_BYTE;
+		state->error |= kind == JF_EITHER;
+	}
 	if (note & NOTE_DETOUR)
 		state->sp += sizeof(struct pt_regs) - offsetof(struct pt_regs, cs);
 }
@@ -44,7 +48,7 @@ static void steer(struct unwind_state *state, const struct jf_rule *rule,
 	if (rule->resume)
 		jf_leave_note(state, caller->ip_slot + sizeof(long), NOTE_DETOUR);
 	else if (rule->flags & JITFRAME_AT_ENTRY)
-		jf_leave_note(state, caller->sp, NOTE_EXACT);
+		jf_leave_note(state, caller->sp, NOTE_AT_ENTRY);
 }
 
 static enum jf_stat step(struct unwind_state *state)

@@ -47,14 +47,20 @@ static __always_inline bool jf_may_concern_us(const struct unwind_state *state)
 		(jf_registry_may_hold(ip) || jf_registry_may_hold(ip - 1)));
 }
 
-/* Find the rule for @ip, if the registry can be read and trusted now. */
+/*
+ * Find the rule for @ip, if the registry can be read and trusted now.  A walk may have
+ * entered a region just before rmmod, and then still needs the region's flags.
+ */
 static inline enum jf_stat jf_hook_find_rule(unsigned long ip, bool exact, struct jf_rule *rule)
 {
-	if (!READ_ONCE(jf_hook_enabled) || jf_ftrace_is_dead())
+	enum jf_stat outcome;
+
+	if (jf_ftrace_is_dead())
 		return JF_MISS_STOPPED;
 	if (!rcu_is_watching())
 		return JF_MISS_RCU_IDLE;
-	return jf_find_rule(ip, exact, rule);
+	outcome = jf_find_rule(ip, exact, rule);
+	return READ_ONCE(jf_hook_enabled) ? outcome : JF_MISS_STOPPED;
 }
 
 /* Apply @rule on the stack that holds @frame, which the walk may not have entered yet. */

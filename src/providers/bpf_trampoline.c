@@ -8,6 +8,7 @@
 #include "compat/kernel.h"
 #include "compat/sites.h"
 #include "providers/provider.h"
+#include "registry.h"
 
 #define STRUCT_OPS	"bpf-struct-ops"
 
@@ -113,6 +114,18 @@ static void on_write(struct pt_regs *regs)
 	add_struct_ops(start, limit, JF_AT_BIRTH);
 }
 
+/* Where the first region at or above @addr starts, or 0. */
+static unsigned long next_start(unsigned long addr)
+{
+	const struct jf_region *region;
+
+	rcu_read_lock();
+	region = jf_registry_next(addr);
+	addr = region ? region->start : 0;
+	rcu_read_unlock();
+	return addr;
+}
+
 /* One trampoline is sealed, or a page of struct_ops members, or something else. */
 static void on_seal(struct pt_regs *regs)
 {
@@ -123,9 +136,10 @@ static void on_seal(struct pt_regs *regs)
 		derive(info.start);
 		return;
 	}
-	for (addr = start; addr - start < PAGE_SIZE && is_struct_ops(addr, &info);
-	     addr = info.start + info.size)
-		derive(info.start);
+	/* A member has no region if there was no memory for it. */
+	for (addr = start; (addr = next_start(addr)) - start < PAGE_SIZE; addr++)
+		if (is_struct_ops(addr, &info))
+			derive(addr);
 }
 
 /* The death of trampolines that have a page of their own. */

@@ -29,9 +29,8 @@ static void on_ksymbol(struct pt_regs *regs)
 	unsigned long start = jf_arg(regs, 1);
 	u32 size = jf_arg(regs, 2);
 
-	/* Our own events can bear any name, but theirs isn't a constant of the kernel. */
 	if ((u16)jf_arg(regs, 0) != PERF_RECORD_KSYMBOL_TYPE_OOL ||
-	    !jf_in_vmlinux(jf_arg(regs, 4)) || strcmp((const char *)jf_arg(regs, 4), NAME))
+	    strcmp((const char *)jf_arg(regs, 4), NAME))
 		return;
 	if ((u8)jf_arg(regs, 3))
 		jitframe_unregister_range(THIS_MODULE, start, size);

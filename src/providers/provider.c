@@ -6,7 +6,9 @@
 #include <linux/module.h>
 #include <linux/workqueue.h>
 
-#include "compat/config.h"
+#include "api.h"
+#include "compat/kernel.h"
+#include "creator.h"
 #include "providers/provider.h"
 #include "stats.h"
 
@@ -30,7 +32,8 @@ void jf_providers_scan(void)
 
 static void rescan(struct work_struct *work)
 {
-	jf_providers_scan();
+	if (!jf_ftrace_is_dead())
+		jf_providers_scan();
 }
 
 static DECLARE_DELAYED_WORK(scan_work, rescan);
@@ -51,6 +54,16 @@ bool jf_provider_gfp(enum jf_occasion occasion, gfp_t *gfp)
 	return false;
 }
 
+static int add(const struct jitframe_desc *desc, enum jf_occasion occasion, gfp_t gfp)
+{
+	bool unprivileged = desc->code == JITFRAME_CODE_BPF_PROG &&
+			    !(desc->flags & JITFRAME_LISTED);
+
+	if (occasion == JF_AT_BIRTH)
+		return jf_register(desc, JF_AMEND, jf_current_creator(), gfp | __GFP_ACCOUNT);
+	return jf_register(desc, JF_AMEND, unprivileged ? JF_ANY_USER : JF_PRIVILEGED, gfp);
+}
+
 /*
  * A birth has the last word on its code, and a scan adds only what's missing.
  * Returns whether the region was added.
@@ -65,8 +78,7 @@ bool jf_provide(struct jitframe_desc *desc, enum jf_occasion occasion)
 		return false;
 
 	desc->owner = THIS_MODULE;
-	desc->flags |= JITFRAME_REPLACE;
-	err = jf_provider_gfp(occasion, &gfp) ? jitframe_register(desc, gfp) : -ENOMEM;
+	err = jf_provider_gfp(occasion, &gfp) ? add(desc, occasion, gfp) : -ENOMEM;
 	if (err != -ENOMEM)
 		return !err;
 

@@ -12,6 +12,7 @@ import os
 import struct
 import sys
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Dict, Iterator, List, NamedTuple, NoReturn, Optional, Tuple
 
 import drgn
@@ -180,9 +181,9 @@ class Dump:
     def history_lines(self) -> Iterator[str]:
         graves, size, deaths = struct.unpack("<3Q", self.program.read(self.history, 24))
         yield "# start-end kind id born died name"
-        for number in range(max(deaths - size, 0), deaths):
-            start, born, died, length, id_, _, kind, name = GRAVE.unpack(
-                self.program.read(graves + number % size * GRAVE.size, GRAVE.size))
+        dead = (GRAVE.unpack(self.program.read(graves + index * GRAVE.size, GRAVE.size))
+                for index in range(min(size, deaths)))
+        for start, born, died, length, id_, _, kind, name in sorted(dead, key=itemgetter(2)):
             kind, name = (escape(text.split(b"\0")[0]) for text in (kind, name))
             yield (f"{start:016x}-{start + length:016x} {kind:17} {id_ or '-':>6} "
                    f"{seconds(born):>15} {seconds(died):>15} {name}")
@@ -243,7 +244,8 @@ class Unwinder:
         if not row.flags & ROW_DETOUR:
             ip = self.word(cfa - 8)
             # A trampoline can return to the first byte of a live patch's function.
-            exact = bool(region.flags & REGION_AT_ENTRY)
+            function = self.function_at(ip) if region.flags & REGION_AT_ENTRY else None
+            exact = function is not None and function.start == ip
         else:
             ip, exact = region.origin, True
             if row.flags & ROW_COPY:

@@ -44,6 +44,9 @@ static void index_dead(struct table *table)
 	table->complete_from = stat_value(stats, "loaded_ns");
 	if (stat_value(stats, "history_lost"))
 		table->complete_from = table->nr_dead ? table->dead[0].died : UINT64_MAX;
+	/* One user's old deaths can outlast another's newer ones. */
+	if (stat_value(stats, "history_lost_ns") > table->complete_from)
+		table->complete_from = stat_value(stats, "history_lost_ns");
 	if (table->nr_dead)
 		qsort(table->dead, table->nr_dead, sizeof(*table->dead), by_start);
 
