@@ -21,7 +21,9 @@ INSTALLER = DESTDIR="$(DESTDIR)" PREFIX="$(PREFIX)" KDIR="$(KDIR)" scripts/packa
 GUEST := $(firstword $(KERNEL) 6.12)
 STAGE := build/$(GUEST)/kselftest/jitframe
 VARIANTS := $(addprefix 6.12:,nomitigations thunks calldepth hardened nodebugfs fatal) \
-	6.1:fatal 7.3:fatal 6.12-fp:fatal 6.12-fp:debuggers 6.12-debug:debuggers 6.12:install
+	6.1:fatal 7.3:fatal 6.12-fp:fatal 6.12-fp:debuggers 6.12-debug:debuggers 6.12:install \
+	$(foreach kernel,6.1 6.12 7.3,$(addprefix $(kernel):ftrace-dies-,before-insmod \
+		during-insmod before-rmmod during-rmmod))
 
 .PHONY: module tool install install-tool install-dkms uninstall deb
 .PHONY: test-modules run shell test test-all stress fuzz bench coverage lint clean
@@ -65,7 +67,7 @@ shell:
 	@scripts/guest.sh -i $(GUEST) env -C $(STAGE) bash
 
 test:
-	@scripts/test.sh $(or $(KERNEL),6.12 6.1) host
+	@scripts/test.sh $(or $(KERNEL),6.12 6.1 6.12:ftrace-dies-before-rmmod) host
 
 test-all:
 	@scripts/test.sh -s $(or $(KERNEL),6.12-debug 6.12 6.1 7.3 6.12-rt 6.12-fp $(VARIANTS)) host

@@ -19,7 +19,7 @@ find "$tree" -xtype l -delete
 (
 	cd "$TOP"
 	find Makefile Kbuild include src samples selftests -type f \
-		\( -name '*.[ch]' ! -name '*.mod.c' -o -name Makefile -o -name Kbuild \) |
+		\( -name '*.[chS]' ! -name '*.mod.c' -o -name Makefile -o -name Kbuild \) |
 		while read -r file; do
 			[[ $tree/$file -ef $file ]] && continue
 			mkdir -p "$tree/$(dirname "$file")"

@@ -60,12 +60,20 @@ long_lines()
 	done
 }
 
-# The kernel's own headers aren't ours to fix.
+# compile KERNEL MAKE-ARGUMENT...: the kernel's own headers aren't ours to fix.
 compile()
 {
-	rm -rf build/lint
-	TREE=$TOP/build/lint scripts/build.sh 6.12 module W=1 C=2 2>&1 |
+	TREE=$TOP/build/lint/$1 scripts/build.sh "$1" module W=1 "${@:2}" 2>&1 |
 		{ grep -vE "^$CACHE/|: note: in included file|^Skipping BTF" || true; }
+}
+
+# Debian's kernels have ORC.  Pretend otherwise, rather than build a kernel to lint.
+compile_with_frame_pointers()
+{
+	printf '#undef CONFIG_UNWINDER_ORC\n#define CONFIG_UNWINDER_FRAME_POINTER 1\n' \
+		>build/lint/fp.h
+	compile 6.12 C=1 KCPPFLAGS="-include $TOP/build/lint/fp.h" CONFIG_UNWINDER_ORC= \
+		CONFIG_UNWINDER_FRAME_POINTER=y
 }
 
 compile_tool()
@@ -74,12 +82,16 @@ compile_tool()
 }
 
 "$TOP/scripts/kernel.sh" 6.12
+"$TOP/scripts/kernel.sh" 7.3
+rm -rf build/lint
 silent checkpatch checkpatch
 silent "line length" long_lines
 silent shellcheck shell_scripts
 silent kernel-doc "$source/scripts/kernel-doc" -none -Wall include/jitframe/*.h
 silent "version tests" compat_only
-silent "sparse and W=1" compile
+silent "sparse and W=1" compile 6.12 C=1
+silent "the same, with frame pointers" compile_with_frame_pointers
+silent "W=1 on 7.3" compile 7.3
 silent "the tool's warnings" compile_tool
 silent mypy mypy --strict --ignore-missing-imports --no-error-summary --cache-dir=build/lint/mypy \
 	src/tool/jitframe_drgn.py

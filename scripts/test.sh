@@ -19,7 +19,7 @@ declare -A OPTIONS=(
 	[nodebugfs]="-a debugfs=off"
 	[fatal]="-w NULL.pointer|Oops|WARNING:.(can.t.access|stack|missing|kernel.stack)"
 )
-OPTIONS[fatal]+="|exit_tasks_rcu"
+OPTIONS[fatal]+="|exit_tasks_rcu|WARNING:.*kernel/kprobes.c"
 # The emulated CPU lacks a microcode update, and the kernel says so at boot.
 OPTIONS[thunks]+=" -w Speculative.Return.Stack.Overflow:.WARNING"
 OPTIONS[calldepth]+=" -a indirect_target_selection=off"
@@ -31,6 +31,10 @@ declare -A PROOF=(
 )
 # These variants run one program of their own, instead of the selftests.
 declare -A PROGRAM=([nodebugfs]=no_debugfs.sh [fatal]=fatal)
+for when in {before,during}-{insmod,rmmod}; do
+	OPTIONS[ftrace-dies-$when]=''
+	PROGRAM[ftrace-dies-$when]="dead_ftrace -t ${when/-/_}"
+done
 # And these are scripts in selftests/host, which boot their own guests.
 declare -A SCRIPT=([debuggers]=debuggers_test.sh [install]=install_test.sh)
 RESULTS=$TOP/build/results
@@ -56,7 +60,8 @@ run_guest()
 	fi
 	if [[ -v PROGRAM[$variant] ]]; then
 		"$TOP/scripts/guest.sh" -o "$RESULTS/$1" "${options[@]}" "$kernel" \
-			env -C "$install/jitframe" "./${PROGRAM[$variant]}" | sed 's/^/# /'
+			env -C "$install/jitframe" bash -c "./${PROGRAM[$variant]}" |
+			sed 's/^/# /'
 		return
 	fi
 	while read -r test; do
@@ -64,6 +69,7 @@ run_guest()
 		[[ ! ${TESTS:-} || " $TESTS " == *" ${test#*:} "* ]] || continue
 		tests+=(-t "$test")
 	done <"$install/kselftest-list.txt"
+	((${#tests[@]})) || die "no test program is called $TESTS"
 
 	options+=(-a "$SHORT_GRACE_PERIODS")
 	# There, single-stepping one RCU read section can take most of a minute.
@@ -103,7 +109,7 @@ may_skip()
 	return 1
 }
 
-passed=0 failed=0 skipped=0
+passed=0 failed=0 skipped=0 known=0
 
 fail()
 {
@@ -125,6 +131,10 @@ count()
 			else
 				fail "$1" "unexpected skip: ${line#\# }"
 			fi ;;
+		"# ok "*"# XFAIL"*)
+				known=$((known + 1)) ;;
+		"# ok "*"# XPASS"*)
+				fail "$1" "unexpected pass: ${line#\# }" ;;
 		"# ok "*)	passed=$((passed + 1)) ;;
 		"# not ok "*)	fail "$1" "${line#\# }"; explained=1 ;;
 		"not ok 0 "* | "ok "*"# SKIP"*)
@@ -167,5 +177,6 @@ wait
 for each; do
 	count "$each"
 done
+((!known)) || echo "Expected failures, marked XFAIL above: $known"
 echo "$passed passed, $failed failed, $skipped skipped"
 ((!failed))

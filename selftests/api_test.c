@@ -1,83 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The API, as another module sees it. */
-#include <fcntl.h>
 #include <pthread.h>
-#include <sys/ioctl.h>
 
+#include "lib/api.h"
+#include "lib/faults.h"
 #include "lib/harness.h"
 #include "lib/regions.h"
 #include "lib/tracers.h"
-#include "modules/api_uapi.h"
 
-#define REPLACE		1	/* JITFRAME_REPLACE */
-#define SP_ROW(at, size) { .offset = at, .base = JITFRAME_SP, .cfa = size }
-
-static const struct jitframe_row leaf[] = { SP_ROW(0, 8) };
-static int device;
-static uint64_t arena;
-
-/* Returns 0 or an errno. */
-static int api(unsigned long command, void *call)
+/* The layouts of our regions, which lie together, below the kernel's. */
+static char *our_layouts(void)
 {
-	return ioctl(device, command, call) ? errno : 0;
-}
+	long harden = swap_number(HARDEN, 0);
+	char *text = read_file(LAYOUTS), *end = strstr(text, " jitframe ");
 
-static void start(void)
-{
-	struct jfa_call call;
-
-	load("jitframe", "");
-	load("jf_api", "");
-	device = open("/dev/jf_api", O_RDONLY);
-	must(!api(JFA_ARENA, &call));
-	arena = call.start;
-}
-
-static struct jfa_call with_rows(uint64_t offset, const struct jitframe_row *rows, unsigned int nr)
-{
-	return (struct jfa_call){
-		.start = arena + offset,
-		.size = 64,
-		.rows = (uintptr_t)rows,
-		.nr_rows = nr,
-		.kind = "test",
-		.name = "test_code",
-	};
-}
-
-static struct jfa_call valid(uint64_t offset)
-{
-	return with_rows(offset, leaf, 1);
-}
-
-static struct jfa_call with_code(const char *code, size_t size)
-{
-	struct jfa_call call = with_rows(0, NULL, 0);
-
-	call.text = (uintptr_t)code;
-	call.size = size;
-	return call;
-}
-
-/* The frame's size at @offset; 0 if unknown, -1 outside regions. */
-static int cfa_at(uint64_t offset)
-{
-	struct jfa_call call = { .start = arena + offset };
-
-	return api(JFA_QUERY, &call) ? -1 : call.row.cfa;
+	swap_number(HARDEN, harden);
+	must(end && !contains(end, " jf_api "));
+	*(char *)memrchr(text, '\n', end - text) = '\0';
+	return text;
 }
 
 /* Does @call fail with @err, log one line with @cause, and change nothing? */
 static bool refuses(unsigned long command, struct jfa_call call, int err, const char *cause)
 {
-	char *before = read_file(LAYOUTS), *log;
+	char *before = our_layouts(), *log;
 	int result;
 
 	log_mark();
 	result = api(command, &call);
 	log = log_since_mark();
 	if (result == err && count_of(log, "jitframe: refused a call from jf_api") == 1 &&
-	    strstr(log, cause) && count_of(before, " jf_api ") == count_regions("test"))
+	    strstr(log, cause) && !strcmp(before, our_layouts()))
 		return true;
 	printf("# got '%s', and the log has: %s\n", strerror(result), log);
 	return false;
@@ -88,7 +41,7 @@ CASE(refusal_of_bad_ranges)
 	struct jfa_call call;
 	int shift;
 
-	start();
+	open_api();
 	call = valid(128);
 	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
 	for (shift = -63; shift < 64; shift += 63)
@@ -141,7 +94,7 @@ CASE(refusal_of_bad_rows)
 	struct jfa_call call;
 	unsigned int i;
 
-	start();
+	open_api();
 	call = valid(64);
 	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
 	for (i = 0; i < ARRAY_SIZE(bad); i++) {
@@ -166,7 +119,7 @@ CASE(refusal_of_bad_names)
 {
 	struct jfa_call call;
 
-	start();
+	open_api();
 	call = valid(0);
 	snprintf(call.kind, sizeof(call.kind), "two words");
 	EXPECT_TRUE(refuses(JFA_REGISTER, call, EINVAL, "the kind isn't made of"));
@@ -188,7 +141,7 @@ CASE(refusal_lines_are_rate_limited)
 	struct jfa_call call;
 	unsigned int i;
 
-	start();
+	open_api();
 	log_mark();
 	for (i = 0; i < 1000; i++) {
 		call = valid(0);
@@ -203,7 +156,7 @@ CASE(api_finds_a_region_until_it_is_unregistered)
 	const struct jitframe_row rows[] = { SP_ROW(0, 8), SP_ROW(10, 24), { .offset = 20 } };
 	struct jfa_call call;
 
-	start();
+	open_api();
 	call = with_rows(64, rows, ARRAY_SIZE(rows));
 	call.atomic = 1;
 	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
@@ -223,7 +176,7 @@ CASE(api_names_stay_text)
 {
 	struct jfa_call call;
 
-	start();
+	open_api();
 	call = valid(0);
 	snprintf(call.name, sizeof(call.name), "%s", "a b\nffff\\\t\033\xc3\xa9%s");
 	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
@@ -257,7 +210,7 @@ CASE(api_replaces_rows_atomically)
 	struct jfa_call call;
 	pthread_t thread;
 
-	start();
+	open_api();
 	call = with_rows(0, (struct jitframe_row[]){ SP_ROW(0, 24) }, 1);
 	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
 	must(!pthread_create(&thread, NULL, flip_rows, NULL));
@@ -276,7 +229,7 @@ CASE(api_derives_rows_again_after_a_patch)
 {
 	struct jfa_call call;
 
-	start();
+	open_api();
 	call = with_code("\x50\x90\x58\xc3", 4);	/* push; nop; pop; ret */
 	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
 	EXPECT_EQ(cfa_at(1), 16);
@@ -290,7 +243,7 @@ CASE(api_derives_large_code_from_atomic_context)
 	static char code[65536];
 	struct jfa_call call;
 
-	start();
+	open_api();
 	memset(code, 0x90, sizeof(code));
 	code[0] = 0x50;
 	memcpy(code + sizeof(code) - 2, "\x58\xc3", 2);
@@ -306,7 +259,7 @@ CASE(api_says_where_paths_conflict)
 {
 	struct jfa_call call;
 
-	start();
+	open_api();
 	call = with_code("\x74\x01\x50\x90\xc3", 5);	/* je 1f; push; 1: nop; ret */
 	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
 	EXPECT_STREQ(region_at(read_regions(), arena)->layout, "partial");
@@ -325,7 +278,7 @@ CASE(api_steps_one_frame)
 	struct jfa_step step = frame;
 	struct jfa_call call;
 
-	start();
+	open_api();
 	call = with_rows(0, rows, ARRAY_SIZE(rows));
 	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
 
@@ -353,16 +306,137 @@ CASE(api_steps_one_frame)
 	EXPECT_EQ(step.sp, 0);
 }
 
+CASE(api_steps_rightly_while_the_region_comes_and_goes)
+{
+	struct jfa_call call = {};
+
+	open_api();
+	EXPECT_EQ(api(JFA_RACE, &call), 0);
+	EXPECT_GT(call.count, 0);
+}
+
+/* Opening a file in debugfs would hurry the worker, so this only queries. */
+CASE(api_derives_rows_once_there_is_memory)
+{
+	struct jfa_call call;
+	unsigned int skip;
+
+	open_api();
+	/* The worker first allocates for the analysis, and then for the region's copy. */
+	for (skip = 0; skip < 2; skip++) {
+		call = with_code("\x50\x90\x58\xc3", 4);
+		call.size = 16384;
+		call.text = (uintptr_t)memcpy(calloc(1, call.size), (void *)call.text, 4);
+		call.atomic = 1;
+		starve_jitframe(1 + skip, 3);
+		ASSERT_EQ(api(JFA_REGISTER, &call), 0);
+		ASSERT_TRUE(eventually(PATIENCE, cfa_at(1) == 16));
+		EXPECT_EQ(read_stat("no_memory"), 3 * (1 + skip));
+		ASSERT_EQ(api(JFA_UNREGISTER, &call), 0);
+	}
+}
+
+CASE(api_derives_rows_without_a_region)
+{
+	struct jitframe_row rows[8];
+	struct jfa_call call;
+
+	open_api();
+	call = with_code("\x50\x90\x58\xc3\x12", 5);	/* push; nop; pop; ret; data */
+	call.rows = (uintptr_t)rows;
+	call.nr_rows = ARRAY_SIZE(rows);
+	ASSERT_EQ(api(JFA_DERIVE, &call), 0);
+	ASSERT_EQ(call.count, 4);
+	EXPECT_TRUE(rows[0].offset == 0 && rows[0].base == JITFRAME_SP && rows[0].cfa == 8);
+	EXPECT_TRUE(rows[1].offset == 1 && rows[1].base == JITFRAME_SP && rows[1].cfa == 16);
+	EXPECT_TRUE(rows[2].offset == 3 && rows[2].base == JITFRAME_SP && rows[2].cfa == 8);
+	EXPECT_TRUE(rows[3].offset == 4 && !rows[3].base && rows[3].reason == JITFRAME_UNREACHED);
+	EXPECT_EQ(count_regions("test"), 0);
+
+	call.code = JITFRAME_CODE_THEN_DATA;
+	ASSERT_EQ(api(JFA_DERIVE, &call), 0);
+	EXPECT_EQ(rows[3].reason, JITFRAME_NOT_CODE);
+	call.nr_rows = 1;
+	ASSERT_EQ(api(JFA_DERIVE, &call), 0);
+	EXPECT_TRUE(call.count == 1 && !rows[0].base && rows[0].reason == JITFRAME_TOO_COMPLEX);
+
+	call.code = JITFRAME_CODE_BPF_TRAMPOLINE + 1;
+	EXPECT_EQ(api(JFA_DERIVE, &call), EINVAL);
+	call.code = JITFRAME_CODE_PLAIN;
+	call.nr_rows = 0;
+	EXPECT_EQ(api(JFA_DERIVE, &call), EINVAL);
+}
+
+static unsigned int unregister_range(uint64_t start, uint64_t size)
+{
+	struct jfa_call call = { .start = start, .size = size };
+
+	must(!api(JFA_UNREGISTER_RANGE, &call));
+	return call.count;
+}
+
+CASE(api_unregisters_the_owners_regions_in_a_range)
+{
+	unsigned int i, others;
+	struct jfa_call call;
+
+	open_api();
+	others = count_regions("ftrace-trampoline");
+	for (i = 0; i < 5; i++) {
+		call = valid(64 * i);
+		ASSERT_EQ(api(JFA_REGISTER, &call), 0);
+	}
+	EXPECT_EQ(unregister_range(arena + 64, 0), 0);
+	/* From the last byte of the second to the first of the fourth. */
+	EXPECT_EQ(unregister_range(arena + 127, 66), 3);
+	for (i = 0; i < 5; i++)
+		EXPECT_EQ(cfa_at(64 * i), i % 4 ? -1 : 8);
+	EXPECT_EQ(unregister_range(arena + 64, 192), 0);
+	EXPECT_EQ(unregister_range(arena, UINT64_MAX), 2);
+	EXPECT_GT(others, 0);
+	EXPECT_EQ(count_regions("ftrace-trampoline"), others);
+}
+
+CASE(api_hides_hardened_regions_with_bpf)
+{
+	const unsigned int flags[] = { LISTED, LISTED | HARDENED, 0 };
+	const char *const files[] = { REGIONS, HISTORY };
+	struct jfa_call call;
+	unsigned int i, file;
+	char start[32];
+
+	open_api();
+	for (i = 0; i < ARRAY_SIZE(flags); i++) {
+		call = valid(128 * i);
+		call.flags = flags[i];
+		ASSERT_EQ(api(JFA_REGISTER, &call), 0);
+	}
+	swap_number(HARDEN, 0);
+	EXPECT_EQ(count_of(read_file("/proc/kallsyms"), " test_code"), 1);
+
+	for (file = 0; file < ARRAY_SIZE(files); file++) {
+		for (i = 0; i < ARRAY_SIZE(flags); i++) {
+			snprintf(start, sizeof(start), "%lx-", arena + 128 * i);
+			swap_number(HARDEN, 0);
+			EXPECT_TRUE(contains(read_file(files[file]), start));
+			swap_number(HARDEN, 1);
+			EXPECT_EQ(contains(read_file(files[file]), start), flags[i] == LISTED);
+		}
+		EXPECT_FALSE(contains(read_file("/proc/kallsyms"), " test_code"));
+		unregister_range(arena, JFA_ARENA_SIZE);
+	}
+}
+
 CASE(api_cleans_up_after_a_careless_module)
 {
 	struct jfa_call call;
 
-	start();
+	open_api();
 	call = valid(0);
 	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
 	call = valid(64);
 	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
-	close(device);
+	close_api();
 	log_mark();
 	unload("jf_api");
 	EXPECT_TRUE(contains(log_since_mark(), "jf_api is unloading with 2 regions"));

@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <sys/mount.h>
 
+#include "lib/api.h"
 #include "lib/command.h"
 #include "lib/harness.h"
 #include "lib/regions.h"
@@ -149,6 +150,29 @@ CASE_OF(unhardened, resolve_settles_a_reused_address_by_time)
 	EXPECT_EQ(jitframe("resolve %" PRIx64, address), 0);
 	EXPECT_TRUE(printed(" %s\\+0x%" PRIx64 "; %s was here until [0-9.]+", second.name,
 			    address - second.start, first.name));
+}
+
+CASE_OF(unhardened, resolve_tells_replaced_code_from_its_successor)
+{
+	struct jfa_call call;
+	double before;
+
+	open_api();
+	call = valid(0);
+	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
+	/* New rows alone make no new code. */
+	ASSERT_EQ(api(JFA_UPDATE, &call), 0);
+	EXPECT_FALSE(contains(read_file(HISTORY), "test_code"));
+
+	before = now();
+	call.flags = REPLACE;
+	snprintf(call.name, sizeof(call.name), "successor");
+	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
+	EXPECT_EQ(jitframe("resolve --at %.9f %" PRIx64, before, arena), 0);
+	EXPECT_TRUE(printed(" test_code\\+0x0; freed at"));
+	EXPECT_EQ(jitframe("resolve --at %.9f %" PRIx64, now(), arena), 0);
+	EXPECT_TRUE(printed(" successor\\+0x0$"));
+	EXPECT_EQ(api(JFA_UNREGISTER, &call), 0);
 }
 
 CASE_OF(unhardened, history_is_bounded_and_says_so)

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* jitframe doctor finds what is wrong, and nothing where all is well. */
-#include <fcntl.h>
 #include <signal.h>
-#include <sys/ioctl.h>
 #include <sys/wait.h>
 
+#include "lib/api.h"
 #include "lib/command.h"
 #include "lib/harness.h"
 #include "lib/patches.h"
-#include "modules/api_uapi.h"
+#include "lib/regions.h"
+#include "lib/tracers.h"
 
 static bool is_asleep(pid_t pid, const char *function)
 {
@@ -38,10 +38,12 @@ CASE(doctor_judges_the_kernel_before_the_load)
 {
 	EXPECT_EQ(jitframe("doctor"), 4);
 	EXPECT_TRUE(printed("^ok +kernel +Linux .* is suitable$"));
+}
 
-	/* Newer kernels refuse this write. */
-	if (try_write(FTRACE_ENABLED, "0") || read_number(FTRACE_ENABLED))
-		return;
+CASE(doctor_objects_with_ftrace_off)
+{
+	if (!turn_ftrace_off())
+		SKIP(return, "the kernel doesn't let ftrace be turned off");
 	EXPECT_EQ(jitframe("doctor"), 1);
 	EXPECT_TRUE(printed("^problem kernel +ftrace is off: run 'sysctl"));
 }
@@ -61,24 +63,15 @@ CASE(doctor_says_why_a_region_is_not_exact)
 {
 	static const char code[] = "\x74\x01\x53\xeb\xfe";	/* je 1f; push %rbx; 1: jmp 1b */
 	struct jfa_call call;
-	int device;
 
-	load("jitframe", "");
-	load("jf_api", "");
-	device = open("/dev/jf_api", O_RDONLY);
-	ASSERT_EQ(ioctl(device, JFA_ARENA, &call), 0);
-	call = (struct jfa_call){
-		.start = call.start,
-		.text = (uintptr_t)code,
-		.size = sizeof(code) - 1,
-		.kind = "test",
-		.name = "two\nstacks",
-	};
-	ASSERT_EQ(ioctl(device, JFA_REGISTER, &call), 0);
+	open_api();
+	call = with_code(code, sizeof(code) - 1);
+	snprintf(call.name, sizeof(call.name), "two\nstacks");
+	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
 	EXPECT_EQ(jitframe("doctor"), 1);
 	EXPECT_TRUE(printed("^problem regions +two\\\\012stacks is partly unknown from \\+0x3: %s",
 			    "paths meet with different stacks$"));
-	EXPECT_EQ(ioctl(device, JFA_UNREGISTER, &call), 0);
+	EXPECT_EQ(api(JFA_UNREGISTER, &call), 0);
 }
 
 CASE_OF(unhardened, doctor_names_a_task_stuck_in_unregistered_code)
@@ -101,6 +94,11 @@ CASE_OF(unhardened, doctor_names_a_task_stuck_in_unregistered_code)
 	/* The sample's code starts a page, and its call ends at byte 21. */
 	frame = strtoull(strstr(output, " at f") + 4, NULL, 16);
 	EXPECT_EQ(frame % 4096, 21);
+
+	/* That frame has no symbol to stand for it, and must still be hidden. */
+	swap_number(KPTR_RESTRICT, 2);
+	EXPECT_EQ(shell("cat " BLOCKERS), 0);
+	EXPECT_TRUE(printed("^ *%d unregistered-code 0{16} - doctor_test$", pid));
 
 	end(pid);
 	EXPECT_TRUE(ends("jf_patch_a"));

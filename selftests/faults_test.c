@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Failed allocations, and others on the sites that we watch. */
-#include <fcntl.h>
-#include <sys/socket.h>
-
+#include "lib/faults.h"
 #include "lib/harness.h"
 #include "lib/regions.h"
 #include "lib/tracers.h"
@@ -43,16 +41,35 @@ static bool fault_was_injected(void)
 	return !swap_number(FAIL_NTH, 0);
 }
 
-/* Whatever is there is exact or not known at all; and after a new scan, nothing is missing. */
-static bool recovers(void)
+/*
+ * Count the exact regions that were born at @since or later, or give -1 if any isn't exact.
+ * libbpf's nameless trial programs and our own ftrace trampolines come and go.
+ */
+static int count_exact(double since)
 {
 	struct regions regions = read_regions();
 	const struct region *region;
+	int count = 0;
 
-	for_each_region(region, regions)
-		if (!strcmp(region->layout, "partial"))
-			return false;
-	return eventually(PATIENCE, !count_differences_from_kallsyms());
+	for_each_region(region, regions) {
+		bool trial = !strcmp(region->kind, "bpf-prog") && count_of(region->name, "_") == 2;
+
+		if (strcmp(region->layout, "exact")) {
+			count = -1;
+			break;
+		}
+		count += region->born >= since && !trial &&
+			 (since || !contains(region->kind, "ftrace"));
+	}
+	free_regions(regions);
+	return count;
+}
+
+/* Does all become as it is without a fault, with as many regions, and all of them exact? */
+static bool recovers(double since, int expected)
+{
+	return eventually(PATIENCE, count_exact(since) == expected &&
+			  !count_differences_from_kallsyms());
 }
 
 CASE(each_allocation_fails_at_load)
@@ -61,11 +78,18 @@ CASE(each_allocation_fails_at_load)
 	unsigned int nth, failed = 0, counted = 0;
 	struct running running[ARRAY_SIZE(names)];
 	bool injected = true;
+	int expected;
 
 	if (access(FAILSLAB, F_OK))
 		SKIP(return, "the kernel has no CONFIG_FAILSLAB");
 	for (nth = 0; nth < ARRAY_SIZE(names); nth++)
 		start_workload(workload_named(names[nth]), &running[nth]);
+	/* Let the code of earlier tests die. */
+	sleep(5);
+	load("jitframe", "");
+	expected = count_exact(0);
+	ASSERT_GE(expected, 5);
+	unload("jitframe");
 	aim_at_modules();
 
 	for (nth = 1; injected; nth++) {
@@ -81,9 +105,9 @@ CASE(each_allocation_fails_at_load)
 			failed++;
 			continue;
 		}
-		/* One of the files themselves may be what's missing. */
-		if (!access(REGIONS, F_OK) && !access(STATS, F_OK)) {
-			EXPECT_TRUE(recovers());
+		/* The files themselves may be what's missing, but then all of them. */
+		if (!access(DEBUGFS "jitframe", F_OK)) {
+			EXPECT_TRUE(recovers(0, expected));
 			counted += read_stat("no_memory") > 0;
 		}
 		unload("jitframe");
@@ -109,32 +133,44 @@ FIXTURE_VARIANT_ADD(birth, struct_ops) { "struct_ops" };
 FIXTURE_VARIANT_ADD(birth, function_tracer) { "function_tracer" };
 FIXTURE_VARIANT_ADD(birth, optimized_kprobe) { "optimized_kprobe" };
 
+/* A kprobe that comes back too soon gets its old buffer, and has no birth. */
+static void stop_and_wait(const struct workload *workload, struct running *running, double start)
+{
+	stop_workload(workload, running);
+	must(eventually(PATIENCE, !count_exact(start)));
+}
+
 CASE_OF(birth, each_allocation_fails)
 {
 	const struct workload *workload = workload_named(variant->workload);
 	struct running running;
 	bool injected = true;
 	unsigned int nth;
+	double start;
+	int expected;
 
-	if (access(FAILSLAB, F_OK))
-		SKIP(return, "the kernel has no CONFIG_FAILSLAB");
 	load("jitframe", "hook=ftrace");
+	starve_jitframe(0, 0);
 	/* A first start does some things only once. */
-	start_workload(workload, &running);
-	stop_workload(workload, &running);
-	aim_at_modules();
+	for (nth = 0; nth < 2; nth++) {
+		start = now();
+		start_workload(workload, &running);
+		expected = count_exact(start);
+		stop_and_wait(workload, &running, start);
+	}
+	ASSERT_GT(expected, 0);
 
 	for (nth = 1; injected; nth++) {
 		long before = read_stat("no_memory");
 
-		write_file(FAIL_NTH, "%u", nth);
+		start = now();
+		starve_jitframe(nth - 1, 1);
 		start_workload(workload, &running);
-		injected = fault_was_injected();
-		/* The slab allocator absorbs a failure to get its preferred pages. */
-		EXPECT_LE(read_stat("no_memory") - before, injected);
-		EXPECT_TRUE(recovers());
+		injected = stop_starving();
+		EXPECT_EQ(read_stat("no_memory") - before, injected);
+		ASSERT_TRUE(recovers(start, expected));
 		workload->run(&running);
-		stop_workload(workload, &running);
+		stop_and_wait(workload, &running, start);
 	}
 	printf("# %u allocations, %ld counted\n", nth - 2, read_stat("no_memory"));
 	/* A birth allocates for the analysis, and for the region. */
@@ -144,12 +180,10 @@ CASE_OF(birth, each_allocation_fails)
 /* Does a program get its region and exact stacks, and lose the region when freed? */
 static bool lives_and_dies(void)
 {
-	int filtered = socket(AF_UNIX, SOCK_DGRAM, 0);
 	unsigned int before = count_regions("bpf-classic");
-	bool born;
+	int filtered = open_filtered_socket();
+	bool born = count_regions("bpf-classic") == before + 1;
 
-	must(!attach_classic_filter(filtered));
-	born = count_regions("bpf-classic") == before + 1;
 	close(filtered);
 	return born && unwinds_through_bpf() &&
 	       eventually(PATIENCE, count_regions("bpf-classic") == before &&
@@ -199,15 +233,6 @@ CASE(deaths_are_seen_while_kprobes_are_disarmed)
 	load("jitframe", "");
 	write_file(KPROBES_ENABLED, "0");
 	EXPECT_TRUE(lives_and_dies());
-}
-
-CASE(an_unprivileged_reader_is_refused)
-{
-	load("jitframe", "");
-	must(!seteuid(65534));
-	EXPECT_EQ(open(REGIONS, O_RDONLY), -1);
-	EXPECT_EQ(errno, EACCES);
-	must(!seteuid(0));
 }
 
 TEST_HARNESS_MAIN

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A live patch must wait for a task exactly while a patched function is on its stack. */
 #include <sched.h>
-#include <sys/wait.h>
 
 #include "lib/harness.h"
 #include "lib/patches.h"
 #include "lib/programs.h"
+#include "lib/regions.h"
 #include "lib/tracers.h"
 
 #define SLEEPER		"wait_for_completion_killable_timeout"
@@ -28,10 +28,8 @@ static pid_t start_sleeper(void (*action)(void))
 
 static void wake(pid_t pid)
 {
-	int status;
-
 	target("wake");
-	must(waitpid(pid, &status, 0) == pid && !status);
+	reap(pid);
 }
 
 static void sleep_in_outer(void)
@@ -71,6 +69,23 @@ CASE(livepatch_passes_a_thread_parked_under_fexit)
 	load("jf_patch_b", "target=jft_unrelated");
 	ASSERT_TRUE(ends("jf_patch_b"));
 	printf("# a second patch took %.2f s\n", now() - start);
+	close_programs(&fexit);
+}
+
+/* A kernel thread's stack ends at this call, and what follows the call has another layout. */
+CASE(livepatch_passes_a_thread_born_under_fexit)
+{
+	struct programs fexit;
+
+	if (!symbol_address("ret_from_fork_asm"))
+		SKIP(return, "ret_from_fork() can't be traced in this kernel");
+	load("jitframe", "");
+	load("jf_target", "");
+	fexit = attach_program("tracing", "counts", "ret_from_fork", 0);
+	target("park");
+	load("jf_patch_a", "target=jft_unrelated");
+	EXPECT_TRUE(ends("jf_patch_a"));
+	EXPECT_GT(read_stat("hits"), 0);
 	close_programs(&fexit);
 }
 

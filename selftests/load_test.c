@@ -5,15 +5,6 @@
 #include "lib/regions.h"
 #include "lib/tracers.h"
 
-static bool nothing_is_left(void)
-{
-	return !is_loaded("jitframe") && access(REGIONS, F_OK) &&
-	       !*read_file(DEBUGFS "kprobes/list") &&
-	       !strstr(read_file(TRACEFS "enabled_functions"), "unwind_next_frame") &&
-	       !strstr(read_file(TRACEFS "enabled_functions"), "bpf_jit_free") &&
-	       !strstr(read_file("/proc/kallsyms"), "bpf_classic_filter");
-}
-
 CASE(module_logs_one_line)
 {
 	char *log;
@@ -68,16 +59,17 @@ CASE(module_refuses_a_bad_parameter)
 }
 
 /* Deaths must never go unseen, so ftrace can't be off while we are on. */
-CASE(module_and_ftrace_off_exclude_each_other)
+CASE(module_keeps_ftrace_on)
 {
 	load("jitframe", "");
 	EXPECT_LT(try_write(FTRACE_ENABLED, "0"), 0);
 	EXPECT_TRUE(unwinds_through_bpf());
-	unload("jitframe");
+}
 
-	/* Newer kernels refuse this write in any case. */
-	if (try_write(FTRACE_ENABLED, "0") || read_number(FTRACE_ENABLED))
-		return;
+CASE(module_is_refused_with_ftrace_off)
+{
+	if (!turn_ftrace_off())
+		SKIP(return, "the kernel doesn't let ftrace be turned off");
 	log_mark();
 	EXPECT_EQ(try_load("jitframe", ""), -EBUSY);
 	EXPECT_TRUE(contains(log_since_mark(), "kernel.ftrace_enabled"));

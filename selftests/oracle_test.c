@@ -16,7 +16,9 @@
 
 /* Counts of distinct instructions.  A fault in a callee counts against its call. */
 struct tally {
-	unsigned int reached, wrong, trusted_wrong, unreliable, unreliable_in_detour;
+	unsigned int reached, wrong, trusted_wrong;
+	unsigned int omits_probed;	/* of the wrong: their only fault */
+	unsigned int unreliable;	/* but right */
 };
 
 static void count(struct tally *tally, const struct jfo_record *record)
@@ -24,10 +26,8 @@ static void count(struct tally *tally, const struct jfo_record *record)
 	tally->reached += !record->in_callee;
 	tally->wrong += !!record->wrong;
 	tally->trusted_wrong += !!record->trusted_wrong;
-	if (record->unreliable && !record->wrong && record->in_detour)
-		tally->unreliable_in_detour++;
-	else if (record->unreliable && !record->wrong)
-		tally->unreliable++;
+	tally->omits_probed += record->wrong && record->wrong == record->omits_probed;
+	tally->unreliable += record->unreliable && !record->wrong;
 }
 
 static struct tally tally_range(const struct jfo_record *records, uint64_t start, uint64_t end)
@@ -68,8 +68,7 @@ static void report(const char *when, const struct jfo_record *records, struct re
 				count(&t, &records[i]);
 		if (t.reached)
 			printf("# stepped %s %s reached %u wrong %u unreliable %u\n", when,
-			       region->kind, t.reached, t.wrong,
-			       t.unreliable + t.unreliable_in_detour);
+			       region->kind, t.reached, t.wrong, t.unreliable);
 	}
 }
 
@@ -95,19 +94,50 @@ static bool survey(const struct region *region)
 }
 
 /* With frame pointers the kernel trusts no walk through an exception, such as ours. */
-static void expect_exact(struct __test_metadata *_metadata, const struct jfo_record *records)
+static void expect_tally(struct __test_metadata *_metadata, struct tally tally, bool may_omit)
 {
-	struct tally tally = tally_all(records);
-
 	EXPECT_GT(tally.reached, 0);
-	EXPECT_EQ(tally.wrong, 0);
+	EXPECT_EQ(tally.wrong, may_omit ? tally.omits_probed : 0);
 	if (!has_frame_pointers())
 		EXPECT_EQ(tally.unreliable, 0);
 }
 
+static void expect_exact(struct __test_metadata *_metadata, const struct jfo_record *records)
+{
+	expect_tally(_metadata, tally_all(records), false);
+}
+
+static const struct jfo_record *same_instruction(const struct jfo_record *records,
+						 const struct jfo_record *like)
+{
+	unsigned int i;
+
+	for (i = 0; like->steps && i < JFO_MAX_RECORDS; i++)
+		if (records[i].ip == like->ip && records[i].in_callee == like->in_callee)
+			return &records[i];
+	return NULL;
+}
+
+/* Where the stock kernel is right, so are we; and where it is reliable too, so are we. */
+static void expect_no_worse(struct __test_metadata *_metadata, const struct jfo_record *stock,
+			    const struct jfo_record *records)
+{
+	unsigned int i, compared = 0;
+
+	for (i = 0; i < JFO_MAX_RECORDS; i++) {
+		const struct jfo_record *ours = same_instruction(records, &stock[i]);
+
+		compared += !!ours;
+		if (ours && !stock[i].wrong)
+			EXPECT_TRUE(!ours->wrong && (!ours->unreliable || stock[i].unreliable))
+				TH_LOG("worse than the stock kernel at %llx", ours->ip);
+	}
+	EXPECT_GT(compared, 0);
+}
+
 /* The regions are read before the run, which may end some. */
-static void check_run(struct __test_metadata *_metadata, const char *when,
-		      const struct workload *workload, struct running *r)
+static const struct jfo_record *check_run(struct __test_metadata *_metadata, const char *when,
+					  const struct workload *workload, struct running *r)
 {
 	struct regions regions = read_regions();
 	const struct jfo_record *records = observe(workload, r);
@@ -115,7 +145,7 @@ static void check_run(struct __test_metadata *_metadata, const char *when,
 	const struct region *region;
 
 	report(when, records, regions);
-	expect_exact(_metadata, records);
+	expect_tally(_metadata, tally_all(records), workload->flags & OMITS_PROBED);
 
 	for_each_region(region, regions) {
 		unsigned int reached = tally_range(records, region->start, region->end).reached;
@@ -129,6 +159,7 @@ static void check_run(struct __test_metadata *_metadata, const char *when,
 	}
 	EXPECT_GT(of_kind, 0);
 	EXPECT_EQ(in_regions, tally_all(records).reached);
+	return records;
 }
 
 FIXTURE(workload) {};
@@ -153,6 +184,7 @@ FIXTURE_VARIANT_ADD(workload, seccomp) { "seccomp" };
 FIXTURE_VARIANT_ADD(workload, unprivileged) { "unprivileged" };
 FIXTURE_VARIANT_ADD(workload, fentry) { "fentry" };
 FIXTURE_VARIANT_ADD(workload, fexit) { "fexit" };
+FIXTURE_VARIANT_ADD(workload, fexit_on_syscall) { "fexit_on_syscall" };
 FIXTURE_VARIANT_ADD(workload, fmod_ret) { "fmod_ret" };
 FIXTURE_VARIANT_ADD(workload, lsm) { "lsm" };
 FIXTURE_VARIANT_ADD(workload, sleepable) { "sleepable" };
@@ -173,7 +205,7 @@ FIXTURE_VARIANT_ADD(workload, single_step) { "single_step" };
 CASE_OF(workload, is_exact)
 {
 	const struct workload *workload = workload_named(variant->name);
-	const struct jfo_record *stock;
+	const struct jfo_record *stock, *found;
 	struct regions regions;
 	unsigned int faults;
 	struct running r;
@@ -193,7 +225,7 @@ CASE_OF(workload, is_exact)
 	tally = tally_all(stock);
 	faults = tally.wrong;
 	if (!has_frame_pointers())
-		faults += tally.unreliable + tally.unreliable_in_detour;
+		faults += tally.unreliable;
 	EXPECT_EQ(!faults,
 		  !!(workload->flags &
 		     (has_frame_pointers() ? STOCK_FP_IS_RIGHT : STOCK_IS_RIGHT)));
@@ -205,7 +237,10 @@ CASE_OF(workload, is_exact)
 	write_file("/sys/module/jf_oracle/parameters/explain", "2");
 	log_mark();
 	load("jitframe", "");
-	check_run(_metadata, "found", workload, &r);
+	found = check_run(_metadata, "found", workload, &r);
+	/* Code that runs only once is now at other addresses, and is held to be exact instead. */
+	if (!(workload->flags & ONCE))
+		expect_no_worse(_metadata, stock, found);
 
 	stop_workload(workload, &r);
 	start_workload(workload, &r);
@@ -231,6 +266,26 @@ static const struct jfo_record *observe_with(const char *parameters, const char 
 	return records;
 }
 
+FIXTURE(detour) {};
+FIXTURE_SETUP(detour) {}
+FIXTURE_TEARDOWN_PARENT(detour) { restore_system(); }
+
+FIXTURE_VARIANT(detour) {
+	const char *name;
+};
+
+FIXTURE_VARIANT_ADD(detour, optimized_kprobe) { "optimized_kprobe" };
+FIXTURE_VARIANT_ADD(detour, single_step) { "single_step" };
+
+CASE_OF(detour, names_the_probed_function)
+{
+	EXPECT_EQ(tally_all(observe_with("", variant->name)).omits_probed, 0);
+}
+
+/* Outside its handler, nothing on the stack names the function that a kprobe left. */
+XFAIL_ADD(detour, optimized_kprobe, names_the_probed_function);
+XFAIL_ADD(detour, single_step, names_the_probed_function);
+
 CASE(modes_ftrace_alone_is_exact_in_a_kprobe)
 {
 	expect_exact(_metadata, observe_with("hook=ftrace", "kprobe_program"));
@@ -245,35 +300,43 @@ CASE(modes_kprobe_alone_is_skipped_in_a_kprobe)
 	EXPECT_GT(read_stat("kprobe_skipped"), 0);
 }
 
-/* Wherever the stock kernel doubts its walk, so must the cautious one. */
-CASE(modes_cautious_adds_no_trust)
+/* Returns at how many instructions the stock kernel doubted its walk. */
+static unsigned int expect_same_trust(struct __test_metadata *_metadata, const char *name)
 {
-	const struct workload *workload = workload_named("fexit_on_program");
-	const struct jfo_record *stock, *cautious;
-	unsigned int i, j, doubted = 0;
+	const struct workload *workload = workload_named(name);
+	const struct jfo_record *stock, *cautious, *ours;
+	unsigned int i, doubted = 0;
 	struct running r;
 
-	open_oracle();
 	start_workload(workload, &r);
 	stock = observe(workload, &r);
 	load("jitframe", "");
 	write_file(CAUTIOUS, "1");
 	cautious = observe(workload, &r);
 	EXPECT_EQ(tally_all(cautious).wrong, 0);
+	expect_no_worse(_metadata, stock, cautious);
 
 	for (i = 0; i < JFO_MAX_RECORDS; i++) {
-		for (j = 0; stock[i].unreliable && j < JFO_MAX_RECORDS; j++) {
-			if (cautious[j].ip != stock[i].ip ||
-			    cautious[j].in_callee != stock[i].in_callee)
-				continue;
-			EXPECT_GT(cautious[j].unreliable, 0);
-			doubted++;
-		}
+		ours = stock[i].unreliable ? same_instruction(cautious, &stock[i]) : NULL;
+		if (ours)
+			EXPECT_GT(ours->unreliable, 0);
+		doubted += !!ours;
 	}
-	EXPECT_GT(doubted, 0);
 
 	write_file(CAUTIOUS, "0");
 	expect_exact(_metadata, observe(workload, &r));
+	stop_workload(workload, &r);
+	unload("jitframe");
+	return doubted;
+}
+
+/* Cautious mode doubts the walks that the stock kernel doubts, and no others. */
+CASE(modes_cautious_adds_no_trust)
+{
+	open_oracle();
+	EXPECT_GT(expect_same_trust(_metadata, "fexit_on_program"), 0);
+	EXPECT_GT(expect_same_trust(_metadata, "fexit_on_syscall"), 0);
+	expect_same_trust(_metadata, "function_tracer");
 }
 
 static const struct jfo_record *observe_sample(const char *parameters)

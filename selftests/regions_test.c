@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The regions are the kernel's generated code: no more, no less, and never stale. */
+#include <fcntl.h>
 #include <pthread.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -216,6 +217,70 @@ CASE(regions_layouts_has_the_rows)
 	}
 }
 
+#define PROGRAMS	300
+#define FILTERS		50
+
+/* Read /proc/kallsyms in small pieces, and close half of @filters after @trigger has come. */
+static char *read_kallsyms_and_close(const char *trigger, const int *filters)
+{
+	const size_t room = 64 << 20;
+	int fd = open("/proc/kallsyms", O_RDONLY), i;
+	char *text = calloc(room, 1), *end = text;
+	ssize_t got;
+
+	must(text);
+	while ((got = read(fd, end, 200)) > 0) {
+		end += got;
+		must(end < text + room - 200);
+		if (!trigger || end < text + 300 || !contains(end - 300, trigger))
+			continue;
+		trigger = NULL;
+		got = count_regions("bpf-classic") - FILTERS / 2;
+		for (i = 0; i < FILTERS / 2; i++)
+			close(filters[i]);
+		must(eventually(PATIENCE, count_regions("bpf-classic") <= got));
+	}
+	must(!got && !trigger);
+	return text;
+}
+
+static void expect_all_listed(struct __test_metadata *_metadata, const char *trigger)
+{
+	const struct region *region;
+	struct regions regions;
+	int filters[FILTERS], i;
+	char line[600], *text;
+
+	load("jitframe", "");
+	/* The kernel itself skips symbols when earlier programs die. */
+	ASSERT_TRUE(eventually(PATIENCE, !has_region("_long")));
+	start_workload(workload_named("optimized_kprobe"), &running[0]);
+	for (i = 0; i < PROGRAMS; i++)
+		ASSERT_GT(load_long_program(10 + i), 0);
+	for (i = 0; i < FILTERS; i++)
+		filters[i] = open_filtered_socket();
+
+	text = strstr(read_kallsyms_and_close(trigger, filters), "\t[__builtin__ftrace]");
+	EXPECT_EQ(count_of(text, "_long\t[bpf]\n"), PROGRAMS);
+	EXPECT_EQ(count_of(text, " kprobe_optinsn_page\t[__builtin__kprobes]\n"), 1);
+	regions = read_regions();
+	for_each_region(region, regions) {
+		snprintf(line, sizeof(line), "%lx t %s\t[bpf]\n", region->start, region->name);
+		if (!strncmp(region->kind, "bpf-", 4))
+			EXPECT_EQ(count_of(text, line), 1) TH_LOG("%s", region->name);
+	}
+}
+
+CASE_OF(unhardened, kallsyms_keeps_the_kernels_symbols_while_filters_die)
+{
+	expect_all_listed(_metadata, "_long\t[bpf]");
+}
+
+CASE_OF(unhardened, kallsyms_keeps_the_filters_that_live_on)
+{
+	expect_all_listed(_metadata, "bpf_classic_filter");
+}
+
 CASE(regions_only_root_can_read)
 {
 	const char *const files[] = { REGIONS, LAYOUTS, STATS, HISTORY, BLOCKERS };
@@ -253,6 +318,10 @@ CASE(regions_hide_what_kallsyms_hides)
 	text = read_file(LAYOUTS);
 	EXPECT_TRUE(contains(text, "detour=0000000000000000"));
 	EXPECT_FALSE(contains(text, "ffffffff"));
+
+	stop_workload(probe, &running[0]);
+	ASSERT_TRUE(eventually(PATIENCE, contains(read_file(HISTORY), HIDDEN "kprobe-")));
+	EXPECT_FALSE(contains(read_file(HISTORY), "ffffffff"));
 }
 
 TEST_HARNESS_MAIN

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The exact frames that the kernel's own users of the unwinder get. */
-#include <sys/wait.h>
-
 #include "bpf/stacks.h"
 #include "lib/harness.h"
 #include "lib/regions.h"
@@ -152,16 +150,18 @@ FIXTURE_TEARDOWN_PARENT(helpers) { restore_system(); }
 FIXTURE_VARIANT(helpers) {
 	const char *program;
 	const char *frames;
+	bool stock_is_right;
 };
 
 #define SWITCHING	"__schedule schedule do_nanosleep hrtimer_nanosleep common_nsleep " \
 			"__x64_sys_clock_nanosleep " ENTRY
 #define FORKING		"kernel_clone __do_sys_clone __x64_sys_clone~ " ENTRY
 
-FIXTURE_VARIANT_ADD(helpers, tp_switch) { "tp_switch", SWITCHING };
-FIXTURE_VARIANT_ADD(helpers, raw_switch) { "raw_switch", SWITCHING };
-FIXTURE_VARIANT_ADD(helpers, tp_fork) { "tp_fork", FORKING };
-FIXTURE_VARIANT_ADD(helpers, raw_fork) { "raw_fork", FORKING };
+FIXTURE_VARIANT_ADD(helpers, tp_switch) { "tp_switch", SWITCHING, true };
+FIXTURE_VARIANT_ADD(helpers, raw_switch) { "raw_switch", SWITCHING, true };
+FIXTURE_VARIANT_ADD(helpers, tp_fork) { "tp_fork", FORKING, true };
+FIXTURE_VARIANT_ADD(helpers, raw_fork) { "raw_fork", FORKING, true };
+FIXTURE_VARIANT_ADD(helpers, in_filter) { "in_filter", IN_FILTER };
 
 /* The innermost function at or below each address, one to a line. */
 static char *symbolize(const __u64 *ips, size_t count)
@@ -190,46 +190,47 @@ static char *symbolize(const __u64 *ips, size_t count)
 	return text;
 }
 
-static void fork_and_sleep(void)
+static void sleep_fork_and_filter(void)
 {
 	pid_t pid;
 
-	usleep(10000);
+	usleep(500000);
 	pid = fork();
 	if (!pid)
 		_exit(0);
-	waitpid(pid, NULL, 0);
+	reap(pid);
+	run_workload();
 }
 
-/* A first switch may be a preemption, so try until one is the sleep. */
-static bool takes_whole_stacks(const struct programs *programs, const char *frames, bool last_try)
+/* In how many of the two helpers' stacks does @check find @frames? */
+static int count_whole_stacks(const struct programs *programs, const char *frames,
+			      bool (*check)(const char *trace, const char *frames))
 {
-	bool (*check)(const char *, const char *) = last_try ? expect_frames : has_frames;
 	struct taken_stack taken;
 	__u64 stored[STACK_DEPTH];
 	__u32 id;
 
 	set_input(programs, gettid());
-	fork_and_sleep();
+	sleep_fork_and_filter();
 	must(get_shared(programs).runs == 1);
 	must(!bpf_map_lookup_elem(map_fd(programs, "taken"), &(int){ 0 }, &taken));
 	must(taken.id >= 0 && taken.size > 0);
 	id = taken.id;
 	must(!bpf_map_lookup_elem(map_fd(programs, "stack_map"), &id, stored));
-	return check(symbolize(stored, STACK_DEPTH), frames) &&
+	return check(symbolize(stored, STACK_DEPTH), frames) +
 	       check(symbolize(taken.ips, taken.size / sizeof(__u64)), frames);
 }
 
 CASE_OF(helpers, reach_the_system_call)
 {
-	struct programs programs;
-	int tries = 5;
+	struct programs programs = attach_program("stacks", variant->program, NULL, 0);
 
+	workload = workload_named("socket_filter");
+	start_workload(workload, &running);
+	EXPECT_EQ(count_whole_stacks(&programs, variant->frames, has_frames),
+		  variant->stock_is_right ? 2 : 0);
 	load("jitframe", "");
-	programs = attach_program("stacks", variant->program, NULL, 0);
-	while (tries && !takes_whole_stacks(&programs, variant->frames, tries == 1))
-		tries--;
-	EXPECT_GT(tries, 0);
+	EXPECT_EQ(count_whole_stacks(&programs, variant->frames, expect_frames), 2);
 }
 
 TEST_HARNESS_MAIN

@@ -30,14 +30,31 @@ static __always_inline int take(void *context)
 	return 0;
 }
 
+/* Of a task's switches, only its sleep is interruptible: not a preemption or a page fault. */
+#define INTERRUPTIBLE	1
+
+struct switch_event {
+	__u64 common;
+	char prev_comm[16];
+	int prev_pid, prev_prio;
+	long prev_state;
+};
+
 SEC("tp/sched/sched_switch")
-int tp_switch(void *context)
+int tp_switch(struct switch_event *event)
 {
-	return take(context);
+	return event->prev_state == INTERRUPTIBLE ? take(event) : 0;
 }
 
+/* Its arguments are preempt, prev, next and prev_state. */
 SEC("raw_tp/sched_switch")
-int raw_switch(void *context)
+int raw_switch(__u64 *args)
+{
+	return !args[0] && (args[3] & INTERRUPTIBLE) ? take(args) : 0;
+}
+
+SEC("fentry/skb_get_poff")
+int in_filter(void *context)
 {
 	return take(context);
 }

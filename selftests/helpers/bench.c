@@ -6,6 +6,7 @@
  * work.  Under QEMU's -icount shift=0, a nanosecond is one instruction.
  */
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -19,6 +20,7 @@
 
 #define MANY	10000
 #define FEW	1000
+#define FLOOD	100000
 
 static int device, missed;
 static int programs[MANY];
@@ -332,6 +334,106 @@ static void bench_scale(void)
 	keep_programs(0);
 }
 
+static unsigned int nr_filters;
+
+static void keep_filters(unsigned int count)
+{
+	static int filters[FLOOD];
+
+	while (nr_filters < count)
+		filters[nr_filters++] = open_filtered_socket();
+	while (nr_filters > count)
+		close(filters[--nr_filters]);
+	sleep(1);
+}
+
+#define FILTER_LINE	strlen("ffffffffc0000000 t bpf_classic_filter\t[bpf]\n")
+
+struct reading {
+	double whole, filters;
+};
+
+/* The filters' lines are the last, and are timed from the first piece that has one. */
+static struct reading read_kallsyms(void)
+{
+	int fd = open("/proc/kallsyms", O_RDONLY);
+	double start = busy(), first_filter = 0;
+	size_t filter_bytes = 0;
+	char piece[4096];
+	ssize_t size;
+
+	while ((size = read(fd, piece, sizeof(piece))) > 0) {
+		if (!first_filter && memchr(piece, '[', size) &&
+		    memmem(piece, size, "bpf_classic", strlen("bpf_classic")))
+			first_filter = busy();
+		filter_bytes += first_filter ? size : 0;
+	}
+	close(fd);
+	must(!is_loaded("jitframe") || filter_bytes >= nr_filters * FILTER_LINE);
+	return (struct reading){ busy() - start, busy() - first_filter };
+}
+
+static void bench_kallsyms(void)
+{
+	struct reading few, many;
+
+	load("jitframe", "");
+	keep_filters(2 * FEW);
+	few = read_kallsyms();
+	keep_filters(2 * MANY);
+	many = read_kallsyms();
+	unload("jitframe");
+	settle();
+	show_ratio("Reading /proc/kallsyms with 20,000 filters", read_kallsyms().whole, many.whole,
+		   1.4);
+	show_ratio("Their lines alone, against 2,000", few.filters, many.filters, 12);
+	keep_filters(0);
+}
+
+static _Atomic double longest_wait;
+
+/* It is due every millisecond, and goes before all ordinary tasks. */
+static void *wake_often(void *unused)
+{
+	must(!sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));
+	for (;;) {
+		double due = now() + 1e-3, late;
+
+		usleep(1000);
+		late = (now() - due) * 1e9;
+		if (late > longest_wait)
+			longest_wait = late;
+	}
+	return NULL;
+}
+
+static void show_longest_wait(const char *work)
+{
+	settle();
+	show_amount(work, longest_wait, 10e6);
+	longest_wait = 0;
+}
+
+/* Anybody can make filters, so nothing may go through them all without a break. */
+static void bench_flood(void)
+{
+	pthread_t thread;
+
+	/* At its first use, the kernel parses its BTF. */
+	load("jitframe", "");
+	unload("jitframe");
+	keep_filters(FLOOD);
+	must(!pthread_create(&thread, NULL, wake_often, NULL));
+	load("jitframe", "");
+	show_longest_wait("Another task's longest wait at insmod, with 100,000 filters");
+	must(read_stat("regions") >= FLOOD);
+	show_longest_wait("The same, reading `stats`");
+	unload("jitframe");
+	show_longest_wait("The same, at rmmod");
+	must(!pthread_cancel(thread) && !pthread_join(thread, NULL));
+	keep_filters(0);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -340,14 +442,14 @@ int main(int argc, char **argv)
 	} groups[] = {
 		{ "traces", bench_traces }, { "programs", bench_programs },
 		{ "attaching", bench_attaching }, { "seccomp", bench_seccomp },
-		{ "scale", bench_scale },
+		{ "scale", bench_scale }, { "kallsyms", bench_kallsyms }, { "flood", bench_flood },
 	};
 	unsigned int i, ran = 0;
 	int arg;
 
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	save_system();
-	must(!setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 2 * MANY, 2 * MANY }));
+	must(!setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 2 * FLOOD, 2 * FLOOD }));
 	load("jf_bench", "");
 	device = open("/dev/jf_bench", O_RDONLY);
 
@@ -363,6 +465,7 @@ int main(int argc, char **argv)
 	close(device);
 	restore_system();
 	if (!ran)
-		give_up("the groups are traces, programs, attaching, seccomp and scale");
+		give_up("the groups are traces, programs, attaching, seccomp, scale, %s",
+			"kallsyms and flood");
 	return !!missed;
 }

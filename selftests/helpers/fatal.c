@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tests that leave their mark until the next boot, in order: an oops, and lockdown. */
+/* Tests that leave their mark until the next boot, in order: warnings, an oops, lockdown. */
 #include <sys/wait.h>
 
+#include "lib/faults.h"
 #include "lib/harness.h"
 #include "lib/regions.h"
 #include "lib/tracers.h"
@@ -10,6 +11,22 @@
 #define LOCKDOWN	"/sys/kernel/security/lockdown"
 #define IN_HELPER	"ftrace_trampoline bpf_copy_from_user bpf_prog_*_may_sleep bpf_trampoline_*"
 #define IN_HOOK		"bpf_lsm_task_prctl~ security_task_prctl *sys_prctl *sys_prctl~"
+
+/* The kernel warns when it can't disarm a kprobe. */
+CASE(each_allocation_fails_at_rmmod)
+{
+	bool injected = true;
+	unsigned int skip;
+
+	for (skip = 0; injected; skip++) {
+		load("jitframe", "");
+		starve_this_task(skip, 1);
+		unload("jitframe");
+		injected = stop_starving();
+		ASSERT_TRUE(nothing_is_left());
+	}
+	EXPECT_GT(skip, 2);
+}
 
 /* Random stacks, full of addresses in regions and of pointers into themselves. */
 TEST(corrupt_stacks_end_their_walks)

@@ -5,12 +5,13 @@
 # shellcheck source=/dev/null
 . ./ktap_helpers.sh
 
-# jf_target's own ftrace trampoline gets a name only from jitframe.
+# The stock kernel stops at a socket filter.  "catch" goes by the process's id.
 # shellcheck disable=SC2317 # called by name
 fixes_stacks()
 {
-	insmod jf_target.ko && echo ftrace vfs_read >/dev/jf_target && echo catch >/dev/jf_target &&
-		read -r _ </proc/version && grep -q '^ftrace_trampoline+' /dev/jf_target
+	insmod jf_target.ko && echo ftrace skb_get_poff >/dev/jf_target &&
+		(echo catch >/dev/jf_target && exec ./workload socket_filter -- sleep 1) &&
+		grep -A 1 '^bpf_classic_filter+' /dev/jf_target | grep -q '^sk_filter_trim_cap+'
 }
 
 ktap_print_header

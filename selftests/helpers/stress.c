@@ -305,9 +305,8 @@ int main(int argc, char **argv)
 
 	printf("stress: %ld births, %ld deaths, %ld load cycles, %ld refused\n", births, deaths,
 	       loads, refused);
-	printf("stress: %llu checked unwinds, %llu from NMIs; %llu reliable, ", counts.checked,
-	       counts.from_nmi, counts.reliable);
-	printf("%llu through generated code\n", counts.generated);
+	printf("stress: %llu reliable stacks compared, %llu from NMIs, %llu in generated code\n",
+	       counts.checked, counts.from_nmi, counts.generated);
 	printf("stress: %llu wrong reliable stacks; the regions at the end were %s\n", counts.wrong,
 	       regions_right ? "right" : "WRONG");
 	if (!access(KMEMLEAK, F_OK)) {

@@ -44,7 +44,7 @@ TEST(no_derived_row_is_wrong)
 	       first, FUNCTIONS, instructions, complete, supported);
 	EXPECT_GE(supported, FUNCTIONS / 2);
 	EXPECT_LE(supported, FUNCTIONS - FUNCTIONS / 20);
-	EXPECT_GE(complete * 100, supported * 99);
+	EXPECT_EQ(complete, supported);
 }
 
 struct example {

@@ -159,6 +159,14 @@ int attach_classic_filter(int socket)
 	return setsockopt(socket, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof(filter));
 }
 
+int open_filtered_socket(void)
+{
+	int fd = socket(AF_UNIX, SOCK_DGRAM, 0);
+
+	must(!attach_classic_filter(fd));
+	return fd;
+}
+
 /*
  * It lists the first @listed system calls, as a sandbox would, but allows the rest
  * too, after reading an argument so that the kernel can't cache the answer.

@@ -34,6 +34,7 @@ void prepare_test_run(union bpf_attr *attr, int fd);
 __u32 test_run(int fd);
 int load_long_program(unsigned int length);
 int attach_classic_filter(int socket);
+int open_filtered_socket(void);
 void install_seccomp_filter(unsigned int listed);
 
 #endif /* _JFT_PROGRAMS_H */

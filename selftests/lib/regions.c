@@ -25,6 +25,7 @@ static void parse(char *line, struct region *region)
 		.kind = field[1],
 		.layout = field[2],
 		.id = atoi(field[3]),
+		.born = atof(field[4]),
 		.owner = field[5],
 		.name = field[6],
 	};
@@ -75,6 +76,19 @@ const struct region *region_named(struct regions regions, const char *part)
 	return NULL;
 }
 
+struct region youngest_region(const char *kind)
+{
+	struct regions regions = read_regions();
+	struct region youngest = {};
+	const struct region *region;
+
+	for_each_region(region, regions)
+		if (!strcmp(region->kind, kind) && region->born > youngest.born)
+			youngest = *region;
+	must(youngest.born);
+	return youngest;
+}
+
 unsigned int count_regions(const char *kind)
 {
 	struct regions regions = read_regions();
@@ -87,12 +101,13 @@ unsigned int count_regions(const char *kind)
 	return count;
 }
 
-/* Generated code in kallsyms that has no such region, and the reverse. */
+/* Generated code in kallsyms that has no such region or is there twice, and the reverse. */
 unsigned int count_differences_from_kallsyms(void)
 {
 	struct regions regions = read_regions();
 	char *text = read_unhardened("/proc/kallsyms"), *rest = text, *line;
-	unsigned int differences = 0, listed = 0;
+	bool *listed = calloc(regions.count + 1, sizeof(*listed));
+	unsigned int differences = 0;
 	const struct region *region;
 
 	while (*(line = strsep(&rest, "\n"))) {
@@ -105,17 +120,19 @@ unsigned int count_differences_from_kallsyms(void)
 		*module = '\0';
 		addr = strtoull(line, NULL, 16);
 		region = region_at(regions, addr);
-		if (region && region->start == addr && !strcmp(region->name, line + 19))
-			listed++;
+		if (region && region->start == addr && !strcmp(region->name, line + 19) &&
+		    !listed[region - regions.all])
+			listed[region - regions.all] = true;
 		else
 			differences++;
 	}
 	/* kallsyms has only the pages that kprobes' slots are in. */
 	for_each_region(region, regions)
-		differences += strncmp(region->kind, "kprobe-", 7) != 0;
+		differences += !listed[region - regions.all] && strncmp(region->kind, "kprobe-", 7);
 	free_regions(regions);
 	free(text);
-	return differences - listed;
+	free(listed);
+	return differences;
 }
 
 long read_stat(const char *name)
@@ -131,4 +148,13 @@ long read_stat(const char *name)
 		return value;
 	}
 	give_up("stats has no %s", name);
+}
+
+bool nothing_is_left(void)
+{
+	return !is_loaded("jitframe") && access(REGIONS, F_OK) &&
+	       !*read_file(DEBUGFS "kprobes/list") &&
+	       !strstr(read_file(TRACEFS "enabled_functions"), "unwind_next_frame") &&
+	       !strstr(read_file(TRACEFS "enabled_functions"), "bpf_jit_free") &&
+	       !strstr(read_file("/proc/kallsyms"), "bpf_classic_filter");
 }

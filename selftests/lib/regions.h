@@ -15,6 +15,7 @@ struct region {
 	uint64_t start, end;
 	const char *kind, *layout, *owner, *name;
 	unsigned int id;
+	double born;	/* 0 if before the load */
 };
 
 struct regions {
@@ -30,8 +31,10 @@ struct regions read_regions(void);
 void free_regions(struct regions regions);
 const struct region *region_at(struct regions regions, uint64_t addr);
 const struct region *region_named(struct regions regions, const char *part);
+struct region youngest_region(const char *kind);
 unsigned int count_regions(const char *kind);
 unsigned int count_differences_from_kallsyms(void);
 long read_stat(const char *name);
+bool nothing_is_left(void);
 
 #endif /* _JFT_REGIONS_H */

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <time.h>
 
 #include "system.h"
@@ -211,6 +212,20 @@ bool is_realtime(void)
 	return symbol_address("rt_spin_lock");
 }
 
+/* For good, and with no capabilities. */
+void become(uid_t user)
+{
+	must(!setresgid(user, user, user) && !setresuid(user, user, user));
+}
+
+/* Wait for a child, which must succeed. */
+void reap(pid_t pid)
+{
+	int status;
+
+	must(waitpid(pid, &status, 0) == pid && !status);
+}
+
 static int log_fd = -1;
 
 void log_mark(void)
@@ -244,7 +259,7 @@ static struct {
 	long value;
 } settings[] = {
 	{ HARDEN }, { KPTR_RESTRICT }, { FTRACE_ENABLED }, { OPTIMIZE }, { UNPRIVILEGED },
-	{ KPROBES_ENABLED },
+	{ KPROBES_ENABLED }, { PARANOID },
 };
 
 /* Once, before the tests fork. */
@@ -266,7 +281,7 @@ void restore_system(void)
 {
 	static const char *const modules[] = {
 		"jf_patch_b", "jf_patch_a", "jf_target", "jf_api", "jitframe_sample", "jitframe",
-		"jf_oracle", "jf_sampler", "jf_bench",
+		"jf_oracle", "jf_sampler", "jf_bench", "jf_faults",
 	};
 	unsigned int i;
 

@@ -18,6 +18,7 @@
 #define FTRACE_ENABLED	"/proc/sys/kernel/ftrace_enabled"
 #define OPTIMIZE	"/proc/sys/debug/kprobes-optimization"
 #define UNPRIVILEGED	"/proc/sys/kernel/unprivileged_bpf_disabled"
+#define PARANOID	"/proc/sys/kernel/perf_event_paranoid"
 #define KPROBES_ENABLED	DEBUGFS "kprobes/enabled"
 #define CAUTIOUS	"/sys/module/jitframe/parameters/cautious"
 
@@ -64,6 +65,11 @@ uint64_t symbol_address(const char *name);
 uint64_t symbol_end(const char *name);
 bool has_frame_pointers(void);
 bool is_realtime(void);
+
+#define NOBODY		65534
+
+void become(uid_t user);
+void reap(pid_t pid);
 
 void log_mark(void);
 char *log_since_mark(void);

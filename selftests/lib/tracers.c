@@ -81,6 +81,12 @@ void stop_tracers(void)
 	try_write(TRACEFS "kprobe_events", "-:jitframe/probe");
 }
 
+/* Newer kernels refuse. */
+bool turn_ftrace_off(void)
+{
+	return !try_write(FTRACE_ENABLED, "0") && !read_number(FTRACE_ENABLED);
+}
+
 /* The function that a line of a trace names: its last word, less suffixes and module. */
 static void name_in(const char *line, char *name, size_t size)
 {

@@ -21,6 +21,7 @@ void start_graph_tracer(const char *functions);
 void stop_graph_tracer(void);
 uint64_t start_optimized_probe(void);
 void stop_tracers(void);
+bool turn_ftrace_off(void);
 
 bool has_frames(const char *trace, const char *frames);
 bool expect_frames(const char *trace, const char *frames);

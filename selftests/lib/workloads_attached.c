@@ -23,6 +23,12 @@ static void start_fexit(struct running *r)
 	r->first = attach_program("tracing", "on_exit", PROBED, 0);
 }
 
+/* Its caller is the oracle's, where only the call itself has unwind data. */
+static void start_fexit_on_syscall(struct running *r)
+{
+	r->first = attach_program("tracing", "on_exit", PROBED_SYSCALL, 0);
+}
+
 static void start_fmod_ret(struct running *r)
 {
 	r->first = attach_program("tracing", "modifies", "security_task_getpgid", 0);
@@ -190,6 +196,8 @@ static void run_struct_ops(struct running *r)
 const struct workload attached_workloads[] = {
 	{ "fentry", "bpf-trampoline", start_fentry, run_getpgid },
 	{ "fexit", "bpf-trampoline", start_fexit, run_getpgid },
+	{ "fexit_on_syscall", "bpf-trampoline", start_fexit_on_syscall, run_getpgid,
+	  .flags = ALONE },
 	{ "fmod_ret", "bpf-trampoline", start_fmod_ret, run_fmod_ret },
 	{ "lsm", "bpf-trampoline", start_lsm, run_getpgid },
 	{ "sleepable", "bpf-trampoline", start_sleepable, run_sleepable },

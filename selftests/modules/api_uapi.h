@@ -17,6 +17,8 @@ struct jfa_call {
 	__u64 origin;
 	__u32 nr_rows;
 	__u32 flags;
+	__u32 code;		/* enum jitframe_code, to derive with */
+	__u32 count;		/* a result */
 	__u32 atomic;		/* call with interrupts off */
 	struct jitframe_row row;	/* the result of a query */
 	char kind[64];
@@ -39,5 +41,9 @@ struct jfa_step {
 #define JFA_QUERY	_IOWR('K', 4, struct jfa_call)
 #define JFA_SYMBOL	_IOWR('K', 5, struct jfa_call)	/* gives name: start, printed by %pS */
 #define JFA_STEP	_IOWR('K', 6, struct jfa_step)
+
+#define JFA_UNREGISTER_RANGE _IOWR('K', 7, struct jfa_call)	/* gives count */
+#define JFA_DERIVE	_IOWR('K', 8, struct jfa_call)	/* fills rows, and gives count */
+#define JFA_RACE	_IOWR('K', 9, struct jfa_call)	/* see race() */
 
 #endif /* _JFA_UAPI_H */

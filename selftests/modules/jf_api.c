@@ -4,6 +4,7 @@
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 #include <linux/slab.h>
+#include <linux/timer.h>
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
 #include <jitframe/jitframe.h>
@@ -92,6 +93,73 @@ static int step(struct jfa_step *call)
 	return err;
 }
 
+static int derive(struct jfa_call *call)
+{
+	struct jitframe_row rows[8];
+	u8 text[64];
+	int nr;
+
+	if (call->nr_rows > ARRAY_SIZE(rows) ||
+	    copy_from_user(text, u64_to_user_ptr(call->text), min(call->size, (u64)sizeof(text))))
+		return -EBADMSG;
+	nr = jitframe_derive(text, call->size, call->code, rows, call->nr_rows, GFP_KERNEL);
+	if (nr < 0)
+		return nr;
+	call->count = nr;
+	return copy_to_user(u64_to_user_ptr(call->rows), rows, nr * sizeof(*rows)) ? -EBADMSG : 0;
+}
+
+static struct timer_list flipper;
+static unsigned int flips;
+
+static void flip(struct timer_list *timer)
+{
+	static const struct jitframe_row rows[] = {
+		{ .base = JITFRAME_SP, .cfa = 8 }, { .offset = 8, .base = JITFRAME_SP, .cfa = 24 },
+	};
+	const struct jfa_call call = {
+		.start = (unsigned long)arena,
+		.size = 64,
+		.nr_rows = ARRAY_SIZE(rows),
+		.kind = "test",
+		.name = "test_code",
+	};
+
+	change(flips % 2 ? JFA_UNREGISTER : JFA_REGISTER, &call, rows);
+	WRITE_ONCE(flips, flips - 1);
+	if (flips)
+		mod_timer(timer, jiffies + 1);
+}
+
+/*
+ * Step from a return address in the second row of a region, while a timer on this CPU
+ * adds and removes the region.  Gives in count how many steps took that row.
+ */
+static int race(struct jfa_call *call)
+{
+	unsigned long stack[4] = {};
+	int err = 0;
+
+	migrate_disable();
+	flips = 600;
+	timer_setup(&flipper, flip, TIMER_PINNED);
+	mod_timer(&flipper, jiffies + 1);
+	while (READ_ONCE(flips)) {
+		struct jitframe_frame frame = { (unsigned long)arena + 32, (unsigned long)stack };
+
+		if (jitframe_step(&frame, (unsigned long)(stack + ARRAY_SIZE(stack))))
+			continue;
+		if (frame.sp == (unsigned long)stack + 24)
+			call->count++;
+		else
+			err = -EILSEQ;
+		cond_resched();
+	}
+	migrate_enable();
+	timer_delete_sync(&flipper);
+	return err;
+}
+
 static int run(unsigned int command, void *data)
 {
 	struct jfa_call *call = data;
@@ -104,6 +172,13 @@ static int run(unsigned int command, void *data)
 	case JFA_UPDATE:
 	case JFA_UNREGISTER:
 		return prepare_and_change(command, call);
+	case JFA_UNREGISTER_RANGE:
+		call->count = jitframe_unregister_range(THIS_MODULE, call->start, call->size);
+		return 0;
+	case JFA_DERIVE:
+		return derive(call);
+	case JFA_RACE:
+		return race(call);
 	case JFA_QUERY:
 		return query(call);
 	case JFA_SYMBOL:

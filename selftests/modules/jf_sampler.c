@@ -29,7 +29,7 @@ static struct victim {
 } victims[MAX_VICTIMS];
 
 static const sys_call_ptr_t *syscalls;
-static atomic64_t checked, from_nmi, reliable, generated, wrong;
+static atomic64_t checked, from_nmi, generated, wrong;
 
 static bool is_generated(unsigned long ip)
 {
@@ -72,10 +72,11 @@ static void check(const struct victim *victim)
 {
 	unsigned long trace[MAX_TRACE];
 	int nr = CALL(stack_trace_save_tsk_reliable)(current, trace, MAX_TRACE), first, i;
-	bool trusted = nr >= 0, has_generated = false;
+	bool has_generated = false;
 
-	if (!trusted)
-		nr = stack_trace_save(trace, MAX_TRACE, 0);
+	/* The module comes and goes, so an unreliable stack may well be wrong. */
+	if (nr < 0)
+		return;
 	for (first = 0; first < nr && place_in_chain(victim->run, trace[first]) < 0;)
 		first++;
 	if (first == nr)
@@ -83,11 +84,8 @@ static void check(const struct victim *victim)
 
 	atomic64_inc(&checked);
 	atomic64_add(!!in_nmi(), &from_nmi);
-	if (!trusted)
-		return;
 	for (i = 0; i < nr; i++)
 		has_generated |= is_generated(trace[i]);
-	atomic64_inc(&reliable);
 	atomic64_add(has_generated, &generated);
 	if (!follows_chain(victim, trace + first, trace + nr) && atomic64_inc_return(&wrong) <= 3) {
 		pr_err("jf_sampler: a wrong stack was called reliable:\n");
@@ -168,8 +166,8 @@ static int run_sampled(const struct jfs_run *run)
 static long sampler_ioctl(struct file *file, unsigned int command, unsigned long arg)
 {
 	const struct jfs_counts counts = {
-		atomic64_read(&checked), atomic64_read(&from_nmi), atomic64_read(&reliable),
-		atomic64_read(&generated), atomic64_read(&wrong),
+		atomic64_read(&checked), atomic64_read(&from_nmi), atomic64_read(&generated),
+		atomic64_read(&wrong),
 	};
 	struct jfs_run run;
 

@@ -3,6 +3,7 @@
 #define _JFO_H
 
 #include <linux/ptrace.h>
+#include <asm/syscall.h>
 
 #include "lookup.h"
 #include "oracle_uapi.h"
@@ -23,6 +24,8 @@ struct jfo_shadow {
 	unsigned long last_ip;
 	unsigned long last_sp;
 };
+
+long jfo_call(const struct pt_regs *regs, sys_call_ptr_t function);
 
 int jfo_shadow_init(void);
 bool jfo_is_generated(unsigned long ip);

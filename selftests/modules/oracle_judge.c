@@ -41,29 +41,19 @@ struct jfo_record *jfo_record_for(unsigned long ip, bool in_callee)
 	return NULL;
 }
 
-static bool has_detour(const struct jfo_shadow *shadow)
-{
-	unsigned int i;
+/* From the best to the worst. */
+enum verdict { RIGHT, OMITS_PROBED, WRONG };
 
-	for (i = 0; i < shadow->depth; i++)
-		if (shadow->frames[i].detour)
-			return true;
-	return false;
-}
-
-/*
- * Is the trace, from @ip on, the shadow stack?  If the kernel doesn't trust it,
- * it may leave out the function that a kprobe diverted.
- */
-static bool matches(const struct jfo_shadow *shadow, unsigned long ip, unsigned int nr,
-		    bool trusted)
+/* Compare the trace, from @ip on, with the shadow stack. */
+static enum verdict compare(const struct jfo_shadow *shadow, unsigned long ip, unsigned int nr)
 {
 	unsigned int at = 0, depth = shadow->depth;
+	enum verdict verdict = RIGHT;
 
 	while (at < nr && trace[at] != ip)
 		at++;
 	if (at++ == nr)
-		return false;
+		return WRONG;
 
 	while (depth--) {
 		const struct jfo_frame *frame = &shadow->frames[depth];
@@ -71,21 +61,22 @@ static bool matches(const struct jfo_shadow *shadow, unsigned long ip, unsigned 
 		/* A kprobe's handler sees the probed address plus one. */
 		if (at < nr && trace[at] == jfo_frame_ip(frame) + frame->detour)
 			at++;
-		else if (!frame->detour || trusted)
-			return false;
+		else if (frame->detour)
+			verdict = OMITS_PROBED;
+		else
+			return WRONG;
 	}
-	return at == nr;
+	return at == nr ? verdict : WRONG;
 }
 
-static bool check(const char *walk, const struct jfo_shadow *shadow, unsigned long ip,
-		  unsigned int nr, bool trusted)
+static enum verdict check(const char *walk, const struct jfo_shadow *shadow, unsigned long ip,
+			  unsigned int nr)
 {
+	enum verdict verdict = compare(shadow, ip, nr);
 	unsigned int i;
 
-	if (matches(shadow, ip, nr, trusted))
-		return true;
-	if (!explain)
-		return false;
+	if (verdict != WRONG || !explain)
+		return verdict;
 
 	explain--;
 	pr_info("jf_oracle: wrong walk %s at %pS\n", walk, (void *)ip);
@@ -93,7 +84,7 @@ static bool check(const char *walk, const struct jfo_shadow *shadow, unsigned lo
 		pr_info("  kernel: %pS\n", (void *)trace[i]);
 	for (i = shadow->depth; i--;)
 		pr_info("  shadow: %pS\n", (void *)jfo_frame_ip(&shadow->frames[i]));
-	return false;
+	return verdict;
 }
 
 bool jfo_walk_is_reliable(void)
@@ -124,7 +115,8 @@ static bool is_callee_ready(const struct jfo_frame *frame, const struct pt_regs 
 bool jfo_judge(const struct jfo_shadow *shadow, struct pt_regs *regs)
 {
 	const struct jfo_frame *top = &shadow->frames[shadow->depth - 1];
-	bool in_callee = !jfo_is_generated(regs->ip), trusted, right;
+	bool in_callee = !jfo_is_generated(regs->ip), trusted;
+	enum verdict verdict = RIGHT;
 	unsigned long ip = in_callee ? top->ip - 1 : regs->ip;
 	struct jfo_record *record;
 	int nr;
@@ -137,19 +129,21 @@ bool jfo_judge(const struct jfo_shadow *shadow, struct pt_regs *regs)
 
 	nr = CALL(stack_trace_save_tsk_reliable)(current, trace, MAX_TRACE);
 	trusted = nr >= 0;
-	right = !trusted || check("for livepatch", shadow, regs->ip, nr, true);
-	record->trusted_wrong += !right;
+	if (trusted && check("for livepatch", shadow, regs->ip, nr) != RIGHT) {
+		record->trusted_wrong++;
+		verdict = WRONG;
+	}
 
 	nr = CALL(stack_trace_save_regs)(regs, trace, MAX_TRACE, 0);
-	right &= check("from registers", shadow, regs->ip, nr, trusted);
+	verdict = max(verdict, check("from registers", shadow, regs->ip, nr));
 	nr = stack_trace_save(trace, MAX_TRACE, 0);
-	right &= check("through the exception", shadow, regs->ip, nr, trusted);
+	verdict = max(verdict, check("through the exception", shadow, regs->ip, nr));
 
 	record->ip = ip;
 	record->in_callee = in_callee;
-	record->in_detour |= has_detour(shadow);
 	record->steps++;
-	record->wrong += !right;
+	record->wrong += verdict != RIGHT;
+	record->omits_probed += verdict == OMITS_PROBED && !trusted;
 	record->unreliable += !trusted;
 	return true;
 }

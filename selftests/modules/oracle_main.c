@@ -13,7 +13,6 @@
 #include <linux/tracepoint.h>
 #include <linux/uaccess.h>
 #include <asm/debugreg.h>
-#include <asm/syscall.h>
 #include <asm/unistd.h>
 
 #include "oracle.h"
@@ -166,7 +165,7 @@ static noinline int step_syscall(struct jfo_syscall *call)
 	if (call->nr == JFO_SECCOMP)
 		CALL(seccomp)(NULL);
 	else
-		call->result = syscalls[call->nr](&regs);
+		call->result = jfo_call(&regs, syscalls[call->nr]);
 	stop_stepping();
 	return error;
 }

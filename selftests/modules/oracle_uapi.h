@@ -16,7 +16,7 @@ struct jfo_record {
 	__u32 unreliable;	/* the kernel didn't trust its walk */
 	__u32 trusted_wrong;	/* it trusted a wrong one */
 	__u32 in_callee;	/* judged in a function that the instruction called */
-	__u32 in_detour;	/* a kprobe's buffer or slot was on the stack */
+	__u32 omits_probed;	/* of the wrong: it was untrusted, and lacked a probed function */
 };
 
 struct jfo_syscall {

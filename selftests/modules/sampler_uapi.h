@@ -20,11 +20,10 @@ struct jfs_run {
 };
 
 struct jfs_counts {
-	__u64 checked;		/* stacks that were in a chain */
+	__u64 checked;		/* reliable stacks that were compared with a chain */
 	__u64 from_nmi;		/* of those */
-	__u64 reliable;		/* of those */
-	__u64 generated;	/* reliable, with generated code in them */
-	__u64 wrong;		/* reliable, and not the chain */
+	__u64 generated;	/* of those, with generated code in them */
+	__u64 wrong;		/* of those */
 };
 
 #define JFS_RUN		_IOW('S', 0, struct jfs_run)

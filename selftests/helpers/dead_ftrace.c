@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * ftrace shuts itself down after an internal error, and then can't take its calls out.
+ * That lasts until the next boot, so each test needs its own: choose one with -t.
+ */
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include "lib/api.h"
+#include "lib/command.h"
+#include "lib/harness.h"
+#include "lib/patches.h"
+#include "lib/regions.h"
+#include "lib/tracers.h"
+
+/* These go through the functions that the module hooks, and through ftrace's lists. */
+static bool machine_lives(void)
+{
+	return contains(read_file("/proc/kallsyms"), "do_syscall_64") &&
+	       contains(read_file("/proc/self/stack"), "do_syscall_64");
+}
+
+/* A task that never ends must not keep the test's output open. */
+static int detach(void)
+{
+	return close(STDIN_FILENO) || close(STDOUT_FILENO) || close(STDERR_FILENO);
+}
+
+static bool waits_for_good(pid_t pid)
+{
+	return eventually(PATIENCE, waitpid(pid, NULL, WNOHANG) ||
+			  contains(read_proc(pid, "stat"), ") I ")) &&
+	       contains(log_since_mark(), "waiting until reboot") && is_loaded("jitframe");
+}
+
+TEST(before_rmmod)
+{
+	struct jfa_step step = { .exact = 1 };
+	struct jfa_call call;
+
+	open_api();
+	call = valid(0);
+	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
+	ASSERT_EQ(cfa_at(0), 8);
+	load("jf_faults", "kill_at=now");
+
+	EXPECT_EQ(cfa_at(0), -1);
+	step.ip = arena;
+	EXPECT_EQ(api(JFA_STEP, &step), ENOENT);
+	EXPECT_EQ(read_regions().count, 0);
+	EXPECT_EQ(jitframe("doctor"), 1);
+	EXPECT_TRUE(printed("^problem hook .*ftrace has shut itself down"));
+
+	log_mark();
+	EXPECT_EQ(api(JFA_UNREGISTER, &call), 0);
+	close_api();
+	unload("jf_api");
+	EXPECT_EQ(syscall(SYS_delete_module, "jitframe", 0), -1);
+	EXPECT_EQ(errno, EWOULDBLOCK);
+	EXPECT_TRUE(contains(log_since_mark(), "jitframe: ftrace has shut itself down"));
+	EXPECT_TRUE(machine_lives());
+}
+
+TEST(during_rmmod)
+{
+	pid_t pid;
+
+	load("jitframe", "");
+	load("jf_faults", "kill_at=debugfs_remove");
+	log_mark();
+	pid = fork();
+	if (!pid)
+		_exit(detach() || syscall(SYS_delete_module, "jitframe", 0));
+	EXPECT_TRUE(waits_for_good(pid));
+	EXPECT_TRUE(machine_lives());
+}
+
+TEST(before_insmod)
+{
+	load("jf_faults", "kill_at=now");
+	log_mark();
+	EXPECT_EQ(try_load("jitframe", ""), -ENODEV);
+	EXPECT_TRUE(contains(log_since_mark(), "jitframe: ftrace has shut itself down"));
+	EXPECT_TRUE(machine_lives());
+}
+
+/* ftrace calls this function when it has made the module's trampoline. */
+TEST(during_insmod)
+{
+	pid_t pid;
+
+	load("jf_faults", "kill_at=perf_event_ksymbol");
+	log_mark();
+	pid = fork();
+	if (!pid)
+		_exit(detach() || try_load("jitframe", ""));
+	EXPECT_TRUE(waits_for_good(pid));
+	EXPECT_TRUE(machine_lives());
+}
+
+TEST_HARNESS_MAIN

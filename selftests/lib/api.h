@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Calling jitframe's API as a third party, through jf_api. */
+#ifndef _JFT_API_H
+#define _JFT_API_H
+
+#include "../modules/api_uapi.h"
+#include "system.h"
+
+/* As in enum jitframe_flags, whose header is for the kernel. */
+#define REPLACE		1
+#define LISTED		2
+#define HARDENED	4
+
+#define SP_ROW(at, size) { .offset = at, .base = JITFRAME_SP, .cfa = size }
+
+extern uint64_t arena;	/* memory to register; the offsets below are into it */
+
+void open_api(void);
+void close_api(void);
+int api(unsigned long command, void *call);
+struct jfa_call with_rows(uint64_t offset, const struct jitframe_row *rows, unsigned int nr);
+struct jfa_call with_code(const char *code, size_t size);
+struct jfa_call valid(uint64_t offset);
+int cfa_at(uint64_t offset);
+
+#endif /* _JFT_API_H */

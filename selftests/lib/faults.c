@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "faults.h"
+
+#define PARAMETERS	"/sys/module/jf_faults/parameters/"
+
+static void starve(unsigned int skip, unsigned int fail)
+{
+	write_file(PARAMETERS "skip", "%u", skip);
+	write_file(PARAMETERS "fail", "%u", fail);
+}
+
+/* Of the allocations that jitframe itself makes, let @skip succeed and the next @fail fail. */
+void starve_jitframe(unsigned int skip, unsigned int fail)
+{
+	static uint64_t start = UINT64_MAX, end;
+	char *rest = end ? NULL : read_file("/proc/kallsyms"), *line;
+
+	/* Some function that allocates nothing is the last. */
+	while ((line = strsep(&rest, "\n"))) {
+		uint64_t addr = strtoull(line, NULL, 16);
+
+		if (!contains(line, "\t[jitframe]") || !strchr("tT", line[17]))
+			continue;
+		start = addr < start ? addr : start;
+		end = addr > end ? addr : end;
+	}
+	load("jf_faults", "");
+	write_file(PARAMETERS "callers", "%#lx,%#lx", start, end);
+	starve(skip, fail);
+}
+
+/* The same for all those of this task, in the kernel's own code too. */
+void starve_this_task(unsigned int skip, unsigned int fail)
+{
+	load("jf_faults", "");
+	write_file(PARAMETERS "pid", "%d", gettid());
+	starve(skip, fail);
+}
+
+/* Returns whether all the faults were used. */
+bool stop_starving(void)
+{
+	return !swap_number(PARAMETERS "fail", 0);
+}

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Making allocations fail, through jf_faults. */
+#ifndef _JFT_FAULTS_H
+#define _JFT_FAULTS_H
+
+#include "system.h"
+
+void starve_jitframe(unsigned int skip, unsigned int fail);
+void starve_this_task(unsigned int skip, unsigned int fail);
+bool stop_starving(void);
+
+#endif /* _JFT_FAULTS_H */

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Make chosen allocations fail, or shut ftrace down, on any kernel. */
+#include <linux/ftrace.h>
+#include <linux/module.h>
+
+#include "lookup.h"
+
+DEFINE_LOOKUP();
+IMPORT(ftrace_kill);
+
+static char *kill_at;
+module_param(kill_at, charp, 0444);
+MODULE_PARM_DESC(kill_at, "Shut ftrace down \"now\", or when this function is next called");
+
+static unsigned long callers[2] = { 0, ULONG_MAX };
+module_param_array(callers, ulong, NULL, 0644);
+MODULE_PARM_DESC(callers, "Count only the allocations that code in this range makes");
+
+static int pid, skip, fail;
+module_param(pid, int, 0644);
+MODULE_PARM_DESC(pid, "Unless it is 0, count only this task's");
+module_param(skip, int, 0644);
+MODULE_PARM_DESC(skip, "Let this many more succeed");
+module_param(fail, int, 0644);
+MODULE_PARM_DESC(fail, "And then make this many more fail");
+
+static notrace void *no_memory(void)
+{
+	return NULL;
+}
+
+static void on_allocation(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+			  struct ftrace_regs *fregs)
+{
+	if (!fail || parent_ip < callers[0] || parent_ip >= callers[1] ||
+	    (pid && (pid != current->pid || !in_task())))
+		return;
+	if (skip) {
+		skip--;
+		return;
+	}
+	fail--;
+	instruction_pointer_set(ftrace_get_regs(fregs), (unsigned long)no_memory);
+}
+
+static void on_last_call(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+			 struct ftrace_regs *fregs)
+{
+	CALL(ftrace_kill)();
+}
+
+static struct ftrace_ops tracer;
+
+static int add_function(const char *name)
+{
+	return ftrace_set_filter(&tracer, (char *)name, strlen(name), 0);
+}
+
+/* Each kernel has some of these names. */
+static int add_allocators(void)
+{
+	static const char *const names[] = {
+		"__kmalloc", "kmalloc_trace", "kvmalloc_node",
+		"__kmalloc_noprof", "__kmalloc_cache_noprof", "__kvmalloc_node_noprof",
+	};
+	unsigned int i, found = 0;
+
+	for (i = 0; i < ARRAY_SIZE(names); i++)
+		found += !add_function(names[i]);
+	return found == 3 ? 0 : -ENOENT;
+}
+
+static int __init faults_init(void)
+{
+	int err;
+
+	if (!BIND(ftrace_kill))
+		return -ENOENT;
+	if (kill_at && !strcmp(kill_at, "now")) {
+		CALL(ftrace_kill)();
+		return 0;
+	}
+	tracer.func = kill_at ? on_last_call : on_allocation;
+	tracer.flags = kill_at ? 0 : FTRACE_OPS_FL_SAVE_REGS | FTRACE_OPS_FL_IPMODIFY;
+	err = (kill_at ? add_function(kill_at) : add_allocators()) ?:
+	      register_ftrace_function(&tracer);
+	if (err)
+		ftrace_free_filter(&tracer);
+	return err;
+}
+
+static void __exit faults_exit(void)
+{
+	unregister_ftrace_function(&tracer);
+	ftrace_free_filter(&tracer);
+}
+
+module_init(faults_init);
+module_exit(faults_exit);
+MODULE_DESCRIPTION("Inject faults for jitframe's tests");
+MODULE_LICENSE("GPL");
