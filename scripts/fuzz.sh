@@ -20,5 +20,6 @@ grep -E '^(INFO: Seed|Done)' fuzz.log
 LLVM_PROFILE_FILE=coverage.raw quietly coverage.log "$TOP/build/host/fuzz-coverage" -runs=0 \
 	corpus seeds-*/
 llvm-profdata merge -o coverage.data coverage.raw
-llvm-cov report -instr-profile=coverage.data "$TOP/build/host/fuzz-coverage" "$TOP/src/layout" |
+llvm-cov report -instr-profile=coverage.data "$TOP/build/host/fuzz-coverage" "$TOP/src/layout" \
+	"$TOP/src/arch/x86/layout" |
 	awk '$1 == "TOTAL" { print "Covered", $8 - $9, "of", $8, "lines of the analyser:", $10 }'

@@ -7,7 +7,7 @@ CACHE=${JITFRAME_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/jitframe}
 KERNELS="6.1 6.12 6.12-rt 7.3 6.12-fp 6.12-debug"
 PATH=$PATH:/usr/sbin:/sbin
 # shellcheck disable=SC2034 # for the packaging scripts
-VERSION=$(sed -nE 's/^#define JF_VERSION "(.*)"/\1/p' "$TOP/src/version.h")
+VERSION=$(sed -nE 's/^#define JF_VERSION "(.*)"/\1/p' "$TOP/src/abi/version.h")
 # Tests wait less, and freed addresses are reused sooner.
 # shellcheck disable=SC2034 # for guests' command lines
 SHORT_GRACE_PERIODS="rcupdate.rcu_expedited=1 rcupdate.rcu_tasks_lazy_ms=0"

@@ -3,15 +3,15 @@
 #include <linux/module.h>
 
 #include "compat/imports.h"
-#include "compat/sites.h"
+#include "watch/sites.h"
 #include "debugfs/debugfs.h"
-#include "history.h"
+#include "registry/history.h"
 #include "hook/hook.h"
 #include "providers/provider.h"
-#include "registry.h"
-#include "symbols.h"
-#include "version.h"
-#include "worker.h"
+#include "registry/registry.h"
+#include "hook/symbols.h"
+#include "abi/version.h"
+#include "api/worker.h"
 
 static int on_module(struct notifier_block *block, unsigned long state, void *data)
 {

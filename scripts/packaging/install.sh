@@ -46,11 +46,11 @@ part_dkms()
 	local source=$DESTDIR/usr/src/jitframe-$VERSION file options
 
 	[[ $DESTDIR ]] || remove_dkms
-	find Kbuild include src -path src/tool -prune -o -type f ! -name suitable.c \
+	find Kbuild include src -path src/tool -prune -o -type f \
 		\( -name '*.[ch]' -o -name Kbuild \) -print | while read -r file; do
 		install -D -m 644 "$file" "$source/$file"
 	done
-	options=$(sed -nE 's/^JF_OPTION\("(.*)"\);$/\1/p' src/compat/options.h | xargs)
+	options=$(sed -nE 's/^JF_OPTION\("(.*)"\);$/\1/p' src/abi/needs.h | xargs)
 	sed "s/@VERSION@/$VERSION/; s/@OPTIONS@/$options/" scripts/packaging/dkms.conf.in \
 		>"$source/dkms.conf"
 	install scripts/packaging/keep-symvers.sh "$source"

@@ -7,11 +7,11 @@ endif
 OUTPUT ?= $(TOP)/build/host
 TOOLS := $(KSRC)/tools
 
-ANALYSER := analyse.c $(wildcard $(TOP)/src/layout/*.c) $(TOOLS)/arch/x86/lib/insn.c \
-	$(TOOLS)/arch/x86/lib/inat.c
+ANALYSER := analyse.c $(wildcard $(TOP)/src/layout/*.c $(TOP)/src/arch/x86/layout/*.c) \
+	$(TOOLS)/arch/x86/lib/insn.c $(TOOLS)/arch/x86/lib/inat.c
 HEADERS := $(wildcard *.h $(TOP)/src/layout/*.h $(TOP)/include/jitframe/*.h)
 SANITISERS := -fsanitize=address,undefined -fno-sanitize-recover=all
-CFLAGS := -O1 -g -Wall -Werror -D_GNU_SOURCE -I$(TOP)/include -I$(TOP)/src \
+CFLAGS := -O1 -g -Wall -Werror -D_GNU_SOURCE -I$(TOP)/include -I$(TOP)/src -I$(TOP)/src/arch/x86 \
 	-isystem $(TOOLS)/include -isystem $(TOOLS)/arch/x86/include \
 	-isystem $(TOOLS)/arch/x86/lib -isystem $(TOOLS)/testing/selftests \
 	$(SANITISERS) -Wl,--wrap=jf_state_meet

@@ -18,7 +18,7 @@
 #include <asm/insn.h>
 #include <asm/stacktrace.h>
 
-#include "compat/config.h"
+#include "compat/version.h"
 
 /* These are static in kernel/events/core.c. */
 void perf_event_ksymbol_output(struct perf_event *event, void *data);

@@ -4,7 +4,7 @@
 #include <linux/pid_namespace.h>
 #include <linux/sched/task.h>
 
-#include "blockers.h"
+#include "debugfs/examine.h"
 #include "debugfs/debugfs.h"
 
 static void *start(struct seq_file *m, loff_t *pos)

@@ -5,12 +5,12 @@
 
 #include "compat/kernel.h"
 #include "debugfs/debugfs.h"
-#include "history.h"
+#include "registry/history.h"
 #include "hook/hook.h"
 #include "providers/provider.h"
-#include "registry.h"
-#include "stats.h"
-#include "worker.h"
+#include "registry/registry.h"
+#include "base/stats.h"
+#include "api/worker.h"
 
 static struct dentry *directory;
 

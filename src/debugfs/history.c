@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The history file.  Position n + 1 is death number n. */
 #include "debugfs/debugfs.h"
-#include "history.h"
+#include "registry/history.h"
 
 static void *start(struct seq_file *m, loff_t *pos)
 {

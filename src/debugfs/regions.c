@@ -4,7 +4,7 @@
 
 #include "compat/kernel.h"
 #include "debugfs/debugfs.h"
-#include "registry.h"
+#include "registry/registry.h"
 
 static const char *const base_names[] = {
 	[JITFRAME_SP]		= "sp",

@@ -5,7 +5,7 @@
 #include <asm/text-patching.h>
 
 #include "compat/kernel.h"
-#include "compat/sites.h"
+#include "watch/sites.h"
 #include "providers/provider.h"
 
 /* @func is @prog itself or one of its subprograms. */

@@ -6,9 +6,9 @@
  * as unknown, and gets its rows when the kernel seals it, before its first run.
  */
 #include "compat/kernel.h"
-#include "compat/sites.h"
+#include "watch/sites.h"
 #include "providers/provider.h"
-#include "registry.h"
+#include "registry/registry.h"
 
 #define STRUCT_OPS	"bpf-struct-ops"
 

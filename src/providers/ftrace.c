@@ -5,7 +5,7 @@
  * has already forgotten a trampoline that still runs.
  */
 #include "compat/kernel.h"
-#include "compat/sites.h"
+#include "watch/sites.h"
 #include "providers/provider.h"
 
 #define NAME	"ftrace_trampoline"

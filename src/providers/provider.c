@@ -6,11 +6,11 @@
 #include <linux/module.h>
 #include <linux/workqueue.h>
 
-#include "api.h"
+#include "api/api.h"
 #include "compat/kernel.h"
-#include "creator.h"
+#include "base/creator.h"
 #include "providers/provider.h"
-#include "stats.h"
+#include "base/stats.h"
 
 #define RESCAN_DELAY	(HZ / 4)
 

@@ -4,8 +4,8 @@ OUTPUT ?= $(TOP)/build/jitframe
 CFLAGS ?= -O2 -g
 LIBRARIES := libbpf libelf zlib
 
-SOURCES := $(wildcard *.c) ../compat/suitable.c
-HEADERS := $(wildcard *.h ../compat/*.h ../version.h $(TOP)/include/jitframe/*.h)
+SOURCES := $(wildcard *.c */*.c)
+HEADERS := $(wildcard */*.h ../compat/*.h ../abi/*.h $(TOP)/include/jitframe/*.h)
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-parameter \
 	-Wno-missing-field-initializers
 

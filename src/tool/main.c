@@ -6,8 +6,8 @@
 #include <string.h>
 #include <bpf/libbpf.h>
 
-#include "print.h"
-#include "version.h"
+#include "tool/base/print.h"
+#include "abi/version.h"
 
 struct options options;
 

@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The exported functions; include/jitframe/jitframe.h documents them. */
+#include <linux/module.h>
+
+#include "api/api.h"
+#include "api/check.h"
+#include "compat/kernel.h"
+#include "base/creator.h"
+#include "api/derive.h"
+#include "layout/layout.h"
+#include "base/memory.h"
+#include "registry/registry.h"
+#include "registry/step.h"
+#include "api/worker.h"
+
+/* Take the caller's rows, or derive them. */
+static int get_rows(struct jf_derived *result, const struct jitframe_desc *desc, gfp_t gfp)
+{
+	*result = (struct jf_derived){ .rows = desc->rows, .nr_rows = desc->nr_rows };
+	if (!desc->rows && jf_derive(result, desc->start, desc->size, desc->code, gfp))
+		return jf_refuse(desc->owner, -EFAULT, "the range isn't mapped kernel memory");
+	return 0;
+}
+
+/* jitframe_register(), for the built-in providers, which know more than @desc can say. */
+int jf_register(const struct jitframe_desc *desc, enum jf_existing existing, uid_t creator,
+		gfp_t gfp)
+{
+	struct jitframe_desc complete;
+	struct jf_region *region;
+	struct jf_derived rows;
+	int err;
+
+	err = jf_check_desc(desc) ?: get_rows(&rows, desc, gfp);
+	if (err)
+		return err;
+
+	complete = *desc;
+	complete.rows = rows.rows;
+	complete.nr_rows = rows.nr_rows;
+	region = jf_region_new(&complete, creator, gfp);
+	kvfree(rows.memory);
+	if (!region)
+		return -ENOMEM;
+
+	err = jf_registry_add(region, existing);
+	if (err)
+		jf_refuse(desc->owner, err, "the range overlaps another region");
+	else if (jf_is_deferred(&rows))
+		jf_worker_derive(region, gfp);
+	jf_region_put(region);
+	return err;
+}
+
+int jitframe_register(const struct jitframe_desc *desc, gfp_t gfp)
+{
+	return jf_register(desc, desc && (desc->flags & JITFRAME_REPLACE) ? JF_REPLACE : JF_KEEP,
+			   gfp & __GFP_ACCOUNT ? jf_current_creator() : JF_PRIVILEGED, gfp);
+}
+EXPORT_SYMBOL_GPL(jitframe_register);
+
+/* Returns -ENOENT if somebody else removed or replaced @old first. */
+static int update(struct jf_region *old, const struct jitframe_row *given, unsigned int nr_given,
+		  gfp_t gfp)
+{
+	const struct jitframe_desc desc = {
+		.owner = old->owner,
+		.start = old->start,
+		.size = old->size,
+		.rows = given,
+		.nr_rows = nr_given,
+		.code = old->code,
+	};
+	struct jf_region *region;
+	struct jf_derived rows;
+	int err;
+
+	err = jf_check_rows(old->owner, given, nr_given, old->size, old->origin) ?:
+	      get_rows(&rows, &desc, gfp);
+	if (err)
+		return err;
+
+	region = jf_region_copy(old, rows.rows, rows.nr_rows, gfp);
+	kvfree(rows.memory);
+	if (!region)
+		return -ENOMEM;
+
+	err = jf_registry_swap(old, region);
+	if (!err && jf_is_deferred(&rows))
+		jf_worker_derive(region, gfp);
+	jf_region_put(region);
+	return err;
+}
+
+static int no_such_region(const struct module *owner)
+{
+	return jf_refuse(owner, -ENOENT, "it has no region that starts there");
+}
+
+int jitframe_update(const struct module *owner, unsigned long start,
+		    const struct jitframe_row *rows, unsigned int nr_rows, gfp_t gfp)
+{
+	struct jf_region *old;
+	int err;
+
+	do {
+		old = jf_registry_get(owner, start);
+		if (!old)
+			return no_such_region(owner);
+		err = update(old, rows, nr_rows, gfp);
+		jf_region_put(old);
+	} while (err == -ENOENT);
+	return err;
+}
+EXPORT_SYMBOL_GPL(jitframe_update);
+
+int jitframe_unregister(const struct module *owner, unsigned long start)
+{
+	struct jf_region *region = jf_registry_get(owner, start);
+
+	if (!region)
+		return no_such_region(owner);
+	jf_registry_remove(owner, start, start);
+	jf_region_put(region);
+	return 0;
+}
+EXPORT_SYMBOL_GPL(jitframe_unregister);
+
+unsigned int jitframe_unregister_range(const struct module *owner, unsigned long start,
+				       size_t size)
+{
+	if (!size)
+		return 0;
+	return jf_registry_remove(owner, start, start + min(size - 1, ULONG_MAX - start));
+}
+EXPORT_SYMBOL_GPL(jitframe_unregister_range);
+
+int jitframe_derive(const void *text, size_t size, enum jitframe_code code,
+		    struct jitframe_row *rows, unsigned int max_rows, gfp_t gfp)
+{
+	void *scratch;
+	int ret;
+
+	if (!text || !rows || !max_rows)
+		return jf_refuse(NULL, -EINVAL, "there is no code, or no room for rows");
+	ret = jf_check_code(NULL, size, code);
+	if (ret)
+		return ret;
+
+	scratch = jf_alloc(jf_layout_scratch_size(size, code), gfp);
+	if (!scratch)
+		return -ENOMEM;
+	ret = jf_layout_derive(text, size, code, scratch, rows,
+			       min_t(unsigned int, max_rows, JITFRAME_MAX_ROWS));
+	kvfree(scratch);
+	return ret;
+}
+EXPORT_SYMBOL_GPL(jitframe_derive);
+
+int jitframe_query(unsigned long addr, struct jitframe_info *info)
+{
+	const struct jf_region *region;
+
+	if (jf_ftrace_is_dead())
+		return -ENOENT;
+	preempt_disable_notrace();
+	region = jf_registry_find(addr);
+	if (region) {
+		info->start = region->start;
+		info->size = region->size;
+		info->owner = region->owner;
+		info->row = *jf_region_row(region, addr);
+		info->code = region->code;
+		info->flags = region->flags;
+		info->id = region->id;
+	}
+	preempt_enable_notrace();
+	return region ? 0 : -ENOENT;
+}
+EXPORT_SYMBOL_GPL(jitframe_query);
+
+int jitframe_step(struct jitframe_frame *frame, unsigned long stack_end)
+{
+	enum jf_return kind = JF_AFTER_CALL;
+	struct jf_caller caller;
+	struct jf_rule rule;
+	enum jf_stat outcome;
+	unsigned long ip;
+
+	if (jf_ftrace_is_dead())
+		return -ENOENT;
+	outcome = jf_find_rule(frame->ip, frame->exact, &rule) ?:
+		  jf_apply_rule(&rule, frame, stack_end, &caller);
+	if (outcome == JF_MISS_NO_REGION)
+		return -ENOENT;
+	if (outcome)
+		return outcome == JF_MISS_BAD_STACK ? -EFAULT : -ENODATA;
+
+	ip = rule.resume ?: jf_read_stack(caller.ip_slot);
+	if (!rule.resume && (rule.flags & JITFRAME_AT_ENTRY))
+		kind = jf_classify_return(ip);
+	if (kind == JF_EITHER)
+		return -ENODATA;
+
+	*frame = (struct jitframe_frame){
+		.ip = ip,
+		.sp = caller.sp,
+		.bp = caller.bp,
+		.exact = rule.resume || kind == JF_FIRST_BYTE,
+	};
+	return 0;
+}
+EXPORT_SYMBOL_GPL(jitframe_step);

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Refuse bad calls to the API, and say why. */
+#include <linux/ratelimit.h>
+#include <linux/uaccess.h>
+
+#include "api/check.h"
+#include "compat/kernel.h"
+#include "base/stats.h"
+
+#define REGION_FLAGS	(JITFRAME_REPLACE | JITFRAME_LISTED | JITFRAME_HARDENED | JITFRAME_AT_ENTRY)
+#define ROW_FLAGS	(JITFRAME_ROW_NO_CALL | JITFRAME_ROW_DETOUR | JITFRAME_ROW_COPY)
+
+/* Log @cause, which holds nothing that the caller supplied, and return @err. */
+int jf_refuse(const struct module *owner, int err, const char *cause)
+{
+	static DEFINE_RATELIMIT_STATE(limit, DEFAULT_RATELIMIT_INTERVAL, 50);
+
+	jf_count(JF_REFUSED);
+	if (__ratelimit(&limit))
+		pr_warn("refused a call from %s: %s (%pe)\n", owner ? owner->name : "a module",
+			cause, ERR_PTR(err));
+	return err;
+}
+
+int jf_check_code(const struct module *owner, size_t size, enum jitframe_code code)
+{
+	if (!size)
+		return jf_refuse(owner, -EINVAL, "the range is empty");
+	if (size > JITFRAME_MAX_SIZE)
+		return jf_refuse(owner, -EFBIG, "the range is larger than 256 MiB");
+	if (code > JITFRAME_CODE_BPF_TRAMPOLINE)
+		return jf_refuse(owner, -EINVAL, "unknown class of code");
+	return 0;
+}
+
+static int check_frame(const struct module *owner, const struct jitframe_row *row)
+{
+	/* What lies between the base register and the CFA, at least. */
+	int least = row->flags & JITFRAME_ROW_DETOUR ? 0 : sizeof(long);
+
+	if (row->cfa > JITFRAME_MAX_FRAME || -row->bp > JITFRAME_MAX_FRAME)
+		return jf_refuse(owner, -EDOM, "a frame is larger than the stack");
+	if (row->cfa < least)
+		return jf_refuse(owner, -EDOM, "a frame has no room for the return address");
+	if (row->bp && (-row->bp <= least || row->bp % 8 ||
+			(row->base == JITFRAME_SP && -row->bp > row->cfa)))
+		return jf_refuse(owner, -EDOM, "the saved rbp is outside its frame, or unaligned");
+	if (!row->bp && row->base == JITFRAME_BP)
+		return jf_refuse(owner, -EDOM, "a frame uses rbp without saving the caller's");
+	return 0;
+}
+
+int jf_check_rows(const struct module *owner, const struct jitframe_row *rows,
+		  unsigned int nr_rows, size_t size, unsigned long origin)
+{
+	const struct jitframe_row *row;
+	int err = 0;
+
+	if (!rows != !nr_rows)
+		return jf_refuse(owner, -EINVAL, "rows need a count, and a count needs rows");
+	if (nr_rows > JITFRAME_MAX_ROWS)
+		return jf_refuse(owner, -E2BIG, "too many rows");
+
+	for (row = rows; nr_rows-- && !err; row++) {
+		if (row->offset >= size)
+			return jf_refuse(owner, -ERANGE, "a row's offset is outside the region");
+		if (row == rows ? row->offset : row->offset <= row[-1].offset)
+			return jf_refuse(owner, -EILSEQ, "the rows aren't sorted from offset 0");
+		if (row->base > JITFRAME_DX || row->reason > JITFRAME_TOO_COMPLEX ||
+		    (row->flags & ~ROW_FLAGS))
+			return jf_refuse(owner, -EINVAL, "unknown base, flag or reason in a row");
+		if (row->flags & JITFRAME_ROW_DETOUR ? !origin : row->flags & JITFRAME_ROW_COPY)
+			return jf_refuse(owner, -EINVAL, "a detour has no origin");
+		if (row->base)
+			err = check_frame(owner, row);
+	}
+	return err;
+}
+
+static int check_names(const struct jitframe_desc *desc)
+{
+	const char *end = desc->kind;
+
+	if (!desc->kind || !*desc->kind || !desc->name || !*desc->name)
+		return jf_refuse(desc->owner, -EINVAL, "the kind or the name is missing");
+	while ((*end >= 'a' && *end <= 'z') || (*end >= '0' && *end <= '9') || *end == '-')
+		end++;
+	if (end - desc->kind > JITFRAME_MAX_KIND)
+		return jf_refuse(desc->owner, -ENAMETOOLONG, "the kind is too long");
+	if (strnlen(desc->name, JITFRAME_MAX_NAME + 1) > JITFRAME_MAX_NAME)
+		return jf_refuse(desc->owner, -ENAMETOOLONG, "the name is too long");
+	if (*end)
+		return jf_refuse(desc->owner, -EINVAL, "the kind isn't made of a-z, 0-9 and -");
+	return 0;
+}
+
+static bool is_mapped(unsigned long addr)
+{
+	u8 byte;
+
+	return !copy_from_kernel_nofault(&byte, (void *)addr, 1);
+}
+
+static int check_range(const struct jitframe_desc *desc)
+{
+	unsigned long last = desc->start + desc->size - 1;
+
+	if (jf_is_compiled(desc->start, last))
+		return jf_refuse(desc->owner, -EPERM, "the range overlaps vmlinux or a module");
+	if (!is_mapped(desc->start) || !is_mapped(last))
+		return jf_refuse(desc->owner, -EFAULT, "the range isn't mapped kernel memory");
+	return 0;
+}
+
+int jf_check_desc(const struct jitframe_desc *desc)
+{
+	if (!desc || !desc->owner)
+		return jf_refuse(NULL, -EINVAL, "the description or its owner is missing");
+	if (desc->flags & ~REGION_FLAGS)
+		return jf_refuse(desc->owner, -EINVAL, "unknown flags");
+	if (desc->start + desc->size < desc->start)
+		return jf_refuse(desc->owner, -EOVERFLOW, "the range wraps round");
+
+	return jf_check_code(desc->owner, desc->size, desc->code) ?: check_names(desc) ?:
+	       jf_check_rows(desc->owner, desc->rows, desc->nr_rows, desc->size, desc->origin) ?:
+	       check_range(desc);
+}

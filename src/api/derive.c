@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Run the analysis on live code: at once where that is cheap and safe, and
+ * otherwise in the worker.  It always sees a copy, which nobody can patch.
+ */
+#include <linux/sizes.h>
+#include <linux/uaccess.h>
+
+#include "compat/kernel.h"
+#include "api/derive.h"
+#include "layout/layout.h"
+#include "layout/state.h"
+#include "base/memory.h"
+#include "registry/registry.h"
+
+/* The most that is copied with interrupts off, and analysed in atomic context. */
+#define SMALL_CODE	SZ_8K
+
+static const struct jitframe_row deferred_row = { .reason = JITFRAME_PENDING };
+
+/*
+ * The kernel patches BPF code under text_mutex, in steps with an IPI between
+ * them.  So a copy made with interrupts off has whole instructions, or int3.
+ */
+static int copy_code(u8 *copy, unsigned long start, u32 size, enum jitframe_code code)
+{
+	unsigned long flags;
+	int err;
+
+	if (size <= SMALL_CODE) {
+		local_irq_save(flags);
+		err = copy_from_kernel_nofault(copy, (void *)start, size);
+		local_irq_restore(flags);
+	} else if (jf_code_is_bpf(code)) {
+		mutex_lock(jf_kernel.text_mutex);
+		err = copy_from_kernel_nofault(copy, (void *)start, size);
+		mutex_unlock(jf_kernel.text_mutex);
+	} else {
+		err = copy_from_kernel_nofault(copy, (void *)start, size);
+	}
+	return err ? -EFAULT : 0;
+}
+
+static int derive_now(struct jf_derived *result, unsigned long start, u32 size,
+		      enum jitframe_code code, gfp_t gfp)
+{
+	size_t scratch_size = jf_layout_scratch_size(size, code);
+	unsigned int max_rows = jf_layout_max_rows(size, code);
+	struct jitframe_row *rows;
+	u8 *copy;
+
+	/* Nobody need pay for what is freed at once. */
+	rows = jf_alloc(max_rows * sizeof(*rows) + scratch_size + size, gfp & ~__GFP_ACCOUNT);
+	if (!rows)
+		return -ENOMEM;
+	copy = (u8 *)&rows[max_rows] + scratch_size;
+	if (copy_code(copy, start, size, code)) {
+		kvfree(rows);
+		return -EFAULT;
+	}
+	result->nr_rows = jf_layout_derive(copy, size, code, &rows[max_rows], rows, max_rows);
+	result->rows = rows;
+	result->memory = rows;
+	return 0;
+}
+
+/* Derive rows, or give one unknown row if that is left to jf_derive_deferred(). */
+int jf_derive(struct jf_derived *result, unsigned long start, u32 size,
+	      enum jitframe_code code, gfp_t gfp)
+{
+	int err;
+
+	*result = (struct jf_derived){ .rows = &deferred_row, .nr_rows = 1 };
+	/* Our caller may hold text_mutex, which a large copy of BPF code needs. */
+	if (size > SMALL_CODE && (!gfpflags_allow_blocking(gfp) || jf_code_is_bpf(code)))
+		return 0;
+	err = derive_now(result, start, size, code, gfp);
+	return err == -ENOMEM ? 0 : err;
+}
+
+bool jf_is_deferred(const struct jf_derived *result)
+{
+	return result->rows == &deferred_row;
+}
+
+/*
+ * The code may be freed at any moment.  It is unregistered before that, so a
+ * successful swap proves that the copy was of the region's own code.
+ *
+ * Returns -ENOMEM if it is worth trying again.
+ */
+int jf_derive_deferred(struct jf_region *region, gfp_t gfp)
+{
+	struct jf_derived result;
+	struct jf_region *copy;
+	int err;
+
+	err = derive_now(&result, region->start, region->size, region->code, GFP_KERNEL);
+	if (err)
+		return err;
+	copy = jf_region_copy(region, result.rows, result.nr_rows, gfp);
+	kvfree(result.memory);
+	if (!copy)
+		return -ENOMEM;
+	err = jf_registry_swap(region, copy);
+	jf_region_put(copy);
+	return err;
+}

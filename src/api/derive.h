@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _JF_DERIVE_H
+#define _JF_DERIVE_H
+
+#include "registry/region.h"
+
+/* Derived rows, and the memory that holds them. */
+struct jf_derived {
+	const struct jitframe_row *rows;
+	unsigned int nr_rows;
+	void *memory;		/* for kvfree() */
+};
+
+int jf_derive(struct jf_derived *result, unsigned long start, u32 size,
+	      enum jitframe_code code, gfp_t gfp);
+bool jf_is_deferred(const struct jf_derived *result);
+int jf_derive_deferred(struct jf_region *region, gfp_t gfp);
+
+#endif /* _JF_DERIVE_H */

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Per-CPU counters. */
+#include <linux/seq_file.h>
+
+#include "base/stats.h"
+
+DEFINE_PER_CPU(unsigned long[JF_NR_STATS], jf_stats);
+
+static const char *const names[JF_NR_STATS] = {
+	[JF_HIT]		= "hits",
+	[JF_MISS_NO_REGION]	= "miss_no_region",
+	[JF_MISS_UNKNOWN_ROW]	= "miss_unknown_row",
+	[JF_MISS_AMBIGUOUS]	= "miss_ambiguous",
+	[JF_MISS_NO_REGS]	= "miss_no_regs",
+	[JF_MISS_BAD_STACK]	= "miss_bad_stack",
+	[JF_MISS_RCU_IDLE]	= "miss_rcu_idle",
+	[JF_MISS_CAUTIOUS]	= "miss_cautious",
+	[JF_MISS_STOPPED]	= "miss_stopped",
+	[JF_HIT_UNRELIABLE]	= "hits_unreliable",
+	[JF_BIRTHS]		= "births",
+	[JF_DEATHS]		= "deaths",
+	[JF_REFUSED]		= "refused",
+	[JF_NO_MEMORY]		= "no_memory",
+	[JF_RESCANS]		= "rescans",
+};
+
+void jf_stats_show(struct seq_file *m)
+{
+	unsigned int stat, cpu;
+
+	for (stat = 0; stat < JF_NR_STATS; stat++) {
+		unsigned long sum = 0;
+
+		for_each_possible_cpu(cpu)
+			sum += READ_ONCE(per_cpu(jf_stats, cpu)[stat]);
+		seq_printf(m, "%s %lu\n", names[stat], sum);
+	}
+}

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Make a region count as kernel text, and give it a name.
+ *
+ * The kernel asks BPF whether an address is text and what it is called, and ends
+ * /proc/kallsyms by asking the architecture for more.  We answer in their place,
+ * from the registry, so no answer outlives its region.  Nothing goes into BPF's
+ * own tree, where a symbol that lingered could hide a program's exception table.
+ */
+#include "compat/kernel.h"
+#include "watch/sites.h"
+#include "hook/hook.h"
+#include "registry/registry.h"
+#include "hook/symbols.h"
+
+static bool is_registered(unsigned long addr)
+{
+	bool found;
+
+	if (!rcu_is_watching())
+		return false;
+	preempt_disable_notrace();
+	found = jf_registry_find(addr);
+	preempt_enable_notrace();
+	return found;
+}
+
+static bool yes(void)
+{
+	return true;
+}
+
+static void on_is_text(struct pt_regs *regs)
+{
+	unsigned long addr = jf_arg(regs, 0);
+
+	/*
+	 * A walk must not get into a region unless the hook will get it out.  A
+	 * final call to a function that never returns leaves the region's end.
+	 */
+	if ((is_registered(addr) || is_registered(addr - 1)) && jf_hook_is_live())
+		jf_divert(regs, yes);
+}
+
+static unsigned long look_up_name(unsigned long addr, unsigned long *size, unsigned long *offset,
+				  char *name)
+{
+	const struct jf_region *region;
+
+	preempt_disable_notrace();
+	region = jf_registry_find(addr);
+	if (region) {
+		jf_region_symbol(region, name);
+		if (size)
+			*size = region->size;
+		if (offset)
+			*offset = addr - region->start;
+	}
+	preempt_enable_notrace();
+	return region ? jf_name_found(name) : 0;
+}
+
+static void on_name(struct pt_regs *regs)
+{
+	if (is_registered(jf_arg(regs, 0)))
+		jf_divert(regs, look_up_name);
+}
+
+/* The first region that starts at or above @addr, and has no kernel symbol. */
+static const struct jf_region *unlisted_from(unsigned long addr)
+{
+	const struct jf_region *region = jf_registry_next(addr);
+
+	while (region && (region->flags & JITFRAME_LISTED))
+		region = jf_registry_next(jf_region_end(region));
+	return region;
+}
+
+/*
+ * Our symbols are the last in /proc/kallsyms, so they can't move the kernel's own.
+ *
+ * To count up to *@index would take quadratic time, and skip symbols when earlier
+ * ones die.  Instead we go on from *@value, where the reader keeps our last answer.
+ * Each read() first asks for that one again.  The case of *@type, which the file
+ * doesn't show, tells such a repetition from a request for the next.
+ */
+static int list_symbol(unsigned int *index, unsigned long *value, char *type, char *name)
+{
+	const char mark = *index % 2 ? 'T' : 't';
+	const struct jf_region *region;
+
+	rcu_read_lock();
+	region = unlisted_from(*index ? *value + (*type != mark) : 0);
+	if (region) {
+		*value = region->start;
+		*type = mark;
+		jf_region_symbol(region, name);
+		jf_kallsyms_label_as_bpf(name);
+	}
+	rcu_read_unlock();
+	return region ? 0 : -ERANGE;
+}
+
+static void on_list(struct pt_regs *regs)
+{
+	if (!jf_bpf_is_hidden())
+		jf_divert(regs, list_symbol);
+}
+
+void jf_symbols_watch(void)
+{
+	jf_sites_watch(JF_SITE_LIST, on_list);
+	jf_sites_watch(JF_SITE_IS_TEXT, on_is_text);
+	jf_sites_watch(JF_SITE_NAME, on_name);
+}

@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The last regions to die, so that old samples can be resolved.
+ *
+ * Privileged code has history= slots, and ordinary users' code as many again.
+ * When the users' slots are full, the user who holds the most gives up the oldest.
+ */
+#include <linux/moduleparam.h>
+#include <linux/rbtree.h>
+#include <linux/spinlock.h>
+#include <linux/vmalloc.h>
+
+#include "base/creator.h"
+#include "registry/history.h"
+
+#define MAX_SIZE	(1U << 20)
+#define NR_USERS	64	/* any more share one account */
+
+/* It goes with the grave of the same index. */
+struct slot {
+	struct rb_node by_number;
+	struct list_head in_account;
+	u64 number;
+};
+
+struct account {
+	uid_t creator;
+	unsigned int count;
+	struct list_head slots;		/* oldest first; valid unless the count is 0 */
+};
+
+static unsigned int size = 4096;
+module_param_named(history, size, uint, 0444);
+MODULE_PARM_DESC(history, "Dead regions to remember, and as many of ordinary users' (4096)");
+
+static DEFINE_RAW_SPINLOCK(lock);
+static struct slot *slots;
+static struct rb_root by_number;
+static struct account privileged, users[NR_USERS + 1];
+static u64 last_forgotten;
+struct jf_history jf_history;
+
+int jf_history_init(void)
+{
+	size_t count = 2 * (size_t)size;
+
+	if (size > MAX_SIZE) {
+		pr_err("history= takes at most %u\n", MAX_SIZE);
+		return -EINVAL;
+	}
+	if (!size)
+		return 0;
+	slots = __vmalloc(count * (sizeof(struct slot) + sizeof(struct jf_grave)),
+			  GFP_KERNEL | __GFP_NOWARN);
+	if (!slots) {
+		pr_err("no memory for history=%u\n", size);
+		return -ENOMEM;
+	}
+	jf_history.graves = (struct jf_grave *)(slots + count);
+	return 0;
+}
+
+void jf_history_exit(void)
+{
+	vfree(slots);
+}
+
+static struct jf_grave *grave_of(const struct slot *slot)
+{
+	return &jf_history.graves[slot - slots];
+}
+
+static struct account *account_of(uid_t creator)
+{
+	struct account *account, *unused = &users[NR_USERS];
+
+	if (creator == JF_PRIVILEGED)
+		return &privileged;
+	for (account = users; account < users + NR_USERS; account++) {
+		if (!account->count)
+			unused = account;
+		else if (account->creator == creator)
+			return account;
+	}
+	unused->creator = creator;
+	return unused;
+}
+
+/* The account that must give up a slot to @own, or NULL if there is room. */
+static struct account *choose_victim(struct account *own)
+{
+	struct account *account, *largest = own;
+
+	if (own == &privileged)
+		return own->count == size ? own : NULL;
+	if (jf_history.size - privileged.count < size)
+		return NULL;
+	for (account = users; account < users + ARRAY_SIZE(users); account++)
+		if (account->count > largest->count)
+			largest = account;
+	return largest;
+}
+
+static struct slot *forget_oldest(struct account *account)
+{
+	struct slot *slot = list_first_entry(&account->slots, struct slot, in_account);
+
+	list_del(&slot->in_account);
+	account->count--;
+	rb_erase(&slot->by_number, &by_number);
+	last_forgotten = max(last_forgotten, grave_of(slot)->died);
+	return slot;
+}
+
+static bool is_older(struct rb_node *a, const struct rb_node *b)
+{
+	return rb_entry(a, struct slot, by_number)->number <
+	       rb_entry(b, struct slot, by_number)->number;
+}
+
+static struct slot *take_slot(uid_t creator)
+{
+	struct account *own = account_of(creator), *victim = choose_victim(own);
+	struct slot *slot = victim ? forget_oldest(victim) : &slots[jf_history.size++];
+
+	if (!own->count++)
+		INIT_LIST_HEAD(&own->slots);
+	list_add_tail(&slot->in_account, &own->slots);
+	slot->number = jf_history.deaths;
+	rb_add(&slot->by_number, &by_number, is_older);
+	return slot;
+}
+
+void jf_history_add(const struct jf_region *region, u64 died)
+{
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&lock, flags);
+	if (size) {
+		struct jf_grave *grave = grave_of(take_slot(region->creator));
+
+		grave->start = region->start;
+		grave->born = region->born;
+		grave->died = died;
+		grave->size = region->size;
+		grave->id = region->id;
+		grave->hardened = jf_region_is_hardened(region);
+		strscpy(grave->kind, jf_region_kind(region), sizeof(grave->kind));
+		strscpy(grave->name, jf_region_name(region), sizeof(grave->name));
+	} else {
+		last_forgotten = died;
+	}
+	jf_history.deaths++;
+	raw_spin_unlock_irqrestore(&lock, flags);
+}
+
+/* Makes all slots from the number at @key on a match, so that a search finds their first. */
+static int compare(const void *key, const struct rb_node *node)
+{
+	return *(const u64 *)key > rb_entry(node, struct slot, by_number)->number;
+}
+
+/* Get death *@number, or the first after it that is still kept, and its number. */
+bool jf_history_get(u64 *number, struct jf_grave *grave)
+{
+	const struct slot *slot;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&lock, flags);
+	slot = rb_entry_safe(rb_find_first(number, &by_number, compare), struct slot, by_number);
+	if (slot) {
+		*number = slot->number;
+		*grave = *grave_of(slot);
+	}
+	raw_spin_unlock_irqrestore(&lock, flags);
+	return slot;
+}
+
+/* Return how many deaths are forgotten, and give the time of the latest of them. */
+u64 jf_history_lost(u64 *latest)
+{
+	unsigned long flags;
+	u64 lost;
+
+	raw_spin_lock_irqsave(&lock, flags);
+	lost = jf_history.deaths - jf_history.size;
+	*latest = last_forgotten;
+	raw_spin_unlock_irqrestore(&lock, flags);
+	return lost;
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _JF_HISTORY_H
+#define _JF_HISTORY_H
+
+#include "registry/region.h"
+
+#define JF_HISTORY_NAME	127
+
+/* A dead region.  Times are nanoseconds of CLOCK_MONOTONIC. */
+struct jf_grave {
+	u64 start;
+	u64 born;
+	u64 died;
+	u32 size;
+	u32 id;
+	u8 hardened;
+	char kind[JITFRAME_MAX_KIND + 1];
+	char name[JF_HISTORY_NAME + 1];
+};
+
+/* The graves are in no order. */
+struct jf_history {
+	struct jf_grave *graves;
+	u64 size;	/* how many are in use */
+	u64 deaths;
+};
+
+extern struct jf_history jf_history;
+
+int jf_history_init(void);
+void jf_history_exit(void);
+void jf_history_add(const struct jf_region *region, u64 died);
+bool jf_history_get(u64 *number, struct jf_grave *grave);
+u64 jf_history_lost(u64 *latest);
+
+#endif /* _JF_HISTORY_H */

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A region's memory: one allocation for it, its rows and its strings. */
+#include <linux/ctype.h>
+#include <linux/kallsyms.h>
+#include <linux/slab.h>
+
+#include "base/memory.h"
+#include "registry/region.h"
+
+/* @desc is valid and has rows.  The caller gets the only reference. */
+struct jf_region *jf_region_new(const struct jitframe_desc *desc, uid_t creator, gfp_t gfp)
+{
+	size_t kind_size = strlen(desc->kind) + 1, name_size = strlen(desc->name) + 1;
+	struct jf_region *region;
+	char *strings;
+	size_t bytes;
+
+	/* Charge a cgroup that is at its limit too, or a scan would add the region for free. */
+	if (gfp & __GFP_ACCOUNT)
+		gfp |= __GFP_HIGH;
+	bytes = struct_size(region, rows, desc->nr_rows) + kind_size + name_size;
+	region = jf_alloc(bytes, gfp);
+	if (!region)
+		return NULL;
+
+	*region = (struct jf_region){
+		.start = desc->start,
+		.size = desc->size,
+		.nr_rows = desc->nr_rows,
+		.flags = desc->flags & ~JITFRAME_REPLACE,
+		.code = desc->code,
+		.origin = desc->origin,
+		.owner = desc->owner,
+		.refs = REFCOUNT_INIT(1),
+		.id = desc->id,
+		.bytes = kmalloc_size_roundup(bytes),
+		.creator = creator,
+	};
+	memcpy(region->rows, desc->rows, desc->nr_rows * sizeof(*desc->rows));
+	strings = (char *)&region->rows[desc->nr_rows];
+	memcpy(strings, desc->kind, kind_size);
+	memcpy(strings + kind_size, desc->name, name_size);
+	return region;
+}
+
+struct jf_region *jf_region_copy(const struct jf_region *old, const struct jitframe_row *rows,
+				 unsigned int nr_rows, gfp_t gfp)
+{
+	const struct jitframe_desc desc = {
+		.owner = old->owner,
+		.kind = jf_region_kind(old),
+		.name = jf_region_name(old),
+		.start = old->start,
+		.size = old->size,
+		.rows = rows,
+		.nr_rows = nr_rows,
+		.code = old->code,
+		.flags = old->flags,
+		.id = old->id,
+		.origin = old->origin,
+	};
+
+	return jf_region_new(&desc, old->creator, gfp);
+}
+
+void jf_region_put(struct jf_region *region)
+{
+	if (refcount_dec_and_test(&region->refs))
+		kvfree_rcu(region, rcu);
+}
+
+/* Write its name to @symbol, of KSYM_NAME_LEN bytes, as one word of printable ASCII. */
+void jf_region_symbol(const struct jf_region *region, char *symbol)
+{
+	const char *name = jf_region_name(region);
+
+	BUILD_BUG_ON(JITFRAME_MAX_NAME >= KSYM_NAME_LEN);
+	for (; *name; name++)
+		*symbol++ = isascii(*name) && isgraph(*name) ? *name : '_';
+	*symbol = '\0';
+}

@@ -1,0 +1,294 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The set of regions, by address.  A latch tree lets a lookup run without a
+ * lock, even in an NMI that interrupts a writer.  Two tables, which only
+ * writers change, answer most lookups before they reach the tree.
+ */
+#include <linux/ktime.h>
+#include <linux/pfn.h>
+#include <linux/sched.h>
+#include <linux/spinlock.h>
+
+#include "registry/history.h"
+#include "registry/perf.h"
+#include "registry/registry.h"
+#include "base/stats.h"
+
+/* Raw, since deaths are reported in atomic context on PREEMPT_RT too. */
+static DEFINE_RAW_SPINLOCK(lock);
+static unsigned long count, bytes;
+static u64 clock_start;
+
+struct latch_tree_root jf_registry_tree;
+u32 jf_registry_filter[JF_FILTER_SIZE];
+struct jf_region *jf_registry_hints[JF_HINTS];
+
+static __always_inline struct jf_region *to_region(struct latch_tree_node *node)
+{
+	return container_of(node, struct jf_region, node);
+}
+
+static __always_inline bool less(struct latch_tree_node *a, struct latch_tree_node *b)
+{
+	return to_region(a)->start < to_region(b)->start;
+}
+
+static __always_inline int compare(void *key, struct latch_tree_node *node)
+{
+	const struct jf_region *region = to_region(node);
+	unsigned long addr = (unsigned long)key;
+
+	if (addr < region->start)
+		return -1;
+	return addr - region->start >= region->size;
+}
+
+static const struct latch_tree_ops tree_ops = { .less = less, .comp = compare };
+
+const struct jf_region *jf_registry_search(unsigned long addr)
+{
+	struct latch_tree_node *node = latch_tree_find((void *)addr, &jf_registry_tree, &tree_ops);
+
+	return node ? to_region(node) : NULL;
+}
+
+/* The first region that ends above @addr. */
+static struct jf_region *first_from(unsigned long addr)
+{
+	struct rb_node *node = jf_registry_tree.tree[0].rb_node;
+	struct jf_region *found = NULL;
+
+	lockdep_assert_held(&lock);
+	while (node) {
+		struct jf_region *region = container_of(node, struct jf_region, node.node[0]);
+
+		if (jf_region_end(region) > addr) {
+			found = region;
+			node = node->rb_left;
+		} else {
+			node = node->rb_right;
+		}
+	}
+	return found;
+}
+
+/* The first region that starts at or above @addr. */
+const struct jf_region *jf_registry_next(unsigned long addr)
+{
+	const struct jf_region *region;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&lock, flags);
+	region = first_from(addr);
+	if (region && region->start < addr)
+		region = first_from(jf_region_end(region));
+	raw_spin_unlock_irqrestore(&lock, flags);
+	return region;
+}
+
+/* Return @owner's region at @start with a new reference, or NULL. */
+struct jf_region *jf_registry_get(const struct module *owner, unsigned long start)
+{
+	struct jf_region *region;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&lock, flags);
+	region = first_from(start);
+	if (region && region->start == start && region->owner == owner)
+		refcount_inc(&region->refs);
+	else
+		region = NULL;
+	raw_spin_unlock_irqrestore(&lock, flags);
+	return region;
+}
+
+bool jf_registry_holds(const struct jf_region *region)
+{
+	return jf_registry_next(region->start) == region;
+}
+
+unsigned long jf_registry_count(void)
+{
+	return READ_ONCE(count);
+}
+
+/* The memory that the regions take. */
+unsigned long jf_registry_bytes(void)
+{
+	return READ_ONCE(bytes);
+}
+
+/* Regions that are added before this are of unknown age. */
+void jf_registry_start_clock(void)
+{
+	WRITE_ONCE(clock_start, ktime_get_mono_fast_ns());
+}
+
+u64 jf_registry_clock_start(void)
+{
+	return READ_ONCE(clock_start);
+}
+
+static void set_hints(struct jf_region *region, bool present)
+{
+	unsigned long index = region->start >> JF_HINT_SHIFT;
+	unsigned long last = min((jf_region_end(region) - 1) >> JF_HINT_SHIFT,
+				 index + JF_HINTS - 1);
+
+	for (; index <= last; index++) {
+		struct jf_region **hint = &jf_registry_hints[index % JF_HINTS];
+
+		if (present)
+			/* Pairs with the address dependency in jf_registry_find(). */
+			smp_store_release(hint, region);
+		else if (*hint == region)
+			WRITE_ONCE(*hint, NULL);
+	}
+}
+
+static void tally(const struct jf_region *region, int change)
+{
+	unsigned long page, last = PFN_DOWN(jf_region_end(region) - 1);
+
+	for (page = PFN_DOWN(region->start); page <= last; page++) {
+		u32 *users = &jf_registry_filter[page % JF_FILTER_SIZE];
+
+		WRITE_ONCE(*users, *users + change);
+	}
+	WRITE_ONCE(count, count + change);
+	WRITE_ONCE(bytes, bytes + (long)region->bytes * change);
+}
+
+/* The caller drops the registry's reference, after the lock. */
+static void unlink(struct jf_region *region)
+{
+	set_hints(region, false);
+	latch_tree_erase(&region->node, &jf_registry_tree, &tree_ops);
+	tally(region, -1);
+}
+
+/* If there is an @old, both are present for a moment, so that a lookup always finds one. */
+static void link(struct jf_region *region, struct jf_region *old)
+{
+	refcount_inc(&region->refs);
+	tally(region, 1);
+	latch_tree_insert(&region->node, &jf_registry_tree, &tree_ops);
+	set_hints(region, true);
+	if (old)
+		unlink(old);
+}
+
+/* After unlink(), and the lock. */
+static void record_death(struct jf_region *region, u64 time)
+{
+	jf_count(JF_DEATHS);
+	jf_history_add(region, time);
+	jf_perf_announce(region, true);
+	jf_region_put(region);
+}
+
+int jf_registry_add(struct jf_region *region, enum jf_existing existing)
+{
+	struct jf_region *next, *old = NULL;
+	unsigned long flags;
+	bool same_code;
+	u64 now;
+
+	raw_spin_lock_irqsave(&lock, flags);
+	next = first_from(region->start);
+	if (existing != JF_KEEP && next && next->start == region->start &&
+	    next->owner == region->owner) {
+		old = next;
+		next = first_from(jf_region_end(old));
+	}
+	if (next && next->start < jf_region_end(region)) {
+		raw_spin_unlock_irqrestore(&lock, flags);
+		return -EEXIST;
+	}
+	same_code = old && existing == JF_AMEND;
+	now = ktime_get_mono_fast_ns();
+	if (same_code)
+		region->born = old->born;
+	else if (jf_registry_clock_start())
+		region->born = now;
+	link(region, old);
+	raw_spin_unlock_irqrestore(&lock, flags);
+
+	if (same_code) {
+		jf_perf_announce(old, true);
+		jf_region_put(old);
+	} else {
+		if (old)
+			record_death(old, now);
+		jf_count(JF_BIRTHS);
+	}
+	jf_perf_announce(region, false);
+	return 0;
+}
+
+/* Put @region, a copy of @old, in its place, unless @old has gone. */
+int jf_registry_swap(struct jf_region *old, struct jf_region *region)
+{
+	unsigned long flags;
+	bool present;
+
+	region->born = old->born;
+	raw_spin_lock_irqsave(&lock, flags);
+	present = first_from(old->start) == old;
+	if (present)
+		link(region, old);
+	raw_spin_unlock_irqrestore(&lock, flags);
+
+	if (!present)
+		return -ENOENT;
+	jf_region_put(old);
+	return 0;
+}
+
+static unsigned int remove(const struct module *owner, unsigned long start, unsigned long last,
+			   bool may_sleep)
+{
+	unsigned int removed = 0;
+
+	while (start <= last) {
+		struct jf_region *region;
+		unsigned long flags;
+		bool inside, ours;
+		u64 now;
+
+		raw_spin_lock_irqsave(&lock, flags);
+		region = first_from(start);
+		inside = region && region->start <= last;
+		ours = inside && region->owner == owner;
+		if (inside)
+			start = jf_region_end(region);
+		if (ours) {
+			unlink(region);
+			now = ktime_get_mono_fast_ns();
+		}
+		raw_spin_unlock_irqrestore(&lock, flags);
+
+		if (!inside)
+			break;
+		if (ours) {
+			record_death(region, now);
+			removed++;
+		}
+		if (may_sleep)
+			cond_resched();
+	}
+	return removed;
+}
+
+/* Remove @owner's regions that touch @start to @last, and return how many. */
+unsigned int jf_registry_remove(const struct module *owner, unsigned long start,
+				unsigned long last)
+{
+	return remove(owner, start, last, false);
+}
+
+/* The same for all addresses.  Users can make any number of regions, so this may sleep. */
+unsigned int jf_registry_remove_all(const struct module *owner)
+{
+	return remove(owner, 0, ULONG_MAX, true);
+}

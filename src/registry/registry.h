@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _JF_REGISTRY_H
+#define _JF_REGISTRY_H
+
+#include "registry/region.h"
+
+#define JF_FILTER_SIZE	8192
+#define JF_HINTS	32768
+#define JF_HINT_SHIFT	6
+
+extern struct latch_tree_root jf_registry_tree;
+
+/* How many regions touch the pages whose numbers end in the index. */
+extern u32 jf_registry_filter[JF_FILTER_SIZE];
+
+/* False for most addresses that have no region, without a search. */
+static __always_inline bool jf_registry_may_hold(unsigned long addr)
+{
+	return READ_ONCE(jf_registry_filter[(addr >> PAGE_SHIFT) % JF_FILTER_SIZE]);
+}
+
+/* For each 64 bytes of addresses, wrapping round: the last region added there, if it lives. */
+extern struct jf_region *jf_registry_hints[JF_HINTS];
+
+/* Readers: the result lasts while RCU is held or preemption is off. */
+const struct jf_region *jf_registry_search(unsigned long addr);
+const struct jf_region *jf_registry_next(unsigned long addr);
+
+static __always_inline const struct jf_region *jf_registry_find(unsigned long addr)
+{
+	unsigned int index = (addr >> JF_HINT_SHIFT) % JF_HINTS;
+	const struct jf_region *hint = READ_ONCE(jf_registry_hints[index]);
+
+	if (likely(hint && addr - hint->start < hint->size))
+		return hint;
+	return jf_registry_may_hold(addr) ? jf_registry_search(addr) : NULL;
+}
+
+struct jf_region *jf_registry_get(const struct module *owner, unsigned long start);
+bool jf_registry_holds(const struct jf_region *region);
+unsigned long jf_registry_count(void);
+unsigned long jf_registry_bytes(void);
+void jf_registry_start_clock(void);
+u64 jf_registry_clock_start(void);
+
+/* What becomes of a region that has the same owner and start as a new one. */
+enum jf_existing {
+	JF_KEEP,	/* it stays, and the new one is refused */
+	JF_REPLACE,	/* it dies, and new code is born */
+	JF_AMEND,	/* the code is the same, and only its description is new */
+};
+
+/* Writers: any context but NMI.  The registry takes its own reference. */
+int jf_registry_add(struct jf_region *region, enum jf_existing existing);
+int jf_registry_swap(struct jf_region *old, struct jf_region *region);
+unsigned int jf_registry_remove(const struct module *owner, unsigned long start,
+				unsigned long last);
+unsigned int jf_registry_remove_all(const struct module *owner);
+
+#endif /* _JF_REGISTRY_H */

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Errors, memory, and small files. */
+#include <ctype.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tool/base/print.h"
+
+/* Returns the message, until the next call. */
+static const char *complain(const char *format, va_list args)
+{
+	static char message[8192];
+
+	vsnprintf(message, sizeof(message), format, args);
+	fputs("jitframe: ", stderr);
+	put_text(stderr, message);
+	fputc('\n', stderr);
+	return message;
+}
+
+void fail(enum status status, const char *format, ...)
+{
+	const char *message;
+	va_list args;
+
+	va_start(args, format);
+	message = complain(format, args);
+	va_end(args);
+	if (options.json && !json_is_open()) {
+		json_open(NULL, '{');
+		json_string("error", message);
+		json_close('}');
+	}
+	exit(status);
+}
+
+void warn(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	complain(format, args);
+	va_end(args);
+}
+
+void *checked(void *memory)
+{
+	if (!memory)
+		fail(STATUS_FAILED, "out of memory");
+	return memory;
+}
+
+void *zalloc(size_t count, size_t size)
+{
+	return checked(calloc(count ?: 1, size));
+}
+
+char *format_text(const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	if (vasprintf(&text, format, args) < 0)
+		text = NULL;
+	va_end(args);
+	return checked(text);
+}
+
+/* Make room for a zeroed element after @count.  An array's room is a power of two. */
+void *grow(void *array, size_t count, size_t size)
+{
+	if (!(count & (count - 1)))
+		array = checked(reallocarray(array, count ? 2 * count : 1, size));
+	memset((char *)array + count * size, 0, size);
+	return array;
+}
+
+/* A whole file, or NULL with errno set. */
+char *read_text(const char *path)
+{
+	FILE *file = fopen(path, "re");
+	char *text = NULL;
+	size_t room = 0;
+	ssize_t size;
+	int err;
+
+	if (!file)
+		return NULL;
+	size = getdelim(&text, &room, '\0', file);
+	err = ferror(file) ? errno : feof(file) ? 0 : EILSEQ;
+	fclose(file);
+	if (!err && size >= 0)
+		return text;
+	free(text);
+	errno = err;
+	return err ? NULL : zalloc(1, 1);
+}
+
+long read_number(const char *path, long otherwise)
+{
+	char *text = read_text(path);
+	long value = text ? atol(text) : otherwise;
+
+	free(text);
+	return value;
+}
+
+/* Seconds with up to nine decimals, as nanoseconds. */
+bool parse_time(const char *text, uint64_t *time)
+{
+	size_t digits = strspn(text, "0123456789");
+	uint64_t unit = NSEC_PER_SEC;
+
+	if (!digits || digits > 10)
+		return false;
+	*time = strtoull(text, NULL, 10) * unit;
+	text += digits;
+	if (*text == '.')
+		while (isdigit((unsigned char)*++text) && (unit /= 10))
+			*time += (*text - '0') * unit;
+	return !*text;
+}
+
+/* Cut @line at its blanks, and return how many fields there are, or @max + 1 for too many. */
+size_t split(char *line, char **fields, size_t max)
+{
+	size_t count = 0;
+	char *field;
+
+	while ((field = strsep(&line, " \t\r"))) {
+		if (!*field)
+			continue;
+		if (count == max)
+			return max + 1;
+		fields[count++] = field;
+	}
+	return count;
+}

@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0
+/* DWARF 4 for the regions: call-frame information from the rows, and the source lines. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "tool/elf/format.h"
+#include "tool/base/print.h"
+
+enum { DW_RDX = 1, DW_RBP = 6, DW_RSP = 7, DW_RIP = 16 };
+
+enum {
+	DW_CFA_nop = 0x00, DW_CFA_advance_loc4 = 0x04, DW_CFA_same_value = 0x08,
+	DW_CFA_def_cfa = 0x0c, DW_CFA_val_expression = 0x16, DW_CFA_offset = 0x80,
+	DW_OP_const8u = 0x0e, DW_OP_plus = 0x22, DW_OP_breg0 = 0x70,
+	DW_TAG_compile_unit = 0x11, DW_TAG_subprogram = 0x2e,
+	DW_AT_name = 0x03, DW_AT_stmt_list = 0x10, DW_AT_low_pc = 0x11, DW_AT_high_pc = 0x12,
+	DW_AT_language = 0x13, DW_AT_external = 0x3f, DW_LANG_C99 = 0x0c,
+	DW_FORM_addr = 0x01, DW_FORM_data4 = 0x06, DW_FORM_string = 0x08, DW_FORM_data1 = 0x0b,
+	DW_FORM_sec_offset = 0x17, DW_FORM_flag_present = 0x19,
+	DW_LNS_copy = 1, DW_LNS_advance_pc = 2, DW_LNS_advance_line = 3, DW_LNS_set_file = 4,
+	DW_LNE_end_sequence = 1, DW_LNE_set_address = 2,
+};
+
+enum { ABBREV_UNIT = 1, ABBREV_FUNCTION };
+
+#define WORD	8
+
+#define put_bytes(to, ...)						\
+({									\
+	const uint8_t list[] = { __VA_ARGS__ };				\
+									\
+	fwrite(list, 1, sizeof(list), (to)->file);			\
+})
+
+static void put_fixed(struct bytes *to, uint64_t value, unsigned int size)
+{
+	for (; size; size--, value >>= 8)
+		put_bytes(to, value);
+}
+
+/* A value that isn't negative can be read as signed or as unsigned LEB128. */
+static void put_leb(struct bytes *to, int64_t value)
+{
+	for (; value < -64 || value >= 64; value >>= 7)
+		put_bytes(to, value | 0x80);
+	put_bytes(to, value & 0x7f);
+}
+
+static void put_string(struct bytes *to, const char *text)
+{
+	put_name(to->file, text);
+	put_bytes(to, 0);
+}
+
+/* Append @part after its length, and free it. */
+static void put_part(struct bytes *to, struct bytes *part)
+{
+	bytes_close(part);
+	put_fixed(to, part->size, 4);
+	fwrite(part->data, 1, part->size, to->file);
+	free(part->data);
+}
+
+static void put_frame_entry(struct bytes *frame, struct bytes *entry)
+{
+	while ((ftell(entry->file) + 4) % WORD)
+		put_bytes(entry, DW_CFA_nop);
+	put_part(frame, entry);
+}
+
+static void put_common_entry(struct bytes *frame)
+{
+	struct bytes entry;
+
+	bytes_open(&entry);
+	put_fixed(&entry, UINT32_MAX, 4);
+	put_bytes(&entry, 1, '\0', 1);	/* version, augmentation, code alignment */
+	put_leb(&entry, -WORD);
+	put_bytes(&entry, DW_RIP);
+	put_frame_entry(frame, &entry);
+}
+
+/*
+ * A detour has no return address.  A debugger looks a caller up one byte before
+ * its address, so we give the address after the first byte of the interrupted code.
+ */
+static void put_return_rule(struct bytes *entry, const struct region *region, const struct row *row)
+{
+	if (row->entry == ENTRY_CALL) {
+		put_bytes(entry, DW_CFA_offset | DW_RIP, 1);
+	} else if (row->entry == ENTRY_DETOUR) {
+		put_bytes(entry, DW_CFA_val_expression, DW_RIP, 1 + WORD, DW_OP_const8u);
+		put_fixed(entry, row->origin + 1, WORD);
+	} else {
+		put_bytes(entry, DW_CFA_val_expression, DW_RIP, 4 + WORD, DW_OP_const8u);
+		put_fixed(entry, row->origin + 1 - (region->start + row->offset), WORD);
+		put_bytes(entry, DW_OP_breg0 + DW_RIP, 0, DW_OP_plus);
+	}
+}
+
+static void put_rules(struct bytes *entry, const struct region *region, const struct row *row)
+{
+	static const uint8_t bases[NR_BASES] = { DW_RSP, DW_RBP, DW_RDX };
+
+	put_bytes(entry, DW_CFA_def_cfa, bases[row->base]);
+	put_leb(entry, row->cfa);
+	if (row->bp) {
+		put_bytes(entry, DW_CFA_offset | DW_RBP);
+		put_leb(entry, -row->bp / WORD);
+	} else {
+		put_bytes(entry, DW_CFA_same_value, DW_RBP);
+	}
+	put_return_rule(entry, region, row);
+}
+
+/* One entry for each run of known rows: where we don't know, the file says nothing. */
+static void put_frames(struct bytes *frame, const struct region *region)
+{
+	const struct row *end = region->rows + region->nr_rows, *first, *last, *row;
+	struct bytes entry;
+
+	for (first = region->rows; first < end; first = last + 1) {
+		last = first;
+		if (first->unknown)
+			continue;
+		while (last + 1 < end && !last[1].unknown)
+			last++;
+
+		bytes_open(&entry);
+		put_fixed(&entry, 0, 4);
+		put_fixed(&entry, region->start + first->offset, WORD);
+		put_fixed(&entry, row_end(region, last) - first->offset, WORD);
+		for (row = first; row <= last; row++) {
+			if (row > first) {
+				put_bytes(&entry, DW_CFA_advance_loc4);
+				put_fixed(&entry, row->offset - row[-1].offset, 4);
+			}
+			put_rules(&entry, region, row);
+		}
+		put_frame_entry(frame, &entry);
+	}
+}
+
+/* The file's number, from 1.  A new one is added to @header. */
+static size_t file_number(struct bytes *header, const char ***files, size_t *count,
+			  const char *file)
+{
+	size_t i;
+
+	for (i = 0; i < *count; i++)
+		if (!strcmp((*files)[i], file))
+			return i + 1;
+	*append(*files, *count) = file;
+	put_string(header, file);
+	put_bytes(header, 0, 0, 0);	/* directory, time, size */
+	return *count;
+}
+
+static void put_lines(struct bytes *to, const struct region *region)
+{
+	const struct program *program = &region->program;
+	struct bytes unit, header, steps;
+	struct line last = { .number = 1 };
+	const char **files = NULL;
+	size_t nr_files = 0, i;
+
+	bytes_open(&header);
+	/* The instruction's size, operations in it, is_stmt, and the unused special opcodes. */
+	put_bytes(&header, 1, 1, 1, 0, 1);
+	/* The standard opcodes with their numbers of operands, and no directories. */
+	put_bytes(&header, 13, 0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1, 0);
+
+	bytes_open(&steps);
+	put_bytes(&steps, 0, 1 + WORD, DW_LNE_set_address);
+	put_fixed(&steps, region->start, WORD);
+	for (i = 0; i < program->nr_lines; last = program->lines[i++]) {
+		const struct line *line = &program->lines[i];
+
+		put_bytes(&steps, DW_LNS_set_file);
+		put_leb(&steps, file_number(&header, &files, &nr_files, line->file));
+		put_bytes(&steps, DW_LNS_advance_pc);
+		put_leb(&steps, line->offset - last.offset);
+		put_bytes(&steps, DW_LNS_advance_line);
+		put_leb(&steps, (int64_t)line->number - last.number);
+		put_bytes(&steps, DW_LNS_copy);
+	}
+	put_bytes(&steps, DW_LNS_advance_pc);
+	put_leb(&steps, region->end - region->start - last.offset);
+	put_bytes(&steps, 0, 1, DW_LNE_end_sequence);
+	put_bytes(&header, 0);
+	bytes_close(&steps);
+
+	bytes_open(&unit);
+	put_fixed(&unit, 4, 2);
+	put_part(&unit, &header);
+	fwrite(steps.data, 1, steps.size, unit.file);
+	put_part(to, &unit);
+	free(steps.data);
+	free(files);
+}
+
+static void put_abbreviations(struct bytes *abbrev)
+{
+	put_bytes(abbrev, ABBREV_UNIT, DW_TAG_compile_unit, true, DW_AT_name, DW_FORM_string,
+		  DW_AT_low_pc, DW_FORM_addr, DW_AT_high_pc, DW_FORM_data4,
+		  DW_AT_language, DW_FORM_data1, DW_AT_stmt_list, DW_FORM_sec_offset, 0, 0);
+	put_bytes(abbrev, ABBREV_FUNCTION, DW_TAG_subprogram, false, DW_AT_name, DW_FORM_string,
+		  DW_AT_low_pc, DW_FORM_addr, DW_AT_high_pc, DW_FORM_data4,
+		  DW_AT_external, DW_FORM_flag_present, 0, 0);
+	put_bytes(abbrev, 0);
+}
+
+static void put_named_range(struct bytes *unit, uint8_t abbrev, const char *name,
+			    const struct region *region)
+{
+	put_bytes(unit, abbrev);
+	put_string(unit, name);
+	put_fixed(unit, region->start, WORD);
+	put_fixed(unit, region->end - region->start, 4);
+}
+
+/* Debuggers find lines only through a compilation unit. */
+static void put_unit(struct dwarf *dwarf, const struct region *region)
+{
+	struct bytes unit;
+
+	bytes_open(&unit);
+	put_fixed(&unit, 4, 2);
+	put_fixed(&unit, 0, 4);
+	put_bytes(&unit, WORD);
+	put_named_range(&unit, ABBREV_UNIT, region->program.lines->file, region);
+	put_bytes(&unit, DW_LANG_C99);
+	put_fixed(&unit, ftell(dwarf->line.file), 4);
+	put_named_range(&unit, ABBREV_FUNCTION, region->name, region);
+	put_bytes(&unit, 0);
+	put_part(&dwarf->info, &unit);
+	put_lines(&dwarf->line, region);
+}
+
+/* @dwarf's sections are open, and the regions' programs are known. */
+void make_dwarf(const struct table *table, struct dwarf *dwarf)
+{
+	size_t i;
+
+	put_common_entry(&dwarf->frame);
+	put_abbreviations(&dwarf->abbrev);
+	for (i = 0; i < table->nr_living; i++) {
+		put_frames(&dwarf->frame, &table->living[i]);
+		if (table->living[i].program.nr_lines)
+			put_unit(dwarf, &table->living[i]);
+	}
+}

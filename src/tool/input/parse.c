@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From the texts of docs/formats.md to a table.  Nothing in them is trusted. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <jitframe/layout.h>
+
+#include "tool/base/print.h"
+#include "tool/table/table.h"
+
+#define MAX_FIELDS	32
+#define BYTE_ORDER_MARK	"\xef\xbb\xbf"
+
+const char *const base_names[NR_BASES] = { "sp", "bp", "dx" };
+const char *const entry_names[NR_ENTRIES] = { "call", "detour", "copy" };
+const char *const lineless_names[NR_LINELESS] = {
+	"-", "not-a-program", "no-btf", "freed", "no-access", "not-recorded",
+};
+
+struct parser {
+	struct table *table;
+	enum text text;
+	size_t line;
+	char *fields[MAX_FIELDS];
+	size_t nr_fields;
+	struct region *region;	/* the one that indented lines belong to */
+};
+
+static void expect(const struct parser *p, bool condition, const char *what)
+{
+	if (!condition)
+		fail(STATUS_FAILED, "%s is damaged: line %zu of its %s lacks %s; make it again",
+		     p->table->source.path, p->line, text_names[p->text], what);
+}
+
+static uint64_t value_of(const struct parser *p, const char *text, int base, uint64_t max)
+{
+	uint64_t value;
+	char *end;
+
+	errno = 0;
+	value = strtoull(text, &end, base);
+	expect(p, *text != '-' && end != text && !*end && !errno && value <= max, "a valid number");
+	return value;
+}
+
+static int index_in(const struct parser *p, const char *word, const char *const *words, int count)
+{
+	while (count-- && strcmp(word, words[count]))
+		continue;
+	expect(p, count >= 0, "a known word");
+	return count;
+}
+
+static bool is_none(const char *field)
+{
+	return !strcmp(field, "-");
+}
+
+/* Such a word is safe to print as it is. */
+static const char *word(const struct parser *p, const char *field)
+{
+	expect(p, !field[strspn(field, "abcdefghijklmnopqrstuvwxyz0123456789-")], "a plain word");
+	return field;
+}
+
+static uint64_t time_in(const struct parser *p, const char *field)
+{
+	uint64_t time = 0;
+
+	expect(p, is_none(field) || parse_time(field, &time), "a valid time");
+	return time;
+}
+
+static char *after(const struct parser *p, char *field, const char *prefix)
+{
+	expect(p, !strncmp(field, prefix, strlen(prefix)), prefix);
+	return field + strlen(prefix);
+}
+
+/* Cut @field at @separator, and return the rest. */
+static char *cut(const struct parser *p, char *field, const char *separator)
+{
+	strsep(&field, separator);
+	expect(p, field, separator);
+	return field;
+}
+
+/* Later versions may add columns before the name. */
+static void parse_region(struct parser *p, struct region *region, size_t nr_columns, size_t id)
+{
+	expect(p, p->nr_fields >= nr_columns, "some columns");
+	region->end = value_of(p, cut(p, p->fields[0], "-"), 16, UINT64_MAX);
+	region->start = value_of(p, p->fields[0], 16, UINT64_MAX);
+	if (region->start || region->end)
+		expect(p, region->start && region->start < region->end &&
+		       region->end - region->start <= JITFRAME_MAX_SIZE, "a valid range");
+	else
+		p->table->hidden = true;
+	region->kind = word(p, p->fields[1]);
+	region->id = is_none(p->fields[id]) ? 0 : value_of(p, p->fields[id], 10, UINT32_MAX);
+	region->born = time_in(p, p->fields[id + 1]);
+	region->name = unescape(p->fields[p->nr_fields - 1]);
+}
+
+static void parse_dead(struct parser *p)
+{
+	struct region *region = append(p->table->dead, p->table->nr_dead);
+
+	parse_region(p, region, 6, 2);
+	region->died = time_in(p, p->fields[4]);
+	expect(p, region->died, "a time of death");
+}
+
+static void parse_living(struct parser *p)
+{
+	uint64_t last_end = p->region ? p->region->end : 0;
+
+	expect(p, !p->region || p->region->nr_rows, "the rows of the region before it");
+	p->region = append(p->table->living, p->table->nr_living);
+	parse_region(p, p->region, 7, 3);
+	expect(p, !p->region->start || p->region->start >= last_end, "a range above the last");
+	p->region->layout = word(p, p->fields[2]);
+	p->region->owner = unescape(p->fields[5]);
+}
+
+static uint32_t parse_offset(const struct parser *p, size_t nr_columns)
+{
+	expect(p, p->region, "a region to belong to");
+	expect(p, p->nr_fields >= nr_columns, "some columns");
+	return value_of(p, after(p, p->fields[0], "+"), 16, p->region->end - p->region->start - 1);
+}
+
+static void parse_row(struct parser *p)
+{
+	uint32_t offset = parse_offset(p, 3);
+	struct row *row = append(p->region->rows, p->region->nr_rows);
+	char *base, *bp;
+
+	expect(p, row == p->region->rows ? !offset : offset > row[-1].offset, "a rising offset");
+	row->offset = offset;
+	if (!strcmp(p->fields[1], "unknown")) {
+		row->unknown = word(p, p->fields[2]);
+		return;
+	}
+	base = after(p, p->fields[1], "cfa=");
+	row->cfa = value_of(p, cut(p, base, "+"), 10, JITFRAME_MAX_FRAME);
+	row->base = index_in(p, base, base_names, NR_BASES);
+	bp = after(p, p->fields[2], "bp=");
+	if (strcmp(bp, "same"))
+		row->bp = -(int)value_of(p, after(p, bp, "cfa-"), 10, JITFRAME_MAX_FRAME);
+	if (p->nr_fields > 3) {
+		row->origin = value_of(p, cut(p, p->fields[3], "="), 16, UINT64_MAX);
+		row->entry = index_in(p, p->fields[3], entry_names, NR_ENTRIES);
+	}
+}
+
+static char *own_name(char *field)
+{
+	return is_none(field) ? NULL : checked(strdup(unescape(field)));
+}
+
+static void parse_program(struct parser *p)
+{
+	expect(p, p->nr_fields >= 4, "some columns");
+	p->region = living_at(p->table, value_of(p, p->fields[0], 16, UINT64_MAX));
+	expect(p, p->region && !p->region->program.known, "the address of a region");
+	p->region->program = (struct program){
+		.known = true,
+		.type = own_name(p->fields[1]),
+		.target = own_name(p->fields[2]),
+		.lineless = index_in(p, p->fields[3], lineless_names, NR_LINELESS),
+	};
+}
+
+static void parse_line(struct parser *p)
+{
+	uint32_t offset = parse_offset(p, 5);
+	struct program *program = &p->region->program;
+	struct line *line = append(program->lines, program->nr_lines);
+
+	expect(p, line == program->lines || offset > line[-1].offset, "a rising offset");
+	*line = (struct line){
+		.offset = offset,
+		.number = value_of(p, p->fields[1], 10, UINT32_MAX),
+		.column = value_of(p, p->fields[2], 10, UINT32_MAX),
+		.file = own_name(p->fields[3]) ?: zalloc(1, 1),
+		.text = own_name(p->fields[4]) ?: zalloc(1, 1),
+	};
+}
+
+static void parse_text(struct table *table, enum text text, void (*outer)(struct parser *p),
+		       void (*indented)(struct parser *p))
+{
+	struct parser p = { .table = table, .text = text };
+	char *rest = checked(strdup(table->source.texts[text] ?: "")), *line;
+
+	table->strings[text] = rest;
+	if (!strncmp(rest, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+		rest += strlen(BYTE_ORDER_MARK);
+	while ((line = strsep(&rest, "\n"))) {
+		p.line++;
+		p.nr_fields = split(line, p.fields, MAX_FIELDS);
+		if (!p.nr_fields || *p.fields[0] == '#')
+			continue;
+		expect(&p, rest && p.nr_fields <= MAX_FIELDS, "its end");
+		if (*p.fields[0] == '+')
+			indented(&p);
+		else
+			outer(&p);
+	}
+	if (text == TEXT_LAYOUTS)
+		expect(&p, p.region ? p.region->nr_rows : p.line > 1, "rows");
+}
+
+void parse_table(struct table *table)
+{
+	parse_text(table, TEXT_LAYOUTS, parse_living, parse_row);
+	parse_text(table, TEXT_HISTORY, parse_dead, parse_dead);
+	parse_text(table, TEXT_PROGRAMS, parse_program, parse_line);
+}

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Read the module's files, and say why when they can't be read. */
+#include <errno.h>
+#include <mntent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "tool/input/source.h"
+
+#define DEBUGFS	"/sys/kernel/debug"
+
+const char *const text_names[NR_TEXTS] = { "stats", "layouts", "history", "programs" };
+
+bool module_is_loaded(void)
+{
+	return !access("/sys/module/jitframe", F_OK);
+}
+
+static bool kernel_has_debugfs(void)
+{
+	char *types = read_text("/proc/filesystems");
+	bool found = !types || strstr(types, "\tdebugfs\n");
+
+	free(types);
+	return found;
+}
+
+static const char *module_directory(void)
+{
+	static char *directory;
+	const struct mntent *mount;
+	FILE *mounts;
+
+	if (!module_is_loaded())
+		fail(STATUS_NOT_LOADED, "the module isn't loaded: run 'modprobe jitframe'");
+	if (directory)
+		return directory;
+
+	mounts = setmntent("/proc/self/mounts", "r");
+	while (mounts && !directory && (mount = getmntent(mounts)))
+		if (!strcmp(mount->mnt_type, "debugfs"))
+			directory = format_text("%s/jitframe", mount->mnt_dir);
+	if (mounts)
+		endmntent(mounts);
+	if (directory)
+		return directory;
+	if (!kernel_has_debugfs())
+		fail(STATUS_FAILED, "this kernel has no debugfs: %s",
+		     "it needs CONFIG_DEBUG_FS, and debugfs=on on its command line");
+	fail(STATUS_FAILED, "debugfs isn't mounted: run 'mount -t debugfs none " DEBUGFS "'");
+}
+
+char *read_debugfs(const char *name)
+{
+	char *path = format_text("%s/%s", module_directory(), name);
+	char *text = read_text(path);
+
+	if (!text && (errno == EACCES || errno == EPERM) && geteuid())
+		fail(STATUS_FAILED, "only root can read %s: run this with sudo", path);
+	if (!text)
+		fail(STATUS_FAILED, "can't read %s: %m", path);
+	free(path);
+	return text;
+}
+
+/* A copy need have only the layouts. */
+static char *read_copy(enum text which)
+{
+	char *path = format_text("%s/%s", options.from, text_names[which]);
+	char *text = read_text(path);
+
+	if (!text && errno == EILSEQ)
+		fail(STATUS_FAILED, "%s isn't plain text: copy it again with cp", path);
+	if (!text && (errno != ENOENT || which == TEXT_LAYOUTS))
+		fail(STATUS_FAILED, "can't read %s: %m", path);
+	free(path);
+	return text;
+}
+
+/* The order matters: a region that dies meanwhile is in the history, and shows as a change. */
+void read_source(struct source *source)
+{
+	struct timespec now;
+	struct stat file;
+	enum text which;
+
+	*source = (struct source){ .path = options.from, .live = !options.from };
+	if (options.from && (stat(options.from, &file) || !S_ISDIR(file.st_mode))) {
+		read_export(source);
+		return;
+	}
+	for (which = 0; which < TEXT_PROGRAMS; which++)
+		source->texts[which] = source->live ? read_debugfs(text_names[which]) :
+						      read_copy(which);
+	if (source->live) {
+		clock_gettime(CLOCK_MONOTONIC, &now);
+		source->time = now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+		source->path = module_directory();
+	}
+}
+
+void free_source(struct source *source)
+{
+	enum text which;
+
+	for (which = 0; which < NR_TEXTS; which++)
+		free(source->texts[which]);
+}
+
+/* 0 if there is no such line. */
+uint64_t stat_value(const char *stats, const char *name)
+{
+	size_t length = strlen(name);
+	const char *line;
+
+	for (line = stats; line; line = strchr(line, '\n')) {
+		line += *line == '\n';
+		if (!strncmp(line, name, length) && line[length] == ' ')
+			return strtoull(line + length, NULL, 10);
+	}
+	return 0;
+}
+
+/* Has code been born or freed since @source was read? */
+bool source_has_changed(const struct source *source)
+{
+	static const char *const names[] = { "loaded_ns", "births", "deaths" };
+	bool changed = false;
+	char *stats;
+	size_t i;
+
+	if (!source->live)
+		return false;
+	stats = read_debugfs("stats");
+	for (i = 0; i < ARRAY_SIZE(names); i++)
+		changed |= stat_value(stats, names[i]) !=
+			   stat_value(source->texts[TEXT_STATS], names[i]);
+	free(stats);
+	return changed;
+}
+
+/* @level is in square brackets. */
+bool is_locked_down(const char *level)
+{
+	char *levels = read_text("/sys/kernel/security/lockdown");
+	bool found = levels && strstr(levels, level);
+
+	free(levels);
+	return found;
+}
+
+/* The cause, and the cure. */
+const char *why_addresses_are_hidden(void)
+{
+	if (options.from)
+		return "the copy was made without them, so make it again where they are shown";
+	if (is_locked_down("[confidentiality]"))
+		return "the kernel is locked down, so boot it without lockdown=confidentiality";
+	if (read_number("/proc/sys/kernel/kptr_restrict", 0) > 1)
+		return "run 'sysctl kernel.kptr_restrict=1'";
+	if (read_number("/proc/sys/net/core/bpf_jit_harden", 0))
+		return "run 'sysctl net.core.bpf_jit_harden=0'";
+	if (read_number("/proc/sys/net/core/bpf_jit_kallsyms", 1) != 1)
+		return "run 'sysctl net.core.bpf_jit_kallsyms=1'";
+	return "this process needs CAP_SYSLOG";
+}

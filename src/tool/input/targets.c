@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Attach targets: from a program itself, from links, and from processes' perf events. */
+#include <glob.h>
+#include <inttypes.h>
+#include <net/if.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <bpf/btf.h>
+#include <bpf/libbpf.h>
+
+#include "tool/input/targets.h"
+
+#define MAX_NAME	512
+
+/* In a trampoline's key: the upper half is a BTF object's id, and not a program's. */
+#define KEY_IN_KERNEL	0x80000000U
+
+static struct attachment {
+	__u32 program;
+	char *target;
+} *attachments;
+static size_t nr_attachments;
+static bool collected;
+
+/* It closes @fd. */
+bool get_info(int fd, void *info, __u32 size)
+{
+	bool ok = fd >= 0 && !bpf_obj_get_info_by_fd(fd, info, &size);
+
+	if (fd >= 0)
+		close(fd);
+	return ok;
+}
+
+/* The name of type @type in the BTF object @id, or NULL. */
+static char *type_name(__u32 id, __u32 type)
+{
+	static struct btf *vmlinux;
+	char object[MAX_NAME] = "", *name = NULL;
+	struct bpf_btf_info info = { .name = (uintptr_t)object, .name_len = sizeof(object) };
+	const struct btf_type *found;
+	struct btf *btf;
+
+	if (!get_info(bpf_btf_get_fd_by_id(id), &info, sizeof(info)))
+		return NULL;
+	if (info.kernel_btf && !vmlinux)
+		vmlinux = btf__load_vmlinux_btf();
+	if (info.kernel_btf && (!vmlinux || !strcmp(object, "vmlinux")))
+		btf = vmlinux;
+	else
+		btf = btf__load_from_kernel_by_id_split(id, info.kernel_btf ? vmlinux : NULL);
+
+	found = btf ? btf__type_by_id(btf, type) : NULL;
+	if (found)
+		name = checked(strdup(btf__name_by_offset(btf, found->name_off) ?: ""));
+	if (btf != vmlinux)
+		btf__free(btf);
+	return name;
+}
+
+static char *function_in_program(__u32 id, __u32 type)
+{
+	struct bpf_prog_info info = {};
+	char *function = NULL, *target;
+
+	if (get_info(bpf_prog_get_fd_by_id(id), &info, sizeof(info)))
+		function = type_name(info.btf_id, type);
+	target = format_text("prog:%u:%s", id, function ?: "?");
+	free(function);
+	return target;
+}
+
+char *trampoline_target(const char *name)
+{
+	uint64_t key;
+
+	if (sscanf(name, "bpf_trampoline_%" SCNu64, &key) != 1)
+		return NULL;
+	if (key & KEY_IN_KERNEL)
+		return type_name(key >> 32, key & (KEY_IN_KERNEL - 1));
+	return function_in_program(key >> 32, (__u32)key);
+}
+
+static void add(__u32 program, char *target)
+{
+	if (target)
+		*append(attachments, nr_attachments) = (struct attachment){ program, target };
+}
+
+static char *raw_tracepoint_target(__u32 id)
+{
+	char name[MAX_NAME] = "";
+	struct bpf_link_info info = {
+		.raw_tracepoint = { .tp_name = (uintptr_t)name, .tp_name_len = sizeof(name) },
+	};
+
+	if (!get_info(bpf_link_get_fd_by_id(id), &info, sizeof(info)))
+		return NULL;
+	return format_text("raw_tracepoint:%s", name);
+}
+
+/* A program that is attached to a kernel function knows that itself. */
+static char *tracing_target(const struct bpf_link_info *link)
+{
+	struct bpf_prog_info info = {};
+
+	if (!get_info(bpf_prog_get_fd_by_id(link->prog_id), &info, sizeof(info)) ||
+	    info.attach_btf_obj_id)
+		return NULL;
+	return function_in_program(link->tracing.target_obj_id, link->tracing.target_btf_id);
+}
+
+static char *link_target(const struct bpf_link_info *link)
+{
+	char device[IF_NAMESIZE];
+
+	switch (link->type) {
+	case BPF_LINK_TYPE_RAW_TRACEPOINT:
+		return raw_tracepoint_target(link->id);
+	case BPF_LINK_TYPE_TRACING:
+		return tracing_target(link);
+	case BPF_LINK_TYPE_CGROUP:
+		return format_text("cgroup:%llu", link->cgroup.cgroup_id);
+	case BPF_LINK_TYPE_NETNS:
+		return format_text("netns:%u", link->netns.netns_ino);
+	case BPF_LINK_TYPE_XDP:
+		return format_text("xdp:%s", if_indextoname(link->xdp.ifindex, device) ?: "?");
+	case BPF_LINK_TYPE_PERF_EVENT:
+		return NULL;
+	default:
+		return format_text("link:%u", link->id);
+	}
+}
+
+static void add_perf_event(int pid, int fd)
+{
+	static const char *const types[] = {
+		[BPF_FD_TYPE_TRACEPOINT] = "tracepoint",
+		[BPF_FD_TYPE_KPROBE] = "kprobe",
+		[BPF_FD_TYPE_KRETPROBE] = "kretprobe",
+		[BPF_FD_TYPE_UPROBE] = "uprobe",
+		[BPF_FD_TYPE_URETPROBE] = "uretprobe",
+	};
+	__u32 size = MAX_NAME, program, type;
+	char name[MAX_NAME] = "";
+	__u64 offset, address;
+
+	if (bpf_task_fd_query(pid, fd, 0, name, &size, &program, &type, &offset, &address) ||
+	    type >= ARRAY_SIZE(types) || !types[type])
+		return;
+	if (offset || !*name)
+		add(program, format_text("%s:%s%s0x%llx", types[type], name, *name ? "+" : "",
+					 offset ?: address));
+	else
+		add(program, format_text("%s:%s", types[type], name));
+}
+
+static void add_perf_events(void)
+{
+	glob_t files;
+	int pid, fd;
+	size_t i;
+
+	if (glob("/proc/[0-9]*/fd/*", GLOB_NOSORT, NULL, &files))
+		return;
+	for (i = 0; i < files.gl_pathc; i++)
+		if (sscanf(files.gl_pathv[i], "/proc/%d/fd/%d", &pid, &fd) == 2)
+			add_perf_event(pid, fd);
+	globfree(&files);
+}
+
+static int compare(const void *left, const void *right)
+{
+	const struct attachment *a = left, *b = right;
+
+	if (a->program != b->program)
+		return a->program < b->program ? -1 : 1;
+	return a->target ? strcmp(a->target, b->target) : 0;
+}
+
+static void collect(void)
+{
+	__u32 id = 0;
+
+	while (!bpf_link_get_next_id(id, &id)) {
+		struct bpf_link_info link = {};
+
+		if (get_info(bpf_link_get_fd_by_id(id), &link, sizeof(link)))
+			add(link.prog_id, link_target(&link));
+	}
+	add_perf_events();
+	if (nr_attachments)
+		qsort(attachments, nr_attachments, sizeof(*attachments), compare);
+	collected = true;
+}
+
+/* Its targets, with commas between, or NULL. */
+char *program_target(const struct bpf_prog_info *info)
+{
+	const struct attachment key = { .program = info->id }, *first = NULL, *each;
+	char *targets;
+	size_t size;
+	FILE *list;
+
+	if (info->attach_btf_obj_id && info->attach_btf_id)
+		return type_name(info->attach_btf_obj_id, info->attach_btf_id);
+	if (!collected)
+		collect();
+	if (nr_attachments)
+		first = bsearch(&key, attachments, nr_attachments, sizeof(key), compare);
+	if (!first)
+		return NULL;
+	while (first > attachments && first[-1].program == info->id)
+		first--;
+
+	list = checked(open_memstream(&targets, &size));
+	for (each = first; each < attachments + nr_attachments && !compare(&key, each); each++)
+		if (each == first || compare(each - 1, each))
+			fprintf(list, "%s%s", each == first ? "" : ",", each->target);
+	fclose(list);
+	return checked(targets);
+}
+
+void forget_targets(void)
+{
+	while (nr_attachments)
+		free(attachments[--nr_attachments].target);
+	collected = false;
+}

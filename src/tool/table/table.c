@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Find regions by address, time and name. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "tool/table/table.h"
+
+static int by_start(const void *left, const void *right)
+{
+	const struct region *a = left, *b = right;
+
+	return (a->start > b->start) - (a->start < b->start);
+}
+
+/* How many of @regions start at or below @address. */
+static size_t count_up_to(const struct region *regions, size_t count, uint64_t address)
+{
+	size_t low = 0;
+
+	while (low < count) {
+		size_t middle = (low + count) / 2;
+
+		if (regions[middle].start <= address)
+			low = middle + 1;
+		else
+			count = middle;
+	}
+	return low;
+}
+
+struct region *living_at(const struct table *table, uint64_t address)
+{
+	size_t below = count_up_to(table->living, table->nr_living, address);
+
+	return below && address < table->living[below - 1].end ? &table->living[below - 1] : NULL;
+}
+
+static void index_dead(struct table *table)
+{
+	const char *stats = table->source.texts[TEXT_STATS];
+	uint64_t reach = 0;
+	size_t i;
+
+	table->complete_from = stat_value(stats, "loaded_ns");
+	if (stat_value(stats, "history_lost"))
+		table->complete_from = table->nr_dead ? table->dead[0].died : UINT64_MAX;
+	/* One user's old deaths can outlast another's newer ones. */
+	if (stat_value(stats, "history_lost_ns") > table->complete_from)
+		table->complete_from = stat_value(stats, "history_lost_ns");
+	if (table->nr_dead)
+		qsort(table->dead, table->nr_dead, sizeof(*table->dead), by_start);
+
+	for (i = 0; i < table->nr_dead; i++) {
+		struct region *dead = &table->dead[i], *same = living_at(table, dead->start);
+
+		/* It died between the readings of the two files. */
+		if (same && same->start == dead->start && same->born == dead->born) {
+			same->died = dead->died;
+			dead->end = dead->start;
+		}
+		reach = dead->end > reach ? dead->end : reach;
+		dead->reach = reach;
+	}
+}
+
+void read_table(struct table *table)
+{
+	*table = (struct table){};
+	read_source(&table->source);
+	parse_table(table);
+	if (!table->hidden)
+		index_dead(table);
+}
+
+void free_table(struct table *table)
+{
+	size_t i, j;
+
+	for (i = 0; i < table->nr_living; i++) {
+		struct program *program = &table->living[i].program;
+
+		for (j = 0; j < program->nr_lines; j++) {
+			free(program->lines[j].file);
+			free(program->lines[j].text);
+		}
+		free(program->lines);
+		free(program->type);
+		free(program->target);
+		free(table->living[i].rows);
+	}
+	for (i = 0; i < NR_TEXTS; i++)
+		free(table->strings[i]);
+	free(table->living);
+	free(table->dead);
+	free(table->by_name);
+	free_source(&table->source);
+	forget_programs();
+}
+
+void need_addresses(const struct table *table)
+{
+	if (table->hidden)
+		fail(STATUS_FAILED, "addresses are hidden: %s", why_addresses_are_hidden());
+}
+
+static bool outlived(const struct region *a, const struct region *b)
+{
+	return !b || !a->died || (b->died && a->died > b->died);
+}
+
+static void consider(struct match *match, struct region *region)
+{
+	const struct region *earlier = region;
+
+	if (options.has_time) {
+		if (lived_at(region, options.time) && outlived(region, match->region))
+			match->region = region;
+		return;
+	}
+	if (outlived(region, match->region)) {
+		earlier = match->region;
+		match->region = region;
+	}
+	if (!earlier)
+		return;
+	match->nr_earlier++;
+	if (outlived(earlier, match->earlier))
+		match->earlier = earlier;
+}
+
+/* The region at @address at the time of --at; without that, the last one that was there. */
+struct match look_up(const struct table *table, uint64_t address)
+{
+	size_t below = count_up_to(table->dead, table->nr_dead, address);
+	struct region *living = living_at(table, address);
+	struct match match = {};
+
+	if (living)
+		consider(&match, living);
+	while (below-- && address < table->dead[below].reach)
+		if (address < table->dead[below].end)
+			consider(&match, &table->dead[below]);
+	return match;
+}
+
+static int by_name(const void *left, const void *right)
+{
+	const struct region *const *a = left, *const *b = right;
+
+	return strcmp((*a)->name, (*b)->name) ?: by_start(*a, *b);
+}
+
+/* How many names sort before @name, or with @or_equal, not after it. */
+static size_t count_before(const struct table *table, const char *name, bool or_equal)
+{
+	size_t low = 0, high = table->nr_living;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (strcmp(table->by_name[middle]->name, name) < or_equal)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+struct region **living_named(struct table *table, const char *name, size_t *count)
+{
+	size_t i;
+
+	if (!table->by_name) {
+		table->by_name = zalloc(table->nr_living, sizeof(*table->by_name));
+		for (i = 0; i < table->nr_living; i++)
+			table->by_name[i] = &table->living[i];
+		qsort(table->by_name, table->nr_living, sizeof(*table->by_name), by_name);
+	}
+	i = count_before(table, name, false);
+	*count = count_before(table, name, true) - i;
+	return table->by_name + i;
+}

@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The regions, living and dead, with what is known of their programs. */
+#ifndef _JF_TABLE_H
+#define _JF_TABLE_H
+
+#include "tool/input/source.h"
+
+enum base { BASE_SP, BASE_BP, BASE_DX, NR_BASES };
+enum entry { ENTRY_CALL, ENTRY_DETOUR, ENTRY_COPY, NR_ENTRIES };
+
+/* Why a region has no source lines. */
+enum lineless { HAS_LINES, NOT_A_PROGRAM, NO_BTF, FREED, NO_ACCESS, NOT_RECORDED, NR_LINELESS };
+
+extern const char *const base_names[NR_BASES];
+extern const char *const entry_names[NR_ENTRIES];
+extern const char *const lineless_names[NR_LINELESS];
+
+struct row {
+	uint32_t offset;
+	const char *unknown;	/* the reason; if NULL, the rest is valid */
+	enum base base;
+	int cfa;
+	int bp;			/* 0 if the caller's is still in rbp */
+	enum entry entry;
+	uint64_t origin;
+};
+
+struct line {
+	uint32_t offset;
+	uint32_t number;
+	uint32_t column;
+	char *file;
+	char *text;
+};
+
+/* A region owns its strings and its lines. */
+struct program {
+	bool known;
+	char *type;
+	char *target;
+	enum lineless lineless;
+	struct line *lines;	/* by offset */
+	size_t nr_lines;
+};
+
+struct region {
+	uint64_t start, end;	/* 0 if hidden */
+	uint64_t born, died;	/* 0 for before the module was loaded, and for not yet */
+	uint32_t id;
+	const char *kind, *layout, *owner, *name;
+	struct row *rows;
+	size_t nr_rows;
+	struct program program;	/* see program_of() */
+	uint64_t reach;		/* the highest end among the dead that start no higher */
+};
+
+struct table {
+	struct source source;
+	char *strings[NR_TEXTS];	/* the texts, cut up */
+	struct region *living, *dead;	/* by start */
+	size_t nr_living, nr_dead;
+	struct region **by_name;	/* the living */
+	bool hidden;
+	uint64_t complete_from;		/* every region that lived since then is here */
+};
+
+struct match {
+	struct region *region;		/* or NULL */
+	const struct region *earlier;	/* the last that was there before it, or NULL */
+	size_t nr_earlier;
+};
+
+void read_table(struct table *table);
+void parse_table(struct table *table);
+void free_table(struct table *table);
+void need_addresses(const struct table *table);
+
+struct region *living_at(const struct table *table, uint64_t address);
+struct match look_up(const struct table *table, uint64_t address);
+struct region **living_named(struct table *table, const char *name, size_t *count);
+
+const struct program *program_of(const struct table *table, struct region *region);
+const struct line *line_at(const struct program *program, uint32_t offset);
+const char *why_no_line(const struct program *program);
+void forget_programs(void);
+
+static inline uint32_t row_end(const struct region *region, const struct row *row)
+{
+	return row + 1 < region->rows + region->nr_rows ? row[1].offset :
+							  region->end - region->start;
+}
+
+static inline bool lived_at(const struct region *region, uint64_t time)
+{
+	return region->born <= time && (!region->died || time <= region->died);
+}
+
+#endif /* _JF_TABLE_H */
