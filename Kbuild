@@ -1,19 +1,27 @@
 # SPDX-License-Identifier: GPL-2.0
 obj-m := jitframe.o
 
-jitframe-y := $(addprefix src/, \
-	api/api.o api/check.o api/derive.o api/worker.o arch/x86/hook/attach.o \
-	arch/x86/layout/decode.o arch/x86/layout/state.o arch/x86/providers/kprobes.o \
-	arch/x86/registry/step.o base/stats.o compat/bpf.o compat/imports.o compat/kernel.o \
-	debugfs/blockers.o debugfs/debugfs.o debugfs/examine.o debugfs/history.o \
-	debugfs/regions.o hook/symbols.o layout/layout.o main.o providers/bpf_prog.o \
-	providers/bpf_trampoline.o providers/ftrace.o providers/provider.o registry/history.o \
-	registry/perf.o registry/region.o registry/registry.o registry/root.o watch/sites.o)
-jitframe-$(CONFIG_UNWINDER_ORC) += src/arch/x86/hook/orc.o
-jitframe-$(CONFIG_UNWINDER_FRAME_POINTER) += src/arch/x86/hook/frame_pointer.o
+# The layers, from the top: see docs/architecture.md.
+jitframe-y := src/main.o \
+	$(addprefix src/debugfs/, blockers.o debugfs.o examine.o history.o lists.o regions.o) \
+	$(addprefix src/hook/, hook.o symbols.o trust.o) \
+	$(addprefix src/providers/, all.o bpf_prog.o bpf_trampoline.o ftrace.o provider.o) \
+	$(addprefix src/api/, api.o check.o derive.o owners.o worker.o) \
+	$(addprefix src/registry/, history.o perf.o region.o registry.o root.o rule.o) \
+	src/layout/layout.o \
+	src/watch/sites.o \
+	$(addprefix src/compat/, bpf.o btf.o ftrace.o imports.o kallsyms.o kprobes.o \
+		livepatch.o perf.o) \
+	src/base/stats.o
 
-ccflags-y := -I$(src)/include -I$(src)/src -I$(src)/src/arch/x86 \
-	-D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
+ifeq ($(wildcard $(src)/src/arch/$(SRCARCH)),)
+$(error jitframe has no port to $(SRCARCH))
+endif
+include $(src)/src/arch/$(SRCARCH)/Kbuild
+jitframe-y += $(addprefix src/arch/$(SRCARCH)/, $(cpu-y))
+
+ccflags-y := -I$(src)/include -I$(src)/src -I$(src)/src/arch/$(SRCARCH) \
+	-include $(src)/src/compat/version.h -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 
 # This code runs inside tracers' callbacks, and must not call them back.
 ccflags-remove-y := $(CC_FLAGS_FTRACE)

@@ -10,8 +10,9 @@ set -euo pipefail
 
 declare -A PACKAGES=(
 	[test]="build-essential clang libelf-dev zlib1g-dev pkgconf dwarves xz-utils cpio kmod rsync
-		busybox-static qemu-system-x86 linux-perf bpftrace bpfcc-tools libbpf-dev jq time"
-	[deb]="build-essential pkgconf libbpf-dev libelf-dev zlib1g-dev"
+		busybox-static qemu-system-x86 linux-perf bpftrace bpfcc-tools libbpf-dev jq time
+		libdw-dev"
+	[deb]="build-essential pkgconf libbpf-dev libelf-dev libdw-dev zlib1g-dev"
 	[debuggers]="gdb python3-drgn makedumpfile"
 	[install]="mmdebstrap git dpkg-dev"
 	[lint]="build-essential perl sparse shellcheck groff-base mypy"

@@ -1,40 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Loading and unloading, of this module and of those that own regions. */
+/* The order of starting and stopping. */
 #include <linux/module.h>
 
-#include "compat/imports.h"
-#include "watch/sites.h"
-#include "debugfs/debugfs.h"
-#include "registry/history.h"
-#include "hook/hook.h"
-#include "providers/provider.h"
-#include "registry/registry.h"
-#include "hook/symbols.h"
 #include "abi/version.h"
+#include "api/owners.h"
 #include "api/worker.h"
-
-static int on_module(struct notifier_block *block, unsigned long state, void *data)
-{
-	const struct module *module = data;
-	unsigned int left;
-
-	if (state != MODULE_STATE_GOING || module == THIS_MODULE)
-		return NOTIFY_DONE;
-	left = jf_registry_remove_all(module);
-	if (left)
-		pr_warn("%s is unloading with %u regions still registered; removed them\n",
-			module->name, left);
-	return NOTIFY_OK;
-}
-
-static struct notifier_block module_notifier = { .notifier_call = on_module };
+#include "compat/imports.h"
+#include "debugfs/debugfs.h"
+#include "hook/hook.h"
+#include "hook/symbols.h"
+#include "providers/all.h"
+#include "providers/provider.h"
+#include "registry/history.h"
+#include "registry/registry.h"
+#include "watch/sites.h"
 
 /* With the hook gone, nothing trusts the regions, and deaths may go unseen. */
 static void stop_watching(void)
 {
 	jf_sites_stop();
 	jf_hook_drain();
-	jf_providers_stop();
+	jf_rescan_stop();
 	jf_registry_remove_all(THIS_MODULE);
 	jf_worker_stop();
 	jf_history_exit();
@@ -67,9 +53,9 @@ static int __init jitframe_init(void)
 		stop_watching();
 		return err;
 	}
-	register_module_notifier(&module_notifier);
+	jf_owners_start();
 	has_debugfs = jf_debugfs_start();
-	pr_info("loaded: %lu regions, hook=%s%s\n", jf_registry_count(), jf_hook_mode(),
+	pr_info("loaded: %lu regions, hook=%s%s\n", jf_registry_count(), jf_hook_type_name(),
 		has_debugfs ? "" : ", no debugfs");
 	return 0;
 }
@@ -77,7 +63,7 @@ static int __init jitframe_init(void)
 static void __exit jitframe_exit(void)
 {
 	jf_debugfs_stop();
-	unregister_module_notifier(&module_notifier);
+	jf_owners_stop();
 	jf_hook_stop();
 	stop_watching();
 }

@@ -41,18 +41,36 @@ part_module()
 	run_depmod "$release"
 }
 
+# for_dkms C-TEXT: what it expands to, with the lists of src/abi.
+for_dkms()
+{
+	cpp -P -I src -I src/arch/x86 - <<<"$1" | tr -d '"' | xargs
+}
+
+fill_dkms_conf()
+{
+	local machines options major minor
+
+	machines=$(for_dkms $'#include "abi/cpu.h"\nJF_CPU_MACHINE|JF_CPU_PACKAGE')
+	read -r major minor < <(for_dkms $'#define JF_LINUX(a, b) a b\n#include "abi/needs.h"')
+	options=$(for_dkms '#define JF_OPTION(name) name
+		#define JF_NO_OPTION(name) !name
+		#include "abi/needs.h"')
+	sed -e "s/@VERSION@/$VERSION/; s/@MACHINES@/$machines/; s/@OPTIONS@/$options/" \
+	    -e "s/@MAJOR@/$major/; s/@MINORS@/$(seq -s '|' "$minor" 39)/" \
+	    -e "s/@LATER@/$(seq -s '|' $((major + 1)) 19)/" scripts/packaging/dkms.conf.in
+}
+
 part_dkms()
 {
-	local source=$DESTDIR/usr/src/jitframe-$VERSION file options
+	local source=$DESTDIR/usr/src/jitframe-$VERSION file
 
 	[[ $DESTDIR ]] || remove_dkms
 	find Kbuild include src -path src/tool -prune -o -type f \
 		\( -name '*.[ch]' -o -name Kbuild \) -print | while read -r file; do
 		install -D -m 644 "$file" "$source/$file"
 	done
-	options=$(sed -nE 's/^JF_OPTION\("(.*)"\);$/\1/p' src/abi/needs.h | xargs)
-	sed "s/@VERSION@/$VERSION/; s/@OPTIONS@/$options/" scripts/packaging/dkms.conf.in \
-		>"$source/dkms.conf"
+	fill_dkms_conf >"$source/dkms.conf"
 	install scripts/packaging/keep-symvers.sh "$source"
 	[[ $DESTDIR ]] || /usr/lib/dkms/common.postinst jitframe "$VERSION"
 }

@@ -9,7 +9,8 @@ TOOLS := $(KSRC)/tools
 
 ANALYSER := analyse.c $(wildcard $(TOP)/src/layout/*.c $(TOP)/src/arch/x86/layout/*.c) \
 	$(TOOLS)/arch/x86/lib/insn.c $(TOOLS)/arch/x86/lib/inat.c
-HEADERS := $(wildcard *.h $(TOP)/src/layout/*.h $(TOP)/include/jitframe/*.h)
+HEADERS := $(wildcard *.h $(TOP)/src/layout/*.h $(TOP)/src/arch/layout.h \
+	$(TOP)/src/arch/x86/layout/*.h $(TOP)/include/jitframe/*.h)
 SANITISERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 CFLAGS := -O1 -g -Wall -Werror -D_GNU_SOURCE -I$(TOP)/include -I$(TOP)/src -I$(TOP)/src/arch/x86 \
 	-isystem $(TOOLS)/include -isystem $(TOOLS)/arch/x86/include \

@@ -2,11 +2,10 @@
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
+#include <arch/layout.h>
 
 #include "analyse.h"
 #include "layout/layout.h"
-#include "layout/memo.h"
-#include "layout/state.h"
 
 static unsigned long changes;
 

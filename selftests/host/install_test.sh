@@ -21,6 +21,7 @@ cd "$results" || exit
 
 PACKAGES=base-files,base-passwd,bash,dash,coreutils,diffutils,findutils,grep,sed,gawk,gzip,tar
 PACKAGES+=,util-linux,dpkg,libc-bin,dkms,git,gcc,libc6-dev,pkgconf,libbpf-dev,libelf-dev,pahole
+PACKAGES+=,libdw-dev
 
 make_root()
 {

@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The exported functions; include/jitframe/jitframe.h documents them. */
 #include <linux/module.h>
+#include <arch/registry.h>
 
 #include "api/api.h"
 #include "api/check.h"
-#include "compat/kernel.h"
-#include "base/creator.h"
 #include "api/derive.h"
-#include "layout/layout.h"
-#include "base/memory.h"
-#include "registry/registry.h"
-#include "registry/step.h"
 #include "api/worker.h"
+#include "base/creator.h"
+#include "base/memory.h"
+#include "compat/ftrace.h"
+#include "layout/layout.h"
+#include "registry/registry.h"
 
 /* Take the caller's rows, or derive them. */
 static int get_rows(struct jf_derived *result, const struct jitframe_desc *desc, gfp_t gfp)
@@ -181,33 +181,16 @@ EXPORT_SYMBOL_GPL(jitframe_query);
 
 int jitframe_step(struct jitframe_frame *frame, unsigned long stack_end)
 {
-	enum jf_return kind = JF_AFTER_CALL;
-	struct jf_caller caller;
 	struct jf_rule rule;
 	enum jf_stat outcome;
-	unsigned long ip;
 
 	if (jf_ftrace_is_dead())
 		return -ENOENT;
-	outcome = jf_find_rule(frame->ip, frame->exact, &rule) ?:
-		  jf_apply_rule(&rule, frame, stack_end, &caller);
+	outcome = jf_find_rule(frame->ip, frame->exact, &rule) ?: jf_step(&rule, frame, stack_end);
 	if (outcome == JF_MISS_NO_REGION)
 		return -ENOENT;
 	if (outcome)
 		return outcome == JF_MISS_BAD_STACK ? -EFAULT : -ENODATA;
-
-	ip = rule.resume ?: jf_read_stack(caller.ip_slot);
-	if (!rule.resume && (rule.flags & JITFRAME_AT_ENTRY))
-		kind = jf_classify_return(ip);
-	if (kind == JF_EITHER)
-		return -ENODATA;
-
-	*frame = (struct jitframe_frame){
-		.ip = ip,
-		.sp = caller.sp,
-		.bp = caller.bp,
-		.exact = rule.resume || kind == JF_FIRST_BYTE,
-	};
 	return 0;
 }
 EXPORT_SYMBOL_GPL(jitframe_step);

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef _JF_API_H
-#define _JF_API_H
+#ifndef _JF_API_API_H
+#define _JF_API_API_H
 
 #include "registry/registry.h"
 
 int jf_register(const struct jitframe_desc *desc, enum jf_existing existing, uid_t creator,
 		gfp_t gfp);
 
-#endif /* _JF_API_H */
+#endif /* _JF_API_API_H */

@@ -2,10 +2,12 @@
 /* Refuse bad calls to the API, and say why. */
 #include <linux/ratelimit.h>
 #include <linux/uaccess.h>
+#include <arch/abi.h>
+#include <arch/registry.h>
 
 #include "api/check.h"
-#include "compat/kernel.h"
 #include "base/stats.h"
+#include "compat/kallsyms.h"
 
 #define REGION_FLAGS	(JITFRAME_REPLACE | JITFRAME_LISTED | JITFRAME_HARDENED | JITFRAME_AT_ENTRY)
 #define ROW_FLAGS	(JITFRAME_ROW_NO_CALL | JITFRAME_ROW_DETOUR | JITFRAME_ROW_COPY)
@@ -35,19 +37,11 @@ int jf_check_code(const struct module *owner, size_t size, enum jitframe_code co
 
 static int check_frame(const struct module *owner, const struct jitframe_row *row)
 {
-	/* What lies between the base register and the CFA, at least. */
-	int least = row->flags & JITFRAME_ROW_DETOUR ? 0 : sizeof(long);
+	const char *fault = jf_row_fault(row);
 
 	if (row->cfa > JITFRAME_MAX_FRAME || -row->bp > JITFRAME_MAX_FRAME)
-		return jf_refuse(owner, -EDOM, "a frame is larger than the stack");
-	if (row->cfa < least)
-		return jf_refuse(owner, -EDOM, "a frame has no room for the return address");
-	if (row->bp && (-row->bp <= least || row->bp % 8 ||
-			(row->base == JITFRAME_SP && -row->bp > row->cfa)))
-		return jf_refuse(owner, -EDOM, "the saved rbp is outside its frame, or unaligned");
-	if (!row->bp && row->base == JITFRAME_BP)
-		return jf_refuse(owner, -EDOM, "a frame uses rbp without saving the caller's");
-	return 0;
+		fault = "a frame is larger than the stack";
+	return fault ? jf_refuse(owner, -EDOM, fault) : 0;
 }
 
 int jf_check_rows(const struct module *owner, const struct jitframe_row *rows,
@@ -66,7 +60,7 @@ int jf_check_rows(const struct module *owner, const struct jitframe_row *rows,
 			return jf_refuse(owner, -ERANGE, "a row's offset is outside the region");
 		if (row == rows ? row->offset : row->offset <= row[-1].offset)
 			return jf_refuse(owner, -EILSEQ, "the rows aren't sorted from offset 0");
-		if (row->base > JITFRAME_DX || row->reason > JITFRAME_TOO_COMPLEX ||
+		if (row->base >= ARRAY_SIZE(jf_bases) || row->reason > JITFRAME_TOO_COMPLEX ||
 		    (row->flags & ~ROW_FLAGS))
 			return jf_refuse(owner, -EINVAL, "unknown base, flag or reason in a row");
 		if (row->flags & JITFRAME_ROW_DETOUR ? !origin : row->flags & JITFRAME_ROW_COPY)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef _JF_CHECK_H
-#define _JF_CHECK_H
+#ifndef _JF_API_CHECK_H
+#define _JF_API_CHECK_H
 
 #include <jitframe/jitframe.h>
 
@@ -10,4 +10,4 @@ int jf_check_rows(const struct module *owner, const struct jitframe_row *rows,
 		  unsigned int nr_rows, size_t size, unsigned long origin);
 int jf_check_desc(const struct jitframe_desc *desc);
 
-#endif /* _JF_CHECK_H */
+#endif /* _JF_API_CHECK_H */

@@ -6,11 +6,10 @@
 #include <linux/sizes.h>
 #include <linux/uaccess.h>
 
-#include "compat/kernel.h"
 #include "api/derive.h"
-#include "layout/layout.h"
-#include "layout/state.h"
 #include "base/memory.h"
+#include "compat/bpf.h"
+#include "layout/layout.h"
 #include "registry/registry.h"
 
 /* The most that is copied with interrupts off, and analysed in atomic context. */
@@ -20,7 +19,7 @@ static const struct jitframe_row deferred_row = { .reason = JITFRAME_PENDING };
 
 /*
  * The kernel patches BPF code under text_mutex, in steps with an IPI between
- * them.  So a copy made with interrupts off has whole instructions, or int3.
+ * them.  So a copy made with interrupts off has whole instructions, or a breakpoint.
  */
 static int copy_code(u8 *copy, unsigned long start, u32 size, enum jitframe_code code)
 {
@@ -32,9 +31,7 @@ static int copy_code(u8 *copy, unsigned long start, u32 size, enum jitframe_code
 		err = copy_from_kernel_nofault(copy, (void *)start, size);
 		local_irq_restore(flags);
 	} else if (jf_code_is_bpf(code)) {
-		mutex_lock(jf_kernel.text_mutex);
-		err = copy_from_kernel_nofault(copy, (void *)start, size);
-		mutex_unlock(jf_kernel.text_mutex);
+		err = jf_copy_bpf_code(copy, start, size);
 	} else {
 		err = copy_from_kernel_nofault(copy, (void *)start, size);
 	}

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef _JF_DERIVE_H
-#define _JF_DERIVE_H
+#ifndef _JF_API_DERIVE_H
+#define _JF_API_DERIVE_H
 
 #include "registry/region.h"
 
@@ -16,4 +16,4 @@ int jf_derive(struct jf_derived *result, unsigned long start, u32 size,
 bool jf_is_deferred(const struct jf_derived *result);
 int jf_derive_deferred(struct jf_region *region, gfp_t gfp);
 
-#endif /* _JF_DERIVE_H */
+#endif /* _JF_API_DERIVE_H */

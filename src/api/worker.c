@@ -4,10 +4,9 @@
 #include <linux/sched/mm.h>
 #include <linux/workqueue.h>
 
-#include "compat/version.h"
 #include "api/derive.h"
-#include "registry/registry.h"
 #include "api/worker.h"
+#include "registry/registry.h"
 
 #define RETRY_DELAY	(HZ / 4)
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Who made some code: an ordinary user's id, or one of the values below. */
-#ifndef _JF_CREATOR_H
-#define _JF_CREATOR_H
+#ifndef _JF_BASE_CREATOR_H
+#define _JF_BASE_CREATOR_H
 
 #include <linux/cred.h>
 #include <linux/user_namespace.h>
@@ -31,4 +31,4 @@ static inline uid_t jf_current_creator(void)
 	return __kuid_val(user);
 }
 
-#endif /* _JF_CREATOR_H */
+#endif /* _JF_BASE_CREATOR_H */

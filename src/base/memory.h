@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef _JF_MEMORY_H
-#define _JF_MEMORY_H
+#ifndef _JF_BASE_MEMORY_H
+#define _JF_BASE_MEMORY_H
 
 #include <linux/slab.h>
 
@@ -20,4 +20,4 @@ static inline void *jf_alloc(size_t size, gfp_t gfp)
 	return memory;
 }
 
-#endif /* _JF_MEMORY_H */
+#endif /* _JF_BASE_MEMORY_H */

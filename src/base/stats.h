@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef _JF_STATS_H
-#define _JF_STATS_H
+#ifndef _JF_BASE_STATS_H
+#define _JF_BASE_STATS_H
 
 #include <linux/percpu.h>
 
@@ -34,4 +34,4 @@ static __always_inline void jf_count(enum jf_stat stat)
 struct seq_file;
 void jf_stats_show(struct seq_file *m);
 
-#endif /* _JF_STATS_H */
+#endif /* _JF_BASE_STATS_H */

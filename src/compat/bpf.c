@@ -1,51 +1,56 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Find code that only private structures of the kernel record.  Their layouts
- * come from the kernel's BTF; if it doesn't bear us out, the code stays unknown.
+ * Some code is recorded only in the kernel's private structures.  Their layouts come
+ * from BTF; where that is missing or isn't as expected, the code stays unknown.
  */
 #include <linux/sizes.h>
+#include <linux/uaccess.h>
 
-#include "compat/kernel.h"
+#include "compat/bpf.h"
+#include "compat/btf.h"
 
 #define PACK_SIZE	(SZ_2M * num_possible_nodes())
 #define CHUNK_SIZE	64
 
-struct field {
-	const char *name;
-	u8 kind;	/* of its type */
-	u32 size;	/* of its type, if that is a structure and this isn't 0 */
-	u32 offset;	/* the result */
-};
-
-static bool find_field(const struct btf *btf, const struct btf_type *type, struct field *field)
+/* As copy_from_kernel_nofault(), but no instruction is half patched.  It sleeps. */
+long jf_copy_bpf_code(void *copy, unsigned long start, size_t size)
 {
-	const struct btf_member *member;
-	int i;
+	long err;
 
-	for_each_member(i, type, member) {
-		const struct btf_type *its = btf_type_by_id(btf, member->type);
-
-		if (strcmp(jf_call(btf_name_by_offset)(btf, member->name_off), field->name))
-			continue;
-		field->offset = __btf_member_bit_offset(type, member) / BITS_PER_BYTE;
-		return BTF_INFO_KIND(its->info) == field->kind &&
-		       (!field->size || its->size == field->size);
-	}
-	return false;
+	mutex_lock(jf_kernel.text_mutex);
+	err = copy_from_kernel_nofault(copy, (void *)start, size);
+	mutex_unlock(jf_kernel.text_mutex);
+	return err;
 }
 
-static bool find_fields(const char *name, struct field *fields, unsigned int nr)
+void jf_each_bpf_prog(void (*visit)(const struct bpf_prog *prog))
 {
-	const struct btf *btf = jf_call(bpf_get_btf_vmlinux)();
-	s32 id = IS_ERR_OR_NULL(btf) ? -ENOENT :
-		 jf_call(btf_find_by_name_kind)(btf, name, BTF_KIND_STRUCT);
+	struct bpf_prog *prog;
+	u32 id;
 
-	while (id > 0 && nr && find_field(btf, btf_type_by_id(btf, id), &fields[nr - 1]))
-		nr--;
-	if (nr)
-		pr_warn_once("the kernel's BTF doesn't confirm struct %s: some older code stays unknown\n",
-			     name);
-	return !nr;
+	for (id = 0; (prog = jf_call(bpf_prog_get_curr_or_next)(&id)); id++) {
+		visit(prog);
+		bpf_prog_put(prog);
+		cond_resched();
+	}
+}
+
+/* The kernel's BPF symbols that aren't programs.  @visit can't sleep. */
+void jf_each_bpf_image(void (*visit)(const struct bpf_ksym *ksym))
+{
+	struct bpf_ksym *ksym;
+
+	rcu_read_lock();
+	list_for_each_entry_rcu(ksym, jf_kernel.bpf_kallsyms, lnode) {
+		if (ksym->prog)
+			continue;
+		/* An image is freed only after its symbol has left the list. */
+		spin_lock_irq(jf_kernel.bpf_lock);
+		if (ksym->lnode.prev != LIST_POISON2)
+			visit(ksym);
+		spin_unlock_irq(jf_kernel.bpf_lock);
+	}
+	rcu_read_unlock();
 }
 
 static void each_image(const u8 *pack, const unsigned long *used,
@@ -71,14 +76,14 @@ static void each_image(const u8 *pack, const unsigned long *used,
 void jf_each_packed_image(size_t (*visit)(const u8 *start, size_t room))
 {
 	enum { LIST, PTR, BITMAP };
-	struct field fields[] = {
+	struct jf_field fields[] = {
 		[LIST]	 = { "list", BTF_KIND_STRUCT, sizeof(struct list_head) },
 		[PTR]	 = { "ptr", BTF_KIND_PTR },
 		[BITMAP] = { "bitmap", BTF_KIND_ARRAY },
 	};
 	const struct list_head *node;
 
-	if (!find_fields("bpf_prog_pack", fields, ARRAY_SIZE(fields)))
+	if (!jf_find_fields("bpf_prog_pack", fields, ARRAY_SIZE(fields)))
 		return;
 
 	mutex_lock(jf_kernel.pack_mutex);
@@ -116,7 +121,7 @@ static void each_member(unsigned long page, const unsigned long *value, size_t s
 void jf_each_unlisted_struct_ops(void (*visit)(unsigned long start, unsigned long end))
 {
 	enum { MAP, LOCK, IMAGE, VALUE };
-	struct field fields[] = {
+	struct jf_field fields[] = {
 		[MAP]	= { "map", BTF_KIND_STRUCT, sizeof(struct bpf_map) },
 		[LOCK]	= { "lock", BTF_KIND_STRUCT, sizeof(struct mutex) },
 		[IMAGE]	= { "image", BTF_KIND_PTR },
@@ -125,7 +130,7 @@ void jf_each_unlisted_struct_ops(void (*visit)(unsigned long start, unsigned lon
 	struct bpf_map *map;
 	u32 id;
 
-	if (!find_fields("bpf_struct_ops_map", fields, ARRAY_SIZE(fields)))
+	if (!jf_find_fields("bpf_struct_ops_map", fields, ARRAY_SIZE(fields)))
 		return;
 
 	for (id = 0; (map = jf_call(bpf_map_get_curr_or_next)(&id)); id++) {

@@ -4,11 +4,9 @@
 
 #include "compat/imports.h"
 
-#define JF_FUNCTION(name) DEFINE_STATIC_CALL_NULL(jf_##name, name)
-#include "compat/functions.h"
-
-DEFINE_STATIC_CALL_RET0(jf_bpf_has_frame_pointer, *(bool (*)(unsigned long))NULL);
-DEFINE_STATIC_CALL_NULL(jf_kallsyms_on_each_match_symbol, kallsyms_on_each_match_symbol);
+#define JF_FUNCTION(name)		DEFINE_STATIC_CALL_NULL(jf_##name, name);
+#define JF_OPTIONAL_FUNCTION(name)	DEFINE_STATIC_CALL_RET0(jf_##name, name);
+#include "abi/needs.h"
 
 struct jf_variables jf_kernel __ro_after_init;
 
@@ -17,7 +15,7 @@ struct matches {
 	unsigned int count;
 };
 
-static int note_match(void *data, unsigned long addr)
+static int count_match(void *data, unsigned long addr)
 {
 	struct matches *matches = data;
 
@@ -31,7 +29,7 @@ unsigned long jf_lookup_name(const char *name)
 {
 	struct matches matches = {};
 
-	jf_call(kallsyms_on_each_match_symbol)(note_match, name, &matches);
+	jf_call(kallsyms_on_each_match_symbol)(count_match, name, &matches);
 	return matches.count == 1 ? matches.addr : 0;
 }
 
@@ -46,14 +44,13 @@ static void *need(const char *name, int *err)
 	return (void *)addr;
 }
 
-/* A kprobe that is never armed finds the function that finds the rest. */
-static int find_finder(void)
+/* The lookup function is itself unexported.  Get its address from a kprobe that is never armed. */
+static int find_lookup_function(void)
 {
 	struct kprobe probe = {
 		.symbol_name = "kallsyms_on_each_match_symbol",
 		.flags = KPROBE_FLAG_DISABLED,
 	};
-	char symbol[KSYM_SYMBOL_LEN];
 	unsigned long addr;
 	int err;
 
@@ -63,54 +60,27 @@ static int find_finder(void)
 		       ERR_PTR(err));
 		return err;
 	}
-	addr = (unsigned long)probe.addr;
+	addr = jf_probed_function((unsigned long)probe.addr);
 	unregister_kprobe(&probe);
-
-	/* The probe lies after any ENDBR, and call-depth tracking needs the true start. */
-	sprint_symbol(symbol, addr);
-	if (strstr(symbol, "+0x4/"))
-		addr -= 4;
 	static_call_update(jf_kallsyms_on_each_match_symbol, (void *)addr);
 	return 0;
 }
 
-static int check_options(void)
-{
-	const char *missing;
-
-	if (!IS_ENABLED(CONFIG_KALLSYMS_ALL))
-		missing = "CONFIG_KALLSYMS_ALL";
-	else if (!IS_ENABLED(CONFIG_OPTPROBES))
-		missing = "CONFIG_OPTPROBES";
-	else
-		return 0;
-	pr_err("this kernel lacks %s\n", missing);
-	return -EOPNOTSUPP;
-}
-
-#define FIND_VARIABLE(name)	(jf_kernel.name = need(#name, &err))
-
 int jf_imports_init(void)
 {
-	int err = check_options() ?: find_finder();
-	unsigned long optional;
+	int err = find_lookup_function();
 
 	if (err)
 		return err;
 
-#define JF_FUNCTION(name) static_call_update(jf_##name, need(#name, &err))
-#include "compat/functions.h"
+#define JF_FUNCTION(name)	static_call_update(jf_##name, need(#name, &err));
+#define JF_OPTIONAL_FUNCTION(name) \
+	if (jf_lookup_name(#name))	\
+		static_call_update(jf_##name, (void *)jf_lookup_name(#name));
+#define JF_VARIABLE(type, name)	jf_kernel.name = need(#name, &err);
+#define JF_VARIABLE_IF(option, type, name) \
+	jf_kernel.name = IS_ENABLED(option) ? need(#name, &err) : NULL;
+#include "abi/needs.h"
 
-	optional = jf_lookup_name("bpf_has_frame_pointer");
-	if (optional)
-		static_call_update(jf_bpf_has_frame_pointer, (void *)optional);
-
-#define JF_VARIABLE(name) FIND_VARIABLE(name)
-#include "compat/variables.h"
-
-	if (IS_ENABLED(CONFIG_LIVEPATCH)) {
-		FIND_VARIABLE(klp_mutex);
-		FIND_VARIABLE(klp_transition_patch);
-	}
 	return err;
 }

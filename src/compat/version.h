@@ -1,37 +1,31 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the module can't be built without, and what differs between versions. */
-#ifndef _JF_COMPAT_CONFIG_H
-#define _JF_COMPAT_CONFIG_H
+/*
+ * Refuse to build for an unsuitable kernel, and hide what differs between versions.
+ * Kbuild includes this in every file first, so that its errors are the first too.
+ */
+#ifndef _JF_COMPAT_VERSION_H
+#define _JF_COMPAT_VERSION_H
 
 #include <linux/version.h>
 
 #define JF_LINUX_FROM(major, minor) \
 	(LINUX_VERSION_MAJOR * 1000 + LINUX_VERSION_PATCHLEVEL >= (major) * 1000 + (minor))
 
-#if !JF_LINUX_FROM(6, 1)
-#error "jitframe needs Linux 6.1 or later"
-#endif
-#ifndef CONFIG_X86_64
-#error "jitframe needs CONFIG_X86_64"
-#endif
-#if !defined(CONFIG_UNWINDER_ORC) && !defined(CONFIG_UNWINDER_FRAME_POINTER)
-#error "jitframe needs CONFIG_UNWINDER_ORC or CONFIG_UNWINDER_FRAME_POINTER"
-#endif
-#ifndef CONFIG_KPROBES_ON_FTRACE
-#error "jitframe needs CONFIG_KPROBES and CONFIG_DYNAMIC_FTRACE"
-#endif
-#if !defined(CONFIG_BPF_SYSCALL) || !defined(CONFIG_BPF_JIT)
-#error "jitframe needs CONFIG_BPF_SYSCALL and CONFIG_BPF_JIT"
-#endif
+#define JF_LINUX(major, minor) \
+	_Static_assert(JF_LINUX_FROM(major, minor), \
+		       "jitframe needs Linux " #major "." #minor " or later");
+#define JF_OPTION(name)	   _Static_assert(IS_ENABLED(name), "jitframe needs " #name);
+#define JF_NO_OPTION(name) _Static_assert(!IS_ENABLED(name), "jitframe needs " #name " off");
+#include "abi/needs.h"
 
-/* Exception callbacks brought subprograms that func_cnt leaves out. */
+/* func_cnt leaves out the hidden subprogram that is a default exception callback. */
 #if JF_LINUX_FROM(6, 7)
 #define jf_bpf_nr_funcs(aux)	((aux)->real_func_cnt)
 #else
 #define jf_bpf_nr_funcs(aux)	((aux)->func_cnt)
 #endif
 
-/* bpf_address_lookup() returns the name's length, and once returned the name. */
+/* What bpf_address_lookup() returns when it has found @name. */
 #if JF_LINUX_FROM(6, 10)
 #define jf_name_found(name)	((unsigned long)strlen(name))
 #else
@@ -45,4 +39,4 @@
 #define JF_WORKQUEUE		system_unbound_wq
 #endif
 
-#endif /* _JF_COMPAT_CONFIG_H */
+#endif /* _JF_COMPAT_VERSION_H */

@@ -5,7 +5,7 @@
 #include <linux/sched/task.h>
 
 #include "debugfs/examine.h"
-#include "debugfs/debugfs.h"
+#include "debugfs/lists.h"
 
 static void *start(struct seq_file *m, loff_t *pos)
 {
@@ -54,7 +54,7 @@ static int show(struct seq_file *m, void *item)
 	if (!blocker.reason)
 		return SEQ_SKIP;
 
-	seq_printf(m, "%7d %-17s %016lx ", task_pid_vnr(task), blocker.reason,
+	seq_printf(m, "%7d %-17s %016lx ", task_pid_vnr(task), jf_blocked_names[blocker.reason],
 		   blocker.ip & jf_address_mask(m, true));
 	/* With no symbol this would be the address, which may have to stay hidden. */
 	if (blocker.ip)

@@ -1,60 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The directory, the stats file, and the fields that the lists share. */
+/* The directory, and the stats file. */
 #include <linux/debugfs.h>
-#include <linux/string_helpers.h>
 
-#include "compat/kernel.h"
+#include "api/worker.h"
+#include "base/stats.h"
+#include "compat/kallsyms.h"
 #include "debugfs/debugfs.h"
-#include "registry/history.h"
+#include "debugfs/lists.h"
 #include "hook/hook.h"
 #include "providers/provider.h"
+#include "registry/history.h"
 #include "registry/registry.h"
-#include "base/stats.h"
-#include "api/worker.h"
 
 static struct dentry *directory;
 
-/* All ones, or 0 where /proc/kallsyms would hide the address from this reader. */
-unsigned long jf_address_mask(const struct seq_file *m, bool hardened)
-{
-	const struct jf_reader *reader = m->private;
-
-	return reader->with_addresses && !(hardened && jf_bpf_is_hidden()) ? ~0UL : 0;
-}
-
-void jf_show_range(struct seq_file *m, unsigned long start, u32 size, bool hardened)
-{
-	unsigned long mask = jf_address_mask(m, hardened);
-
-	seq_printf(m, "%016lx-%016lx ", start & mask, (start + size) & mask);
-}
-
-void jf_show_id(struct seq_file *m, u32 id)
-{
-	if (id)
-		seq_printf(m, "%6u ", id);
-	else
-		seq_puts(m, "     - ");
-}
-
-void jf_show_time(struct seq_file *m, u64 time)
-{
-	if (time)
-		seq_printf(m, "%5llu.%09llu ", time / NSEC_PER_SEC, time % NSEC_PER_SEC);
-	else
-		seq_printf(m, "%15s ", "-");
-}
-
-/* Anything but a printable ASCII character becomes \ and three octal digits. */
-void jf_show_name(struct seq_file *m, const char *name, char after)
-{
-	seq_escape_str(m, *name ? name : "-", ESCAPE_OCTAL | ESCAPE_NAP | ESCAPE_APPEND, " \\");
-	seq_putc(m, after);
-}
-
 static void wait_for_births(void)
 {
-	jf_providers_flush();
+	jf_rescan_flush();
 	jf_worker_flush();
 }
 

@@ -1,25 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The files in debugfs; docs/formats.md gives their formats. */
-#ifndef _JF_DEBUGFS_H
-#define _JF_DEBUGFS_H
+#ifndef _JF_DEBUGFS_DEBUGFS_H
+#define _JF_DEBUGFS_DEBUGFS_H
 
-#include <linux/seq_file.h>
-
-/* An open file that lists things. */
-struct jf_reader {
-	u64 cursor;		/* what comes before this has been shown */
-	bool with_addresses;
-};
-
-extern const struct seq_operations jf_regions_ops, jf_layouts_ops, jf_history_ops, jf_blockers_ops;
-
-unsigned long jf_address_mask(const struct seq_file *m, bool hardened);
-void jf_show_range(struct seq_file *m, unsigned long start, u32 size, bool hardened);
-void jf_show_id(struct seq_file *m, u32 id);
-void jf_show_time(struct seq_file *m, u64 time);
-void jf_show_name(struct seq_file *m, const char *name, char after);
+#include <linux/types.h>
 
 bool jf_debugfs_start(void);
 void jf_debugfs_stop(void);
 
-#endif /* _JF_DEBUGFS_H */
+#endif /* _JF_DEBUGFS_DEBUGFS_H */

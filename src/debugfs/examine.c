@@ -1,68 +1,70 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Walk a task's stack as livepatch would, but keep the frame at which it gives up. */
-#include <asm/unwind.h>
+/* Say why livepatch couldn't switch a task now. */
+#include <arch/hook.h>
 #include <jitframe/jitframe.h>
 
+#include "compat/kallsyms.h"
+#include "compat/livepatch.h"
 #include "debugfs/examine.h"
-#include "compat/kernel.h"
 
 #define LIVEPATCH_MAX_FRAMES	100
 
-static const char *why_no_layout(unsigned long ip)
+struct walk {
+	struct task_struct *task;
+	unsigned int frames;
+	unsigned long patched;	/* the first frame in a function that is being patched */
+};
+
+static bool visit(unsigned long ip, void *data)
+{
+	struct walk *walk = data;
+
+	if (!walk->patched && jf_livepatch_waits_for(walk->task, ip))
+		walk->patched = ip;
+	return ++walk->frames <= LIVEPATCH_MAX_FRAMES;
+}
+
+static enum jf_blocked why_lost_at(unsigned long ip)
 {
 	struct jitframe_info info;
 
 	if (jitframe_query(ip, &info))
-		return jf_is_compiled(ip, ip) ? "no-unwind-data" : "unregistered-code";
-	return info.row.base ? "distrusted" : "unknown-layout";
+		return jf_is_compiled(ip, ip) ? JF_NO_UNWIND_DATA : JF_UNREGISTERED_CODE;
+	return info.row.base ? JF_DISTRUSTED : JF_UNKNOWN_LAYOUT;
 }
 
-static const char *walk(struct task_struct *task, unsigned long *ip)
+static struct jf_blocker examine_stack(struct task_struct *task)
 {
-	unsigned long patched = 0;
-	struct unwind_state state;
-	unsigned int frames = 0;
+	struct walk walk = { task };
+	struct jf_walk_stop stop;
+	enum jf_walk_end end = jf_walk_reliably(task, visit, &walk, &stop);
 
-	for (unwind_start(&state, task, NULL, NULL); !unwind_error(&state) && !unwind_done(&state);
-	     unwind_next_frame(&state)) {
-		if (state.regs && user_mode(state.regs))
-			break;
-		*ip = state.ip;
-		if (state.regs && IS_ENABLED(CONFIG_FRAME_POINTER))
-			return "interrupted";
-		if (!unwind_get_return_address(&state))
-			return why_no_layout(*ip - !state.regs);
-		if (++frames > LIVEPATCH_MAX_FRAMES)
-			return "too-deep";
-		if (!patched && jf_livepatch_waits_for(task, *ip))
-			patched = *ip;
-	}
-	if (unwind_error(&state))
-		return why_no_layout(*ip - 1);
-	*ip = patched;
-	return patched ? "patched-function" : NULL;
+	if (end == JF_WALK_INTERRUPTED)
+		return (struct jf_blocker){ JF_INTERRUPTED, stop.ip };
+	if (end == JF_WALK_LOST)
+		return (struct jf_blocker){ why_lost_at(stop.ip - !stop.exact), stop.ip };
+	if (walk.frames > LIVEPATCH_MAX_FRAMES)
+		return (struct jf_blocker){ JF_TOO_DEEP, stop.ip };
+	if (walk.patched)
+		return (struct jf_blocker){ JF_PATCHED_FUNCTION, walk.patched };
+	return (struct jf_blocker){};
 }
 
-/* The task can't start or stop running meanwhile. */
 static int examine(struct task_struct *task, void *data)
 {
 	struct jf_blocker *blocker = data;
 
 	if (task == current || task->exit_state)
 		return 0;
-	if (jf_call(task_curr)(task))
-		blocker->reason = "running";
+	if (jf_task_is_on_cpu(task))
+		blocker->reason = JF_RUNNING;
 	else
-		blocker->reason = walk(task, &blocker->ip);
+		*blocker = examine_stack(task);
 	return 0;
 }
 
 void jf_examine_task(struct task_struct *task, struct jf_blocker *blocker)
 {
 	*blocker = (struct jf_blocker){};
-	if (jf_kernel.klp_mutex)
-		mutex_lock(jf_kernel.klp_mutex);
-	jf_call(task_call_func)(task, examine, blocker);
-	if (jf_kernel.klp_mutex)
-		mutex_unlock(jf_kernel.klp_mutex);
+	jf_with_task_pinned(task, examine, blocker);
 }

@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The history file.  Position n + 1 is death number n. */
-#include "debugfs/debugfs.h"
+#include "debugfs/lists.h"
 #include "registry/history.h"
 
 static void *start(struct seq_file *m, loff_t *pos)
 {
 	struct jf_reader *reader = m->private;
-	struct jf_grave grave;
+	struct jf_dead_region dead;
 
 	if (!*pos)
 		return SEQ_START_TOKEN;
 	reader->cursor = *pos - 1;
-	if (!jf_history_get(&reader->cursor, &grave))
+	if (!jf_history_get(&reader->cursor, &dead))
 		return NULL;
 	*pos = reader->cursor + 1;
 	return reader;
@@ -30,7 +30,7 @@ static void stop(struct seq_file *m, void *item)
 static int show(struct seq_file *m, void *item)
 {
 	const struct jf_reader *reader = item;
-	struct jf_grave grave;
+	struct jf_dead_region dead;
 	u64 number;
 
 	if (item == SEQ_START_TOKEN) {
@@ -39,15 +39,15 @@ static int show(struct seq_file *m, void *item)
 		return 0;
 	}
 	number = reader->cursor;
-	if (!jf_history_get(&number, &grave) || number != reader->cursor)
+	if (!jf_history_get(&number, &dead) || number != reader->cursor)
 		return SEQ_SKIP;
 
-	jf_show_range(m, grave.start, grave.size, grave.hardened);
-	seq_printf(m, "%-17s ", grave.kind);
-	jf_show_id(m, grave.id);
-	jf_show_time(m, grave.born);
-	jf_show_time(m, grave.died);
-	jf_show_name(m, grave.name, '\n');
+	jf_show_range(m, dead.start, dead.size, dead.hardened);
+	seq_printf(m, "%-17s ", dead.kind);
+	jf_show_id(m, dead.id);
+	jf_show_time(m, dead.born);
+	jf_show_time(m, dead.died);
+	jf_show_name(m, dead.name, '\n');
 	return 0;
 }
 

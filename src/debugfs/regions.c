@@ -1,31 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The regions and layouts files. */
 #include <linux/module.h>
+#include <arch/abi.h>
 
-#include "compat/kernel.h"
-#include "debugfs/debugfs.h"
+#include "abi/names.h"
+#include "compat/ftrace.h"
+#include "debugfs/lists.h"
 #include "registry/registry.h"
-
-static const char *const base_names[] = {
-	[JITFRAME_SP]		= "sp",
-	[JITFRAME_BP]		= "bp",
-	[JITFRAME_DX]		= "dx",
-};
-
-static const char *const reason_names[] = {
-	[JITFRAME_UNSPECIFIED]	= "unspecified",
-	[JITFRAME_NOT_CODE]	= "not-code",
-	[JITFRAME_PENDING]	= "pending",
-	[JITFRAME_UNREACHED]	= "unreached",
-	[JITFRAME_CONFLICT]	= "conflict",
-	[JITFRAME_SP_LOST]	= "sp-lost",
-	[JITFRAME_BP_LOST]	= "bp-lost",
-	[JITFRAME_BAD_DEPTH]	= "bad-depth",
-	[JITFRAME_BAD_INSN]	= "bad-instruction",
-	[JITFRAME_BAD_EXIT]	= "bad-exit",
-	[JITFRAME_OVERLAP]	= "overlap",
-	[JITFRAME_TOO_COMPLEX]	= "too-complex",
-};
 
 static const char *layout_of(const struct jf_region *region)
 {
@@ -47,10 +28,10 @@ static void show_row(struct seq_file *m, const struct jitframe_row *row, unsigne
 {
 	seq_printf(m, "\t+0x%04x ", row->offset);
 	if (!row->base) {
-		seq_printf(m, "unknown %s\n", reason_names[row->reason]);
+		seq_printf(m, "unknown %s\n", jf_reason_names[row->reason]);
 		return;
 	}
-	seq_printf(m, "cfa=%s+%d ", base_names[row->base], row->cfa);
+	seq_printf(m, "cfa=%s+%d ", jf_bases[row->base].word, row->cfa);
 	if (row->bp)
 		seq_printf(m, "bp=cfa%d", row->bp);
 	else

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef _JF_HOOK_H
-#define _JF_HOOK_H
+#ifndef _JF_HOOK_HOOK_H
+#define _JF_HOOK_HOOK_H
 
 #include <linux/types.h>
 
@@ -11,7 +11,7 @@ int jf_hook_start(void);
 void jf_hook_stop(void);
 void jf_hook_drain(void);
 bool jf_hook_is_live(void);
-const char *jf_hook_mode(void);
+const char *jf_hook_type_name(void);
 void jf_hook_show(struct seq_file *m);
 
-#endif /* _JF_HOOK_H */
+#endif /* _JF_HOOK_HOOK_H */

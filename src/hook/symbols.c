@@ -7,11 +7,12 @@
  * from the registry, so no answer outlives its region.  Nothing goes into BPF's
  * own tree, where a symbol that lingered could hide a program's exception table.
  */
-#include "compat/kernel.h"
-#include "watch/sites.h"
+#include "compat/bpf.h"
+#include "compat/kallsyms.h"
 #include "hook/hook.h"
-#include "registry/registry.h"
 #include "hook/symbols.h"
+#include "registry/registry.h"
+#include "watch/sites.h"
 
 static bool is_registered(unsigned long addr)
 {
@@ -25,21 +26,21 @@ static bool is_registered(unsigned long addr)
 	return found;
 }
 
-static bool yes(void)
+static bool is_text(void)
 {
 	return true;
 }
 
-static void on_is_text(struct pt_regs *regs)
+static void on_is_text(struct ftrace_regs *call)
 {
-	unsigned long addr = jf_arg(regs, 0);
+	unsigned long addr = jf_arg(call, 0);
 
 	/*
-	 * A walk must not get into a region unless the hook will get it out.  A
-	 * final call to a function that never returns leaves the region's end.
+	 * A walk must not get into a region unless the hook will get it out.  If a
+	 * region ends in a call, the return address is just outside it.
 	 */
 	if ((is_registered(addr) || is_registered(addr - 1)) && jf_hook_is_live())
-		jf_divert(regs, yes);
+		jf_redirect(call, is_text);
 }
 
 static unsigned long look_up_name(unsigned long addr, unsigned long *size, unsigned long *offset,
@@ -60,10 +61,10 @@ static unsigned long look_up_name(unsigned long addr, unsigned long *size, unsig
 	return region ? jf_name_found(name) : 0;
 }
 
-static void on_name(struct pt_regs *regs)
+static void on_name(struct ftrace_regs *call)
 {
-	if (is_registered(jf_arg(regs, 0)))
-		jf_divert(regs, look_up_name);
+	if (is_registered(jf_arg(call, 0)))
+		jf_redirect(call, look_up_name);
 }
 
 /* The first region that starts at or above @addr, and has no kernel symbol. */
@@ -101,10 +102,10 @@ static int list_symbol(unsigned int *index, unsigned long *value, char *type, ch
 	return region ? 0 : -ERANGE;
 }
 
-static void on_list(struct pt_regs *regs)
+static void on_list(struct ftrace_regs *call)
 {
 	if (!jf_bpf_is_hidden())
-		jf_divert(regs, list_symbol);
+		jf_redirect(call, list_symbol);
 }
 
 void jf_symbols_watch(void)

@@ -4,16 +4,15 @@
  * states stop changing, then write them out.
  *
  * The state before an instruction can only lose fields, so no instruction is
- * visited more than six times.  Nothing here allocates or sleeps.
+ * visited more than MAX_VISITS times.  Nothing here allocates or sleeps.
  */
 #include <linux/compiler.h>
 #include <linux/string.h>
+#include <arch/layout.h>
 
 #include "layout/layout.h"
-#include "layout/memo.h"
-#include "layout/state.h"
 
-/* The marks of the bytes where no instruction starts are all 0. */
+/* What is known of one byte of code.  It is all 0 unless an instruction starts there. */
 struct mark {
 	u16 state;	/* before the instruction: an index into the states */
 	u8 length;	/* once it has been visited */
@@ -23,10 +22,7 @@ struct mark {
 #define ENTRY_STATE	1
 #define MAX_STATES	JITFRAME_MAX_ROWS
 #define BPF_LIMIT	16	/* on states and rows; the JIT needs half as many */
-#define MAX_VISITS	6
-#define PATCH_SIZE	5
-#define INT3		0xcc
-#define NOP		0x90
+#define MAX_VISITS	(JF_STATE_FIELDS + 1)
 
 struct analysis {
 	const u8 *text;
@@ -43,8 +39,6 @@ struct analysis {
 	u32 failed_at;
 	enum jitframe_reason failure;
 };
-
-static struct jf_memo memo;
 
 static unsigned int max_states(u32 size, enum jitframe_code code)
 {
@@ -125,25 +119,23 @@ static __always_inline void reach_later(struct analysis *a, u32 offset, u16 inde
 	a->queue[a->queued++] = offset;
 }
 
-/*
- * Can BPF code turn this jump into a nop?  The sites are a program's entry, and
- * forward or outward jumps in a body.  What's left is the jump to a return thunk.
- */
 static bool is_patch_site(const struct analysis *a, const struct jf_op *op, u16 index)
 {
-	return jf_code_is_bpf(a->code) && op->length == PATCH_SIZE &&
-	       (index == ENTRY_STATE || a->states[index].bp > 0);
+	return jf_code_is_bpf(a->code) &&
+	       jf_is_patch_site(op, &a->states[index], index == ENTRY_STATE);
 }
 
 /* Follow @op's branch, if any.  Return whether the next instruction follows it. */
 static bool follow(struct analysis *a, u32 offset, const struct jf_op *op, u16 index)
 {
-	s64 target = (s64)offset + op->length + op->value;
+	s64 target = jf_branch_target(offset, op);
 	bool inside = target >= 0 && target < a->size;
+	u32 next = offset + op->length;
 
 	switch (op->flow) {
 	case JF_CALL:
-		if (inside && !op->value)
+		/* A call to the next instruction only puts that address on the stack. */
+		if (inside && target == next)
 			fail(a, offset, JITFRAME_BAD_INSN);
 		else if (inside)
 			reach_later(a, target, ENTRY_STATE);
@@ -157,8 +149,9 @@ static bool follow(struct analysis *a, u32 offset, const struct jf_op *op, u16 i
 			reach_later(a, target, index);
 		else
 			a->marks[offset].exits = true;
+		/* The kernel patches no backward jump. */
 		return op->flow == JF_BRANCH ||
-		       (is_patch_site(a, op, index) && !(inside && op->value < 0));
+		       (is_patch_site(a, op, index) && !(inside && target < next));
 	case JF_LEAVES:
 		a->marks[offset].exits = true;
 		return false;
@@ -189,12 +182,7 @@ static void walk(struct analysis *a, u32 offset)
 	struct jf_op op;
 
 	for (;;) {
-		/* In BPF code, a reachable int3 is a site that is being patched. */
-		if (unlikely(text[offset] == INT3) && jf_code_is_bpf(a->code) &&
-		    size - offset >= PATCH_SIZE)
-			op = (struct jf_op){ .length = PATCH_SIZE };
-		else
-			jf_memo_decode(&memo, text + offset, size - offset, &op);
+		jf_read_op(text + offset, size - offset, a->code, &op);
 		marks[offset].length = op.length;
 
 		if (jf_state_may_change(&a->states[index], &op))
@@ -226,7 +214,7 @@ static void walk_unreached_body(struct analysis *a)
 	u32 offset;
 
 	for (offset = 0; offset < size; offset += marks[offset].length ?: 1) {
-		if (marks[offset].state || a->text[offset] == INT3)
+		if (marks[offset].state || jf_is_trap(a->text, offset))
 			continue;
 		if (!a->body_state)
 			a->body_state = add_state(a, offset, &jf_state_in_bpf_body);
@@ -237,7 +225,7 @@ static void walk_unreached_body(struct analysis *a)
 }
 
 /* Some instruction starts inside another: find it. */
-static void blame_overlap(struct analysis *a)
+static void find_overlap(struct analysis *a)
 {
 	u32 offset, end = 0;
 
@@ -253,7 +241,7 @@ static u32 describe_gap(const struct analysis *a, u32 offset, struct jitframe_ro
 	bool padding = true;
 
 	for (; offset < a->size && !a->marks[offset].state; offset++)
-		padding &= a->text[offset] == INT3 || a->text[offset] == NOP;
+		padding &= jf_is_padding(a->text, offset);
 	if (offset == a->size && a->code != JITFRAME_CODE_PLAIN)
 		padding = true;
 	*row = (struct jitframe_row){ .reason = padding ? JITFRAME_NOT_CODE : JITFRAME_UNREACHED };
@@ -310,7 +298,7 @@ static unsigned int write_rows(struct analysis *a, struct jitframe_row *rows, un
 		rows[nr++] = row;
 	}
 	if (seen != a->nr_marked)
-		blame_overlap(a);
+		find_overlap(a);
 	return nr;
 }
 

@@ -1,20 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 /* BPF programs, their subprograms, and classic filters. */
 #include <linux/filter.h>
-#include <asm/ibt.h>
-#include <asm/text-patching.h>
+#include <arch/providers.h>
 
-#include "compat/kernel.h"
-#include "watch/sites.h"
+#include "abi/names.h"
+#include "compat/bpf.h"
 #include "providers/provider.h"
+#include "watch/sites.h"
 
 /* @func is @prog itself or one of its subprograms. */
 static void add_func(const struct bpf_prog *prog, const struct bpf_prog *func,
-		     enum jf_occasion occasion)
+		     enum jf_context context)
 {
 	char name[sizeof("bpf_prog__") + 2 * BPF_TAG_SIZE + BPF_OBJ_NAME_LEN];
 	struct jitframe_desc desc = {
-		.kind = "bpf-prog",
+		.kind = JF_KIND_BPF_PROG,
 		.name = func->aux->ksym.name,
 		.start = (unsigned long)func->bpf_func,
 		.size = func->jited_len,
@@ -30,66 +30,66 @@ static void add_func(const struct bpf_prog *prog, const struct bpf_prog *func,
 		desc.name = name;
 		desc.flags = 0;
 	}
-	jf_provide(&desc, occasion);
+	jf_provide(&desc, context);
 }
 
-static void add_prog(const struct bpf_prog *prog, enum jf_occasion occasion)
+static void add_prog(const struct bpf_prog *prog, enum jf_context context)
 {
 	u32 i;
 
 	if (!prog->jited || !prog->jited_len)
 		return;
 	/* Subprogram 0 shares the program's code. */
-	add_func(prog, prog, occasion);
+	add_func(prog, prog, context);
 	for (i = 1; i < jf_bpf_nr_funcs(prog->aux); i++)
-		add_func(prog, prog->aux->func[i], occasion);
+		add_func(prog, prog->aux->func[i], context);
 }
 
-static void add_classic(const void *start, size_t size, enum jf_occasion occasion)
+static void add_classic(const void *start, size_t size, enum jf_context context)
 {
 	struct jitframe_desc desc = {
-		.kind = "bpf-classic",
+		.kind = JF_KIND_BPF_CLASSIC,
 		.name = "bpf_classic_filter",
 		.start = (unsigned long)start,
 		.size = size,
 		.code = JITFRAME_CODE_BPF_PROG,
 	};
 
-	jf_provide(&desc, occasion);
+	jf_provide(&desc, context);
 }
 
 /* By now the program has its names and its id, and its loader can't run it yet. */
-static void on_prog_event(struct pt_regs *regs)
+static void on_prog_event(struct ftrace_regs *call)
 {
-	if ((u32)jf_arg(regs, 1) == PERF_BPF_EVENT_PROG_LOAD)
-		add_prog((void *)jf_arg(regs, 0), JF_AT_BIRTH);
+	if ((u32)jf_arg(call, 1) == PERF_BPF_EVENT_PROG_LOAD)
+		add_prog((void *)jf_arg(call, 0), JF_AT_BIRTH);
 }
 
 /* A classic filter gets no event, so take it as the JIT finishes. */
-static void on_jited(struct pt_regs *regs)
+static void on_jited(struct ftrace_regs *call)
 {
-	const struct bpf_prog *prog = (void *)jf_arg(regs, 0);
+	const struct bpf_prog *prog = (void *)jf_arg(call, 0);
 
 	if (bpf_prog_was_classic(prog))
 		add_classic(prog->bpf_func, prog->jited_len, JF_AT_BIRTH);
 }
 
 /* This is the only death of a program that is too large for a pack. */
-static void on_prog_free(struct pt_regs *regs)
+static void on_prog_free(struct ftrace_regs *call)
 {
-	const struct bpf_prog *prog = (void *)jf_arg(regs, 0);
+	const struct bpf_prog *prog = (void *)jf_arg(call, 0);
 
 	if (prog->jited)
 		jitframe_unregister_range(THIS_MODULE, (unsigned long)prog->bpf_func, 1);
 }
 
 /*
- * Everything in a pack dies here, trampolines too.  The packs' lock is held, so
- * this also follows a scan that added a filter after on_prog_free().
+ * Everything in a pack dies here, trampolines too.  The caller holds pack_mutex, as a scan
+ * does.  So if a scan added a filter again after on_prog_free(), this removes it.
  */
-static void on_pack_free(struct pt_regs *regs)
+static void on_pack_free(struct ftrace_regs *call)
 {
-	jitframe_unregister_range(THIS_MODULE, jf_arg(regs, 0), jf_arg(regs, 2));
+	jitframe_unregister_range(THIS_MODULE, jf_arg(call, 0), jf_freed_size(call));
 }
 
 static void watch(void)
@@ -105,19 +105,7 @@ static void scan_prog(const struct bpf_prog *prog)
 	add_prog(prog, JF_IN_SCAN);
 }
 
-/* Only a classic filter makes its frame right after the nop at its entry. */
-static bool is_classic(const u8 *code, const u8 *end)
-{
-	static const u8 entry[] = { 0x0f, 0x1f, 0x44, 0x00, 0x00, 0x55, 0x48, 0x89, 0xe5 };
-
-	code += ENDBR_INSN_SIZE;
-	return end - code > (long)sizeof(entry) && !memcmp(code, entry, sizeof(entry));
-}
-
-/*
- * Only the packs record classic filters.  An image is its size, int3 up to a
- * random start, its code, and int3 again.
- */
+/* Classic filters are on no list: only the packs, the JIT's allocator, record them. */
 static size_t scan_image(const u8 *start, size_t room)
 {
 	const struct bpf_binary_header *header = (const void *)start;
@@ -129,8 +117,8 @@ static size_t scan_image(const u8 *start, size_t room)
 	if (header->size > room || header->size <= sizeof(*header))
 		return 0;
 
-	code = memchr_inv(header->image, INT3_INSN_OPCODE, end - header->image);
-	if (code && is_classic(code, end))
+	code = jf_classic_code(header);
+	if (code)
 		add_classic(code, end - code, JF_IN_SCAN);
 	return header->size;
 }

@@ -3,23 +3,22 @@
  * BPF trampolines, struct_ops trampolines and the XDP dispatcher.
  *
  * A trampoline's place is known before its code is written.  It is registered
- * as unknown, and gets its rows when the kernel seals it, before its first run.
+ * as unknown, and gets its rows when the kernel finalizes it, before its first run.
  */
-#include "compat/kernel.h"
-#include "watch/sites.h"
+#include <arch/providers.h>
+
+#include "abi/names.h"
+#include "compat/bpf.h"
 #include "providers/provider.h"
 #include "registry/registry.h"
-
-#define STRUCT_OPS	"bpf-struct-ops"
+#include "watch/sites.h"
 
 static const struct jitframe_row unwritten = { .reason = JITFRAME_PENDING };
 static const struct jitframe_row unknown = { .reason = JITFRAME_UNSPECIFIED };
-/* The dispatcher only compares and jumps, however often it is rewritten. */
-static const struct jitframe_row frameless = { .base = JITFRAME_SP, .cfa = 8 };
 
 /*
- * A scan may find a trampoline half written.  The seal then updates it again,
- * and of two updates the later reads the later code.
+ * Derive a trampoline's rows.  A scan may find it half written, but on_finalize()
+ * then derives them again, and the update that takes effect last read the code last.
  */
 static void derive(unsigned long start)
 {
@@ -29,10 +28,10 @@ static void derive(unsigned long start)
 	    !jitframe_update(THIS_MODULE, start, NULL, 0, gfp))
 		return;
 	jitframe_unregister_range(THIS_MODULE, start, 1);
-	jf_providers_missed();
+	jf_rescan_later();
 }
 
-static void add_image(const struct bpf_ksym *ksym, enum jf_occasion occasion)
+static void add_image(const struct bpf_ksym *ksym, enum jf_context context)
 {
 	struct jitframe_desc desc = {
 		.name = ksym->name,
@@ -42,47 +41,48 @@ static void add_image(const struct bpf_ksym *ksym, enum jf_occasion occasion)
 	};
 
 	if (strstarts(ksym->name, "bpf_trampoline_")) {
-		desc.kind = "bpf-trampoline";
+		desc.kind = JF_KIND_BPF_TRAMPOLINE;
 		desc.code = JITFRAME_CODE_BPF_TRAMPOLINE;
 		desc.flags |= JITFRAME_AT_ENTRY;
 		desc.rows = &unwritten;
 	} else if (strstarts(ksym->name, "bpf__")) {
-		desc.kind = STRUCT_OPS;
+		desc.kind = JF_KIND_BPF_STRUCT_OPS;
 		desc.code = JITFRAME_CODE_BPF_TRAMPOLINE;
 	} else if (strstarts(ksym->name, "bpf_dispatcher_")) {
-		desc.kind = "bpf-dispatcher";
-		desc.rows = &frameless;
+		desc.kind = JF_KIND_BPF_DISPATCHER;
+		/* It only compares and jumps, however often it is rewritten. */
+		desc.rows = &jf_frameless_row;
 	} else {
-		desc.kind = "bpf-other";
+		desc.kind = JF_KIND_BPF_OTHER;
 		desc.rows = &unknown;
 	}
 	desc.nr_rows = !!desc.rows;
-	if (jf_provide(&desc, occasion) && desc.rows == &unwritten && occasion != JF_AT_BIRTH)
+	if (jf_provide(&desc, context) && desc.rows == &unwritten && context != JF_AT_BIRTH)
 		derive(desc.start);
 }
 
-static void on_ksym_add(struct pt_regs *regs)
+static void on_ksym_add(struct ftrace_regs *call)
 {
-	const struct bpf_ksym *ksym = (void *)jf_arg(regs, 0);
+	const struct bpf_ksym *ksym = (void *)jf_arg(call, 0);
 
 	if (!ksym->prog)
 		add_image(ksym, JF_AT_BIRTH);
 }
 
-/* Where the kernel has a symbol for it, that comes later and replaces this. */
-static void add_struct_ops(unsigned long start, unsigned long end, enum jf_occasion occasion)
+/* If the kernel later adds a symbol for it, on_ksym_add() gives the region that name. */
+static void add_struct_ops(unsigned long start, unsigned long end, enum jf_context context)
 {
 	struct jitframe_desc desc = {
-		.kind = STRUCT_OPS,
+		.kind = JF_KIND_BPF_STRUCT_OPS,
 		.name = "bpf_struct_ops_trampoline",
 		.start = start,
 		.size = end - start,
-		.rows = occasion == JF_AT_BIRTH ? &unwritten : NULL,
-		.nr_rows = occasion == JF_AT_BIRTH,
+		.rows = context == JF_AT_BIRTH ? &unwritten : NULL,
+		.nr_rows = context == JF_AT_BIRTH,
 		.code = JITFRAME_CODE_BPF_TRAMPOLINE,
 	};
 
-	jf_provide(&desc, occasion);
+	jf_provide(&desc, context);
 }
 
 static bool is_trampoline(unsigned long addr, struct jitframe_info *info)
@@ -96,17 +96,18 @@ static bool is_struct_ops(unsigned long addr, struct jitframe_info *info)
 	return is_trampoline(addr, info) && !(info->flags & JITFRAME_AT_ENTRY);
 }
 
-static void on_write(struct pt_regs *regs)
+/* Only a struct_ops trampoline is written without a bpf_tramp_image that has its address. */
+static void on_write(struct ftrace_regs *call)
 {
-	const struct bpf_tramp_image *image = (void *)jf_arg(regs, 0);
-	unsigned long start = jf_arg(regs, 1), limit = jf_arg(regs, 2);
+	const struct bpf_tramp_image *image = (void *)jf_arg(call, 0);
+	unsigned long start = jf_arg(call, 1), limit = jf_arg(call, 2);
 	struct jitframe_info last;
 	bool shared;
 
 	if (image && image->image)
 		return;
 
-	/* If the limit is the page's end, the last member's region reaches over this one. */
+	/* Older kernels give the page's end as the limit: cut the previous member short. */
 	shared = is_struct_ops(start, &last) && last.start < start;
 	jitframe_unregister_range(THIS_MODULE, start, limit - start);
 	if (shared)
@@ -126,10 +127,10 @@ static unsigned long next_start(unsigned long addr)
 	return addr;
 }
 
-/* One trampoline is sealed, or a page of struct_ops members, or something else. */
-static void on_seal(struct pt_regs *regs)
+/* The argument is one trampoline, a page of struct_ops members, or none of our business. */
+static void on_finalize(struct ftrace_regs *call)
 {
-	unsigned long start = jf_arg(regs, 0), addr;
+	unsigned long start = jf_arg(call, 0), addr;
 	struct jitframe_info info;
 
 	if (is_trampoline(start, &info) && (info.flags & JITFRAME_AT_ENTRY)) {
@@ -143,16 +144,16 @@ static void on_seal(struct pt_regs *regs)
 }
 
 /* The death of trampolines that have a page of their own. */
-static void on_page_free(struct pt_regs *regs)
+static void on_page_free(struct ftrace_regs *call)
 {
-	jitframe_unregister_range(THIS_MODULE, jf_arg(regs, 0), PAGE_SIZE);
+	jitframe_unregister_range(THIS_MODULE, jf_arg(call, 0), PAGE_SIZE);
 }
 
 static void watch(void)
 {
 	jf_sites_watch(JF_SITE_BPF_KSYM_ADD, on_ksym_add);
 	jf_sites_watch(JF_SITE_TRAMPOLINE_WRITE, on_write);
-	jf_sites_watch(JF_SITE_TRAMPOLINE_SEAL, on_seal);
+	jf_sites_watch(JF_SITE_TRAMPOLINE_FINALIZE, on_finalize);
 	jf_sites_watch(JF_SITE_BPF_PAGE_FREE, on_page_free);
 }
 

@@ -1,19 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * ftrace's trampolines.  They are announced to perf before they go live and
- * after their last run, so a region also covers the time in which the kernel
- * has already forgotten a trampoline that still runs.
+ * ftrace's trampolines.  ftrace tells perf of one before its first run and after its
+ * last.  So the region also covers the time in ftrace_shutdown() when the trampoline
+ * still runs, but is no longer on the list that the stock unwinder searches.
  */
-#include "compat/kernel.h"
-#include "watch/sites.h"
+#include "abi/names.h"
+#include "compat/ftrace.h"
 #include "providers/provider.h"
+#include "watch/sites.h"
 
 #define NAME	"ftrace_trampoline"
 
-static void add(unsigned long start, size_t size, enum jf_occasion occasion)
+static void add(unsigned long start, size_t size, enum jf_context context)
 {
 	struct jitframe_desc desc = {
-		.kind = "ftrace-trampoline",
+		.kind = JF_KIND_FTRACE_TRAMPOLINE,
 		.name = NAME,
 		.start = start,
 		.size = size,
@@ -21,18 +22,18 @@ static void add(unsigned long start, size_t size, enum jf_occasion occasion)
 		.flags = JITFRAME_LISTED | JITFRAME_AT_ENTRY,
 	};
 
-	jf_provide(&desc, occasion);
+	jf_provide(&desc, context);
 }
 
-static void on_ksymbol(struct pt_regs *regs)
+static void on_ksymbol(struct ftrace_regs *call)
 {
-	unsigned long start = jf_arg(regs, 1);
-	u32 size = jf_arg(regs, 2);
+	unsigned long start = jf_arg(call, 1);
+	u32 size = jf_arg(call, 2);
 
-	if ((u16)jf_arg(regs, 0) != PERF_RECORD_KSYMBOL_TYPE_OOL ||
-	    strcmp((const char *)jf_arg(regs, 4), NAME))
+	if ((u16)jf_arg(call, 0) != PERF_RECORD_KSYMBOL_TYPE_OOL ||
+	    strcmp((const char *)jf_arg(call, 4), NAME))
 		return;
-	if ((u8)jf_arg(regs, 3))
+	if ((u8)jf_arg(call, 3))
 		jitframe_unregister_range(THIS_MODULE, start, size);
 	else
 		add(start, size, JF_AT_BIRTH);

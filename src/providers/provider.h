@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef _JF_PROVIDER_H
-#define _JF_PROVIDER_H
+#ifndef _JF_PROVIDERS_PROVIDER_H
+#define _JF_PROVIDERS_PROVIDER_H
 
 #include <jitframe/jitframe.h>
 
-/* How a provider came upon some code. */
-enum jf_occasion {
+/* Where a provider is when it finds some code. */
+enum jf_context {
 	JF_AT_BIRTH,		/* in a site's handler */
 	JF_IN_SCAN,		/* in a scan, which may sleep */
 	JF_IN_ATOMIC_SCAN,	/* in a scan, under a spinlock */
@@ -19,15 +19,14 @@ struct jf_provider {
 };
 
 extern const struct jf_provider jf_bpf_prog_provider, jf_bpf_trampoline_provider;
-extern const struct jf_provider jf_ftrace_provider, jf_kprobes_provider;
+extern const struct jf_provider jf_ftrace_provider;
 
-bool jf_provide(struct jitframe_desc *desc, enum jf_occasion occasion);
-bool jf_provider_gfp(enum jf_occasion occasion, gfp_t *gfp);
-void jf_providers_missed(void);
+bool jf_provide(struct jitframe_desc *desc, enum jf_context context);
+bool jf_provider_gfp(enum jf_context context, gfp_t *gfp);
 
-void jf_providers_watch(void);
-void jf_providers_scan(void);
-void jf_providers_flush(void);
-void jf_providers_stop(void);
+void jf_rescan_later(void);
+void jf_rescan_init(void (*scan)(void));
+void jf_rescan_flush(void);
+void jf_rescan_stop(void);
 
-#endif /* _JF_PROVIDER_H */
+#endif /* _JF_PROVIDERS_PROVIDER_H */

@@ -16,7 +16,7 @@
 #define MAX_SIZE	(1U << 20)
 #define NR_USERS	64	/* any more share one account */
 
-/* It goes with the grave of the same index. */
+/* Our books on the jf_dead_region of the same index. */
 struct slot {
 	struct rb_node by_number;
 	struct list_head in_account;
@@ -50,13 +50,13 @@ int jf_history_init(void)
 	}
 	if (!size)
 		return 0;
-	slots = __vmalloc(count * (sizeof(struct slot) + sizeof(struct jf_grave)),
+	slots = __vmalloc(count * (sizeof(struct slot) + sizeof(struct jf_dead_region)),
 			  GFP_KERNEL | __GFP_NOWARN);
 	if (!slots) {
 		pr_err("no memory for history=%u\n", size);
 		return -ENOMEM;
 	}
-	jf_history.graves = (struct jf_grave *)(slots + count);
+	jf_history.dead = (struct jf_dead_region *)(slots + count);
 	return 0;
 }
 
@@ -65,9 +65,9 @@ void jf_history_exit(void)
 	vfree(slots);
 }
 
-static struct jf_grave *grave_of(const struct slot *slot)
+static struct jf_dead_region *dead_in(const struct slot *slot)
 {
-	return &jf_history.graves[slot - slots];
+	return &jf_history.dead[slot - slots];
 }
 
 static struct account *account_of(uid_t creator)
@@ -108,7 +108,7 @@ static struct slot *forget_oldest(struct account *account)
 	list_del(&slot->in_account);
 	account->count--;
 	rb_erase(&slot->by_number, &by_number);
-	last_forgotten = max(last_forgotten, grave_of(slot)->died);
+	last_forgotten = max(last_forgotten, dead_in(slot)->died);
 	return slot;
 }
 
@@ -137,16 +137,16 @@ void jf_history_add(const struct jf_region *region, u64 died)
 
 	raw_spin_lock_irqsave(&lock, flags);
 	if (size) {
-		struct jf_grave *grave = grave_of(take_slot(region->creator));
+		struct jf_dead_region *dead = dead_in(take_slot(region->creator));
 
-		grave->start = region->start;
-		grave->born = region->born;
-		grave->died = died;
-		grave->size = region->size;
-		grave->id = region->id;
-		grave->hardened = jf_region_is_hardened(region);
-		strscpy(grave->kind, jf_region_kind(region), sizeof(grave->kind));
-		strscpy(grave->name, jf_region_name(region), sizeof(grave->name));
+		dead->start = region->start;
+		dead->born = region->born;
+		dead->died = died;
+		dead->size = region->size;
+		dead->id = region->id;
+		dead->hardened = jf_region_is_hardened(region);
+		strscpy(dead->kind, jf_region_kind(region), sizeof(dead->kind));
+		strscpy(dead->name, jf_region_name(region), sizeof(dead->name));
 	} else {
 		last_forgotten = died;
 	}
@@ -161,7 +161,7 @@ static int compare(const void *key, const struct rb_node *node)
 }
 
 /* Get death *@number, or the first after it that is still kept, and its number. */
-bool jf_history_get(u64 *number, struct jf_grave *grave)
+bool jf_history_get(u64 *number, struct jf_dead_region *dead)
 {
 	const struct slot *slot;
 	unsigned long flags;
@@ -170,7 +170,7 @@ bool jf_history_get(u64 *number, struct jf_grave *grave)
 	slot = rb_entry_safe(rb_find_first(number, &by_number, compare), struct slot, by_number);
 	if (slot) {
 		*number = slot->number;
-		*grave = *grave_of(slot);
+		*dead = *dead_in(slot);
 	}
 	raw_spin_unlock_irqrestore(&lock, flags);
 	return slot;

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef _JF_HISTORY_H
-#define _JF_HISTORY_H
+#ifndef _JF_REGISTRY_HISTORY_H
+#define _JF_REGISTRY_HISTORY_H
 
 #include "registry/region.h"
 
 #define JF_HISTORY_NAME	127
 
 /* A dead region.  Times are nanoseconds of CLOCK_MONOTONIC. */
-struct jf_grave {
+struct jf_dead_region {
 	u64 start;
 	u64 born;
 	u64 died;
@@ -18,9 +18,9 @@ struct jf_grave {
 	char name[JF_HISTORY_NAME + 1];
 };
 
-/* The graves are in no order. */
+/* The array is in no order.  A debugger reads this: see root.c. */
 struct jf_history {
-	struct jf_grave *graves;
+	struct jf_dead_region *dead;
 	u64 size;	/* how many are in use */
 	u64 deaths;
 };
@@ -30,7 +30,7 @@ extern struct jf_history jf_history;
 int jf_history_init(void);
 void jf_history_exit(void);
 void jf_history_add(const struct jf_region *region, u64 died);
-bool jf_history_get(u64 *number, struct jf_grave *grave);
+bool jf_history_get(u64 *number, struct jf_dead_region *dead);
 u64 jf_history_lost(u64 *latest);
 
-#endif /* _JF_HISTORY_H */
+#endif /* _JF_REGISTRY_HISTORY_H */

@@ -6,8 +6,8 @@
  * may ask about their own task.  An ordinary user can make a classic filter, so
  * we choose the events ourselves.
  */
-#include "compat/kernel.h"
 #include "base/creator.h"
+#include "compat/perf.h"
 #include "registry/perf.h"
 
 struct announcement {
@@ -30,7 +30,6 @@ static bool may_see_addresses(const struct perf_event *event)
 	return !IS_ERR_OR_NULL(owner) && jf_cred_has(__task_cred(owner), CAP_PERFMON);
 }
 
-/* perf_iterate_sb() calls this under RCU. */
 static void tell_event(struct perf_event *event, void *data)
 {
 	const struct announcement *announcement = data;
@@ -47,6 +46,6 @@ void jf_perf_announce(const struct jf_region *region, bool gone)
 {
 	struct announcement announcement = { region, gone };
 
-	if (!(region->flags & JITFRAME_LISTED) && atomic_read(jf_kernel.nr_ksymbol_events))
-		jf_call(perf_iterate_sb)(tell_event, &announcement, NULL);
+	if (!(region->flags & JITFRAME_LISTED) && jf_perf_wants_ksymbols())
+		jf_each_perf_event(tell_event, &announcement);
 }

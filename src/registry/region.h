@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef _JF_REGION_H
-#define _JF_REGION_H
+#ifndef _JF_REGISTRY_REGION_H
+#define _JF_REGISTRY_REGION_H
 
 #include <linux/llist.h>
 #include <linux/rbtree_latch.h>
@@ -32,7 +32,7 @@ struct jf_region {
 	refcount_t refs;
 	u32 id;
 	u32 bytes;		/* of memory */
-	uid_t creator;		/* see creator.h */
+	uid_t creator;		/* see base/creator.h */
 	struct jitframe_row rows[];	/* then the kind, then the name */
 };
 
@@ -83,4 +83,4 @@ static inline const struct jitframe_row *jf_region_row(const struct jf_region *r
 	return row;
 }
 
-#endif /* _JF_REGION_H */
+#endif /* _JF_REGISTRY_REGION_H */

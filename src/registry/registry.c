@@ -9,10 +9,10 @@
 #include <linux/sched.h>
 #include <linux/spinlock.h>
 
+#include "base/stats.h"
 #include "registry/history.h"
 #include "registry/perf.h"
 #include "registry/registry.h"
-#include "base/stats.h"
 
 /* Raw, since deaths are reported in atomic context on PREEMPT_RT too. */
 static DEFINE_RAW_SPINLOCK(lock);
@@ -20,8 +20,8 @@ static unsigned long count, bytes;
 static u64 clock_start;
 
 struct latch_tree_root jf_registry_tree;
-u32 jf_registry_filter[JF_FILTER_SIZE];
-struct jf_region *jf_registry_hints[JF_HINTS];
+u32 jf_registry_page_counts[JF_PAGE_COUNTS];
+struct jf_region *jf_registry_cache[JF_CACHE_SIZE];
 
 static __always_inline struct jf_region *to_region(struct latch_tree_node *node)
 {
@@ -118,7 +118,7 @@ unsigned long jf_registry_bytes(void)
 	return READ_ONCE(bytes);
 }
 
-/* Regions that are added before this are of unknown age. */
+/* Regions that are added before this call were found at load, and get no time of birth. */
 void jf_registry_start_clock(void)
 {
 	WRITE_ONCE(clock_start, ktime_get_mono_fast_ns());
@@ -129,29 +129,30 @@ u64 jf_registry_clock_start(void)
 	return READ_ONCE(clock_start);
 }
 
-static void set_hints(struct jf_region *region, bool present)
+static void set_cache(struct jf_region *region, bool present)
 {
-	unsigned long index = region->start >> JF_HINT_SHIFT;
-	unsigned long last = min((jf_region_end(region) - 1) >> JF_HINT_SHIFT,
-				 index + JF_HINTS - 1);
+	unsigned long index = region->start >> JF_CACHE_SHIFT;
+	unsigned long last = min((jf_region_end(region) - 1) >> JF_CACHE_SHIFT,
+				 index + JF_CACHE_SIZE - 1);
 
 	for (; index <= last; index++) {
-		struct jf_region **hint = &jf_registry_hints[index % JF_HINTS];
+		struct jf_region **cached = &jf_registry_cache[index % JF_CACHE_SIZE];
 
 		if (present)
-			/* Pairs with the address dependency in jf_registry_find(). */
-			smp_store_release(hint, region);
-		else if (*hint == region)
-			WRITE_ONCE(*hint, NULL);
+			/* Pairs with READ_ONCE() and the dependency in jf_registry_find(). */
+			smp_store_release(cached, region);
+		else if (*cached == region)
+			WRITE_ONCE(*cached, NULL);
 	}
 }
 
+/* Count @region in with a @change of 1, or out with -1. */
 static void tally(const struct jf_region *region, int change)
 {
 	unsigned long page, last = PFN_DOWN(jf_region_end(region) - 1);
 
 	for (page = PFN_DOWN(region->start); page <= last; page++) {
-		u32 *users = &jf_registry_filter[page % JF_FILTER_SIZE];
+		u32 *users = &jf_registry_page_counts[page % JF_PAGE_COUNTS];
 
 		WRITE_ONCE(*users, *users + change);
 	}
@@ -162,7 +163,7 @@ static void tally(const struct jf_region *region, int change)
 /* The caller drops the registry's reference, after the lock. */
 static void unlink(struct jf_region *region)
 {
-	set_hints(region, false);
+	set_cache(region, false);
 	latch_tree_erase(&region->node, &jf_registry_tree, &tree_ops);
 	tally(region, -1);
 }
@@ -173,7 +174,7 @@ static void link(struct jf_region *region, struct jf_region *old)
 	refcount_inc(&region->refs);
 	tally(region, 1);
 	latch_tree_insert(&region->node, &jf_registry_tree, &tree_ops);
-	set_hints(region, true);
+	set_cache(region, true);
 	if (old)
 		unlink(old);
 }

@@ -1,26 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef _JF_REGISTRY_H
-#define _JF_REGISTRY_H
+#ifndef _JF_REGISTRY_REGISTRY_H
+#define _JF_REGISTRY_REGISTRY_H
 
 #include "registry/region.h"
 
-#define JF_FILTER_SIZE	8192
-#define JF_HINTS	32768
-#define JF_HINT_SHIFT	6
+#define JF_PAGE_COUNTS	8192
+#define JF_CACHE_SIZE	32768
+#define JF_CACHE_SHIFT	6
 
 extern struct latch_tree_root jf_registry_tree;
 
-/* How many regions touch the pages whose numbers end in the index. */
-extern u32 jf_registry_filter[JF_FILTER_SIZE];
+/* How many regions touch each page, by its number modulo the size. */
+extern u32 jf_registry_page_counts[JF_PAGE_COUNTS];
 
 /* False for most addresses that have no region, without a search. */
 static __always_inline bool jf_registry_may_hold(unsigned long addr)
 {
-	return READ_ONCE(jf_registry_filter[(addr >> PAGE_SHIFT) % JF_FILTER_SIZE]);
+	return READ_ONCE(jf_registry_page_counts[(addr >> PAGE_SHIFT) % JF_PAGE_COUNTS]);
 }
 
-/* For each 64 bytes of addresses, wrapping round: the last region added there, if it lives. */
-extern struct jf_region *jf_registry_hints[JF_HINTS];
+/* The last region added at each 64 bytes of addresses, modulo the size; NULL once it dies. */
+extern struct jf_region *jf_registry_cache[JF_CACHE_SIZE];
 
 /* Readers: the result lasts while RCU is held or preemption is off. */
 const struct jf_region *jf_registry_search(unsigned long addr);
@@ -28,11 +28,11 @@ const struct jf_region *jf_registry_next(unsigned long addr);
 
 static __always_inline const struct jf_region *jf_registry_find(unsigned long addr)
 {
-	unsigned int index = (addr >> JF_HINT_SHIFT) % JF_HINTS;
-	const struct jf_region *hint = READ_ONCE(jf_registry_hints[index]);
+	unsigned int index = (addr >> JF_CACHE_SHIFT) % JF_CACHE_SIZE;
+	const struct jf_region *cached = READ_ONCE(jf_registry_cache[index]);
 
-	if (likely(hint && addr - hint->start < hint->size))
-		return hint;
+	if (likely(cached && addr - cached->start < cached->size))
+		return cached;
 	return jf_registry_may_hold(addr) ? jf_registry_search(addr) : NULL;
 }
 
@@ -57,4 +57,4 @@ unsigned int jf_registry_remove(const struct module *owner, unsigned long start,
 				unsigned long last);
 unsigned int jf_registry_remove_all(const struct module *owner);
 
-#endif /* _JF_REGISTRY_H */
+#endif /* _JF_REGISTRY_REGISTRY_H */

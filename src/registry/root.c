@@ -3,7 +3,7 @@
  * The one symbol from which a debugger finds the regions and the history in a
  * memory dump, with no debug information for the module.  docs/formats.md
  * describes it.  Fields may be added at the end; any other change, to it or to
- * struct jitframe_row, jf_history or jf_grave, needs a new version.
+ * struct jitframe_row, jf_history or jf_dead_region, needs a new version.
  */
 #include "registry/history.h"
 #include "registry/registry.h"
@@ -38,4 +38,4 @@ static const struct jf_root jitframe_root __used = {
 };
 
 static_assert(OFFSET(node) == 0 && sizeof(struct jitframe_row) == 12);
-static_assert(sizeof(struct jf_grave) == 192);
+static_assert(sizeof(struct jf_dead_region) == 192);

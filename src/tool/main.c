@@ -6,10 +6,9 @@
 #include <string.h>
 #include <bpf/libbpf.h>
 
-#include "tool/base/print.h"
 #include "abi/version.h"
-
-struct options options;
+#include "tool/base/util.h"
+#include "tool/cmd/commands.h"
 
 static const struct command {
 	const char *name;

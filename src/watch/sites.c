@@ -2,27 +2,25 @@
 /*
  * Watch the entry of kernel functions, through one permanent ftrace_ops:
  * unlike a kprobe it can't be skipped or switched off.
- *
- * Each site is called from another file, or through a pointer, so that the
- * compiler can't have inlined it.
  */
-#include "compat/kernel.h"
-#include "compat/site_names.h"
+#include "compat/ftrace.h"
 #include "watch/sites.h"
+
+static const struct {
+	const char *name;
+	const char *other;
+	bool optional;
+} sites[JF_NR_SITES] = {
+#define JF_SITE(id, name, other)	{ name, other },
+#define JF_OPTIONAL_SITE(id, name)	{ name, .optional = true },
+#include "abi/needs.h"
+};
 
 static jf_handler_t handlers[JF_NR_SITES] __ro_after_init;
 static unsigned long addresses[JF_NR_SITES] __ro_after_init;
 
-DEFINE_STATIC_CALL_NULL(jf_write_enabled_file_bool, jf_kprobes_switch);
-
-/* The function behind debugfs's kprobes/enabled. */
-ssize_t jf_kprobes_switch(struct file *file, const char __user *text, size_t size, loff_t *pos)
-{
-	return jf_call(write_enabled_file_bool)(file, text, size, pos);
-}
-
-/* Once ftrace is dead, its calls to us stay for good.  Make rmmod fail. */
-static void on_rmmod(struct pt_regs *regs)
+/* A dead ftrace can't remove its calls to us.  Take a reference, so that rmmod fails. */
+static void on_rmmod(struct ftrace_regs *call)
 {
 	static int pinned;
 
@@ -31,7 +29,7 @@ static void on_rmmod(struct pt_regs *regs)
 }
 
 static void dispatch(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
-		     struct ftrace_regs *fregs)
+		     struct ftrace_regs *call)
 {
 	unsigned int site;
 
@@ -39,7 +37,7 @@ static void dispatch(unsigned long ip, unsigned long parent_ip, struct ftrace_op
 		return;
 	for (site = 0; site < JF_NR_SITES; site++) {
 		if (addresses[site] == ip) {
-			handlers[site](jf_traced_regs(fregs));
+			handlers[site](call);
 			return;
 		}
 	}
@@ -47,18 +45,17 @@ static void dispatch(unsigned long ip, unsigned long parent_ip, struct ftrace_op
 
 static struct ftrace_ops sites_ops = { .func = dispatch };
 
-static unsigned long tracing_site(unsigned long function, const char *name)
+const char *jf_site_name(enum jf_site site)
 {
-	unsigned long site = function ? jf_call(ftrace_location)(function) : 0;
-
-	if (!function)
-		pr_err("this kernel lacks the symbol %s, or has several\n", name);
-	else if (!site)
-		pr_err("this kernel can't trace the function %s\n", name);
-	return site;
+	return sites[site].name;
 }
 
-static int trace(struct ftrace_ops *ops, unsigned long *sites, unsigned int nr)
+static unsigned long find_site(enum jf_site site)
+{
+	return jf_find_tracing_site(sites[site].name, sites[site].other, sites[site].optional);
+}
+
+static int trace(struct ftrace_ops *ops, unsigned long *ips, unsigned int nr)
 {
 	int err;
 
@@ -68,7 +65,7 @@ static int trace(struct ftrace_ops *ops, unsigned long *sites, unsigned int nr)
 
 	/* After ftrace_free_filter(), an ops may still point to its hashes. */
 	*ops = (struct ftrace_ops){ .func = ops->func, .flags = FTRACE_OPS_FL_PERMANENT };
-	err = ftrace_set_filter_ips(ops, sites, nr, 0, 1) ?: register_ftrace_function(ops);
+	err = ftrace_set_filter_ips(ops, ips, nr, 0, 1) ?: register_ftrace_function(ops);
 	if (err) {
 		if (!jf_ftrace_is_dead())
 			ftrace_free_filter(ops);
@@ -78,15 +75,14 @@ static int trace(struct ftrace_ops *ops, unsigned long *sites, unsigned int nr)
 	return err;
 }
 
-/* Call @ops at the entry of the function @name. */
-int jf_trace_start(struct ftrace_ops *ops, const char *name)
+int jf_trace_start(struct ftrace_ops *ops, enum jf_site site)
 {
-	unsigned long site = tracing_site(jf_lookup_name(name), name);
+	unsigned long ip = find_site(site);
 
-	return site ? trace(ops, &site, 1) : -ENOENT;
+	return ip ? trace(ops, &ip, 1) : -ENOENT;
 }
 
-/* On success, no task is in a callback, or preempted in a diversion. */
+/* On success, no task is in a handler, or preempted in a function that one redirected to. */
 int jf_trace_stop(struct ftrace_ops *ops)
 {
 	int err = unregister_ftrace_function(ops);
@@ -117,7 +113,7 @@ void jf_sites_watch(enum jf_site site, jf_handler_t handler)
 
 int jf_sites_start(void)
 {
-	unsigned long sites[JF_NR_SITES], function;
+	unsigned long ips[JF_NR_SITES];
 	unsigned int site, nr = 0;
 	int err;
 
@@ -129,20 +125,13 @@ int jf_sites_start(void)
 	for (site = 0; site < JF_NR_SITES; site++) {
 		if (!handlers[site])
 			continue;
-		function = jf_lookup_name(jf_site_names[site].name);
-		if (!function && jf_site_names[site].other)
-			function = jf_lookup_name(jf_site_names[site].other);
-		if (!function && jf_site_names[site].optional)
-			continue;
-
-		addresses[site] = tracing_site(function, jf_site_names[site].name);
-		if (!addresses[site])
+		addresses[site] = find_site(site);
+		if (addresses[site])
+			ips[nr++] = addresses[site];
+		else if (!sites[site].optional)
 			return -ENOENT;
-		sites[nr++] = addresses[site];
-		if (site == JF_SITE_KPROBES_SWITCH)
-			static_call_update(jf_write_enabled_file_bool, (void *)function);
 	}
-	err = trace(&sites_ops, sites, nr);
+	err = trace(&sites_ops, ips, nr);
 	if (err && jf_ftrace_is_dead())
 		wait_forever();
 	return err;

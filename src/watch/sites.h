@@ -1,44 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef _JF_COMPAT_SITES_H
-#define _JF_COMPAT_SITES_H
+/* Call a handler at the entry of a kernel function: a site, from abi/needs.h. */
+#ifndef _JF_WATCH_SITES_H
+#define _JF_WATCH_SITES_H
 
-#include <linux/ftrace.h>
-#include <linux/ptrace.h>
+#include <arch/watch.h>
 
-#include "compat/site_list.h"
+enum jf_site {
+#define JF_SITE(id, name, other)	JF_SITE_##id,
+#define JF_OPTIONAL_SITE(id, name)	JF_SITE_##id,
+#include "abi/needs.h"
+	JF_NR_SITES
+};
 
-/*
- * A handler runs in the watched function's context, but must not sleep, and
- * may find preemption off.  Only the argument registers and ip are valid.
- */
-typedef void (*jf_handler_t)(struct pt_regs *regs);
+/* It runs in the watched function's context, perhaps with preemption off, and must not sleep. */
+typedef void (*jf_handler_t)(struct ftrace_regs *call);
 
 void jf_sites_watch(enum jf_site site, jf_handler_t handler);
 int jf_sites_start(void);
 void jf_sites_stop(void);
 
-int jf_trace_start(struct ftrace_ops *ops, const char *name);
+/* For a site that needs an ftrace_ops of its own. */
+const char *jf_site_name(enum jf_site site);
+int jf_trace_start(struct ftrace_ops *ops, enum jf_site site);
 int jf_trace_stop(struct ftrace_ops *ops);
 
-ssize_t jf_kprobes_switch(struct file *file, const char __user *text, size_t size, loff_t *pos);
-
-static __always_inline struct pt_regs *jf_traced_regs(struct ftrace_regs *fregs)
-{
-	return (struct pt_regs *)fregs;
-}
-
-static __always_inline unsigned long jf_arg(struct pt_regs *regs, unsigned int n)
-{
-	return regs_get_kernel_argument(regs, n);
-}
-
-/*
- * Run @function in place of the watched one.  We don't claim IPMODIFY, which
- * would refuse a live patch of the site, so one may override this.
- */
-static inline void jf_divert(struct pt_regs *regs, const void *function)
-{
-	instruction_pointer_set(regs, (unsigned long)function);
-}
-
-#endif /* _JF_COMPAT_SITES_H */
+#endif /* _JF_WATCH_SITES_H */

@@ -48,12 +48,6 @@ void put_time(uint64_t time)
 	printf("%" PRIu64 ".%09" PRIu64, time / NSEC_PER_SEC, time % NSEC_PER_SEC);
 }
 
-void flush_output(void)
-{
-	if (fflush(stdout) || ferror(stdout))
-		fail(STATUS_FAILED, "can't write the output: %m");
-}
-
 static unsigned int depth;
 static bool needs_comma;
 

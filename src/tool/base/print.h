@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Output in which a string that somebody else chose can't act as anything but text. */
-#ifndef _JF_PRINT_H
-#define _JF_PRINT_H
+#ifndef _JF_TOOL_BASE_PRINT_H
+#define _JF_TOOL_BASE_PRINT_H
 
 #include <inttypes.h>
 
@@ -12,7 +12,6 @@ void put_text(FILE *file, const char *text);
 void put_name(FILE *file, const char *name);
 char *unescape(char *name);
 void put_time(uint64_t time);
-void flush_output(void);
 
 /* JSON on standard output.  @key is NULL outside an object; NULL and 0 become null. */
 void json_open(const char *key, char bracket);
@@ -25,4 +24,4 @@ void json_id(const char *key, uint32_t id);
 void json_address(const char *key, uint64_t address);
 void json_time(const char *key, uint64_t time);
 
-#endif /* _JF_PRINT_H */
+#endif /* _JF_TOOL_BASE_PRINT_H */

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "tool/base/print.h"
+#include "tool/base/util.h"
 
 /* Returns the message, until the next call. */
 static const char *complain(const char *format, va_list args)
@@ -43,6 +44,12 @@ void warn(const char *format, ...)
 	va_start(args, format);
 	complain(format, args);
 	va_end(args);
+}
+
+void flush_output(void)
+{
+	if (fflush(stdout) || ferror(stdout))
+		fail(STATUS_FAILED, "can't write the output: %m");
 }
 
 void *checked(void *memory)

@@ -1,85 +1,54 @@
 // SPDX-License-Identifier: GPL-2.0
 /* jitframe doctor: is all well, and if not, why? */
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "tool/cmd/doctor.h"
+#include "abi/names.h"
 #include "tool/base/print.h"
-#include "tool/table/table.h"
+#include "tool/cmd/commands.h"
+#include "tool/cmd/findings.h"
+#include "tool/cmd/suitable.h"
+#include "tool/input/load.h"
+#include "tool/input/source.h"
 
-struct meaning {
-	const char *word;
-	const char *text;
-	bool passes;		/* it ends by itself */
+static const char *const why_unknown[ARRAY_SIZE(jf_reason_names)] = {
+	[JITFRAME_UNSPECIFIED]	= "its owner gave no layout",
+	[JITFRAME_PENDING]	= "it isn't written or analysed yet, or memory was short",
+	[JITFRAME_UNREACHED]	= "no path from its first instruction leads there",
+	[JITFRAME_CONFLICT]	= "paths meet with different stacks",
+	[JITFRAME_SP_LOST]	= JF_SP_NAME " changes by an unknown amount, with no frame pointer",
+	[JITFRAME_BP_LOST]	= JF_FP_NAME " is overwritten without being saved",
+	[JITFRAME_BAD_DEPTH]	= JF_SP_NAME
+				  " rises above the return address, or the frame is too large",
+	[JITFRAME_BAD_INSN]	= "an instruction can't be decoded or followed",
+	[JITFRAME_BAD_EXIT]	= "it leaves with its frame in place",
+	[JITFRAME_OVERLAP]	= "a branch leads into the middle of an instruction",
+	[JITFRAME_TOO_COMPLEX]	= "it has too many stack states or rows",
 };
 
-static const struct meaning unknown_rows[] = {
-	{ "unspecified", "its owner gave no layout" },
-	{ "pending", "it isn't written or analysed yet, or memory was short" },
-	{ "unreached", "no path from its first instruction leads there" },
-	{ "conflict", "paths meet with different stacks" },
-	{ "sp-lost", "rsp changes by an unknown amount, with no frame pointer" },
-	{ "bp-lost", "rbp is overwritten without being saved" },
-	{ "bad-depth", "rsp rises above the return address, or the frame is too large" },
-	{ "bad-instruction", "an instruction can't be decoded or followed" },
-	{ "bad-exit", "it leaves with its frame in place" },
-	{ "overlap", "a branch leads into the middle of an instruction" },
-	{ "too-complex", "it has too many stack states or rows" },
-	{}
-};
-
-static const struct meaning blockers[] = {
-	{ "running", "it is on a CPU, and can switch once it sleeps or leaves the kernel", true },
-	{ "interrupted", "it was preempted, and can switch once it sleeps", true },
-	{ "too-deep", "its stack has more frames than livepatch examines" },
-	{ "no-unwind-data", "the kernel has no unwind data for that compiled code" },
-	{ "unregistered-code", "that is generated code which nobody has registered" },
-	{ "unknown-layout", "that region's layout is unknown there" },
-	{ "distrusted", "cautious mode is on, the hook is off, or it is inside a kprobe's buffer" },
-	{ "patched-function", "the patch under way replaces that function" },
-	{}
+static const char *const why_blocked[ARRAY_SIZE(jf_blocked_names)] = {
+	[JF_RUNNING]		=
+		"it is on a CPU, and can switch once it sleeps or leaves the kernel",
+	[JF_INTERRUPTED]	= "it was preempted, and can switch once it sleeps",
+	[JF_TOO_DEEP]		= "its stack has more frames than livepatch examines",
+	[JF_NO_UNWIND_DATA]	= "the kernel has no unwind data for that compiled code",
+	[JF_UNREGISTERED_CODE]	= "that is generated code which nobody has registered",
+	[JF_UNKNOWN_LAYOUT]	= "that region's layout is unknown there",
+	[JF_DISTRUSTED]		=
+		"cautious mode is on, the hook is off, or it is inside a kprobe's buffer",
+	[JF_PATCHED_FUNCTION]	= "the patch under way replaces that function",
 };
 
 static struct table table;
-static unsigned int problems;
 
-static const struct meaning *meaning_of(const struct meaning *meanings, const char *word)
+/* A newer module may use a word that we don't know.  Then the word must do. */
+static const char *explain(const char *word, const char *const *words, const char *const *texts,
+			   size_t count)
 {
-	while (meanings->word && strcmp(meanings->word, word))
-		meanings++;
-	return meanings;
-}
-
-/* In JSON the finding stays open, for more fields. */
-static void begin_finding(enum level level, const char *check, const char *message)
-{
-	static const char *const levels[] = { "ok", "note", "problem" };
-
-	problems += level == LEVEL_PROBLEM;
-	if (options.json) {
-		json_open(NULL, '{');
-		json_string("level", levels[level]);
-		json_string("check", check);
-		json_string("message", message);
-	} else {
-		printf("%-8s%-10s", levels[level], check);
-		put_text(stdout, message);
-		putchar('\n');
-	}
-}
-
-void report(enum level level, const char *check, const char *format, ...)
-{
-	char message[1024];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(message, sizeof(message), format, args);
-	va_end(args);
-	begin_finding(level, check, message);
-	if (options.json)
-		json_close('}');
+	while (count--)
+		if (texts[count] && !strcmp(words[count], word))
+			return texts[count];
+	return word;
 }
 
 static void check_hook(const char *stats)
@@ -107,7 +76,8 @@ static void report_row(const struct region *region, const struct row *row)
 {
 	char *message = format_text("%s is %sunknown from +0x%x: %s", region->name,
 				    strcmp(region->layout, "partial") ? "" : "partly ", row->offset,
-				    meaning_of(unknown_rows, row->unknown)->text ?: row->unknown);
+				    explain(row->unknown, jf_reason_names, why_unknown,
+					    ARRAY_SIZE(why_unknown)));
 
 	begin_finding(LEVEL_PROBLEM, "regions", message);
 	if (options.json) {
@@ -128,7 +98,8 @@ static void check_regions(void)
 		const struct region *region = &table.living[i];
 		const struct row *row = region->rows, *last = row + region->nr_rows - 1;
 
-		while (row < last && (!row->unknown || !strcmp(row->unknown, "not-code")))
+		while (row < last && (!row->unknown ||
+				      !strcmp(row->unknown, jf_reason_names[JITFRAME_NOT_CODE])))
 			row++;
 		if (!strcmp(region->layout, "exact") || !row->unknown)
 			exact++;
@@ -144,16 +115,17 @@ static void check_regions(void)
 
 static void report_blocker(char **fields, size_t count)
 {
-	const struct meaning *meaning = meaning_of(blockers, fields[1]);
+	const char *why = explain(fields[1], jf_blocked_names, why_blocked,
+				  ARRAY_SIZE(why_blocked));
+	bool ends_by_itself = why == why_blocked[JF_RUNNING] || why == why_blocked[JF_INTERRUPTED];
 	const char *symbol = strcmp(fields[3], "-") ? unescape(fields[3]) : NULL;
 	const char *comm = unescape(fields[count - 1]);
 	uint64_t frame = strtoull(fields[2], NULL, 16);
 	bool placed = symbol || frame;
 	char *message = format_text("task %s (%s) would hold up a patch%s%s: %s", fields[0], comm,
-				    placed ? " at " : "", placed ? symbol ?: fields[2] : "",
-				    meaning->text ?: fields[1]);
+				    placed ? " at " : "", placed ? symbol ?: fields[2] : "", why);
 
-	begin_finding(meaning->passes ? LEVEL_NOTE : LEVEL_PROBLEM, "livepatch", message);
+	begin_finding(ends_by_itself ? LEVEL_NOTE : LEVEL_PROBLEM, "livepatch", message);
 	if (options.json) {
 		json_number("pid", atol(fields[0]));
 		json_string("comm", comm);
@@ -178,23 +150,6 @@ static void check_tasks(char *text)
 	}
 	if (problems == before)
 		report(LEVEL_OK, "livepatch", "no sleeping task would hold up a patch");
-}
-
-/* These can be changed without another kernel. */
-static void check_settings(void)
-{
-	char *enforced = read_text("/sys/module/module/parameters/sig_enforce");
-
-	if (!read_number("/proc/sys/kernel/ftrace_enabled", 1))
-		report(LEVEL_PROBLEM, "kernel",
-		       "ftrace is off: run 'sysctl kernel.ftrace_enabled=1'");
-	if (read_number("/proc/sys/kernel/modules_disabled", 0))
-		report(LEVEL_PROBLEM, "kernel",
-		       "kernel.modules_disabled is set until the next boot");
-	if ((enforced && *enforced == 'Y') || is_locked_down("[integrity]") ||
-	    is_locked_down("[confidentiality]"))
-		report(LEVEL_NOTE, "kernel", "it loads only signed modules: see jitframe(8)");
-	free(enforced);
 }
 
 enum status do_doctor(char **args)

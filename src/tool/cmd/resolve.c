@@ -7,8 +7,11 @@
 #include <unistd.h>
 
 #include "tool/base/print.h"
+#include "tool/cmd/commands.h"
+#include "tool/input/load.h"
+#include "tool/input/programs.h"
 #include "tool/input/scan.h"
-#include "tool/table/table.h"
+#include "tool/input/source.h"
 
 #define MAX_NAMESAKES	16
 #define CACHE_SIZE	4096

@@ -1,29 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /* DWARF 4 for the regions: call-frame information from the rows, and the source lines. */
+#include <dwarf.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "tool/elf/format.h"
 #include "tool/base/print.h"
-
-enum { DW_RDX = 1, DW_RBP = 6, DW_RSP = 7, DW_RIP = 16 };
-
-enum {
-	DW_CFA_nop = 0x00, DW_CFA_advance_loc4 = 0x04, DW_CFA_same_value = 0x08,
-	DW_CFA_def_cfa = 0x0c, DW_CFA_val_expression = 0x16, DW_CFA_offset = 0x80,
-	DW_OP_const8u = 0x0e, DW_OP_plus = 0x22, DW_OP_breg0 = 0x70,
-	DW_TAG_compile_unit = 0x11, DW_TAG_subprogram = 0x2e,
-	DW_AT_name = 0x03, DW_AT_stmt_list = 0x10, DW_AT_low_pc = 0x11, DW_AT_high_pc = 0x12,
-	DW_AT_language = 0x13, DW_AT_external = 0x3f, DW_LANG_C99 = 0x0c,
-	DW_FORM_addr = 0x01, DW_FORM_data4 = 0x06, DW_FORM_string = 0x08, DW_FORM_data1 = 0x0b,
-	DW_FORM_sec_offset = 0x17, DW_FORM_flag_present = 0x19,
-	DW_LNS_copy = 1, DW_LNS_advance_pc = 2, DW_LNS_advance_line = 3, DW_LNS_set_file = 4,
-	DW_LNE_end_sequence = 1, DW_LNE_set_address = 2,
-};
+#include "tool/elf/dwarf.h"
 
 enum { ABBREV_UNIT = 1, ABBREV_FUNCTION };
 
-#define WORD	8
+#define WORD		8
+#define FRAME_POINTER	(jf_bases[JITFRAME_BP].dwarf)
 
 #define put_bytes(to, ...)						\
 ({									\
@@ -76,7 +63,7 @@ static void put_common_entry(struct bytes *frame)
 	put_fixed(&entry, UINT32_MAX, 4);
 	put_bytes(&entry, 1, '\0', 1);	/* version, augmentation, code alignment */
 	put_leb(&entry, -WORD);
-	put_bytes(&entry, DW_RIP);
+	put_bytes(&entry, JF_DWARF_RETURN);
 	put_frame_entry(frame, &entry);
 }
 
@@ -87,28 +74,26 @@ static void put_common_entry(struct bytes *frame)
 static void put_return_rule(struct bytes *entry, const struct region *region, const struct row *row)
 {
 	if (row->entry == ENTRY_CALL) {
-		put_bytes(entry, DW_CFA_offset | DW_RIP, 1);
+		put_bytes(entry, DW_CFA_offset | JF_DWARF_RETURN, 1);
 	} else if (row->entry == ENTRY_DETOUR) {
-		put_bytes(entry, DW_CFA_val_expression, DW_RIP, 1 + WORD, DW_OP_const8u);
+		put_bytes(entry, DW_CFA_val_expression, JF_DWARF_RETURN, 1 + WORD, DW_OP_const8u);
 		put_fixed(entry, row->origin + 1, WORD);
 	} else {
-		put_bytes(entry, DW_CFA_val_expression, DW_RIP, 4 + WORD, DW_OP_const8u);
+		put_bytes(entry, DW_CFA_val_expression, JF_DWARF_RETURN, 4 + WORD, DW_OP_const8u);
 		put_fixed(entry, row->origin + 1 - (region->start + row->offset), WORD);
-		put_bytes(entry, DW_OP_breg0 + DW_RIP, 0, DW_OP_plus);
+		put_bytes(entry, DW_OP_breg0 + JF_DWARF_RETURN, 0, DW_OP_plus);
 	}
 }
 
 static void put_rules(struct bytes *entry, const struct region *region, const struct row *row)
 {
-	static const uint8_t bases[NR_BASES] = { DW_RSP, DW_RBP, DW_RDX };
-
-	put_bytes(entry, DW_CFA_def_cfa, bases[row->base]);
+	put_bytes(entry, DW_CFA_def_cfa, row->base->dwarf);
 	put_leb(entry, row->cfa);
 	if (row->bp) {
-		put_bytes(entry, DW_CFA_offset | DW_RBP);
+		put_bytes(entry, DW_CFA_offset | FRAME_POINTER);
 		put_leb(entry, -row->bp / WORD);
 	} else {
-		put_bytes(entry, DW_CFA_same_value, DW_RBP);
+		put_bytes(entry, DW_CFA_same_value, FRAME_POINTER);
 	}
 	put_return_rule(entry, region, row);
 }

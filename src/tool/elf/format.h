@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The export format, which docs/formats.md describes. */
-#ifndef _JF_EXPORT_H
-#define _JF_EXPORT_H
+#ifndef _JF_TOOL_ELF_FORMAT_H
+#define _JF_TOOL_ELF_FORMAT_H
 
 #include <libelf.h>
-
-#include "tool/table/table.h"
+#include <stdint.h>
+#include <zlib.h>
 
 #define EXPORT_VERSION	1
 #define NOTE_SECTION	".note.jitframe"
@@ -22,20 +22,9 @@ struct export_note {
 	uint32_t time_low, time_high;
 };
 
-/* A section's contents, as they are put together. */
-struct bytes {
-	FILE *file;
-	char *data;
-	size_t size;
-};
+static inline uint32_t add_to_checksum(uint32_t checksum, const void *data, size_t size)
+{
+	return size ? crc32_z(checksum, data, size) : checksum;
+}
 
-struct dwarf {
-	struct bytes frame, abbrev, info, line;
-};
-
-void bytes_open(struct bytes *bytes);
-void bytes_close(struct bytes *bytes);
-void make_dwarf(const struct table *table, struct dwarf *dwarf);
-uint32_t add_to_checksum(uint32_t checksum, const void *data, size_t size);
-
-#endif /* _JF_EXPORT_H */
+#endif /* _JF_TOOL_ELF_FORMAT_H */

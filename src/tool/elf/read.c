@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "tool/elf/format.h"
+#include "tool/elf/read.h"
 
 static void need(const struct source *source, bool ok, const char *fault)
 {

@@ -1,21 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-/* jitframe export: write the regions as an ELF file. */
+/* Write a table as an export. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-#include <zlib.h>
 
-#include "tool/elf/format.h"
 #include "tool/base/print.h"
+#include "tool/elf/dwarf.h"
+#include "tool/elf/format.h"
+#include "tool/elf/write.h"
 
 #define PAGE_SHIFT	12
 #define MAX_AREAS	(SHN_LORESERVE - 32)
 
-static struct table table;
+static const struct table *table;
 static const char *destination;
-static char *temporary;
 
 static struct {
 	Elf *elf;
@@ -23,22 +21,6 @@ static struct {
 	struct dwarf dwarf;
 	struct export_note note;
 } out;
-
-void bytes_open(struct bytes *bytes)
-{
-	bytes->file = checked(open_memstream(&bytes->data, &bytes->size));
-}
-
-void bytes_close(struct bytes *bytes)
-{
-	if (ferror(bytes->file) | fclose(bytes->file))
-		checked(NULL);
-}
-
-uint32_t add_to_checksum(uint32_t checksum, const void *data, size_t size)
-{
-	return size ? crc32_z(checksum, data, size) : checksum;
-}
 
 static void need_elf(bool ok)
 {
@@ -118,7 +100,7 @@ static const struct region *add_area(const struct region *first, const struct re
 
 static void add_symbols(void)
 {
-	const struct region *region = table.living, *end = region + table.nr_living;
+	const struct region *region = table->living, *end = region + table->nr_living;
 	Elf64_Shdr header = named("", ".symtab", SHT_SYMTAB);
 
 	bytes_open(&out.symbols);
@@ -141,9 +123,9 @@ static void put_field(FILE *file, const char *field, char after)
 	fputc(after, file);
 }
 
-static void put_program(FILE *file, struct region *region)
+static void put_program(FILE *file, const struct region *region)
 {
-	const struct program *program = program_of(&table, region);
+	const struct program *program = &region->program;
 	const struct line *line;
 	size_t i;
 
@@ -165,13 +147,15 @@ static void add_texts(void)
 	size_t i;
 
 	bytes_open(&out.programs);
-	for (i = 0; i < table.nr_living; i++)
-		put_program(out.programs.file, &table.living[i]);
+	for (i = 0; i < table->nr_living; i++)
+		put_program(out.programs.file, &table->living[i]);
 	bytes_close(&out.programs);
 
 	for (which = 0; which < NR_TEXTS; which++) {
-		char *text = which == TEXT_PROGRAMS ? out.programs.data : table.source.texts[which];
+		char *text = table->source.texts[which];
 
+		if (which == TEXT_PROGRAMS)
+			text = out.programs.data;
 		add_section(named(TEXT_PREFIX, text_names[which], SHT_PROGBITS), text,
 			    text ? strlen(text) : 0);
 	}
@@ -186,7 +170,7 @@ static void add_dwarf(void)
 
 	for (i = 0; i < ARRAY_SIZE(sections); i++)
 		bytes_open(sections[i]);
-	make_dwarf(&table, dwarf);
+	make_dwarf(table, dwarf);
 	for (i = 0; i < ARRAY_SIZE(sections); i++)
 		add_bytes(named(".debug_", names[i], SHT_PROGBITS), sections[i]);
 }
@@ -203,25 +187,28 @@ static void add_note(void)
 		},
 		.owner = NOTE_OWNER,
 		.version = EXPORT_VERSION,
-		.checksum = add_to_checksum(0, &table.source.time, sizeof(table.source.time)),
-		.time_low = table.source.time,
-		.time_high = table.source.time >> 32,
+		.checksum = add_to_checksum(0, &table->source.time, sizeof(table->source.time)),
+		.time_low = table->source.time,
+		.time_high = table->source.time >> 32,
 	};
 	header.sh_addralign = 4;
 	add_section(header, &out.note, sizeof(out.note));
 }
 
-static void write_elf(int fd)
+/* The regions' programs must be known.  @path is for messages. */
+void write_export(const struct table *regions, int fd, const char *path)
 {
 	Elf64_Ehdr *header;
 
+	table = regions;
+	destination = path;
 	elf_version(EV_CURRENT);
 	out.elf = elf_begin(fd, ELF_C_WRITE, NULL);
 	header = elf64_newehdr(out.elf);
 	need_elf(header);
 	header->e_ident[EI_DATA] = ELFDATA2LSB;
 	header->e_type = ET_EXEC;
-	header->e_machine = EM_X86_64;
+	header->e_machine = JF_CPU_ELF;
 	header->e_version = EV_CURRENT;
 
 	bytes_open(&out.section_names);
@@ -234,44 +221,4 @@ static void write_elf(int fd)
 	errno = 0;
 	need_elf(elf_update(out.elf, ELF_C_WRITE) >= 0);
 	elf_end(out.elf);
-}
-
-static void remove_temporary(void)
-{
-	if (temporary)
-		unlink(temporary);
-}
-
-/* The file appears whole or not at all.  It holds kernel addresses, so only its owner reads it. */
-enum status do_export(char **args)
-{
-	static char *target;
-	struct stat old;
-	int fd;
-
-	destination = *args;
-	if (!stat(destination, &old) && !S_ISREG(old.st_mode))
-		fail(STATUS_FAILED, "can't write %s: it isn't a regular file", destination);
-	read_table(&table);
-	need_addresses(&table);
-
-	target = realpath(destination, NULL) ?: *args;
-	temporary = format_text("%s.XXXXXX", target);
-	fd = mkstemp(temporary);
-	need_elf(fd >= 0);
-	atexit(remove_temporary);
-	write_elf(fd);
-	need_elf(!fsync(fd) && !close(fd) && !rename(temporary, target));
-	free(temporary);
-	temporary = NULL;
-
-	if (options.json) {
-		json_open(NULL, '{');
-		json_string("file", destination);
-		json_number("version", EXPORT_VERSION);
-		json_number("regions", table.nr_living);
-		json_number("freed", table.nr_dead);
-		json_close('}');
-	}
-	return STATUS_OK;
 }

@@ -6,16 +6,10 @@
 #include <jitframe/layout.h>
 
 #include "tool/base/print.h"
-#include "tool/table/table.h"
+#include "tool/input/parse.h"
 
 #define MAX_FIELDS	32
 #define BYTE_ORDER_MARK	"\xef\xbb\xbf"
-
-const char *const base_names[NR_BASES] = { "sp", "bp", "dx" };
-const char *const entry_names[NR_ENTRIES] = { "call", "detour", "copy" };
-const char *const lineless_names[NR_LINELESS] = {
-	"-", "not-a-program", "no-btf", "freed", "no-access", "not-recorded",
-};
 
 struct parser {
 	struct table *table;
@@ -131,6 +125,16 @@ static uint32_t parse_offset(const struct parser *p, size_t nr_columns)
 	return value_of(p, after(p, p->fields[0], "+"), 16, p->region->end - p->region->start - 1);
 }
 
+static const struct jf_base *base_named(const struct parser *p, const char *word)
+{
+	const struct jf_base *base = jf_bases + ARRAY_SIZE(jf_bases) - 1;
+
+	while (base->word && strcmp(word, base->word))
+		base--;
+	expect(p, base->word, "a known word");
+	return base;
+}
+
 static void parse_row(struct parser *p)
 {
 	uint32_t offset = parse_offset(p, 3);
@@ -145,7 +149,7 @@ static void parse_row(struct parser *p)
 	}
 	base = after(p, p->fields[1], "cfa=");
 	row->cfa = value_of(p, cut(p, base, "+"), 10, JITFRAME_MAX_FRAME);
-	row->base = index_in(p, base, base_names, NR_BASES);
+	row->base = base_named(p, base);
 	bp = after(p, p->fields[2], "bp=");
 	if (strcmp(bp, "same"))
 		row->bp = -(int)value_of(p, after(p, bp, "cfa-"), 10, JITFRAME_MAX_FRAME);

@@ -6,7 +6,8 @@
 #include <bpf/btf.h>
 #include <bpf/libbpf.h>
 
-#include "tool/table/table.h"
+#include "abi/names.h"
+#include "tool/input/programs.h"
 #include "tool/input/targets.h"
 
 /* The last program that was asked about: its subprograms tend to come together. */
@@ -118,7 +119,7 @@ const struct program *program_of(const struct table *table, struct region *regio
 	if (program->known)
 		return program;
 	program->known = true;
-	if (!built_in || strcmp(region->kind, "bpf-prog"))
+	if (!built_in || strcmp(region->kind, JF_KIND_BPF_PROG))
 		program->lineless = NOT_A_PROGRAM;
 	else if (region->died)
 		program->lineless = FREED;
@@ -126,36 +127,7 @@ const struct program *program_of(const struct table *table, struct region *regio
 		program->lineless = table->source.live ? ask_kernel(region) : NOT_RECORDED;
 
 	if (table->source.live && built_in && !region->died &&
-	    !strcmp(region->kind, "bpf-trampoline"))
+	    !strcmp(region->kind, JF_KIND_BPF_TRAMPOLINE))
 		program->target = trampoline_target(region->name);
 	return program;
-}
-
-const struct line *line_at(const struct program *program, uint32_t offset)
-{
-	size_t low = 0, high = program->nr_lines;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (program->lines[middle].offset <= offset)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low && program->lines[low - 1].number ? &program->lines[low - 1] : NULL;
-}
-
-/* For an offset without a line.  NULL for code that nobody expects a line of. */
-const char *why_no_line(const struct program *program)
-{
-	static const char *const reasons[NR_LINELESS] = {
-		[HAS_LINES]	= "the compiler gave this instruction none",
-		[NO_BTF]	= "the program was loaded without BTF; compile it with -g",
-		[FREED]		= "the program's BTF was freed with it",
-		[NO_ACCESS]	= "the kernel withheld it; that takes CAP_SYS_ADMIN",
-		[NOT_RECORDED]	= "only an export of a running kernel has lines",
-	};
-
-	return reasons[program->lineless];
 }

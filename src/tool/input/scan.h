@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Find addresses, and symbols with offsets, in a stream of text, in constant memory. */
-#ifndef _JF_SCAN_H
-#define _JF_SCAN_H
+#ifndef _JF_TOOL_INPUT_SCAN_H
+#define _JF_TOOL_INPUT_SCAN_H
 
-#include "tool/base/tool.h"
+#include "tool/base/util.h"
 
 /* The longest symbol, with its offset and size. */
 #define MAX_TOKEN	600
@@ -31,4 +31,4 @@ void scan(struct scanner *scanner, const char *text, size_t size);
 void scan_end(struct scanner *scanner);
 size_t addresses_in(const char *argument, uint64_t **addresses);
 
-#endif /* _JF_SCAN_H */
+#endif /* _JF_TOOL_INPUT_SCAN_H */

@@ -8,11 +8,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "tool/elf/read.h"
 #include "tool/input/source.h"
 
 #define DEBUGFS	"/sys/kernel/debug"
-
-const char *const text_names[NR_TEXTS] = { "stats", "layouts", "history", "programs" };
 
 bool module_is_loaded(void)
 {
@@ -100,28 +99,6 @@ void read_source(struct source *source)
 		source->time = now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 		source->path = module_directory();
 	}
-}
-
-void free_source(struct source *source)
-{
-	enum text which;
-
-	for (which = 0; which < NR_TEXTS; which++)
-		free(source->texts[which]);
-}
-
-/* 0 if there is no such line. */
-uint64_t stat_value(const char *stats, const char *name)
-{
-	size_t length = strlen(name);
-	const char *line;
-
-	for (line = stats; line; line = strchr(line, '\n')) {
-		line += *line == '\n';
-		if (!strncmp(line, name, length) && line[length] == ' ')
-			return strtoull(line + length, NULL, 10);
-	}
-	return 0;
 }
 
 /* Has code been born or freed since @source was read? */

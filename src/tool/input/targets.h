@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the running kernel says BPF code is attached to.  The caller frees each result. */
-#ifndef _JF_TOOL_TARGETS_H
-#define _JF_TOOL_TARGETS_H
+#ifndef _JF_TOOL_INPUT_TARGETS_H
+#define _JF_TOOL_INPUT_TARGETS_H
 
 #include <bpf/bpf.h>
 
-#include "tool/base/tool.h"
+#include "tool/base/util.h"
 
 bool get_info(int fd, void *info, __u32 size);
 char *program_target(const struct bpf_prog_info *info);
 char *trampoline_target(const char *name);
 void forget_targets(void);
 
-#endif /* _JF_TOOL_TARGETS_H */
+#endif /* _JF_TOOL_INPUT_TARGETS_H */

@@ -5,6 +5,11 @@
 
 #include "tool/table/table.h"
 
+const char *const entry_names[NR_ENTRIES] = { "call", "detour", "copy" };
+const char *const lineless_names[NR_LINELESS] = {
+	"-", "not-a-program", "no-btf", "freed", "no-access", "not-recorded",
+};
+
 static int by_start(const void *left, const void *right)
 {
 	const struct region *a = left, *b = right;
@@ -35,7 +40,8 @@ struct region *living_at(const struct table *table, uint64_t address)
 	return below && address < table->living[below - 1].end ? &table->living[below - 1] : NULL;
 }
 
-static void index_dead(struct table *table)
+/* Once, after the regions are in, and unless addresses are hidden. */
+void index_dead(struct table *table)
 {
 	const char *stats = table->source.texts[TEXT_STATS];
 	uint64_t reach = 0;
@@ -63,15 +69,6 @@ static void index_dead(struct table *table)
 	}
 }
 
-void read_table(struct table *table)
-{
-	*table = (struct table){};
-	read_source(&table->source);
-	parse_table(table);
-	if (!table->hidden)
-		index_dead(table);
-}
-
 void free_table(struct table *table)
 {
 	size_t i, j;
@@ -94,13 +91,6 @@ void free_table(struct table *table)
 	free(table->dead);
 	free(table->by_name);
 	free_source(&table->source);
-	forget_programs();
-}
-
-void need_addresses(const struct table *table)
-{
-	if (table->hidden)
-		fail(STATUS_FAILED, "addresses are hidden: %s", why_addresses_are_hidden());
 }
 
 static bool outlived(const struct region *a, const struct region *b)
@@ -179,4 +169,33 @@ struct region **living_named(struct table *table, const char *name, size_t *coun
 	i = count_before(table, name, false);
 	*count = count_before(table, name, true) - i;
 	return table->by_name + i;
+}
+
+const struct line *line_at(const struct program *program, uint32_t offset)
+{
+	size_t low = 0, high = program->nr_lines;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (program->lines[middle].offset <= offset)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low && program->lines[low - 1].number ? &program->lines[low - 1] : NULL;
+}
+
+/* For an offset without a line.  NULL for code that nobody expects a line of. */
+const char *why_no_line(const struct program *program)
+{
+	static const char *const reasons[NR_LINELESS] = {
+		[HAS_LINES]	= "the compiler gave this instruction none",
+		[NO_BTF]	= "the program was loaded without BTF; compile it with -g",
+		[FREED]		= "the program's BTF was freed with it",
+		[NO_ACCESS]	= "the kernel withheld it; that takes CAP_SYS_ADMIN",
+		[NOT_RECORDED]	= "only an export of a running kernel has lines",
+	};
+
+	return reasons[program->lineless];
 }

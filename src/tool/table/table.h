@@ -1,26 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The regions, living and dead, with what is known of their programs. */
-#ifndef _JF_TABLE_H
-#define _JF_TABLE_H
+#ifndef _JF_TOOL_TABLE_TABLE_H
+#define _JF_TOOL_TABLE_TABLE_H
 
-#include "tool/input/source.h"
+#include <arch/abi.h>
 
-enum base { BASE_SP, BASE_BP, BASE_DX, NR_BASES };
+#include "tool/table/texts.h"
+
 enum entry { ENTRY_CALL, ENTRY_DETOUR, ENTRY_COPY, NR_ENTRIES };
 
 /* Why a region has no source lines. */
 enum lineless { HAS_LINES, NOT_A_PROGRAM, NO_BTF, FREED, NO_ACCESS, NOT_RECORDED, NR_LINELESS };
 
-extern const char *const base_names[NR_BASES];
 extern const char *const entry_names[NR_ENTRIES];
 extern const char *const lineless_names[NR_LINELESS];
 
 struct row {
 	uint32_t offset;
 	const char *unknown;	/* the reason; if NULL, the rest is valid */
-	enum base base;
+	const struct jf_base *base;
 	int cfa;
-	int bp;			/* 0 if the caller's is still in rbp */
+	int bp;			/* 0 if the caller's frame pointer is still in its register */
 	enum entry entry;
 	uint64_t origin;
 };
@@ -51,7 +51,7 @@ struct region {
 	struct row *rows;
 	size_t nr_rows;
 	struct program program;	/* see program_of() */
-	uint64_t reach;		/* the highest end among the dead that start no higher */
+	uint64_t reach;		/* if dead: the highest end of any, up to this one by start */
 };
 
 struct table {
@@ -70,19 +70,15 @@ struct match {
 	size_t nr_earlier;
 };
 
-void read_table(struct table *table);
-void parse_table(struct table *table);
+void index_dead(struct table *table);
 void free_table(struct table *table);
-void need_addresses(const struct table *table);
 
 struct region *living_at(const struct table *table, uint64_t address);
 struct match look_up(const struct table *table, uint64_t address);
 struct region **living_named(struct table *table, const char *name, size_t *count);
 
-const struct program *program_of(const struct table *table, struct region *region);
 const struct line *line_at(const struct program *program, uint32_t offset);
 const char *why_no_line(const struct program *program);
-void forget_programs(void);
 
 static inline uint32_t row_end(const struct region *region, const struct row *row)
 {
@@ -95,4 +91,4 @@ static inline bool lived_at(const struct region *region, uint64_t time)
 	return region->born <= time && (!region->died || time <= region->died);
 }
 
-#endif /* _JF_TABLE_H */
+#endif /* _JF_TOOL_TABLE_TABLE_H */

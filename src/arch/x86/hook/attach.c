@@ -1,93 +1,61 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The ways into the unwinder: a kprobe, and an ftrace_ops on the same site.
+ * Get control at the entry of unwind_next_frame(): by a kprobe, or by an ftrace_ops.
  *
- * The kernel skips a kprobe inside another's handler, and while kprobes are
- * disarmed.  With hook=auto the ftrace_ops stands in from before either can
- * happen.  One way is enough, and both at once are slow, so they take turns.
+ * The kernel skips a kprobe inside another kprobe's handler, and while kprobes are
+ * disarmed.  So hook=auto falls back to the ftrace_ops before either can happen.  Having
+ * both at once is slow, so it then disables the kprobe.
  */
 #include <linux/delay.h>
-#include <linux/seq_file.h>
 #include <linux/wait_bit.h>
+#include <arch/hook.h>
 
-#include "watch/sites.h"
-#include "hook/hook.h"
+#include "compat/kprobes.h"
 #include "hook/unwinder.h"
+#include "watch/sites.h"
 
-#define SITE		"unwind_next_frame"
-
-/* A change of way patches code, so the stand-in stays this long after it was last called for. */
+/* A switch patches kernel text, so the fallback stays this long after it was last needed. */
 #define REVIEW_PERIOD	(5 * HZ)
 
-enum mode { MODE_AUTO, MODE_KPROBE, MODE_FTRACE };
-
-static const char *const mode_names[] = { "auto", "kprobe", "ftrace" };
-static enum mode mode;
-
-static int set_mode(const char *value, const struct kernel_param *param)
-{
-	int index = sysfs_match_string(mode_names, value);
-
-	if (index < 0) {
-		pr_err("hook= takes auto, kprobe or ftrace\n");
-		return index;
-	}
-	mode = index;
-	return 0;
-}
-
-static int get_mode(char *buffer, const struct kernel_param *param)
-{
-	return sysfs_emit(buffer, "%s\n", jf_hook_mode());
-}
-
-static const struct kernel_param_ops mode_ops = { .set = set_mode, .get = get_mode };
-module_param_cb(hook, &mode_ops, NULL, 0444);
-MODULE_PARM_DESC(hook, "The way into the unwinder: auto (default), kprobe or ftrace");
-
-bool jf_cautious __read_mostly;
-module_param_named(cautious, jf_cautious, bool, 0644);
-MODULE_PARM_DESC(cautious, "Fix frames, but make no walk reliable that wasn't");
-
-bool jf_hook_enabled __read_mostly;
+static enum jf_hook_type type;
 
 static int on_kprobe(struct kprobe *probe, struct pt_regs *regs)
 {
-	struct unwind_state *state = (void *)jf_arg(regs, 0);
+	struct unwind_state *state = (void *)regs_get_kernel_argument(regs, 0);
 
-	if (jf_may_concern_us(state))
+	if (jf_needs_lookup(state))
 		jf_unwinder_prepare(state);
 	return 0;
 }
 
 static void on_ftrace(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
-		      struct ftrace_regs *fregs)
+		      struct ftrace_regs *call)
 {
-	struct unwind_state *state = (void *)jf_arg(jf_traced_regs(fregs), 0);
+	struct unwind_state *state = (void *)jf_arg(call, 0);
 
-	if (jf_may_concern_us(state))
+	if (jf_needs_lookup(state))
 		jf_unwinder_prepare(state);
 }
 
-static struct kprobe kprobe = { .symbol_name = SITE, .pre_handler = on_kprobe };
+static struct kprobe kprobe = { .pre_handler = on_kprobe };
 static struct ftrace_ops ftrace_ops = { .func = on_ftrace };
 
-/* Serialises changes of way with each other, and with the calls that need them. */
+/* Serialises switches with each other, and with the kprobe calls that need the fallback. */
 static DEFINE_MUTEX(switch_lock);
-static struct task_struct *switcher;	/* its holder, whose calls aren't diverted */
-static bool kprobe_on, ftrace_on;
-static atomic_t diverted;		/* tasks that may sleep in our code */
+static struct task_struct *switcher;	/* its holder, whose calls aren't redirected */
+static bool attached, kprobe_on, ftrace_on;
+static atomic_t redirected;		/* tasks that may sleep in our code */
 
 static void review(struct work_struct *work);
 static DECLARE_DELAYED_WORK(review_work, review);
 
-static void lock_ways(void)
+static void lock_switch(void)
 {
 	mutex_lock(&switch_lock);
 	WRITE_ONCE(switcher, current);
 }
 
-static void unlock_ways(void)
+static void unlock_switch(void)
 {
 	WRITE_ONCE(switcher, NULL);
 	mutex_unlock(&switch_lock);
@@ -100,7 +68,7 @@ static int use_ftrace(bool on)
 	lockdep_assert_held(&switch_lock);
 	if (on == ftrace_on)
 		return 0;
-	err = on ? jf_trace_start(&ftrace_ops, SITE) : jf_trace_stop(&ftrace_ops);
+	err = on ? jf_trace_start(&ftrace_ops, JF_SITE_UNWIND_STEP) : jf_trace_stop(&ftrace_ops);
 	if (!err)
 		WRITE_ONCE(ftrace_on, on);
 	return err;
@@ -119,102 +87,107 @@ static int use_kprobe(bool on)
 	return err;
 }
 
-/* A probe that shares our address is represented by a third. */
+/* Is it somebody else's?  An aggregate kprobe at our address may hold ours alone. */
 static bool is_foreign(const struct kprobe *probe)
 {
 	return probe != &kprobe && !(probe->addr == kprobe.addr && list_is_singular(&probe->list));
 }
 
-/* The new way is in place before the old one goes. */
-static int stand_in(void)
+/* The ftrace_ops is in place before the kprobe goes. */
+static int fall_back(void)
 {
 	return use_ftrace(true) ?: use_kprobe(false);
 }
 
-static int choose_way(void)
+static int choose_hook(void)
 {
-	if (mode == MODE_KPROBE)
+	if (type == JF_HOOK_KPROBE)
 		return use_kprobe(true);
-	if (mode == MODE_FTRACE)
+	if (type == JF_HOOK_FTRACE)
 		return use_ftrace(true);
 	if (!jf_kprobes_are_disarmed() && !jf_any_kprobe(is_foreign) && !use_kprobe(true))
 		return use_ftrace(false);
 
 	queue_delayed_work(JF_WORKQUEUE, &review_work, REVIEW_PERIOD);
-	return stand_in();
+	return fall_back();
 }
 
 static void review(struct work_struct *work)
 {
-	lock_ways();
-	if (jf_hook_enabled && !jf_ftrace_is_dead())
-		choose_way();
-	unlock_ways();
+	lock_switch();
+	if (attached && !jf_ftrace_is_dead())
+		choose_hook();
+	unlock_switch();
 }
 
-/* Until a task sleeps, unregistering the sites waits for it; from then on, this does. */
-static void enter_diversion(void)
+/*
+ * jf_sites_stop() waits for a redirected task only until it sleeps, by RCU Tasks.  So the
+ * task counts itself before it can sleep, and jf_unwinder_drain() waits for the count.
+ */
+static void enter_redirection(void)
 {
-	atomic_inc(&diverted);
-	lock_ways();
-	if (jf_hook_enabled)
-		stand_in();
+	atomic_inc(&redirected);
+	lock_switch();
+	if (attached)
+		fall_back();
 }
 
-static void leave_diversion(void)
+static void leave_redirection(void)
 {
-	unlock_ways();
-	if (atomic_dec_and_test(&diverted))
-		wake_up_var(&diverted);
+	unlock_switch();
+	if (atomic_dec_and_test(&redirected))
+		wake_up_var(&redirected);
 }
 
-static int register_with_stand_in(struct kprobe *probe)
+static int register_with_fallback(struct kprobe *probe)
 {
 	int err;
 
-	enter_diversion();
+	enter_redirection();
 	err = register_kprobe(probe);
-	leave_diversion();
+	leave_redirection();
 	return err;
 }
 
-static ssize_t switch_with_stand_in(struct file *file, const char __user *text, size_t size,
+static ssize_t switch_with_fallback(struct file *file, const char __user *text, size_t size,
 				    loff_t *pos)
 {
 	ssize_t ret;
 
-	enter_diversion();
+	enter_redirection();
 	ret = jf_kprobes_switch(file, text, size, pos);
-	leave_diversion();
+	leave_redirection();
 	return ret;
 }
 
 /*
- * A handler can't sleep, so the call goes on in @function, which can.  If a live
- * patch overrides the diversion, the review still brings the stand-in, late.
+ * A switch sleeps, and ftrace handlers can't.  So redirect the call to @function, which
+ * switches and then makes the call itself.  If a live patch overrides the redirection,
+ * review() still falls back, late.
  */
-static void divert(struct pt_regs *regs, const void *function)
+static void redirect(struct ftrace_regs *call, const void *function)
 {
 	if (READ_ONCE(switcher) == current)
 		return;
 	mod_delayed_work(JF_WORKQUEUE, &review_work, REVIEW_PERIOD);
-	jf_divert(regs, function);
+	jf_redirect(call, function);
 }
 
-static void on_register_kprobe(struct pt_regs *regs)
+static void on_register_kprobe(struct ftrace_regs *call)
 {
-	divert(regs, register_with_stand_in);
+	redirect(call, register_with_fallback);
 }
 
-static void on_switch_kprobes(struct pt_regs *regs)
+static void on_switch_kprobes(struct ftrace_regs *call)
 {
-	divert(regs, switch_with_stand_in);
+	redirect(call, switch_with_fallback);
 }
 
-void jf_hook_watch(void)
+void jf_unwinder_watch(enum jf_hook_type wanted)
 {
-	jf_unwinder_watch();
-	if (mode == MODE_AUTO) {
+	type = wanted;
+	jf_unwinder_watch_start();
+	if (type == JF_HOOK_AUTO) {
 		jf_sites_watch(JF_SITE_KPROBE_REGISTER, on_register_kprobe);
 		jf_sites_watch(JF_SITE_KPROBES_SWITCH, on_switch_kprobes);
 	}
@@ -224,7 +197,7 @@ void jf_hook_watch(void)
  * unregister_kprobe() returns no error, but leaves a probe that it can't disarm, as
  * when memory is short.  So disarm it first.  jf_sites_stop() sees to a dead ftrace.
  */
-static void remove_ways(void)
+static void remove_both(void)
 {
 	while (!jf_ftrace_is_dead() && (use_ftrace(false) || use_kprobe(false)))
 		msleep(100);
@@ -232,63 +205,56 @@ static void remove_ways(void)
 		unregister_kprobe(&kprobe);
 }
 
-int jf_hook_start(void)
+int jf_unwinder_attach(void)
 {
 	int err = 0;
 
-	lock_ways();
-	if (mode != MODE_FTRACE) {
+	lock_switch();
+	if (type != JF_HOOK_FTRACE) {
+		kprobe.symbol_name = jf_site_name(JF_SITE_UNWIND_STEP);
 		kprobe.flags = KPROBE_FLAG_DISABLED;
 		err = register_kprobe(&kprobe);
 		if (err)
 			kprobe.addr = NULL;
 	}
-	err = err ?: choose_way();
+	err = err ?: choose_hook();
 	if (err) {
-		pr_err("can't hook %s: %pe\n", SITE, ERR_PTR(err));
-		remove_ways();
+		pr_err("can't hook %s: %pe\n", jf_site_name(JF_SITE_UNWIND_STEP), ERR_PTR(err));
+		remove_both();
 	}
-	WRITE_ONCE(jf_hook_enabled, !err);
-	unlock_ways();
+	attached = !err;
+	unlock_switch();
 	return err;
 }
 
-void jf_hook_stop(void)
+void jf_unwinder_detach(void)
 {
-	lock_ways();
-	WRITE_ONCE(jf_hook_enabled, false);
-	/* A walk that we have steered may still need us to read a note. */
-	synchronize_rcu();
-	remove_ways();
-	unlock_ways();
+	lock_switch();
+	attached = false;
+	remove_both();
+	unlock_switch();
 }
 
-/* After the sites have stopped: wait until no task is left in a diversion. */
-void jf_hook_drain(void)
+void jf_unwinder_drain(void)
 {
-	wait_var_event(&diverted, !atomic_read(&diverted));
+	wait_var_event(&redirected, !atomic_read(&redirected));
 	cancel_delayed_work_sync(&review_work);
-	/* The last of them may have been preempted on its way out. */
-	if (mode == MODE_AUTO)
+	/* The last task may have been preempted after it left the count, but still in our code. */
+	if (type == JF_HOOK_AUTO)
 		synchronize_rcu_tasks();
 }
 
-bool jf_hook_is_live(void)
+bool jf_unwinder_has_kprobe(void)
 {
-	return READ_ONCE(jf_hook_enabled) && !jf_ftrace_is_dead() &&
-	       (READ_ONCE(ftrace_on) || !jf_kprobes_are_disarmed());
+	return READ_ONCE(kprobe_on) && !jf_kprobes_are_disarmed();
 }
 
-const char *jf_hook_mode(void)
+bool jf_unwinder_has_ftrace(void)
 {
-	return mode_names[mode];
+	return READ_ONCE(ftrace_on);
 }
 
-void jf_hook_show(struct seq_file *m)
+unsigned long jf_unwinder_kprobe_skips(void)
 {
-	seq_printf(m, "hook_live %d\n", jf_hook_is_live());
-	seq_printf(m, "hook_kprobe %d\n", READ_ONCE(kprobe_on) && !jf_kprobes_are_disarmed());
-	seq_printf(m, "hook_ftrace %d\n", READ_ONCE(ftrace_on));
-	seq_printf(m, "kprobe_skipped %lu\n", READ_ONCE(kprobe.nmissed));
-	seq_printf(m, "cautious %d\n", READ_ONCE(jf_cautious));
+	return READ_ONCE(kprobe.nmissed);
 }

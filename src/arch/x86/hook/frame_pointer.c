@@ -7,11 +7,11 @@
  * rbp, travels to the next step in state->orig_sp, which the kernel only
  * compares with NULL and uses as a hint for a debugging dump.
  */
-#include "watch/sites.h"
 #include "hook/unwinder.h"
+#include "watch/sites.h"
 
-#define NOTE_BP		1	/* orig_sp holds rbp */
-#define NOTE_AT_ENTRY	2	/* the function may not have made its frame yet */
+#define HINT_BP		1	/* orig_sp holds rbp */
+#define HINT_AT_ENTRY	2	/* the function may not have made its frame yet */
 
 #define WORD		sizeof(long)
 
@@ -52,7 +52,7 @@ static void read_frame(const struct unwind_state *state, struct jitframe_frame *
 	}
 }
 
-static void steer(struct unwind_state *state, const struct jf_caller *caller, u32 note)
+static void steer(struct unwind_state *state, const struct jf_caller *caller, u32 hint)
 {
 	/* This is a real record, and the kernel checks that it lies above the last. */
 	if (!caller->ip_slot) {
@@ -61,7 +61,7 @@ static void steer(struct unwind_state *state, const struct jf_caller *caller, u3
 	}
 	state->next_bp = (unsigned long *)(caller->ip_slot - WORD);
 	state->orig_sp = (unsigned long *)caller->bp;
-	jf_leave_note(state, caller->ip_slot - WORD, NOTE_BP | note);
+	jf_leave_hint(state, caller->ip_slot - WORD, HINT_BP | hint);
 	/* The record may overlap the last frame, and we have checked that sp grows. */
 	state->bp = NULL;
 	state->regs = NULL;
@@ -73,7 +73,7 @@ static bool is_at_entry(struct unwind_state *state, unsigned long ip)
 	unsigned long site = ip - MCOUNT_INSN_SIZE;
 	enum jf_return kind;
 
-	if (jf_call(ftrace_location)(site) == site)
+	if (jf_ftrace_location(site) == site)
 		return true;
 	kind = jf_classify_return(ip);
 	state->error |= kind == JF_EITHER;
@@ -111,7 +111,7 @@ static enum jf_stat step(struct unwind_state *state, const struct jitframe_frame
 			  is_ftrace_record(state))))
 		outcome = JF_MISS_BAD_STACK;
 	if (outcome) {
-		/* The kernel would have stopped here, had we not called it text. */
+		/* The stock kernel stops at such code, and only our on_is_text() let it in. */
 		if (!(rule.flags & JITFRAME_LISTED))
 			state->error = true;
 		return outcome;
@@ -124,7 +124,7 @@ static enum jf_stat step(struct unwind_state *state, const struct jitframe_frame
 	}
 	if (READ_ONCE(jf_cautious) && !is_stock_step(&rule))
 		state->error = true;
-	steer(state, &caller, rule.flags & JITFRAME_AT_ENTRY ? NOTE_AT_ENTRY : 0);
+	steer(state, &caller, rule.flags & JITFRAME_AT_ENTRY ? HINT_AT_ENTRY : 0);
 	return JF_HIT;
 }
 
@@ -132,20 +132,20 @@ void jf_unwinder_prepare(struct unwind_state *state)
 {
 	enum jf_stat outcome = JF_MISS_NO_REGION;
 	struct jitframe_frame frame;
-	u32 note;
+	u32 hint;
 
 	if (unwind_done(state) || (state->regs ? user_mode(state->regs) : !state->bp))
 		return;
-	note = jf_take_note(state, (unsigned long)state->bp);
-	if (note & NOTE_BP)
+	hint = jf_take_hint(state, (unsigned long)state->bp);
+	if (hint & HINT_BP)
 		state->next_bp = state->orig_sp;
 
 	read_frame(state, &frame);
-	if (jf_may_concern_us(state)) {
+	if (jf_needs_lookup(state)) {
 		outcome = step(state, &frame);
 		jf_count(outcome);
 	}
-	if (outcome == JF_MISS_NO_REGION && (note & NOTE_AT_ENTRY) && is_at_entry(state, frame.ip))
+	if (outcome == JF_MISS_NO_REGION && (hint & HINT_AT_ENTRY) && is_at_entry(state, frame.ip))
 		step_from_entry(state, &frame);
 }
 
@@ -159,7 +159,7 @@ static void start_from_regs(struct unwind_state *state, struct task_struct *task
 		.ip = regs->ip,
 		.regs = regs,
 	};
-	if (jf_call(get_stack_info)((void *)regs->sp, task, &state->stack_info, &state->stack_mask))
+	if (jf_get_stack_info(regs->sp, task, &state->stack_info, &state->stack_mask))
 		return;
 
 	do {
@@ -170,17 +170,17 @@ static void start_from_regs(struct unwind_state *state, struct task_struct *task
 }
 
 /* __unwind_start() makes the first step from registers by itself. */
-static void on_unwind_start(struct pt_regs *call)
+static void on_unwind_start(struct ftrace_regs *call)
 {
 	const struct pt_regs *regs = (void *)jf_arg(call, 2);
 	struct jf_rule rule;
 
 	if (regs && !jf_in_vmlinux(regs->ip) && !user_mode((struct pt_regs *)regs) &&
 	    jf_hook_find_rule(regs->ip, true, &rule) == JF_HIT)
-		jf_divert(call, start_from_regs);
+		jf_redirect(call, start_from_regs);
 }
 
-void jf_unwinder_watch(void)
+void jf_unwinder_watch_start(void)
 {
 	jf_sites_watch(JF_SITE_UNWIND_START, on_unwind_start);
 }

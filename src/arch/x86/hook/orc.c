@@ -2,26 +2,26 @@
 /*
  * Steer the ORC unwinder through generated code.
  *
- * Its entry for address 0 says "the return address is at sp".  We point sp at
- * that slot and set ip to 0; the kernel then makes the step with all its own
- * checks, and undoes any return hook.  No ORC encoding is involved.
+ * Its null_orc_entry, for address 0, says "the return address is at sp".
+ * We point sp at that slot and set ip to 0.  The kernel then makes the step with all its
+ * own checks, and undoes any return hook.  So we need not know how ORC is encoded.
  */
 #include "hook/unwinder.h"
 
-#define NOTE_AT_ENTRY	1	/* ip may be a function's first byte */
-#define NOTE_DETOUR	2	/* ip came from a pt_regs: sp is still inside it */
+#define HINT_AT_ENTRY	1	/* ip may be a function's first byte */
+#define HINT_DETOUR	2	/* ip came from a pt_regs: sp is still inside it */
 
-static void read_note(struct unwind_state *state)
+static void read_hint(struct unwind_state *state)
 {
-	u32 note = jf_take_note(state, state->sp);
+	u32 hint = jf_take_hint(state, state->sp);
 
-	if (note & NOTE_AT_ENTRY) {
+	if (hint & HINT_AT_ENTRY) {
 		enum jf_return kind = jf_classify_return(state->ip);
 
 		state->signal = kind == JF_FIRST_BYTE;
 		state->error |= kind == JF_EITHER;
 	}
-	if (note & NOTE_DETOUR)
+	if (hint & HINT_DETOUR)
 		state->sp += sizeof(struct pt_regs) - offsetof(struct pt_regs, cs);
 }
 
@@ -46,9 +46,9 @@ static void steer(struct unwind_state *state, const struct jf_rule *rule,
 	state->ip = 0;
 	state->sp = caller->ip_slot;
 	if (rule->resume)
-		jf_leave_note(state, caller->ip_slot + sizeof(long), NOTE_DETOUR);
+		jf_leave_hint(state, caller->ip_slot + sizeof(long), HINT_DETOUR);
 	else if (rule->flags & JITFRAME_AT_ENTRY)
-		jf_leave_note(state, caller->sp, NOTE_AT_ENTRY);
+		jf_leave_hint(state, caller->sp, HINT_AT_ENTRY);
 }
 
 static enum jf_stat step(struct unwind_state *state)
@@ -82,11 +82,11 @@ void jf_unwinder_prepare(struct unwind_state *state)
 {
 	if (!state->ip || unwind_done(state) || (state->regs && user_mode(state->regs)))
 		return;
-	read_note(state);
-	if (jf_may_concern_us(state))
+	read_hint(state);
+	if (jf_needs_lookup(state))
 		jf_count(step(state));
 }
 
-void jf_unwinder_watch(void)
+void jf_unwinder_watch_start(void)
 {
 }

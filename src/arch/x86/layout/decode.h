@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef _JF_DECODE_H
-#define _JF_DECODE_H
+#ifndef _JF_ARCH_X86_LAYOUT_DECODE_H
+#define _JF_ARCH_X86_LAYOUT_DECODE_H
 
 #include <linux/types.h>
+
+#include "layout/flow.h"
 
 /* x86 register numbers */
 #define JF_DX		2
@@ -23,20 +25,8 @@ enum jf_effect {
 	JF_CLOBBER,	/* only what the clobbers say */
 };
 
-/* Where execution goes next. */
-enum jf_flow {
-	JF_NEXT,
-	JF_CALL,	/* to value, from the instruction's end */
-	JF_JUMP,	/* likewise */
-	JF_BRANCH,	/* likewise, or to the next instruction */
-	JF_CALL_INDIRECT,
-	JF_LEAVES,	/* a return or an indirect jump */
-	JF_TRAP,
-	JF_INVALID,
-};
-
 struct jf_op {
-	s64 value;
+	s64 value;	/* an offset; for a branch, from the instruction's end */
 	union {
 		struct {
 			u32 length:4;
@@ -47,10 +37,10 @@ struct jf_op {
 			u32 width_order:3;	/* the logarithm of the width */
 			u32 clobbers_sp:1;
 			u32 clobbers_bp:1;
-			/* The value is this many bytes, after that many, or their negative. */
+			/* For the memo: value is the value_size bytes after the head. */
 			u32 value_size:3;
 			u32 head_size:3;	/* 7 stands for more */
-			u32 negated:1;
+			u32 negated:1;		/* or their negative */
 		};
 		u32 bits;
 	};
@@ -58,4 +48,4 @@ struct jf_op {
 
 void jf_decode(const u8 *text, u32 room, struct jf_op *op);
 
-#endif /* _JF_DECODE_H */
+#endif /* _JF_ARCH_X86_LAYOUT_DECODE_H */

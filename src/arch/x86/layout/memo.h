@@ -2,12 +2,13 @@
 /*
  * Remember what the decoder said, which makes the analysis many times faster.
  *
- * An instruction's head, from its prefixes to its SIB byte, decides all of its
- * op but the value, which follows the head.  No head is the start of another.
+ * An instruction's head is its bytes from the prefixes to the SIB byte.  The head decides
+ * all of struct jf_op but its value, which is the displacement or immediate that follows.
+ * No head is a prefix of another, so a lookup tries each length in turn.
  * An entry is one word, so any number of analyses share a table without a lock.
  */
-#ifndef _JF_MEMO_H
-#define _JF_MEMO_H
+#ifndef _JF_ARCH_X86_LAYOUT_MEMO_H
+#define _JF_ARCH_X86_LAYOUT_MEMO_H
 
 #include <linux/compiler.h>
 
@@ -20,23 +21,13 @@ struct jf_memo {
 	u64 entries[1 << JF_MEMO_BITS];	/* an op's bits, above its head */
 };
 
+extern struct jf_memo jf_memo;
+
+void jf_memo_learn(struct jf_memo *memo, const u8 *text, u32 room, struct jf_op *op);
+
 static __always_inline u64 *jf_memo_slot(struct jf_memo *memo, u32 head)
 {
 	return &memo->entries[head * 0x9e3779b1U >> (32 - JF_MEMO_BITS)];
-}
-
-static noinline void jf_memo_learn(struct jf_memo *memo, const u8 *text, u32 room,
-				   struct jf_op *op)
-{
-	u32 head = 0, i;
-
-	jf_decode(text, room, op);
-	/* Whether these are what they seem can depend on the bytes after the head. */
-	if (op->flow == JF_INVALID || op->flow == JF_TRAP || op->head_size > JF_MAX_HEAD)
-		return;
-	for (i = 0; i < op->head_size; i++)
-		head |= (u32)text[i] << 8 * i;
-	WRITE_ONCE(*jf_memo_slot(memo, head), (u64)op->bits << 32 | head);
 }
 
 /* Is the head the first @size of the four bytes in @start? */
@@ -82,4 +73,4 @@ static __always_inline void jf_memo_decode(struct jf_memo *memo, const u8 *text,
 		jf_memo_learn(memo, text, room, op);
 }
 
-#endif /* _JF_MEMO_H */
+#endif /* _JF_ARCH_X86_LAYOUT_MEMO_H */

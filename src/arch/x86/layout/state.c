@@ -26,7 +26,8 @@ const struct jf_state jf_state_in_bpf_body = {
 	.carrier = JF_NO_REG,
 };
 
-static void blame(struct jf_state *state, enum jitframe_reason reason)
+/* Keep the first reason for which anything was lost. */
+static void set_reason(struct jf_state *state, enum jitframe_reason reason)
 {
 	if (!state->reason)
 		state->reason = reason;
@@ -63,7 +64,7 @@ static void drop_saves(struct jf_state *state, s64 low, s64 high)
 static void lose_sp(struct jf_state *state, enum jitframe_reason reason)
 {
 	state->sp = JF_LOST;
-	blame(state, reason);
+	set_reason(state, reason);
 }
 
 static void set_sp(struct jf_state *state, s64 depth)
@@ -223,8 +224,8 @@ bool jf_state_meet(struct jf_state *state, const struct jf_state *other)
 
 	if (jf_state_equal(state, &old))
 		return false;
-	blame(state, other->reason);
-	blame(state, JITFRAME_CONFLICT);
+	set_reason(state, other->reason);
+	set_reason(state, JITFRAME_CONFLICT);
 	return true;
 }
 

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef _JF_STATE_H
-#define _JF_STATE_H
+#ifndef _JF_ARCH_X86_LAYOUT_STATE_H
+#define _JF_ARCH_X86_LAYOUT_STATE_H
 
 #include <jitframe/layout.h>
+
+#include "layout/code.h"
 #include "layout/decode.h"
 
 /* Places on the stack are depths: positive distances below the CFA. */
@@ -55,9 +57,4 @@ static inline bool jf_state_may_change(const struct jf_state *state, const struc
 	return op->effect && !jf_is_local_access(state, op);
 }
 
-static inline bool jf_code_is_bpf(enum jitframe_code code)
-{
-	return code == JITFRAME_CODE_BPF_PROG || code == JITFRAME_CODE_BPF_TRAMPOLINE;
-}
-
-#endif /* _JF_STATE_H */
+#endif /* _JF_ARCH_X86_LAYOUT_STATE_H */

@@ -7,11 +7,14 @@
  */
 #include <linux/kallsyms.h>
 #include <asm/text-patching.h>
+#include <arch/providers.h>
 
-#include "compat/kernel.h"
-#include "watch/sites.h"
+#include "abi/names.h"
 #include "base/memory.h"
+#include "compat/kprobes.h"
+#include "compat/optprobes.h"
 #include "providers/provider.h"
+#include "watch/sites.h"
 
 #define MAX_ROWS	64
 #define PREFIX		"kprobe_at_"
@@ -37,26 +40,26 @@ static int derive_detour(struct jitframe_row *rows, const u8 *code, u32 size, gf
 	return nr;
 }
 
-/* @saver is the code before the copy, which may not have reached @desc's start yet. */
-static void add(struct jitframe_desc *desc, const u8 *saver, u32 saver_size,
-		enum jf_occasion occasion)
+/* @template is a buffer's code before the copy.  At a birth it isn't yet at @desc's start. */
+static void add(struct jitframe_desc *desc, const u8 *template, u32 template_size,
+		enum jf_context context)
 {
 	struct workspace *work;
 	int nr = 0;
 	gfp_t gfp;
 
-	if (!jf_provider_gfp(occasion, &gfp))
+	if (!jf_provider_gfp(context, &gfp))
 		return;
 	work = jf_alloc(sizeof(*work), gfp);
-	if (work && saver_size)
-		nr = derive_detour(work->rows, saver, saver_size, gfp);
+	if (work && template_size)
+		nr = derive_detour(work->rows, template, template_size, gfp);
 	if (!work || nr < 0) {
-		jf_providers_missed();
+		jf_rescan_later();
 		goto out;
 	}
 
 	work->rows[nr++] = (struct jitframe_row){
-		.offset = saver_size,
+		.offset = template_size,
 		.base = JITFRAME_SP,
 		.flags = JITFRAME_ROW_NO_CALL | JITFRAME_ROW_DETOUR | JITFRAME_ROW_COPY,
 	};
@@ -69,30 +72,30 @@ static void add(struct jitframe_desc *desc, const u8 *saver, u32 saver_size,
 	desc->rows = work->rows;
 	desc->nr_rows = nr;
 	desc->flags = JITFRAME_LISTED;
-	jf_provide(desc, occasion);
+	jf_provide(desc, context);
 out:
 	kvfree(work);
 }
 
 /* A buffer ends in a jump to the instruction after those that it copies. */
-static void add_buffer(unsigned long start, const u8 *code, size_t size, enum jf_occasion occasion)
+static void add_buffer(unsigned long start, const u8 *code, size_t size, enum jf_context context)
 {
-	u32 saver_size = jf_optprobe_template_size();
-	struct jitframe_desc desc = { .kind = "kprobe-buffer", .start = start, .size = size };
+	u32 template_size = jf_optprobe_template_size();
+	struct jitframe_desc desc = { .kind = JF_KIND_KPROBE_BUFFER, .start = start, .size = size };
 	s32 jump;
 
-	if (size <= saver_size + JMP32_INSN_SIZE ||
+	if (size <= template_size + JMP32_INSN_SIZE ||
 	    code[size - JMP32_INSN_SIZE] != JMP32_INSN_OPCODE)
 		return;
 	memcpy(&jump, code + size - sizeof(jump), sizeof(jump));
-	desc.origin = start + jump + saver_size + JMP32_INSN_SIZE;
-	add(&desc, code, saver_size, occasion);
+	desc.origin = start + jump + template_size + JMP32_INSN_SIZE;
+	add(&desc, code, template_size, context);
 }
 
-static void add_slot(const struct kprobe *probe, enum jf_occasion occasion)
+static void add_slot(const struct kprobe *probe, enum jf_context context)
 {
 	struct jitframe_desc desc = {
-		.kind = "kprobe-slot",
+		.kind = JF_KIND_KPROBE_SLOT,
 		.start = (unsigned long)probe->ainsn.insn,
 		.size = probe->ainsn.tp_len,
 		.origin = (unsigned long)probe->addr,
@@ -100,17 +103,17 @@ static void add_slot(const struct kprobe *probe, enum jf_occasion occasion)
 
 	/* The kernel emulates branches, and never runs their slots. */
 	if (desc.start && !probe->ainsn.emulate_op)
-		add(&desc, NULL, 0, occasion);
+		add(&desc, NULL, 0, context);
 }
 
 /*
- * perf hears of new code just before it is written, and of old code just before
- * it is freed.  ftrace announces its trampolines here too, but in place.
+ * kprobes tell perf of new code just before they write it, and of old code just before they
+ * free it.  ftrace tells of its trampolines here too, but after writing them: code == start.
  */
-static void on_text_poke(struct pt_regs *regs)
+static void on_text_poke(struct ftrace_regs *call)
 {
-	unsigned long start = jf_arg(regs, 0), code = jf_arg(regs, 3);
-	size_t old_size = jf_arg(regs, 2), new_size = jf_arg(regs, 4);
+	unsigned long start = jf_arg(call, 0), code = jf_arg(call, 3);
+	size_t old_size = jf_arg(call, 2), new_size = jf_arg(call, 4);
 
 	if (!new_size)
 		jitframe_unregister_range(THIS_MODULE, start, old_size);
@@ -118,9 +121,9 @@ static void on_text_poke(struct pt_regs *regs)
 		add_buffer(start, (const u8 *)code, new_size, JF_AT_BIRTH);
 }
 
-static void on_arm(struct pt_regs *regs)
+static void on_arm(struct ftrace_regs *call)
 {
-	add_slot((void *)jf_arg(regs, 0), JF_AT_BIRTH);
+	add_slot((void *)jf_arg(call, 0), JF_AT_BIRTH);
 }
 
 static void watch(void)

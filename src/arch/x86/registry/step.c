@@ -1,80 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Find the row for a frame, and its caller from the row.  Safe in any context. */
+/* Find a frame's caller from its row.  Safe in any context. */
 #include <linux/ptrace.h>
 #include <linux/uaccess.h>
 #include <asm/ibt.h>
 #include <asm/text-patching.h>
+#include <arch/registry.h>
 
-#include "compat/kernel.h"
-#include "layout/layout.h"
+#include "compat/kallsyms.h"
 #include "registry/registry.h"
 #include "registry/step.h"
 
 #define WORD	sizeof(unsigned long)
 
-/*
- * A return address belongs to the call before it.  But the unwinder takes a
- * jump's target for one too, while a retpoline or ftrace's direct call has the
- * target on the stack; then the row at the address itself holds.
- */
-static enum jf_stat find_return(unsigned long ip, const struct jf_region **region,
-				const struct jitframe_row **row)
+const char *jf_row_fault(const struct jitframe_row *row)
 {
-	const struct jf_region *before = jf_registry_find(ip - 1), *after;
-	const struct jitframe_row *call = before ? jf_region_row(before, ip - 1) : NULL;
+	/* What lies between the base register and the CFA, at least. */
+	int least = row->flags & JITFRAME_ROW_DETOUR ? 0 : WORD;
 
-	if (before && ip != jf_region_end(before)) {
-		if (call + 1 != before->rows + before->nr_rows &&
-		    call[1].offset == ip - before->start && (call[1].flags & JITFRAME_ROW_NO_CALL))
-			call++;
-		after = NULL;
-	} else {
-		after = jf_registry_find(ip);
-		/* Between the two lookups, a region may have come that holds both addresses. */
-		if (after && after->start != ip)
-			after = NULL;
-	}
-
-	if (after && (!call || call->reason == JITFRAME_NOT_CODE)) {
-		*region = after;
-		*row = after->rows;
-		return JF_HIT;
-	}
-	*region = before;
-	*row = call;
-	if (after && (!jf_same_rule(call, after->rows) || (call->flags & JITFRAME_ROW_DETOUR)))
-		return JF_MISS_AMBIGUOUS;
-	return before ? JF_HIT : JF_MISS_NO_REGION;
-}
-
-/* Unless there is no region, @rule's flags are valid after a miss too. */
-enum jf_stat jf_find_rule(unsigned long ip, bool exact, struct jf_rule *rule)
-{
-	const struct jitframe_row *row = NULL;
-	const struct jf_region *region;
-	enum jf_stat outcome;
-
-	/* Not rcu_read_lock(): lockdep itself unwinds, and must not be re-entered. */
-	preempt_disable_notrace();
-	if (exact) {
-		region = jf_registry_find(ip);
-		outcome = region ? JF_HIT : JF_MISS_NO_REGION;
-		if (region)
-			row = jf_region_row(region, ip);
-	} else {
-		outcome = find_return(ip, &region, &row);
-	}
-	if (region) {
-		rule->row = *row;
-		rule->flags = region->flags;
-		rule->resume = row->flags & JITFRAME_ROW_DETOUR ? region->origin : 0;
-		if (row->flags & JITFRAME_ROW_COPY)
-			rule->resume += ip - region->start - row->offset;
-		if (!outcome && row->base == JITFRAME_UNKNOWN)
-			outcome = JF_MISS_UNKNOWN_ROW;
-	}
-	preempt_enable_notrace();
-	return outcome;
+	if (row->cfa < least)
+		return "a frame has no room for the return address";
+	if (row->bp && (-row->bp <= least || row->bp % WORD ||
+			(row->base == JITFRAME_SP && -row->bp > row->cfa)))
+		return "the saved rbp is outside its frame, or unaligned";
+	if (!row->bp && row->base == JITFRAME_BP)
+		return "a frame uses rbp without saving the caller's";
+	return NULL;
 }
 
 /*
@@ -152,19 +102,46 @@ static bool starts_region(unsigned long addr)
  */
 enum jf_return jf_classify_return(unsigned long ip)
 {
-	unsigned long callee = branch_target(ip - CALL_INSN_SIZE, CALL_INSN_OPCODE), size, offset;
+	unsigned long callee = branch_target(ip - CALL_INSN_SIZE, CALL_INSN_OPCODE), offset;
 
 	/* A tracing site called the trampoline, or the callee's site jumped to it. */
 	if (callee && (starts_region(callee) ||
 		       starts_region(branch_target(callee, JMP32_INSN_OPCODE)) ||
 		       starts_region(branch_target(callee + ENDBR_INSN_SIZE, JMP32_INSN_OPCODE))))
 		return JF_AFTER_CALL;
-	if (!jf_call(kallsyms_lookup_size_offset)(ip, &size, &offset) || offset)
+	if (!jf_symbol_offset(ip, &offset) || offset)
 		return JF_AFTER_CALL;
 
 	/* Where sites jump, it may also be the end of a function whose last call can't return. */
 	if (IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_JMP) && callee &&
-	    jf_call(kallsyms_lookup_size_offset)(callee, &size, &offset))
+	    jf_symbol_offset(callee, &offset))
 		return JF_EITHER;
 	return JF_FIRST_BYTE;
+}
+
+enum jf_stat jf_step(const struct jf_rule *rule, struct jitframe_frame *frame,
+		     unsigned long stack_end)
+{
+	enum jf_return kind = JF_AFTER_CALL;
+	struct jf_caller caller;
+	enum jf_stat outcome;
+	unsigned long ip;
+
+	outcome = jf_apply_rule(rule, frame, stack_end, &caller);
+	if (outcome)
+		return outcome;
+
+	ip = rule->resume ?: jf_read_stack(caller.ip_slot);
+	if (!rule->resume && (rule->flags & JITFRAME_AT_ENTRY))
+		kind = jf_classify_return(ip);
+	if (kind == JF_EITHER)
+		return JF_MISS_AMBIGUOUS;
+
+	*frame = (struct jitframe_frame){
+		.ip = ip,
+		.sp = caller.sp,
+		.bp = caller.bp,
+		.exact = rule->resume || kind == JF_FIRST_BYTE,
+	};
+	return JF_HIT;
 }

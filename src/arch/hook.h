@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How the hook gets into a CPU's unwinder. */
+#ifndef _JF_ARCH_HOOK_H
+#define _JF_ARCH_HOOK_H
+
+#include <linux/types.h>
+
+struct task_struct;
+
+/* The values of hook=. */
+enum jf_hook_type { JF_HOOK_AUTO, JF_HOOK_KPROBE, JF_HOOK_FTRACE };
+
+/* Call jf_sites_watch() for what @type needs.  The sites start after this. */
+void jf_unwinder_watch(enum jf_hook_type type);
+
+/*
+ * Start to correct the kernel's walks, by jf_hook_find_rule().  On failure, as for a type
+ * that the CPU can't have, log why and leave nothing attached.  It may sleep.
+ */
+int jf_unwinder_attach(void);
+
+/* Undo that.  jf_hook_find_rule() has been failing for an RCU grace period. */
+void jf_unwinder_detach(void);
+
+/* After the sites have stopped: wait until no task runs the code that they redirected to. */
+void jf_unwinder_drain(void);
+
+/* Is the unwinder reached through a kprobe now?  Through ftrace?  Any context. */
+bool jf_unwinder_has_kprobe(void);
+bool jf_unwinder_has_ftrace(void);
+
+/* In how many calls the kernel skipped the kprobe. */
+unsigned long jf_unwinder_kprobe_skips(void);
+
+enum jf_walk_end {
+	JF_WALK_DONE,		/* at the stack's end, or because @visit returned false */
+	JF_WALK_INTERRUPTED,	/* at an exception, through which the kernel trusts no walk */
+	JF_WALK_LOST,		/* at code that the unwinder couldn't get through reliably */
+};
+
+/* Where a walk stopped. */
+struct jf_walk_stop {
+	unsigned long ip;
+	bool exact;		/* as in struct jitframe_frame */
+};
+
+/* Walk the stack of @task, which isn't running, as arch_stack_walk_reliable() would. */
+enum jf_walk_end jf_walk_reliably(struct task_struct *task,
+				  bool (*visit)(unsigned long ip, void *data), void *data,
+				  struct jf_walk_stop *stop);
+
+#endif /* _JF_ARCH_HOOK_H */

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a handler at a function's entry can do with the call. */
+#ifndef _JF_ARCH_WATCH_H
+#define _JF_ARCH_WATCH_H
+
+#include <linux/ftrace.h>
+
+/* The call's argument number @n, from 0 to 4. */
+static __always_inline unsigned long jf_arg(struct ftrace_regs *call, unsigned int n);
+
+/*
+ * Run @function, with the same arguments, in place of the traced one.  We don't set
+ * FTRACE_OPS_FL_IPMODIFY, which would refuse a live patch of the traced function, so a
+ * live patch or an fexit program can override this.
+ */
+static inline void jf_redirect(struct ftrace_regs *call, const void *function);
+
+#include "watch/cpu.h"
+
+#endif /* _JF_ARCH_WATCH_H */

@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0
+/* livepatch's walk, which here keeps the frame at which it gives up. */
+#include <asm/unwind.h>
+#include <arch/hook.h>
+
+enum jf_walk_end jf_walk_reliably(struct task_struct *task,
+				  bool (*visit)(unsigned long ip, void *data), void *data,
+				  struct jf_walk_stop *stop)
+{
+	struct unwind_state state;
+
+	*stop = (struct jf_walk_stop){};
+	for (unwind_start(&state, task, NULL, NULL); !unwind_error(&state) && !unwind_done(&state);
+	     unwind_next_frame(&state)) {
+		if (state.regs && user_mode(state.regs))
+			break;
+		stop->ip = state.ip;
+		if (state.regs && IS_ENABLED(CONFIG_FRAME_POINTER))
+			return JF_WALK_INTERRUPTED;
+		if (!unwind_get_return_address(&state)) {
+			stop->exact = state.regs;
+			return JF_WALK_LOST;
+		}
+		if (!visit(state.ip, data))
+			return JF_WALK_DONE;
+	}
+	return unwind_error(&state) ? JF_WALK_LOST : JF_WALK_DONE;
+}

@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The shapes of the x86-64 BPF JIT's output. */
+#include <linux/filter.h>
+#include <asm/ibt.h>
+#include <asm/text-patching.h>
+#include <arch/providers.h>
+
+const struct jitframe_row jf_frameless_row = { .base = JITFRAME_SP, .cfa = 8 };
+
+/* Only a classic filter makes its frame right after the nop at its entry. */
+static bool is_classic(const u8 *code, const u8 *end)
+{
+	static const u8 entry[] = { 0x0f, 0x1f, 0x44, 0x00, 0x00, 0x55, 0x48, 0x89, 0xe5 };
+
+	code += ENDBR_INSN_SIZE;
+	return end - code > (long)sizeof(entry) && !memcmp(code, entry, sizeof(entry));
+}
+
+/* An image is its size, int3 up to a random start, its code, and int3 again. */
+const u8 *jf_classic_code(const struct bpf_binary_header *header)
+{
+	const u8 *end = (const u8 *)header + header->size;
+	const u8 *code = memchr_inv(header->image, INT3_INSN_OPCODE, end - header->image);
+
+	return code && is_classic(code, end) ? code : NULL;
+}
+
+size_t jf_freed_size(struct ftrace_regs *call)
+{
+	return jf_arg(call, 2);
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* BPF's lists of code, and its sysctls. */
+#ifndef _JF_COMPAT_BPF_H
+#define _JF_COMPAT_BPF_H
+
+#include "compat/imports.h"
+
+/* Does /proc/kallsyms leave BPF code out? */
+static inline bool jf_bpf_is_hidden(void)
+{
+	return READ_ONCE(*jf_kernel.bpf_jit_harden) || READ_ONCE(*jf_kernel.bpf_jit_kallsyms) != 1;
+}
+
+long jf_copy_bpf_code(void *copy, unsigned long start, size_t size);
+
+/* The visited code can't be freed during the visit. */
+void jf_each_bpf_prog(void (*visit)(const struct bpf_prog *prog));
+void jf_each_bpf_image(void (*visit)(const struct bpf_ksym *ksym));
+void jf_each_packed_image(size_t (*visit)(const u8 *start, size_t room));
+void jf_each_unlisted_struct_ops(void (*visit)(unsigned long start, unsigned long end));
+
+#endif /* _JF_COMPAT_BPF_H */

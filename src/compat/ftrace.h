@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* ftrace's state, its sites and its trampolines. */
+#ifndef _JF_COMPAT_FTRACE_H
+#define _JF_COMPAT_FTRACE_H
+
+#include "compat/imports.h"
+
+/*
+ * After an internal error, ftrace_kill() stops all patching until the next boot.  Deaths
+ * may then go unseen, and ftrace's calls to this module can't be removed.
+ */
+static inline bool jf_ftrace_is_dead(void)
+{
+	return READ_ONCE(*jf_kernel.ftrace_disabled);
+}
+
+/* The tracing site at @addr, or that of the function which starts there; or 0. */
+static inline unsigned long jf_ftrace_location(unsigned long addr)
+{
+	return jf_call(ftrace_location)(addr);
+}
+
+unsigned long jf_find_tracing_site(const char *name, const char *other, bool optional);
+void jf_each_ftrace_trampoline(void (*visit)(unsigned long start, size_t size));
+
+#endif /* _JF_COMPAT_FTRACE_H */

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Symbols, and who may see their addresses. */
+#ifndef _JF_COMPAT_KALLSYMS_H
+#define _JF_COMPAT_KALLSYMS_H
+
+#include "compat/imports.h"
+
+/* Is @addr in a symbol?  If so, give its offset there. */
+static inline bool jf_symbol_offset(unsigned long addr, unsigned long *offset)
+{
+	unsigned long size;
+
+	return jf_call(kallsyms_lookup_size_offset)(addr, &size, offset);
+}
+
+bool jf_is_compiled(unsigned long start, unsigned long last);
+bool jf_shows_addresses(const struct cred *cred);
+void jf_kallsyms_label_as_bpf(char *name);
+
+#endif /* _JF_COMPAT_KALLSYMS_H */

@@ -1,0 +1,19 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "compat/kprobes.h"
+
+#define KPROBE_TABLE_SIZE	64	/* private to kernel/kprobes.c */
+
+/* Visit each probed address's kprobe, until @visit returns true.  It may sleep. */
+bool jf_any_kprobe(bool (*visit)(const struct kprobe *probe))
+{
+	const struct kprobe *probe;
+	bool found = false;
+	unsigned int i;
+
+	mutex_lock(jf_kernel.kprobe_mutex);
+	for (i = 0; i < KPROBE_TABLE_SIZE; i++)
+		hlist_for_each_entry(probe, &jf_kernel.kprobe_table[i], hlist)
+			found = found || visit(probe);
+	mutex_unlock(jf_kernel.kprobe_mutex);
+	return found;
+}

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "compat/perf.h"
+
+/* Write a PERF_RECORD_KSYMBOL to @event alone.  @name is padded with zeros to whole words. */
+void jf_perf_write_ksymbol(struct perf_event *event, u64 start, u32 size, bool gone,
+			   const char *name)
+{
+	/* struct perf_ksymbol_event, which is private to kernel/events/core.c. */
+	struct {
+		const char *name;
+		int name_size;
+		struct {
+			struct perf_event_header header;
+			u64 start;
+			u32 size;
+			u16 type;
+			u16 flags;
+		} record;
+	} data = {
+		.name = name,
+		.name_size = ALIGN(strlen(name) + 1, sizeof(u64)),
+		.record = {
+			.header.type = PERF_RECORD_KSYMBOL,
+			.start = start,
+			.size = size,
+			.type = PERF_RECORD_KSYMBOL_TYPE_OOL,
+			.flags = gone ? PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER : 0,
+		},
+	};
+
+	data.record.header.size = sizeof(data.record) + data.name_size;
+	jf_call(perf_event_ksymbol_output)(event, &data);
+}

@@ -1,0 +1,10 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/moduleparam.h>
+
+#include "hook/trust.h"
+
+bool jf_cautious __read_mostly;
+module_param_named(cautious, jf_cautious, bool, 0644);
+MODULE_PARM_DESC(cautious, "Fix frames, but make no walk reliable that wasn't");
+
+bool jf_hook_enabled __read_mostly;

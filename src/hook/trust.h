@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Whether the unwinder may be given rows now, and how far it may trust them. */
+#ifndef _JF_HOOK_TRUST_H
+#define _JF_HOOK_TRUST_H
+
+#include "compat/ftrace.h"
+#include "registry/rule.h"
+
+extern bool jf_cautious;	/* the parameter: make no walk reliable that wasn't */
+extern bool jf_hook_enabled;
+
+/*
+ * Find the rule for @ip, if the registry can be read and trusted now.  A walk may have
+ * entered a region just before rmmod, and then still needs the region's flags.
+ */
+static inline enum jf_stat jf_hook_find_rule(unsigned long ip, bool exact, struct jf_rule *rule)
+{
+	enum jf_stat outcome;
+
+	if (jf_ftrace_is_dead())
+		return JF_MISS_STOPPED;
+	if (!rcu_is_watching())
+		return JF_MISS_RCU_IDLE;
+	outcome = jf_find_rule(ip, exact, rule);
+	return READ_ONCE(jf_hook_enabled) ? outcome : JF_MISS_STOPPED;
+}
+
+#endif /* _JF_HOOK_TRUST_H */

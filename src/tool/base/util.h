@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Errors, memory, and small files. */
+#ifndef _JF_TOOL_BASE_UTIL_H
+#define _JF_TOOL_BASE_UTIL_H
+
+#include "tool/base/tool.h"
+
+_Noreturn void fail(enum status status, const char *format, ...) CHECKED_FORMAT(2);
+void warn(const char *format, ...) CHECKED_FORMAT(1);
+void flush_output(void);
+
+/* These end the program when memory runs out. */
+void *checked(void *memory);
+void *zalloc(size_t count, size_t size);
+char *format_text(const char *format, ...) CHECKED_FORMAT(1);
+void *grow(void *array, size_t count, size_t size);
+
+/* Add an element to an array whose length is @count, and give its address. */
+#define append(array, count) \
+	((array) = grow(array, count, sizeof(*(array))), &(array)[(count)++])
+
+char *read_text(const char *path);
+long read_number(const char *path, long otherwise);
+bool parse_time(const char *text, uint64_t *time);
+size_t split(char *line, char **fields, size_t max);
+
+#endif /* _JF_TOOL_BASE_UTIL_H */

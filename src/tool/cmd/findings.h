@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* doctor's output. */
+#ifndef _JF_TOOL_CMD_FINDINGS_H
+#define _JF_TOOL_CMD_FINDINGS_H
+
+#include "tool/base/tool.h"
+
+/* Only a problem changes the exit status. */
+enum level { LEVEL_OK, LEVEL_NOTE, LEVEL_PROBLEM };
+
+extern unsigned int problems;
+
+void begin_finding(enum level level, const char *check, const char *message);
+void report(enum level level, const char *check, const char *format, ...) CHECKED_FORMAT(3);
+
+#endif /* _JF_TOOL_CMD_FINDINGS_H */

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0
+/* jitframe show. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "tool/base/print.h"
+#include "tool/cmd/commands.h"
+#include "tool/cmd/region.h"
+#include "tool/input/load.h"
+#include "tool/input/programs.h"
+#include "tool/input/scan.h"
+
+static struct table table;
+
+static void json_row(const struct row *row)
+{
+	json_open(NULL, '{');
+	json_number("offset", row->offset);
+	json_string("unknown", row->unknown);
+	if (!row->unknown) {
+		json_string("base", row->base->word);
+		json_number("cfa", row->cfa);
+		json_number("bp", row->bp);
+		json_string("entry", entry_names[row->entry]);
+		json_address("origin", row->origin);
+	}
+	json_close('}');
+}
+
+static void json_details(struct region *region)
+{
+	const struct program *program = program_of(&table, region);
+	size_t i;
+
+	json_open(NULL, '{');
+	json_region(&table, region);
+	json_open("rows", '[');
+	for (i = 0; i < region->nr_rows; i++)
+		json_row(&region->rows[i]);
+	json_close(']');
+	json_open("lines", '[');
+	for (i = 0; i < program->nr_lines; i++) {
+		json_open(NULL, '{');
+		json_number("offset", program->lines[i].offset);
+		json_string("file", program->lines[i].file);
+		json_id("line", program->lines[i].number);
+		json_id("column", program->lines[i].column);
+		json_string("source", program->lines[i].text);
+		json_close('}');
+	}
+	json_close(']');
+	json_string("no_line", program->nr_lines ? NULL : why_no_line(program));
+	json_close('}');
+}
+
+static void put_row(const struct row *row)
+{
+	printf("  +0x%04x  ", row->offset);
+	if (row->unknown) {
+		printf("unknown: %s\n", row->unknown);
+		return;
+	}
+	if (row->entry == ENTRY_CALL)
+		printf("return address at %s%+d", row->base->name, row->cfa - 8);
+	else
+		printf("%s %016" PRIx64 ", whose " JF_SP_NAME " is %s%+d",
+		       row->entry == ENTRY_COPY ? "copy of" : "detour from", row->origin,
+		       row->base->name, row->cfa);
+	if (row->bp)
+		printf(", " JF_FP_NAME " saved at %s%+d\n", row->base->name, row->cfa + row->bp);
+	else
+		puts(", " JF_FP_NAME " unchanged");
+}
+
+static void put_line(const struct line *line)
+{
+	if (!line->number)
+		return;
+	printf("  +0x%04x      ", line->offset);
+	put_name(stdout, line->file);
+	printf(":%u: ", line->number);
+	put_text(stdout, line->text);
+	putchar('\n');
+}
+
+static void put_details(struct region *region)
+{
+	const struct program *program = program_of(&table, region);
+	size_t row = 0, line = 0;
+
+	put_region(&table, region);
+	while (row < region->nr_rows || line < program->nr_lines) {
+		if (line == program->nr_lines ||
+		    (row < region->nr_rows &&
+		     region->rows[row].offset <= program->lines[line].offset))
+			put_row(&region->rows[row++]);
+		else
+			put_line(&program->lines[line++]);
+	}
+	if (!program->nr_lines && why_no_line(program))
+		printf("  no lines: %s\n", why_no_line(program));
+}
+
+/* A program also answers to its name in the source, without bpf_prog_TAG_. */
+static bool is_called(const struct region *region, const char *name)
+{
+	int prefix = 0;
+	char tag[17];
+
+	if (!strcmp(region->name, name))
+		return true;
+	return sscanf(region->name, "bpf_prog_%16[0-9a-f]_%n", tag, &prefix) == 1 && prefix &&
+	       !strcmp(region->name + prefix, name);
+}
+
+static struct region *region_at_argument(const char *argument)
+{
+	struct region *region = NULL;
+	uint64_t *addresses;
+
+	if (addresses_in(argument, &addresses) == 1) {
+		need_addresses(&table);
+		region = living_at(&table, *addresses);
+	}
+	free(addresses);
+	if (!region)
+		fail(STATUS_NO, "no region has the name or the address '%s'; %s", argument,
+		     "try 'jitframe list', or 'jitframe resolve' for freed code");
+	return region;
+}
+
+enum status do_show(char **args)
+{
+	char *name = unescape(checked(strdup(*args)));
+	struct region **chosen = NULL;
+	size_t count = 0, i;
+
+	read_table(&table);
+	for (i = 0; i < table.nr_living; i++)
+		if (is_called(&table.living[i], name) || is_called(&table.living[i], *args))
+			*append(chosen, count) = &table.living[i];
+	free(name);
+	if (!count)
+		*append(chosen, count) = region_at_argument(*args);
+
+	begin_regions(&table);
+	for (i = 0; i < count; i++)
+		(options.json ? json_details : put_details)(chosen[i]);
+	if (options.json)
+		json_close(']');
+	free(chosen);
+	return STATUS_OK;
+}

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From the source that the options name to a table. */
+#ifndef _JF_TOOL_INPUT_LOAD_H
+#define _JF_TOOL_INPUT_LOAD_H
+
+#include "tool/table/table.h"
+
+void read_table(struct table *table);
+void need_addresses(const struct table *table);
+
+#endif /* _JF_TOOL_INPUT_LOAD_H */
