@@ -17,7 +17,7 @@
 #define JF_KIND_KPROBE_SLOT		"kprobe-slot"
 
 /* Why a row is unknown. */
-static const char *const jf_reason_names[] = {
+static const char *const jf_reason_names[] __attribute((unused)) = {
 	[JITFRAME_UNSPECIFIED]	= "unspecified",
 	[JITFRAME_NOT_CODE]	= "not-code",
 	[JITFRAME_PENDING]	= "pending",
@@ -45,7 +45,7 @@ enum jf_blocked {
 	JF_PATCHED_FUNCTION,
 };
 
-static const char *const jf_blocked_names[] = {
+static const char *const jf_blocked_names[] __attribute((unused)) = {
 	[JF_NOT_BLOCKED]	= "-",
 	[JF_RUNNING]		= "running",
 	[JF_INTERRUPTED]	= "interrupted",

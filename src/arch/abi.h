@@ -25,6 +25,6 @@ static const struct jf_base {
 	const char *word;	/* in the layouts file */
 	const char *name;	/* for people */
 	int dwarf;		/* its number there */
-} jf_bases[] = JF_CPU_BASES;
+} jf_bases[] __attribute((unused)) = JF_CPU_BASES;
 
 #endif /* _JF_ARCH_ABI_H */

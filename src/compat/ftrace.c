@@ -1,21 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/types.h>
+
+#include "abi/sites.h"
 #include "compat/ftrace.h"
 
-/*
- * The tracing site of the function @name, or else of @other if that isn't NULL.  If there
- * is none, return 0 and log why, unless the function is @optional.
- */
-unsigned long jf_find_tracing_site(const char *name, const char *other, bool optional)
+/* The address that ftrace patches for @site, or else 0, with a line in the log unless optional. */
+unsigned long jf_find_tracing_site(const struct jf_site_name *site)
 {
-	unsigned long function = jf_lookup_name(name) ?: other ? jf_lookup_name(other) : 0;
-	unsigned long site = function ? jf_ftrace_location(function) : 0;
+	unsigned long function = jf_lookup_name(site->name), ip;
 
-	if (site || optional)
-		return site;
+	if (!function && site->other)
+		function = jf_lookup_name(site->other);
+	ip = function ? jf_ftrace_location(function) : 0;
+	if (ip || site->optional)
+		return ip;
 	if (function)
-		pr_err("this kernel can't trace the function %s\n", name);
+		pr_err("this kernel can't trace the function %s\n", site->name);
 	else
-		pr_err("this kernel lacks the symbol %s, or has several\n", name);
+		pr_err("this kernel lacks the symbol %s, or has several\n", site->name);
 	return 0;
 }
 

@@ -5,6 +5,8 @@
 
 #include "compat/imports.h"
 
+struct jf_site_name;
+
 /*
  * After an internal error, ftrace_kill() stops all patching until the next boot.  Deaths
  * may then go unseen, and ftrace's calls to this module can't be removed.
@@ -20,7 +22,7 @@ static inline unsigned long jf_ftrace_location(unsigned long addr)
 	return jf_call(ftrace_location)(addr);
 }
 
-unsigned long jf_find_tracing_site(const char *name, const char *other, bool optional);
+unsigned long jf_find_tracing_site(const struct jf_site_name *site);
 void jf_each_ftrace_trampoline(void (*visit)(unsigned long start, size_t size));
 
 #endif /* _JF_COMPAT_FTRACE_H */

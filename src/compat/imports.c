@@ -4,8 +4,8 @@
 
 #include "compat/imports.h"
 
-#define JF_FUNCTION(name)		DEFINE_STATIC_CALL_NULL(jf_##name, name);
-#define JF_OPTIONAL_FUNCTION(name)	DEFINE_STATIC_CALL_RET0(jf_##name, name);
+#define JF_FUNCTION(name)		DEFINE_STATIC_CALL_NULL(jf_##name, name)
+#define JF_OPTIONAL_FUNCTION(name)	DEFINE_STATIC_CALL_RET0(jf_##name, name)
 #include "abi/needs.h"
 
 struct jf_variables jf_kernel __ro_after_init;
@@ -73,13 +73,10 @@ int jf_imports_init(void)
 	if (err)
 		return err;
 
-#define JF_FUNCTION(name)	static_call_update(jf_##name, need(#name, &err));
+#define JF_FUNCTION(name)	static_call_update(jf_##name, need(#name, &err))
 #define JF_OPTIONAL_FUNCTION(name) \
-	if (jf_lookup_name(#name))	\
-		static_call_update(jf_##name, (void *)jf_lookup_name(#name));
-#define JF_VARIABLE(type, name)	jf_kernel.name = need(#name, &err);
-#define JF_VARIABLE_IF(option, type, name) \
-	jf_kernel.name = IS_ENABLED(option) ? need(#name, &err) : NULL;
+	static_call_update(jf_##name, (void *)jf_lookup_name(#name) ?: static_call_query(jf_##name))
+#define JF_VARIABLE(name, ...)	(jf_kernel.name = need(#name, &err))
 #include "abi/needs.h"
 
 	return err;

@@ -24,16 +24,15 @@ void perf_iterate_sb(void (*output)(struct perf_event *event, void *data), void 
 ssize_t write_enabled_file_bool(struct file *file, const char __user *text, size_t size,
 				loff_t *pos);
 
-#define JF_FUNCTION(name)		DECLARE_STATIC_CALL(jf_##name, name);
-#define JF_OPTIONAL_FUNCTION(name)	DECLARE_STATIC_CALL(jf_##name, name);
+#define JF_FUNCTION(name)		DECLARE_STATIC_CALL(jf_##name, name)
+#define JF_OPTIONAL_FUNCTION(name)	DECLARE_STATIC_CALL(jf_##name, name)
 #include "abi/needs.h"
 
 #define jf_call(name) static_call(jf_##name)
 
-/* The variables' addresses; NULL where an option is off. */
+/* The variables' addresses. */
 struct jf_variables {
-#define JF_VARIABLE(type, name)			type *name;
-#define JF_VARIABLE_IF(option, type, name)	type *name;
+#define JF_VARIABLE(name, type) typeof(type)(*(name))
 #include "abi/needs.h"
 };
 

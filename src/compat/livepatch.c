@@ -4,25 +4,23 @@
 #include "compat/imports.h"
 #include "compat/livepatch.h"
 
-/* While @examine runs, @task can't start or stop running, and no transition begins or ends. */
-int jf_with_task_pinned(struct task_struct *task, task_call_f examine, void *data)
-{
-	int ret;
-
-	if (jf_kernel.klp_mutex)
-		mutex_lock(jf_kernel.klp_mutex);
-	ret = jf_call(task_call_func)(task, examine, data);
-	if (jf_kernel.klp_mutex)
-		mutex_unlock(jf_kernel.klp_mutex);
-	return ret;
-}
-
 bool jf_task_is_on_cpu(const struct task_struct *task)
 {
 	return jf_call(task_curr)(task);
 }
 
 #ifdef CONFIG_LIVEPATCH
+/* While @examine runs, @task can't start or stop running, and no transition begins or ends. */
+int jf_with_task_pinned(struct task_struct *task, task_call_f examine, void *data)
+{
+	int ret;
+
+	mutex_lock(jf_kernel.klp_mutex);
+	ret = jf_call(task_call_func)(task, examine, data);
+	mutex_unlock(jf_kernel.klp_mutex);
+	return ret;
+}
+
 static bool has_function(const struct klp_patch *patch, unsigned long ip)
 {
 	const struct klp_object *object;
@@ -45,6 +43,11 @@ bool jf_livepatch_waits_for(struct task_struct *task, unsigned long ip)
 	return patch && klp_patch_pending(task) && has_function(patch, ip);
 }
 #else
+int jf_with_task_pinned(struct task_struct *task, task_call_f examine, void *data)
+{
+	return jf_call(task_call_func)(task, examine, data);
+}
+
 bool jf_livepatch_waits_for(struct task_struct *task, unsigned long ip)
 {
 	return false;

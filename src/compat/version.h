@@ -13,9 +13,9 @@
 
 #define JF_LINUX(major, minor) \
 	_Static_assert(JF_LINUX_FROM(major, minor), \
-		       "jitframe needs Linux " #major "." #minor " or later");
-#define JF_OPTION(name)	   _Static_assert(IS_ENABLED(name), "jitframe needs " #name);
-#define JF_NO_OPTION(name) _Static_assert(!IS_ENABLED(name), "jitframe needs " #name " off");
+		       "jitframe needs Linux " #major "." #minor " or later")
+#define JF_OPTION(name)	   _Static_assert(__is_defined(name), "jitframe needs " #name)
+#define JF_NO_OPTION(name) _Static_assert(!__is_defined(name), "jitframe needs " #name " off")
 #include "abi/needs.h"
 
 /* func_cnt leaves out the hidden subprogram that is a default exception callback. */

@@ -23,7 +23,7 @@ from drgn.helpers.linux.pid import find_task
 ROOT_VERSION = 1
 ROOT = struct.Struct("<8sIIQQ9H")
 ROW = struct.Struct("<IhhBBBx")
-GRAVE = struct.Struct("<QQQIIB24s128s7x")
+DEAD_REGION = struct.Struct("<QQQIIB24s128s7x")
 SYMBOL = struct.Struct("<IBBHQQ")
 
 BASES = {1: "sp", 2: "bp", 3: "dx"}
@@ -179,10 +179,10 @@ class Dump:
                 yield from (row.describe(region.origin) for row in region.rows)
 
     def history_lines(self) -> Iterator[str]:
-        graves, size, deaths = struct.unpack("<3Q", self.program.read(self.history, 24))
+        array, size, deaths = struct.unpack("<3Q", self.program.read(self.history, 24))
         yield "# start-end kind id born died name"
-        dead = (GRAVE.unpack(self.program.read(graves + index * GRAVE.size, GRAVE.size))
-                for index in range(min(size, deaths)))
+        dead = DEAD_REGION.iter_unpack(
+            self.program.read(array, min(size, deaths) * DEAD_REGION.size))
         for start, born, died, length, id_, _, kind, name in sorted(dead, key=itemgetter(2)):
             kind, name = (escape(text.split(b"\0")[0]) for text in (kind, name))
             yield (f"{start:016x}-{start + length:016x} {kind:17} {id_ or '-':>6} "

@@ -6,16 +6,6 @@
 #include "compat/ftrace.h"
 #include "watch/sites.h"
 
-static const struct {
-	const char *name;
-	const char *other;
-	bool optional;
-} sites[JF_NR_SITES] = {
-#define JF_SITE(id, name, other)	{ name, other },
-#define JF_OPTIONAL_SITE(id, name)	{ name, .optional = true },
-#include "abi/needs.h"
-};
-
 static jf_handler_t handlers[JF_NR_SITES] __ro_after_init;
 static unsigned long addresses[JF_NR_SITES] __ro_after_init;
 
@@ -45,16 +35,6 @@ static void dispatch(unsigned long ip, unsigned long parent_ip, struct ftrace_op
 
 static struct ftrace_ops sites_ops = { .func = dispatch };
 
-const char *jf_site_name(enum jf_site site)
-{
-	return sites[site].name;
-}
-
-static unsigned long find_site(enum jf_site site)
-{
-	return jf_find_tracing_site(sites[site].name, sites[site].other, sites[site].optional);
-}
-
 static int trace(struct ftrace_ops *ops, unsigned long *ips, unsigned int nr)
 {
 	int err;
@@ -77,7 +57,7 @@ static int trace(struct ftrace_ops *ops, unsigned long *ips, unsigned int nr)
 
 int jf_trace_start(struct ftrace_ops *ops, enum jf_site site)
 {
-	unsigned long ip = find_site(site);
+	unsigned long ip = jf_find_tracing_site(&jf_sites[site]);
 
 	return ip ? trace(ops, &ip, 1) : -ENOENT;
 }
@@ -125,10 +105,10 @@ int jf_sites_start(void)
 	for (site = 0; site < JF_NR_SITES; site++) {
 		if (!handlers[site])
 			continue;
-		addresses[site] = find_site(site);
+		addresses[site] = jf_find_tracing_site(&jf_sites[site]);
 		if (addresses[site])
 			ips[nr++] = addresses[site];
-		else if (!sites[site].optional)
+		else if (!jf_sites[site].optional)
 			return -ENOENT;
 	}
 	err = trace(&sites_ops, ips, nr);

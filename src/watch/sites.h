@@ -5,12 +5,7 @@
 
 #include <arch/watch.h>
 
-enum jf_site {
-#define JF_SITE(id, name, other)	JF_SITE_##id,
-#define JF_OPTIONAL_SITE(id, name)	JF_SITE_##id,
-#include "abi/needs.h"
-	JF_NR_SITES
-};
+#include "abi/sites.h"
 
 /* It runs in the watched function's context, perhaps with preemption off, and must not sleep. */
 typedef void (*jf_handler_t)(struct ftrace_regs *call);
@@ -20,7 +15,6 @@ int jf_sites_start(void);
 void jf_sites_stop(void);
 
 /* For a site that needs an ftrace_ops of its own. */
-const char *jf_site_name(enum jf_site site);
 int jf_trace_start(struct ftrace_ops *ops, enum jf_site site);
 int jf_trace_stop(struct ftrace_ops *ops);
 

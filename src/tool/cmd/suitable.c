@@ -1,16 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 #include <arch/abi.h>
 
+#include "abi/sites.h"
 #include "tool/cmd/findings.h"
 #include "tool/cmd/suitable.h"
 #include "tool/input/kernel.h"
 #include "tool/input/source.h"
 
-#define JF_LINUX(major, minor)	static const char oldest_linux[] = #major "." #minor;
+#define JF_LINUX(major, minor)	static const char oldest_linux[] = #major "." #minor
 #include "abi/needs.h"
 
 static void need_option(const char *config, const char *option, bool wanted)
@@ -29,8 +31,8 @@ static void check_config(const char *release)
 		       "its configuration isn't in /proc, /boot or /lib/modules");
 		return;
 	}
-#define JF_OPTION(name)		need_option(config, #name, true);
-#define JF_NO_OPTION(name)	need_option(config, #name, false);
+#define JF_OPTION(name)		need_option(config, #name, true)
+#define JF_NO_OPTION(name)	need_option(config, #name, false)
 #include "abi/needs.h"
 	free(config);
 }
@@ -44,15 +46,18 @@ static void need_symbol(const char *symbols, const char *name, const char *other
 static bool check_symbols(void)
 {
 	char *symbols = read_text("/proc/kallsyms");
+	const struct jf_site_name *site;
 
 	if (!symbols) {
 		report(LEVEL_NOTE, "kernel", "its symbols are unchecked: /proc/kallsyms: %m");
 		return false;
 	}
-#define JF_FUNCTION(name)		need_symbol(symbols, #name, NULL);
-#define JF_VARIABLE(type, name)		need_symbol(symbols, #name, NULL);
-#define JF_SITE(id, name, other)	need_symbol(symbols, name, other);
+#define JF_FUNCTION(name)		need_symbol(symbols, #name, NULL)
+#define JF_VARIABLE(name, ...)		need_symbol(symbols, #name, NULL)
 #include "abi/needs.h"
+	for (site = jf_sites; site < jf_sites + JF_NR_SITES; site++)
+		if (!site->optional)
+			need_symbol(symbols, site->name, site->other);
 	free(symbols);
 	return true;
 }

@@ -1,25 +1,37 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* x86-64's part of abi/needs.h. */
-JF_OPTION(CONFIG_X86_64)
-JF_OPTION(CONFIG_KPROBES_ON_FTRACE)
-JF_OPTION(CONFIG_OPTPROBES)
-JF_NO_OPTION(CONFIG_UNWINDER_GUESS)
+#ifdef JF_OPTION
+JF_OPTION(CONFIG_X86_64);
+JF_OPTION(CONFIG_KPROBES_ON_FTRACE);
+JF_OPTION(CONFIG_OPTPROBES);
+#endif
+#ifdef JF_NO_OPTION
+JF_NO_OPTION(CONFIG_UNWINDER_GUESS);
+#endif
 
-JF_FUNCTION(ftrace_ops_trampoline)
-JF_FUNCTION(get_stack_info)
-JF_FUNCTION(insn_decode)
-JF_OPTIONAL_FUNCTION(bpf_has_frame_pointer)
+#ifdef JF_FUNCTION
+JF_FUNCTION(ftrace_ops_trampoline);
+JF_FUNCTION(get_stack_info);
+JF_FUNCTION(insn_decode);
+#endif
+#ifdef JF_OPTIONAL_FUNCTION
+JF_OPTIONAL_FUNCTION(bpf_has_frame_pointer);
+#endif
 
-JF_VARIABLE(const void, aggr_pre_handler)
-JF_VARIABLE(const u8, optprobe_template_entry)
-JF_VARIABLE(const u8, optprobe_template_end)
+#ifdef JF_VARIABLE
+JF_VARIABLE(aggr_pre_handler, const void);
+JF_VARIABLE(optprobe_template_entry, const u8);
+JF_VARIABLE(optprobe_template_end, const u8);
+#endif
 
-JF_SITE(UNWIND_START, "__unwind_start", NULL)			/* state, task, regs, frame */
-JF_SITE(UNWIND_STEP, "unwind_next_frame", NULL)			/* state */
-JF_SITE(TRAMPOLINE_FINALIZE, "arch_protect_bpf_trampoline", "set_memory_x")	/* start */
-JF_SITE(PACK_FREE, "text_poke_set", NULL)			/* start, filler, size */
-JF_SITE(TEXT_POKE, "perf_event_text_poke", NULL)		/* start, old, size, new, size */
-JF_SITE(KPROBE_ARM, "arch_arm_kprobe", NULL)			/* kprobe */
-JF_SITE(KPROBE_REGISTER, "register_kprobe", NULL)		/* kprobe */
-JF_OPTIONAL_SITE(KPROBES_SWITCH, "write_enabled_file_bool")	/* as a file's write() */
-JF_OPTIONAL_SITE(RMMOD, "__x64_sys_delete_module")
+#ifdef JF_SITE
+JF_SITE(UNWIND_START, "__unwind_start"),			/* state, task, regs, frame */
+JF_SITE(UNWIND_STEP, "unwind_next_frame"),			/* state */
+JF_SITE(TRAMPOLINE_FINALIZE, "arch_protect_bpf_trampoline", "set_memory_x"),	/* start */
+JF_SITE(PACK_FREE, "text_poke_set"),				/* start, filler, size */
+JF_SITE(TEXT_POKE, "perf_event_text_poke"),			/* start, old, size, new, size */
+JF_SITE(KPROBE_ARM, "arch_arm_kprobe"),				/* kprobe */
+JF_SITE(KPROBE_REGISTER, "register_kprobe"),			/* kprobe */
+JF_SITE(KPROBES_SWITCH, "write_enabled_file_bool", .optional = true),	/* as a file's write() */
+JF_SITE(RMMOD, "__x64_sys_delete_module", .optional = true),
+#endif

@@ -211,7 +211,7 @@ int jf_unwinder_attach(void)
 
 	lock_switch();
 	if (type != JF_HOOK_FTRACE) {
-		kprobe.symbol_name = jf_site_name(JF_SITE_UNWIND_STEP);
+		kprobe.symbol_name = jf_sites[JF_SITE_UNWIND_STEP].name;
 		kprobe.flags = KPROBE_FLAG_DISABLED;
 		err = register_kprobe(&kprobe);
 		if (err)
@@ -219,7 +219,7 @@ int jf_unwinder_attach(void)
 	}
 	err = err ?: choose_hook();
 	if (err) {
-		pr_err("can't hook %s: %pe\n", jf_site_name(JF_SITE_UNWIND_STEP), ERR_PTR(err));
+		pr_err("can't hook %s: %pe\n", jf_sites[JF_SITE_UNWIND_STEP].name, ERR_PTR(err));
 		remove_both();
 	}
 	attached = !err;
