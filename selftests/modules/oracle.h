@@ -3,7 +3,6 @@
 #define _JFO_H
 
 #include <linux/ptrace.h>
-#include <asm/syscall.h>
 
 #include "lookup.h"
 #include "oracle_uapi.h"
@@ -13,7 +12,7 @@
 struct jfo_frame {
 	unsigned long slot;	/* where the call put its return address */
 	unsigned long ip;	/* what it put there */
-	bool detour;		/* no call: a kprobe at ip diverted the CPU, with sp at slot */
+	bool detour;		/* no call: a kprobe at ip redirected the CPU, with sp at slot */
 };
 
 /* What the CPU has called and not yet returned from, outermost first. */
@@ -25,14 +24,6 @@ struct jfo_shadow {
 	unsigned long last_sp;
 };
 
-long jfo_call(const struct pt_regs *regs, sys_call_ptr_t function);
-
-int jfo_shadow_init(void);
-bool jfo_is_generated(unsigned long ip);
-bool jfo_shadow_start(struct jfo_shadow *shadow, struct pt_regs *regs);
-void jfo_shadow_step(struct jfo_shadow *shadow, const struct pt_regs *regs);
-unsigned long jfo_frame_ip(const struct jfo_frame *frame);
-
 extern struct jfo_record jfo_records[JFO_MAX_RECORDS];
 
 int jfo_judge_init(void);
@@ -40,7 +31,32 @@ bool jfo_walk_is_reliable(void);
 bool jfo_judge(const struct jfo_shadow *shadow, struct pt_regs *regs);
 struct jfo_record *jfo_record_for(unsigned long ip, bool in_callee);
 
+/* The rest is each CPU's part, in arch/.  It may share no code with src/. */
+
+/* Stepping: call jfo_judge() after each instruction, and leave any failure in jfo_error. */
+extern int jfo_error;
+
+static __always_inline void jfo_start_stepping(void);
+static __always_inline void jfo_stop_stepping(void);
+int jfo_step_init(void);
+void jfo_step_exit(void);
+int jfo_step_syscall(struct jfo_syscall *call);
+int jfo_watch_slot(unsigned long probed);
+
+/* The shadow stack. */
+int jfo_shadow_init(void);
+bool jfo_is_generated(unsigned long ip);
+bool jfo_shadow_start(struct jfo_shadow *shadow, struct pt_regs *regs);
+void jfo_shadow_step(struct jfo_shadow *shadow, const struct pt_regs *regs);
+unsigned long jfo_frame_ip(const struct jfo_frame *frame);
+
+/* Is this the moment to judge a compiled function that generated code called? */
+bool jfo_is_callee_ready(const struct jfo_frame *frame, const struct pt_regs *regs);
+
+/* Counting the instructions that were reached. */
 int jfo_survey_init(void);
 int jfo_survey(struct jfo_survey *survey);
+
+#include "cpu.h"
 
 #endif /* _JFO_H */

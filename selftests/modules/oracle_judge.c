@@ -92,36 +92,18 @@ bool jfo_walk_is_reliable(void)
 	return CALL(stack_trace_save_tsk_reliable)(current, trace, MAX_TRACE) >= 0;
 }
 
-/*
- * Is this the moment to judge a compiled function that generated code called?
- * The kernel's own data is no good in a thunk, nor before a frame pointer is set.
- */
-static bool is_callee_ready(const struct jfo_frame *frame, const struct pt_regs *regs)
-{
-	static char name[KSYM_SYMBOL_LEN];
-
-	if (frame->detour || !jfo_is_generated(frame->ip))
-		return false;
-	if (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER))
-		return regs->bp == regs->sp && regs->sp + sizeof(long) == frame->slot &&
-		       !memcmp((u8 *)regs->ip - 3, "\x48\x89\xe5", 3);
-	if (regs->sp != frame->slot)
-		return false;
-	sprint_symbol_no_offset(name, regs->ip);
-	return !strstr(name, "_thunk") && !strstarts(name, "srso_");
-}
-
 /* Judge the state in @regs, if it concerns generated code.  False: out of records. */
 bool jfo_judge(const struct jfo_shadow *shadow, struct pt_regs *regs)
 {
 	const struct jfo_frame *top = &shadow->frames[shadow->depth - 1];
-	bool in_callee = !jfo_is_generated(regs->ip), trusted;
+	const unsigned long pc = instruction_pointer(regs);
+	bool in_callee = !jfo_is_generated(pc), trusted;
 	enum verdict verdict = RIGHT;
-	unsigned long ip = in_callee ? top->ip - 1 : regs->ip;
+	unsigned long ip = in_callee ? top->ip - 1 : pc;
 	struct jfo_record *record;
 	int nr;
 
-	if (in_callee && !is_callee_ready(top, regs))
+	if (in_callee && !jfo_is_callee_ready(top, regs))
 		return true;
 	record = jfo_record_for(ip, in_callee);
 	if (!record)
@@ -129,15 +111,15 @@ bool jfo_judge(const struct jfo_shadow *shadow, struct pt_regs *regs)
 
 	nr = CALL(stack_trace_save_tsk_reliable)(current, trace, MAX_TRACE);
 	trusted = nr >= 0;
-	if (trusted && check("for livepatch", shadow, regs->ip, nr) != RIGHT) {
+	if (trusted && check("for livepatch", shadow, pc, nr) != RIGHT) {
 		record->trusted_wrong++;
 		verdict = WRONG;
 	}
 
 	nr = CALL(stack_trace_save_regs)(regs, trace, MAX_TRACE, 0);
-	verdict = max(verdict, check("from registers", shadow, regs->ip, nr));
+	verdict = max(verdict, check("from registers", shadow, pc, nr));
 	nr = stack_trace_save(trace, MAX_TRACE, 0);
-	verdict = max(verdict, check("through the exception", shadow, regs->ip, nr));
+	verdict = max(verdict, check("through the exception", shadow, pc, nr));
 
 	record->ip = ip;
 	record->in_callee = in_callee;

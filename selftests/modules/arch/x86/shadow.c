@@ -145,3 +145,19 @@ void jfo_shadow_step(struct jfo_shadow *shadow, const struct pt_regs *regs)
 	shadow->last_ip = regs->ip;
 	shadow->last_sp = regs->sp;
 }
+
+/* The kernel's own data is no good in a thunk, nor before a frame pointer is set. */
+bool jfo_is_callee_ready(const struct jfo_frame *frame, const struct pt_regs *regs)
+{
+	static char name[KSYM_SYMBOL_LEN];
+
+	if (frame->detour || !jfo_is_generated(frame->ip))
+		return false;
+	if (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER))
+		return regs->bp == regs->sp && regs->sp + sizeof(long) == frame->slot &&
+		       !memcmp((u8 *)regs->ip - 3, "\x48\x89\xe5", 3);
+	if (regs->sp != frame->slot)
+		return false;
+	sprint_symbol_no_offset(name, regs->ip);
+	return !strstr(name, "_thunk") && !strstarts(name, "srso_");
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The inline part of the oracle's x86-64 code: see oracle.h. */
+#ifndef _JFO_CPU_H
+#define _JFO_CPU_H
+
+#include <asm/syscall.h>
+
+extern enum jfo_phase { IDLE, STARTING, STEPPING } jfo_phase;
+
+long jfo_call(const struct pt_regs *regs, sys_call_ptr_t function);
+
+static __always_inline void jfo_start_stepping(void)
+{
+	WRITE_ONCE(jfo_phase, STARTING);
+	/* The constraint makes the function set up its frame before the first trap. */
+	asm volatile("pushfq; orq %[flag], (%%rsp); popfq; nop"
+		     : ASM_CALL_CONSTRAINT : [flag] "i" (X86_EFLAGS_TF) : "memory", "cc");
+}
+
+/* The next trap clears the flag. */
+static __always_inline void jfo_stop_stepping(void)
+{
+	WRITE_ONCE(jfo_phase, IDLE);
+	asm volatile("nop; nop" : : : "memory");
+}
+
+#endif /* _JFO_CPU_H */
