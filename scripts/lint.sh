@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Check all code with checkpatch and shellcheck, the API's kernel-doc, the
+# Check all code with checkpatch and shellcheck, the API's kernel-doc, the layers, the
 # module's source with sparse and W=1, and the tool with its manual.  Any warning is a failure.
 # shellcheck disable=SC2317 # the checks are called by name
 set -euo pipefail
@@ -43,12 +43,6 @@ shell_scripts()
 	files -name '*.sh' -o -path .ci/run | xargs -0 shellcheck -x
 }
 
-compat_only()
-{
-	! grep -rnE --include='*.[ch]' 'LINUX_VERSION|JF_LINUX_FROM|jf_lookup_name' src include |
-		grep -v '^src/compat/'
-}
-
 # checkpatch mentions these only in its strict mode.
 long_lines()
 {
@@ -72,8 +66,8 @@ compile_with_frame_pointers()
 {
 	printf '#undef CONFIG_UNWINDER_ORC\n#define CONFIG_UNWINDER_FRAME_POINTER 1\n' \
 		>build/lint/fp.h
-	compile 6.12 C=1 KCPPFLAGS="-include $TOP/build/lint/fp.h" CONFIG_UNWINDER_ORC= \
-		CONFIG_UNWINDER_FRAME_POINTER=y
+	compile "$DEFAULT_KERNEL" C=1 KCPPFLAGS="-include $TOP/build/lint/fp.h" \
+		CONFIG_UNWINDER_ORC= CONFIG_UNWINDER_FRAME_POINTER=y
 }
 
 compile_tool()
@@ -81,19 +75,22 @@ compile_tool()
 	MAKEFLAGS='' make -s -C src/tool OUTPUT="$TOP/build/lint/jitframe" CFLAGS="-O2 -Werror"
 }
 
-"$TOP/scripts/kernel.sh" 6.12
-"$TOP/scripts/kernel.sh" 7.3
+for kernel in "$DEFAULT_KERNEL" $(kernels_for lint); do
+	scripts/kernel.sh "$kernel"
+done
 rm -rf build/lint
 silent checkpatch checkpatch
 silent "line length" long_lines
 silent shellcheck shell_scripts
 silent kernel-doc "$source/scripts/kernel-doc" -none -Wall include/jitframe/*.h
-silent "version tests" compat_only
-silent "sparse and W=1" compile 6.12 C=1
+silent layers scripts/layers.py src
+silent "sparse and W=1" compile "$DEFAULT_KERNEL" C=1
 silent "the same, with frame pointers" compile_with_frame_pointers
-silent "W=1 on 7.3" compile 7.3
+for kernel in $(kernels_for lint); do
+	silent "W=1 on $kernel" compile "$kernel"
+done
 silent "the tool's warnings" compile_tool
 silent mypy mypy --strict --ignore-missing-imports --no-error-summary --cache-dir=build/lint/mypy \
-	src/tool/jitframe_drgn.py
+	src/tool/jitframe_drgn.py scripts/layers.py
 silent manual groff -man -ww -z docs/jitframe.8
 exit $status

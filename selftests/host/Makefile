@@ -35,5 +35,5 @@ $(OUTPUT)/jitframe:
 	$(MAKE) -C $(TOP)/src/tool OUTPUT=$@ CFLAGS="-O1 -g $(SANITISERS)"
 
 run_tests: all
-	status=0; $(OUTPUT)/layout_test || status=1; \
+	status=0; $(OUTPUT)/layout_test || status=1; ./layers_test.sh || status=1; \
 		./offline_test.sh $(OUTPUT)/jitframe && exit $$status
