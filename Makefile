@@ -6,7 +6,7 @@
 #   make deb       a DKMS package and a tool package, in build/deb
 #   make run       see it work in a QEMU guest
 #   make shell     a root shell in such a guest
-#   make test      the selftests, on Linux 6.12 and 6.1
+#   make test      the selftests, in guests
 #   make test-all  every kernel and boot variant, and the slow tests
 #   make stress    races, for DURATION= seconds from SEED=
 #   make fuzz      the analyser, likewise
@@ -14,16 +14,13 @@
 #   make coverage  the table of docs/coverage.md
 #   make lint      style and static checks
 #
-# KERNEL= picks the test kernels; see docs/testing.md and docs/install.md.
+# KERNEL= picks from scripts/kernels.conf; see docs/testing.md and docs/install.md.
 KDIR ?= /lib/modules/$(shell uname -r)/build
 PREFIX ?= /usr/local
 INSTALLER = DESTDIR="$(DESTDIR)" PREFIX="$(PREFIX)" KDIR="$(KDIR)" scripts/packaging/install.sh
-GUEST := $(firstword $(KERNEL) 6.12)
-STAGE := build/$(GUEST)/kselftest/jitframe
-VARIANTS := $(addprefix 6.12:,nomitigations thunks calldepth hardened nodebugfs fatal) \
-	6.1:fatal 7.3:fatal 6.12-fp:fatal 6.12-fp:debuggers 6.12-debug:debuggers 6.12:install \
-	$(foreach kernel,6.1 6.12 7.3,$(addprefix $(kernel):ftrace-dies-,before-insmod \
-		during-insmod before-rmmod during-rmmod))
+kernels_for = $(shell bash -c '. scripts/lib.sh; kernels_for $1')
+GUEST = $(firstword $(KERNEL) $(call kernels_for,test))
+STAGE = build/$(GUEST)/kselftest/jitframe
 
 .PHONY: module tool install install-tool install-dkms uninstall deb
 .PHONY: test-modules run shell test test-all stress fuzz bench coverage lint clean
@@ -67,10 +64,10 @@ shell:
 	@scripts/guest.sh -i $(GUEST) env -C $(STAGE) bash
 
 test:
-	@scripts/test.sh $(or $(KERNEL),6.12 6.1 6.12:ftrace-dies-before-rmmod) host
+	@scripts/test.sh $(if $(KERNEL),$(KERNEL) host)
 
 test-all:
-	@scripts/test.sh -s $(or $(KERNEL),6.12-debug 6.12 6.1 7.3 6.12-rt 6.12-fp $(VARIANTS)) host
+	@scripts/test.sh -s $(if $(KERNEL),$(KERNEL) host)
 
 stress:
 	@scripts/stress.sh $(GUEST) $(or $(DURATION),120) "$(SEED)" $(if $(DEAF),deaf)
@@ -81,12 +78,12 @@ fuzz:
 	@scripts/fuzz.sh build/fuzz -max_total_time=$(or $(DURATION),60) -seed=$(or $(SEED),0)
 
 bench:
-	@status=0; for kernel in $(or $(KERNEL),6.12 7.3); do \
+	@status=0; for kernel in $(or $(KERNEL),$(call kernels_for,bench)); do \
 		scripts/bench.sh $$kernel $(GROUP) || status=1; done; \
 	$(if $(GROUP),,scripts/bench-resolve.sh || status=1;) exit $$status
 
 coverage:
-	@scripts/coverage.sh $(or $(KERNEL),6.1 6.12 7.3)
+	@scripts/coverage.sh $(or $(KERNEL),$(call kernels_for,coverage))
 
 lint:
 	@scripts/lint.sh

@@ -28,6 +28,6 @@ find "$tree" -xtype l -delete
 )
 
 runner=()
-[[ $kernel != 7.3 ]] || runner=("$TOP/scripts/trixie.sh")
+[[ $(kernel_field "$kernel" from) != backports ]] || runner=("$TOP/scripts/trixie.sh")
 unset MAKEFLAGS KERNEL
 exec "${runner[@]}" make -s -j"$(nproc)" -C "$tree" KDIR="$CACHE/kernels/$kernel/build" "$@"

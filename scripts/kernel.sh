@@ -78,14 +78,16 @@ from_source()
 
 name=${1:?usage: kernel.sh NAME}
 check_kernel "$name"
-case $name in
-6.1)	cached kernels/6.1 1 from_bookworm amd64 ;;
-6.12 | 6.12-rt)
-	cached "kernels/$name" 1 from_bookworm "$name-amd64" ;;
-7.3)	"$TOP/scripts/trixie.sh" true
-	cached kernels/7.3 1 from_backports 7.3 ;;
-*)	"$TOP/scripts/setup.sh" kernel
-	configs=("$TOP/scripts/config/base.config" "$TOP/scripts/config/${name#*-}.config")
+what=$(kernel_field "$name" what)
+case $(kernel_field "$name" from) in
+bookworm)
+	cached "kernels/$name" 1 from_bookworm "$what" ;;
+backports)
+	"$TOP/scripts/trixie.sh" true
+	cached "kernels/$name" 1 from_backports "$what" ;;
+source)	"$TOP/scripts/setup.sh" kernel
+	configs=("$TOP/scripts/config/base.config" "$TOP/scripts/config/$what.config")
 	cached "kernels/$name" "$(grep -h CONFIG_ "${configs[@]}" | sha256sum)" \
 		from_source "${configs[@]}" ;;
+*)	die "kernels.conf gives $name no source that is known here" ;;
 esac

@@ -4,7 +4,6 @@
 
 TOP=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 CACHE=${JITFRAME_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/jitframe}
-KERNELS="6.1 6.12 6.12-rt 7.3 6.12-fp 6.12-debug"
 PATH=$PATH:/usr/sbin:/sbin
 # shellcheck disable=SC2034 # for the packaging scripts
 VERSION=$(sed -nE 's/^#define JF_VERSION "(.*)"/\1/p' "$TOP/src/abi/version.h")
@@ -15,6 +14,32 @@ export TOP CACHE
 
 say() { echo "jitframe: $*" >&2; }
 die() { say "$*"; exit 1; }
+
+# kernels_for PATTERN: the test kernels of kernels.conf that have such a use.
+kernels_for()
+{
+	awk -v use="$1" '/^[^#]/ && "," $4 "," ~ "," use "," { print $1 }' \
+		"$TOP/scripts/kernels.conf" | xargs
+}
+
+# kernel_field KERNEL from|what|uses|lacks
+kernel_field()
+{
+	local -A column=([from]=2 [what]=3 [uses]=4 [lacks]=5)
+
+	awk -v name="$1" -v column="${column[$2]}" '$1 "" == name { print $column }' \
+		"$TOP/scripts/kernels.conf"
+}
+
+# kernel_lists KERNEL uses|lacks WORD: is WORD in that list?
+kernel_lists()
+{
+	[[ ,$(kernel_field "$1" "$2"), == *,"$3",* ]]
+}
+
+KERNELS=$(kernels_for '.*')
+# shellcheck disable=SC2034 # for the other scripts
+DEFAULT_KERNEL=${KERNELS%% *}
 
 check_kernel()
 {

@@ -11,11 +11,12 @@ set -euo pipefail
 declare -A PACKAGES=(
 	[test]="build-essential clang libelf-dev zlib1g-dev pkgconf dwarves xz-utils cpio kmod rsync
 		busybox-static qemu-system-x86 linux-perf bpftrace bpfcc-tools libbpf-dev jq time
-		libdw-dev"
+		libdw-dev python3"
 	[deb]="build-essential pkgconf libbpf-dev libelf-dev libdw-dev zlib1g-dev"
 	[debuggers]="gdb python3-drgn makedumpfile"
+	[release]="git"
 	[install]="mmdebstrap git dpkg-dev"
-	[lint]="build-essential perl sparse shellcheck groff-base mypy"
+	[lint]="build-essential perl sparse shellcheck groff-base mypy python3"
 	[kernel]="build-essential bc bison flex libelf-dev libssl-dev dwarves python3"
 	[fuzz]="clang llvm libclang-rt-dev"
 	[perf]="clang llvm"

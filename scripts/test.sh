@@ -1,10 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# test.sh [-s] RUN...: run the selftests, in at most two guests at a time.
+# test.sh [-s] [RUN...]: run the selftests, in at most two guests at a time.
 #
 # A RUN is "host", a kernel, or KERNEL:VARIANT for one of the boot variants
-# below.  -s adds the tests with perf, bpftrace and bcc, on Debian's own kernels.
+# below.  -s adds the tests with perf, bpftrace and bcc.  With no RUN, it is those of
+# "make test", or with -s all that kernels.conf asks for.
 # Each run's KTAP output is kept in build/results/RUN/output.log.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
@@ -36,13 +37,39 @@ for when in {before,during}-{insmod,rmmod}; do
 	PROGRAM[ftrace-dies-$when]="dead_ftrace -t ${when/-/_}"
 done
 # And these are scripts in selftests/host, which boot their own guests.
-declare -A SCRIPT=([debuggers]=debuggers_test.sh [install]=install_test.sh)
+declare -A SCRIPT=([debuggers]=debuggers_test.sh [install]=install_test.sh
+	[release]=release_test.sh)
 RESULTS=$TOP/build/results
 SEEDS=$TOP/build/fuzz-test
 
 slow=''
 [[ ${1:-} != -s ]] || { slow=1; shift; }
-(($#)) || die "usage: test.sh [-s] RUN..."
+
+all_runs()
+{
+	local -A variants=(
+		[variants]="nomitigations thunks calldepth hardened nodebugfs install release"
+		[fatal]="fatal $(echo ftrace-dies-{before,during}-{insmod,rmmod})"
+		[debuggers]=debuggers
+	)
+	local use kernel variant
+
+	echo "$KERNELS"
+	for use in "${!variants[@]}"; do
+		for kernel in $(kernels_for "$use"); do
+			for variant in ${variants[$use]}; do
+				echo "$kernel:$variant"
+			done
+		done
+	done
+}
+
+# shellcheck disable=SC2046 # lists of names
+if ((!$#)) && [[ $slow ]]; then
+	set -- $(all_runs) host
+elif ((!$#)); then
+	set -- $(kernels_for test) "$DEFAULT_KERNEL:ftrace-dies-before-rmmod" host
+fi
 
 run_guest()
 {
@@ -65,7 +92,10 @@ run_guest()
 		return
 	fi
 	while read -r test; do
-		[[ $test != *_slow_test* || ($slow && $1 != @(*:*|*-fp|*-debug)) ]] || continue
+		if [[ $test == *_slow_test* ]]; then
+			[[ $slow && $1 != *:* ]] || continue
+			kernel_lists "$kernel" uses tools || continue
+		fi
 		[[ ! ${TESTS:-} || " $TESTS " == *" ${test#*:} "* ]] || continue
 		tests+=(-t "$test")
 	done <"$install/kselftest-list.txt"
@@ -73,7 +103,9 @@ run_guest()
 
 	options+=(-a "$SHORT_GRACE_PERIODS")
 	# There, single-stepping one RCU read section can take most of a minute.
-	[[ $kernel != *-debug ]] || options+=(-t 6000 -a rcupdate.rcu_cpu_stall_timeout=300)
+	if kernel_lists "$kernel" uses slow; then
+		options+=(-t 6000 -a rcupdate.rcu_cpu_stall_timeout=300)
+	fi
 	"$TOP/scripts/guest.sh" -t 1500 -o "$RESULTS/$1" "${options[@]}" "$kernel" bash -c \
 		"$proof || { echo 'the boot variant took no effect'; exit 1; }; \"\$@\"" - \
 		env "PERF_BPF=$perf" "$install/run_kselftest.sh" "${tests[@]}"
@@ -100,11 +132,13 @@ run()
 
 may_skip()
 {
-	local kernel test
+	local lack test
 
-	while read -r kernel test; do
-		# shellcheck disable=SC2053 # they are patterns
-		[[ ${1%:*} != $kernel || $2 != $test ]] || return 0
+	# A tarball or a shallow clone has no first release to test against.
+	[[ $1 != *:release ]] || return 0
+	while read -r lack test; do
+		# shellcheck disable=SC2053 # it is a pattern
+		[[ $2 == $test ]] && kernel_lists "${1%:*}" lacks "$lack" && return
 	done <"$TOP/selftests/expected-skips"
 	return 1
 }
@@ -153,7 +187,7 @@ for each; do
 	[[ ! -v SCRIPT[$variant] ]] || "$TOP/scripts/setup.sh" "$variant"
 done
 # The host's fuzzer takes its seeds from the last of these.
-kernels=$(printf '%s\n' "${@%:*}" | grep -vx host | sort -u) || kernels=6.12
+kernels=$(printf '%s\n' "${@%:*}" | grep -vx host | sort -u) || kernels=$DEFAULT_KERNEL
 for kernel in $kernels; do
 	"$TOP/scripts/stage.sh" "$kernel"
 done

@@ -3,8 +3,8 @@
 #
 # trixie.sh COMMAND...: run COMMAND in a small Debian 13 root, without root.
 #
-# Linux 7.3's module build needs that release's glibc and compiler.  The tree
-# and the cache are visible at their usual paths.
+# Building modules for its kernels needs that release's glibc and compiler.  The
+# tree and the cache are visible at their usual paths.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"

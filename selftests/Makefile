@@ -23,7 +23,7 @@ TEST_GEN_FILES := $(patsubst bpf/%.c,%.o,$(wildcard bpf/*.bpf.c))
 
 MODULES := jitframe samples/generator/jitframe_sample \
 	$(addprefix selftests/modules/jf_,oracle target api sampler bench faults patch_a patch_b)
-TEST_FILES := $(MODULES:%=$(or $(PREBUILT),$(TOP))/%.ko) settings $(OUTPUT)/jitframe \
+TEST_FILES := $(MODULES:%=$(or $(PREBUILT),$(TOP))/%.ko) settings lib/checks.sh $(OUTPUT)/jitframe \
 	$(KSRC)/tools/testing/selftests/kselftest/ktap_helpers.sh
 
 include $(KSRC)/tools/testing/selftests/lib.mk

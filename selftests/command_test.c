@@ -14,19 +14,6 @@
 #define TAG	"bpf_prog_[0-9a-f]{16}_"
 #define NO_BTF	"no line: the program was loaded without BTF"
 
-static struct region region_of(int program)
-{
-	struct regions regions = read_regions();
-	struct bpf_prog_info info = {};
-	const struct region *region;
-
-	must(!bpf_prog_get_info_by_fd(program, &info, &(__u32){ sizeof(info) }));
-	for_each_region(region, regions)
-		if (region->id == info.id && contains(region->name, info.name))
-			return *region;
-	give_up("program %u has no region", info.id);
-}
-
 static bool is_freed(uint64_t address)
 {
 	struct regions regions = read_regions();

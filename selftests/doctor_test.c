@@ -10,23 +10,9 @@
 #include "lib/regions.h"
 #include "lib/tracers.h"
 
-static bool is_asleep(pid_t pid, const char *function)
+static void read_sample(void)
 {
-	return contains(read_proc(pid, "stat"), ") D ") &&
-	       contains(read_proc(pid, "stack"), function);
-}
-
-/* Start a process that sleeps in the sample's callback, until it is killed. */
-static pid_t sleep_under_sample(void)
-{
-	pid_t pid = fork();
-
-	if (!pid) {
-		read_file(DEBUGFS "jitframe_sample");
-		_exit(0);
-	}
-	must(eventually(PATIENCE, is_asleep(pid, "sample_callback")));
-	return pid;
+	read_file(DEBUGFS "jitframe_sample");
 }
 
 static void end(pid_t pid)
@@ -82,7 +68,7 @@ CASE_OF(unhardened, doctor_names_a_task_stuck_in_unregistered_code)
 	load("jitframe", "");
 	load("jf_target", "");
 	load("jitframe_sample", "layout=none sleep=600");
-	pid = sleep_under_sample();
+	pid = start_sleeper(read_sample, "sample_callback");
 	load("jf_patch_a", "target=jft_unrelated");
 	EXPECT_TRUE(waits("jf_patch_a"));
 	EXPECT_EQ(atoi(read_proc(pid, "patch_state")), 0);
@@ -111,7 +97,7 @@ CASE(doctor_passes_the_same_task_in_registered_code)
 	load("jitframe", "");
 	load("jf_target", "");
 	load("jitframe_sample", "sleep=600");
-	pid = sleep_under_sample();
+	pid = start_sleeper(read_sample, "sample_callback");
 	EXPECT_EQ(jitframe("doctor"), 0);
 	EXPECT_TRUE(printed("^ok +livepatch no sleeping task would hold up a patch$"));
 	load("jf_patch_a", "target=jft_unrelated");
@@ -129,12 +115,7 @@ CASE(doctor_names_a_task_in_a_patched_function)
 
 	load("jitframe", "");
 	load("jf_target", "");
-	pid = fork();
-	if (!pid) {
-		target("sleep");
-		_exit(0);
-	}
-	ASSERT_TRUE(eventually(PATIENCE, is_asleep(pid, "jft_outer")));
+	pid = start_sleeper(sleep_in_outer, "jft_outer");
 	load("jf_patch_a", "target=jft_outer");
 	EXPECT_EQ(jitframe("--json doctor"), 1);
 	EXPECT_TRUE(printed("\"pid\":%d,[^}]*\"patched-function\",[^}]*\"symbol\":\"jft_outer\\+",

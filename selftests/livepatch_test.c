@@ -12,29 +12,10 @@
 #define SYSCALL		"__x64_sys_sched_get_priority_min"
 #define SLEEP_POLICY	4242
 
-/* Start a process that sleeps in the kernel by @action, until wake(). */
-static pid_t start_sleeper(void (*action)(void))
-{
-	pid_t pid = fork();
-
-	if (!pid) {
-		action();
-		_exit(0);
-	}
-	must(eventually(PATIENCE, strstr(read_proc(pid, "stat"), ") D ") &&
-			strstr(read_proc(pid, "stack"), "jft_")));
-	return pid;
-}
-
 static void wake(pid_t pid)
 {
 	target("wake");
 	reap(pid);
-}
-
-static void sleep_in_outer(void)
-{
-	target("sleep");
 }
 
 static void sleep_in_syscall(void)
@@ -98,7 +79,7 @@ static void expect_wait_for_caller(struct __test_metadata *_metadata, const char
 	load("jitframe", "");
 	load("jf_target", "");
 	hook = attach_program("tracing", program, SLEEPER, return_probe);
-	pid = start_sleeper(sleep_in_outer);
+	pid = start_sleeper(sleep_in_outer, "jft_");
 	EXPECT_TRUE(expect_frames(read_proc(pid, "stack"), frames));
 
 	load("jf_patch_a", "target=jft_outer");
@@ -132,7 +113,7 @@ CASE(livepatch_shares_a_function_with_fexit)
 	ASSERT_TRUE(ends("jf_patch_a"));
 
 	/* The trampoline's return address is the new function's first byte. */
-	pid = start_sleeper(sleep_in_syscall);
+	pid = start_sleeper(sleep_in_syscall, "jft_");
 	EXPECT_TRUE(expect_frames(read_proc(pid, "stack"),
 				  "jft_sleep patched_syscall bpf_trampoline_* * " ENTRY));
 	load("jf_patch_b", "target=jft_unrelated");
@@ -148,13 +129,13 @@ CASE(livepatch_shares_a_function_with_fexit)
 	ASSERT_TRUE(ends("jf_patch_b"));
 
 	load("jitframe", "");
-	pid = start_sleeper(sleep_in_syscall);
+	pid = start_sleeper(sleep_in_syscall, "jft_");
 	revert("jf_patch_b");
 	EXPECT_TRUE(waits("jf_patch_b"));
 	wake(pid);
 	ASSERT_TRUE(ends("jf_patch_b"));
 
-	pid = start_sleeper(sleep_in_syscall);
+	pid = start_sleeper(sleep_in_syscall, "jft_");
 	revert("jf_patch_a");
 	EXPECT_TRUE(waits("jf_patch_a"));
 	wake(pid);

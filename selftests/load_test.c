@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Loading, unloading, and the ways into the unwinder. */
+/* Loading, unloading, and the hook types. */
 #include "lib/harness.h"
 #include "lib/programs.h"
 #include "lib/regions.h"
@@ -81,7 +81,7 @@ static bool is_kprobe_alone(void)
 	return read_stat("hook_kprobe") && !read_stat("hook_ftrace");
 }
 
-CASE(hook_ftrace_stands_in_beside_another_kprobe)
+CASE(hook_ftrace_is_the_fallback_beside_another_kprobe)
 {
 	unsigned int round;
 
@@ -101,7 +101,7 @@ CASE(hook_ftrace_stands_in_beside_another_kprobe)
 	}
 }
 
-CASE(hook_ftrace_stands_in_while_kprobes_are_disarmed)
+CASE(hook_ftrace_is_the_fallback_while_kprobes_are_disarmed)
 {
 	load("jitframe", "");
 	write_file(KPROBES_ENABLED, "0");

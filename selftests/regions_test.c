@@ -146,20 +146,6 @@ CASE(regions_born_and_freed_during_the_load)
 	}
 }
 
-static struct region region_of(int fd)
-{
-	struct bpf_prog_info info = {};
-	__u32 size = sizeof(info);
-	struct regions regions = read_regions();
-	const struct region *region;
-
-	must(!bpf_prog_get_info_by_fd(fd, &info, &size));
-	for_each_region(region, regions)
-		if (region->id == info.id && region->end - region->start == info.jited_prog_len)
-			return *region;
-	give_up("program %u has no region", info.id);
-}
-
 CASE(regions_a_reused_address_has_the_new_code)
 {
 	struct region old, new;

@@ -7,6 +7,8 @@ set -u
 cd "$(dirname "$0")" || exit
 # shellcheck source=/dev/null
 . ./ktap_helpers.sh
+# shellcheck source=selftests/lib/checks.sh
+. ./checks.sh
 
 REGIONS=/sys/kernel/debug/jitframe/regions
 CALLERS='__x64_sys_getpgid (x64_sys_call )?do_syscall_64 entry_SYSCALL_64_after_hwframe'
@@ -32,15 +34,6 @@ fold_stacks()
 	     }
 	     stack { print stack; stack = "" }
 	     END { if (stack) print stack }'
-}
-
-# has PATTERN FILE: does a line match?  If not, show the file.
-has()
-{
-	grep -qE "$1" "$2" && return
-	ktap_print_msg "no '$1' in:"
-	head -n 30 "$2" | sed 's/^/#   /'
-	return 1
 }
 
 # The stacks of samples that hit the congestion control.

@@ -44,7 +44,7 @@ part_module()
 # for_dkms C-TEXT: what it expands to, with the lists of src/abi.
 for_dkms()
 {
-	cpp -P -I src -I src/arch/x86 - <<<"$1" | tr -d '"' | xargs
+	cpp -P -I src -I src/arch/x86 - <<<"$1" | tr -d '";' | xargs
 }
 
 fill_dkms_conf()

@@ -219,7 +219,7 @@ static double cycles_elapsed(void)
 	return total * 1e9 / i;
 }
 
-/* With the default hook, the first kprobe after a pause brings in the stand-in. */
+/* With the default hook, the first kprobe after a pause causes a switch to the fallback. */
 static double first_cycle(void)
 {
 	double start;
@@ -243,7 +243,7 @@ static void compare_cycles(const char *what, const char *program, void (*cycle)(
 	compare(work, cycles_busy, "", 1.10);
 	compare("The same, with its waits", cycles_elapsed, "", 1.10);
 	if (cycle == cycle_kprobe)
-		compare("The same, with the stand-in's coming and going", first_cycle, "", 0);
+		compare("The same, with the switch to the fallback and back", first_cycle, "", 0);
 	close_programs(&tracer);
 }
 

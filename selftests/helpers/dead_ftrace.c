@@ -13,6 +13,11 @@
 #include "lib/regions.h"
 #include "lib/tracers.h"
 
+/* Nothing can be put back. */
+FIXTURE(last) {};
+FIXTURE_SETUP(last) {}
+FIXTURE_TEARDOWN(last) {}
+
 /* These go through the functions that the module hooks, and through ftrace's lists. */
 static bool machine_lives(void)
 {
@@ -33,7 +38,7 @@ static bool waits_for_good(pid_t pid)
 	       contains(log_since_mark(), "waiting until reboot") && is_loaded("jitframe");
 }
 
-TEST(before_rmmod)
+CASE_OF(last, before_rmmod)
 {
 	struct jfa_step step = { .exact = 1 };
 	struct jfa_call call;
@@ -61,7 +66,7 @@ TEST(before_rmmod)
 	EXPECT_TRUE(machine_lives());
 }
 
-TEST(during_rmmod)
+CASE_OF(last, during_rmmod)
 {
 	pid_t pid;
 
@@ -75,7 +80,7 @@ TEST(during_rmmod)
 	EXPECT_TRUE(machine_lives());
 }
 
-TEST(before_insmod)
+CASE_OF(last, before_insmod)
 {
 	load("jf_faults", "kill_at=now");
 	log_mark();
@@ -85,7 +90,7 @@ TEST(before_insmod)
 }
 
 /* ftrace calls this function when it has made the module's trampoline. */
-TEST(during_insmod)
+CASE_OF(last, during_insmod)
 {
 	pid_t pid;
 

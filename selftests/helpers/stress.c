@@ -162,7 +162,7 @@ static void churn_tracers(void)
 	};
 
 	churn_one_of(names, ARRAY_SIZE(names));
-	/* Long enough, now and then, for the kprobe to take over from its stand-in. */
+	/* Long enough, now and then, for the kprobe to take over from the fallback. */
 	pause_for_up_to(pick(8) ? 200 : 10000);
 }
 

@@ -97,8 +97,7 @@ make_dump()
 	debug "monitor dump-guest-memory -z $PWD/crash/flat" "monitor quit" &>dumping || true
 	makedumpfile -R crash/vmcore <crash/flat >>dumping
 	for field in 12:Linux "142:$(<"$CACHE/kernels/$kernel/release")" 207:1; do
-		printf %s "${field#*:}" |
-			dd of=crash/vmcore bs=1 seek="${field%%:*}" conv=notrunc status=none
+		overwrite crash/vmcore "${field%%:*}" "${field#*:}"
 	done
 }
 

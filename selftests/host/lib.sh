@@ -6,24 +6,13 @@
 . "$(dirname "${BASH_SOURCE[0]}")/../../scripts/lib.sh"
 # shellcheck source=/dev/null
 . "$("$TOP/scripts/source.sh")/tools/testing/selftests/kselftest/ktap_helpers.sh"
+# shellcheck source=selftests/lib/checks.sh
+. "$TOP/selftests/lib/checks.sh"
 
-# has PATTERN FILE: does a line match?  If not, show the file.
-has()
+# overwrite FILE OFFSET BYTES
+overwrite()
 {
-	grep -aqE -- "$1" "$2" && return
-	echo "no '$1' in $2:"
-	head -n 60 "$2"
-	return 1
-}
-
-# lacks PATTERN FILE
-lacks()
-{
-	[[ -s $2 ]] || { echo "$2 is empty"; return 1; }
-	if grep -aE -- "$1" "$2"; then
-		echo "unexpected '$1' in $2"
-		return 1
-	fi
+	printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
 }
 
 # run_tests FUNCTION...: each ends, and fails, at its first command that fails.

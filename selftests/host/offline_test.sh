@@ -179,12 +179,6 @@ names_stay_text()
 	lacks $'\033' out
 }
 
-# overwrite FILE OFFSET BYTES
-overwrite()
-{
-	printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
-}
-
 bad_exports_are_refused()
 {
 	local size offset note status

@@ -44,3 +44,23 @@ char *read_proc(pid_t pid, const char *name)
 	snprintf(path, sizeof(path), "/proc/%d/%s", pid, name);
 	return read_file(path);
 }
+
+/* Start a process that does @action, and wait until it sleeps with @function on its stack. */
+pid_t start_sleeper(void (*action)(void), const char *function)
+{
+	pid_t pid = fork();
+
+	if (!pid) {
+		action();
+		_exit(0);
+	}
+	must(eventually(PATIENCE, contains(read_proc(pid, "stat"), ") D ") &&
+			contains(read_proc(pid, "stack"), function)));
+	return pid;
+}
+
+/* An action for that, in a function that can be patched. */
+void sleep_in_outer(void)
+{
+	target("sleep");
+}

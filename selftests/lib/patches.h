@@ -9,5 +9,7 @@ bool ends(const char *patch);
 bool waits(const char *patch);
 void revert(const char *patch);
 char *read_proc(pid_t pid, const char *name);
+pid_t start_sleeper(void (*action)(void), const char *function);
+void sleep_in_outer(void);
 
 #endif /* _JFT_PATCHES_H */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "programs.h"
 #include "regions.h"
 
 /* Hardening hides BPF's addresses; programs that are already blinded stay so. */
@@ -74,6 +75,25 @@ const struct region *region_named(struct regions regions, const char *part)
 		if (strstr(region->name, part))
 			return region;
 	return NULL;
+}
+
+/* The region of a program's main function. */
+struct region region_of(int fd)
+{
+	__u32 main_size = 0;
+	struct bpf_prog_info info = {
+		.nr_jited_func_lens = 1,
+		.jited_func_lens = (uintptr_t)&main_size,
+	};
+	struct regions regions = read_regions();
+	const struct region *region;
+
+	must(!bpf_prog_get_info_by_fd(fd, &info, &(__u32){ sizeof(info) }));
+	for_each_region(region, regions)
+		if (region->id == info.id && contains(region->name, info.name) &&
+		    region->end - region->start == main_size)
+			return *region;
+	give_up("program %u has no region", info.id);
 }
 
 struct region youngest_region(const char *kind)

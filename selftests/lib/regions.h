@@ -31,6 +31,7 @@ struct regions read_regions(void);
 void free_regions(struct regions regions);
 const struct region *region_at(struct regions regions, uint64_t addr);
 const struct region *region_named(struct regions regions, const char *part);
+struct region region_of(int fd);
 struct region youngest_region(const char *kind);
 unsigned int count_regions(const char *kind);
 unsigned int count_differences_from_kallsyms(void);
