@@ -13,7 +13,7 @@
 #define IN_HOOK		"bpf_lsm_task_prctl~ security_task_prctl *sys_prctl *sys_prctl~"
 
 /* The kernel warns when it can't disarm a kprobe. */
-CASE(each_allocation_fails_at_rmmod)
+TEST(each_allocation_fails_at_rmmod)
 {
 	bool injected = true;
 	unsigned int skip;
@@ -26,6 +26,7 @@ CASE(each_allocation_fails_at_rmmod)
 		ASSERT_TRUE(nothing_is_left());
 	}
 	EXPECT_GT(skip, 2);
+	unload("jf_faults");
 }
 
 /* Random stacks, full of addresses in regions and of pointers into themselves. */
