@@ -179,11 +179,10 @@ static void link(struct jf_region *region, struct jf_region *old)
 		unlink(old);
 }
 
-/* After unlink(), and the lock. */
-static void record_death(struct jf_region *region, u64 time)
+/* After unlink(), and the lock.  The history is told under the lock, to keep it in order. */
+static void finish_death(struct jf_region *region)
 {
 	jf_count(JF_DEATHS);
-	jf_history_add(region, time);
 	jf_perf_announce(region, true);
 	jf_region_put(region);
 }
@@ -213,6 +212,8 @@ int jf_registry_add(struct jf_region *region, enum jf_existing existing)
 	else if (jf_registry_clock_start())
 		region->born = now;
 	link(region, old);
+	if (old && !same_code)
+		jf_history_add(old, now);
 	raw_spin_unlock_irqrestore(&lock, flags);
 
 	if (same_code) {
@@ -220,7 +221,7 @@ int jf_registry_add(struct jf_region *region, enum jf_existing existing)
 		jf_region_put(old);
 	} else {
 		if (old)
-			record_death(old, now);
+			finish_death(old);
 		jf_count(JF_BIRTHS);
 	}
 	jf_perf_announce(region, false);
@@ -255,7 +256,6 @@ static unsigned int remove(const struct module *owner, unsigned long start, unsi
 		struct jf_region *region;
 		unsigned long flags;
 		bool inside, ours;
-		u64 now;
 
 		raw_spin_lock_irqsave(&lock, flags);
 		region = first_from(start);
@@ -265,14 +265,14 @@ static unsigned int remove(const struct module *owner, unsigned long start, unsi
 			start = jf_region_end(region);
 		if (ours) {
 			unlink(region);
-			now = ktime_get_mono_fast_ns();
+			jf_history_add(region, ktime_get_mono_fast_ns());
 		}
 		raw_spin_unlock_irqrestore(&lock, flags);
 
 		if (!inside)
 			break;
 		if (ours) {
-			record_death(region, now);
+			finish_death(region);
 			removed++;
 		}
 		if (may_sleep)
