@@ -81,34 +81,46 @@ static bool is_kprobe_alone(void)
 	return read_stat("hook_kprobe") && !read_stat("hook_ftrace");
 }
 
-CASE(hook_ftrace_is_the_fallback_beside_another_kprobe)
+CASE(hook_kprobe_stays_beside_another_and_is_exact_in_its_handler)
 {
-	unsigned int round;
+	char *trace;
 
 	load("jf_target", "");
 	load("jitframe", "");
-	EXPECT_TRUE(is_kprobe_alone());
 	EXPECT_TRUE(contains(read_file(DEBUGFS "kprobes/list"), "unwind_next_frame"));
+	EXPECT_FALSE(contains(read_file(TRACEFS "enabled_functions"), "register_kprobe"));
 
-	for (round = 0; round < 2; round++) {
-		target("kprobe %lx", symbol_address(PROBED));
-		EXPECT_EQ(read_stat("hook_ftrace"), 1);
-		EXPECT_TRUE(expect_frames(catch_trace(call_getpgid),
-					  "kprobe_ftrace_handler ftrace_trampoline " FROM_PROBED));
-		EXPECT_EQ(read_stat("kprobe_skipped"), 0);
-		target("untrace");
-		EXPECT_TRUE(eventually(PATIENCE, is_kprobe_alone()));
-	}
+	target("kprobe %lx", symbol_address("skb_get_poff"));
+	trace = catch_trace(send_through_filter);
+	EXPECT_TRUE(expect_frames(trace, IN_FILTERS_KPROBE));
+	EXPECT_TRUE(is_kprobe_alone());
+	EXPECT_GT(read_stat("kprobe_rescued"), 0);
+	EXPECT_EQ(read_stat("kprobe_skipped"), 0);
+}
+
+/* Reading stats would hurry the switch. */
+static bool has_gate(void)
+{
+	const char *line = strstr(read_file(TRACEFS "enabled_functions"), "unwind_next_frame");
+
+	return line && memmem(line, strcspn(line, "\n"), "jf_step_gate", strlen("jf_step_gate"));
 }
 
 CASE(hook_ftrace_is_the_fallback_while_kprobes_are_disarmed)
 {
 	load("jitframe", "");
+	EXPECT_FALSE(has_gate());
 	write_file(KPROBES_ENABLED, "0");
+	EXPECT_TRUE(eventually(PATIENCE, has_gate()));
 	EXPECT_EQ(read_stat("hook_live"), 1);
 	EXPECT_TRUE(unwinds_through_bpf());
+
+	unload("jitframe");
+	load("jitframe", "");
+	EXPECT_TRUE(has_gate());
 	write_file(KPROBES_ENABLED, "1");
-	EXPECT_TRUE(eventually(PATIENCE, is_kprobe_alone()));
+	EXPECT_TRUE(is_kprobe_alone());
+	EXPECT_TRUE(unwinds_through_bpf());
 }
 
 CASE(hook_stats_say_when_the_kprobe_alone_is_disarmed)

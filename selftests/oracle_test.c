@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Single-step each kind of generated code under the oracle: on the stock kernel,
- * with jitframe loaded after the code was made, and with it loaded before.
+ * Single-step each kind of generated code under the oracle: on the stock kernel, with
+ * jitframe loaded after the code was made, and with it loaded before, for each hook=.
  */
 #include <fcntl.h>
 #include <sys/ioctl.h>
@@ -13,37 +13,58 @@
 #include "lib/workloads.h"
 
 #define SAMPLE	DEBUGFS "jitframe_sample"
+#define FLAWS	"/sys/devices/system/cpu/vulnerabilities/"
 
 /* Counts of distinct instructions.  A fault in a callee counts against its call. */
 struct tally {
 	unsigned int reached, wrong, trusted_wrong;
-	unsigned int omits_probed;	/* of the wrong: their only fault */
 	unsigned int unreliable;	/* but right */
 };
 
+/* With hook=kprobe, a walk is the stock kernel's while another kprobe is running. */
+static bool excuse_kprobes;
+
 static void count(struct tally *tally, const struct jfo_record *record)
 {
-	tally->reached += !record->in_callee;
-	tally->wrong += !!record->wrong;
+	unsigned int excused = excuse_kprobes ? record->in_kprobe : 0;
+
+	tally->reached += record->place != JFO_CALLEE;
+	tally->wrong += record->wrong > excused;
 	tally->trusted_wrong += !!record->trusted_wrong;
-	tally->omits_probed += record->wrong && record->wrong == record->omits_probed;
-	tally->unreliable += record->unreliable && !record->wrong;
+	tally->unreliable += record->unreliable > excused && record->wrong <= excused;
+}
+
+static struct tally tally_places(const struct jfo_record *records, enum jfo_place first,
+				 enum jfo_place last, uint64_t start, uint64_t end)
+{
+	const struct jfo_record *record;
+	struct tally tally = {};
+
+	for (record = records; record < records + JFO_MAX_RECORDS; record++)
+		if (record->steps && record->place >= first && record->place <= last &&
+		    record->ip >= start && record->ip < end)
+			count(&tally, record);
+	return tally;
 }
 
 static struct tally tally_range(const struct jfo_record *records, uint64_t start, uint64_t end)
 {
-	struct tally tally = {};
-	unsigned int i;
+	return tally_places(records, JFO_GENERATED, JFO_CALLEE, start, end);
+}
 
-	for (i = 0; i < JFO_MAX_RECORDS; i++)
-		if (records[i].steps && records[i].ip >= start && records[i].ip < end)
-			count(&tally, &records[i]);
-	return tally;
+static struct tally tally_generated(const struct jfo_record *records)
+{
+	return tally_range(records, 0, UINT64_MAX);
+}
+
+static struct tally tally_thunks(const struct jfo_record *records, enum jfo_place last)
+{
+	return tally_places(records, JFO_THUNK, last, 0, UINT64_MAX);
 }
 
 static struct tally tally_all(const struct jfo_record *records)
 {
-	return tally_range(records, 0, UINT64_MAX);
+	return tally_places(records, JFO_GENERATED, JFO_COMPILED_THUNK, 0, UINT64_MAX);
 }
 
 static const struct jfo_record *observe(const struct workload *workload, struct running *r)
@@ -54,22 +75,21 @@ static const struct jfo_record *observe(const struct workload *workload, struct 
 }
 
 /* scripts/coverage.sh adds these lines up. */
+static void report_kind(const char *when, const char *kind, struct tally t)
+{
+	if (t.reached)
+		printf("# stepped %s %s reached %u wrong %u unreliable %u\n", when, kind, t.reached,
+		       t.wrong, t.unreliable);
+}
+
 static void report(const char *when, const struct jfo_record *records, struct regions regions)
 {
 	const struct region *region;
 
-	for_each_region(region, regions) {
-		struct tally t = {};
-		unsigned int i;
-
-		for (i = 0; i < JFO_MAX_RECORDS; i++)
-			if (records[i].steps && !records[i].in_callee &&
-			    records[i].ip - region->start < region->end - region->start)
-				count(&t, &records[i]);
-		if (t.reached)
-			printf("# stepped %s %s reached %u wrong %u unreliable %u\n", when,
-			       region->kind, t.reached, t.wrong, t.unreliable);
-	}
+	for_each_region(region, regions)
+		report_kind(when, region->kind, tally_places(records, JFO_GENERATED, JFO_GENERATED,
+							     region->start, region->end));
+	report_kind(when, "thunks", tally_thunks(records, JFO_COMPILED_THUNK));
 }
 
 /* Say how much of @region ran.  Returns whether that was all its prologues and exits. */
@@ -94,17 +114,15 @@ static bool survey(const struct region *region)
 }
 
 /* With frame pointers the kernel trusts no walk through an exception, such as ours. */
-static void expect_tally(struct __test_metadata *_metadata, struct tally tally, bool may_omit)
-{
-	EXPECT_GT(tally.reached, 0);
-	EXPECT_EQ(tally.wrong, may_omit ? tally.omits_probed : 0);
-	if (!has_frame_pointers())
-		EXPECT_EQ(tally.unreliable, 0);
-}
-
 static void expect_exact(struct __test_metadata *_metadata, const struct jfo_record *records)
 {
-	expect_tally(_metadata, tally_all(records), false);
+	struct tally tally = tally_all(records);
+
+	EXPECT_GT(tally_generated(records).reached, 0);
+	EXPECT_EQ(tally.wrong, 0);
+	EXPECT_EQ(tally.trusted_wrong, 0);
+	if (!has_frame_pointers())
+		EXPECT_EQ(tally.unreliable, 0);
 }
 
 static const struct jfo_record *same_instruction(const struct jfo_record *records,
@@ -113,7 +131,7 @@ static const struct jfo_record *same_instruction(const struct jfo_record *record
 	unsigned int i;
 
 	for (i = 0; like->steps && i < JFO_MAX_RECORDS; i++)
-		if (records[i].ip == like->ip && records[i].in_callee == like->in_callee)
+		if (records[i].ip == like->ip && records[i].place == like->place)
 			return &records[i];
 	return NULL;
 }
@@ -145,7 +163,7 @@ static const struct jfo_record *check_run(struct __test_metadata *_metadata, con
 	const struct region *region;
 
 	report(when, records, regions);
-	expect_tally(_metadata, tally_all(records), workload->flags & OMITS_PROBED);
+	expect_exact(_metadata, records);
 
 	for_each_region(region, regions) {
 		unsigned int reached = tally_range(records, region->start, region->end).reached;
@@ -158,8 +176,21 @@ static const struct jfo_record *check_run(struct __test_metadata *_metadata, con
 			EXPECT_TRUE(survey(region));
 	}
 	EXPECT_GT(of_kind, 0);
-	EXPECT_EQ(in_regions, tally_all(records).reached);
+	EXPECT_EQ(in_regions, tally_generated(records).reached);
 	return records;
+}
+
+static void check_birth(struct __test_metadata *_metadata, const char *hook,
+			const struct workload *workload)
+{
+	struct running r;
+
+	load("jitframe", hook);
+	start_workload(workload, &r);
+	check_run(_metadata, hook, workload, &r);
+	stop_workload(workload, &r);
+	EXPECT_EQ(read_stat("refused"), 0);
+	unload("jitframe");
 }
 
 FIXTURE(workload) {};
@@ -222,7 +253,7 @@ CASE_OF(workload, is_exact)
 	unload("jitframe");
 	stock = observe(workload, &r);
 	report("stock", stock, regions);
-	tally = tally_all(stock);
+	tally = tally_generated(stock);
 	faults = tally.wrong;
 	if (!has_frame_pointers())
 		faults += tally.unreliable;
@@ -243,10 +274,11 @@ CASE_OF(workload, is_exact)
 		expect_no_worse(_metadata, stock, found);
 
 	stop_workload(workload, &r);
-	start_workload(workload, &r);
-	check_run(_metadata, "born", workload, &r);
-	stop_workload(workload, &r);
-	EXPECT_EQ(read_stat("refused"), 0);
+	check_birth(_metadata, "hook=auto", workload);
+	check_birth(_metadata, "hook=ftrace", workload);
+	excuse_kprobes = true;
+	write_file("/sys/module/jf_oracle/parameters/explain", "0");
+	check_birth(_metadata, "hook=kprobe", workload);
 	if (!__test_passed(_metadata))
 		fputs(log_since_mark(), stdout);
 }
@@ -266,37 +298,41 @@ static const struct jfo_record *observe_with(const char *parameters, const char 
 	return records;
 }
 
-FIXTURE(detour) {};
-FIXTURE_SETUP(detour) {}
-FIXTURE_TEARDOWN_PARENT(detour) { restore_system(); }
-
-FIXTURE_VARIANT(detour) {
-	const char *name;
-};
-
-FIXTURE_VARIANT_ADD(detour, optimized_kprobe) { "optimized_kprobe" };
-FIXTURE_VARIANT_ADD(detour, single_step) { "single_step" };
-
-CASE_OF(detour, names_the_probed_function)
+static bool has_indirect_thunks(void)
 {
-	EXPECT_EQ(tally_all(observe_with("", variant->name)).omits_probed, 0);
+	char *its = access(FLAWS "indirect_target_selection", F_OK) ? "" :
+		    read_file(FLAWS "indirect_target_selection");
+
+	return contains(read_file(FLAWS "spectre_v2"), "Retpolines") || contains(its, "thunks");
 }
 
-/* Outside its handler, nothing on the stack names the function that a kprobe left. */
-XFAIL_ADD(detour, optimized_kprobe, names_the_probed_function);
-XFAIL_ADD(detour, single_step, names_the_probed_function);
-
-CASE(modes_ftrace_alone_is_exact_in_a_kprobe)
+/* An indirect tail call goes through a thunk, if the kernel uses any. */
+CASE(thunks_are_judged_and_mended)
 {
-	expect_exact(_metadata, observe_with("hook=ftrace", "kprobe_program"));
-	EXPECT_EQ(read_stat("hook_kprobe"), 0);
+	const struct workload *workload = workload_named("tail_calls");
+	const struct jfo_record *stock, *ours;
+	struct running r;
+
+	open_oracle();
+	start_workload(workload, &r);
+	stock = observe(workload, &r);
+	load("jitframe", "");
+	ours = observe(workload, &r);
+	stop_workload(workload, &r);
+
+	expect_exact(_metadata, ours);
+	if (!has_indirect_thunks())
+		return;
+	EXPECT_GT(tally_thunks(stock, JFO_THUNK).wrong, 0);
+	EXPECT_GT(tally_thunks(stock, JFO_COMPILED_THUNK).wrong, tally_thunks(stock, JFO_THUNK).wrong);
+	EXPECT_EQ(tally_thunks(ours, JFO_THUNK).reached, tally_thunks(stock, JFO_THUNK).reached);
+	EXPECT_GT(read_stat("hits_in_thunks"), 0);
 }
 
 CASE(modes_kprobe_alone_is_skipped_in_a_kprobe)
 {
-	expect_exact(_metadata, observe_with("hook=kprobe", "fexit"));
+	EXPECT_GT(tally_generated(observe_with("hook=kprobe", "kprobe_program")).wrong, 0);
 	EXPECT_EQ(read_stat("hook_ftrace"), 0);
-	EXPECT_GT(tally_all(observe_with("", "kprobe_program")).wrong, 0);
 	EXPECT_GT(read_stat("kprobe_skipped"), 0);
 }
 
@@ -313,14 +349,14 @@ static unsigned int expect_same_trust(struct __test_metadata *_metadata, const c
 	load("jitframe", "");
 	write_file(CAUTIOUS, "1");
 	cautious = observe(workload, &r);
-	EXPECT_EQ(tally_all(cautious).wrong, 0);
+	EXPECT_EQ(tally_generated(cautious).wrong, 0);
 	expect_no_worse(_metadata, stock, cautious);
 
 	for (i = 0; i < JFO_MAX_RECORDS; i++) {
 		ours = stock[i].unreliable ? same_instruction(cautious, &stock[i]) : NULL;
 		if (ours)
 			EXPECT_GT(ours->unreliable, 0);
-		doubted += !!ours;
+		doubted += ours && ours->place < JFO_THUNK;
 	}
 
 	write_file(CAUTIOUS, "0");
@@ -375,12 +411,12 @@ CASE(sample_derived_rows_are_exact)
 
 CASE(sample_unregistered_is_not)
 {
-	EXPECT_GT(tally_all(observe_sample("layout=none")).wrong, 0);
+	EXPECT_GT(tally_generated(observe_sample("layout=none")).wrong, 0);
 }
 
 CASE(sample_a_broken_layout_is_caught)
 {
-	EXPECT_GT(tally_all(observe_sample("layout=wrong")).wrong, 0);
+	EXPECT_GT(tally_generated(observe_sample("layout=wrong")).wrong, 0);
 }
 
 TEST_HARNESS_MAIN

@@ -7,7 +7,6 @@
 #include "lib/workloads.h"
 
 #define IN_BUFFER	"optimized_callback kprobe_at_" PROBED " " FROM_PROBED
-#define IN_FILTER	"bpf_classic_filter sk_filter_trim_cap unix_dgram_sendmsg"
 
 static char *trigger_stacktrace(void)
 {

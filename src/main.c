@@ -15,15 +15,21 @@
 #include "registry/registry.h"
 #include "watch/sites.h"
 
-/* With the hook gone, nothing trusts the regions, and deaths may go unseen. */
-static void stop_watching(void)
+/* After the sites have stopped. */
+static void forget_all(void)
 {
-	jf_sites_stop();
 	jf_hook_drain();
 	jf_rescan_stop();
 	jf_registry_remove_all(THIS_MODULE);
 	jf_worker_stop();
 	jf_history_exit();
+}
+
+/* With the hook gone, nothing trusts the regions, and deaths may go unseen. */
+static void stop_watching(void)
+{
+	jf_sites_stop();
+	forget_all();
 }
 
 static int __init jitframe_init(void)
@@ -41,7 +47,7 @@ static int __init jitframe_init(void)
 	jf_hook_watch();
 	err = jf_sites_start();
 	if (err) {
-		jf_history_exit();
+		forget_all();
 		return err;
 	}
 	jf_providers_scan();

@@ -15,7 +15,7 @@ SANITISERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 CFLAGS := -O1 -g -Wall -Werror -D_GNU_SOURCE -I$(TOP)/include -I$(TOP)/src -I$(TOP)/src/arch/x86 \
 	-isystem $(TOOLS)/include -isystem $(TOOLS)/arch/x86/include \
 	-isystem $(TOOLS)/arch/x86/lib -isystem $(TOOLS)/testing/selftests \
-	$(SANITISERS) -Wl,--wrap=jf_state_meet
+	$(SANITISERS) -Wl,--wrap=jf_state_meet,--wrap=jf_standard_rows
 
 all: $(OUTPUT)/layout_test $(OUTPUT)/jitframe
 

@@ -20,6 +20,21 @@ bool __wrap_jf_state_meet(struct jf_state *state, const struct jf_state *other)
 	return changed;
 }
 
+/* And this before the shortcut for standard frames, so that we can see it and turn it off. */
+typeof(jf_standard_rows) __real_jf_standard_rows, __wrap_jf_standard_rows;
+static bool may_cut_short, cut_short;
+
+unsigned int __wrap_jf_standard_rows(const u8 *text, u32 size, void *scratch,
+				     struct jitframe_row *rows, unsigned int max_rows)
+{
+	unsigned int nr = 0;
+
+	if (may_cut_short)
+		nr = __real_jf_standard_rows(text, size, scratch, rows, max_rows);
+	cut_short = nr;
+	return nr;
+}
+
 /* At every offset, what is remembered must be what the decoder says afresh. */
 static void check_memo(const u8 *text, size_t size)
 {
@@ -37,7 +52,7 @@ static void check_memo(const u8 *text, size_t size)
 }
 
 /* Each buffer has just the size that the module gives it, for the sanitisers to watch. */
-struct layout analyse(const void *text, size_t size, enum jitframe_code code)
+static struct layout derive(const void *text, size_t size, enum jitframe_code code)
 {
 	unsigned int max_rows = jf_layout_max_rows(size, code);
 	struct layout layout = { .rows = malloc(max_rows * sizeof(*layout.rows)) };
@@ -46,12 +61,36 @@ struct layout analyse(const void *text, size_t size, enum jitframe_code code)
 	if (!layout.rows || !scratch || !copy)
 		abort();
 	changes = 0;
+	cut_short = false;
 	layout.nr_rows = jf_layout_derive(memcpy(copy, text, size), size, code, scratch,
 					  layout.rows, max_rows);
 	layout.revisits = changes;
+	layout.standard = cut_short;
 	check_memo(copy, size);
 	free(copy);
 	free(scratch);
+	return layout;
+}
+
+/* Where the shortcut is taken, following every path must give the same rows. */
+struct layout analyse(const void *text, size_t size, enum jitframe_code code)
+{
+	struct layout layout, full;
+	unsigned int i;
+
+	may_cut_short = true;
+	layout = derive(text, size, code);
+	if (!layout.standard)
+		return layout;
+
+	may_cut_short = false;
+	full = derive(text, size, code);
+	assert(full.nr_rows == layout.nr_rows);
+	for (i = 0; i < full.nr_rows; i++)
+		assert(full.rows[i].offset == layout.rows[i].offset &&
+		       full.rows[i].flags == layout.rows[i].flags &&
+		       jf_same_rule(&full.rows[i], &layout.rows[i]));
+	free(full.rows);
 	return layout;
 }
 

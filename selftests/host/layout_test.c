@@ -123,6 +123,40 @@ TEST(each_example_gets_its_row)
 	}
 }
 
+/* analyse() compares the two.  Branches lead anywhere, and every other program has a bad byte. */
+TEST(the_shortcut_agrees_with_following_every_path)
+{
+	static const char *const pieces[] = {
+		"\x53", "\x41\x5d", "\x31\xc0", "\x48\x89\xfb", "\x48\x83\xec\x10", "\x89\x45\xf8",
+		"\x48\x8b\x45\xf0", "\xe8\x11\x22\x33\x44", "\xff\xd0", "\x74", "\xeb",
+	};
+	static const char *const exits[] = { "\xc9\xc3", "\xc9\xc3\xcc", "\xc9\xe9\x11\x22\x33\x44" };
+	unsigned int programs = 10 * FUNCTIONS, standard = 0, i;
+
+	srand(atoi(getenv("SEED") ?: "1"));
+	for (i = 0; i < programs; i++) {
+		char code[128], *end = stpcpy(code, "\xf3\x0f\x1e\xfa\x66\x90" FRAME);
+		int left = 1 + rand() % 12, exit_at = rand() % left;
+		struct layout layout;
+
+		while (left--) {
+			end = stpcpy(end, pieces[rand() % ARRAY_SIZE(pieces)]);
+			if (end[-1] == '\x74' || end[-1] == '\xeb')
+				*end++ = rand() % 32 - 16;
+			if (left == exit_at)
+				end = stpcpy(end, exits[rand() % ARRAY_SIZE(exits)]);
+		}
+		if (i % 2)
+			code[rand() % (end - code)] = rand();
+		layout = analyse(code, end - code, JITFRAME_CODE_BPF_PROG);
+		standard += layout.standard;
+		free(layout.rows);
+	}
+	printf("# %u of %u programs took the shortcut\n", standard, programs);
+	EXPECT_GT(standard, programs / 4);
+	EXPECT_LT(standard, programs - programs / 4);
+}
+
 TEST(too_many_states_are_refused)
 {
 	static char code[2 * JITFRAME_MAX_ROWS];

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fnmatch.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 
 #include "programs.h"
@@ -37,6 +38,18 @@ void stop_graph_tracer(void)
 void call_getpgid(void)
 {
 	must(getpgid(getpid()) >= 0);
+}
+
+/* The filter calls skb_get_poff().  It stays, so that its frame keeps its name. */
+void send_through_filter(void)
+{
+	static int sockets[2];
+	char byte = 0;
+
+	if (!sockets[0])
+		must(!socketpair(AF_UNIX, SOCK_DGRAM, 0, sockets) &&
+		     !attach_classic_filter(sockets[1]));
+	must(write(sockets[0], &byte, 1) == 1 && read(sockets[1], &byte, 1) == 1);
 }
 
 static bool file_has(const char *path, const char *needle)

@@ -15,6 +15,9 @@
 /* Frames, for has_frames(). */
 #define ENTRY		"x64_sys_call~ do_syscall_64 entry_SYSCALL_64_after_hwframe"
 #define FROM_PROBED	PROBED " " PROBED_SYSCALL " " ENTRY
+#define IN_FILTER	"bpf_classic_filter sk_filter_trim_cap unix_dgram_sendmsg"
+#define IN_FILTERS_KPROBE \
+	"kprobe_ftrace_handler ftrace_trampoline skb_get_poff bpf_skb_get_pay_offset~ " IN_FILTER
 
 void start_tracer(const char *tracer, const char *function);
 void start_graph_tracer(const char *functions);
@@ -28,5 +31,6 @@ bool expect_frames(const char *trace, const char *frames);
 char *catch_trace(void (*action)(void));
 bool unwinds_through_bpf(void);
 void call_getpgid(void);
+void send_through_filter(void);
 
 #endif /* _JFT_TRACERS_H */

@@ -19,7 +19,6 @@ enum workload_flags {
 	STOCK_FP_IS_RIGHT = 1 << 3,	/* the frame-pointer unwinder has none */
 	NEEDS_ORC	= 1 << 4,
 	NOT_ON_RT	= 1 << 5,
-	OMITS_PROBED	= 1 << 6,	/* a known fault: see docs/coverage.md */
 };
 
 struct workload {

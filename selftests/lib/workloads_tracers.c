@@ -68,9 +68,8 @@ const struct workload tracer_workloads[] = {
 	{ "ftrace_teardown", "ftrace-trampoline", start_ftrace_regs, run_teardown, stop_all,
 	  ONCE | ALONE },
 	{ "kprobe_program", "bpf-prog", start_kprobe_program, run_getpgid },
-	{ "optimized_kprobe", "kprobe-buffer", start_optimized, run_getpgid, stop_all,
-	  OMITS_PROBED },
+	{ "optimized_kprobe", "kprobe-buffer", start_optimized, run_getpgid, stop_all },
 	{ "single_step", "kprobe-slot", start_single_step, run_single_step, stop_single_step,
-	  ALONE | STOCK_FP_IS_RIGHT | OMITS_PROBED },
+	  ALONE },
 	{}
 };

@@ -10,9 +10,14 @@
 #define JFO_MAX_DEPTH	96
 
 struct jfo_frame {
+	enum {
+		JFO_CALL,
+		JFO_KPROBE,	/* no call: a kprobe redirected the CPU, with sp at slot */
+		JFO_JUMP,	/* likewise: a tracing site jumped to a BPF trampoline */
+	} kind;
 	unsigned long slot;	/* where the call put its return address */
-	unsigned long ip;	/* what it put there */
-	bool detour;		/* no call: a kprobe at ip redirected the CPU, with sp at slot */
+	unsigned long ip;	/* what it put there; with no call, the place that was left, plus 1 */
+	unsigned long copy;	/* where a kprobe runs the instructions that it displaced */
 };
 
 /* What the CPU has called and not yet returned from, outermost first. */
@@ -22,6 +27,7 @@ struct jfo_shadow {
 	bool overflowed;
 	unsigned long last_ip;
 	unsigned long last_sp;
+	bool from_generated;	/* the last instruction outside thunks was generated */
 };
 
 extern struct jfo_record jfo_records[JFO_MAX_RECORDS];
@@ -29,7 +35,7 @@ extern struct jfo_record jfo_records[JFO_MAX_RECORDS];
 int jfo_judge_init(void);
 bool jfo_walk_is_reliable(void);
 bool jfo_judge(const struct jfo_shadow *shadow, struct pt_regs *regs);
-struct jfo_record *jfo_record_for(unsigned long ip, bool in_callee);
+struct jfo_record *jfo_record_for(unsigned long ip, enum jfo_place place);
 
 /* The rest is each CPU's part, in arch/.  It may share no code with src/. */
 
@@ -48,7 +54,10 @@ int jfo_shadow_init(void);
 bool jfo_is_generated(unsigned long ip);
 bool jfo_shadow_start(struct jfo_shadow *shadow, struct pt_regs *regs);
 void jfo_shadow_step(struct jfo_shadow *shadow, const struct pt_regs *regs);
-unsigned long jfo_frame_ip(const struct jfo_frame *frame);
+bool jfo_in_thunk(unsigned long ip);
+
+/* What a trace must have for @frame, when the CPU is at @pc; 0 for nothing. */
+unsigned long jfo_frame_ip(const struct jfo_frame *frame, unsigned long pc);
 
 /* Is this the moment to judge a compiled function that generated code called? */
 bool jfo_is_callee_ready(const struct jfo_frame *frame, const struct pt_regs *regs);

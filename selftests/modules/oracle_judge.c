@@ -11,6 +11,9 @@
 
 #define MAX_TRACE	(JFO_MAX_DEPTH + 32)
 
+/* With return thunks, compiled code enters one every few dozen instructions. */
+#define COMPILED_THUNK_STEPS	16
+
 IMPORT(stack_trace_save_regs);
 IMPORT(stack_trace_save_tsk_reliable);
 
@@ -21,70 +24,64 @@ MODULE_PARM_DESC(explain, "Log the frames of this many faults");
 struct jfo_record jfo_records[JFO_MAX_RECORDS];
 
 static unsigned long trace[MAX_TRACE];
+static struct kprobe * __percpu *running_kprobe;
 
 int jfo_judge_init(void)
 {
-	return BIND(stack_trace_save_regs) && BIND(stack_trace_save_tsk_reliable) ? 0 : -ENOENT;
+	running_kprobe = (void __percpu *)(unsigned long)lookup("current_kprobe");
+	return running_kprobe && BIND(stack_trace_save_regs) &&
+	       BIND(stack_trace_save_tsk_reliable) ? 0 : -ENOENT;
 }
 
 /* The record for @ip, or the free one where it belongs; NULL if they are full. */
-struct jfo_record *jfo_record_for(unsigned long ip, bool in_callee)
+struct jfo_record *jfo_record_for(unsigned long ip, enum jfo_place place)
 {
 	unsigned int i, first = hash_long(ip, ilog2(JFO_MAX_RECORDS));
 
 	for (i = 0; i < JFO_MAX_RECORDS; i++) {
 		struct jfo_record *record = &jfo_records[(first + i) % JFO_MAX_RECORDS];
 
-		if (!record->steps || (record->ip == ip && record->in_callee == in_callee))
+		if (!record->steps || (record->ip == ip && record->place == place))
 			return record;
 	}
 	return NULL;
 }
 
-/* From the best to the worst. */
-enum verdict { RIGHT, OMITS_PROBED, WRONG };
-
-/* Compare the trace, from @ip on, with the shadow stack. */
-static enum verdict compare(const struct jfo_shadow *shadow, unsigned long ip, unsigned int nr)
+/* Compare the trace, from @pc on, with the shadow stack. */
+static bool compare(const struct jfo_shadow *shadow, unsigned long pc, unsigned int nr)
 {
 	unsigned int at = 0, depth = shadow->depth;
-	enum verdict verdict = RIGHT;
 
-	while (at < nr && trace[at] != ip)
+	while (at < nr && trace[at] != pc)
 		at++;
 	if (at++ == nr)
-		return WRONG;
+		return false;
 
 	while (depth--) {
-		const struct jfo_frame *frame = &shadow->frames[depth];
+		unsigned long ip = jfo_frame_ip(&shadow->frames[depth], pc);
 
-		/* A kprobe's handler sees the probed address plus one. */
-		if (at < nr && trace[at] == jfo_frame_ip(frame) + frame->detour)
-			at++;
-		else if (frame->detour)
-			verdict = OMITS_PROBED;
-		else
-			return WRONG;
+		if (ip && (at == nr || trace[at++] != ip))
+			return false;
 	}
-	return at == nr ? verdict : WRONG;
+	return at == nr;
 }
 
-static enum verdict check(const char *walk, const struct jfo_shadow *shadow, unsigned long ip,
-			  unsigned int nr)
+static bool is_right(const char *walk, const struct jfo_shadow *shadow, unsigned long pc,
+		     unsigned int nr)
 {
-	enum verdict verdict = compare(shadow, ip, nr);
+	bool right = compare(shadow, pc, nr);
 	unsigned int i;
 
-	if (verdict != WRONG || !explain)
-		return verdict;
+	if (right || !explain)
+		return right;
 
 	explain--;
-	pr_info("jf_oracle: wrong walk %s at %pS\n", walk, (void *)ip);
+	pr_info("jf_oracle: wrong walk %s at %pS\n", walk, (void *)pc);
 	for (i = 0; i < nr; i++)
 		pr_info("  kernel: %pS\n", (void *)trace[i]);
 	for (i = shadow->depth; i--;)
-		pr_info("  shadow: %pS\n", (void *)jfo_frame_ip(&shadow->frames[i]));
-	return verdict;
+		pr_info("  shadow: %pS\n", (void *)jfo_frame_ip(&shadow->frames[i], pc));
+	return false;
 }
 
 bool jfo_walk_is_reliable(void)
@@ -92,40 +89,46 @@ bool jfo_walk_is_reliable(void)
 	return CALL(stack_trace_save_tsk_reliable)(current, trace, MAX_TRACE) >= 0;
 }
 
-/* Judge the state in @regs, if it concerns generated code.  False: out of records. */
+/* Judge the state in @regs, if it concerns generated code or a thunk.  False: out of records. */
 bool jfo_judge(const struct jfo_shadow *shadow, struct pt_regs *regs)
 {
 	const struct jfo_frame *top = &shadow->frames[shadow->depth - 1];
 	const unsigned long pc = instruction_pointer(regs);
-	bool in_callee = !jfo_is_generated(pc), trusted;
-	enum verdict verdict = RIGHT;
-	unsigned long ip = in_callee ? top->ip - 1 : pc;
+	enum jfo_place place = JFO_GENERATED;
 	struct jfo_record *record;
+	unsigned long ip = pc;
+	bool trusted, right;
 	int nr;
 
-	if (in_callee && !jfo_is_callee_ready(top, regs))
-		return true;
-	record = jfo_record_for(ip, in_callee);
+	if (jfo_in_thunk(pc)) {
+		place = shadow->from_generated ? JFO_THUNK : JFO_COMPILED_THUNK;
+	} else if (!jfo_is_generated(pc)) {
+		if (!jfo_is_callee_ready(top, regs))
+			return true;
+		place = JFO_CALLEE;
+		ip = top->ip - 1;
+	}
+	record = jfo_record_for(ip, place);
 	if (!record)
 		return false;
+	if (place == JFO_COMPILED_THUNK && record->steps >= COMPILED_THUNK_STEPS)
+		return true;
 
 	nr = CALL(stack_trace_save_tsk_reliable)(current, trace, MAX_TRACE);
 	trusted = nr >= 0;
-	if (trusted && check("for livepatch", shadow, pc, nr) != RIGHT) {
-		record->trusted_wrong++;
-		verdict = WRONG;
-	}
+	right = !trusted || is_right("for livepatch", shadow, pc, nr);
+	record->trusted_wrong += !right;
 
 	nr = CALL(stack_trace_save_regs)(regs, trace, MAX_TRACE, 0);
-	verdict = max(verdict, check("from registers", shadow, pc, nr));
+	right &= is_right("from registers", shadow, pc, nr);
 	nr = stack_trace_save(trace, MAX_TRACE, 0);
-	verdict = max(verdict, check("through the exception", shadow, pc, nr));
+	right &= is_right("through the exception", shadow, pc, nr);
 
 	record->ip = ip;
-	record->in_callee = in_callee;
+	record->place = place;
 	record->steps++;
-	record->wrong += verdict != RIGHT;
-	record->omits_probed += verdict == OMITS_PROBED && !trusted;
+	record->wrong += !right;
 	record->unreliable += !trusted;
+	record->in_kprobe += !(right && trusted) && *raw_cpu_ptr(running_kprobe);
 	return true;
 }

@@ -8,15 +8,22 @@
 
 #define JFO_MAX_RECORDS	8192
 
-/* The verdicts on one generated instruction. */
+enum jfo_place {
+	JFO_GENERATED,
+	JFO_CALLEE,		/* in a function that the generated instruction called */
+	JFO_THUNK,		/* in a retpoline or the like, entered from generated code */
+	JFO_COMPILED_THUNK,	/* the same, from compiled code; only the first few are judged */
+};
+
+/* The verdicts on one instruction, as counts of steps. */
 struct jfo_record {
 	__u64 ip;
+	__u32 place;
 	__u32 steps;
 	__u32 wrong;		/* the frames differed from the shadow stack */
 	__u32 unreliable;	/* the kernel didn't trust its walk */
 	__u32 trusted_wrong;	/* it trusted a wrong one */
-	__u32 in_callee;	/* judged in a function that the instruction called */
-	__u32 omits_probed;	/* of the wrong: it was untrusted, and lacked a probed function */
+	__u32 in_kprobe;	/* it was wrong or unreliable while a kprobe was running */
 };
 
 struct jfo_syscall {

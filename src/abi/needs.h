@@ -10,6 +10,7 @@
  * JF_FUNCTION(name)		an unexported function, for jf_call()
  * JF_OPTIONAL_FUNCTION(name)	one that is taken to return 0 if it is missing
  * JF_VARIABLE(name, type)	an unexported variable, for jf_kernel.name
+ * JF_OPTIONAL_VARIABLE(name, type)	one whose address is taken to be NULL if it is missing
  * JF_SITE(id, ...)		a function whose entry we trace: see abi/sites.h
  */
 
@@ -43,9 +44,6 @@ JF_FUNCTION(perf_iterate_sb);
 JF_FUNCTION(task_call_func);
 JF_FUNCTION(task_curr);
 #endif
-#ifdef JF_OPTIONAL_FUNCTION
-JF_OPTIONAL_FUNCTION(write_enabled_file_bool);
-#endif
 
 #ifdef JF_VARIABLE
 JF_VARIABLE(bpf_lock, spinlock_t);		/* protects bpf_kallsyms */
@@ -57,6 +55,7 @@ JF_VARIABLE(pack_list, struct list_head);
 JF_VARIABLE(ftrace_lock, struct mutex);		/* protects ftrace_ops_trampoline_list */
 JF_VARIABLE(ftrace_ops_trampoline_list, struct list_head);
 JF_VARIABLE(ftrace_disabled, const int);
+JF_VARIABLE(current_kprobe, struct kprobe *);	/* per CPU */
 JF_VARIABLE(kprobe_mutex, struct mutex);	/* protects kprobe_table */
 JF_VARIABLE(kprobe_table, struct hlist_head);
 JF_VARIABLE(kprobes_all_disarmed, const bool);
@@ -70,13 +69,14 @@ JF_VARIABLE(klp_transition_patch, struct klp_patch *);
 
 /*
  * The comments give the arguments that we use.  Each function is weak, or is called from
- * another file or through a pointer, so that it can't be inlined.  The sites are searched
- * in this order, so those that every stack trace passes come first.
+ * another file or through a pointer, so that it can't be inlined.  A site has a .feature
+ * if we redirect its calls: that feature stands down if somebody else already does.
  */
 #ifdef JF_SITE
-JF_SITE(IS_TEXT, "is_bpf_text_address"),			/* address */
-JF_SITE(NAME, "__bpf_address_lookup", "bpf_address_lookup"),	/* address, &size, &offset, name */
-JF_SITE(LIST, "arch_kprobe_get_kallsym"),			/* &index, &address, &type, name */
+/* address, &size, &offset, name */
+JF_SITE(NAME, "__bpf_address_lookup", "bpf_address_lookup", .feature = "names"),
+/* &index, &address, &type, name */
+JF_SITE(LIST, "arch_kprobe_get_kallsym", .feature = "kallsyms"),
 #endif
 
 #include "abi/cpu_needs.h"
@@ -97,4 +97,5 @@ JF_SITE(KSYMBOL, "perf_event_ksymbol"),				/* type, start, size, gone, name */
 #undef JF_FUNCTION
 #undef JF_OPTIONAL_FUNCTION
 #undef JF_VARIABLE
+#undef JF_OPTIONAL_VARIABLE
 #undef JF_SITE

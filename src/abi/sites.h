@@ -12,6 +12,7 @@ enum jf_site {
 static const struct jf_site_name {
 	const char *name;
 	const char *other;	/* its equivalent in kernels that lack it, or NULL */
+	const char *feature;	/* if we redirect its calls: what for, as a word for stats */
 	bool optional;
 } jf_sites[JF_NR_SITES] __attribute((unused)) = {
 #define JF_SITE(id, ...) \

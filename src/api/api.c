@@ -24,7 +24,7 @@
 static int get_rows(struct jf_derived *result, const struct jitframe_desc *desc, gfp_t gfp)
 {
 	*result = (struct jf_derived){ .rows = desc->rows, .nr_rows = desc->nr_rows };
-	if (!desc->rows && jf_derive(result, desc->start, desc->size, desc->code, gfp))
+	if (!desc->rows && jf_derive(result, desc, gfp))
 		return jf_refuse(desc->owner, -EFAULT, "the range isn't mapped kernel memory");
 	return 0;
 }
@@ -33,7 +33,6 @@ static int get_rows(struct jf_derived *result, const struct jitframe_desc *desc,
 int jf_register(const struct jitframe_desc *desc, enum jf_existing existing, uid_t creator,
 		gfp_t gfp)
 {
-	struct jitframe_desc complete;
 	struct jf_region *region;
 	struct jf_derived rows;
 	int err;
@@ -42,11 +41,7 @@ int jf_register(const struct jitframe_desc *desc, enum jf_existing existing, uid
 	if (err)
 		return err;
 
-	complete = *desc;
-	complete.rows = rows.rows;
-	complete.nr_rows = rows.nr_rows;
-	region = jf_region_new(&complete, creator, gfp);
-	kvfree(rows.memory);
+	region = jf_derived_region(desc, &rows, creator, gfp);
 	if (!region)
 		return -ENOMEM;
 
@@ -70,25 +65,20 @@ EXPORT_SYMBOL_GPL(jitframe_register);
 static int update(struct jf_region *old, const struct jitframe_row *given, unsigned int nr_given,
 		  gfp_t gfp)
 {
-	const struct jitframe_desc desc = {
-		.owner = old->owner,
-		.start = old->start,
-		.size = old->size,
-		.rows = given,
-		.nr_rows = nr_given,
-		.code = old->code,
-	};
+	struct jitframe_desc desc;
 	struct jf_region *region;
 	struct jf_derived rows;
 	int err;
 
+	jf_region_describe(old, &desc);
+	desc.rows = given;
+	desc.nr_rows = nr_given;
 	err = jf_check_rows(old->owner, given, nr_given, old->size, old->origin) ?:
 	      get_rows(&rows, &desc, gfp);
 	if (err)
 		return err;
 
-	region = jf_region_copy(old, rows.rows, rows.nr_rows, gfp);
-	kvfree(rows.memory);
+	region = jf_derived_region(&desc, &rows, old->creator, gfp);
 	if (!region)
 		return -ENOMEM;
 

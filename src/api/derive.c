@@ -5,6 +5,7 @@
  */
 #include <linux/sizes.h>
 #include <linux/uaccess.h>
+#include <arch/api.h>
 
 #include "api/derive.h"
 #include "base/memory.h"
@@ -38,9 +39,16 @@ static int copy_code(u8 *copy, unsigned long start, u32 size, enum jitframe_code
 	return err ? -EFAULT : 0;
 }
 
-static int derive_now(struct jf_derived *result, unsigned long start, u32 size,
-		      enum jitframe_code code, gfp_t gfp)
+static bool is_tracing_trampoline(const struct jitframe_desc *desc)
 {
+	return desc->owner == THIS_MODULE && desc->code == JITFRAME_CODE_BPF_TRAMPOLINE &&
+	       (desc->flags & JITFRAME_AT_ENTRY);
+}
+
+static int derive_now(struct jf_derived *result, const struct jitframe_desc *desc, gfp_t gfp)
+{
+	const enum jitframe_code code = desc->code;
+	const u32 size = desc->size;
 	size_t scratch_size = jf_layout_scratch_size(size, code);
 	unsigned int max_rows = jf_layout_max_rows(size, code);
 	struct jitframe_row *rows;
@@ -51,28 +59,48 @@ static int derive_now(struct jf_derived *result, unsigned long start, u32 size,
 	if (!rows)
 		return -ENOMEM;
 	copy = (u8 *)&rows[max_rows] + scratch_size;
-	if (copy_code(copy, start, size, code)) {
+	if (copy_code(copy, desc->start, size, code)) {
 		kvfree(rows);
 		return -EFAULT;
 	}
 	result->nr_rows = jf_layout_derive(copy, size, code, &rows[max_rows], rows, max_rows);
+	result->origin = 0;
+	if (is_tracing_trampoline(desc))
+		result->origin = jf_trampoline_origin(copy, desc->start, size);
+	if (result->origin)
+		jf_make_detour(rows, result->nr_rows);
 	result->rows = rows;
 	result->memory = rows;
 	return 0;
 }
 
 /* Derive rows, or give one unknown row if that is left to jf_derive_deferred(). */
-int jf_derive(struct jf_derived *result, unsigned long start, u32 size,
-	      enum jitframe_code code, gfp_t gfp)
+int jf_derive(struct jf_derived *result, const struct jitframe_desc *desc, gfp_t gfp)
 {
 	int err;
 
 	*result = (struct jf_derived){ .rows = &deferred_row, .nr_rows = 1 };
 	/* Our caller may hold text_mutex, which a large copy of BPF code needs. */
-	if (size > SMALL_CODE && (!gfpflags_allow_blocking(gfp) || jf_code_is_bpf(code)))
+	if (desc->size > SMALL_CODE &&
+	    (!gfpflags_allow_blocking(gfp) || jf_code_is_bpf(desc->code)))
 		return 0;
-	err = derive_now(result, start, size, code, gfp);
+	err = derive_now(result, desc, gfp);
 	return err == -ENOMEM ? 0 : err;
+}
+
+/* Make @desc's region, with @result's rows.  That frees them, even if it fails. */
+struct jf_region *jf_derived_region(const struct jitframe_desc *desc,
+				    const struct jf_derived *result, uid_t creator, gfp_t gfp)
+{
+	struct jitframe_desc complete = *desc;
+	struct jf_region *region;
+
+	complete.rows = result->rows;
+	complete.nr_rows = result->nr_rows;
+	complete.origin = result->origin ?: desc->origin;
+	region = jf_region_new(&complete, creator, gfp);
+	kvfree(result->memory);
+	return region;
 }
 
 bool jf_is_deferred(const struct jf_derived *result)
@@ -88,15 +116,16 @@ bool jf_is_deferred(const struct jf_derived *result)
  */
 int jf_derive_deferred(struct jf_region *region, gfp_t gfp)
 {
+	struct jitframe_desc desc;
 	struct jf_derived result;
 	struct jf_region *copy;
 	int err;
 
-	err = derive_now(&result, region->start, region->size, region->code, GFP_KERNEL);
+	jf_region_describe(region, &desc);
+	err = derive_now(&result, &desc, GFP_KERNEL);
 	if (err)
 		return err;
-	copy = jf_region_copy(region, result.rows, result.nr_rows, gfp);
-	kvfree(result.memory);
+	copy = jf_derived_region(&desc, &result, region->creator, gfp);
 	if (!copy)
 		return -ENOMEM;
 	err = jf_registry_swap(region, copy);

@@ -8,11 +8,13 @@
 struct jf_derived {
 	const struct jitframe_row *rows;
 	unsigned int nr_rows;
+	unsigned long origin;	/* if the code turned out to be a detour */
 	void *memory;		/* for kvfree() */
 };
 
-int jf_derive(struct jf_derived *result, unsigned long start, u32 size,
-	      enum jitframe_code code, gfp_t gfp);
+int jf_derive(struct jf_derived *result, const struct jitframe_desc *desc, gfp_t gfp);
+struct jf_region *jf_derived_region(const struct jitframe_desc *desc,
+				    const struct jf_derived *result, uid_t creator, gfp_t gfp);
 bool jf_is_deferred(const struct jf_derived *result);
 int jf_derive_deferred(struct jf_region *region, gfp_t gfp);
 

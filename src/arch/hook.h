@@ -14,23 +14,25 @@ enum jf_hook_type { JF_HOOK_AUTO, JF_HOOK_KPROBE, JF_HOOK_FTRACE };
 void jf_unwinder_watch(enum jf_hook_type type);
 
 /*
- * Start to correct the kernel's walks, by jf_hook_find_rule().  On failure, as for a type
- * that the CPU can't have, log why and leave nothing attached.  It may sleep.
+ * Start to correct the kernel's walks, by jf_hook_find_rule(), and to let them into regions
+ * while jf_hook_is_live().  On failure, as for a type that the CPU can't have, log why and
+ * leave nothing attached.  It may sleep.
  */
 int jf_unwinder_attach(void);
 
 /* Undo that.  jf_hook_find_rule() has been failing for an RCU grace period. */
 void jf_unwinder_detach(void);
 
-/* After the sites have stopped: wait until no task runs the code that they redirected to. */
+/* After the sites have stopped: wait for any work that their handlers began. */
 void jf_unwinder_drain(void);
 
-/* Is the unwinder reached through a kprobe now?  Through ftrace?  Any context. */
-bool jf_unwinder_has_kprobe(void);
-bool jf_unwinder_has_ftrace(void);
+struct jf_hook_status {
+	bool kprobe, ftrace;		/* is the unwinder reached that way now? */
+	unsigned long kprobe_skips;	/* calls in which it wasn't, although the kprobe was armed */
+};
 
-/* In how many calls the kernel skipped the kprobe. */
-unsigned long jf_unwinder_kprobe_skips(void);
+/* It may sleep. */
+void jf_unwinder_get_status(struct jf_hook_status *status);
 
 enum jf_walk_end {
 	JF_WALK_DONE,		/* at the stack's end, or because @visit returned false */

@@ -52,6 +52,14 @@ bool jf_state_may_leave(const struct jf_state *state, enum jitframe_code code);
 /* Fill in all of @row but its offset and flags. */
 void jf_state_to_row(const struct jf_state *state, struct jitframe_row *row);
 
+/*
+ * A shortcut for BPF programs that have the JIT's usual frame.  Give the very rows that
+ * following every path would, and return how many; or return 0, as a CPU always may.
+ * @scratch has at least 4 * @size bytes, aligned for a u32.
+ */
+unsigned int jf_standard_rows(const u8 *text, u32 size, void *scratch, struct jitframe_row *rows,
+			      unsigned int max_rows);
+
 #include "layout/cpu.h"
 
 #endif /* _JF_ARCH_LAYOUT_H */

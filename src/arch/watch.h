@@ -9,9 +9,8 @@
 static __always_inline unsigned long jf_arg(struct ftrace_regs *call, unsigned int n);
 
 /*
- * Run @function, with the same arguments, in place of the traced one.  We don't set
- * FTRACE_OPS_FL_IPMODIFY, which would refuse a live patch of the traced function, so a
- * live patch or an fexit program can override this.
+ * Run @function, with the same arguments, in place of the traced one.  Only at a site that
+ * has a .feature in abi/needs.h.  ftrace then refuses any live patch of the traced function.
  */
 static inline void jf_redirect(struct ftrace_regs *call, const void *function);
 

@@ -17,6 +17,8 @@ static const char *const names[JF_NR_STATS] = {
 	[JF_MISS_CAUTIOUS]	= "miss_cautious",
 	[JF_MISS_STOPPED]	= "miss_stopped",
 	[JF_HIT_UNRELIABLE]	= "hits_unreliable",
+	[JF_HIT_THUNK]		= "hits_in_thunks",
+	[JF_RESCUED]		= "kprobe_rescued",
 	[JF_BIRTHS]		= "births",
 	[JF_DEATHS]		= "deaths",
 	[JF_REFUSED]		= "refused",
@@ -24,15 +26,20 @@ static const char *const names[JF_NR_STATS] = {
 	[JF_RESCANS]		= "rescans",
 };
 
+unsigned long jf_stat_total(enum jf_stat stat)
+{
+	unsigned long sum = 0;
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		sum += READ_ONCE(per_cpu(jf_stats, cpu)[stat]);
+	return sum;
+}
+
 void jf_stats_show(struct seq_file *m)
 {
-	unsigned int stat, cpu;
+	enum jf_stat stat;
 
-	for (stat = 0; stat < JF_NR_STATS; stat++) {
-		unsigned long sum = 0;
-
-		for_each_possible_cpu(cpu)
-			sum += READ_ONCE(per_cpu(jf_stats, cpu)[stat]);
-		seq_printf(m, "%s %lu\n", names[stat], sum);
-	}
+	for (stat = 0; stat < JF_NR_STATS; stat++)
+		seq_printf(m, "%s %lu\n", names[stat], jf_stat_total(stat));
 }

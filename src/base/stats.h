@@ -16,6 +16,8 @@ enum jf_stat {
 	JF_MISS_CAUTIOUS,
 	JF_MISS_STOPPED,
 	JF_HIT_UNRELIABLE,
+	JF_HIT_THUNK,
+	JF_RESCUED,
 	JF_BIRTHS,
 	JF_DEATHS,
 	JF_REFUSED,
@@ -32,6 +34,7 @@ static __always_inline void jf_count(enum jf_stat stat)
 }
 
 struct seq_file;
+unsigned long jf_stat_total(enum jf_stat stat);
 void jf_stats_show(struct seq_file *m);
 
 #endif /* _JF_BASE_STATS_H */

@@ -77,6 +77,7 @@ int jf_imports_init(void)
 #define JF_OPTIONAL_FUNCTION(name) \
 	static_call_update(jf_##name, (void *)jf_lookup_name(#name) ?: static_call_query(jf_##name))
 #define JF_VARIABLE(name, ...)	(jf_kernel.name = need(#name, &err))
+#define JF_OPTIONAL_VARIABLE(name, ...) (jf_kernel.name = (void *)jf_lookup_name(#name))
 #include "abi/needs.h"
 
 	return err;

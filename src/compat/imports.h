@@ -21,8 +21,6 @@
 void perf_event_ksymbol_output(struct perf_event *event, void *data);
 void perf_iterate_sb(void (*output)(struct perf_event *event, void *data), void *data,
 		     struct perf_event_context *task_ctx);
-ssize_t write_enabled_file_bool(struct file *file, const char __user *text, size_t size,
-				loff_t *pos);
 
 #define JF_FUNCTION(name)		DECLARE_STATIC_CALL(jf_##name, name)
 #define JF_OPTIONAL_FUNCTION(name)	DECLARE_STATIC_CALL(jf_##name, name)
@@ -32,7 +30,8 @@ ssize_t write_enabled_file_bool(struct file *file, const char __user *text, size
 
 /* The variables' addresses. */
 struct jf_variables {
-#define JF_VARIABLE(name, type) typeof(type)(*(name))
+#define JF_VARIABLE(name, type)		 typeof(type)(*(name))
+#define JF_OPTIONAL_VARIABLE(name, type) typeof(type)(*(name))
 #include "abi/needs.h"
 };
 

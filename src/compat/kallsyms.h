@@ -13,6 +13,13 @@ static inline bool jf_symbol_offset(unsigned long addr, unsigned long *offset)
 	return jf_call(kallsyms_lookup_size_offset)(addr, &size, offset);
 }
 
+static inline bool jf_starts_symbol(unsigned long addr)
+{
+	unsigned long offset;
+
+	return jf_symbol_offset(addr, &offset) && !offset;
+}
+
 bool jf_is_compiled(unsigned long start, unsigned long last);
 bool jf_shows_addresses(const struct cred *cred);
 void jf_kallsyms_label_as_bpf(char *name);

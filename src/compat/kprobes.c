@@ -3,6 +3,17 @@
 
 #define KPROBE_TABLE_SIZE	64	/* private to kernel/kprobes.c */
 
+/* jf_kprobes_are_disarmed() turns false before the first is armed.  This waits for the last. */
+bool jf_kprobes_are_all_armed(void)
+{
+	bool armed;
+
+	mutex_lock(jf_kernel.kprobe_mutex);
+	armed = !jf_kprobes_are_disarmed();
+	mutex_unlock(jf_kernel.kprobe_mutex);
+	return armed;
+}
+
 /* Visit each probed address's kprobe, until @visit returns true.  It may sleep. */
 bool jf_any_kprobe(bool (*visit)(const struct kprobe *probe))
 {

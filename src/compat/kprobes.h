@@ -12,13 +12,19 @@ static inline bool jf_kprobes_are_disarmed(void)
 	return READ_ONCE(*jf_kernel.kprobes_all_disarmed);
 }
 
-/* The write() of debugfs's kprobes/enabled. */
-static inline ssize_t jf_kprobes_switch(struct file *file, const char __user *text, size_t size,
-					loff_t *pos)
+/* The per-CPU address of current_kprobe. */
+static inline unsigned long jf_running_kprobe_address(void)
 {
-	return jf_call(write_enabled_file_bool)(file, text, size, pos);
+	return (unsigned long)jf_kernel.current_kprobe;
 }
 
+/* Is a kprobe's handler, or its single step, under way on this CPU? */
+static inline bool jf_kprobe_is_running(void)
+{
+	return raw_cpu_read(*(struct kprobe * __percpu *)jf_running_kprobe_address());
+}
+
+bool jf_kprobes_are_all_armed(void);
 bool jf_any_kprobe(bool (*visit)(const struct kprobe *probe));
 
 #endif /* _JF_COMPAT_KPROBES_H */

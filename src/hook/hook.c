@@ -5,6 +5,7 @@
 
 #include "hook/hook.h"
 #include "hook/trust.h"
+#include "watch/sites.h"
 
 static const char *const type_names[] = {
 	[JF_HOOK_AUTO]		= "auto",
@@ -66,18 +67,18 @@ void jf_hook_drain(void)
 	jf_unwinder_drain();
 }
 
-/* Will a walk that enters a region now be helped out of it? */
-bool jf_hook_is_live(void)
-{
-	return READ_ONCE(jf_hook_enabled) && !jf_ftrace_is_dead() &&
-	       (jf_unwinder_has_ftrace() || jf_unwinder_has_kprobe());
-}
-
 void jf_hook_show(struct seq_file *m)
 {
+	struct jf_hook_status status;
+	enum jf_site site;
+
+	jf_unwinder_get_status(&status);
 	seq_printf(m, "hook_live %d\n", jf_hook_is_live());
-	seq_printf(m, "hook_kprobe %d\n", jf_unwinder_has_kprobe());
-	seq_printf(m, "hook_ftrace %d\n", jf_unwinder_has_ftrace());
-	seq_printf(m, "kprobe_skipped %lu\n", jf_unwinder_kprobe_skips());
+	seq_printf(m, "hook_kprobe %d\n", status.kprobe);
+	seq_printf(m, "hook_ftrace %d\n", status.ftrace);
+	seq_printf(m, "kprobe_skipped %lu\n", status.kprobe_skips);
 	seq_printf(m, "cautious %d\n", READ_ONCE(jf_cautious));
+	for (site = 0; site < JF_NR_SITES; site++)
+		if (jf_sites[site].feature)
+			seq_printf(m, "taken_%s %d\n", jf_sites[site].feature, jf_site_is_taken(site));
 }

@@ -2,15 +2,12 @@
 #ifndef _JF_HOOK_HOOK_H
 #define _JF_HOOK_HOOK_H
 
-#include <linux/types.h>
-
 struct seq_file;
 
 void jf_hook_watch(void);
 int jf_hook_start(void);
 void jf_hook_stop(void);
 void jf_hook_drain(void);
-bool jf_hook_is_live(void);
 const char *jf_hook_type_name(void);
 void jf_hook_show(struct seq_file *m);
 

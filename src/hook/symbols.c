@@ -1,47 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Make a region count as kernel text, and give it a name.
+ * Give a region a name.
  *
- * The kernel asks BPF whether an address is text and what it is called, and ends
- * /proc/kallsyms by asking the architecture for more.  We answer in their place,
- * from the registry, so no answer outlives its region.  Nothing goes into BPF's
- * own tree, where a symbol that lingered could hide a program's exception table.
+ * The kernel asks BPF what an address is called, and ends /proc/kallsyms by asking the
+ * architecture for more.  We answer in their place, from the registry, so no answer
+ * outlives its region.  Nothing goes into BPF's own tree, where a symbol that lingered
+ * could hide a program's exception table.
  */
 #include "compat/bpf.h"
 #include "compat/kallsyms.h"
-#include "hook/hook.h"
 #include "hook/symbols.h"
+#include "hook/trust.h"
 #include "registry/registry.h"
 #include "watch/sites.h"
-
-static bool is_registered(unsigned long addr)
-{
-	bool found;
-
-	if (!rcu_is_watching())
-		return false;
-	preempt_disable_notrace();
-	found = jf_registry_find(addr);
-	preempt_enable_notrace();
-	return found;
-}
-
-static bool is_text(void)
-{
-	return true;
-}
-
-static void on_is_text(struct ftrace_regs *call)
-{
-	unsigned long addr = jf_arg(call, 0);
-
-	/*
-	 * A walk must not get into a region unless the hook will get it out.  If a
-	 * region ends in a call, the return address is just outside it.
-	 */
-	if ((is_registered(addr) || is_registered(addr - 1)) && jf_hook_is_live())
-		jf_redirect(call, is_text);
-}
 
 static unsigned long look_up_name(unsigned long addr, unsigned long *size, unsigned long *offset,
 				  char *name)
@@ -63,7 +34,7 @@ static unsigned long look_up_name(unsigned long addr, unsigned long *size, unsig
 
 static void on_name(struct ftrace_regs *call)
 {
-	if (is_registered(jf_arg(call, 0)))
+	if (jf_is_registered(jf_arg(call, 0)))
 		jf_redirect(call, look_up_name);
 }
 
@@ -111,6 +82,5 @@ static void on_list(struct ftrace_regs *call)
 void jf_symbols_watch(void)
 {
 	jf_sites_watch(JF_SITE_LIST, on_list);
-	jf_sites_watch(JF_SITE_IS_TEXT, on_is_text);
 	jf_sites_watch(JF_SITE_NAME, on_name);
 }

@@ -8,3 +8,4 @@ module_param_named(cautious, jf_cautious, bool, 0644);
 MODULE_PARM_DESC(cautious, "Fix frames, but make no walk reliable that wasn't");
 
 bool jf_hook_enabled __read_mostly;
+bool jf_hook_needs_kprobes __read_mostly = true;

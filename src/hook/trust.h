@@ -4,10 +4,32 @@
 #define _JF_HOOK_TRUST_H
 
 #include "compat/ftrace.h"
+#include "compat/kprobes.h"
+#include "registry/registry.h"
 #include "registry/rule.h"
 
 extern bool jf_cautious;	/* the parameter: make no walk reliable that wasn't */
 extern bool jf_hook_enabled;
+extern bool jf_hook_needs_kprobes;	/* there is no other way into the unwinder now */
+
+/* Will a walk that enters a region now be helped out of it? */
+static inline bool jf_hook_is_live(void)
+{
+	return READ_ONCE(jf_hook_enabled) && !jf_ftrace_is_dead() &&
+	       !(READ_ONCE(jf_hook_needs_kprobes) && jf_kprobes_are_disarmed());
+}
+
+static inline bool jf_is_registered(unsigned long addr)
+{
+	bool found;
+
+	if (!rcu_is_watching())
+		return false;
+	preempt_disable_notrace();
+	found = jf_registry_find(addr);
+	preempt_enable_notrace();
+	return found;
+}
 
 /*
  * Find the rule for @ip, if the registry can be read and trusted now.  A walk may have

@@ -302,15 +302,8 @@ static unsigned int write_rows(struct analysis *a, struct jitframe_row *rows, un
 	return nr;
 }
 
-/*
- * Fill @rows for @size bytes of @text, and return how many there are: at least
- * one.  @scratch has jf_layout_scratch_size() bytes, aligned for a u32.
- *
- * If the analysis fails as a whole, all rows are unknown, and the last gives
- * the offset and the reason.
- */
-unsigned int jf_layout_derive(const u8 *text, u32 size, enum jitframe_code code, void *scratch,
-			      struct jitframe_row *rows, unsigned int max_rows)
+static unsigned int follow_paths(const u8 *text, u32 size, enum jitframe_code code, void *scratch,
+				 struct jitframe_row *rows, unsigned int max_rows)
 {
 	struct analysis a = {
 		.text = text,
@@ -338,4 +331,21 @@ unsigned int jf_layout_derive(const u8 *text, u32 size, enum jitframe_code code,
 	if (a.failed_at && max_rows > 1)
 		rows[nr++] = (struct jitframe_row){ .offset = a.failed_at, .reason = a.failure };
 	return nr;
+}
+
+/*
+ * Fill @rows for @size bytes of @text, and return how many there are: at least
+ * one.  @scratch has jf_layout_scratch_size() bytes, aligned for a u32.
+ *
+ * If the analysis fails as a whole, all rows are unknown, and the last gives
+ * the offset and the reason.
+ */
+unsigned int jf_layout_derive(const u8 *text, u32 size, enum jitframe_code code, void *scratch,
+			      struct jitframe_row *rows, unsigned int max_rows)
+{
+	unsigned int nr = 0;
+
+	if (code == JITFRAME_CODE_BPF_PROG)
+		nr = jf_standard_rows(text, size, scratch, rows, max_rows);
+	return nr ?: follow_paths(text, size, code, scratch, rows, max_rows);
 }

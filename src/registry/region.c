@@ -43,24 +43,20 @@ struct jf_region *jf_region_new(const struct jitframe_desc *desc, uid_t creator,
 	return region;
 }
 
-struct jf_region *jf_region_copy(const struct jf_region *old, const struct jitframe_row *rows,
-				 unsigned int nr_rows, gfp_t gfp)
+/* All but its rows.  The strings last as long as @region. */
+void jf_region_describe(const struct jf_region *region, struct jitframe_desc *desc)
 {
-	const struct jitframe_desc desc = {
-		.owner = old->owner,
-		.kind = jf_region_kind(old),
-		.name = jf_region_name(old),
-		.start = old->start,
-		.size = old->size,
-		.rows = rows,
-		.nr_rows = nr_rows,
-		.code = old->code,
-		.flags = old->flags,
-		.id = old->id,
-		.origin = old->origin,
+	*desc = (struct jitframe_desc){
+		.owner = region->owner,
+		.kind = jf_region_kind(region),
+		.name = jf_region_name(region),
+		.start = region->start,
+		.size = region->size,
+		.code = region->code,
+		.flags = region->flags,
+		.id = region->id,
+		.origin = region->origin,
 	};
-
-	return jf_region_new(&desc, old->creator, gfp);
 }
 
 void jf_region_put(struct jf_region *region)

@@ -37,8 +37,7 @@ struct jf_region {
 };
 
 struct jf_region *jf_region_new(const struct jitframe_desc *desc, uid_t creator, gfp_t gfp);
-struct jf_region *jf_region_copy(const struct jf_region *old, const struct jitframe_row *rows,
-				 unsigned int nr_rows, gfp_t gfp);
+void jf_region_describe(const struct jf_region *region, struct jitframe_desc *desc);
 void jf_region_put(struct jf_region *region);
 void jf_region_symbol(const struct jf_region *region, char *symbol);
 

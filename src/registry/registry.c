@@ -149,7 +149,7 @@ static void set_cache(struct jf_region *region, bool present)
 /* Count @region in with a @change of 1, or out with -1. */
 static void tally(const struct jf_region *region, int change)
 {
-	unsigned long page, last = PFN_DOWN(jf_region_end(region) - 1);
+	unsigned long page, last = PFN_DOWN(jf_region_end(region));
 
 	for (page = PFN_DOWN(region->start); page <= last; page++) {
 		u32 *users = &jf_registry_page_counts[page % JF_PAGE_COUNTS];

@@ -10,7 +10,10 @@
 
 extern struct latch_tree_root jf_registry_tree;
 
-/* How many regions touch each page, by its number modulo the size. */
+/*
+ * How many regions touch each page, by its number modulo the size.  A region's end counts
+ * too, since that is the return address of a call which is its last instruction.
+ */
 extern u32 jf_registry_page_counts[JF_PAGE_COUNTS];
 
 /* False for most addresses that have no region, without a search. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Watch the entry of kernel functions, through one permanent ftrace_ops:
+ * Watch the entry of kernel functions, through a permanent ftrace_ops:
  * unlike a kprobe it can't be skipped or switched off.
  */
 #include "compat/ftrace.h"
@@ -8,6 +8,7 @@
 
 static jf_handler_t handlers[JF_NR_SITES] __ro_after_init;
 static unsigned long addresses[JF_NR_SITES] __ro_after_init;
+static bool taken[JF_NR_SITES], redirecting;
 
 /* A dead ftrace can't remove its calls to us.  Take a reference, so that rmmod fails. */
 static void on_rmmod(struct ftrace_regs *call)
@@ -33,9 +34,10 @@ static void dispatch(unsigned long ip, unsigned long parent_ip, struct ftrace_op
 	}
 }
 
-static struct ftrace_ops sites_ops = { .func = dispatch };
+static struct ftrace_ops watch_ops, redirect_ops;
 
-static int trace(struct ftrace_ops *ops, unsigned long *ips, unsigned int nr)
+static int trace(struct ftrace_ops *ops, unsigned long *ips, unsigned int nr,
+		 ftrace_func_t handler, const void *trampoline, unsigned long flags)
 {
 	int err;
 
@@ -44,22 +46,44 @@ static int trace(struct ftrace_ops *ops, unsigned long *ips, unsigned int nr)
 		return -ENODEV;
 
 	/* After ftrace_free_filter(), an ops may still point to its hashes. */
-	*ops = (struct ftrace_ops){ .func = ops->func, .flags = FTRACE_OPS_FL_PERMANENT };
+	*ops = (struct ftrace_ops){
+		.func = handler,
+		.flags = FTRACE_OPS_FL_PERMANENT | flags,
+		.trampoline = (unsigned long)trampoline,
+	};
 	err = ftrace_set_filter_ips(ops, ips, nr, 0, 1) ?: register_ftrace_function(ops);
-	if (err) {
-		if (!jf_ftrace_is_dead())
-			ftrace_free_filter(ops);
+	if (err && !jf_ftrace_is_dead())
+		ftrace_free_filter(ops);
+	/* ftrace lets only one user redirect a function's calls. */
+	if (err && !(err == -EBUSY && (flags & FTRACE_OPS_FL_IPMODIFY)))
 		pr_err("ftrace refused us: %pe%s\n", ERR_PTR(err),
 		       err == -EBUSY ? "; is kernel.ftrace_enabled 0?" : "");
-	}
 	return err;
 }
 
-int jf_trace_start(struct ftrace_ops *ops, enum jf_site site)
+static void stand_down(enum jf_site site)
+{
+	taken[site] = true;
+	pr_warn("a live patch or another tracer has taken %s: see 'jitframe doctor'\n",
+		jf_sites[site].name);
+}
+
+/* Does somebody else redirect the site's calls, so that we don't? */
+bool jf_site_is_taken(enum jf_site site)
+{
+	return taken[site];
+}
+
+/* If @trampoline isn't NULL, the site calls that instead of @handler until it is shared. */
+int jf_trace_start(struct ftrace_ops *ops, enum jf_site site, ftrace_func_t handler,
+		   const void *trampoline, unsigned long flags)
 {
 	unsigned long ip = jf_find_tracing_site(&jf_sites[site]);
+	int err = ip ? trace(ops, &ip, 1, handler, trampoline, flags) : -ENOENT;
 
-	return ip ? trace(ops, &ip, 1) : -ENOENT;
+	if (err == -EBUSY && (flags & FTRACE_OPS_FL_IPMODIFY))
+		stand_down(site);
+	return err;
 }
 
 /* On success, no task is in a handler, or preempted in a function that one redirected to. */
@@ -91,12 +115,48 @@ void jf_sites_watch(enum jf_site site, jf_handler_t handler)
 	handlers[site] = handler;
 }
 
-int jf_sites_start(void)
+static int trace_sites(struct ftrace_ops *ops, unsigned long sites, unsigned long flags)
 {
 	unsigned long ips[JF_NR_SITES];
 	unsigned int site, nr = 0;
+
+	for_each_set_bit(site, &sites, JF_NR_SITES)
+		ips[nr++] = addresses[site];
+	return trace(ops, ips, nr, dispatch, NULL, flags);
+}
+
+/*
+ * Without FTRACE_OPS_FL_IPMODIFY, a BPF trampoline on the same function would ignore our
+ * redirection, and call the original.  ftrace doesn't say which of the sites is taken, so
+ * try their subsets, from the largest down.
+ */
+static int start_redirecting(unsigned long wanted)
+{
+	unsigned long sites;
+	unsigned int site;
+	int err = 0;
+
+	for (sites = wanted; sites; sites = (sites - 1) & wanted) {
+		err = trace_sites(&redirect_ops, sites, FTRACE_OPS_FL_IPMODIFY);
+		if (err != -EBUSY)
+			break;
+	}
+	if (sites && err)
+		return err;
+	redirecting = sites;
+	wanted &= ~sites;
+	for_each_set_bit(site, &wanted, JF_NR_SITES)
+		stand_down(site);
+	return 0;
+}
+
+int jf_sites_start(void)
+{
+	unsigned long watched = 0, redirected = 0;
+	unsigned int site;
 	int err;
 
+	BUILD_BUG_ON(JF_NR_SITES > BITS_PER_LONG);
 	if (jf_ftrace_is_dead()) {
 		pr_err("ftrace has shut itself down after an error, until the next boot\n");
 		return -ENODEV;
@@ -107,19 +167,26 @@ int jf_sites_start(void)
 			continue;
 		addresses[site] = jf_find_tracing_site(&jf_sites[site]);
 		if (addresses[site])
-			ips[nr++] = addresses[site];
+			__set_bit(site, jf_sites[site].feature ? &redirected : &watched);
 		else if (!jf_sites[site].optional)
 			return -ENOENT;
 	}
-	err = trace(&sites_ops, ips, nr);
+
+	err = trace_sites(&watch_ops, watched, 0);
 	if (err && jf_ftrace_is_dead())
 		wait_forever();
+	if (err)
+		return err;
+	err = start_redirecting(redirected);
+	if (err)
+		jf_sites_stop();
 	return err;
 }
 
 /* This is the module's last use of ftrace, and returns only if all its calls to us are gone. */
 void jf_sites_stop(void)
 {
-	if (jf_trace_stop(&sites_ops) || jf_ftrace_is_dead())
+	if ((redirecting && jf_trace_stop(&redirect_ops)) || jf_trace_stop(&watch_ops) ||
+	    jf_ftrace_is_dead())
 		wait_forever();
 }

@@ -13,9 +13,11 @@ typedef void (*jf_handler_t)(struct ftrace_regs *call);
 void jf_sites_watch(enum jf_site site, jf_handler_t handler);
 int jf_sites_start(void);
 void jf_sites_stop(void);
+bool jf_site_is_taken(enum jf_site site);
 
 /* For a site that needs an ftrace_ops of its own. */
-int jf_trace_start(struct ftrace_ops *ops, enum jf_site site);
+int jf_trace_start(struct ftrace_ops *ops, enum jf_site site, ftrace_func_t handler,
+		   const void *trampoline, unsigned long flags);
 int jf_trace_stop(struct ftrace_ops *ops);
 
 #endif /* _JF_WATCH_SITES_H */

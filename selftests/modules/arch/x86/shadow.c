@@ -4,6 +4,7 @@
  * rsp has passed a return address.  It knows nothing of frames or layouts.
  */
 #include <linux/sched/task_stack.h>
+#include <linux/ftrace.h>
 #include <asm/unwind.h>
 
 #include "oracle.h"
@@ -12,7 +13,8 @@ IMPORT(__module_address);
 IMPORT(__is_insn_slot_addr);
 
 static struct kprobe_insn_cache *slots, *buffers;
-static unsigned long graph_hook, kretprobe_hook;
+static unsigned long graph_hook, kretprobe_hook, first_thunk, template_size;
+static char name[KSYM_SYMBOL_LEN];
 
 int jfo_shadow_init(void)
 {
@@ -20,14 +22,53 @@ int jfo_shadow_init(void)
 	buffers = lookup("kprobe_optinsn_slots");
 	graph_hook = (unsigned long)lookup("return_to_handler");
 	kretprobe_hook = (unsigned long)lookup("arch_rethook_trampoline");
+	first_thunk = (unsigned long)lookup("__x86_indirect_thunk_rax");
+	template_size = lookup("optprobe_template_end") - lookup("optprobe_template_entry");
 	if (!slots || !buffers)
 		return -ENOENT;
 	return BIND(__module_address) && BIND(__is_insn_slot_addr) ? 0 : -ENOENT;
 }
 
+static bool is_compiled(unsigned long ip)
+{
+	return (ip >= __START_KERNEL_map && ip < MODULES_VADDR) || CALL(__module_address)(ip);
+}
+
+/* Where the kernel makes ITS thunks, no other generated code jumps through a register. */
+static bool in_its_page(unsigned long ip)
+{
+#ifdef X86_FEATURE_INDIRECT_THUNK_ITS
+	if (boot_cpu_has(X86_FEATURE_INDIRECT_THUNK_ITS) && !is_compiled(ip)) {
+		const u8 *code = (u8 *)ip + (*(u8 *)ip == 0x41);
+
+		return code[0] == 0xff && code[1] >> 3 == 0x1c;
+	}
+#endif
+	return false;
+}
+
 bool jfo_is_generated(unsigned long ip)
 {
-	return (ip < __START_KERNEL_map || ip >= MODULES_VADDR) && !CALL(__module_address)(ip);
+	return !is_compiled(ip) && !in_its_page(ip);
+}
+
+static bool is_named_like_a_thunk(unsigned long ip)
+{
+	sprint_symbol_no_offset(name, ip);
+	return strstr(name, "_thunk") || strstarts(name, "srso_");
+}
+
+bool jfo_in_thunk(unsigned long ip)
+{
+	return in_its_page(ip) || (ip - first_thunk < 2 * PAGE_SIZE && is_named_like_a_thunk(ip));
+}
+
+static bool starts_bpf_trampoline(unsigned long ip)
+{
+	if (!jfo_is_generated(ip))
+		return false;
+	sprint_symbol(name, ip);
+	return strstarts(name, "bpf_trampoline_") && strstr(name, "+0x0/");
 }
 
 static bool in_detour(unsigned long ip)
@@ -41,20 +82,25 @@ static unsigned long word_at(unsigned long addr)
 	return READ_ONCE_NOCHECK(*(unsigned long *)addr);
 }
 
-/* Where the frame will return: a tracer may have changed that, or only hooked it. */
-unsigned long jfo_frame_ip(const struct jfo_frame *frame)
+/* A tracer may have changed where a call returns, or only hooked that.  So may a retpoline. */
+unsigned long jfo_frame_ip(const struct jfo_frame *frame, unsigned long pc)
 {
 	unsigned long now = word_at(frame->slot);
 
-	return frame->detour || now == graph_hook || now == kretprobe_hook ? frame->ip : now;
+	if (frame->kind == JFO_KPROBE && pc - frame->copy < 2 * MAX_INSN_SIZE)
+		return frame->ip + (pc - frame->copy);
+	if (frame->kind != JFO_CALL || now == graph_hook || now == kretprobe_hook)
+		return frame->ip;
+	/* A thunk's own calls never return. */
+	return jfo_in_thunk(now) ? 0 : now;
 }
 
-static void push(struct jfo_shadow *shadow, unsigned long slot, unsigned long ip, bool detour)
+static void push(struct jfo_shadow *shadow, struct jfo_frame frame)
 {
 	if (shadow->depth == JFO_MAX_DEPTH)
 		shadow->overflowed = true;
 	else
-		shadow->frames[shadow->depth++] = (struct jfo_frame){ slot, ip, detour };
+		shadow->frames[shadow->depth++] = frame;
 }
 
 static unsigned long slot_of(const struct unwind_state *state)
@@ -77,13 +123,14 @@ bool jfo_shadow_start(struct jfo_shadow *shadow, struct pt_regs *regs)
 
 	shadow->depth = 0;
 	shadow->overflowed = false;
+	shadow->from_generated = false;
 	shadow->last_ip = regs->ip;
 	shadow->last_sp = regs->sp;
 	for (unwind_start(&state, current, regs, NULL); (ip = unwind_get_return_address(&state));
 	     unwind_next_frame(&state)) {
 		if (jfo_is_generated(ip))
 			return false;
-		push(shadow, slot_of(&state), ip, false);
+		push(shadow, (struct jfo_frame){ JFO_CALL, slot_of(&state), ip });
 	}
 	for (i = 0; i < shadow->depth / 2; i++)
 		swap(shadow->frames[i], shadow->frames[shadow->depth - 1 - i]);
@@ -122,42 +169,56 @@ static bool made_call(const struct jfo_shadow *shadow, const struct pt_regs *reg
 
 static bool is_over(const struct jfo_frame *frame, const struct pt_regs *regs)
 {
-	if (frame->detour)
+	if (frame->kind == JFO_KPROBE)
 		return !in_detour(regs->ip);
+	if (frame->kind == JFO_JUMP && jfo_in_thunk(regs->ip))
+		return true;
 	return on_task_stack(frame->slot) == on_task_stack(regs->sp) && frame->slot < regs->sp;
 }
 
 /* One instruction has run, and left @regs. */
 void jfo_shadow_step(struct jfo_shadow *shadow, const struct pt_regs *regs)
 {
-	unsigned long slot = shadow->last_sp - sizeof(long);
+	const unsigned long slot = shadow->last_sp - sizeof(long), last = shadow->last_ip;
 	bool called = made_call(shadow, regs);
-	bool left_slot = *(u8 *)shadow->last_ip == 0xcc && in_detour(shadow->last_ip);
+	bool left_slot = *(u8 *)last == 0xcc && in_detour(last);
+	unsigned long site = *(u8 *)last == 0xe9 ? last : 0;
 
 	while ((!called || left_slot) && shadow->depth &&
-	       is_over(&shadow->frames[shadow->depth - 1], regs))
-		shadow->depth--;
+	       is_over(&shadow->frames[shadow->depth - 1], regs)) {
+		const struct jfo_frame *frame = &shadow->frames[--shadow->depth];
 
-	if (called)
-		push(shadow, slot, word_at(slot), false);
-	else if (in_detour(regs->ip) && !shadow->frames[shadow->depth - 1].detour)
-		push(shadow, shadow->last_sp, shadow->last_ip, true);
+		/* At a site that is shared, ftrace jumps by changing where it returns to. */
+		if (frame->kind == JFO_CALL && frame->ip != regs->ip &&
+		    word_at(frame->slot) == regs->ip && !jfo_in_thunk(frame->ip))
+			site = frame->ip - MCOUNT_INSN_SIZE;
+	}
+
+	if (called) {
+		push(shadow, (struct jfo_frame){ JFO_CALL, slot, word_at(slot) });
+	} else if (in_detour(regs->ip) && shadow->frames[shadow->depth - 1].kind != JFO_KPROBE) {
+		unsigned long copy = regs->ip;
+
+		if (CALL(__is_insn_slot_addr)(buffers, regs->ip))
+			copy += template_size;
+		push(shadow, (struct jfo_frame){ JFO_KPROBE, shadow->last_sp, last + 1, copy });
+	} else if (site && starts_bpf_trampoline(regs->ip)) {
+		push(shadow, (struct jfo_frame){ JFO_JUMP, regs->sp, site + 1 });
+	}
+
+	if (!jfo_in_thunk(regs->ip))
+		shadow->from_generated = jfo_is_generated(regs->ip);
 	shadow->last_ip = regs->ip;
 	shadow->last_sp = regs->sp;
 }
 
-/* The kernel's own data is no good in a thunk, nor before a frame pointer is set. */
+/* The kernel's own data is no good before a frame pointer is set. */
 bool jfo_is_callee_ready(const struct jfo_frame *frame, const struct pt_regs *regs)
 {
-	static char name[KSYM_SYMBOL_LEN];
-
-	if (frame->detour || !jfo_is_generated(frame->ip))
+	if (frame->kind != JFO_CALL || !jfo_is_generated(frame->ip))
 		return false;
 	if (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER))
 		return regs->bp == regs->sp && regs->sp + sizeof(long) == frame->slot &&
 		       !memcmp((u8 *)regs->ip - 3, "\x48\x89\xe5", 3);
-	if (regs->sp != frame->slot)
-		return false;
-	sprint_symbol_no_offset(name, regs->ip);
-	return !strstr(name, "_thunk") && !strstarts(name, "srso_");
+	return regs->sp == frame->slot && !is_named_like_a_thunk(regs->ip);
 }

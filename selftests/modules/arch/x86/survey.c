@@ -39,7 +39,7 @@ int jfo_survey(struct jfo_survey *survey)
 
 	for (ip = survey->start; ip < survey->end; ip += insn.length) {
 		int room = min_t(unsigned long, MAX_INSN_SIZE, survey->end - ip);
-		const struct jfo_record *record = jfo_record_for(ip, false);
+		const struct jfo_record *record = jfo_record_for(ip, JFO_GENERATED);
 		bool reached = record && record->steps, leaves;
 		u8 code[MAX_INSN_SIZE];
 

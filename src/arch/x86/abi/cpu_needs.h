@@ -23,15 +23,22 @@ JF_VARIABLE(aggr_pre_handler, const void);
 JF_VARIABLE(optprobe_template_entry, const u8);
 JF_VARIABLE(optprobe_template_end, const u8);
 #endif
+#ifdef JF_OPTIONAL_VARIABLE
+JF_OPTIONAL_VARIABLE(__x86_indirect_thunk_rax, const u8);
+JF_OPTIONAL_VARIABLE(__indirect_thunk_end, const u8);
+JF_OPTIONAL_VARIABLE(__static_call_text_start, const u8);
+#endif
 
 #ifdef JF_SITE
-JF_SITE(UNWIND_START, "__unwind_start"),			/* state, task, regs, frame */
+JF_SITE(IS_TEXT, "__kernel_text_address"),			/* address */
+JF_SITE(UNWIND_START, "__unwind_start", .feature = "start"),	/* state, task, regs, frame */
+JF_SITE(UNWIND_SLOT, "unwind_get_return_address_ptr"),		/* state */
 JF_SITE(UNWIND_STEP, "unwind_next_frame"),			/* state */
 JF_SITE(TRAMPOLINE_FINALIZE, "arch_protect_bpf_trampoline", "set_memory_x"),	/* start */
 JF_SITE(PACK_FREE, "text_poke_set"),				/* start, filler, size */
 JF_SITE(TEXT_POKE, "perf_event_text_poke"),			/* start, old, size, new, size */
 JF_SITE(KPROBE_ARM, "arch_arm_kprobe"),				/* kprobe */
-JF_SITE(KPROBE_REGISTER, "register_kprobe"),			/* kprobe */
-JF_SITE(KPROBES_SWITCH, "write_enabled_file_bool", .optional = true),	/* as a file's write() */
+JF_SITE(KPROBE_HIT, "kprobe_ftrace_handler"),			/* ip, parent, ops, regs */
+JF_SITE(KPROBES_SWITCH, "write_enabled_file_bool", .optional = true),
 JF_SITE(RMMOD, "__x64_sys_delete_module", .optional = true),
 #endif

@@ -1,260 +1,153 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Get control at the entry of unwind_next_frame(): by a kprobe, or by an ftrace_ops.
+ * Get control at the entry of unwind_next_frame(): by a kprobe, or by a gate.
  *
  * The kernel skips a kprobe inside another kprobe's handler, and while kprobes are
- * disarmed.  So hook=auto falls back to the ftrace_ops before either can happen.  Having
- * both at once is slow, so it then disables the kprobe.
+ * disarmed.  hook=auto adds a gate that rescues the skipped calls, and falls back to
+ * hook=ftrace's gate for as long as kprobes are disarmed.
  */
 #include <linux/delay.h>
-#include <linux/wait_bit.h>
 #include <arch/hook.h>
 
 #include "compat/kprobes.h"
+#include "hook/gates.h"
+#include "hook/kprobe.h"
+#include "hook/thunks.h"
 #include "hook/unwinder.h"
 #include "watch/sites.h"
 
-/* A switch patches kernel text, so the fallback stays this long after it was last needed. */
-#define REVIEW_PERIOD	(5 * HZ)
+#define LAST_REVIEW	(60 * HZ)
 
 static enum jf_hook_type type;
 
-static int on_kprobe(struct kprobe *probe, struct pt_regs *regs)
-{
-	struct unwind_state *state = (void *)regs_get_kernel_argument(regs, 0);
-
-	if (jf_needs_lookup(state))
-		jf_unwinder_prepare(state);
-	return 0;
-}
-
-static void on_ftrace(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
-		      struct ftrace_regs *call)
-{
-	struct unwind_state *state = (void *)jf_arg(call, 0);
-
-	if (jf_needs_lookup(state))
-		jf_unwinder_prepare(state);
-}
-
-static struct kprobe kprobe = { .pre_handler = on_kprobe };
-static struct ftrace_ops ftrace_ops = { .func = on_ftrace };
-
-/* Serialises switches with each other, and with the kprobe calls that need the fallback. */
 static DEFINE_MUTEX(switch_lock);
-static struct task_struct *switcher;	/* its holder, whose calls aren't redirected */
-static bool attached, kprobe_on, ftrace_on;
-static atomic_t redirected;		/* tasks that may sleep in our code */
+static bool attached;
+static unsigned long review_delay;
 
 static void review(struct work_struct *work);
 static DECLARE_DELAYED_WORK(review_work, review);
 
-static void lock_switch(void)
+static int use_step_gate(bool on)
 {
-	mutex_lock(&switch_lock);
-	WRITE_ONCE(switcher, current);
+	int err;
+
+	if (!on)
+		WRITE_ONCE(jf_hook_needs_kprobes, true);
+	err = jf_gate_use(JF_GATE_STEP, on);
+	WRITE_ONCE(jf_hook_needs_kprobes, !jf_gate_is_on(JF_GATE_STEP));
+	return err;
 }
 
-static void unlock_switch(void)
+/* The fallback comes as soon as disarming begins, and goes only when arming is done. */
+static int follow_kprobes_switch(void)
 {
-	WRITE_ONCE(switcher, NULL);
+	lockdep_assert_held(&switch_lock);
+	return use_step_gate(jf_kprobes_are_disarmed() || !jf_kprobes_are_all_armed());
+}
+
+/* We see a write to the switch begin, but not end.  So look again, at growing intervals. */
+static void review(struct work_struct *work)
+{
+	unsigned long delay = READ_ONCE(review_delay);
+
+	mutex_lock(&switch_lock);
+	if (attached && !jf_ftrace_is_dead()) {
+		follow_kprobes_switch();
+		if (delay < LAST_REVIEW) {
+			cmpxchg(&review_delay, delay, 2 * delay);
+			queue_delayed_work(JF_WORKQUEUE, &review_work, delay);
+		}
+	}
 	mutex_unlock(&switch_lock);
 }
 
-static int use_ftrace(bool on)
+static void on_kprobes_switch(struct ftrace_regs *call)
 {
-	int err;
-
-	lockdep_assert_held(&switch_lock);
-	if (on == ftrace_on)
-		return 0;
-	err = on ? jf_trace_start(&ftrace_ops, JF_SITE_UNWIND_STEP) : jf_trace_stop(&ftrace_ops);
-	if (!err)
-		WRITE_ONCE(ftrace_on, on);
-	return err;
+	WRITE_ONCE(review_delay, 1);
+	mod_delayed_work(JF_WORKQUEUE, &review_work, 1);
 }
 
-static int use_kprobe(bool on)
+static void on_dump(struct ftrace_regs *call)
 {
-	int err;
+	struct unwind_state *state = (void *)jf_arg(call, 0);
 
-	lockdep_assert_held(&switch_lock);
-	if (on == kprobe_on)
-		return 0;
-	err = on ? enable_kprobe(&kprobe) : disable_kprobe(&kprobe);
-	if (!err)
-		WRITE_ONCE(kprobe_on, on);
-	return err;
-}
-
-/* Is it somebody else's?  An aggregate kprobe at our address may hold ours alone. */
-static bool is_foreign(const struct kprobe *probe)
-{
-	return probe != &kprobe && !(probe->addr == kprobe.addr && list_is_singular(&probe->list));
-}
-
-/* The ftrace_ops is in place before the kprobe goes. */
-static int fall_back(void)
-{
-	return use_ftrace(true) ?: use_kprobe(false);
-}
-
-static int choose_hook(void)
-{
-	if (type == JF_HOOK_KPROBE)
-		return use_kprobe(true);
-	if (type == JF_HOOK_FTRACE)
-		return use_ftrace(true);
-	if (!jf_kprobes_are_disarmed() && !jf_any_kprobe(is_foreign) && !use_kprobe(true))
-		return use_ftrace(false);
-
-	queue_delayed_work(JF_WORKQUEUE, &review_work, REVIEW_PERIOD);
-	return fall_back();
-}
-
-static void review(struct work_struct *work)
-{
-	lock_switch();
-	if (attached && !jf_ftrace_is_dead())
-		choose_hook();
-	unlock_switch();
-}
-
-/*
- * jf_sites_stop() waits for a redirected task only until it sleeps, by RCU Tasks.  So the
- * task counts itself before it can sleep, and jf_unwinder_drain() waits for the count.
- */
-static void enter_redirection(void)
-{
-	atomic_inc(&redirected);
-	lock_switch();
-	if (attached)
-		fall_back();
-}
-
-static void leave_redirection(void)
-{
-	unlock_switch();
-	if (atomic_dec_and_test(&redirected))
-		wake_up_var(&redirected);
-}
-
-static int register_with_fallback(struct kprobe *probe)
-{
-	int err;
-
-	enter_redirection();
-	err = register_kprobe(probe);
-	leave_redirection();
-	return err;
-}
-
-static ssize_t switch_with_fallback(struct file *file, const char __user *text, size_t size,
-				    loff_t *pos)
-{
-	ssize_t ret;
-
-	enter_redirection();
-	ret = jf_kprobes_switch(file, text, size, pos);
-	leave_redirection();
-	return ret;
-}
-
-/*
- * A switch sleeps, and ftrace handlers can't.  So redirect the call to @function, which
- * switches and then makes the call itself.  If a live patch overrides the redirection,
- * review() still falls back, late.
- */
-static void redirect(struct ftrace_regs *call, const void *function)
-{
-	if (READ_ONCE(switcher) == current)
-		return;
-	mod_delayed_work(JF_WORKQUEUE, &review_work, REVIEW_PERIOD);
-	jf_redirect(call, function);
-}
-
-static void on_register_kprobe(struct ftrace_regs *call)
-{
-	redirect(call, register_with_fallback);
-}
-
-static void on_switch_kprobes(struct ftrace_regs *call)
-{
-	redirect(call, switch_with_fallback);
+	if (jf_is_inserted(state) && state->ip)
+		jf_unwinder_dump_inserted(state);
 }
 
 void jf_unwinder_watch(enum jf_hook_type wanted)
 {
 	type = wanted;
-	jf_unwinder_watch_start();
-	if (type == JF_HOOK_AUTO) {
-		jf_sites_watch(JF_SITE_KPROBE_REGISTER, on_register_kprobe);
-		jf_sites_watch(JF_SITE_KPROBES_SWITCH, on_switch_kprobes);
-	}
+	jf_thunks_init();
+	jf_sites_watch(JF_SITE_UNWIND_SLOT, on_dump);
+	if (type == JF_HOOK_AUTO)
+		jf_sites_watch(JF_SITE_KPROBES_SWITCH, on_kprobes_switch);
 }
 
-/*
- * unregister_kprobe() returns no error, but leaves a probe that it can't disarm, as
- * when memory is short.  So disarm it first.  jf_sites_stop() sees to a dead ftrace.
- */
-static void remove_both(void)
+/* Disarming fails when memory is short.  jf_sites_stop() sees to a dead ftrace. */
+static void remove_all(void)
 {
-	while (!jf_ftrace_is_dead() && (use_ftrace(false) || use_kprobe(false)))
+	enum jf_gate gate;
+
+	while (!jf_ftrace_is_dead() && jf_kprobe_stop())
 		msleep(100);
-	if (kprobe.addr && !kprobe_on)
-		unregister_kprobe(&kprobe);
+	for (gate = 0; gate < JF_NR_GATES; gate++)
+		jf_gate_use(gate, false);
+}
+
+static int add_start_gate(void)
+{
+#ifdef CONFIG_UNWINDER_FRAME_POINTER
+	int err = jf_gate_use(JF_GATE_START, true);
+
+	return jf_site_is_taken(JF_SITE_UNWIND_START) ? 0 : err;
+#else
+	return 0;
+#endif
+}
+
+static int add_step_hook(void)
+{
+	int err = type == JF_HOOK_FTRACE ? use_step_gate(true) : jf_kprobe_start();
+
+	if (err || type != JF_HOOK_AUTO)
+		return err;
+	return jf_gate_use(JF_GATE_RESCUE, true) ?: follow_kprobes_switch();
 }
 
 int jf_unwinder_attach(void)
 {
-	int err = 0;
+	int err;
 
-	lock_switch();
-	if (type != JF_HOOK_FTRACE) {
-		kprobe.symbol_name = jf_sites[JF_SITE_UNWIND_STEP].name;
-		kprobe.flags = KPROBE_FLAG_DISABLED;
-		err = register_kprobe(&kprobe);
-		if (err)
-			kprobe.addr = NULL;
-	}
-	err = err ?: choose_hook();
-	if (err) {
-		pr_err("can't hook %s: %pe\n", jf_sites[JF_SITE_UNWIND_STEP].name, ERR_PTR(err));
-		remove_both();
-	}
+	mutex_lock(&switch_lock);
+	err = add_step_hook() ?: jf_gate_use(JF_GATE_TEXT, true) ?: add_start_gate();
+	if (err)
+		remove_all();
 	attached = !err;
-	unlock_switch();
+	mutex_unlock(&switch_lock);
 	return err;
 }
 
 void jf_unwinder_detach(void)
 {
-	lock_switch();
+	mutex_lock(&switch_lock);
 	attached = false;
-	remove_both();
-	unlock_switch();
+	remove_all();
+	mutex_unlock(&switch_lock);
 }
 
 void jf_unwinder_drain(void)
 {
-	wait_var_event(&redirected, !atomic_read(&redirected));
 	cancel_delayed_work_sync(&review_work);
-	/* The last task may have been preempted after it left the count, but still in our code. */
-	if (type == JF_HOOK_AUTO)
-		synchronize_rcu_tasks();
 }
 
-bool jf_unwinder_has_kprobe(void)
+void jf_unwinder_get_status(struct jf_hook_status *status)
 {
-	return READ_ONCE(kprobe_on) && !jf_kprobes_are_disarmed();
-}
-
-bool jf_unwinder_has_ftrace(void)
-{
-	return READ_ONCE(ftrace_on);
-}
-
-unsigned long jf_unwinder_kprobe_skips(void)
-{
-	return READ_ONCE(kprobe.nmissed);
+	/* Whoever has just written to the switch expects to see the result. */
+	flush_delayed_work(&review_work);
+	*status = (struct jf_hook_status){
+		.kprobe = jf_kprobe_is_on(),
+		.ftrace = jf_gate_is_on(JF_GATE_STEP),
+		.kprobe_skips = jf_kprobe_skips(),
+	};
 }

@@ -7,8 +7,9 @@
  * rbp, travels to the next step in state->orig_sp, which the kernel only
  * compares with NULL and uses as a hint for a debugging dump.
  */
+#include "compat/kallsyms.h"
+#include "hook/thunks.h"
 #include "hook/unwinder.h"
-#include "watch/sites.h"
 
 #define HINT_BP		1	/* orig_sp holds rbp */
 #define HINT_AT_ENTRY	2	/* the function may not have made its frame yet */
@@ -54,17 +55,41 @@ static void read_frame(const struct unwind_state *state, struct jitframe_frame *
 
 static void steer(struct unwind_state *state, const struct jf_caller *caller, u32 hint)
 {
-	/* This is a real record, and the kernel checks that it lies above the last. */
-	if (!caller->ip_slot) {
-		state->next_bp = (unsigned long *)caller->bp;
-		return;
-	}
 	state->next_bp = (unsigned long *)(caller->ip_slot - WORD);
 	state->orig_sp = (unsigned long *)caller->bp;
 	jf_leave_hint(state, caller->ip_slot - WORD, HINT_BP | hint);
 	/* The record may overlap the last frame, and we have checked that sp grows. */
 	state->bp = NULL;
 	state->regs = NULL;
+}
+
+static bool insert(struct unwind_state *state, unsigned long ip, const struct jf_caller *caller,
+		   u32 hint)
+{
+	unsigned long *slot = jf_insert_frame(state, ip, caller->sp, hint);
+
+	if (slot) {
+		state->next_bp = slot - 1;
+		state->orig_sp = (unsigned long *)caller->bp;
+		state->bp = NULL;
+	}
+	return slot;
+}
+
+static u32 read_hint(struct unwind_state *state)
+{
+	unsigned long sp;
+	u32 hint;
+
+	if (jf_is_inserted(state)) {
+		hint = HINT_BP | jf_leave_inserted(state, &sp);
+		state->bp = (unsigned long *)sp - 2;
+	} else {
+		hint = jf_take_hint(state, (unsigned long)state->bp);
+	}
+	if (hint & HINT_BP)
+		state->next_bp = state->orig_sp;
+	return hint;
 }
 
 /* Is @ip a function's first byte, or just after its tracing site? */
@@ -80,73 +105,119 @@ static bool is_at_entry(struct unwind_state *state, unsigned long ip)
 	return kind == JF_FIRST_BYTE;
 }
 
-static void step_from_entry(struct unwind_state *state, const struct jitframe_frame *frame)
+/* @frame's return address is at its sp. */
+static bool step_without_frame(struct unwind_state *state, const struct jitframe_frame *frame,
+			       u32 hint)
 {
-	const struct jf_rule rule = { .row = { .base = JITFRAME_SP, .cfa = WORD } };
 	struct jf_caller caller;
 
-	if (jf_hook_apply_rule(state, &rule, frame, &caller))
-		state->error = true;
-	else
-		steer(state, &caller, 0);
+	if (!frame->bp || leads_back(state, frame->sp) ||
+	    jf_hook_apply_rule(state, &JF_RETURN_RULE, frame, &caller))
+		return false;
+	steer(state, &caller, hint);
+	return true;
 }
 
 /* Would the stock kernel make this very step, and trust it? */
 static bool is_stock_step(const struct jf_rule *rule)
 {
 	return (rule->flags & JITFRAME_LISTED) && rule->row.base == JITFRAME_BP &&
-	       rule->row.cfa == 2 * WORD;
+	       rule->row.cfa == (rule->resume ? WORD : 2 * WORD);
 }
 
-static enum jf_stat step(struct unwind_state *state, const struct jitframe_frame *frame)
+static bool makes_sense(const struct unwind_state *state, const struct jf_rule *rule,
+			const struct jitframe_frame *frame, const struct jf_caller *caller)
+{
+	return caller->bp && !leads_back(state, frame->sp) &&
+	       !(rule->row.base == JITFRAME_SP && !state->regs && !state->next_bp &&
+		 is_ftrace_record(state));
+}
+
+/* An inserted frame doesn't move sp, so two in a row might never end. */
+static enum jf_stat step(struct unwind_state *state, const struct jitframe_frame *frame,
+			 bool may_insert)
 {
 	struct jf_rule rule = { .flags = JITFRAME_LISTED };
 	struct jf_caller caller;
 	enum jf_stat outcome;
+	u32 hint;
 
 	outcome = jf_hook_find_rule(frame->ip, frame->exact, &rule) ?:
 		  jf_hook_apply_rule(state, &rule, frame, &caller);
-	if (!outcome && (!caller.bp || leads_back(state, frame->sp) ||
-			 (rule.row.base == JITFRAME_SP && !state->regs && !state->next_bp &&
-			  is_ftrace_record(state))))
+	if (!outcome && (!makes_sense(state, &rule, frame, &caller) || (rule.resume && !may_insert)))
 		outcome = JF_MISS_BAD_STACK;
+
+	hint = rule.flags & JITFRAME_AT_ENTRY ? HINT_AT_ENTRY : 0;
+	if (!outcome && rule.resume && (hint || !caller.ip_slot)) {
+		if (!insert(state, rule.resume + 1, &caller, hint))
+			outcome = JF_MISS_BAD_STACK;
+	} else if (!outcome) {
+		steer(state, &caller, hint);
+	}
 	if (outcome) {
-		/* The stock kernel stops at such code, and only our on_is_text() let it in. */
-		if (!(rule.flags & JITFRAME_LISTED))
-			state->error = true;
+		/* The stock kernel stops at such code, and only jf_text_argument() let it in. */
+		state->error |= !(rule.flags & JITFRAME_LISTED);
 		return outcome;
 	}
 
 	/* A probed function may have no frame yet, as after any interrupt. */
-	if (rule.resume) {
+	if (rule.resume && !hint) {
 		state->error = true;
 		jf_count(JF_HIT_UNRELIABLE);
 	}
 	if (READ_ONCE(jf_cautious) && !is_stock_step(&rule))
 		state->error = true;
-	steer(state, &caller, rule.flags & JITFRAME_AT_ENTRY ? HINT_AT_ENTRY : 0);
 	return JF_HIT;
+}
+
+/* The kernel trusts no walk through registers, so nothing here can make one reliable. */
+static bool step_from_thunk(struct unwind_state *state, struct jitframe_frame *frame)
+{
+	switch (jf_follow_thunk(frame)) {
+	case JF_THUNK_RETURNS:
+		return step_without_frame(state, frame, HINT_AT_ENTRY);
+	case JF_THUNK_JUMPS:
+		if (jf_is_registered(frame->ip))
+			return !step(state, frame, true);
+		return jf_starts_symbol(frame->ip) && step_without_frame(state, frame, 0);
+	default:
+		return false;
+	}
 }
 
 void jf_unwinder_prepare(struct unwind_state *state)
 {
 	enum jf_stat outcome = JF_MISS_NO_REGION;
 	struct jitframe_frame frame;
+	bool inserted;
 	u32 hint;
 
 	if (unwind_done(state) || (state->regs ? user_mode(state->regs) : !state->bp))
 		return;
-	hint = jf_take_hint(state, (unsigned long)state->bp);
-	if (hint & HINT_BP)
-		state->next_bp = state->orig_sp;
+	hint = read_hint(state);
+	inserted = hint & JF_HINT_INSERTED;
+	if (unwind_done(state))
+		return;
 
 	read_frame(state, &frame);
-	if (jf_needs_lookup(state)) {
-		outcome = step(state, &frame);
+	if (jf_may_be_in_region(frame.ip)) {
+		outcome = step(state, &frame, !inserted);
 		jf_count(outcome);
 	}
-	if (outcome == JF_MISS_NO_REGION && (hint & HINT_AT_ENTRY) && is_at_entry(state, frame.ip))
-		step_from_entry(state, &frame);
+	if (outcome != JF_MISS_NO_REGION)
+		return;
+
+	if ((hint & HINT_AT_ENTRY) && (inserted || is_at_entry(state, frame.ip)))
+		state->error |= !step_without_frame(state, &frame, 0);
+	else if (frame.regs && jf_in_thunk(frame.ip) && jf_hook_is_live() &&
+		 step_from_thunk(state, &frame))
+		jf_count(JF_HIT_THUNK);
+}
+
+void jf_unwinder_dump_inserted(struct unwind_state *state)
+{
+	jf_unwinder_prepare(state);
+	unwind_next_frame(state);
 }
 
 /* Begin as if the walk had come to @regs in mid-stack. */
@@ -164,23 +235,20 @@ static void start_from_regs(struct unwind_state *state, struct task_struct *task
 
 	do {
 		jf_unwinder_prepare(state);
-	} while (unwind_next_frame(state) &&
+	} while (unwind_next_frame(state) && !jf_is_inserted(state) &&
 		 (!on_stack(&state->stack_info, first_frame, WORD) ||
 		  (state->bp && state->bp + 1 < first_frame)));
 }
 
 /* __unwind_start() makes the first step from registers by itself. */
-static void on_unwind_start(struct ftrace_regs *call)
+const void *jf_start_replacement(struct unwind_state *state, struct task_struct *task,
+				 const struct pt_regs *regs)
 {
-	const struct pt_regs *regs = (void *)jf_arg(call, 2);
 	struct jf_rule rule;
 
-	if (regs && !jf_in_vmlinux(regs->ip) && !user_mode((struct pt_regs *)regs) &&
-	    jf_hook_find_rule(regs->ip, true, &rule) == JF_HIT)
-		jf_redirect(call, start_from_regs);
-}
-
-void jf_unwinder_watch_start(void)
-{
-	jf_sites_watch(JF_SITE_UNWIND_START, on_unwind_start);
+	if (!regs || user_mode((struct pt_regs *)regs))
+		return NULL;
+	if (jf_may_be_in_region(regs->ip) && jf_hook_find_rule(regs->ip, true, &rule) == JF_HIT)
+		return start_from_regs;
+	return jf_in_thunk(regs->ip) && jf_hook_is_live() ? start_from_regs : NULL;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What attach.c needs of the file for each unwinder, and what those files share. */
+/* What the hooks need of the file for each unwinder, and what those files share. */
 #ifndef _JF_ARCH_X86_HOOK_UNWINDER_H
 #define _JF_ARCH_X86_HOOK_UNWINDER_H
 
@@ -10,11 +10,19 @@
 #include "registry/registry.h"
 #include "registry/step.h"
 
-/* Call jf_sites_watch() for __unwind_start(), if the unwinder needs that. */
-void jf_unwinder_watch_start(void);
-
 /* Called at entry to unwind_next_frame().  A second call changes nothing. */
 void jf_unwinder_prepare(struct unwind_state *state);
+
+/*
+ * An oops dump reads the stack word by word, and makes a step only when it comes to
+ * unwind_get_return_address_ptr().  @state is at an inserted frame, where it never
+ * would: move to a frame that has such a word.
+ */
+void jf_unwinder_dump_inserted(struct unwind_state *state);
+
+/* With frame pointers: the function that must run in place of __unwind_start(), or NULL. */
+const void *jf_start_replacement(struct unwind_state *state, struct task_struct *task,
+				 const struct pt_regs *regs);
 
 /*
  * Some steps leave a hint for the next step, in the unused upper half of stack_mask.  It
@@ -37,15 +45,76 @@ static inline u32 jf_take_hint(struct unwind_state *state, unsigned long addr)
 	return (hint & ~JF_HINT_FLAGS) == (u32)addr ? hint & JF_HINT_FLAGS : 0;
 }
 
-/* Is there a hint, or might ip be in a region?  This is all that compiled code costs. */
+static __always_inline bool jf_may_be_in_region(unsigned long ip)
+{
+	return unlikely(!jf_in_vmlinux(ip)) && jf_registry_may_hold(ip);
+}
+
+/* Is there a hint, or might ip be in a region or in a thunk?  gates_64.S has a copy. */
 static __always_inline bool jf_needs_lookup(const struct unwind_state *state)
 {
-	unsigned long ip = state->ip;
-
-	return unlikely(state->stack_mask >> JF_HINT_SHIFT) ||
-	       (unlikely(!jf_in_vmlinux(ip)) &&
-		(jf_registry_may_hold(ip) || jf_registry_may_hold(ip - 1)));
+	return unlikely(state->stack_mask >> JF_HINT_SHIFT || state->regs) ||
+	       jf_may_be_in_region(state->ip);
 }
+
+/*
+ * An inserted frame names the function that a detour left, to which no return address
+ * leads.  We can't skip the kernel's step, for an fexit program would undo that.  So we
+ * give it a stack of two words to read the address from: the end of stack_info itself.
+ *
+ * The hint holds the low half of the real stack pointer, and the stack's type the high
+ * half.  If the next step is made without us, it leaves the two words, and fails.
+ */
+#define JF_HINT_INSERTED	4
+
+/* Prepare to report @ip with @sp.  Returns the word from which the kernel is to read it. */
+static inline unsigned long *jf_insert_frame(struct unwind_state *state, unsigned long ip,
+					     unsigned long sp, u32 hint)
+{
+	struct stack_info *info = &state->stack_info, next;
+
+	/* As the kernel does, visit no stack twice. */
+	if (!on_stack(info, (void *)sp, sizeof(long)) &&
+	    jf_get_stack_info(sp, state->task, &next, &state->stack_mask))
+		return NULL;
+
+	static_assert(offsetof(struct stack_info, next_sp) == offsetofend(struct stack_info, end));
+	*info = (struct stack_info){
+		.type = upper_32_bits(sp),
+		.begin = (unsigned long *)&info->end,
+		.end = (unsigned long *)(&info->next_sp + 1),
+		.next_sp = (unsigned long *)ip,
+	};
+	jf_leave_hint(state, sp, JF_HINT_INSERTED | hint);
+	state->ip = 0;
+	state->regs = NULL;
+	return (unsigned long *)&info->next_sp;
+}
+
+/* Until the kernel has made the step, ip is 0. */
+static inline bool jf_is_inserted(const struct unwind_state *state)
+{
+	return !unwind_done((struct unwind_state *)state) &&
+	       (const void *)state->stack_info.begin == &state->stack_info.end;
+}
+
+/* Go back to the real stack.  Returns the hint, and the inserted frame's stack pointer. */
+static inline u32 jf_leave_inserted(struct unwind_state *state, unsigned long *sp)
+{
+	u32 hint = state->stack_mask >> JF_HINT_SHIFT;
+
+	*sp = (unsigned long)state->stack_info.type << 32 | (hint & ~JF_HINT_FLAGS);
+	state->stack_mask = (u32)state->stack_mask;
+	if (jf_get_stack_info(*sp, state->task, &state->stack_info, NULL))
+		state->error = true;
+	return hint & JF_HINT_FLAGS;
+}
+
+/* A return thunk is going to the address at sp, and a retpoline may have put a target there. */
+#define JF_RETURN_RULE ((const struct jf_rule){				\
+	.row = { .base = JITFRAME_SP, .cfa = sizeof(long) },		\
+	.flags = JITFRAME_LISTED | JITFRAME_AT_ENTRY,			\
+})
 
 /* Apply @rule on the stack that holds @frame, which the walk may not have entered yet. */
 static inline enum jf_stat jf_hook_apply_rule(struct unwind_state *state,

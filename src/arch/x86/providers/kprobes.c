@@ -7,6 +7,7 @@
  */
 #include <linux/kallsyms.h>
 #include <asm/text-patching.h>
+#include <arch/api.h>
 #include <arch/providers.h>
 
 #include "abi/names.h"
@@ -24,22 +25,6 @@ struct workspace {
 	char name[sizeof(PREFIX) + KSYM_SYMBOL_LEN];
 };
 
-/* Analyse @size bytes of @code as a function, then take the return address away. */
-static int derive_detour(struct jitframe_row *rows, const u8 *code, u32 size, gfp_t gfp)
-{
-	int i, nr = jitframe_derive(code, size, JITFRAME_CODE_PLAIN, rows, MAX_ROWS - 1, gfp);
-
-	for (i = 0; i < nr; i++) {
-		if (!rows[i].base)
-			continue;
-		rows[i].cfa -= sizeof(long);
-		if (rows[i].bp)
-			rows[i].bp += sizeof(long);
-		rows[i].flags |= JITFRAME_ROW_DETOUR;
-	}
-	return nr;
-}
-
 /* @template is a buffer's code before the copy.  At a birth it isn't yet at @desc's start. */
 static void add(struct jitframe_desc *desc, const u8 *template, u32 template_size,
 		enum jf_context context)
@@ -52,12 +37,14 @@ static void add(struct jitframe_desc *desc, const u8 *template, u32 template_siz
 		return;
 	work = jf_alloc(sizeof(*work), gfp);
 	if (work && template_size)
-		nr = derive_detour(work->rows, template, template_size, gfp);
+		nr = jitframe_derive(template, template_size, JITFRAME_CODE_PLAIN, work->rows,
+				     MAX_ROWS - 1, gfp);
 	if (!work || nr < 0) {
 		jf_rescan_later();
 		goto out;
 	}
 
+	jf_make_detour(work->rows, nr);
 	work->rows[nr++] = (struct jitframe_row){
 		.offset = template_size,
 		.base = JITFRAME_SP,

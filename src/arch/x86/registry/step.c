@@ -109,7 +109,7 @@ enum jf_return jf_classify_return(unsigned long ip)
 		       starts_region(branch_target(callee, JMP32_INSN_OPCODE)) ||
 		       starts_region(branch_target(callee + ENDBR_INSN_SIZE, JMP32_INSN_OPCODE))))
 		return JF_AFTER_CALL;
-	if (!jf_symbol_offset(ip, &offset) || offset)
+	if (!jf_starts_symbol(ip))
 		return JF_AFTER_CALL;
 
 	/* Where sites jump, it may also be the end of a function whose last call can't return. */

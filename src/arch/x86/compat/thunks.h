@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _JF_ARCH_X86_COMPAT_THUNKS_H
+#define _JF_ARCH_X86_COMPAT_THUNKS_H
+
+#include "compat/imports.h"
+
+/* Where vmlinux's retpolines and return thunks start.  Returns their size, which may be 0. */
+static inline unsigned long jf_thunk_section(unsigned long *start)
+{
+	/* Kernels that don't mark the end have the static calls' trampolines next. */
+	const u8 *end = jf_kernel.__indirect_thunk_end ?: jf_kernel.__static_call_text_start;
+	const u8 *first = jf_kernel.__x86_indirect_thunk_rax;
+
+	*start = (unsigned long)first;
+	return first && end > first && end - first <= 2 * PAGE_SIZE ? end - first : 0;
+}
+
+#endif /* _JF_ARCH_X86_COMPAT_THUNKS_H */

@@ -1,0 +1,131 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The gates: our own trampolines, for the functions that every stack trace passes.
+ * While we are a site's only user, ftrace makes it call the gate directly.
+ *
+ * Most calls are none of our business, and return after a few instructions that touch
+ * only r11 and the flags, which are free at a function's entry.  gates.c defines the
+ * jf_asm_* constants, and does the same work when a site is shared.
+ */
+#include <linux/linkage.h>
+#include <linux/objtool.h>
+#include <asm/frame.h>
+#include <asm/nospec-branch.h>
+#include <asm/page_types.h>
+
+/* With call-depth tracking, a function that ftrace calls must account for that call itself. */
+.macro GATE name
+SYM_FUNC_START(\name\()_counted)
+	ANNOTATE_NOENDBR
+#ifdef X86_FEATURE_CALL_DEPTH
+	CALL_DEPTH_ACCOUNT
+#endif
+SYM_INNER_LABEL(\name, SYM_L_GLOBAL)
+	ANNOTATE_NOENDBR
+.endm
+
+.macro END_GATE name
+SYM_FUNC_END(\name\()_counted)
+.endm
+
+/* As jf_registry_may_hold(). */
+.macro JUMP_IF_NEAR_REGION address, label
+	mov	\address, %r11
+	shr	$PAGE_SHIFT, %r11
+	and	$jf_asm_page_mask, %r11
+	cmpl	$0, jf_registry_page_counts(, %r11, 4)
+	jne	\label
+.endm
+
+.macro CALL_KEEPING_FOUR_ARGUMENTS function
+	FRAME_BEGIN
+	.irp	reg, rdi, rsi, rdx, rcx
+	push	%\reg
+	.endr
+	call	\function
+	.irp	reg, rcx, rdx, rsi, rdi
+	pop	%\reg
+	.endr
+	FRAME_END
+.endm
+
+	.text
+
+/* At unwind_next_frame(state).  The tests are those of jf_needs_lookup(). */
+GATE jf_step_gate
+	/* It stays small only if ip is in vmlinux, and there is no hint and no pt_regs. */
+	mov	$__START_KERNEL_map, %r11
+	xor	jf_asm_state_ip(%rdi), %r11
+	or	jf_asm_state_mask(%rdi), %r11
+	or	jf_asm_state_regs(%rdi), %r11
+	cmp	$KERNEL_IMAGE_SIZE, %r11
+	jae	1f
+	RET
+1:	JUMP_IF_NEAR_REGION jf_asm_state_ip(%rdi), 2f
+	mov	jf_asm_state_mask + 4(%rdi), %r11d
+	or	jf_asm_state_regs(%rdi), %r11
+	jnz	2f
+	RET
+2:	FRAME_BEGIN
+	push	%rdi
+	call	jf_unwinder_prepare
+	pop	%rdi
+	FRAME_END
+	RET
+END_GATE jf_step_gate
+
+/* At kprobe_ftrace_handler(ip, parent_ip, ops, regs). */
+GATE jf_rescue_gate
+	mov	jf_running_kprobe(%rip), %r11
+	cmpq	$0, %gs:(%r11)
+	jne	1f
+	RET
+1:	CALL_KEEPING_FOUR_ARGUMENTS jf_kprobe_rescue
+	RET
+END_GATE jf_rescue_gate
+
+/* A gate returns to the label.  An unwinder looks up the byte before that, which is the nop. */
+SYM_FUNC_START_LOCAL(jf_not_text)
+	ANNOTATE_NOENDBR
+	nop
+.Lnot_text:
+	ANNOTATE_NOENDBR
+	xor	%eax, %eax
+	RET
+SYM_FUNC_END(jf_not_text)
+
+/* At __kernel_text_address(addr). */
+GATE jf_text_gate
+	lea	-(__START_KERNEL_map + KERNEL_IMAGE_SIZE)(%rdi), %r11
+	cmp	$-KERNEL_IMAGE_SIZE, %r11
+	jb	1f
+	RET
+1:	test	%rdi, %rdi
+	jns	3f
+	JUMP_IF_NEAR_REGION %rdi, 2f
+	cmpb	$0, jf_has_its_thunks(%rip)
+	jne	2f
+	RET
+2:	FRAME_BEGIN
+	call	jf_text_argument
+	mov	%rax, %rdi
+	FRAME_END
+	RET
+	/* Most traces end at a user address, and the kernel would search all its lists for it. */
+3:	movq	$.Lnot_text, (%rsp)
+	RET
+END_GATE jf_text_gate
+
+#ifdef CONFIG_UNWINDER_FRAME_POINTER
+/* At __unwind_start(state, task, regs, first_frame). */
+GATE jf_start_gate
+	test	%rdx, %rdx
+	jnz	1f
+	RET
+1:	CALL_KEEPING_FOUR_ARGUMENTS jf_start_replacement
+	test	%rax, %rax
+	jz	2f
+	mov	%rax, (%rsp)
+2:	RET
+END_GATE jf_start_gate
+#endif

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _JF_ARCH_X86_HOOK_KPROBE_H
+#define _JF_ARCH_X86_HOOK_KPROBE_H
+
+#include <linux/ftrace.h>
+
+extern unsigned long jf_running_kprobe;
+
+int jf_kprobe_start(void);
+int jf_kprobe_stop(void);
+bool jf_kprobe_is_on(void);
+unsigned long jf_kprobe_skips(void);
+void jf_kprobe_rescue(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+		      struct ftrace_regs *call);
+
+#endif /* _JF_ARCH_X86_HOOK_KPROBE_H */

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Retpolines, ITS thunks and return thunks.  Most have no unwind data, because they serve
+ * calls and jumps alike.  But where one is going, and with what stack pointer, follows
+ * from its remaining instructions and the interrupted registers.  So read it to its end.
+ */
+#include <linux/uaccess.h>
+#include <asm/cpufeature.h>
+#include <asm/text-patching.h>
+
+#include "compat/thunks.h"
+#include "hook/thunks.h"
+#include "layout/memo.h"
+
+/* The longest is call_depth_return_thunk, which makes 16 calls. */
+#define MAX_STEPS	32
+#define WORD		sizeof(long)
+#define REX_B		0x41
+#define JNE_8		0x75
+
+bool jf_has_its_thunks __ro_after_init;
+static unsigned long start __ro_after_init, size __ro_after_init;
+
+void jf_thunks_init(void)
+{
+	size = jf_thunk_section(&start);
+#ifdef X86_FEATURE_INDIRECT_THUNK_ITS
+	jf_has_its_thunks = boot_cpu_has(X86_FEATURE_INDIRECT_THUNK_ITS);
+#endif
+}
+
+/* The register that "jmp *reg" at @code names, or else JF_NO_REG. */
+static unsigned int jump_register(const u8 *code)
+{
+	bool high = *code == REX_B;
+
+	code += high;
+	return code[0] == 0xff && (code[1] & ~7) == 0xe0 ? high * 8 + (code[1] & 7) : JF_NO_REG;
+}
+
+/* Read up to @room bytes, but not into the next page, which may not be there. */
+static u32 read_code(u8 *code, unsigned long ip, u32 room)
+{
+	room = min_t(u32, room, PAGE_SIZE - offset_in_page(ip));
+	return copy_from_kernel_nofault(code, (void *)ip, room) ? 0 : room;
+}
+
+/*
+ * The kernel makes these in pages of their own, and keeps no list.  Each is a jump through
+ * a register and an int3.  In FineIBT's paranoid mode, a branch to a trap comes first.
+ */
+bool jf_is_its_thunk(unsigned long addr)
+{
+	u8 code[6] = {}, *jump = code;
+
+	if (!jf_has_its_thunks || addr < MODULES_VADDR || addr >= MODULES_END ||
+	    !read_code(code, addr, sizeof(code)))
+		return false;
+	if (code[0] == JNE_8 && (s8)code[1] == -3)
+		jump += 2;
+	return jump_register(jump) != JF_NO_REG && jump[2 + (*jump == REX_B)] == INT3_INSN_OPCODE;
+}
+
+bool jf_in_thunk(unsigned long ip)
+{
+	return ip - start < size || jf_is_its_thunk(ip);
+}
+
+static enum jf_thunk jump(struct jitframe_frame *frame, unsigned int reg, unsigned long sp)
+{
+	const struct pt_regs *regs = frame->regs;
+	const unsigned long *const values[] = {
+		&regs->ax, &regs->cx, &regs->dx, &regs->bx, NULL, &regs->bp, &regs->si, &regs->di,
+		&regs->r8, &regs->r9, &regs->r10, &regs->r11,
+		&regs->r12, &regs->r13, &regs->r14, &regs->r15,
+	};
+
+	if (reg == JF_NO_REG || !values[reg])
+		return JF_NO_THUNK;
+	frame->ip = READ_ONCE_NOCHECK(*values[reg]);
+	frame->sp = sp;
+	return JF_THUNK_JUMPS;
+}
+
+/* @frame is in a thunk, and has registers.  It is unchanged if the result is JF_NO_THUNK. */
+enum jf_thunk jf_follow_thunk(struct jitframe_frame *frame)
+{
+	unsigned long ip = frame->ip, sp = frame->sp, stored_at = 0;
+	unsigned int steps, stored = JF_NO_REG;
+	u8 code[MAX_INSN_SIZE];
+	struct jf_op op;
+
+	for (steps = 0; steps < MAX_STEPS; steps++) {
+		u32 room = read_code(code, ip, sizeof(code));
+
+		if (!room)
+			break;
+		jf_memo_decode(&jf_memo, code, room, &op);
+		ip += op.length;
+
+		if (op.flow == JF_LEAVES) {
+			if (*code != RET_INSN_OPCODE)
+				return jump(frame, jump_register(code), sp);
+			if (sp == stored_at)
+				return jump(frame, stored, sp + WORD);
+			if (sp < frame->sp)
+				break;
+			frame->sp = sp;
+			return JF_THUNK_RETURNS;
+		} else if (op.flow == JF_JUMP || op.flow == JF_CALL) {
+			ip += op.value;
+			sp -= op.flow == JF_CALL ? WORD : 0;
+		} else if (op.effect == JF_STORE && op.dst == JF_SP && !op.value) {
+			stored = op.src;
+			stored_at = sp;
+		} else if (op.effect == JF_MOVE && op.dst == JF_SP && op.src == JF_SP) {
+			sp += op.value;
+		} else if (op.effect || (op.flow && op.flow != JF_BRANCH)) {
+			/* A thunk's branch only leads to a trap, or the long way to the same end. */
+			break;
+		}
+	}
+	return JF_NO_THUNK;
+}
