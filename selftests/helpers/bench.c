@@ -7,6 +7,7 @@
  */
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -92,16 +93,44 @@ static void keep_programs(unsigned int count)
 	sleep(1);
 }
 
-static double plain_trace(void)
-{
-	struct jfb_call call = ask(JFB_TRACE, (struct jfb_call){ .count = 1000 });
-
-	must(call.frames >= 7 && call.frames <= 10);
-	return (double)call.time / call.count;
-}
-
 static struct programs tracer;
 static int sockets[2];
+
+#define KTHREADD	2
+
+static const struct trace {
+	const char *name;
+	enum jfb_place place;
+	unsigned int least_frames;
+	double gate_limit, kprobe_limit;
+	bool of_kthread;
+} *trace, traces[] = {
+	{ "in a system call", JFB_IN_SYSCALL, 9, 1.00, 1.45 },
+	{ "in a kernel thread", JFB_IN_THREAD, 5, 1.05, 1.45 },
+	{ "of a sleeping task", JFB_OF_TASK, 3, 1.05, 1.45 },
+	{ "of a sleeping kernel thread", JFB_OF_TASK, 2, 1.05, 1.45, true },
+	{ "through a module", JFB_IN_MODULE, 11, 1.05, 1.45 },
+	{ "in an interrupt", JFB_IN_INTERRUPT, 10, 1.05, 1.45 },
+	{ "in a kprobe's handler", JFB_IN_KPROBE, 10 },
+};
+
+static pid_t sleeper;
+
+static double plain_trace(void)
+{
+	struct jfb_call call = {
+		.count = 1000,
+		.place = trace->place,
+		.pid = trace->of_kthread ? KTHREADD : sleeper,
+	};
+	char byte = 0;
+
+	ask(JFB_TRACE, call);
+	must(write(sockets[0], &byte, 1) == 1 && read(sockets[1], &byte, 1) == 1);
+	call = ask(JFB_COLLECT, call);
+	must(call.frames >= trace->least_frames);
+	return (double)call.time / call.count;
+}
 
 static double bpf_trace(void)
 {
@@ -115,20 +144,35 @@ static double bpf_trace(void)
 	return result.runs;
 }
 
+/* With frame pointers a step is so short that no kprobe can meet the target for ORC. */
 static void bench_traces(void)
 {
-	compare("Trace of compiled code, `hook=ftrace`", plain_trace, "hook=ftrace", 1.15);
-	compare("The same, default hook", plain_trace, "", 1.55);
+	char work[96];
+
+	must(!socketpair(AF_UNIX, SOCK_DGRAM, 0, sockets));
+	sleeper = fork();
+	while (!sleeper)
+		sleep(3600);
+	settle();
+	for (trace = traces; trace < traces + ARRAY_SIZE(traces); trace++) {
+		snprintf(work, sizeof(work), "Trace %s, `hook=ftrace`", trace->name);
+		compare(work, plain_trace, "hook=ftrace", trace->gate_limit);
+		compare("The same, default hook", plain_trace, "",
+			has_frame_pointers() ? 0 : trace->kprobe_limit);
+	}
+	must(!kill(sleeper, SIGKILL) && wait(NULL) == sleeper);
+
+	trace = traces;
 	tracer = attach_program("tracing", "on_kprobe", PROBED, 0);
-	compare("The same, beside another kprobe", plain_trace, "", 1.55);
+	compare("Trace in a system call, default hook, beside another kprobe", plain_trace, "",
+		has_frame_pointers() ? 0 : trace->kprobe_limit);
 	close_programs(&tracer);
 
 	/* The target is set against a kernel that knows BPF frames. */
 	keep_programs(FEW);
-	must(!socketpair(AF_UNIX, SOCK_DGRAM, 0, sockets));
 	tracer = attach_program("bench", "traces", "__alloc_skb", 0);
 	compare("Trace through BPF, 1,000 programs, `hook=ftrace`", bpf_trace, "hook=ftrace",
-		symbol_address("bpf_has_frame_pointer") ? 1.10 : 0);
+		symbol_address("bpf_has_frame_pointer") ? 1.00 : 0);
 	close_programs(&tracer);
 	keep_programs(0);
 }
@@ -219,7 +263,7 @@ static double cycles_elapsed(void)
 	return total * 1e9 / i;
 }
 
-/* With the default hook, the first kprobe after a pause causes a switch to the fallback. */
+/* Whatever the module might put off, or undo when it is idle, falls into this one. */
 static double first_cycle(void)
 {
 	double start;
@@ -243,7 +287,7 @@ static void compare_cycles(const char *what, const char *program, void (*cycle)(
 	compare(work, cycles_busy, "", 1.10);
 	compare("The same, with its waits", cycles_elapsed, "", 1.10);
 	if (cycle == cycle_kprobe)
-		compare("The same, with the switch to the fallback and back", first_cycle, "", 0);
+		compare("The same, as the first after a pause", first_cycle, "", 1.10);
 	close_programs(&tracer);
 }
 

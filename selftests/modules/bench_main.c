@@ -4,15 +4,12 @@
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 #include <linux/slab.h>
-#include <linux/stacktrace.h>
 #include <linux/tracepoint.h>
 #include <linux/uaccess.h>
 #include <jitframe/jitframe.h>
 
-#include "bench_uapi.h"
+#include "bench_traces.h"
 #include "lookup.h"
-
-#define NESTING	3
 
 DEFINE_LOOKUP();
 
@@ -63,23 +60,6 @@ static u64 busy_time(void)
 	return busy;
 }
 
-static noinline void trace(struct jfb_call *call, unsigned int nesting)
-{
-	unsigned long entries[32];
-	u64 start;
-	u32 i;
-
-	if (nesting) {
-		trace(call, nesting - 1);
-		barrier();
-		return;
-	}
-	start = ktime_get_ns();
-	for (i = 0; i < call->count; i++)
-		call->frames = stack_trace_save(entries, ARRAY_SIZE(entries), 0);
-	call->time = ktime_get_ns() - start;
-}
-
 /* We don't link to jitframe, which must come and go under us. */
 static int look_up(struct jfb_call *call)
 {
@@ -110,7 +90,9 @@ static long bench_ioctl(struct file *file, unsigned int command, unsigned long a
 	if (command == JFB_BUSY)
 		call.time = busy_time();
 	else if (command == JFB_TRACE)
-		trace(&call, NESTING);
+		err = jfb_start_traces(&call);
+	else if (command == JFB_COLLECT)
+		jfb_collect_traces(&call);
 	else
 		err = command == JFB_LOOK_UP ? look_up(&call) : -ENOTTY;
 	return copy_to_user((void __user *)arg, &call, sizeof(call)) ? -EFAULT : err;
@@ -156,6 +138,7 @@ static int __init bench_init(void)
 static void __exit bench_exit(void)
 {
 	misc_deregister(&device);
+	jfb_collect_traces(&(struct jfb_call){});
 	remove_probes(probes + ARRAY_SIZE(probes));
 }
 

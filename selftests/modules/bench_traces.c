@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Time stack traces, in each of the places of bench_uapi.h. */
+#include <linux/irq_work.h>
+#include <linux/module.h>
+#include <linux/sched/task.h>
+#include <linux/stacktrace.h>
+#include <linux/tracepoint.h>
+
+#include "bench_traces.h"
+#include "lookup.h"
+
+#define MAX_TRACE	32
+#define MODULE_FRAMES	8
+
+static struct jfb_call job;
+static struct task_struct *writer;
+static struct tracepoint *point;
+static struct kprobe probe;
+
+static __always_inline void take_traces(struct task_struct *sleeper)
+{
+	unsigned long entries[MAX_TRACE];
+	u64 start = ktime_get_ns();
+	u32 i;
+
+	for (i = 0; i < job.count; i++)
+		job.frames = sleeper ? stack_trace_save_tsk(sleeper, entries, MAX_TRACE, 0) :
+				       stack_trace_save(entries, MAX_TRACE, 0);
+	WRITE_ONCE(job.time, ktime_get_ns() - start);
+}
+
+static void in_syscall(void *unused)
+{
+	if (current == writer && !job.time)
+		take_traces(NULL);
+}
+
+static int in_kprobe(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	if (current == writer && !job.time)
+		take_traces(NULL);
+	return 0;
+}
+
+static void in_thread(struct work_struct *work)
+{
+	take_traces(NULL);
+}
+
+static void in_interrupt_work(struct irq_work *work)
+{
+	take_traces(NULL);
+}
+
+static noinline void in_module(unsigned int frames)
+{
+	if (frames > 1)
+		in_module(frames - 1);
+	else
+		take_traces(NULL);
+	barrier();
+}
+
+static int of_task(pid_t nr)
+{
+	struct pid *pid = find_get_pid(nr);
+	struct task_struct *task = get_pid_task(pid, PIDTYPE_PID);
+
+	put_pid(pid);
+	if (!task)
+		return -ESRCH;
+	take_traces(task);
+	put_task_struct(task);
+	return 0;
+}
+
+static DECLARE_WORK(thread_work, in_thread);
+static struct irq_work interrupt_work = IRQ_WORK_INIT_HARD(in_interrupt_work);
+
+int jfb_start_traces(const struct jfb_call *call)
+{
+	int err;
+
+	job = *call;
+	job.time = 0;
+	switch (job.place) {
+	case JFB_IN_SYSCALL:
+		point = lookup("__tracepoint_kmem_cache_alloc");
+		err = point ? tracepoint_probe_register(point, in_syscall, NULL) : -ENOENT;
+		writer = err ? NULL : current;
+		return err;
+	case JFB_IN_KPROBE:
+		probe = (struct kprobe){ .symbol_name = "__alloc_skb", .pre_handler = in_kprobe };
+		err = register_kprobe(&probe);
+		writer = err ? NULL : current;
+		return err;
+	case JFB_IN_THREAD:
+		schedule_work(&thread_work);
+		flush_work(&thread_work);
+		return 0;
+	case JFB_IN_MODULE:
+		in_module(MODULE_FRAMES - 1);
+		return 0;
+	case JFB_IN_INTERRUPT:
+		irq_work_queue(&interrupt_work);
+		irq_work_sync(&interrupt_work);
+		return 0;
+	case JFB_OF_TASK:
+		return of_task(job.pid);
+	default:
+		return -EINVAL;
+	}
+}
+
+void jfb_collect_traces(struct jfb_call *call)
+{
+	if (writer && job.place == JFB_IN_SYSCALL)
+		tracepoint_probe_unregister(point, in_syscall, NULL);
+	else if (writer)
+		unregister_kprobe(&probe);
+	writer = NULL;
+	*call = job;
+}
