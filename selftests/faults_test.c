@@ -124,10 +124,11 @@ FIXTURE_TEARDOWN_PARENT(birth) { restore_system(); }
 
 FIXTURE_VARIANT(birth) {
 	const char *workload;
+	bool tiny;	/* its analysis allocates nothing */
 };
 
 FIXTURE_VARIANT_ADD(birth, subprograms) { "subprograms" };
-FIXTURE_VARIANT_ADD(birth, socket_filter) { "socket_filter" };
+FIXTURE_VARIANT_ADD(birth, socket_filter) { "socket_filter", true };
 FIXTURE_VARIANT_ADD(birth, fexit) { "fexit" };
 FIXTURE_VARIANT_ADD(birth, struct_ops) { "struct_ops" };
 FIXTURE_VARIANT_ADD(birth, function_tracer) { "function_tracer" };
@@ -174,7 +175,10 @@ CASE_OF(birth, each_allocation_fails)
 	}
 	printf("# %u allocations, %ld counted\n", nth - 2, read_stat("no_memory"));
 	/* A birth allocates for the analysis, and for the region. */
-	EXPECT_GE(read_stat("no_memory"), 2);
+	if (variant->tiny)
+		EXPECT_EQ(read_stat("no_memory"), 1);
+	else
+		EXPECT_GE(read_stat("no_memory"), 2);
 }
 
 /* Does a program get its region and exact stacks, and lose the region when freed? */

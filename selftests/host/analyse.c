@@ -29,8 +29,12 @@ unsigned int __wrap_jf_standard_rows(const u8 *text, u32 size, void *scratch,
 {
 	unsigned int nr = 0;
 
+	/* The module may give it no more than it asks for. */
+	scratch = malloc(JF_STANDARD_SCRATCH(size));
 	if (may_cut_short)
 		nr = __real_jf_standard_rows(text, size, scratch, rows, max_rows);
+	assert(nr <= JF_STANDARD_ROWS);
+	free(scratch);
 	cut_short = nr;
 	return nr;
 }

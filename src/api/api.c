@@ -23,13 +23,14 @@
 /* Take the caller's rows, or derive them. */
 static int get_rows(struct jf_derived *result, const struct jitframe_desc *desc, gfp_t gfp)
 {
-	*result = (struct jf_derived){ .rows = desc->rows, .nr_rows = desc->nr_rows };
-	if (!desc->rows && jf_derive(result, desc, gfp))
+	if (desc->rows)
+		*result = (struct jf_derived){ .rows = desc->rows, .nr_rows = desc->nr_rows };
+	else if (jf_derive(result, desc, gfp))
 		return jf_refuse(desc->owner, -EFAULT, "the range isn't mapped kernel memory");
 	return 0;
 }
 
-/* jitframe_register(), for the built-in providers, which know more than @desc can say. */
+/* jitframe_register() of a valid @desc.  The built-in providers know more than it can say. */
 int jf_register(const struct jitframe_desc *desc, enum jf_existing existing, uid_t creator,
 		gfp_t gfp)
 {
@@ -37,7 +38,7 @@ int jf_register(const struct jitframe_desc *desc, enum jf_existing existing, uid
 	struct jf_derived rows;
 	int err;
 
-	err = jf_check_desc(desc) ?: get_rows(&rows, desc, gfp);
+	err = get_rows(&rows, desc, gfp);
 	if (err)
 		return err;
 
@@ -56,7 +57,8 @@ int jf_register(const struct jitframe_desc *desc, enum jf_existing existing, uid
 
 int jitframe_register(const struct jitframe_desc *desc, gfp_t gfp)
 {
-	return jf_register(desc, desc && (desc->flags & JITFRAME_REPLACE) ? JF_REPLACE : JF_KEEP,
+	return jf_check_desc(desc) ?:
+	       jf_register(desc, desc->flags & JITFRAME_REPLACE ? JF_REPLACE : JF_KEEP,
 			   gfp & __GFP_ACCOUNT ? jf_current_creator() : JF_PRIVILEGED, gfp);
 }
 EXPORT_SYMBOL_GPL(jitframe_register);

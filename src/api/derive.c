@@ -15,6 +15,8 @@
 
 /* The most that is copied with interrupts off, and analysed in atomic context. */
 #define SMALL_CODE	SZ_8K
+/* The most that is copied to the stack. */
+#define TINY_CODE	256
 
 static const struct jitframe_row deferred_row = { .reason = JITFRAME_PENDING };
 
@@ -43,6 +45,21 @@ static bool is_tracing_trampoline(const struct jitframe_desc *desc)
 {
 	return desc->owner == THIS_MODULE && desc->code == JITFRAME_CODE_BPF_TRAMPOLINE &&
 	       (desc->flags & JITFRAME_AT_ENTRY);
+}
+
+/* Most filters are short, and have the usual frame.  Their analysis needs no allocation. */
+static noinline bool derive_tiny(struct jf_derived *result, const struct jitframe_desc *desc)
+{
+	u32 scratch[JF_STANDARD_SCRATCH(TINY_CODE) / sizeof(u32)];
+	u8 copy[TINY_CODE];
+
+	if (desc->size > TINY_CODE || desc->code != JITFRAME_CODE_BPF_PROG ||
+	    copy_code(copy, desc->start, desc->size, desc->code))
+		return false;
+	result->rows = result->few;
+	result->nr_rows = jf_standard_rows(copy, desc->size, scratch, result->few,
+					   ARRAY_SIZE(result->few));
+	return result->nr_rows;
 }
 
 static int derive_now(struct jf_derived *result, const struct jitframe_desc *desc, gfp_t gfp)
@@ -79,7 +96,13 @@ int jf_derive(struct jf_derived *result, const struct jitframe_desc *desc, gfp_t
 {
 	int err;
 
-	*result = (struct jf_derived){ .rows = &deferred_row, .nr_rows = 1 };
+	result->origin = 0;
+	result->memory = NULL;
+	if (derive_tiny(result, desc))
+		return 0;
+
+	result->rows = &deferred_row;
+	result->nr_rows = 1;
 	/* Our caller may hold text_mutex, which a large copy of BPF code needs. */
 	if (desc->size > SMALL_CODE &&
 	    (!gfpflags_allow_blocking(gfp) || jf_code_is_bpf(desc->code)))

@@ -2,6 +2,8 @@
 #ifndef _JF_API_DERIVE_H
 #define _JF_API_DERIVE_H
 
+#include <arch/layout.h>
+
 #include "registry/region.h"
 
 /* Derived rows, and the memory that holds them. */
@@ -10,6 +12,7 @@ struct jf_derived {
 	unsigned int nr_rows;
 	unsigned long origin;	/* if the code turned out to be a detour */
 	void *memory;		/* for kvfree() */
+	struct jitframe_row few[JF_STANDARD_ROWS];	/* if they needed no memory */
 };
 
 int jf_derive(struct jf_derived *result, const struct jitframe_desc *desc, gfp_t gfp);

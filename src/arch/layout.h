@@ -55,8 +55,11 @@ void jf_state_to_row(const struct jf_state *state, struct jitframe_row *row);
 /*
  * A shortcut for BPF programs that have the JIT's usual frame.  Give the very rows that
  * following every path would, and return how many; or return 0, as a CPU always may.
- * @scratch has at least 4 * @size bytes, aligned for a u32.
+ * @scratch has at least JF_STANDARD_SCRATCH(@size) bytes, aligned for a u32.
  */
+#define JF_STANDARD_ROWS		6	/* the most that it gives */
+#define JF_STANDARD_SCRATCH(size)	((size) / 4 + 8)
+
 unsigned int jf_standard_rows(const u8 *text, u32 size, void *scratch, struct jitframe_row *rows,
 			      unsigned int max_rows);
 

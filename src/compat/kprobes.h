@@ -12,16 +12,10 @@ static inline bool jf_kprobes_are_disarmed(void)
 	return READ_ONCE(*jf_kernel.kprobes_all_disarmed);
 }
 
-/* The per-CPU address of current_kprobe. */
-static inline unsigned long jf_running_kprobe_address(void)
-{
-	return (unsigned long)jf_kernel.current_kprobe;
-}
-
 /* Is a kprobe's handler, or its single step, under way on this CPU? */
 static inline bool jf_kprobe_is_running(void)
 {
-	return raw_cpu_read(*(struct kprobe * __percpu *)jf_running_kprobe_address());
+	return raw_cpu_read(*(struct kprobe * __percpu *)(unsigned long)jf_kernel.current_kprobe);
 }
 
 bool jf_kprobes_are_all_armed(void);

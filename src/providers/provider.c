@@ -7,6 +7,7 @@
 #include <linux/workqueue.h>
 
 #include "api/api.h"
+#include "api/check.h"
 #include "base/creator.h"
 #include "base/stats.h"
 #include "compat/ftrace.h"
@@ -44,6 +45,15 @@ static int add(const struct jitframe_desc *desc, enum jf_context context, gfp_t 
 {
 	bool unprivileged = desc->code == JITFRAME_CODE_BPF_PROG &&
 			    !(desc->flags & JITFRAME_LISTED);
+	int err;
+
+	/* Sandboxes make filters often.  The name is ours, and the JIT has just given the range. */
+	if (context == JF_AT_BIRTH && unprivileged)
+		err = jf_check_code(desc->owner, desc->size, desc->code);
+	else
+		err = jf_check_desc(desc);
+	if (err)
+		return err;
 
 	if (context == JF_AT_BIRTH)
 		return jf_register(desc, JF_AMEND, jf_current_creator(), gfp | __GFP_ACCOUNT);

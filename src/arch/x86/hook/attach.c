@@ -89,10 +89,11 @@ static void remove_all(void)
 {
 	enum jf_gate gate;
 
-	while (!jf_ftrace_is_dead() && jf_kprobe_stop())
-		msleep(100);
+	/* The rescue's gate goes first, or it would hide steps from the next kprobe there. */
 	for (gate = 0; gate < JF_NR_GATES; gate++)
 		jf_gate_use(gate, false);
+	while (!jf_ftrace_is_dead() && jf_kprobe_stop())
+		msleep(100);
 }
 
 static int add_start_gate(void)

@@ -20,6 +20,9 @@ static void __used share_constants(void)
 	SHARE("state_ip", offsetof(struct unwind_state, ip));
 	SHARE("state_mask", offsetof(struct unwind_state, stack_mask));
 	SHARE("state_regs", offsetof(struct unwind_state, regs));
+	SHARE("regs_di", offsetof(struct pt_regs, di));
+	SHARE("kprobe_addr", offsetof(struct kprobe, addr));
+	SHARE("kprobe_list", offsetof(struct kprobe, list));
 	SHARE("page_mask", JF_PAGE_COUNTS - 1);
 	BUILD_BUG_ON(JF_HINT_SHIFT != 32 || sizeof(*jf_registry_page_counts) != 4);
 }
@@ -36,8 +39,7 @@ static void on_step(unsigned long ip, unsigned long parent_ip, struct ftrace_ops
 static void on_any_kprobe(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 			  struct ftrace_regs *call)
 {
-	if (jf_kprobe_is_running())
-		jf_kprobe_rescue(jf_arg(call, 0), 0, NULL, (void *)jf_arg(call, 3));
+	jf_kprobe_rescue(jf_arg(call, 0), 0, NULL, (void *)jf_arg(call, 3));
 }
 
 static void on_text(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,

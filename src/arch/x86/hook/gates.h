@@ -6,7 +6,7 @@
 
 enum jf_gate {
 	JF_GATE_STEP,	/* corrects each step: hook=ftrace */
-	JF_GATE_RESCUE,	/* corrects those for which the kernel skips our kprobe */
+	JF_GATE_RESCUE,	/* corrects those for which our kprobe is skipped */
 	JF_GATE_TEXT,	/* lets a walk into a region */
 #ifdef CONFIG_UNWINDER_FRAME_POINTER
 	JF_GATE_START,	/* takes over a walk that starts in one */

@@ -4,7 +4,7 @@
  * While we are a site's only user, ftrace makes it call the gate directly.
  *
  * Most calls are none of our business, and return after a few instructions that touch
- * only r11 and the flags, which are free at a function's entry.  gates.c defines the
+ * only r10, r11 and the flags, which are free at a function's entry.  gates.c defines the
  * jf_asm_* constants, and does the same work when a site is shared.
  */
 #include <linux/linkage.h>
@@ -37,6 +37,22 @@ SYM_FUNC_END(\name\()_counted)
 	jne	\label
 .endm
 
+/* As jf_needs_lookup(). */
+.macro JUMP_IF_NEEDS_LOOKUP state, label
+	/* It stays small only if ip is in vmlinux, and there is no hint and no pt_regs. */
+	mov	$__START_KERNEL_map, %r11
+	xor	jf_asm_state_ip(\state), %r11
+	or	jf_asm_state_mask(\state), %r11
+	or	jf_asm_state_regs(\state), %r11
+	cmp	$KERNEL_IMAGE_SIZE, %r11
+	jb	.Lplain_\@
+	JUMP_IF_NEAR_REGION jf_asm_state_ip(\state), \label
+	mov	jf_asm_state_mask + 4(\state), %r11d
+	or	jf_asm_state_regs(\state), %r11
+	jnz	\label
+.Lplain_\@:
+.endm
+
 .macro CALL_KEEPING_FOUR_ARGUMENTS function
 	FRAME_BEGIN
 	.irp	reg, rdi, rsi, rdx, rcx
@@ -51,22 +67,11 @@ SYM_FUNC_END(\name\()_counted)
 
 	.text
 
-/* At unwind_next_frame(state).  The tests are those of jf_needs_lookup(). */
+/* At unwind_next_frame(state). */
 GATE jf_step_gate
-	/* It stays small only if ip is in vmlinux, and there is no hint and no pt_regs. */
-	mov	$__START_KERNEL_map, %r11
-	xor	jf_asm_state_ip(%rdi), %r11
-	or	jf_asm_state_mask(%rdi), %r11
-	or	jf_asm_state_regs(%rdi), %r11
-	cmp	$KERNEL_IMAGE_SIZE, %r11
-	jae	1f
+	JUMP_IF_NEEDS_LOOKUP %rdi, 1f
 	RET
-1:	JUMP_IF_NEAR_REGION jf_asm_state_ip(%rdi), 2f
-	mov	jf_asm_state_mask + 4(%rdi), %r11d
-	or	jf_asm_state_regs(%rdi), %r11
-	jnz	2f
-	RET
-2:	FRAME_BEGIN
+1:	FRAME_BEGIN
 	push	%rdi
 	call	jf_unwinder_prepare
 	pop	%rdi
@@ -76,11 +81,19 @@ END_GATE jf_step_gate
 
 /* At kprobe_ftrace_handler(ip, parent_ip, ops, regs). */
 GATE jf_rescue_gate
-	mov	jf_running_kprobe(%rip), %r11
-	cmpq	$0, %gs:(%r11)
+	mov	$jf_kprobe, %r11
+	cmp	jf_asm_kprobe_addr(%r11), %rdi
 	jne	1f
-	RET
-1:	CALL_KEEPING_FOUR_ARGUMENTS jf_kprobe_rescue
+	/* Its list is empty unless somebody else has a kprobe there too. */
+	add	$jf_asm_kprobe_list, %r11
+	cmp	%r11, (%r11)
+	jne	2f
+	mov	jf_asm_regs_di(%rcx), %r10
+	JUMP_IF_NEEDS_LOOKUP %r10, 2f
+	/* The kernel finds no probe at 0, and is spared running ours for nothing. */
+	xor	%edi, %edi
+1:	RET
+2:	CALL_KEEPING_FOUR_ARGUMENTS jf_kprobe_rescue
 	RET
 END_GATE jf_rescue_gate
 

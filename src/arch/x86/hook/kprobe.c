@@ -14,33 +14,30 @@ static int on_hit(struct kprobe *probe, struct pt_regs *regs)
 	return 0;
 }
 
-static struct kprobe kprobe = { .pre_handler = on_hit };
+struct kprobe jf_kprobe = { .pre_handler = on_hit };
 static bool on;
 
-unsigned long jf_running_kprobe __ro_after_init;	/* for the rescue's gate */
-
 /*
- * kprobe_ftrace_handler() has been called with these arguments while another kprobe is
- * running on this CPU, so it will skip the probe at @ip.  If that is ours, do its work.
+ * kprobe_ftrace_handler() has been called with these arguments.  If another kprobe is
+ * running on this CPU, it will skip the probe at @ip.  If that is ours, do its work.
  */
 void jf_kprobe_rescue(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 		      struct ftrace_regs *call)
 {
-	if (ip != (unsigned long)READ_ONCE(kprobe.addr))
+	if (ip != (unsigned long)READ_ONCE(jf_kprobe.addr) || !jf_kprobe_is_running())
 		return;
 	jf_count(JF_RESCUED);
-	on_hit(&kprobe, (struct pt_regs *)call);
+	on_hit(&jf_kprobe, (struct pt_regs *)call);
 }
 
 int jf_kprobe_start(void)
 {
 	int err;
 
-	jf_running_kprobe = jf_running_kprobe_address();
-	kprobe.symbol_name = jf_sites[JF_SITE_UNWIND_STEP].name;
-	err = register_kprobe(&kprobe);
+	jf_kprobe.symbol_name = jf_sites[JF_SITE_UNWIND_STEP].name;
+	err = register_kprobe(&jf_kprobe);
 	if (err)
-		pr_err("can't put a kprobe on %s: %pe\n", kprobe.symbol_name, ERR_PTR(err));
+		pr_err("can't put a kprobe on %s: %pe\n", jf_kprobe.symbol_name, ERR_PTR(err));
 	WRITE_ONCE(on, !err);
 	return err;
 }
@@ -48,11 +45,11 @@ int jf_kprobe_start(void)
 /* unregister_kprobe() returns no error, but leaves a probe that it can't disarm.  So do that. */
 int jf_kprobe_stop(void)
 {
-	int err = on ? disable_kprobe(&kprobe) : 0;
+	int err = on ? disable_kprobe(&jf_kprobe) : 0;
 
 	if (on && !err) {
 		WRITE_ONCE(on, false);
-		unregister_kprobe(&kprobe);
+		unregister_kprobe(&jf_kprobe);
 	}
 	return err;
 }
@@ -65,7 +62,7 @@ bool jf_kprobe_is_on(void)
 /* A rescue is counted before its skip, and the kernel's count can lose updates. */
 unsigned long jf_kprobe_skips(void)
 {
-	unsigned long skipped = READ_ONCE(kprobe.nmissed);
+	unsigned long skipped = READ_ONCE(jf_kprobe.nmissed);
 
 	return skipped - min(skipped, jf_stat_total(JF_RESCUED));
 }

@@ -3,8 +3,9 @@
 #define _JF_ARCH_X86_HOOK_KPROBE_H
 
 #include <linux/ftrace.h>
+#include <linux/kprobes.h>
 
-extern unsigned long jf_running_kprobe;
+extern struct kprobe jf_kprobe;	/* for gates_64.S */
 
 int jf_kprobe_start(void);
 int jf_kprobe_stop(void);

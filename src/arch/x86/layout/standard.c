@@ -8,7 +8,6 @@
 
 /* A sweep that fails is wasted, so bound it. */
 #define MAX_SIZE	4096
-#define MAX_ROWS	6
 
 struct sweep {
 	const u8 *text;
@@ -72,22 +71,26 @@ static u32 epilogue(struct sweep *sweep, u32 offset)
 
 	offset += op.length;
 	if (offset < sweep->size && jf_is_trap(sweep->text, offset))
-		*sweep->row++ = (struct jitframe_row){ .offset = offset, .reason = JITFRAME_NOT_CODE };
+		*sweep->row++ = (struct jitframe_row){ offset, .reason = JITFRAME_NOT_CODE };
 	while (offset < sweep->size && jf_is_trap(sweep->text, offset))
 		offset++;
 	return offset;
 }
 
-static bool keeps_frame(const struct jf_op *op)
+static noinline bool changes_nothing(const struct jf_op *op)
 {
 	struct jf_state state = jf_state_in_bpf_body;
 
-	if (!op->clobbers_bp && (op->effect == JF_PUSH || (op->effect == JF_POP && op->dst != JF_BP)))
-		return true;
 	if (!jf_state_may_change(&state, op))
 		return true;
 	jf_state_apply(&state, op, JITFRAME_CODE_BPF_PROG);
 	return jf_state_equal(&state, &jf_state_in_bpf_body);
+}
+
+/* rsp isn't tracked in the body, so only what names rbp needs a closer look. */
+static __always_inline bool keeps_frame(const struct jf_op *op)
+{
+	return (!op->clobbers_bp && op->dst != JF_BP && op->src != JF_BP) || changes_nothing(op);
 }
 
 static bool stays_in_body(struct sweep *sweep, u32 offset, const struct jf_op *op)
@@ -95,7 +98,7 @@ static bool stays_in_body(struct sweep *sweep, u32 offset, const struct jf_op *o
 	u64 target = jf_branch_target(offset, op);
 
 	if (op->flow != JF_BRANCH && op->flow != JF_JUMP)
-		return op->flow == JF_CALL_INDIRECT || (op->flow == JF_CALL && target >= sweep->size);
+		return op->flow == JF_CALL ? target >= sweep->size : op->flow == JF_CALL_INDIRECT;
 	if (target < sweep->size)
 		sweep->bits[target / 32].targets |= 1U << target % 32;
 	return true;
@@ -129,7 +132,7 @@ unsigned int jf_standard_rows(const u8 *text, u32 size, void *scratch, struct ji
 	u32 offset, i;
 	bool left;
 
-	if (size < MAX_ROWS || max_rows < MAX_ROWS || size > MAX_SIZE)
+	if (size < JF_STANDARD_ROWS || max_rows < JF_STANDARD_ROWS || size > MAX_SIZE)
 		return 0;
 	for (i = 0; i <= size / 32; i++)
 		sweep.bits[i].starts = sweep.bits[i].targets = 0;
