@@ -8,8 +8,8 @@
 #   make shell     a root shell in such a guest
 #   make test      the selftests, in guests
 #   make test-all  every kernel and boot variant, and the slow tests
-#   make stress    races, for DURATION= seconds from SEED=
-#   make fuzz      the analyser, likewise
+#   make stress    races, for DURATION= seconds from SEED=, with one HOOK= or all
+#   make fuzz      the analyser, for DURATION= seconds from SEED=
 #   make bench     the cost, beside the stock kernel
 #   make coverage  the table of docs/coverage.md
 #   make lint      style and static checks

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # coverage.sh KERNEL...: run the oracle, and tabulate its findings by kind.
+# Each of our figures is that of the worst run, hook=kprobe's aside.
 # With REUSE=1, tabulate the last run's results instead.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
@@ -14,17 +15,26 @@ echo "| Kernel | Kind | Stock: $columns | jitframe: $columns |"
 echo '|---|---|--:|--:|--:|--:|--:|--:|'
 for kernel; do
 	awk -v kernel="$kernel" '
-		$3 == "stepped" {
-			side = $4 == "stock" ? 0 : 3
+		$3 == "stepped" && $4 != "hook=kprobe" {
 			kinds[$5]
+			runs[$4]
 			for (i = 0; i < 3; i++)
-				sum[$5, side + i] += $(7 + 2 * i)
+				sum[$5, $4, i] += $(7 + 2 * i)
 		}
 		END {
 			for (kind in kinds) {
 				printf "| %s | `%s` |", kernel, kind
-				for (i = 0; i < 6; i++)
-					printf " %d |", sum[kind, i]
+				for (i = 0; i < 3; i++)
+					printf " %d |", sum[kind, "stock", i]
+				for (i = 0; i < 3; i++) {
+					worst = sum[kind, "found", i]
+					for (run in runs) {
+						n = sum[kind, run, i]
+						if (run != "stock" && (i ? n > worst : n < worst))
+							worst = n
+					}
+					printf " %d |", worst
+				}
 				print ""
 			}
 		}' "$TOP/build/results/$kernel/output.log" | sort

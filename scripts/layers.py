@@ -36,7 +36,7 @@ NAME = re.compile(r"(?<![.>\w])[A-Za-z_]\w*")
 
 
 class Source:
-    """A C file or header, with what it defines and mentions."""
+    """A source file or header, with what it defines and mentions."""
 
     def __init__(self, root: Path, path: Path) -> None:
         self.path = path
@@ -100,7 +100,7 @@ def check_words(source: Source) -> Iterator[str]:
 
 
 def check(root: Path) -> Iterator[str]:
-    sources = {path: Source(root, path) for path in sorted(root.rglob("*.[ch]"))
+    sources = {path: Source(root, path) for path in sorted(root.rglob("*.[chS]"))
                if not path.name.endswith(".mod.c")}
     needs: Dict[str, Set[str]] = {}
     if not sources:

@@ -34,7 +34,7 @@ files()
 
 checkpatch()
 {
-	files -name '*.[ch]' | xargs -0 -n 12 -P "$(nproc)" "$source/scripts/checkpatch.pl" \
+	files -name '*.[chS]' | xargs -0 -n 12 -P "$(nproc)" "$source/scripts/checkpatch.pl" \
 		--no-tree --terse --quiet --no-summary --show-types --file
 }
 
@@ -48,7 +48,7 @@ long_lines()
 {
 	local file
 
-	files -name '*.[ch]' -o -name '*.sh' -o -name '*.py' | while IFS= read -rd '' file; do
+	files -name '*.[chS]' -o -name '*.sh' -o -name '*.py' | while IFS= read -rd '' file; do
 		expand "$file" | awk -v file="$file" 'length > 100 && !/^ *pr_[a-z_]+\("/ {
 			print file ":" NR ": over 100 columns" }'
 	done

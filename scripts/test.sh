@@ -143,7 +143,7 @@ may_skip()
 	return 1
 }
 
-passed=0 failed=0 skipped=0 known=0
+passed=0 failed=0 skipped=0
 
 fail()
 {
@@ -165,10 +165,6 @@ count()
 			else
 				fail "$1" "unexpected skip: ${line#\# }"
 			fi ;;
-		"# ok "*"# XFAIL"*)
-				known=$((known + 1)) ;;
-		"# ok "*"# XPASS"*)
-				fail "$1" "unexpected pass: ${line#\# }" ;;
 		"# ok "*)	passed=$((passed + 1)) ;;
 		"# not ok "*)	fail "$1" "${line#\# }"; explained=1 ;;
 		"not ok 0 "* | "ok "*"# SKIP"*)
@@ -211,6 +207,5 @@ wait
 for each; do
 	count "$each"
 done
-((!known)) || echo "Expected failures, marked XFAIL above: $known"
 echo "$passed passed, $failed failed, $skipped skipped"
 ((!failed))

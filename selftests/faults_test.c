@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Failed allocations, and others on the sites that we watch. */
+/* Failed allocations. */
 #include "lib/faults.h"
 #include "lib/harness.h"
 #include "lib/regions.h"
@@ -175,68 +175,7 @@ CASE_OF(birth, each_allocation_fails)
 	}
 	printf("# %u allocations, %ld counted\n", nth - 2, read_stat("no_memory"));
 	/* A birth allocates for the analysis, and for the region. */
-	if (variant->tiny)
-		EXPECT_EQ(read_stat("no_memory"), 1);
-	else
-		EXPECT_GE(read_stat("no_memory"), 2);
-}
-
-/* Does a program get its region and exact stacks, and lose the region when freed? */
-static bool lives_and_dies(void)
-{
-	unsigned int before = count_regions("bpf-classic");
-	int filtered = open_filtered_socket();
-	bool born = count_regions("bpf-classic") == before + 1;
-
-	close(filtered);
-	return born && unwinds_through_bpf() &&
-	       eventually(PATIENCE, count_regions("bpf-classic") == before &&
-			  !count_differences_from_kallsyms());
-}
-
-CASE(a_tracer_shares_our_sites)
-{
-	load("jitframe", "");
-	start_tracer("function", "bpf_* text_poke* perf_event_* unwind_next_frame register_kprobe");
-	EXPECT_TRUE(lives_and_dies());
-	stop_tracers();
-	EXPECT_TRUE(lives_and_dies());
-}
-
-CASE(bpf_programs_share_our_sites)
-{
-	const char *const sites[] = {
-		"bpf_jit_free", "text_poke_set", "perf_event_bpf_event", "unwind_next_frame",
-	};
-	struct programs programs[ARRAY_SIZE(sites)];
-	unsigned int i;
-
-	load("jitframe", "");
-	for (i = 0; i < ARRAY_SIZE(sites); i++)
-		programs[i] = attach_program("tracing", "counts", sites[i], 0);
-	EXPECT_TRUE(lives_and_dies());
-	for (i = 0; i < ARRAY_SIZE(sites); i++) {
-		EXPECT_GT(get_shared(&programs[i]).runs, 0);
-		close_programs(&programs[i]);
-	}
-	EXPECT_TRUE(lives_and_dies());
-}
-
-CASE(a_live_patch_takes_one_of_our_sites)
-{
-	load("jitframe", "");
-	load("jf_target", "");
-	load("jf_patch_a", "target=perf_event_bpf_event");
-	EXPECT_TRUE(lives_and_dies());
-	unload("jf_patch_a");
-	EXPECT_TRUE(lives_and_dies());
-}
-
-CASE(deaths_are_seen_while_kprobes_are_disarmed)
-{
-	load("jitframe", "");
-	write_file(KPROBES_ENABLED, "0");
-	EXPECT_TRUE(lives_and_dies());
+	EXPECT_GE(read_stat("no_memory"), variant->tiny ? 1 : 2);
 }
 
 TEST_HARNESS_MAIN

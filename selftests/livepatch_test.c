@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A live patch must wait for a task exactly while a patched function is on its stack. */
 #include <sched.h>
+#include <sys/prctl.h>
 
 #include "lib/harness.h"
 #include "lib/patches.h"
@@ -99,6 +100,35 @@ CASE(livepatch_waits_for_the_caller_of_a_function_with_fexit)
 CASE(livepatch_waits_for_the_caller_of_a_function_with_a_kretprobe)
 {
 	expect_wait_for_caller(_metadata, "on_kprobe", 1, "jft_outer run*~ target_write");
+}
+
+static void sleep_in_lsm_program(void)
+{
+	target("catch");
+	prctl(PR_GET_DUMPABLE);
+}
+
+/* The trampoline has yet to call the old function, and may have been entered by a jump. */
+CASE(livepatch_waits_for_a_trampoline_that_will_call_the_function)
+{
+	struct programs program = attach_program("tracing", "may_sleep", NULL, 0);
+	pid_t pid;
+
+	load("jitframe", "");
+	load("jf_target", "");
+	target("ftrace-sleep bpf_copy_from_user");
+	pid = start_sleeper(sleep_in_lsm_program, "jft_sleep");
+	EXPECT_TRUE(expect_frames(read_proc(pid, "stack"), "bpf_prog_*_may_sleep bpf_trampoline_* "
+				  "bpf_lsm_task_prctl security_task_prctl"));
+	load("jf_patch_b", "target=jft_unrelated");
+	EXPECT_TRUE(ends("jf_patch_b"));
+
+	load("jf_wrap", "targets=bpf_lsm_task_prctl");
+	EXPECT_TRUE(waits("jf_wrap"));
+	EXPECT_EQ(atoi(read_proc(pid, "patch_state")), 0);
+	wake(pid);
+	EXPECT_TRUE(ends("jf_wrap"));
+	close_programs(&program);
 }
 
 CASE(livepatch_shares_a_function_with_fexit)

@@ -46,6 +46,37 @@ CASE(stack_dumped_in_an_optimized_kprobe)
 	EXPECT_TRUE(expect_frames(dump_in_probe(), "jft_dump_stack opt_pre_handler~ " IN_BUFFER));
 }
 
+CASE(stack_dumped_in_a_kprobe_doubts_no_caller)
+{
+	const char *const hooks[] = { "hook=auto", "hook=ftrace" };
+	struct programs fexit = attach_program("tracing", "counts", PROBED_SYSCALL, 0);
+	unsigned int i;
+
+	load("jf_target", "");
+	target("kprobe-dump %lx", symbol_address(PROBED));
+	for (i = 0; i < ARRAY_SIZE(hooks); i++) {
+		load("jitframe", hooks[i]);
+		EXPECT_TRUE(expect_frames(dump_in_probe(), "jft_dump_stack " IN_KPROBE_UNDER_FEXIT));
+		unload("jitframe");
+	}
+	close_programs(&fexit);
+}
+
+/* Some kernels enter such a trampoline by a jump, which leaves no trace of the function. */
+CASE(stack_in_fexit_names_the_traced_function)
+{
+	struct programs fexit = attach_program("tracing", "on_exit", PROBED, 0);
+	char *trace;
+
+	load("jitframe", "");
+	load("jf_target", "");
+	target("ftrace bpf_get_current_comm");
+	trace = catch_trace(call_getpgid);
+	EXPECT_TRUE(expect_frames(trace, "bpf_prog_*_on_exit bpf_trampoline_* " FROM_PROBED));
+	EXPECT_TRUE(contains(trace, "(reliable)"));
+	close_programs(&fexit);
+}
+
 static const struct workload *workload;
 static struct running running;
 

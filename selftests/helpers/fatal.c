@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tests that leave their mark until the next boot, in order: warnings, an oops, lockdown. */
+/* Tests that leave their mark until the next boot, in order: warnings, oopses, lockdown. */
 #include <sys/wait.h>
 
 #include "lib/faults.h"
@@ -51,26 +51,46 @@ TEST(corrupt_stacks_end_their_walks)
 	stop_tracers();
 }
 
-TEST(an_oops_under_bpf_has_its_whole_trace)
+/* The log of a process that must die in @action. */
+static char *die_in(void (*action)(void))
 {
 	int status;
 	pid_t pid;
 
-	attach_program("tracing", "may_sleep", NULL, 0);
-	load("jitframe", "");
-	load("jf_target", "");
 	write_file("/proc/sys/kernel/panic_on_oops", "0");
-	target("ftrace-oops bpf_copy_from_user");
 	log_mark();
 	pid = fork();
 	if (!pid) {
 		target("catch");
-		workload_named("sleepable")->run(NULL);
+		action();
 		_exit(0);
 	}
-	ASSERT_EQ(waitpid(pid, &status, 0), pid);
-	EXPECT_TRUE(WIFSIGNALED(status));
-	EXPECT_TRUE(expect_frames(log_since_mark(), IN_HELPER " " IN_HOOK " " ENTRY));
+	must(waitpid(pid, &status, 0) == pid && WIFSIGNALED(status));
+	return log_since_mark();
+}
+
+static void run_sleepable(void)
+{
+	workload_named("sleepable")->run(NULL);
+}
+
+TEST(an_oops_under_bpf_has_its_whole_trace)
+{
+	attach_program("tracing", "may_sleep", NULL, 0);
+	load("jitframe", "");
+	load("jf_target", "");
+	target("ftrace-oops bpf_copy_from_user");
+	EXPECT_TRUE(expect_frames(die_in(run_sleepable), IN_HELPER " " IN_HOOK " " ENTRY));
+}
+
+/* The handler never ends, so its CPU skips all kprobes from then on. */
+TEST(an_oops_in_a_kprobes_handler_doubts_no_caller)
+{
+	attach_program("tracing", "counts", PROBED_SYSCALL, 0);
+	load("jitframe", "");
+	load("jf_target", "");
+	target("kprobe-oops %lx", symbol_address(PROBED));
+	EXPECT_TRUE(expect_frames(die_in(call_getpgid), IN_KPROBE_UNDER_FEXIT));
 }
 
 TEST(lockdown_hides_addresses)

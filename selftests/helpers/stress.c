@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * stress SECONDS SEED [deaf]
+ * stress SECONDS SEED HOOK [deaf]
  *
  * Everything at once: code of every kind is born and dies, stacks are sampled
- * and checked, debugfs is read, CPUs go off and on line, and the module is loaded
- * and unloaded.  With "deaf" the module can't hear of BPF's deaths, and the run
- * should fail.
+ * and checked, debugfs is read, CPUs go off and on line, kprobes are disarmed, and the
+ * module is loaded and unloaded: with hook=HOOK, or with each type if HOOK is "any".
+ * With "deaf" the module can't hear of BPF's deaths, and the run should fail.
  */
 #include <fcntl.h>
 #include <pthread.h>
@@ -23,6 +23,7 @@
 #define SUBPROGRAMS	3
 
 static bool stopping, deaf;
+static const char *hook;
 static int sampler;
 static __thread unsigned int random_state;
 static long births, deaths, loads, refused;
@@ -162,8 +163,13 @@ static void churn_tracers(void)
 	};
 
 	churn_one_of(names, ARRAY_SIZE(names));
-	/* Long enough, now and then, for the kprobe to take over from the fallback. */
-	pause_for_up_to(pick(8) ? 200 : 10000);
+	pause_for_up_to(200);
+	/* Not in a thread of its own, for the workloads above need their kprobes to fire. */
+	if (!pick(4)) {
+		write_file(KPROBES_ENABLED, "0");
+		pause_for_up_to(2000);
+		write_file(KPROBES_ENABLED, "1");
+	}
 }
 
 static void read_debugfs(void)
@@ -211,18 +217,19 @@ static void *keep_acting(void *data)
 
 static void load_jitframe(void)
 {
-	static const char *const settings[] = {
-		"", "", "hook=ftrace", "hook=kprobe", "cautious=1",
-	};
+	static const char *const hooks[] = { "auto", "auto", "ftrace", "kprobe" };
 	/* Two functions that nothing here calls take the place of the sites of death. */
 	static const char *const deafen[] = {
 		"bpf_jit_free", "kernel_halt", "text_poke_set", "ctrl_alt_del", NULL,
 	};
+	char settings[64];
 
+	snprintf(settings, sizeof(settings), "hook=%s cautious=%d",
+		 strcmp(hook, "any") ? hook : hooks[pick(ARRAY_SIZE(hooks))], !pick(5));
 	if (deaf)
 		must(!load_altered(deafen));
 	else
-		load("jitframe", settings[pick(ARRAY_SIZE(settings))]);
+		load("jitframe", settings);
 	births -= read_stat("births");
 	deaths -= read_stat("deaths");
 	loads++;
@@ -270,12 +277,13 @@ int main(int argc, char **argv)
 	bool regions_right;
 	double end;
 
-	if (argc < 3 || atoi(argv[1]) <= 0)
-		give_up("usage: stress SECONDS SEED [deaf]");
+	if (argc < 4 || atoi(argv[1]) <= 0)
+		give_up("usage: stress SECONDS SEED HOOK [deaf]");
 	seed = strtoul(argv[2], NULL, 0);
-	deaf = argc > 3;
+	hook = argv[3];
+	deaf = argc > 4;
 	setvbuf(stdout, NULL, _IOLBF, 0);
-	printf("stress: %s s, seed %u\n", argv[1], seed);
+	printf("stress: %s s, seed %u, hook %s\n", argv[1], seed, hook);
 	save_system();
 	load("jf_sampler", "");
 	load("jf_target", "");

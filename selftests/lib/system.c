@@ -74,7 +74,7 @@ long read_number(const char *path)
 int try_write(const char *path, const char *format, ...)
 {
 	int fd = open(path, O_WRONLY | (strstr(path, "kprobe_events") ? O_APPEND : O_TRUNC));
-	char text[256];
+	char text[1024];
 	va_list args;
 	int err;
 
@@ -280,14 +280,15 @@ void save_system(void)
 void restore_system(void)
 {
 	static const char *const modules[] = {
-		"jf_patch_b", "jf_patch_a", "jf_target", "jf_api", "jitframe_sample", "jitframe",
-		"jf_oracle", "jf_sampler", "jf_bench", "jf_faults",
+		"jf_wrap", "jf_patch_b", "jf_patch_a", "jf_target", "jf_api", "jitframe_sample",
+		"jitframe", "jf_oracle", "jf_sampler", "jf_bench", "jf_faults",
 	};
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(settings); i++)
 		swap_number(settings[i].path, settings[i].value);
 	rmdir(TRACEFS "instances/jitframe");
+	try_write(TRACEFS "current_tracer", "nop");
 	try_write(TRACEFS "kprobe_events", "-:jitframe/probe");
 	if (is_loaded("jf_target"))
 		target("wake");

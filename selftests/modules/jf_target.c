@@ -92,11 +92,34 @@ static void jft_on_ftrace(unsigned long ip, unsigned long parent_ip, struct ftra
 	barrier();
 }
 
-static void jft_oops(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
-		     struct ftrace_regs *regs)
+static __always_inline void oops(void)
 {
 	if (current->pid == catch_pid)
 		WRITE_ONCE(*(int *)ZERO_SIZE_PTR, 0);
+}
+
+static void jft_oops(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+		     struct ftrace_regs *regs)
+{
+	oops();
+}
+
+/* Only for a function that may sleep, and "wake" must come before "untrace". */
+static void jft_sleep_in_handler(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+				 struct ftrace_regs *regs)
+{
+	if (current->pid == catch_pid)
+		jft_sleep();
+}
+
+static int jft_oops_in_kprobe(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	oops();
+	return 0;
+}
+
+static void jft_after_kprobe(struct kprobe *kprobe, struct pt_regs *regs, unsigned long flags)
+{
 }
 
 static int jft_on_kprobe(struct kprobe *kprobe, struct pt_regs *regs)
@@ -138,12 +161,12 @@ static int start_ftrace(char *function, ftrace_func_t handler, unsigned long fla
 	return err;
 }
 
-static int start_kprobe(unsigned long addr, kprobe_pre_handler_t handler)
+static int start_kprobe(unsigned long addr, kprobe_pre_handler_t pre, kprobe_post_handler_t post)
 {
 	int err;
 
 	untrace();
-	probe = (struct kprobe){ .addr = (void *)addr, .pre_handler = handler };
+	probe = (struct kprobe){ .addr = (void *)addr, .pre_handler = pre, .post_handler = post };
 	err = register_kprobe(&probe);
 	if (err)
 		probe.addr = NULL;
@@ -269,13 +292,19 @@ static int run(char *command, char *arg)
 		return start_ftrace(arg, jft_on_ftrace, FTRACE_OPS_FL_SAVE_REGS);
 	if (!strcmp(command, "ftrace-oops"))
 		return start_ftrace(arg, jft_oops, 0);
+	if (!strcmp(command, "ftrace-sleep"))
+		return start_ftrace(arg, jft_sleep_in_handler, 0);
 
 	if (kstrtoul(arg, 16, &addr))
 		return -EINVAL;
 	if (!strcmp(command, "kprobe"))
-		return start_kprobe(addr, jft_on_kprobe);
+		return start_kprobe(addr, jft_on_kprobe, NULL);
 	if (!strcmp(command, "kprobe-dump"))
-		return start_kprobe(addr, jft_dump_stack);
+		return start_kprobe(addr, jft_dump_stack, NULL);
+	if (!strcmp(command, "kprobe-oops"))
+		return start_kprobe(addr, jft_oops_in_kprobe, NULL);
+	if (!strcmp(command, "kprobe-post"))
+		return start_kprobe(addr, NULL, jft_after_kprobe);
 	if (!strcmp(command, "corrupt"))
 		return walk_corrupt_stacks(addr);
 	if (!strcmp(command, "await-jump"))

@@ -1,15 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /* jitframe doctor: is all well, and if not, why? */
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "abi/names.h"
+#include "abi/sites.h"
 #include "tool/base/print.h"
 #include "tool/cmd/commands.h"
 #include "tool/cmd/findings.h"
 #include "tool/cmd/suitable.h"
 #include "tool/input/load.h"
 #include "tool/input/source.h"
+#include "tool/input/tracers.h"
 
 static const char *const why_unknown[ARRAY_SIZE(jf_reason_names)] = {
 	[JITFRAME_UNSPECIFIED]	= "its owner gave no layout",
@@ -34,9 +37,15 @@ static const char *const why_blocked[ARRAY_SIZE(jf_blocked_names)] = {
 	[JF_NO_UNWIND_DATA]	= "the kernel has no unwind data for that compiled code",
 	[JF_UNREGISTERED_CODE]	= "that is generated code which nobody has registered",
 	[JF_UNKNOWN_LAYOUT]	= "that region's layout is unknown there",
-	[JF_DISTRUSTED]		=
-		"cautious mode is on, the hook is off, or it is inside a kprobe's buffer",
+	[JF_DISTRUSTED]		= "cautious mode is on, or the hook is off",
 	[JF_PATCHED_FUNCTION]	= "the patch under way replaces that function",
+};
+
+static const char *const features[] = { "names", "kallsyms", "start" };
+static const char *const without_feature[ARRAY_SIZE(features)] = {
+	"traces show no name for code that has no kernel symbol",
+	"/proc/kallsyms lacks code that has no kernel symbol",
+	"a sample in generated code may lose a caller",
 };
 
 static struct table table;
@@ -63,13 +72,42 @@ static void check_hook(const char *stats)
 		       "kprobes are disarmed (write 1 to kprobes/enabled in debugfs)");
 	if (skipped)
 		report(LEVEL_NOTE, "hook", "the kernel skipped the kprobe %" PRIu64 " times: %s",
-		       skipped, "hook=auto covers other kprobes' handlers, and hook=ftrace all");
+		       skipped, "those steps were the stock kernel's; hook=ftrace skips none");
 	if (stat_value(stats, "cautious"))
 		report(LEVEL_NOTE, "hook", "cautious mode is on: no more stacks are reliable");
 	if (stat_value(stats, "no_memory") || stat_value(stats, "refused"))
 		report(LEVEL_NOTE, "regions", "%" PRIu64 " allocations failed and %" PRIu64 " %s",
 		       stat_value(stats, "no_memory"), stat_value(stats, "refused"),
 		       "calls were refused; the kernel's log has the refusals");
+}
+
+static void report_taken(const struct jf_site_name *site)
+{
+	const char *function = site->name;
+	char *user = who_redirects(function);
+
+	if (!user && site->other) {
+		user = who_redirects(site->other);
+		function = user ? site->other : function;
+	}
+	report(LEVEL_PROBLEM, "sharing", "%s had %s first, so %s: %sload jitframe again",
+	       user ?: "another tracer", function,
+	       explain(site->feature, features, without_feature, ARRAY_SIZE(features)),
+	       user ? "remove it, and " : "");
+	free(user);
+}
+
+static void check_sharing(const char *stats)
+{
+	const struct jf_site_name *site;
+
+	for (site = jf_sites; site < jf_sites + JF_NR_SITES; site++) {
+		char *stat = site->feature ? format_text("taken_%s", site->feature) : NULL;
+
+		if (stat && stat_value(stats, stat))
+			report_taken(site);
+		free(stat);
+	}
 }
 
 static void report_row(const struct region *region, const struct row *row)
@@ -169,6 +207,7 @@ enum status do_doctor(char **args)
 	if (loaded) {
 		report(LEVEL_OK, "module", "it is loaded");
 		check_hook(table.source.texts[TEXT_STATS]);
+		check_sharing(table.source.texts[TEXT_STATS]);
 		check_regions();
 		check_tasks(tasks);
 	} else {

@@ -1,0 +1,366 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Every kind of tracer, on every function that jitframe hooks, before the load and after it. */
+#include <bpf/btf.h>
+#include <linux/perf_event.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+
+#include "lib/command.h"
+#include "lib/harness.h"
+#include "lib/patches.h"
+#include "lib/programs.h"
+#include "lib/regions.h"
+#include "lib/tracers.h"
+
+#define MAX_SITES	24
+#define STEP		"unwind_next_frame"
+#define KPROBE_PMU	"/sys/bus/event_source/devices/kprobe/type"
+
+static struct site {
+	const char *name;
+	bool redirected;	/* by jitframe, which ftrace allows to one user only */
+	bool attached;
+	int fd;
+} sites[MAX_SITES], *sites_end = sites;
+
+#define for_each_site(site) for (site = sites; site < sites_end; site++)
+
+static void find_sites(void)
+{
+	char *text, *line;
+
+	must(!*read_file(TRACEFS "enabled_functions"));
+	load("jitframe", "");
+	text = read_file(TRACEFS "enabled_functions");
+	unload("jitframe");
+	while ((line = strsep(&text, "\n")) && *line) {
+		if (*line == '\t')
+			continue;
+		must(sites_end < sites + MAX_SITES);
+		line = strsep(&line, "\t");
+		sites_end->name = strsep(&line, " ");
+		sites_end++->redirected = contains(line, " I");
+	}
+	must(sites_end - sites >= 15);
+}
+
+/* The names of the sites that are marked as attached, between @prefix and the end. */
+static const char *list_sites(const char *prefix, char separator)
+{
+	static char list[1024];
+	const struct site *site;
+	char *end = stpcpy(list, prefix);
+
+	for_each_site(site)
+		if (site->attached)
+			end += sprintf(end, "%s%c", site->name, separator);
+	end[-1] = '\0';
+	return list;
+}
+
+static int counters;
+
+/* A program that counts this process's calls of @site, and changes no result. */
+static int load_counter(const struct site *site, enum bpf_prog_type type,
+			const struct bpf_prog_load_opts *options)
+{
+	const struct bpf_insn insns[] = {
+		INSN(BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_get_current_pid_tgid),
+		INSN(BPF_JMP32 | BPF_JNE | BPF_K, 0, 0, 5, getpid()),
+		INSN(BPF_LD | BPF_DW | BPF_IMM, 1, BPF_PSEUDO_MAP_VALUE, 0, counters),
+		INSN(0, 0, 0, 0, (site - sites) * sizeof(__u64)),
+		INSN(BPF_LDX | BPF_MEM | BPF_DW, 2, 1, 0, 0),
+		INSN(BPF_ALU64 | BPF_ADD | BPF_K, 2, 0, 0, 1),
+		INSN(BPF_STX | BPF_MEM | BPF_DW, 1, 2, 0, 0),
+		INSN(BPF_ALU64 | BPF_MOV | BPF_K, 0, 0, 0, 0),
+		INSN(BPF_JMP | BPF_EXIT, 0, 0, 0, 0),
+	};
+
+	if (!counters)
+		counters = bpf_map_create(BPF_MAP_TYPE_ARRAY, "calls", sizeof(int),
+					  MAX_SITES * sizeof(__u64), 1, NULL);
+	must(counters > 0);
+	return bpf_prog_load(type, "counter", "GPL", insns, ARRAY_SIZE(insns), (void *)options);
+}
+
+static void attach_trampolines(int type)
+{
+	static struct btf *btf;
+	struct site *site;
+
+	btf = btf ?: btf__load_vmlinux_btf();
+	for_each_site(site) {
+		LIBBPF_OPTS(bpf_prog_load_opts, options, .expected_attach_type = type,
+			    .attach_btf_id = btf__find_by_name_kind(btf, site->name, BTF_KIND_FUNC));
+		int program = load_counter(site, BPF_PROG_TYPE_TRACING, &options);
+
+		site->fd = program < 0 ? program : bpf_raw_tracepoint_open(NULL, program);
+		site->attached = site->fd >= 0;
+		close(program);
+	}
+}
+
+static void attach_kprobes(int on_return)
+{
+	struct site *site;
+
+	for_each_site(site) {
+		struct perf_event_attr attr = {
+			.size = sizeof(attr),
+			.type = read_number(KPROBE_PMU),
+			.config = on_return,
+			.kprobe_func = (uintptr_t)site->name,
+		};
+		int program = load_counter(site, BPF_PROG_TYPE_KPROBE, NULL);
+
+		site->fd = syscall(SYS_perf_event_open, &attr, -1, 0, -1, PERF_FLAG_FD_CLOEXEC);
+		site->attached = site->fd >= 0;
+		must(!site->attached || !ioctl(site->fd, PERF_EVENT_IOC_SET_BPF, program));
+		close(program);
+	}
+}
+
+static void close_all(void)
+{
+	const struct site *site;
+
+	for_each_site(site)
+		if (site->attached)
+			close(site->fd);
+}
+
+static void attach_tracer(int graph)
+{
+	struct site *site;
+
+	for_each_site(site)
+		site->attached = true;
+	if (graph)
+		start_graph_tracer(list_sites("", ' '));
+	else
+		start_tracer("function", list_sites("", ' '));
+}
+
+/* A patch is refused as a whole, so the sites that jitframe redirects are tried one by one. */
+static void attach_patch(int unused)
+{
+	struct site *site;
+	char alone[128];
+
+	for_each_site(site) {
+		site->attached = !site->redirected || !is_loaded("jitframe");
+		snprintf(alone, sizeof(alone), "targets=%s", site->name);
+		must(site->attached || try_load("jf_wrap", alone) == -EBUSY);
+	}
+	load("jf_wrap", list_sites("targets=", ','));
+	must(ends("jf_wrap"));
+}
+
+static void remove_patch(void)
+{
+	unload("jf_wrap");
+}
+
+static void take_plain_stack(void)
+{
+	must(contains(read_file("/proc/thread-self/stack"), "do_syscall_64"));
+}
+
+/* How often each program ran during one ordinary trace. */
+static void count_calls(__u64 *calls)
+{
+	memset(calls, 0, MAX_SITES * sizeof(*calls));
+	must(!bpf_map_update_elem(counters, &(int){ 0 }, calls, 0));
+	take_plain_stack();
+	must(!bpf_map_lookup_elem(counters, &(int){ 0 }, calls));
+}
+
+static bool has_reliable(const char *trace, const char *frames)
+{
+	return expect_frames(trace, frames) && contains(trace, "(reliable)");
+}
+
+static void load_a_program(void)
+{
+	must(!close(load_long_program(2)));
+}
+
+/* Births, deaths, names, and stacks: in a filter, a kprobe, a trampoline and a shared site. */
+static void expect_all_works(struct __test_metadata *_metadata, bool named)
+{
+	double start = now();
+	int filtered = open_filtered_socket();
+	struct region born;
+
+	ASSERT_TRUE(eventually(PATIENCE, count_regions("bpf-classic") &&
+			       youngest_region("bpf-classic").born >= start));
+	born = youngest_region("bpf-classic");
+	close(filtered);
+	EXPECT_TRUE(eventually(PATIENCE, !region_at(read_regions(), born.start)));
+
+	target("ftrace skb_get_poff");
+	EXPECT_TRUE(has_reliable(catch_trace(send_through_filter), named ? IN_FILTER :
+				 "skb_get_poff bpf_skb_get_pay_offset~ 0x* sk_filter_trim_cap"));
+	if (named) {
+		target("kprobe %lx", symbol_address("skb_get_poff"));
+		EXPECT_TRUE(has_reliable(catch_trace(send_through_filter), IN_FILTERS_KPROBE));
+	}
+	target("ftrace bpf_ksym_add");
+	EXPECT_TRUE(has_reliable(catch_trace(load_a_program),
+				 "bpf_ksym_add bpf_prog_kallsyms_add~ bpf_prog_load __sys_bpf"));
+	EXPECT_TRUE(unwinds_through_bpf());
+	if (named) {
+		EXPECT_TRUE(eventually(PATIENCE, !count_differences_from_kallsyms()));
+		EXPECT_EQ(jitframe("doctor"), 0);
+	}
+}
+
+FIXTURE(user) {};
+FIXTURE_TEARDOWN_PARENT(user) { restore_system(); }
+
+FIXTURE_SETUP(user)
+{
+	find_sites();
+	load("jf_target", "");
+	send_through_filter();
+}
+
+FIXTURE_VARIANT(user) {
+	void (*attach)(int how);
+	int how;
+	void (*detach)(void);
+	const char *log;	/* where a tracer's calls show */
+};
+
+FIXTURE_VARIANT_ADD(user, fentry) { attach_trampolines, BPF_TRACE_FENTRY, close_all };
+FIXTURE_VARIANT_ADD(user, fexit) { attach_trampolines, BPF_TRACE_FEXIT, close_all };
+FIXTURE_VARIANT_ADD(user, fmod_ret) { attach_trampolines, BPF_MODIFY_RETURN, close_all };
+FIXTURE_VARIANT_ADD(user, kprobe) { attach_kprobes, false, close_all };
+FIXTURE_VARIANT_ADD(user, kretprobe) { attach_kprobes, true, close_all };
+FIXTURE_VARIANT_ADD(user, function) { attach_tracer, false, stop_tracers, INSTANCE "trace" };
+FIXTURE_VARIANT_ADD(user, graph) { attach_tracer, true, stop_graph_tracer, TRACEFS "trace" };
+FIXTURE_VARIANT_ADD(user, live_patch) { attach_patch, 0, remove_patch };
+
+/* The other user must see each call once, as on the stock kernel. */
+static void expect_calls(struct __test_metadata *_metadata, const FIXTURE_VARIANT(user) * variant,
+			 const __u64 *stock)
+{
+	const char *const wrapped = "/sys/module/jf_wrap/parameters/calls";
+	const struct site *site;
+	__u64 calls[MAX_SITES];
+	long before;
+
+	if (counters) {
+		count_calls(calls);
+		for_each_site(site)
+			EXPECT_EQ(calls[site - sites], stock[site - sites])
+				TH_LOG("at %s", site->name);
+	} else if (variant->log) {
+		write_file(variant->log, " ");
+		take_plain_stack();
+		EXPECT_TRUE(contains(read_file(variant->log), STEP));
+	} else {
+		before = read_number(wrapped);
+		take_plain_stack();
+		EXPECT_GT(read_number(wrapped), before);
+	}
+}
+
+static void expect_blame(struct __test_metadata *_metadata)
+{
+	const struct site *site;
+
+	EXPECT_EQ(jitframe("doctor"), 1);
+	for_each_site(site)
+		if (site->redirected)
+			EXPECT_TRUE(printed("^problem sharing +the live patch jf_wrap had %s first",
+					    site->name));
+}
+
+CASE_OF(user, shares_every_site)
+{
+	const char *const hooks[] = { "hook=auto", "hook=ftrace" };
+	const bool patch = variant->attach == attach_patch;
+	unsigned int hook, accepted = 0;
+	struct site stock[MAX_SITES];
+	__u64 calls[MAX_SITES];
+	struct site *site;
+
+	variant->attach(variant->how);
+	memcpy(stock, sites, sizeof(stock));
+	if (counters)
+		count_calls(calls);
+	for_each_site(site) {
+		accepted += site->attached;
+		if (counters && site->attached && !strcmp(site->name, STEP))
+			EXPECT_GT(calls[site - sites], 0);
+	}
+	printf("# the stock kernel accepts it on %u of %td sites\n", accepted, sites_end - sites);
+	/* fmod_ret is only for security hooks and for error injection. */
+	if (variant->attach != attach_trampolines || variant->how != BPF_MODIFY_RETURN)
+		ASSERT_GE(accepted, sites_end - sites - 3);
+
+	for (hook = 0; hook < ARRAY_SIZE(hooks); hook++) {
+		load("jitframe", hooks[hook]);
+		expect_all_works(_metadata, !patch);
+		expect_calls(_metadata, variant, calls);
+		if (patch)
+			expect_blame(_metadata);
+		unload("jitframe");
+	}
+	variant->detach();
+
+	for (hook = 0; hook < ARRAY_SIZE(hooks); hook++) {
+		load("jitframe", hooks[hook]);
+		variant->attach(variant->how);
+		for_each_site(site)
+			if (!patch || !site->redirected)
+				EXPECT_EQ(site->attached, stock[site - sites].attached)
+					TH_LOG("at %s", site->name);
+		expect_all_works(_metadata, true);
+		expect_calls(_metadata, variant, calls);
+		variant->detach();
+		EXPECT_TRUE(unwinds_through_bpf());
+		unload("jitframe");
+	}
+}
+
+/* The kernel lets such a kprobe change the instruction pointer, so it can't share with us. */
+CASE(doctor_names_a_kprobe_with_a_post_handler)
+{
+	const struct site *site;
+
+	find_sites();
+	load("jf_target", "");
+	for_each_site(site) {
+		if (!site->redirected)
+			continue;
+		target("kprobe-post %lx", symbol_address(site->name));
+		load("jitframe", "");
+		EXPECT_EQ(jitframe("doctor"), 1);
+		EXPECT_TRUE(printed("^problem sharing +a kprobe with a post-handler had %s first",
+				    site->name));
+		target("untrace");
+		EXPECT_EQ(jitframe("doctor"), 1);
+		EXPECT_TRUE(printed("^problem sharing +another tracer had .*: load jitframe again$"));
+		unload("jitframe");
+	}
+}
+
+CASE(deaths_are_seen_while_kprobes_are_disarmed)
+{
+	unsigned int before;
+	int filtered;
+
+	load("jitframe", "");
+	write_file(KPROBES_ENABLED, "0");
+	before = count_regions("bpf-classic");
+	filtered = open_filtered_socket();
+	EXPECT_EQ(count_regions("bpf-classic"), before + 1);
+	close(filtered);
+	EXPECT_TRUE(unwinds_through_bpf());
+	EXPECT_TRUE(eventually(PATIENCE, count_regions("bpf-classic") == before &&
+			       !count_differences_from_kallsyms()));
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Who else traces a kernel function. */
+#ifndef _JF_TOOL_INPUT_TRACERS_H
+#define _JF_TOOL_INPUT_TRACERS_H
+
+char *who_redirects(const char *function);
+
+#endif /* _JF_TOOL_INPUT_TRACERS_H */
