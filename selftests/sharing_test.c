@@ -60,6 +60,15 @@ static const char *list_sites(const char *prefix, char separator)
 
 static int counters;
 
+static int counters_map(void)
+{
+	if (!counters)
+		counters = bpf_map_create(BPF_MAP_TYPE_ARRAY, "calls", sizeof(int),
+					  MAX_SITES * sizeof(__u64), 1, NULL);
+	must(counters > 0);
+	return counters;
+}
+
 /* A program that counts this process's calls of @site, and changes no result. */
 static int load_counter(const struct site *site, enum bpf_prog_type type,
 			const struct bpf_prog_load_opts *options)
@@ -67,7 +76,7 @@ static int load_counter(const struct site *site, enum bpf_prog_type type,
 	const struct bpf_insn insns[] = {
 		INSN(BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_get_current_pid_tgid),
 		INSN(BPF_JMP32 | BPF_JNE | BPF_K, 0, 0, 5, getpid()),
-		INSN(BPF_LD | BPF_DW | BPF_IMM, 1, BPF_PSEUDO_MAP_VALUE, 0, counters),
+		INSN(BPF_LD | BPF_DW | BPF_IMM, 1, BPF_PSEUDO_MAP_VALUE, 0, counters_map()),
 		INSN(0, 0, 0, 0, (site - sites) * sizeof(__u64)),
 		INSN(BPF_LDX | BPF_MEM | BPF_DW, 2, 1, 0, 0),
 		INSN(BPF_ALU64 | BPF_ADD | BPF_K, 2, 0, 0, 1),
@@ -76,10 +85,6 @@ static int load_counter(const struct site *site, enum bpf_prog_type type,
 		INSN(BPF_JMP | BPF_EXIT, 0, 0, 0, 0),
 	};
 
-	if (!counters)
-		counters = bpf_map_create(BPF_MAP_TYPE_ARRAY, "calls", sizeof(int),
-					  MAX_SITES * sizeof(__u64), 1, NULL);
-	must(counters > 0);
 	return bpf_prog_load(type, "counter", "GPL", insns, ARRAY_SIZE(insns), (void *)options);
 }
 
@@ -252,9 +257,10 @@ static void expect_calls(struct __test_metadata *_metadata, const FIXTURE_VARIAN
 
 	if (counters) {
 		count_calls(calls);
-		for_each_site(site)
+		for_each_site(site) {
 			EXPECT_EQ(calls[site - sites], stock[site - sites])
 				TH_LOG("at %s", site->name);
+		}
 	} else if (variant->log) {
 		write_file(variant->log, " ");
 		take_plain_stack();
@@ -313,10 +319,11 @@ CASE_OF(user, shares_every_site)
 	for (hook = 0; hook < ARRAY_SIZE(hooks); hook++) {
 		load("jitframe", hooks[hook]);
 		variant->attach(variant->how);
-		for_each_site(site)
-			if (!patch || !site->redirected)
-				EXPECT_EQ(site->attached, stock[site - sites].attached)
-					TH_LOG("at %s", site->name);
+		for_each_site(site) {
+			EXPECT_EQ(site->attached,
+				  stock[site - sites].attached && !(patch && site->redirected))
+				TH_LOG("at %s", site->name);
+		}
 		expect_all_works(_metadata, true);
 		expect_calls(_metadata, variant, calls);
 		variant->detach();

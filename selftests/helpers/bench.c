@@ -116,7 +116,7 @@ static const struct trace {
 
 static pid_t sleeper;
 
-static double plain_trace(void)
+static double time_traces(void)
 {
 	struct jfb_call call = {
 		.count = 1000,
@@ -128,8 +128,22 @@ static double plain_trace(void)
 	ask(JFB_TRACE, call);
 	must(write(sockets[0], &byte, 1) == 1 && read(sockets[1], &byte, 1) == 1);
 	call = ask(JFB_COLLECT, call);
-	must(call.frames >= trace->least_frames);
+	if (call.frames < trace->least_frames)
+		give_up("the trace %s has only %u frames", trace->name, call.frames);
 	return (double)call.time / call.count;
+}
+
+/* Interrupts and other tasks only add, and could flatter us by adding to the stock side. */
+static double plain_trace(void)
+{
+	double least = time_traces(), time;
+	unsigned int round;
+
+	for (round = 0; round < 3; round++) {
+		time = time_traces();
+		least = time < least ? time : least;
+	}
+	return least;
 }
 
 static double bpf_trace(void)

@@ -74,15 +74,21 @@ long read_number(const char *path)
 int try_write(const char *path, const char *format, ...)
 {
 	int fd = open(path, O_WRONLY | (strstr(path, "kprobe_events") ? O_APPEND : O_TRUNC));
-	char text[1024];
+	char text[1024], *rest = text;
+	ssize_t written;
 	va_list args;
 	int err;
 
 	if (fd < 0)
 		return -errno;
 	va_start(args, format);
-	err = write(fd, text, vsnprintf(text, sizeof(text), format, args)) < 0 ? errno : 0;
+	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
+	/* ftrace's filters take one word at a time. */
+	do {
+		written = write(fd, rest, strlen(rest));
+	} while (written > 0 && *(rest += written));
+	err = written < 0 ? errno : 0;
 	close(fd);
 	errno = err;
 	return -err;

@@ -18,9 +18,10 @@
 #define IN_FILTER	"bpf_classic_filter sk_filter_trim_cap unix_dgram_sendmsg"
 #define IN_FILTERS_KPROBE \
 	"kprobe_ftrace_handler ftrace_trampoline skb_get_poff bpf_skb_get_pay_offset~ " IN_FILTER
+/* A dump shows only words of the stack, and a trampoline that was jumped to has none. */
 #define IN_KPROBE_UNDER_FEXIT \
 	"kprobe_ftrace_handler ftrace_trampoline " PROBED " " PROBED_SYSCALL " bpf_trampoline_* " \
-	PROBED_SYSCALL " " ENTRY
+	PROBED_SYSCALL "~ " ENTRY
 
 void start_tracer(const char *tracer, const char *function);
 void start_graph_tracer(const char *functions);

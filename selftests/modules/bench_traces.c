@@ -12,9 +12,10 @@
 #define MAX_TRACE	32
 #define MODULE_FRAMES	8
 
+IMPORT(stack_trace_save_tsk);
+
 static struct jfb_call job;
 static struct task_struct *writer;
-static struct tracepoint *point;
 static struct kprobe probe;
 
 static __always_inline void take_traces(struct task_struct *sleeper)
@@ -24,7 +25,7 @@ static __always_inline void take_traces(struct task_struct *sleeper)
 	u32 i;
 
 	for (i = 0; i < job.count; i++)
-		job.frames = sleeper ? stack_trace_save_tsk(sleeper, entries, MAX_TRACE, 0) :
+		job.frames = sleeper ? CALL(stack_trace_save_tsk)(sleeper, entries, MAX_TRACE, 0) :
 				       stack_trace_save(entries, MAX_TRACE, 0);
 	WRITE_ONCE(job.time, ktime_get_ns() - start);
 }
@@ -74,6 +75,26 @@ static int of_task(pid_t nr)
 	return 0;
 }
 
+/* Which allocator a socket buffer comes from depends on the kernel. */
+static struct tracepoint *from_cache, *from_kmalloc;
+
+static int probe_allocations(void)
+{
+	int err;
+
+	from_cache = lookup("__tracepoint_kmem_cache_alloc");
+	from_kmalloc = lookup("__tracepoint_kmalloc");
+	if (!from_cache || !from_kmalloc)
+		return -ENOENT;
+	err = tracepoint_probe_register(from_cache, in_syscall, NULL);
+	if (err)
+		return err;
+	err = tracepoint_probe_register(from_kmalloc, in_syscall, NULL);
+	if (err)
+		tracepoint_probe_unregister(from_cache, in_syscall, NULL);
+	return err;
+}
+
 static DECLARE_WORK(thread_work, in_thread);
 static struct irq_work interrupt_work = IRQ_WORK_INIT_HARD(in_interrupt_work);
 
@@ -85,8 +106,7 @@ int jfb_start_traces(const struct jfb_call *call)
 	job.time = 0;
 	switch (job.place) {
 	case JFB_IN_SYSCALL:
-		point = lookup("__tracepoint_kmem_cache_alloc");
-		err = point ? tracepoint_probe_register(point, in_syscall, NULL) : -ENOENT;
+		err = probe_allocations();
 		writer = err ? NULL : current;
 		return err;
 	case JFB_IN_KPROBE:
@@ -106,7 +126,7 @@ int jfb_start_traces(const struct jfb_call *call)
 		irq_work_sync(&interrupt_work);
 		return 0;
 	case JFB_OF_TASK:
-		return of_task(job.pid);
+		return BIND(stack_trace_save_tsk) ? of_task(job.pid) : -ENOENT;
 	default:
 		return -EINVAL;
 	}
@@ -114,10 +134,12 @@ int jfb_start_traces(const struct jfb_call *call)
 
 void jfb_collect_traces(struct jfb_call *call)
 {
-	if (writer && job.place == JFB_IN_SYSCALL)
-		tracepoint_probe_unregister(point, in_syscall, NULL);
-	else if (writer)
+	if (writer && job.place == JFB_IN_SYSCALL) {
+		tracepoint_probe_unregister(from_cache, in_syscall, NULL);
+		tracepoint_probe_unregister(from_kmalloc, in_syscall, NULL);
+	} else if (writer) {
 		unregister_kprobe(&probe);
+	}
 	writer = NULL;
 	*call = job;
 }

@@ -37,17 +37,38 @@ static __always_inline bool read_op(const struct sweep *sweep, u32 offset, struc
 	return true;
 }
 
-static bool has_bytes(const struct sweep *sweep, u32 offset, const char *bytes, u32 size)
+static __always_inline bool has_bytes(const struct sweep *sweep, u32 offset, const char *bytes,
+				      u32 size)
 {
 	return sweep->size - offset > size && !__builtin_memcmp(sweep->text + offset, bytes, size);
 }
+
+/*
+ * What the JIT writes byte for byte needs no decoding.  None of it touches rbp or branches.
+ * It isn't marked as instructions, so a branch to it makes the sweep fail.
+ */
+#define LANDING_PAD		"\xf3\x0f\x1e\xfa"
+#define TRACING_NOP	"\x0f\x1f\x44\x00\x00"
+#define TAIL_CALL_NOP	"\x0f\x1f\x00"
+/* A classic filter's: push %rbx; push %r13; xor %eax, %eax; xor %r13d, %r13d; mov %rdi, %rbx */
+#define FILTER_SETUP	"\x53\x41\x55\x31\xc0\x45\x31\xed\x48\x89\xfb"
+
+static __always_inline u32 skip(const struct sweep *sweep, u32 offset, const char *bytes, u32 size)
+{
+	return has_bytes(sweep, offset, bytes, size) ? offset + size : offset;
+}
+
+#define SKIP(sweep, offset, bytes)	skip(sweep, offset, bytes, sizeof(bytes) - 1)
 
 /* Each of these returns the offset of its end, or 0 if the code isn't standard. */
 static u32 prologue(struct sweep *sweep)
 {
 	struct jf_op op;
-	u32 offset = 0;
+	u32 offset;
 
+	offset = SKIP(sweep, 0, LANDING_PAD);
+	offset = SKIP(sweep, offset, TRACING_NOP);
+	offset = SKIP(sweep, offset, TAIL_CALL_NOP);
 	while (!has_bytes(sweep, offset, "\x55\x48\x89\xe5", 4)) {
 		if (!read_op(sweep, offset, &op) || op.effect || op.flow)
 			return 0;
@@ -110,6 +131,8 @@ static u32 body(struct sweep *sweep, u32 offset, bool *left)
 	struct jf_op op;
 
 	add_row(sweep, offset, JITFRAME_BP, 16);
+	offset = SKIP(sweep, offset, LANDING_PAD);
+	offset = SKIP(sweep, offset, FILTER_SETUP);
 	for (*left = false; offset < sweep->size && !*left; offset += op.length) {
 		if (!read_op(sweep, offset, &op))
 			return 0;
