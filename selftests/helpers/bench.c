@@ -84,6 +84,19 @@ static void compare(const char *work, double (*measure)(void), const char *setti
 	show_ratio(work, stock, ours, limit);
 }
 
+/* Unrelated work, such as a periodic timer's, only adds, and may fall on either side. */
+static double least_of(double (*measure)(void))
+{
+	double least = measure(), value;
+	unsigned int round;
+
+	for (round = 0; round < 3; round++) {
+		value = measure();
+		least = value < least ? value : least;
+	}
+	return least;
+}
+
 static void keep_programs(unsigned int count)
 {
 	while (nr_programs < count)
@@ -133,17 +146,9 @@ static double time_traces(void)
 	return (double)call.time / call.count;
 }
 
-/* Interrupts and other tasks only add, and could flatter us by adding to the stock side. */
 static double plain_trace(void)
 {
-	double least = time_traces(), time;
-	unsigned int round;
-
-	for (round = 0; round < 3; round++) {
-		time = time_traces();
-		least = time < least ? time : least;
-	}
-	return least;
+	return least_of(time_traces);
 }
 
 static double bpf_trace(void)
@@ -263,7 +268,7 @@ static double cycles_busy(void)
 }
 
 /* Grace periods show in the time that the caller waits. */
-static double cycles_elapsed(void)
+static double time_cycles(void)
 {
 	double total = 0, start;
 	unsigned int i;
@@ -277,8 +282,13 @@ static double cycles_elapsed(void)
 	return total * 1e9 / i;
 }
 
+static double cycles_elapsed(void)
+{
+	return least_of(time_cycles);
+}
+
 /* Whatever the module might put off, or undo when it is idle, falls into this one. */
-static double first_cycle(void)
+static double cycle_after_pause(void)
 {
 	double start;
 
@@ -287,6 +297,11 @@ static double first_cycle(void)
 	cycle_kprobe();
 	sleep(8);
 	return busy() - start;
+}
+
+static double first_cycle(void)
+{
+	return least_of(cycle_after_pause);
 }
 
 static void compare_cycles(const char *what, const char *program, void (*cycle)(void))

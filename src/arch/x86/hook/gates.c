@@ -25,6 +25,9 @@ static void __used share_constants(void)
 	SHARE("kprobe_list", offsetof(struct kprobe, list));
 	SHARE("page_mask", JF_PAGE_COUNTS - 1);
 	BUILD_BUG_ON(JF_HINT_SHIFT != 32 || sizeof(*jf_registry_page_counts) != 4);
+	/* The gates take a page's number from an offset, into which they have mixed stack_mask. */
+	BUILD_BUG_ON(KERNEL_IMAGE_SIZE % (JF_PAGE_COUNTS * PAGE_SIZE));
+	BUILD_BUG_ON(STACK_TYPE_EXCEPTION_LAST >= PAGE_SHIFT);
 }
 
 static void on_step(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,

@@ -28,28 +28,26 @@ SYM_INNER_LABEL(\name, SYM_L_GLOBAL)
 SYM_FUNC_END(\name\()_counted)
 .endm
 
-/* As jf_registry_may_hold(). */
-.macro JUMP_IF_NEAR_REGION address, label
-	mov	\address, %r11
-	shr	$PAGE_SHIFT, %r11
+/* As jf_registry_may_hold(), for the page number in r11.  Only its low bits count. */
+.macro JUMP_IF_PAGE_MAY_HOLD_REGION label
 	and	$jf_asm_page_mask, %r11
 	cmpl	$0, jf_registry_page_counts(, %r11, 4)
 	jne	\label
 .endm
 
-/* As jf_needs_lookup(). */
+/* As jf_needs_lookup(), but it also jumps for any ip below vmlinux. */
 .macro JUMP_IF_NEEDS_LOOKUP state, label
-	/* It stays small only if ip is in vmlinux, and there is no hint and no pt_regs. */
+	/* This is ip's offset from vmlinux, roughly.  A hint or a pt_regs makes it huge. */
 	mov	$__START_KERNEL_map, %r11
 	xor	jf_asm_state_ip(\state), %r11
 	or	jf_asm_state_mask(\state), %r11
 	or	jf_asm_state_regs(\state), %r11
 	cmp	$KERNEL_IMAGE_SIZE, %r11
 	jb	.Lplain_\@
-	JUMP_IF_NEAR_REGION jf_asm_state_ip(\state), \label
-	mov	jf_asm_state_mask + 4(\state), %r11d
-	or	jf_asm_state_regs(\state), %r11
-	jnz	\label
+	shr	$PAGE_SHIFT, %r11
+	cmp	$(-__START_KERNEL_map >> PAGE_SHIFT), %r11
+	jae	\label
+	JUMP_IF_PAGE_MAY_HOLD_REGION \label
 .Lplain_\@:
 .endm
 
@@ -115,7 +113,8 @@ GATE jf_text_gate
 	RET
 1:	test	%rdi, %rdi
 	jns	3f
-	JUMP_IF_NEAR_REGION %rdi, 2f
+	shr	$PAGE_SHIFT, %r11
+	JUMP_IF_PAGE_MAY_HOLD_REGION 2f
 	cmpb	$0, jf_has_its_thunks(%rip)
 	jne	2f
 	RET
