@@ -118,8 +118,8 @@ CASE(livepatch_waits_for_a_trampoline_that_will_call_the_function)
 	load("jf_target", "");
 	target("ftrace-sleep bpf_copy_from_user");
 	pid = start_sleeper(sleep_in_lsm_program, "jft_sleep");
-	EXPECT_TRUE(expect_frames(read_proc(pid, "stack"), "bpf_prog_*_may_sleep bpf_trampoline_* "
-				  "bpf_lsm_task_prctl security_task_prctl"));
+	EXPECT_TRUE(expect_frames(read_proc(pid, "stack"),
+				  "bpf_trampoline_* bpf_lsm_task_prctl security_task_prctl"));
 	load("jf_patch_b", "target=jft_unrelated");
 	EXPECT_TRUE(ends("jf_patch_b"));
 

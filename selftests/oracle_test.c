@@ -30,7 +30,8 @@ static void count(struct tally *tally, const struct jfo_record *record)
 
 	tally->reached += record->place != JFO_CALLEE;
 	tally->wrong += record->wrong > excused;
-	tally->trusted_wrong += !!record->trusted_wrong;
+	/* Stock 6.1 takes a thunk for the end of the stack, and trusts that. */
+	tally->trusted_wrong += record->trusted_wrong > (record->place >= JFO_THUNK ? excused : 0);
 	tally->unreliable += record->unreliable > excused && record->wrong <= excused;
 }
 
@@ -324,7 +325,8 @@ CASE(thunks_are_judged_and_mended)
 	if (!has_indirect_thunks())
 		return;
 	EXPECT_GT(tally_thunks(stock, JFO_THUNK).wrong, 0);
-	EXPECT_GT(tally_thunks(stock, JFO_COMPILED_THUNK).wrong, tally_thunks(stock, JFO_THUNK).wrong);
+	EXPECT_GT(tally_thunks(stock, JFO_COMPILED_THUNK).wrong,
+		  tally_thunks(stock, JFO_THUNK).wrong);
 	EXPECT_EQ(tally_thunks(ours, JFO_THUNK).reached, tally_thunks(stock, JFO_THUNK).reached);
 	EXPECT_GT(read_stat("hits_in_thunks"), 0);
 }

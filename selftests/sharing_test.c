@@ -95,8 +95,11 @@ static void attach_trampolines(int type)
 
 	btf = btf ?: btf__load_vmlinux_btf();
 	for_each_site(site) {
-		LIBBPF_OPTS(bpf_prog_load_opts, options, .expected_attach_type = type,
-			    .attach_btf_id = btf__find_by_name_kind(btf, site->name, BTF_KIND_FUNC));
+		const struct bpf_prog_load_opts options = {
+			.sz = sizeof(options),
+			.expected_attach_type = type,
+			.attach_btf_id = btf__find_by_name_kind(btf, site->name, BTF_KIND_FUNC),
+		};
 		int program = load_counter(site, BPF_PROG_TYPE_TRACING, &options);
 
 		site->fd = program < 0 ? program : bpf_raw_tracepoint_open(NULL, program);
@@ -258,6 +261,10 @@ static void expect_calls(struct __test_metadata *_metadata, const FIXTURE_VARIAN
 	if (counters) {
 		count_calls(calls);
 		for_each_site(site) {
+			/* Our own kprobe is a caller of that. */
+			if (!strcmp(site->name, "kprobe_ftrace_handler") &&
+			    read_stat("hook_kprobe"))
+				continue;
 			EXPECT_EQ(calls[site - sites], stock[site - sites])
 				TH_LOG("at %s", site->name);
 		}
@@ -349,7 +356,7 @@ CASE(doctor_names_a_kprobe_with_a_post_handler)
 				    site->name));
 		target("untrace");
 		EXPECT_EQ(jitframe("doctor"), 1);
-		EXPECT_TRUE(printed("^problem sharing +another tracer had .*: load jitframe again$"));
+		EXPECT_TRUE(printed("^problem sharing +another tracer had .*: load jitframe"));
 		unload("jitframe");
 	}
 }

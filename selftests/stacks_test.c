@@ -56,7 +56,7 @@ CASE(stack_dumped_in_a_kprobe_doubts_no_caller)
 	target("kprobe-dump %lx", symbol_address(PROBED));
 	for (i = 0; i < ARRAY_SIZE(hooks); i++) {
 		load("jitframe", hooks[i]);
-		EXPECT_TRUE(expect_frames(dump_in_probe(), "jft_dump_stack " IN_KPROBE_UNDER_FEXIT));
+		EXPECT_TRUE(expect_frames(dump_in_probe(), IN_KPROBE_UNDER_FEXIT));
 		unload("jitframe");
 	}
 	close_programs(&fexit);

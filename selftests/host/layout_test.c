@@ -130,7 +130,9 @@ TEST(the_shortcut_agrees_with_following_every_path)
 		"\x53", "\x41\x5d", "\x31\xc0", "\x48\x89\xfb", "\x48\x83\xec\x10", "\x89\x45\xf8",
 		"\x48\x8b\x45\xf0", "\xe8\x11\x22\x33\x44", "\xff\xd0", "\x74", "\xeb",
 	};
-	static const char *const exits[] = { "\xc9\xc3", "\xc9\xc3\xcc", "\xc9\xe9\x11\x22\x33\x44" };
+	static const char *const exits[] = {
+		"\xc9\xc3", "\xc9\xc3\xcc", "\xc9\xe9\x11\x22\x33\x44",
+	};
 	unsigned int programs = 10 * FUNCTIONS, standard = 0, i;
 
 	srand(atoi(getenv("SEED") ?: "1"));

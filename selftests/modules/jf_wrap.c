@@ -6,10 +6,7 @@
 
 #include "lookup.h"
 
-#define EACH_EIGHT(what, n) \
-	what(n##0) what(n##1) what(n##2) what(n##3) what(n##4) what(n##5) what(n##6) what(n##7)
-#define EACH_SLOT(what)	EACH_EIGHT(what, 0) EACH_EIGHT(what, 01) EACH_EIGHT(what, 02)
-#define SLOTS		030
+#define SLOTS	24
 
 typedef long (*function_t)(long, long, long, long, long, long, long);
 
@@ -25,16 +22,22 @@ module_param(calls, ulong, 0444);
 
 static function_t originals[SLOTS];
 
-#define DEFINE_WRAPPER(slot)								\
+#define WRAPPER(slot)									\
 static notrace long wrap_##slot(long a, long b, long c, long d, long e, long f, long g)	\
 {											\
 	WRITE_ONCE(calls, calls + 1);							\
 	return originals[slot](a, b, c, d, e, f, g);					\
 }
-EACH_SLOT(DEFINE_WRAPPER)
 
-#define NAME_WRAPPER(slot) wrap_##slot,
-static const function_t wrappers[SLOTS] = { EACH_SLOT(NAME_WRAPPER) };
+WRAPPER(0) WRAPPER(1) WRAPPER(2) WRAPPER(3) WRAPPER(4) WRAPPER(5) WRAPPER(6) WRAPPER(7)
+WRAPPER(8) WRAPPER(9) WRAPPER(10) WRAPPER(11) WRAPPER(12) WRAPPER(13) WRAPPER(14) WRAPPER(15)
+WRAPPER(16) WRAPPER(17) WRAPPER(18) WRAPPER(19) WRAPPER(20) WRAPPER(21) WRAPPER(22) WRAPPER(23)
+
+static const function_t wrappers[SLOTS] = {
+	wrap_0, wrap_1, wrap_2, wrap_3, wrap_4, wrap_5, wrap_6, wrap_7,
+	wrap_8, wrap_9, wrap_10, wrap_11, wrap_12, wrap_13, wrap_14, wrap_15,
+	wrap_16, wrap_17, wrap_18, wrap_19, wrap_20, wrap_21, wrap_22, wrap_23,
+};
 
 static struct klp_func funcs[SLOTS + 1];
 static struct klp_object objects[] = { { .funcs = funcs }, {} };

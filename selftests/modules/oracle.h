@@ -16,7 +16,7 @@ struct jfo_frame {
 		JFO_JUMP,	/* likewise: a tracing site jumped to a BPF trampoline */
 	} kind;
 	unsigned long slot;	/* where the call put its return address */
-	unsigned long ip;	/* what it put there; with no call, the place that was left, plus 1 */
+	unsigned long ip;	/* what it put there; with no call, the place left, plus 1 */
 	unsigned long copy;	/* where a kprobe runs the instructions that it displaced */
 };
 
@@ -28,6 +28,7 @@ struct jfo_shadow {
 	unsigned long last_ip;
 	unsigned long last_sp;
 	bool from_generated;	/* the last instruction outside thunks was generated */
+	unsigned long hook_sp;	/* while the graph tracer's return hook runs, sp at its entry */
 };
 
 extern struct jfo_record jfo_records[JFO_MAX_RECORDS];

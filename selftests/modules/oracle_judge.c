@@ -100,6 +100,9 @@ bool jfo_judge(const struct jfo_shadow *shadow, struct pt_regs *regs)
 	bool trusted, right;
 	int nr;
 
+	/* That hook is compiled code with no unwind data, so every walk ends there. */
+	if (shadow->hook_sp && !jfo_is_generated(pc))
+		return true;
 	if (jfo_in_thunk(pc)) {
 		place = shadow->from_generated ? JFO_THUNK : JFO_COMPILED_THUNK;
 	} else if (!jfo_is_generated(pc)) {

@@ -28,7 +28,7 @@ void jf_unwinder_drain(void);
 
 struct jf_hook_status {
 	bool kprobe, ftrace;		/* is the unwinder reached that way now? */
-	unsigned long kprobe_skips;	/* calls in which it wasn't, although the kprobe was armed */
+	unsigned long kprobe_skips;	/* calls in which it wasn't, though the kprobe was armed */
 };
 
 /* It may sleep. */

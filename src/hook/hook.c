@@ -80,5 +80,6 @@ void jf_hook_show(struct seq_file *m)
 	seq_printf(m, "cautious %d\n", READ_ONCE(jf_cautious));
 	for (site = 0; site < JF_NR_SITES; site++)
 		if (jf_sites[site].feature)
-			seq_printf(m, "taken_%s %d\n", jf_sites[site].feature, jf_site_is_taken(site));
+			seq_printf(m, "taken_%s %d\n", jf_sites[site].feature,
+				   jf_site_is_taken(site));
 }

@@ -9,6 +9,8 @@
 
 #include "oracle.h"
 
+#define GRAPH_HOOK_SIZE	128	/* at most */
+
 IMPORT(__module_address);
 IMPORT(__is_insn_slot_addr);
 
@@ -124,6 +126,7 @@ bool jfo_shadow_start(struct jfo_shadow *shadow, struct pt_regs *regs)
 	shadow->depth = 0;
 	shadow->overflowed = false;
 	shadow->from_generated = false;
+	shadow->hook_sp = 0;
 	shadow->last_ip = regs->ip;
 	shadow->last_sp = regs->sp;
 	for (unwind_start(&state, current, regs, NULL); (ip = unwind_get_return_address(&state));
@@ -206,8 +209,13 @@ void jfo_shadow_step(struct jfo_shadow *shadow, const struct pt_regs *regs)
 		push(shadow, (struct jfo_frame){ JFO_JUMP, regs->sp, site + 1 });
 	}
 
-	if (!jfo_in_thunk(regs->ip))
+	if (!jfo_in_thunk(regs->ip)) {
 		shadow->from_generated = jfo_is_generated(regs->ip);
+		if (regs->ip == graph_hook)
+			shadow->hook_sp = regs->sp;
+		else if (regs->sp >= shadow->hook_sp && regs->ip - graph_hook >= GRAPH_HOOK_SIZE)
+			shadow->hook_sp = 0;
+	}
 	shadow->last_ip = regs->ip;
 	shadow->last_sp = regs->sp;
 }

@@ -144,7 +144,8 @@ static enum jf_stat step(struct unwind_state *state, const struct jitframe_frame
 
 	outcome = jf_hook_find_rule(frame->ip, frame->exact, &rule) ?:
 		  jf_hook_apply_rule(state, &rule, frame, &caller);
-	if (!outcome && (!makes_sense(state, &rule, frame, &caller) || (rule.resume && !may_insert)))
+	if (!outcome &&
+	    (!makes_sense(state, &rule, frame, &caller) || (rule.resume && !may_insert)))
 		outcome = JF_MISS_BAD_STACK;
 
 	hint = rule.flags & JITFRAME_AT_ENTRY ? HINT_AT_ENTRY : 0;

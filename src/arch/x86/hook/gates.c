@@ -65,10 +65,6 @@ static void on_start(unsigned long ip, unsigned long parent_ip, struct ftrace_op
 }
 #endif
 
-extern const char jf_step_gate[], jf_rescue_gate[], jf_text_gate[], jf_start_gate[];
-extern const char jf_step_gate_counted[], jf_rescue_gate_counted[], jf_text_gate_counted[],
-		  jf_start_gate_counted[];
-
 static struct gate {
 	enum jf_site site;
 	ftrace_func_t handler;

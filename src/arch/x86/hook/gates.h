@@ -14,6 +14,11 @@ enum jf_gate {
 	JF_NR_GATES
 };
 
+/* In gates_64.S.  A counted entry is for kernels that track the depth of calls. */
+extern const char jf_step_gate[], jf_rescue_gate[], jf_text_gate[], jf_start_gate[];
+extern const char jf_step_gate_counted[], jf_rescue_gate_counted[], jf_text_gate_counted[],
+		  jf_start_gate_counted[];
+
 int jf_gate_use(enum jf_gate gate, bool on);
 bool jf_gate_is_on(enum jf_gate gate);
 

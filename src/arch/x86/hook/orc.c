@@ -11,7 +11,7 @@
 #include "hook/unwinder.h"
 
 #define HINT_AT_ENTRY	1	/* ip may be a function's first byte */
-#define HINT_SAVED	2	/* ip is in a kprobe's pt_regs; unless inserted, sp is just above it */
+#define HINT_SAVED	2	/* ip is in a kprobe's pt_regs; unless inserted, sp is above it */
 
 #define ABOVE_SAVED_IP	(sizeof(struct pt_regs) - offsetofend(struct pt_regs, ip))
 

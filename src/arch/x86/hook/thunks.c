@@ -116,7 +116,7 @@ enum jf_thunk jf_follow_thunk(struct jitframe_frame *frame)
 		} else if (op.effect == JF_MOVE && op.dst == JF_SP && op.src == JF_SP) {
 			sp += op.value;
 		} else if (op.effect || (op.flow && op.flow != JF_BRANCH)) {
-			/* A thunk's branch only leads to a trap, or the long way to the same end. */
+			/* A branch only leads to a trap, or the long way to the same end. */
 			break;
 		}
 	}
