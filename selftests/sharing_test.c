@@ -199,6 +199,7 @@ static void expect_all_works(struct __test_metadata *_metadata, bool named)
 	double start = now();
 	int filtered = open_filtered_socket();
 	struct region born;
+	char *trace;
 
 	ASSERT_TRUE(eventually(PATIENCE, count_regions("bpf-classic") &&
 			       youngest_region("bpf-classic").born >= start));
@@ -214,8 +215,10 @@ static void expect_all_works(struct __test_metadata *_metadata, bool named)
 		EXPECT_TRUE(has_reliable(catch_trace(send_through_filter), IN_FILTERS_KPROBE));
 	}
 	target("ftrace bpf_ksym_add");
-	EXPECT_TRUE(has_reliable(catch_trace(load_a_program),
-				 "bpf_ksym_add bpf_prog_kallsyms_add~ bpf_prog_load __sys_bpf"));
+	trace = catch_trace(load_a_program);
+	EXPECT_TRUE(expect_frames(trace, "bpf_ksym_add bpf_prog_kallsyms_add~ bpf_prog_load"));
+	/* With frame pointers, the kernel trusts no walk through ftrace_regs_caller. */
+	EXPECT_TRUE(contains(trace, "(reliable)") || has_frame_pointers());
 	EXPECT_TRUE(unwinds_through_bpf());
 	if (named) {
 		EXPECT_TRUE(eventually(PATIENCE, !count_differences_from_kallsyms()));
@@ -254,6 +257,8 @@ static void expect_calls(struct __test_metadata *_metadata, const FIXTURE_VARIAN
 			 const __u64 *stock)
 {
 	const char *const wrapped = "/sys/module/jf_wrap/parameters/calls";
+	/* The walk starts under a trampoline, where the frame-pointer unwinder loses a frame. */
+	const bool mends = has_frame_pointers() && variant->how == BPF_TRACE_FEXIT;
 	const struct site *site;
 	__u64 calls[MAX_SITES];
 	long before;
@@ -265,7 +270,8 @@ static void expect_calls(struct __test_metadata *_metadata, const FIXTURE_VARIAN
 			if (!strcmp(site->name, "kprobe_ftrace_handler") &&
 			    read_stat("hook_kprobe"))
 				continue;
-			EXPECT_EQ(calls[site - sites], stock[site - sites])
+			EXPECT_EQ(calls[site - sites],
+				  stock[site - sites] + (mends && !strcmp(site->name, STEP)))
 				TH_LOG("at %s", site->name);
 		}
 	} else if (variant->log) {

@@ -57,6 +57,9 @@ bool jfo_shadow_start(struct jfo_shadow *shadow, struct pt_regs *regs);
 void jfo_shadow_step(struct jfo_shadow *shadow, const struct pt_regs *regs);
 bool jfo_in_thunk(unsigned long ip);
 
+/* Is the CPU under compiled code that the kernel can't unwind, thunk or no thunk? */
+bool jfo_is_under_bad_code(const struct jfo_shadow *shadow);
+
 /* What a trace must have for @frame, when the CPU is at @pc; 0 for nothing. */
 unsigned long jfo_frame_ip(const struct jfo_frame *frame, unsigned long pc);
 

@@ -100,11 +100,10 @@ bool jfo_judge(const struct jfo_shadow *shadow, struct pt_regs *regs)
 	bool trusted, right;
 	int nr;
 
-	/* That hook is compiled code with no unwind data, so every walk ends there. */
-	if (shadow->hook_sp && !jfo_is_generated(pc))
-		return true;
 	if (jfo_in_thunk(pc)) {
 		place = shadow->from_generated ? JFO_THUNK : JFO_COMPILED_THUNK;
+		if (place == JFO_COMPILED_THUNK && jfo_is_under_bad_code(shadow))
+			return true;
 	} else if (!jfo_is_generated(pc)) {
 		if (!jfo_is_callee_ready(top, regs))
 			return true;

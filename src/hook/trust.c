@@ -9,3 +9,4 @@ MODULE_PARM_DESC(cautious, "Fix frames, but make no walk reliable that wasn't");
 
 bool jf_hook_enabled __read_mostly;
 bool jf_hook_needs_kprobes __read_mostly = true;
+bool jf_hook_is_skipped_in_kprobes __read_mostly;

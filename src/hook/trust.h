@@ -11,12 +11,18 @@
 extern bool jf_cautious;	/* the parameter: make no walk reliable that wasn't */
 extern bool jf_hook_enabled;
 extern bool jf_hook_needs_kprobes;	/* there is no other way into the unwinder now */
+extern bool jf_hook_is_skipped_in_kprobes;	/* hook=kprobe */
 
-/* Will a walk that enters a region now be helped out of it? */
 static inline bool jf_hook_is_live(void)
 {
 	return READ_ONCE(jf_hook_enabled) && !jf_ftrace_is_dead() &&
 	       !(READ_ONCE(jf_hook_needs_kprobes) && jf_kprobes_are_disarmed());
+}
+
+/* Will a walk that enters a region here be helped out of it?  Not for use in the hook itself. */
+static inline bool jf_hook_will_run(void)
+{
+	return jf_hook_is_live() && !(jf_hook_is_skipped_in_kprobes && jf_kprobe_is_running());
 }
 
 static inline bool jf_is_registered(unsigned long addr)

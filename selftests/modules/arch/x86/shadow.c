@@ -15,7 +15,7 @@ IMPORT(__module_address);
 IMPORT(__is_insn_slot_addr);
 
 static struct kprobe_insn_cache *slots, *buffers;
-static unsigned long graph_hook, kretprobe_hook, first_thunk, template_size;
+static unsigned long graph_hook, kretprobe_hook, regs_call, first_thunk, template_size;
 static char name[KSYM_SYMBOL_LEN];
 
 int jfo_shadow_init(void)
@@ -24,6 +24,7 @@ int jfo_shadow_init(void)
 	buffers = lookup("kprobe_optinsn_slots");
 	graph_hook = (unsigned long)lookup("return_to_handler");
 	kretprobe_hook = (unsigned long)lookup("arch_rethook_trampoline");
+	regs_call = (unsigned long)lookup("ftrace_regs_call");
 	first_thunk = (unsigned long)lookup("__x86_indirect_thunk_rax");
 	template_size = lookup("optprobe_template_end") - lookup("optprobe_template_entry");
 	if (!slots || !buffers)
@@ -218,6 +219,20 @@ void jfo_shadow_step(struct jfo_shadow *shadow, const struct pt_regs *regs)
 	}
 	shadow->last_ip = regs->ip;
 	shadow->last_sp = regs->sp;
+}
+
+/*
+ * The graph tracer's return hook has no unwind data.  With frame pointers, ftrace_regs_caller
+ * shows a function that has no frame yet, and so hides that function's caller.
+ */
+bool jfo_is_under_bad_code(const struct jfo_shadow *shadow)
+{
+	unsigned int i;
+
+	for (i = 0; IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && i < shadow->depth; i++)
+		if (shadow->frames[i].ip == regs_call + MCOUNT_INSN_SIZE)
+			return true;
+	return shadow->hook_sp;
 }
 
 /* The kernel's own data is no good before a frame pointer is set. */

@@ -78,6 +78,7 @@ static void on_dump(struct ftrace_regs *call)
 void jf_unwinder_watch(enum jf_hook_type wanted)
 {
 	type = wanted;
+	jf_hook_is_skipped_in_kprobes = type == JF_HOOK_KPROBE;
 	jf_thunks_init();
 	jf_sites_watch(JF_SITE_UNWIND_SLOT, on_dump);
 	if (type == JF_HOOK_AUTO)

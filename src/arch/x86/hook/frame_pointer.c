@@ -247,9 +247,9 @@ const void *jf_start_replacement(struct unwind_state *state, struct task_struct 
 {
 	struct jf_rule rule;
 
-	if (!regs || user_mode((struct pt_regs *)regs))
+	if (!regs || user_mode((struct pt_regs *)regs) || !jf_hook_will_run())
 		return NULL;
 	if (jf_may_be_in_region(regs->ip) && jf_hook_find_rule(regs->ip, true, &rule) == JF_HIT)
 		return start_from_regs;
-	return jf_in_thunk(regs->ip) && jf_hook_is_live() ? start_from_regs : NULL;
+	return jf_in_thunk(regs->ip) ? start_from_regs : NULL;
 }

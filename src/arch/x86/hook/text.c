@@ -19,5 +19,5 @@ unsigned long jf_text_argument(unsigned long addr)
 		      (jf_is_registered(addr) || jf_is_registered(addr - 1))) ||
 		     jf_is_its_thunk(addr);
 
-	return known && jf_hook_is_live() ? (unsigned long)unwind_next_frame : addr;
+	return known && jf_hook_will_run() ? (unsigned long)unwind_next_frame : addr;
 }
