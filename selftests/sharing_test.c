@@ -15,6 +15,8 @@
 #define MAX_SITES	24
 #define STEP		"unwind_next_frame"
 #define KPROBE_PMU	"/sys/bus/event_source/devices/kprobe/type"
+#define IN_WRAPPED_KPROBE \
+	"kprobe_ftrace_handler wrap_*~ ftrace_trampoline skb_get_poff bpf_skb_*~ " IN_FILTER
 
 static struct site {
 	const char *name;
@@ -212,7 +214,7 @@ static void expect_all_works(struct __test_metadata *_metadata, bool named)
 				 "skb_get_poff bpf_skb_get_pay_offset~ 0x* sk_filter_trim_cap"));
 	if (named) {
 		target("kprobe %lx", symbol_address("skb_get_poff"));
-		EXPECT_TRUE(has_reliable(catch_trace(send_through_filter), IN_FILTERS_KPROBE));
+		EXPECT_TRUE(has_reliable(catch_trace(send_through_filter), IN_WRAPPED_KPROBE));
 	}
 	target("ftrace bpf_ksym_add");
 	trace = catch_trace(load_a_program);
