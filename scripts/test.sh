@@ -20,7 +20,7 @@ declare -A OPTIONS=(
 	[nodebugfs]="-a debugfs=off"
 	[fatal]="-w NULL.pointer|Oops|WARNING:.(can.t.access|stack|missing|kernel.stack)"
 )
-OPTIONS[fatal]+="|exit_tasks_rcu|WARNING:.*kernel/kprobes.c"
+OPTIONS[fatal]+="|exit_tasks_rcu|WARNING:.*kernel/(kprobes|trace/fprobe).c"
 # The emulated CPU lacks a microcode update, and the kernel says so at boot.
 OPTIONS[thunks]+=" -w Speculative.Return.Stack.Overflow:.WARNING"
 OPTIONS[calldepth]+=" -a indirect_target_selection=off"

@@ -12,7 +12,7 @@
 #define IN_HELPER	"ftrace_trampoline bpf_copy_from_user bpf_prog_*_may_sleep bpf_trampoline_*"
 #define IN_HOOK		"bpf_lsm_task_prctl~ security_task_prctl *sys_prctl *sys_prctl~"
 
-/* The kernel warns when it can't disarm a kprobe. */
+/* The kernel warns when it can't disarm a kprobe, or check its fprobes. */
 TEST(each_allocation_fails_at_rmmod)
 {
 	bool injected = true;
@@ -20,7 +20,7 @@ TEST(each_allocation_fails_at_rmmod)
 
 	for (skip = 0; injected; skip++) {
 		load("jitframe", "");
-		starve_this_task(skip, 1);
+		starve_rmmod(skip, 1);
 		unload("jitframe");
 		injected = stop_starving();
 		ASSERT_TRUE(nothing_is_left());

@@ -29,8 +29,8 @@ void starve_jitframe(unsigned int skip, unsigned int fail)
 	starve(skip, fail);
 }
 
-/* The same for all those of this task, in the kernel's own code too. */
-void starve_this_task(unsigned int skip, unsigned int fail)
+/* The same for all those of this task's rmmod, in the kernel's own code too. */
+void starve_rmmod(unsigned int skip, unsigned int fail)
 {
 	load("jf_faults", "");
 	write_file(PARAMETERS "pid", "%d", gettid());

@@ -6,7 +6,7 @@
 #include "system.h"
 
 void starve_jitframe(unsigned int skip, unsigned int fail);
-void starve_this_task(unsigned int skip, unsigned int fail);
+void starve_rmmod(unsigned int skip, unsigned int fail);
 bool stop_starving(void);
 
 #endif /* _JFT_FAULTS_H */

@@ -2,6 +2,7 @@
 /* Make chosen allocations fail, or shut ftrace down, on any kernel. */
 #include <linux/ftrace.h>
 #include <linux/module.h>
+#include <asm/syscall.h>
 
 #include "lookup.h"
 
@@ -18,7 +19,7 @@ MODULE_PARM_DESC(callers, "Count only the allocations that code in this range ma
 
 static int pid, skip, fail;
 module_param(pid, int, 0644);
-MODULE_PARM_DESC(pid, "Unless it is 0, count only this task's");
+MODULE_PARM_DESC(pid, "Unless it is 0, count only those of this task's rmmod");
 module_param(skip, int, 0644);
 MODULE_PARM_DESC(skip, "Let this many more succeed");
 module_param(fail, int, 0644);
@@ -29,11 +30,16 @@ static notrace void *no_memory(void)
 	return NULL;
 }
 
+static bool in_its_rmmod(void)
+{
+	return pid == current->pid && in_task() &&
+	       syscall_get_nr(current, task_pt_regs(current)) == __NR_delete_module;
+}
+
 static void on_allocation(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 			  struct ftrace_regs *fregs)
 {
-	if (!fail || parent_ip < callers[0] || parent_ip >= callers[1] ||
-	    (pid && (pid != current->pid || !in_task())))
+	if (!fail || parent_ip < callers[0] || parent_ip >= callers[1] || (pid && !in_its_rmmod()))
 		return;
 	if (skip) {
 		skip--;
