@@ -48,7 +48,7 @@ an_include_that_goes_up_fails()
 
 a_call_that_goes_up_fails()
 {
-	finds_call registry/region.c jf_hook_is_live 'calls jf_hook_is_live in hook/hook.c, but'
+	finds_call registry/region.c jf_hook_drain 'calls jf_hook_drain in hook/hook.c, but'
 	finds_call base/stats.c jitframe_query 'api is not below base'
 	finds_call tool/elf/write.c program_of 'tool/input is not below tool/elf'
 }
