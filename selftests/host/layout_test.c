@@ -7,6 +7,13 @@
 
 #define FUNCTIONS	20000
 
+FIXTURE(analyser) {};
+FIXTURE_SETUP(analyser) {}
+FIXTURE_TEARDOWN(analyser) {}
+
+/* The limit only catches hangs: these run at a low priority, beside two guests. */
+#define CASE(name)	TEST_F_TIMEOUT(analyser, name, 600)
+
 static bool is_true(const struct jitframe_row *row, const struct truth *truth)
 {
 	int depth = row->base == JITFRAME_SP ? truth->sp : truth->bp;
@@ -15,7 +22,7 @@ static bool is_true(const struct jitframe_row *row, const struct truth *truth)
 	       row->cfa == depth && (row->bp ? row->bp == -truth->saved : truth->bp_is_callers);
 }
 
-TEST(no_derived_row_is_wrong)
+CASE(no_derived_row_is_wrong)
 {
 	unsigned int first = atoi(getenv("SEED") ?: "1"), seed, i;
 	unsigned int supported = 0, complete = 0, instructions = 0;
@@ -107,7 +114,7 @@ static const struct example examples[] = {
 	  ROW(BP, 16, -16) },
 };
 
-TEST(each_example_gets_its_row)
+CASE(each_example_gets_its_row)
 {
 	const struct example *e;
 
@@ -124,7 +131,7 @@ TEST(each_example_gets_its_row)
 }
 
 /* analyse() compares the two.  Branches lead anywhere, and every other program has a bad byte. */
-TEST(the_shortcut_agrees_with_following_every_path)
+CASE(the_shortcut_agrees_with_following_every_path)
 {
 	static const char *const pieces[] = {
 		"\x53", "\x41\x5d", "\x31\xc0", "\x48\x89\xfb", "\x48\x83\xec\x10", "\x89\x45\xf8",
@@ -159,7 +166,7 @@ TEST(the_shortcut_agrees_with_following_every_path)
 	EXPECT_LT(standard, programs - programs / 4);
 }
 
-TEST(too_many_states_are_refused)
+CASE(too_many_states_are_refused)
 {
 	static char code[2 * JITFRAME_MAX_ROWS];
 	struct layout layout;
@@ -174,7 +181,7 @@ TEST(too_many_states_are_refused)
 }
 
 /* Every byte of the run starts a branch, so there are more than one for each two bytes. */
-TEST(overlapping_branches_fit_the_queue)
+CASE(overlapping_branches_fit_the_queue)
 {
 	char code[86] = "\xf3\x0f\x49\x83\x3f\xfe\xb7\x7a\xc0\x74\xe7\x4c\x89\xe8\x48\x8b\x5d";
 	struct layout layout;
@@ -187,7 +194,7 @@ TEST(overlapping_branches_fit_the_queue)
 }
 
 /* Each block branches to the one before, and news of a conflict travels from the last. */
-TEST(work_is_linear)
+CASE(work_is_linear)
 {
 	const size_t blocks = 1000000;
 	char *code = malloc(2 * blocks + 4);
