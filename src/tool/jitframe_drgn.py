@@ -199,6 +199,7 @@ class Function(NamedTuple):
 class Frame:
     registers: Dict[str, int]
     exact: bool  # ip is the next instruction to run, and no return address
+    at_entry: bool = False  # a trampoline returns here, perhaps before there is a frame
 
     @property
     def place(self) -> int:
@@ -241,16 +242,17 @@ class Unwinder:
             raise LookupError(f"the layout is unknown here ({REASONS[row.reason]})")
         cfa = frame.registers[BASES[row.base]] + row.cfa
         bp = self.word(cfa + row.bp) if row.bp else frame.registers["bp"]
+        at_entry = bool(region.flags & REGION_AT_ENTRY)
         if not row.flags & ROW_DETOUR:
             ip = self.word(cfa - 8)
             # A trampoline can return to the first byte of a live patch's function.
-            function = self.function_at(ip) if region.flags & REGION_AT_ENTRY else None
+            function = self.function_at(ip) if at_entry else None
             exact = function is not None and function.start == ip
         else:
             ip, exact = region.origin, True
             if row.flags & ROW_COPY:
                 ip += frame.registers["ip"] - region.start - row.offset
-        return Frame({"ip": ip, "sp": cfa, "bp": bp}, exact)
+        return Frame({"ip": ip, "sp": cfa, "bp": bp}, exact, at_entry)
 
     def find_orc(self, address: int) -> Object:
         for ips, entries, count in self.tables:
@@ -290,7 +292,7 @@ class Unwinder:
     def step_by_frame_pointer(self, frame: Frame) -> Frame:
         ip, sp, bp = (frame.registers[name] for name in ("ip", "sp", "bp"))
         function = self.function_at(frame.place)
-        if frame.exact and function and ip - function.start <= TRACING_SITE_END:
+        if (frame.exact or frame.at_entry) and function and ip - function.start <= TRACING_SITE_END:
             return Frame({"ip": self.word(sp), "sp": sp + 8, "bp": bp}, False)
         if not bp:
             # Entry code clears it: this is the stack's last frame.
