@@ -67,7 +67,7 @@ part_dkms()
 
 	[[ $DESTDIR ]] || remove_dkms
 	find Kbuild include src -path src/tool -prune -o -type f \
-		\( -name '*.[ch]' -o -name Kbuild \) -print | while read -r file; do
+		\( -name '*.[chS]' -o -name Kbuild \) -print | while read -r file; do
 		install -D -m 644 "$file" "$source/$file"
 	done
 	fill_dkms_conf >"$source/dkms.conf"
