@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A live patch must wait for a task exactly while a patched function is on its stack. */
 #include <sched.h>
-#include <sys/prctl.h>
 
 #include "lib/harness.h"
 #include "lib/patches.h"
 #include "lib/programs.h"
 #include "lib/regions.h"
 #include "lib/tracers.h"
+#include "lib/workloads.h"
 
 #define SLEEPER		"wait_for_completion_killable_timeout"
 #define SYSCALL		"__x64_sys_sched_get_priority_min"
@@ -105,7 +105,7 @@ CASE(livepatch_waits_for_the_caller_of_a_function_with_a_kretprobe)
 static void sleep_in_lsm_program(void)
 {
 	target("catch");
-	prctl(PR_GET_DUMPABLE);
+	workload_named("sleepable")->run(NULL);
 }
 
 /* The trampoline has yet to call the old function, and may have been entered by a jump. */
