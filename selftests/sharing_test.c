@@ -185,11 +185,6 @@ static void count_calls(__u64 *calls)
 	must(!bpf_map_lookup_elem(counters, &(int){ 0 }, calls));
 }
 
-static bool has_reliable(const char *trace, const char *frames)
-{
-	return expect_frames(trace, frames) && contains(trace, "(reliable)");
-}
-
 static void load_a_program(void)
 {
 	must(!close(load_long_program(2)));
@@ -210,11 +205,11 @@ static void expect_all_works(struct __test_metadata *_metadata, bool named)
 	EXPECT_TRUE(eventually(PATIENCE, !region_at(read_regions(), born.start)));
 
 	target("ftrace skb_get_poff");
-	EXPECT_TRUE(has_reliable(catch_trace(send_through_filter), named ? IN_FILTER :
-				 "skb_get_poff bpf_skb_get_pay_offset~ 0x* sk_filter_trim_cap"));
+	EXPECT_TRUE(expect_reliable(catch_trace(send_through_filter), named ? IN_FILTER :
+				    "skb_get_poff bpf_skb_get_pay_offset~ 0x* sk_filter_trim_cap"));
 	if (named) {
 		target("kprobe %lx", symbol_address("skb_get_poff"));
-		EXPECT_TRUE(has_reliable(catch_trace(send_through_filter), IN_WRAPPED_KPROBE));
+		EXPECT_TRUE(expect_reliable(catch_trace(send_through_filter), IN_WRAPPED_KPROBE));
 	}
 	target("ftrace bpf_ksym_add");
 	trace = catch_trace(load_a_program);

@@ -72,8 +72,7 @@ CASE(stack_in_fexit_names_the_traced_function)
 	load("jf_target", "");
 	target("ftrace bpf_get_current_comm");
 	trace = catch_trace(call_getpgid);
-	EXPECT_TRUE(expect_frames(trace, "bpf_prog_*_on_exit bpf_trampoline_* " FROM_PROBED));
-	EXPECT_TRUE(contains(trace, "(reliable)"));
+	EXPECT_TRUE(expect_reliable(trace, "bpf_prog_*_on_exit bpf_trampoline_* " FROM_PROBED));
 	close_programs(&fexit);
 }
 
@@ -100,8 +99,7 @@ static void expect_repair(struct __test_metadata *_metadata, const char *name, c
 
 	load("jitframe", "");
 	trace = catch_trace(run_workload);
-	EXPECT_TRUE(expect_frames(trace, frames));
-	EXPECT_TRUE(contains(trace, "(reliable)"));
+	EXPECT_TRUE(expect_reliable(trace, frames));
 	stop_workload(workload, &running);
 }
 

@@ -162,6 +162,12 @@ bool expect_frames(const char *trace, const char *frames)
 	return false;
 }
 
+/* The same for a trace of jf_target's, which must also be reliable. */
+bool expect_reliable(const char *trace, const char *frames)
+{
+	return expect_frames(trace, frames) && contains(trace, "(reliable)");
+}
+
 /* The trace that jf_target's tracer or kprobe takes during @action. */
 char *catch_trace(void (*action)(void))
 {

@@ -32,6 +32,7 @@ bool turn_ftrace_off(void);
 
 bool has_frames(const char *trace, const char *frames);
 bool expect_frames(const char *trace, const char *frames);
+bool expect_reliable(const char *trace, const char *frames);
 char *catch_trace(void (*action)(void));
 bool unwinds_through_bpf(void);
 void call_getpgid(void);
