@@ -165,6 +165,8 @@ count()
 			else
 				fail "$1" "unexpected skip: ${line#\# }"
 			fi ;;
+		"# ok "*"# XFAIL"* | "# ok "*"# XPASS"*)
+				fail "$1" "no failure is expected: ${line#\# }" ;;
 		"# ok "*)	passed=$((passed + 1)) ;;
 		"# not ok "*)	fail "$1" "${line#\# }"; explained=1 ;;
 		"not ok 0 "* | "ok "*"# SKIP"*)
