@@ -14,13 +14,21 @@
 #   make coverage  the table of docs/coverage.md
 #   make lint      style and static checks
 #
-# KERNEL= picks from scripts/kernels.conf; see docs/testing.md and docs/install.md.
+# KERNEL= takes a name from scripts/kernels.conf, or the directory of a built kernel.
+# See docs/testing.md and docs/install.md.
 KDIR ?= /lib/modules/$(shell uname -r)/build
 PREFIX ?= /usr/local
 INSTALLER = DESTDIR="$(DESTDIR)" PREFIX="$(PREFIX)" KDIR="$(KDIR)" scripts/packaging/install.sh
 kernels_for = $(shell bash -c '. scripts/lib.sh; kernels_for $1')
-GUEST = $(firstword $(KERNEL) $(call kernels_for,test))
-STAGE = build/$(GUEST)/kselftest/jitframe
+PICK = kernel=$$(scripts/pick-kernel.sh $(firstword $(KERNEL)))
+STAGE = build/$$kernel/kselftest/jitframe
+
+# A kernel that clang built needs the same clang for its modules.
+CLANG := $(shell sed -nE 's/^CONFIG_CLANG_VERSION=([0-9]+)[0-9]{4}$$/\1/p' \
+	$(KDIR)/.config 2>/dev/null)
+ifeq ($(origin CC) $(origin LLVM) $(if $(CLANG),clang),default undefined clang)
+export LLVM := $(if $(shell command -v clang-$(CLANG)),-$(CLANG),1)
+endif
 
 .PHONY: module tool install install-tool install-dkms uninstall deb
 .PHONY: test-modules run shell test test-all stress fuzz bench coverage lint clean
@@ -55,13 +63,12 @@ test-modules: module
 		JITFRAME_SYMVERS=$(CURDIR)/Module.symvers
 
 run:
-	@scripts/stage.sh $(GUEST)
-	@scripts/guest.sh $(GUEST) env -C $(STAGE) ./demo
+	@$(PICK) && scripts/stage.sh $$kernel && scripts/guest.sh $$kernel env -C $(STAGE) ./demo
 
 shell:
-	@scripts/stage.sh $(GUEST)
-	@echo "Try 'insmod jitframe.ko' or './workload all -- bash'; 'exit' ends the guest."
-	@scripts/guest.sh -i $(GUEST) env -C $(STAGE) bash
+	@$(PICK) && scripts/stage.sh $$kernel && \
+	echo "Try 'insmod jitframe.ko' or './workload all -- bash'; 'exit' ends the guest." && \
+	scripts/guest.sh -i $$kernel env -C $(STAGE) bash
 
 test:
 	@scripts/test.sh $(if $(KERNEL),$(KERNEL) host)
@@ -70,11 +77,10 @@ test-all:
 	@scripts/test.sh -s $(if $(KERNEL),$(KERNEL) host)
 
 stress:
-	@scripts/stress.sh $(GUEST) $(or $(DURATION),120) "$(SEED)" $(if $(DEAF),deaf)
+	@$(PICK) && scripts/stress.sh $$kernel $(or $(DURATION),120) "$(SEED)" $(if $(DEAF),deaf)
 
 fuzz:
-	@scripts/stage.sh $(GUEST)
-	@scripts/seeds.sh $(GUEST) $(CURDIR)/build/fuzz
+	@$(PICK) && scripts/stage.sh $$kernel && scripts/seeds.sh $$kernel $(CURDIR)/build/fuzz
 	@scripts/fuzz.sh build/fuzz -max_total_time=$(or $(DURATION),60) -seed=$(or $(SEED),0)
 
 bench:

@@ -17,14 +17,15 @@ sources_of()
 {
 	local mirror security
 
-	mirror=$(mirror_of bookworm)
-	[[ $mirror ]] || die "apt has no source for Debian 12 (bookworm)"
+	[[ $DEBIAN ]] || die "only Debian 12 and 13 can fetch that: see docs/testing.md, Other hosts"
+	mirror=$(mirror_of "$DEBIAN")
+	[[ $mirror ]] || die "apt has no source for $DEBIAN, or hasn't read it: run apt-get update"
 	echo "deb [signed-by=$KEYRING] $mirror $1 main"
 	if [[ $1 == trixie ]]; then
 		echo "deb [signed-by=$KEYRING] $mirror trixie-backports main"
 		return
 	fi
-	security=$(mirror_of bookworm-security)
+	security=$(mirror_of "$DEBIAN-security")
 	[[ -z $security ]] || echo "deb [signed-by=$KEYRING] $security $1-security main"
 }
 
@@ -69,7 +70,7 @@ unpack()
 	done
 }
 
-# unpack_source DIR [TAR-ARGUMENT...]: Debian's Linux 6.12 source, or a part.
+# unpack_source DIR [PART...]: Debian's Linux 6.12 source, or the parts that match the patterns.
 unpack_source()
 {
 	local dir=$1
@@ -79,6 +80,6 @@ unpack_source()
 	unpack deb linux-source-6.12
 	mkdir -p "$dir"
 	tar -x -I 'xz -T0' -f deb/usr/src/linux-source-6.12.tar.xz -C "$dir" \
-		--strip-components=1 "$@"
+		--strip-components=1 --wildcards "${@/#/linux-source-6.12/}"
 	rm -rf deb apt
 }

@@ -14,6 +14,7 @@ columns='stepped | wrong | unreliable'
 echo "| Kernel | Kind | Stock: $columns | jitframe: $columns |"
 echo '|---|---|--:|--:|--:|--:|--:|--:|'
 for kernel; do
+	kernel=$("$TOP/scripts/pick-kernel.sh" "$kernel")
 	awk -v kernel="$kernel" '
 		$3 == "stepped" && $4 != "hook=kprobe" {
 			kinds[$5]

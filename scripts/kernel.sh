@@ -59,6 +59,10 @@ from_backports()
 # from_source CONFIG...: tinyconfig and the given fragments.
 from_source()
 {
+	if grep -qx CONFIG_CC_IS_CLANG=y "$@"; then
+		"$TOP/scripts/setup.sh" clang
+		export LLVM=-19
+	fi
 	unpack_source build
 	say "building Linux in $PWD; this takes about 20 CPU minutes, once"
 	unset MAKEFLAGS
@@ -81,13 +85,18 @@ check_kernel "$name"
 what=$(kernel_field "$name" what)
 case $(kernel_field "$name" from) in
 bookworm)
+	"$TOP/scripts/setup.sh" bookworm
 	cached "kernels/$name" 1 from_bookworm "$what" ;;
 backports)
 	"$TOP/scripts/trixie.sh" true
 	cached "kernels/$name" 1 from_backports "$what" ;;
 source)	"$TOP/scripts/setup.sh" kernel
-	configs=("$TOP/scripts/config/base.config" "$TOP/scripts/config/$what.config")
+	configs=()
+	for config in base ${what//,/ }; do
+		configs+=("$TOP/scripts/config/$config.config")
+	done
 	cached "kernels/$name" "$(grep -h CONFIG_ "${configs[@]}" | sha256sum)" \
 		from_source "${configs[@]}" ;;
+tree)	;;
 *)	die "kernels.conf gives $name no source that is known here" ;;
 esac

@@ -22,13 +22,14 @@ kernels_for()
 		"$TOP/scripts/kernels.conf" | xargs
 }
 
-# kernel_field KERNEL from|what|uses|lacks
+# kernel_field KERNEL from|what|uses|lacks.  pick-kernel.sh writes a row for a user's own tree.
 kernel_field()
 {
 	local -A column=([from]=2 [what]=3 [uses]=4 [lacks]=5)
+	local table=$CACHE/kernels/$1/row
 
-	awk -v name="$1" -v column="${column[$2]}" '$1 "" == name { print $column }' \
-		"$TOP/scripts/kernels.conf"
+	[[ -f $table ]] || table=$TOP/scripts/kernels.conf
+	awk -v name="$1" -v column="${column[$2]}" '$1 "" == name { print $column }' "$table"
 }
 
 # kernel_lists KERNEL uses|lacks WORD: is WORD in that list?
@@ -43,9 +44,13 @@ DEFAULT_KERNEL=${KERNELS%% *}
 
 check_kernel()
 {
-	[[ " $KERNELS " == *" $1 "* && $1 != *" "* ]] ||
-		die "no test kernel is called '$1'; choose one of: $KERNELS"
+	[[ $(kernel_field "$1" from) ]] ||
+		die "'$1' is no directory and no test kernel; the test kernels are: $KERNELS"
 }
+
+# This machine's release, if it is one of Debian's whose packages the scripts know.
+# shellcheck disable=SC2034 # for the other scripts
+DEBIAN=$(sed -nE 's/^VERSION_CODENAME=(bookworm|trixie)$/\1/p' /etc/os-release 2>/dev/null) || true
 
 # cached NAME STAMP COMMAND...
 #

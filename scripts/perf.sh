@@ -14,7 +14,7 @@ PARTS=(tools scripts include arch/x86 arch/arm64/tools kernel/bpf Makefile)
 build()
 {
 	"$TOP/scripts/setup.sh" kernel perf
-	unpack_source linux "${PARTS[@]/#/linux-source-6.12/}"
+	unpack_source linux "${PARTS[@]}"
 	say "building perf in $PWD; this takes about 3 CPU minutes, once"
 	unset MAKEFLAGS
 	quietly log make -C linux/tools/perf -j"$(nproc)" WERROR=0 DEBUG=1 BUILD_BPF_SKEL=1 \

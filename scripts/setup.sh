@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# setup.sh GROUP...: install the Debian packages that the groups need.
+# setup.sh GROUP...: install the Debian packages that the groups need.  On other
+# distributions, name those that are missing.
 #
 # This is the only place that uses sudo.  No package here is a kernel.
 set -euo pipefail
@@ -9,37 +10,71 @@ set -euo pipefail
 . "$(dirname "$0")/lib.sh"
 
 declare -A PACKAGES=(
-	[test]="build-essential clang libelf-dev zlib1g-dev pkgconf dwarves xz-utils cpio kmod rsync
-		busybox-static qemu-system-x86 linux-perf bpftrace bpfcc-tools libbpf-dev jq time
-		libdw-dev python3"
+	[test]="build-essential clang libelf-dev zlib1g-dev pkgconf pahole xz-utils cpio kmod rsync
+		busybox-static qemu-system-x86 libbpf-dev jq time libdw-dev python3"
+	[tools]="linux-perf bpftrace bpfcc-tools"
 	[deb]="build-essential pkgconf libbpf-dev libelf-dev libdw-dev zlib1g-dev"
 	[debuggers]="gdb python3-drgn makedumpfile"
 	[release]="git"
 	[install]="mmdebstrap git dpkg-dev"
+	[ibt]="bochs bochsbios bochs-term vgabios genisoimage isolinux syslinux-common"
+	[upstream]="build-essential clang-19 bpftool"
+	[refused]="build-essential"
 	[lint]="build-essential perl sparse shellcheck groff-base mypy python3"
-	[kernel]="build-essential bc bison flex libelf-dev libssl-dev dwarves python3"
+	[kernel]="build-essential bc bison flex libelf-dev libssl-dev pahole python3"
+	[clang]="clang-19 lld-19 llvm-19"
 	[fuzz]="clang llvm libclang-rt-dev"
 	[perf]="clang llvm"
+	[bookworm]="gcc-12"
 	[trixie]="mmdebstrap"
 )
+
+# On other distributions, a package is there if this succeeds, or else if it names a command.
+declare -A SIGN=(
+	[build-essential]="type gcc make"
+	[busybox-static]="type busybox && ! ldd \$(type -P busybox)"
+	[libbpf-dev]="pkg-config --atleast-version=1.0 libbpf"
+	[libclang-rt-dev]="ls \$(clang -print-resource-dir)/lib/*/libclang_rt.fuzzer*"
+	[libdw-dev]="pkg-config libdw"
+	[libelf-dev]="pkg-config libelf"
+	[libssl-dev]="pkg-config openssl"
+	[zlib1g-dev]="pkg-config zlib"
+	[bpfcc-tools]="type profile-bpfcc"
+	[groff-base]="type groff"
+	[linux-perf]="type perf"
+	[llvm]="type llvm-cov llvm-profdata"
+	[pkgconf]="type pkg-config"
+	[python3-drgn]="type drgn"
+	[qemu-system-x86]="type qemu-system-x86_64"
+	[xz-utils]="type xz"
+)
+
+is_installed()
+{
+	if [[ $DEBIAN ]]; then
+		[[ $(dpkg-query -Wf '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+	else
+		eval "${SIGN[$1]:-type -P $1}" &>/dev/null
+	fi
+}
 
 missing=()
 for group; do
 	[[ -v PACKAGES[$group] ]] || die "no group '$group'; choose from: ${!PACKAGES[*]}"
 	for package in ${PACKAGES[$group]}; do
-		[[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+		[[ " ${missing[*]} " == *" $package "* ]] || is_installed "$package" ||
 			missing+=("$package")
 	done
 done
 ((${#missing[@]})) || exit 0
 
-command -v apt-get >/dev/null || die "set-up needs Debian 12; missing: ${missing[*]}"
+[[ $DEBIAN ]] || die "install this distribution's packages for what Debian calls: ${missing[*]}"
 as_root=()
 if ((EUID)); then
 	command -v sudo >/dev/null || die "no sudo here; as root, install: ${missing[*]}"
 	as_root=(sudo)
 fi
 say "installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
-"${as_root[@]}" apt-get -qq update
+"${as_root[@]}" apt-get -qq update >&2
 "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
 	apt-get -qq install -y --no-install-recommends "${missing[@]}" >&2

@@ -3,6 +3,7 @@
 #
 # Print the path of a cached part of Debian's Linux source: kselftest's harness,
 # libbpf (built), the user-space x86 decoder and the style checkers.
+# Other distributions copy that from the tree that LINUX_SOURCE names.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -13,9 +14,24 @@ PARTS=(tools/{arch/x86,build,include,lib,scripts} LICENSES
        tools/testing/selftests/{lib.mk,kselftest,'kselftest*.h',run_kselftest.sh}
        scripts/{checkpatch.pl,const_structs.checkpatch,spelling.txt,kernel-doc,bpf_doc.py})
 
+copy_parts()
+{
+	local harness=$LINUX_SOURCE/tools/testing/selftests/kselftest_harness.h
+
+	grep -qs FIXTURE_TEARDOWN_PARENT "$harness" ||
+		die "the tests need the source of Linux 6.12 or later, and $LINUX_SOURCE isn't" \
+		    "that: unpack it, and name it with LINUX_SOURCE="
+	# shellcheck disable=SC2048,SC2086 # they are patterns
+	(cd "$LINUX_SOURCE" && tar -c --exclude='*.o' ${PARTS[*]}) | tar -x
+}
+
 fetch()
 {
-	unpack_source . --wildcards "${PARTS[@]/#/linux-source-6.12/}"
+	if [[ $DEBIAN ]]; then
+		unpack_source . "${PARTS[@]}"
+	else
+		LINUX_SOURCE=${LINUX_SOURCE:-/usr/src/linux} copy_parts
+	fi
 	unset MAKEFLAGS
 	quietly log make -C tools/lib/bpf -j"$(nproc)" OUTPUT="$PWD/tools/lib/bpf/" \
 		EXTRA_CFLAGS="-O2 -Wno-error" DESTDIR="$PWD/libbpf" prefix= \
