@@ -4,15 +4,17 @@ obj-m := jitframe.o
 # The layers, from the top: see docs/architecture.md.
 jitframe-y := src/main.o \
 	$(addprefix src/debugfs/, blockers.o debugfs.o examine.o history.o lists.o regions.o) \
+	$(addprefix src/proof/, bpf.o ftrace.o piece.o proof.o traced.o) \
 	$(addprefix src/hook/, hook.o symbols.o trust.o) \
-	$(addprefix src/providers/, all.o bpf_prog.o bpf_trampoline.o ftrace.o provider.o) \
+	$(addprefix src/providers/, all.o bpf_prog.o bpf_trampoline.o deaths.o ftrace.o \
+		provider.o scans.o) \
 	$(addprefix src/api/, api.o check.o derive.o owners.o worker.o) \
 	$(addprefix src/registry/, history.o perf.o region.o registry.o root.o rule.o) \
 	src/layout/layout.o \
 	src/watch/sites.o \
 	$(addprefix src/compat/, bpf.o btf.o ftrace.o imports.o kallsyms.o kprobes.o \
 		livepatch.o perf.o) \
-	src/base/stats.o
+	src/base/features.o src/base/stats.o
 
 ifeq ($(wildcard $(src)/src/arch/$(SRCARCH)),)
 $(error jitframe has no port to $(SRCARCH))
@@ -20,8 +22,10 @@ endif
 include $(src)/src/arch/$(SRCARCH)/Kbuild
 jitframe-y += $(addprefix src/arch/$(SRCARCH)/, $(cpu-y))
 
-ccflags-y := -I$(src)/include -I$(src)/src -I$(src)/src/arch/$(SRCARCH) \
+include $(src)/src/compat/Kbuild
+ccflags-y := $(compat-flags) -I$(src)/include -I$(src)/src -I$(src)/src/arch/$(SRCARCH) \
 	-include $(src)/src/compat/version.h -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 
 # This code runs inside tracers' callbacks, and must not call them back.
 ccflags-remove-y := $(CC_FLAGS_FTRACE)
+CFLAGS_src/proof/traced.o := $(CC_FLAGS_FTRACE)

@@ -28,8 +28,8 @@ TEST_FILES := $(MODULES:%=$(or $(PREBUILT),$(TOP))/%.ko) settings lib/checks.sh 
 
 include $(KSRC)/tools/testing/selftests/lib.mk
 
-CFLAGS += -O2 -g -Wall -Werror -MMD -I. -I$(TOP)/include -I$(KSRC)/libbpf/include \
-	-I$(selfdir) -isystem $(OUTPUT)/include
+CFLAGS += -O2 -g -Wall -Werror -MMD -I. -I$(TOP)/include -I$(TOP)/src -I$(TOP)/src/arch/x86 \
+	-I$(KSRC)/libbpf/include -I$(selfdir) -isystem $(OUTPUT)/include
 LDLIBS += $(KSRC)/libbpf/libbpf.a -lelf -lz -lpthread
 BPF_CFLAGS := -target bpf -mcpu=v3 -O2 -g -Wall -Werror -D__TARGET_ARCH_x86 \
 	-fdebug-compilation-dir=. -I$(KSRC)/libbpf/include -isystem $(OUTPUT)/include \
@@ -50,6 +50,7 @@ $(TEST_GEN_PROGS): $(OUTPUT)/%: %.c $(LIB)
 	$(call msg,CC,,$@)
 	$(Q)$(LINK.c) $< $(LIB) $(LDLIBS) -o $@
 
+$(OUTPUT)/foreign: LDLIBS += -Wl,--wrap=syscall
 $(TEST_GEN_PROGS_EXTENDED): $(OUTPUT)/%: helpers/%.c $(LIB)
 	$(call msg,CC,,$@)
 	$(Q)$(LINK.c) $< $(LIB) $(LDLIBS) -o $@

@@ -33,12 +33,12 @@ CASE(module_unloading_restores_the_kernel)
 	EXPECT_EQ(unwinds_through_bpf(), stock);
 }
 
-CASE(module_names_a_missing_symbol)
+CASE(module_names_a_missing_symbol_that_it_cannot_do_without)
 {
 	static const char *const missing[][3] = {
 		{ "kallsyms_on_each_match_symbol", "kallsyms_on_each_match_symboX" },
-		{ "pack_mutex", "pack_muteX" },
-		{ "text_poke_set", "text_poke_seX" },
+		{ "ftrace_disabled", "ftrace_disableX" },
+		{ "unwind_get_return_address_ptr", "unwind_get_return_address_ptX" },
 	};
 	unsigned int i;
 

@@ -190,7 +190,7 @@ static void check_birth(struct __test_metadata *_metadata, const char *hook,
 	start_workload(workload, &r);
 	check_run(_metadata, hook, workload, &r);
 	stop_workload(workload, &r);
-	EXPECT_EQ(read_stat("refused"), 0);
+	EXPECT_EQ(read_stat("refused") + count_faults_noticed(), 0);
 	unload("jitframe");
 }
 

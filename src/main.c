@@ -9,8 +9,9 @@
 #include "debugfs/debugfs.h"
 #include "hook/hook.h"
 #include "hook/symbols.h"
+#include "proof/proof.h"
 #include "providers/all.h"
-#include "providers/provider.h"
+#include "providers/scans.h"
 #include "registry/history.h"
 #include "registry/registry.h"
 #include "watch/sites.h"
@@ -19,7 +20,7 @@
 static void forget_all(void)
 {
 	jf_hook_drain();
-	jf_rescan_stop();
+	jf_providers_stop();
 	jf_registry_remove_all(THIS_MODULE);
 	jf_worker_stop();
 	jf_history_exit();
@@ -37,28 +38,35 @@ static int __init jitframe_init(void)
 	bool has_debugfs;
 	int err;
 
-	err = jf_imports_init() ?: jf_history_init();
+	err = jf_imports_init() ?: jf_sites_find() ?: jf_hook_watch() ?: jf_history_init();
 	if (err)
 		return err;
 
 	/* Watch first and scan second, so that no birth or death falls between. */
 	jf_providers_watch();
 	jf_symbols_watch();
-	jf_hook_watch();
 	err = jf_sites_start();
 	if (err) {
 		forget_all();
+		return err;
+	}
+	err = jf_hook_start();
+	if (err) {
+		stop_watching();
+		return err;
+	}
+	err = jf_prove();
+	if (err) {
+		jf_hook_stop();
+		stop_watching();
 		return err;
 	}
 	jf_providers_scan();
 	jf_registry_start_clock();
 	jf_worker_flush();
 
-	err = jf_hook_start();
-	if (err) {
-		stop_watching();
-		return err;
-	}
+	jf_hook_enable();
+	jf_audit_start();
 	jf_owners_start();
 	has_debugfs = jf_debugfs_start();
 	pr_info("loaded: %lu regions, hook=%s%s\n", jf_registry_count(), jf_hook_type_name(),

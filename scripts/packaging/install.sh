@@ -54,7 +54,7 @@ fill_dkms_conf()
 	machines=$(for_dkms $'#include "abi/cpu.h"\nJF_CPU_MACHINE|JF_CPU_PACKAGE')
 	read -r major minor < <(for_dkms $'#define JF_LINUX(a, b) a b\n#include "abi/needs.h"')
 	options=$(for_dkms '#define JF_OPTION(name) name
-		#define JF_NO_OPTION(name) !name
+		#define JF_NO_OPTION(name, why) !name
 		#include "abi/needs.h"')
 	sed -e "s/@VERSION@/$VERSION/; s/@MACHINES@/$machines/; s/@OPTIONS@/$options/" \
 	    -e "s/@MAJOR@/$major/; s/@MINORS@/$(seq -s '|' "$minor" 39)/" \

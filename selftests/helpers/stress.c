@@ -5,7 +5,7 @@
  * Everything at once: code of every kind is born and dies, stacks are sampled
  * and checked, debugfs is read, CPUs go off and on line, kprobes are disarmed, and the
  * module is loaded and unloaded: with hook=HOOK, or with each type if HOOK is "any".
- * With "deaf" the module can't hear of BPF's deaths, and the run should fail.
+ * With "deaf" the module stops hearing of BPF's births and deaths, and the run should fail.
  */
 #include <fcntl.h>
 #include <pthread.h>
@@ -14,6 +14,7 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
+#include "lib/faults.h"
 #include "lib/regions.h"
 #include "lib/tracers.h"
 #include "lib/workloads.h"
@@ -26,7 +27,7 @@ static bool stopping, deaf;
 static const char *hook;
 static int sampler;
 static __thread unsigned int random_state;
-static long births, deaths, loads, refused;
+static long births, deaths, loads, refused, faults;
 
 static unsigned int pick(unsigned int choices)
 {
@@ -174,8 +175,9 @@ static void churn_tracers(void)
 
 static void read_debugfs(void)
 {
-	const char *const files[] = { REGIONS, LAYOUTS, STATS, HISTORY, BLOCKERS };
-	int fd = open(files[pick(ARRAY_SIZE(files))], O_RDONLY);
+	const char *const files[] = { REGIONS, LAYOUTS, STATS, HISTORY, BLOCKERS, FEATURES };
+	/* The last brings an audit, which would mend what a deaf module has missed. */
+	int fd = open(files[pick(ARRAY_SIZE(files) - deaf)], O_RDONLY);
 	char text[4096];
 
 	while (fd >= 0 && read(fd, text, 1 + pick(sizeof(text))) > 0)
@@ -218,18 +220,18 @@ static void *keep_acting(void *data)
 static void load_jitframe(void)
 {
 	static const char *const hooks[] = { "auto", "auto", "ftrace", "kprobe" };
-	/* Two functions that nothing here calls take the place of the sites of death. */
-	static const char *const deafen[] = {
-		"bpf_jit_free", "kernel_halt", "text_poke_set", "ctrl_alt_del", NULL,
+	static const char *const sites[] = {
+		"perf_event_bpf_event", "bpf_prog_fill_jited_linfo", "bpf_ksym_add",
+		"arch_prepare_bpf_trampoline", "bpf_jit_free", "text_poke_set", NULL,
 	};
+	const char *const *site;
 	char settings[64];
 
 	snprintf(settings, sizeof(settings), "hook=%s cautious=%d",
 		 strcmp(hook, "any") ? hook : hooks[pick(ARRAY_SIZE(hooks))], !pick(5));
-	if (deaf)
-		must(!load_altered(deafen));
-	else
-		load("jitframe", settings);
+	load("jitframe", settings);
+	for (site = sites; deaf && *site; site++)
+		deafen(*site);
 	births -= read_stat("births");
 	deaths -= read_stat("deaths");
 	loads++;
@@ -240,6 +242,7 @@ static void unload_jitframe(void)
 	births += read_stat("births");
 	deaths += read_stat("deaths");
 	refused += read_stat("refused");
+	faults += count_faults_noticed() + (deaf ? 0 : count_of(read_file(FEATURES), " off "));
 	unload("jitframe");
 }
 
@@ -311,8 +314,8 @@ int main(int argc, char **argv)
 	close(sampler);
 	restore_system();
 
-	printf("stress: %ld births, %ld deaths, %ld load cycles, %ld refused\n", births, deaths,
-	       loads, refused);
+	printf("stress: %ld births, %ld deaths, %ld load cycles, %ld refused, %ld faults noticed\n",
+	       births, deaths, loads, refused, faults);
 	printf("stress: %llu reliable stacks compared, %llu from NMIs, %llu in generated code\n",
 	       counts.checked, counts.from_nmi, counts.generated);
 	printf("stress: %llu wrong reliable stacks; the regions at the end were %s\n", counts.wrong,
@@ -321,6 +324,6 @@ int main(int argc, char **argv)
 		leaks = count_leaks();
 		printf("stress: %u leaks\n", leaks);
 	}
-	return counts.wrong || refused || leaks || !regions_right || !counts.generated ||
-	       !counts.from_nmi;
+	return counts.wrong || refused || faults || leaks || !regions_right ||
+	       !counts.generated || !counts.from_nmi;
 }

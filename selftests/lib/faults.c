@@ -42,3 +42,21 @@ bool stop_starving(void)
 {
 	return !swap_number(PARAMETERS "fail", 0);
 }
+
+/* Stop the loaded jitframe from hearing of calls to @site. */
+void deafen(const char *site)
+{
+	static const char name[] = " watch_ops\t[jitframe]\n";
+	char *symbols = read_file("/proc/kallsyms"), *found = strstr(symbols, name);
+
+	must(found);
+	load("jf_target", "");
+	target("deafen %.16s %s", found - strlen("ffffffff00000000 b"), site);
+	free(symbols);
+}
+
+/* Load a jitframe that watches, in place of @site, a function that nothing here calls. */
+int load_deaf(const char *site)
+{
+	return load_altered((const char *[]){ site, DEAF_SITE, NULL });
+}

@@ -9,4 +9,9 @@ void starve_jitframe(unsigned int skip, unsigned int fail);
 void starve_rmmod(unsigned int skip, unsigned int fail);
 bool stop_starving(void);
 
+#define DEAF_SITE	"kernel_halt"
+
+void deafen(const char *site);
+int load_deaf(const char *site);
+
 #endif /* _JFT_FAULTS_H */

@@ -170,6 +170,23 @@ long read_stat(const char *name)
 	give_up("stats has no %s", name);
 }
 
+/* Reading the file makes the module audit itself. */
+bool feature_is(const char *name, const char *state)
+{
+	char *text = read_file(FEATURES), line[64];
+	bool found;
+
+	snprintf(line, sizeof(line), "\n%-17s %s ", name, state);
+	found = strstr(text, line);
+	free(text);
+	return found;
+}
+
+long count_faults_noticed(void)
+{
+	return read_stat("missed_births") + read_stat("missed_deaths") + read_stat("stuck_pending");
+}
+
 bool nothing_is_left(void)
 {
 	return !is_loaded("jitframe") && access(REGIONS, F_OK) &&

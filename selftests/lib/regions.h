@@ -9,6 +9,7 @@
 #define LAYOUTS	DEBUGFS "jitframe/layouts"
 #define STATS	DEBUGFS "jitframe/stats"
 #define HISTORY	DEBUGFS "jitframe/history"
+#define FEATURES DEBUGFS "jitframe/features"
 #define BLOCKERS DEBUGFS "jitframe/blockers"
 
 struct region {
@@ -36,6 +37,8 @@ struct region youngest_region(const char *kind);
 unsigned int count_regions(const char *kind);
 unsigned int count_differences_from_kallsyms(void);
 long read_stat(const char *name);
+bool feature_is(const char *name, const char *state);
+long count_faults_noticed(void);
 bool nothing_is_left(void);
 
 #endif /* _JFT_REGIONS_H */

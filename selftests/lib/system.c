@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <elf.h>
 #include <fcntl.h>
 #include <stdarg.h>
 #include <sys/mman.h>
@@ -119,6 +120,22 @@ int try_load(const char *module, const char *parameters)
 	return -err;
 }
 
+/* Not in the symbol table, so that the module still imports what it did. */
+static void alter_constants(char *image, const char *old, const char *new)
+{
+	const Elf64_Ehdr *header = (const void *)image;
+	const Elf64_Shdr *section = (const void *)(image + header->e_shoff);
+	const Elf64_Shdr *last = section + header->e_shnum;
+
+	for (; section < last; section++) {
+		char *at = image + section->sh_offset, *end = at + section->sh_size;
+
+		if (section->sh_type == SHT_PROGBITS && (section->sh_flags & SHF_STRINGS))
+			while ((at = memmem(at, end - at, old, strlen(old) + 1)))
+				strcpy(at++, new);
+	}
+}
+
 /*
  * Load a copy of jitframe with some strings changed: @changes has pairs of an old
  * one and a new one that is no longer, then NULL.  Returns 0 or a negative errno.
@@ -127,17 +144,13 @@ int load_altered(const char *const *changes)
 {
 	int fd = open("jitframe.ko", O_RDONLY), err;
 	struct stat file;
-	char *image, *at;
+	char *image;
 
 	must(!fstat(fd, &file));
 	image = mmap(NULL, file.st_size, PROT_READ | PROT_WRITE, MAP_PRIVATE, fd, 0);
 	must(image != MAP_FAILED);
-	for (; *changes; changes += 2) {
-		size_t size = strlen(changes[0]) + 1;
-
-		for (at = image; (at = memmem(at, image + file.st_size - at, changes[0], size));)
-			memcpy(at, changes[1], strlen(changes[1]) + 1);
-	}
+	for (; *changes; changes += 2)
+		alter_constants(image, changes[0], changes[1]);
 	err = syscall(SYS_init_module, image, file.st_size, "") ? errno : 0;
 	munmap(image, file.st_size);
 	close(fd);
@@ -206,6 +219,14 @@ uint64_t symbol_end(const char *name)
 	while (strtoull(line, NULL, 16) == start)
 		line = strchr(line, '\n') + 1;
 	return strtoull(line, NULL, 16);
+}
+
+/* The function that this kernel calls when a BPF trampoline is written. */
+const char *finalizing_site(void)
+{
+	if (symbol_address("arch_protect_bpf_trampoline"))
+		return "arch_protect_bpf_trampoline";
+	return symbol_address("set_memory_rox") ? "set_memory_rox" : "set_memory_x";
 }
 
 bool has_frame_pointers(void)

@@ -63,6 +63,7 @@ void unload(const char *module);
 
 uint64_t symbol_address(const char *name);
 uint64_t symbol_end(const char *name);
+const char *finalizing_site(void);
 bool has_frame_pointers(void);
 bool is_realtime(void);
 

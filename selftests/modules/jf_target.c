@@ -251,6 +251,46 @@ static noinline int walk_corrupt_stacks(unsigned long code)
 	return 0;
 }
 
+/* "OPS FUNCTION": take the function out of the filter of somebody else's ftrace_ops. */
+static int deafen(char *arg)
+{
+	unsigned long ops;
+
+	if (kstrtoul(strsep(&arg, " "), 16, &ops) || !arg)
+		return -EINVAL;
+	return ftrace_set_filter_ip((void *)ops, (unsigned long)lookup(arg), 1, 0);
+}
+
+/* Each has a trampoline, which is a page among the modules. */
+static int use_idle_tracers(bool on)
+{
+	static struct ftrace_ops idle[12];
+	char function[] = "kernel_halt";
+	struct ftrace_ops *ops;
+	int err = 0;
+
+	for (ops = idle; ops < idle + ARRAY_SIZE(idle) && !err; ops++) {
+		if (on && !ops->func) {
+			*ops = (struct ftrace_ops){ .func = jft_on_ftrace };
+			err = ftrace_set_filter(ops, function, strlen(function), 1) ?:
+			      register_ftrace_function(ops);
+		} else if (!on && ops->func) {
+			unregister_ftrace_function(ops);
+			ftrace_free_filter(ops);
+			ops->func = NULL;
+		}
+	}
+	return err;
+}
+
+/* The kernel never takes this function's address, and so has removed its ENDBR. */
+static noinline __nocfi int call_indirectly(void)
+{
+	unsigned long (*function)(const char *name) = lookup("kallsyms_lookup_name");
+
+	return function("_text") ? 0 : -ENOENT;
+}
+
 #define AWAIT(condition)				\
 ({							\
 	unsigned long limit = jiffies + 30 * HZ;	\
@@ -279,6 +319,8 @@ static int run(char *command, char *arg)
 		untrace();
 		return 0;
 	}
+	if (!strcmp(command, "call-indirectly"))
+		return call_indirectly();
 	if (!strcmp(command, "catch")) {
 		catch_pid = current->pid;
 		trace_length = 0;
@@ -294,6 +336,10 @@ static int run(char *command, char *arg)
 		return start_ftrace(arg, jft_oops, 0);
 	if (!strcmp(command, "ftrace-sleep"))
 		return start_ftrace(arg, jft_sleep_in_handler, 0);
+	if (!strcmp(command, "idle-tracers"))
+		return use_idle_tracers(!strcmp(arg, "on"));
+	if (!strcmp(command, "deafen"))
+		return deafen(arg);
 
 	if (kstrtoul(arg, 16, &addr))
 		return -EINVAL;
@@ -366,6 +412,7 @@ static void __exit target_exit(void)
 	misc_deregister(&device);
 	wake();
 	untrace();
+	use_idle_tracers(false);
 }
 
 module_init(target_init);

@@ -23,7 +23,8 @@ module_param(calls, ulong, 0444);
 static function_t originals[SLOTS];
 
 #define WRAPPER(slot)									\
-static notrace long wrap_##slot(long a, long b, long c, long d, long e, long f, long g)	\
+static notrace __nocfi long wrap_##slot(long a, long b, long c, long d, long e, long f,	\
+					long g)						\
 {											\
 	WRITE_ONCE(calls, calls + 1);							\
 	return originals[slot](a, b, c, d, e, f, g);					\

@@ -3,6 +3,8 @@
 #ifndef _JF_ABI_SITES_H
 #define _JF_ABI_SITES_H
 
+#include "abi/features.h"
+
 enum jf_site {
 #define JF_SITE(id, ...) JF_SITE_##id
 #include "abi/needs.h"
@@ -10,9 +12,9 @@ enum jf_site {
 };
 
 static const struct jf_site_name {
-	const char *name;
-	const char *other;	/* its equivalent in kernels that lack it, or NULL */
-	const char *feature;	/* if we redirect its calls: what for, as a word for stats */
+	enum jf_feature features;
+	const char *names[4];	/* the first that the kernel has; then NULL */
+	bool redirected;	/* its feature also stands down if somebody else redirects it */
 	bool optional;
 } jf_sites[JF_NR_SITES] __attribute((unused)) = {
 #define JF_SITE(id, ...) \

@@ -30,7 +30,7 @@ static int get_rows(struct jf_derived *result, const struct jitframe_desc *desc,
 	return 0;
 }
 
-/* jitframe_register() of a valid @desc.  The built-in providers know more than it can say. */
+/* jitframe_register() of a valid @desc, for the built-in providers.  An overlap isn't logged. */
 int jf_register(const struct jitframe_desc *desc, enum jf_existing existing, uid_t creator,
 		gfp_t gfp)
 {
@@ -47,9 +47,7 @@ int jf_register(const struct jitframe_desc *desc, enum jf_existing existing, uid
 		return -ENOMEM;
 
 	err = jf_registry_add(region, existing);
-	if (err)
-		jf_refuse(desc->owner, err, "the range overlaps another region");
-	else if (jf_is_deferred(&rows))
+	if (!err && jf_is_deferred(&rows))
 		jf_worker_derive(region, gfp);
 	jf_region_put(region);
 	return err;
@@ -57,9 +55,11 @@ int jf_register(const struct jitframe_desc *desc, enum jf_existing existing, uid
 
 int jitframe_register(const struct jitframe_desc *desc, gfp_t gfp)
 {
-	return jf_check_desc(desc) ?:
-	       jf_register(desc, desc->flags & JITFRAME_REPLACE ? JF_REPLACE : JF_KEEP,
-			   gfp & __GFP_ACCOUNT ? jf_current_creator() : JF_PRIVILEGED, gfp);
+	int err = jf_check_desc(desc) ?:
+		  jf_register(desc, desc->flags & JITFRAME_REPLACE ? JF_REPLACE : JF_KEEP,
+			      gfp & __GFP_ACCOUNT ? jf_current_creator() : JF_PRIVILEGED, gfp);
+
+	return err == -EEXIST ? jf_refuse_overlap(desc->owner) : err;
 }
 EXPORT_SYMBOL_GPL(jitframe_register);
 

@@ -24,6 +24,11 @@ int jf_refuse(const struct module *owner, int err, const char *cause)
 	return err;
 }
 
+int jf_refuse_overlap(const struct module *owner)
+{
+	return jf_refuse(owner, -EEXIST, "the range overlaps another region");
+}
+
 int jf_check_code(const struct module *owner, size_t size, enum jitframe_code code)
 {
 	if (!size)

@@ -10,7 +10,7 @@ static __always_inline unsigned long jf_arg(struct ftrace_regs *call, unsigned i
 
 /*
  * Run @function, with the same arguments, in place of the traced one.  Only at a site that
- * has a .feature in abi/needs.h.  ftrace then refuses any live patch of the traced function.
+ * is .redirected in abi/needs.h.  ftrace then refuses any live patch of the traced function.
  */
 static inline void jf_redirect(struct ftrace_regs *call, const void *function);
 

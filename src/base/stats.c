@@ -24,7 +24,21 @@ static const char *const names[JF_NR_STATS] = {
 	[JF_REFUSED]		= "refused",
 	[JF_NO_MEMORY]		= "no_memory",
 	[JF_RESCANS]		= "rescans",
+	[JF_AUDITS]		= "audits",
+	[JF_MISSED_BIRTHS]	= "missed_births",
+	[JF_MISSED_DEATHS]	= "missed_deaths",
+	[JF_STUCK_PENDING]	= "stuck_pending",
 };
+
+/* The load's own walks are of no interest.  Only before the hook is enabled. */
+void jf_stats_forget_steps(void)
+{
+	unsigned int cpu, stat;
+
+	for_each_possible_cpu(cpu)
+		for (stat = 0; stat < JF_RESCUED; stat++)
+			WRITE_ONCE(per_cpu(jf_stats, cpu)[stat], 0);
+}
 
 unsigned long jf_stat_total(enum jf_stat stat)
 {

@@ -23,6 +23,10 @@ enum jf_stat {
 	JF_REFUSED,
 	JF_NO_MEMORY,
 	JF_RESCANS,
+	JF_AUDITS,
+	JF_MISSED_BIRTHS,
+	JF_MISSED_DEATHS,
+	JF_STUCK_PENDING,
 	JF_NR_STATS
 };
 
@@ -34,6 +38,7 @@ static __always_inline void jf_count(enum jf_stat stat)
 }
 
 struct seq_file;
+void jf_stats_forget_steps(void);
 unsigned long jf_stat_total(enum jf_stat stat);
 void jf_stats_show(struct seq_file *m);
 

@@ -8,15 +8,35 @@
 /* Does /proc/kallsyms leave BPF code out? */
 static inline bool jf_bpf_is_hidden(void)
 {
-	return READ_ONCE(*jf_kernel.bpf_jit_harden) || READ_ONCE(*jf_kernel.bpf_jit_kallsyms) != 1;
+	return READ_ONCE(*jf_kernel.bpf_jit_harden) ||
+	       READ_ONCE(*jf_kernel.bpf_jit_kallsyms) != 1 || !jf_has(JF_ADDRESSES);
+}
+
+/* Older kernels give each trampoline a page of its own. */
+static inline bool jf_bpf_packs_trampolines(void)
+{
+	return jf_lookup_name("arch_alloc_bpf_trampoline");
+}
+
+/* What JF_SITE_NAME's function returns when it has found @name: that, or its length. */
+static inline unsigned long jf_name_found(const char *name)
+{
+#ifdef JF_HAS_INNER_LOOKUP
+	typedef typeof(__bpf_address_lookup(0, NULL, NULL, NULL)) result_t;
+#else
+	typedef typeof(bpf_address_lookup(0, NULL, NULL, NULL)) result_t;
+#endif
+
+	return __same_type(result_t, int) ? strlen(name) : (unsigned long)name;
 }
 
 long jf_copy_bpf_code(void *copy, unsigned long start, size_t size);
+bool jf_cycle_trampoline_memory(void (*visit)(unsigned long start));
 
 /* The visited code can't be freed during the visit. */
 void jf_each_bpf_prog(void (*visit)(const struct bpf_prog *prog));
 void jf_each_bpf_image(void (*visit)(const struct bpf_ksym *ksym));
 void jf_each_packed_image(size_t (*visit)(const u8 *start, size_t room));
-void jf_each_unlisted_struct_ops(void (*visit)(unsigned long start, unsigned long end));
+void jf_each_struct_ops(void (*visit)(unsigned long start, unsigned long end));
 
 #endif /* _JF_COMPAT_BPF_H */

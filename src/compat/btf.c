@@ -13,6 +13,8 @@ static bool find_field(const struct btf *btf, const struct btf_type *type, struc
 		if (strcmp(jf_call(btf_name_by_offset)(btf, member->name_off), field->name))
 			continue;
 		field->offset = __btf_member_bit_offset(type, member) / BITS_PER_BYTE;
+		if (btf_is_array(its))
+			field->length = btf_array(its)->nelems;
 		return BTF_INFO_KIND(its->info) == field->kind &&
 		       (!field->size || its->size == field->size);
 	}
@@ -28,8 +30,5 @@ bool jf_find_fields(const char *name, struct jf_field *fields, unsigned int nr)
 
 	while (id > 0 && nr && find_field(btf, btf_type_by_id(btf, id), &fields[nr - 1]))
 		nr--;
-	if (nr)
-		pr_warn_once("the kernel's BTF doesn't confirm struct %s: some older code stays unknown\n",
-			     name);
 	return !nr;
 }

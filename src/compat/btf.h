@@ -9,7 +9,8 @@ struct jf_field {
 	const char *name;
 	u8 kind;	/* of its type */
 	u32 size;	/* of its type, if that is a structure and this isn't 0 */
-	u32 offset;	/* the result */
+	u32 offset;	/* a result */
+	u32 length;	/* the other, for an array */
 };
 
 bool jf_find_fields(const char *name, struct jf_field *fields, unsigned int nr);

@@ -4,21 +4,20 @@
 #include "abi/sites.h"
 #include "compat/ftrace.h"
 
-/* The address that ftrace patches for @site, or else 0, with a line in the log unless optional. */
-unsigned long jf_find_tracing_site(const struct jf_site_name *site)
+/* Find the address that ftrace patches for @site, or 0.  Returns an error if we can't go on. */
+int jf_find_tracing_site(const struct jf_site_name *site, unsigned long *ip)
 {
-	unsigned long function = jf_lookup_name(site->name), ip;
+	const char *const *name = site->names;
+	unsigned long function;
 
-	if (!function && site->other)
-		function = jf_lookup_name(site->other);
-	ip = function ? jf_ftrace_location(function) : 0;
-	if (ip || site->optional)
-		return ip;
-	if (function)
-		pr_err("this kernel can't trace the function %s\n", site->name);
-	else
-		pr_err("this kernel lacks the symbol %s, or has several\n", site->name);
-	return 0;
+	while (!(function = jf_lookup_name(*name)) && name[1])
+		name++;
+	*ip = function ? jf_ftrace_location(function) : 0;
+	if (*ip || site->optional)
+		return 0;
+	if (!function)
+		return jf_lose_symbol(site->features, site->names[0]);
+	return jf_features_lose(site->features, "this kernel can't trace the function %s", *name);
 }
 
 /* No trampoline is freed meanwhile.  @visit may sleep. */
@@ -26,6 +25,8 @@ void jf_each_ftrace_trampoline(void (*visit)(unsigned long start, size_t size))
 {
 	const struct ftrace_ops *ops;
 
+	if (!jf_has(JF_SCAN_FTRACE))
+		return;
 	mutex_lock(jf_kernel.ftrace_lock);
 	list_for_each_entry(ops, jf_kernel.ftrace_ops_trampoline_list, list)
 		visit(ops->trampoline, ops->trampoline_size);

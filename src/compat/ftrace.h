@@ -22,7 +22,7 @@ static inline unsigned long jf_ftrace_location(unsigned long addr)
 	return jf_call(ftrace_location)(addr);
 }
 
-unsigned long jf_find_tracing_site(const struct jf_site_name *site);
+int jf_find_tracing_site(const struct jf_site_name *site, unsigned long *ip);
 void jf_each_ftrace_trampoline(void (*visit)(unsigned long start, size_t size));
 
 #endif /* _JF_COMPAT_FTRACE_H */

@@ -4,7 +4,7 @@
 
 #include "compat/imports.h"
 
-#define JF_FUNCTION(name)		DEFINE_STATIC_CALL_NULL(jf_##name, name)
+#define JF_FUNCTION(name, features)	DEFINE_STATIC_CALL_RET0(jf_##name, name)
 #define JF_OPTIONAL_FUNCTION(name)	DEFINE_STATIC_CALL_RET0(jf_##name, name)
 #include "abi/needs.h"
 
@@ -33,15 +33,19 @@ unsigned long jf_lookup_name(const char *name)
 	return matches.count == 1 ? matches.addr : 0;
 }
 
-static void *need(const char *name, int *err)
+/* Returns -ENOENT if the module can't do without it. */
+int jf_lose_symbol(enum jf_feature features, const char *name)
+{
+	return jf_features_lose(features, "this kernel lacks the symbol %s, or has several", name);
+}
+
+static void *need(const char *name, enum jf_feature features, const void *otherwise, int *err)
 {
 	unsigned long addr = jf_lookup_name(name);
 
-	if (!addr) {
-		pr_err("this kernel lacks the symbol %s, or has several\n", name);
-		*err = -ENOENT;
-	}
-	return (void *)addr;
+	if (!addr)
+		*err = jf_lose_symbol(features, name) ?: *err;
+	return (void *)(addr ?: (unsigned long)otherwise);
 }
 
 /* The lookup function is itself unexported.  Get its address from a kprobe that is never armed. */
@@ -68,15 +72,17 @@ static int find_lookup_function(void)
 
 int jf_imports_init(void)
 {
+	static const long zero;
 	int err = find_lookup_function();
 
 	if (err)
 		return err;
 
-#define JF_FUNCTION(name)	static_call_update(jf_##name, need(#name, &err))
+#define JF_FUNCTION(name, features) \
+	static_call_update(jf_##name, need(#name, features, static_call_query(jf_##name), &err))
 #define JF_OPTIONAL_FUNCTION(name) \
 	static_call_update(jf_##name, (void *)jf_lookup_name(#name) ?: static_call_query(jf_##name))
-#define JF_VARIABLE(name, ...)	(jf_kernel.name = need(#name, &err))
+#define JF_VARIABLE(name, type, features) (jf_kernel.name = need(#name, features, &zero, &err))
 #define JF_OPTIONAL_VARIABLE(name, ...) (jf_kernel.name = (void *)jf_lookup_name(#name))
 #include "abi/needs.h"
 

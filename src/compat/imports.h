@@ -10,6 +10,7 @@
 
 #include <linux/bpf.h>
 #include <linux/btf.h>
+#include <linux/filter.h>
 #include <linux/ftrace.h>
 #include <linux/kallsyms.h>
 #include <linux/module.h>
@@ -17,12 +18,18 @@
 #include <linux/static_call.h>
 #include <arch/compat.h>
 
+#include "base/features.h"
+
 /* These are static in the kernel, so no header declares them. */
 void perf_event_ksymbol_output(struct perf_event *event, void *data);
 void perf_iterate_sb(void (*output)(struct perf_event *event, void *data), void *data,
 		     struct perf_event_context *task_ctx);
 
-#define JF_FUNCTION(name)		DECLARE_STATIC_CALL(jf_##name, name)
+/* Only some kernels have these. */
+void *arch_alloc_bpf_trampoline(unsigned int size);
+void arch_free_bpf_trampoline(void *image, unsigned int size);
+
+#define JF_FUNCTION(name, features)	DECLARE_STATIC_CALL(jf_##name, name)
 #define JF_OPTIONAL_FUNCTION(name)	DECLARE_STATIC_CALL(jf_##name, name)
 #include "abi/needs.h"
 
@@ -30,7 +37,7 @@ void perf_iterate_sb(void (*output)(struct perf_event *event, void *data), void 
 
 /* The variables' addresses. */
 struct jf_variables {
-#define JF_VARIABLE(name, type)		 typeof(type)(*(name))
+#define JF_VARIABLE(name, type, ...)	 typeof(type)(*(name))
 #define JF_OPTIONAL_VARIABLE(name, type) typeof(type)(*(name))
 #include "abi/needs.h"
 };
@@ -39,5 +46,6 @@ extern struct jf_variables jf_kernel;
 
 int jf_imports_init(void);
 unsigned long jf_lookup_name(const char *name);
+int jf_lose_symbol(enum jf_feature features, const char *name);
 
 #endif /* _JF_COMPAT_IMPORTS_H */

@@ -21,6 +21,8 @@ bool jf_any_kprobe(bool (*visit)(const struct kprobe *probe))
 	bool found = false;
 	unsigned int i;
 
+	if (!jf_has(JF_SCAN_KPROBES))
+		return false;
 	mutex_lock(jf_kernel.kprobe_mutex);
 	for (i = 0; i < KPROBE_TABLE_SIZE; i++)
 		hlist_for_each_entry(probe, &jf_kernel.kprobe_table[i], hlist)

@@ -15,25 +15,23 @@
 	_Static_assert(JF_LINUX_FROM(major, minor), \
 		       "jitframe needs Linux " #major "." #minor " or later")
 #define JF_OPTION(name)	   _Static_assert(__is_defined(name), "jitframe needs " #name)
-#define JF_NO_OPTION(name) _Static_assert(!__is_defined(name), "jitframe needs " #name " off")
+#define JF_NO_OPTION(name, why) \
+	_Static_assert(!__is_defined(name), "jitframe needs " #name " off: " why)
 #include "abi/needs.h"
 
+#ifndef JF_HAS_MATCH_SYMBOL
+#error "jitframe needs kallsyms_on_each_match_symbol(), which came in Linux 6.1.60"
+#endif
+
 /* func_cnt leaves out the hidden subprogram that is a default exception callback. */
-#if JF_LINUX_FROM(6, 7)
+#ifdef JF_HAS_HIDDEN_SUBPROGRAMS
 #define jf_bpf_nr_funcs(aux)	((aux)->real_func_cnt)
 #else
 #define jf_bpf_nr_funcs(aux)	((aux)->func_cnt)
 #endif
 
-/* What bpf_address_lookup() returns when it has found @name. */
-#if JF_LINUX_FROM(6, 10)
-#define jf_name_found(name)	((unsigned long)strlen(name))
-#else
-#define jf_name_found(name)	((unsigned long)(name))
-#endif
-
 /* The unbound system workqueue. */
-#if JF_LINUX_FROM(6, 17)
+#ifdef JF_HAS_DEFAULT_WORKQUEUE
 #define JF_WORKQUEUE		system_dfl_wq
 #else
 #define JF_WORKQUEUE		system_unbound_wq

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The directory, and the stats file. */
+/* The directory, and the files of counters and features. */
 #include <linux/debugfs.h>
 
 #include "api/worker.h"
+#include "base/features.h"
 #include "base/stats.h"
 #include "compat/kallsyms.h"
 #include "debugfs/debugfs.h"
 #include "debugfs/lists.h"
 #include "hook/hook.h"
-#include "providers/provider.h"
+#include "providers/scans.h"
 #include "registry/history.h"
 #include "registry/registry.h"
 
@@ -22,8 +23,11 @@ static void wait_for_births(void)
 
 static int open_list(struct inode *inode, struct file *file)
 {
-	struct jf_reader *reader = __seq_open_private(file, inode->i_private, sizeof(*reader));
+	struct jf_reader *reader;
 
+	if (inode->i_private == &jf_blockers_ops && !jf_has(JF_BLOCKERS))
+		return -EOPNOTSUPP;
+	reader = __seq_open_private(file, inode->i_private, sizeof(*reader));
 	if (!reader)
 		return -ENOMEM;
 	reader->with_addresses = jf_shows_addresses(file->f_cred);
@@ -55,10 +59,22 @@ static int stats_show(struct seq_file *m, void *unused)
 }
 DEFINE_SHOW_ATTRIBUTE(stats);
 
+static int features_show(struct seq_file *m, void *unused)
+{
+	jf_audit_now();
+	jf_features_show(m);
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(features);
+
+static bool create_file(const char *name, const void *data, const struct file_operations *fops)
+{
+	return !IS_ERR(debugfs_create_file(name, 0400, directory, (void *)data, fops));
+}
+
 static bool create(const char *name, const struct seq_operations *list)
 {
-	return !IS_ERR(debugfs_create_file(name, 0400, directory, (void *)list,
-					   list ? &list_fops : &stats_fops));
+	return create_file(name, list, &list_fops);
 }
 
 /* Make all the files or none, and return which.  The hook works without them. */
@@ -67,7 +83,8 @@ bool jf_debugfs_start(void)
 	directory = debugfs_create_dir(KBUILD_MODNAME, NULL);
 	if (create("regions", &jf_regions_ops) && create("layouts", &jf_layouts_ops) &&
 	    create("history", &jf_history_ops) && create("blockers", &jf_blockers_ops) &&
-	    create("stats", NULL))
+	    create_file("stats", NULL, &stats_fops) &&
+	    create_file("features", NULL, &features_fops))
 		return true;
 	debugfs_remove(directory);
 	directory = NULL;

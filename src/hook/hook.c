@@ -41,17 +41,27 @@ const char *jf_hook_type_name(void)
 	return type_names[type];
 }
 
-void jf_hook_watch(void)
+int jf_hook_watch(void)
 {
+	if (!jf_has(JF_KPROBE_HOOK)) {
+		if (type == JF_HOOK_KPROBE)
+			return -ENOENT;
+		type = JF_HOOK_FTRACE;
+	}
 	jf_unwinder_watch(type);
+	return 0;
 }
 
+/* It changes no walk yet, but those of jf_hook_try(). */
 int jf_hook_start(void)
 {
-	int err = jf_unwinder_attach();
+	return jf_unwinder_attach();
+}
 
-	WRITE_ONCE(jf_hook_enabled, !err);
-	return err;
+void jf_hook_enable(void)
+{
+	jf_stats_forget_steps();
+	WRITE_ONCE(jf_hook_enabled, true);
 }
 
 void jf_hook_stop(void)
@@ -79,7 +89,8 @@ void jf_hook_show(struct seq_file *m)
 	seq_printf(m, "kprobe_skipped %lu\n", status.kprobe_skips);
 	seq_printf(m, "cautious %d\n", READ_ONCE(jf_cautious));
 	for (site = 0; site < JF_NR_SITES; site++)
-		if (jf_sites[site].feature)
-			seq_printf(m, "taken_%s %d\n", jf_sites[site].feature,
+		if (jf_sites[site].redirected)
+			seq_printf(m, "taken_%s %d\n",
+				   jf_feature_name(jf_sites[site].features)->name,
 				   jf_site_is_taken(site));
 }

@@ -4,8 +4,9 @@
 
 struct seq_file;
 
-void jf_hook_watch(void);
+int jf_hook_watch(void);
 int jf_hook_start(void);
+void jf_hook_enable(void);
 void jf_hook_stop(void);
 void jf_hook_drain(void);
 const char *jf_hook_type_name(void);

@@ -8,5 +8,6 @@ module_param_named(cautious, jf_cautious, bool, 0644);
 MODULE_PARM_DESC(cautious, "Fix frames, but make no walk reliable that wasn't");
 
 bool jf_hook_enabled __read_mostly;
+struct task_struct *jf_hook_trier __read_mostly;
 bool jf_hook_needs_kprobes __read_mostly = true;
 bool jf_hook_is_skipped_in_kprobes __read_mostly;

@@ -10,12 +10,24 @@
 
 extern bool jf_cautious;	/* the parameter: make no walk reliable that wasn't */
 extern bool jf_hook_enabled;
+extern struct task_struct *jf_hook_trier;
 extern bool jf_hook_needs_kprobes;	/* there is no other way into the unwinder now */
 extern bool jf_hook_is_skipped_in_kprobes;	/* hook=kprobe */
 
+/* Before the hook is enabled, let it act on this task's walks alone, or stop that. */
+static inline void jf_hook_try(bool on)
+{
+	WRITE_ONCE(jf_hook_trier, on ? current : NULL);
+}
+
+static inline bool jf_hook_is_enabled(void)
+{
+	return likely(READ_ONCE(jf_hook_enabled)) || READ_ONCE(jf_hook_trier) == current;
+}
+
 static inline bool jf_hook_is_live(void)
 {
-	return READ_ONCE(jf_hook_enabled) && !jf_ftrace_is_dead() &&
+	return jf_hook_is_enabled() && !jf_ftrace_is_dead() &&
 	       !(READ_ONCE(jf_hook_needs_kprobes) && jf_kprobes_are_disarmed());
 }
 
@@ -50,7 +62,7 @@ static inline enum jf_stat jf_hook_find_rule(unsigned long ip, bool exact, struc
 	if (!rcu_is_watching())
 		return JF_MISS_RCU_IDLE;
 	outcome = jf_find_rule(ip, exact, rule);
-	return READ_ONCE(jf_hook_enabled) ? outcome : JF_MISS_STOPPED;
+	return jf_hook_is_enabled() ? outcome : JF_MISS_STOPPED;
 }
 
 #endif /* _JF_HOOK_TRUST_H */

@@ -24,7 +24,15 @@ void jf_providers_watch(void)
 {
 	unsigned int i;
 
-	jf_rescan_init(jf_providers_scan);
+	jf_scans_init(jf_providers_scan);
+	jf_deaths_start();
 	for (i = 0; i < ARRAY_SIZE(providers); i++)
 		providers[i]->watch();
+}
+
+/* After the sites have stopped. */
+void jf_providers_stop(void)
+{
+	jf_scans_stop();
+	jf_deaths_stop();
 }

@@ -4,5 +4,6 @@
 
 void jf_providers_watch(void);
 void jf_providers_scan(void);
+void jf_providers_stop(void);
 
 #endif /* _JF_PROVIDERS_ALL_H */

@@ -30,7 +30,7 @@ static void add_func(const struct bpf_prog *prog, const struct bpf_prog *func,
 		desc.name = name;
 		desc.flags = 0;
 	}
-	jf_provide(&desc, context);
+	jf_provide(&desc, JF_PROGRAMS, context);
 }
 
 static void add_prog(const struct bpf_prog *prog, enum jf_context context)
@@ -55,7 +55,7 @@ static void add_classic(const void *start, size_t size, enum jf_context context)
 		.code = JITFRAME_CODE_BPF_PROG,
 	};
 
-	jf_provide(&desc, context);
+	jf_provide(&desc, JF_FILTERS, context);
 }
 
 /* By now the program has its names and its id, and its loader can't run it yet. */
@@ -80,7 +80,7 @@ static void on_prog_free(struct ftrace_regs *call)
 	const struct bpf_prog *prog = (void *)jf_arg(call, 0);
 
 	if (prog->jited)
-		jitframe_unregister_range(THIS_MODULE, (unsigned long)prog->bpf_func, 1);
+		jf_report_death(JF_SITE_PROG_FREE, (unsigned long)prog->bpf_func, 1);
 }
 
 /*
@@ -89,7 +89,7 @@ static void on_prog_free(struct ftrace_regs *call)
  */
 static void on_pack_free(struct ftrace_regs *call)
 {
-	jitframe_unregister_range(THIS_MODULE, jf_arg(call, 0), jf_freed_size(call));
+	jf_report_death(JF_SITE_PACK_FREE, jf_arg(call, 0), jf_freed_size(call));
 }
 
 static void watch(void)

@@ -16,23 +16,9 @@
 static const struct jitframe_row unwritten = { .reason = JITFRAME_PENDING };
 static const struct jitframe_row unknown = { .reason = JITFRAME_UNSPECIFIED };
 
-/*
- * Derive a trampoline's rows.  A scan may find it half written, but on_finalize()
- * then derives them again, and the update that takes effect last read the code last.
- */
-static void derive(unsigned long start)
-{
-	gfp_t gfp;
-
-	if (jf_provider_gfp(JF_AT_BIRTH, &gfp) &&
-	    !jitframe_update(THIS_MODULE, start, NULL, 0, gfp))
-		return;
-	jitframe_unregister_range(THIS_MODULE, start, 1);
-	jf_rescan_later();
-}
-
 static void add_image(const struct bpf_ksym *ksym, enum jf_context context)
 {
+	enum jf_feature feature = JF_TRAMPOLINES;
 	struct jitframe_desc desc = {
 		.name = ksym->name,
 		.start = ksym->start,
@@ -46,6 +32,7 @@ static void add_image(const struct bpf_ksym *ksym, enum jf_context context)
 		desc.flags |= JITFRAME_AT_ENTRY;
 		desc.rows = &unwritten;
 	} else if (strstarts(ksym->name, "bpf__")) {
+		feature = JF_STRUCT_OPS;
 		desc.kind = JF_KIND_BPF_STRUCT_OPS;
 		desc.code = JITFRAME_CODE_BPF_TRAMPOLINE;
 	} else if (strstarts(ksym->name, "bpf_dispatcher_")) {
@@ -54,11 +41,16 @@ static void add_image(const struct bpf_ksym *ksym, enum jf_context context)
 		desc.rows = &jf_frameless_row;
 	} else {
 		desc.kind = JF_KIND_BPF_OTHER;
-		desc.rows = &unknown;
+		/* The preamble in which a program checks its caller's type makes no frame. */
+		desc.rows = strstarts(ksym->name, "__cfi_bpf_prog_") ? &jf_frameless_row : &unknown;
 	}
 	desc.nr_rows = !!desc.rows;
-	if (jf_provide(&desc, context) && desc.rows == &unwritten && context != JF_AT_BIRTH)
-		derive(desc.start);
+	if (!jf_provide(&desc, feature, context) || desc.rows != &unwritten)
+		return;
+	if (context == JF_AT_BIRTH)
+		jf_audit_if_unfinished(desc.start);
+	else
+		jf_provider_derive(desc.start);
 }
 
 static void on_ksym_add(struct ftrace_regs *call)
@@ -82,7 +74,8 @@ static void add_struct_ops(unsigned long start, unsigned long end, enum jf_conte
 		.code = JITFRAME_CODE_BPF_TRAMPOLINE,
 	};
 
-	jf_provide(&desc, context);
+	if (jf_provide(&desc, JF_STRUCT_OPS, context) && desc.rows)
+		jf_audit_if_unfinished(start);
 }
 
 static bool is_trampoline(unsigned long addr, struct jitframe_info *info)
@@ -134,19 +127,19 @@ static void on_finalize(struct ftrace_regs *call)
 	struct jitframe_info info;
 
 	if (is_trampoline(start, &info) && (info.flags & JITFRAME_AT_ENTRY)) {
-		derive(info.start);
+		jf_provider_derive(info.start);
 		return;
 	}
 	/* A member has no region if there was no memory for it. */
 	for (addr = start; (addr = next_start(addr)) - start < PAGE_SIZE; addr++)
 		if (is_struct_ops(addr, &info))
-			derive(addr);
+			jf_provider_derive(addr);
 }
 
 /* The death of trampolines that have a page of their own. */
 static void on_page_free(struct ftrace_regs *call)
 {
-	jitframe_unregister_range(THIS_MODULE, jf_arg(call, 0), PAGE_SIZE);
+	jf_report_death(JF_SITE_BPF_PAGE_FREE, jf_arg(call, 0), PAGE_SIZE);
 }
 
 static void watch(void)
@@ -154,7 +147,8 @@ static void watch(void)
 	jf_sites_watch(JF_SITE_BPF_KSYM_ADD, on_ksym_add);
 	jf_sites_watch(JF_SITE_TRAMPOLINE_WRITE, on_write);
 	jf_sites_watch(JF_SITE_TRAMPOLINE_FINALIZE, on_finalize);
-	jf_sites_watch(JF_SITE_BPF_PAGE_FREE, on_page_free);
+	if (!jf_bpf_packs_trampolines())
+		jf_sites_watch(JF_SITE_BPF_PAGE_FREE, on_page_free);
 }
 
 static void scan_image(const struct bpf_ksym *ksym)
@@ -162,15 +156,20 @@ static void scan_image(const struct bpf_ksym *ksym)
 	add_image(ksym, JF_IN_ATOMIC_SCAN);
 }
 
+/* @end is where the next member is called.  Its symbol may begin with a preamble before that. */
 static void scan_struct_ops(unsigned long start, unsigned long end)
 {
+	struct jitframe_info next;
+
+	if (is_struct_ops(end - 1, &next) && next.start > start)
+		end = next.start;
 	add_struct_ops(start, end, JF_IN_SCAN);
 }
 
 static void scan(void)
 {
 	jf_each_bpf_image(scan_image);
-	jf_each_unlisted_struct_ops(scan_struct_ops);
+	jf_each_struct_ops(scan_struct_ops);
 }
 
 const struct jf_provider jf_bpf_trampoline_provider = { .watch = watch, .scan = scan };

@@ -22,7 +22,7 @@ static void add(unsigned long start, size_t size, enum jf_context context)
 		.flags = JITFRAME_LISTED | JITFRAME_AT_ENTRY,
 	};
 
-	jf_provide(&desc, context);
+	jf_provide(&desc, JF_FTRACE, context);
 }
 
 static void on_ksymbol(struct ftrace_regs *call)
@@ -34,7 +34,7 @@ static void on_ksymbol(struct ftrace_regs *call)
 	    strcmp((const char *)jf_arg(call, 4), NAME))
 		return;
 	if ((u8)jf_arg(call, 3))
-		jitframe_unregister_range(THIS_MODULE, start, size);
+		jf_report_death(JF_SITE_KSYMBOL, start, size);
 	else
 		add(start, size, JF_AT_BIRTH);
 }

@@ -4,32 +4,12 @@
  * spot is made up for by another scan; until then its code is unknown.
  */
 #include <linux/module.h>
-#include <linux/workqueue.h>
 
 #include "api/api.h"
 #include "api/check.h"
 #include "base/creator.h"
-#include "base/stats.h"
-#include "compat/ftrace.h"
+#include "base/features.h"
 #include "providers/provider.h"
-
-#define RESCAN_DELAY	(HZ / 4)
-
-static void (*scan_all)(void) __ro_after_init;
-
-static void rescan(struct work_struct *work)
-{
-	if (!jf_ftrace_is_dead())
-		scan_all();
-}
-
-static DECLARE_DELAYED_WORK(scan_work, rescan);
-
-void jf_rescan_later(void)
-{
-	if (queue_delayed_work(JF_WORKQUEUE, &scan_work, RESCAN_DELAY))
-		jf_count(JF_RESCANS);
-}
 
 /* Choose how to allocate.  Returns false, after arranging a scan, if we can't. */
 bool jf_provider_gfp(enum jf_context context, gfp_t *gfp)
@@ -61,43 +41,80 @@ static int add(const struct jitframe_desc *desc, enum jf_context context, gfp_t 
 }
 
 /*
- * Add a region.  A birth amends one that is there already; a scan adds only what is missing.
- * Returns whether the region was added.
+ * Derive the rows of the region at @start.  A scan may find a trampoline half written, but its
+ * site then derives them again, and the update that takes effect last read the code last.
  */
-bool jf_provide(struct jitframe_desc *desc, enum jf_context context)
+void jf_provider_derive(unsigned long start)
+{
+	gfp_t gfp;
+
+	if (jf_provider_gfp(JF_AT_BIRTH, &gfp) &&
+	    !jitframe_update(THIS_MODULE, start, NULL, 0, gfp))
+		return;
+	jitframe_unregister_range(THIS_MODULE, start, 1);
+	jf_rescan_later();
+}
+
+static bool is_missing(unsigned long start, enum jf_feature feature)
 {
 	struct jitframe_info known;
+
+	if (!jitframe_query(start, &known)) {
+		if (jf_audit_finds_stuck(&known, feature))
+			jf_provider_derive(known.start);
+		return false;
+	}
+	jf_audit_suspect(start, feature);
+	if (jitframe_query(start, &known))
+		return true;
+	jf_audit_acquit(start);
+	return false;
+}
+
+/* Even code that gets no region must not run under another's rows. */
+static void give_up(const struct jitframe_desc *desc, enum jf_context context)
+{
+	if (context != JF_AT_BIRTH)
+		return;
+	/* The region that this was to amend would also make a scan pass it by. */
+	jitframe_unregister_range(THIS_MODULE, desc->start, 1);
+	jf_evict(desc->start, desc->size);
+}
+
+/*
+ * Add a region of @feature's kind.  A birth amends one that is there already; a scan adds only
+ * what is missing.  Returns whether the region was added.
+ */
+bool jf_provide(struct jitframe_desc *desc, enum jf_feature feature, enum jf_context context)
+{
 	gfp_t gfp;
 	int err;
 
-	if (context != JF_AT_BIRTH && !jitframe_query(desc->start, &known))
+	if (!jf_has(feature)) {
+		give_up(desc, context);
+		return false;
+	}
+	if (context != JF_AT_BIRTH && !is_missing(desc->start, feature))
 		return false;
 
 	desc->owner = THIS_MODULE;
 	err = jf_provider_gfp(context, &gfp) ? add(desc, context, gfp) : -ENOMEM;
-	if (err != -ENOMEM)
+	if (unlikely(err == -EEXIST)) {
+		jf_evict(desc->start, desc->size);
+		err = add(desc, context, gfp);
+		if (err == -EEXIST)
+			jf_refuse_overlap(THIS_MODULE);
+	}
+	if (unlikely(err == -ENOMEM)) {
+		give_up(desc, context);
+		jf_rescan_later();
+	}
+	if (unlikely(READ_ONCE(jf_nr_suspects)) && context == JF_AT_BIRTH)
+		jf_audit_acquit(desc->start);
+	if (likely(jf_has(feature)))
 		return !err;
 
-	/* The region that this was to replace would make the scan pass it by. */
-	if (context == JF_AT_BIRTH)
-		jitframe_unregister_range(THIS_MODULE, desc->start, 1);
-	jf_rescan_later();
+	/* The kind was turned off meanwhile, and jf_drop_untrusted() may have passed already. */
+	jitframe_unregister_range(THIS_MODULE, desc->start, 1);
 	return false;
-}
-
-/* Before any handler can run. */
-void jf_rescan_init(void (*scan)(void))
-{
-	scan_all = scan;
-}
-
-void jf_rescan_flush(void)
-{
-	flush_delayed_work(&scan_work);
-}
-
-/* After the sites have stopped. */
-void jf_rescan_stop(void)
-{
-	cancel_delayed_work_sync(&scan_work);
 }

@@ -4,6 +4,9 @@
 
 #include <jitframe/jitframe.h>
 
+#include "providers/deaths.h"
+#include "providers/scans.h"
+
 /* Where a provider is when it finds some code. */
 enum jf_context {
 	JF_AT_BIRTH,		/* in a site's handler */
@@ -21,12 +24,8 @@ struct jf_provider {
 extern const struct jf_provider jf_bpf_prog_provider, jf_bpf_trampoline_provider;
 extern const struct jf_provider jf_ftrace_provider;
 
-bool jf_provide(struct jitframe_desc *desc, enum jf_context context);
+bool jf_provide(struct jitframe_desc *desc, enum jf_feature feature, enum jf_context context);
 bool jf_provider_gfp(enum jf_context context, gfp_t *gfp);
-
-void jf_rescan_later(void);
-void jf_rescan_init(void (*scan)(void));
-void jf_rescan_flush(void);
-void jf_rescan_stop(void);
+void jf_provider_derive(unsigned long start);
 
 #endif /* _JF_PROVIDERS_PROVIDER_H */

@@ -65,6 +65,20 @@ void jf_history_exit(void)
 	vfree(slots);
 }
 
+void jf_history_clear(void)
+{
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&lock, flags);
+	by_number = RB_ROOT;
+	privileged.count = 0;
+	memset(users, 0, sizeof(users));
+	last_forgotten = 0;
+	jf_history.size = 0;
+	jf_history.deaths = 0;
+	raw_spin_unlock_irqrestore(&lock, flags);
+}
+
 static struct jf_dead_region *dead_in(const struct slot *slot)
 {
 	return &jf_history.dead[slot - slots];

@@ -29,6 +29,7 @@ extern struct jf_history jf_history;
 
 int jf_history_init(void);
 void jf_history_exit(void);
+void jf_history_clear(void);
 void jf_history_add(const struct jf_region *region, u64 died);
 bool jf_history_get(u64 *number, struct jf_dead_region *dead);
 u64 jf_history_lost(u64 *latest);

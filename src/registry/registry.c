@@ -86,20 +86,34 @@ const struct jf_region *jf_registry_next(unsigned long addr)
 	return region;
 }
 
-/* Return @owner's region at @start with a new reference, or NULL. */
-struct jf_region *jf_registry_get(const struct module *owner, unsigned long start)
+/* Return @owner's first region that touches @start to @last, with a new reference; or NULL. */
+struct jf_region *jf_registry_get_first(const struct module *owner, unsigned long start,
+					unsigned long last)
 {
 	struct jf_region *region;
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&lock, flags);
 	region = first_from(start);
-	if (region && region->start == start && region->owner == owner)
+	while (region && region->start <= last && region->owner != owner)
+		region = first_from(jf_region_end(region));
+	if (region && region->start <= last)
 		refcount_inc(&region->refs);
 	else
 		region = NULL;
 	raw_spin_unlock_irqrestore(&lock, flags);
 	return region;
+}
+
+/* The same for the one that starts at @start. */
+struct jf_region *jf_registry_get(const struct module *owner, unsigned long start)
+{
+	struct jf_region *region = jf_registry_get_first(owner, start, start);
+
+	if (!region || region->start == start)
+		return region;
+	jf_region_put(region);
+	return NULL;
 }
 
 bool jf_registry_holds(const struct jf_region *region)
@@ -118,9 +132,10 @@ unsigned long jf_registry_bytes(void)
 	return READ_ONCE(bytes);
 }
 
-/* Regions that are added before this call were found at load, and get no time of birth. */
+/* Regions from before this call get no time of birth, and those that have died are forgotten. */
 void jf_registry_start_clock(void)
 {
+	jf_history_clear();
 	WRITE_ONCE(clock_start, ktime_get_mono_fast_ns());
 }
 
@@ -187,6 +202,16 @@ static void finish_death(struct jf_region *region)
 	jf_region_put(region);
 }
 
+static bool may_succeed(const struct jf_region *region, const struct jf_region *old,
+			enum jf_existing existing)
+{
+	if (existing == JF_KEEP || old->start != region->start || old->owner != region->owner)
+		return false;
+	return existing == JF_REPLACE ||
+	       (old->id == region->id && !strcmp(jf_region_kind(old), jf_region_kind(region)) &&
+		(old->origin == region->origin || !region->origin));
+}
+
 int jf_registry_add(struct jf_region *region, enum jf_existing existing)
 {
 	struct jf_region *next, *old = NULL;
@@ -196,8 +221,7 @@ int jf_registry_add(struct jf_region *region, enum jf_existing existing)
 
 	raw_spin_lock_irqsave(&lock, flags);
 	next = first_from(region->start);
-	if (existing != JF_KEEP && next && next->start == region->start &&
-	    next->owner == region->owner) {
+	if (next && may_succeed(region, next, existing)) {
 		old = next;
 		next = first_from(jf_region_end(old));
 	}

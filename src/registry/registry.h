@@ -39,6 +39,8 @@ static __always_inline const struct jf_region *jf_registry_find(unsigned long ad
 	return jf_registry_may_hold(addr) ? jf_registry_search(addr) : NULL;
 }
 
+struct jf_region *jf_registry_get_first(const struct module *owner, unsigned long start,
+					unsigned long last);
 struct jf_region *jf_registry_get(const struct module *owner, unsigned long start);
 bool jf_registry_holds(const struct jf_region *region);
 unsigned long jf_registry_count(void);
@@ -50,7 +52,7 @@ u64 jf_registry_clock_start(void);
 enum jf_existing {
 	JF_KEEP,	/* it stays, and the new one is refused */
 	JF_REPLACE,	/* it dies, and new code is born */
-	JF_AMEND,	/* the code is the same, and only its description is new */
+	JF_AMEND,	/* if it can be the same code, only its description is new; else JF_KEEP */
 };
 
 /* Writers: any context but NMI.  The registry takes its own reference. */

@@ -26,6 +26,7 @@ static const struct command {
 	{ "export", "FILE", "write symbols and unwind data for debuggers", do_export, 1, 1, true },
 	{ "doctor", "", "check the kernel, the module, and what would stall a live patch",
 	  do_doctor },
+	{ "verify", "", "make each kind of generated code, and prove its stacks", do_verify },
 };
 
 static void put_usage(FILE *file)

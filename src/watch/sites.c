@@ -64,8 +64,8 @@ static int trace(struct ftrace_ops *ops, unsigned long *ips, unsigned int nr,
 static void stand_down(enum jf_site site)
 {
 	taken[site] = true;
-	pr_warn("a live patch or another tracer has taken %s: see 'jitframe doctor'\n",
-		jf_sites[site].name);
+	jf_features_lose(jf_sites[site].features, "a live patch or another tracer has taken %s",
+			 jf_sites[site].names[0]);
 }
 
 /* Does somebody else redirect the site's calls, so that we don't? */
@@ -78,12 +78,20 @@ bool jf_site_is_taken(enum jf_site site)
 int jf_trace_start(struct ftrace_ops *ops, enum jf_site site, ftrace_func_t handler,
 		   const void *trampoline, unsigned long flags)
 {
-	unsigned long ip = jf_find_tracing_site(&jf_sites[site]);
-	int err = ip ? trace(ops, &ip, 1, handler, trampoline, flags) : -ENOENT;
+	unsigned long ip = addresses[site];
+	int err = trace(ops, &ip, 1, handler, trampoline, flags);
 
 	if (err == -EBUSY && (flags & FTRACE_OPS_FL_IPMODIFY))
 		stand_down(site);
 	return err;
+}
+
+/* The same for a function of our own.  ftrace makes the trampoline. */
+int jf_trace_function(struct ftrace_ops *ops, const void *function, ftrace_func_t handler)
+{
+	unsigned long ip = jf_ftrace_location((unsigned long)function);
+
+	return ip ? trace(ops, &ip, 1, handler, NULL, 0) : -ENOENT;
 }
 
 /* On success, no task is in a handler, or preempted in a function that one redirected to. */
@@ -107,6 +115,21 @@ static void __noreturn wait_forever(void)
 		set_current_state(TASK_IDLE | TASK_FREEZABLE);
 		schedule();
 	}
+}
+
+/* Before anything else here.  A missing site costs its features. */
+int jf_sites_find(void)
+{
+	unsigned int site;
+	int err = 0;
+
+	if (jf_ftrace_is_dead()) {
+		pr_err("ftrace has shut itself down after an error, until the next boot\n");
+		return -ENODEV;
+	}
+	for (site = 0; site < JF_NR_SITES; site++)
+		err = jf_find_tracing_site(&jf_sites[site], &addresses[site]) ?: err;
+	return err;
 }
 
 /* Only before jf_sites_start().  A site has one handler. */
@@ -157,20 +180,10 @@ int jf_sites_start(void)
 	int err;
 
 	BUILD_BUG_ON(JF_NR_SITES > BITS_PER_LONG);
-	if (jf_ftrace_is_dead()) {
-		pr_err("ftrace has shut itself down after an error, until the next boot\n");
-		return -ENODEV;
-	}
 	jf_sites_watch(JF_SITE_RMMOD, on_rmmod);
-	for (site = 0; site < JF_NR_SITES; site++) {
-		if (!handlers[site])
-			continue;
-		addresses[site] = jf_find_tracing_site(&jf_sites[site]);
-		if (addresses[site])
-			__set_bit(site, jf_sites[site].feature ? &redirected : &watched);
-		else if (!jf_sites[site].optional)
-			return -ENOENT;
-	}
+	for (site = 0; site < JF_NR_SITES; site++)
+		if (handlers[site] && addresses[site])
+			__set_bit(site, jf_sites[site].redirected ? &redirected : &watched);
 
 	err = trace_sites(&watch_ops, watched, 0);
 	if (err && jf_ftrace_is_dead())

@@ -10,6 +10,7 @@
 /* It runs in the watched function's context, perhaps with preemption off, and must not sleep. */
 typedef void (*jf_handler_t)(struct ftrace_regs *call);
 
+int jf_sites_find(void);
 void jf_sites_watch(enum jf_site site, jf_handler_t handler);
 int jf_sites_start(void);
 void jf_sites_stop(void);
@@ -18,6 +19,7 @@ bool jf_site_is_taken(enum jf_site site);
 /* For a site that needs an ftrace_ops of its own. */
 int jf_trace_start(struct ftrace_ops *ops, enum jf_site site, ftrace_func_t handler,
 		   const void *trampoline, unsigned long flags);
+int jf_trace_function(struct ftrace_ops *ops, const void *function, ftrace_func_t handler);
 int jf_trace_stop(struct ftrace_ops *ops);
 
 #endif /* _JF_WATCH_SITES_H */

@@ -14,7 +14,7 @@
 
 enum status {
 	STATUS_OK,
-	STATUS_NO,		/* nothing was found, or doctor found a problem */
+	STATUS_NO,		/* nothing was found, or doctor or verify found a problem */
 	STATUS_USAGE,
 	STATUS_FAILED,		/* something couldn't be read or written */
 	STATUS_NOT_LOADED,

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "tool/base/print.h"
 #include "tool/base/util.h"
@@ -113,6 +114,14 @@ long read_number(const char *path, long otherwise)
 
 	free(text);
 	return value;
+}
+
+uint64_t monotonic_time(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
 /* Seconds with up to nine decimals, as nanoseconds. */

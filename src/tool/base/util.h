@@ -21,6 +21,7 @@ void *grow(void *array, size_t count, size_t size);
 
 char *read_text(const char *path);
 long read_number(const char *path, long otherwise);
+uint64_t monotonic_time(void);
 bool parse_time(const char *text, uint64_t *time);
 size_t split(char *line, char **fields, size_t max);
 

@@ -10,5 +10,6 @@ enum status do_show(char **args);
 enum status do_resolve(char **args);
 enum status do_export(char **args);
 enum status do_doctor(char **args);
+enum status do_verify(char **args);
 
 #endif /* _JF_TOOL_CMD_COMMANDS_H */

@@ -10,6 +10,7 @@
 #include "tool/cmd/commands.h"
 #include "tool/cmd/findings.h"
 #include "tool/cmd/suitable.h"
+#include "tool/input/features.h"
 #include "tool/input/load.h"
 #include "tool/input/source.h"
 #include "tool/input/tracers.h"
@@ -39,13 +40,6 @@ static const char *const why_blocked[ARRAY_SIZE(jf_blocked_names)] = {
 	[JF_UNKNOWN_LAYOUT]	= "that region's layout is unknown there",
 	[JF_DISTRUSTED]		= "cautious mode is on, or the hook is off",
 	[JF_PATCHED_FUNCTION]	= "the patch under way replaces that function",
-};
-
-static const char *const features[] = { "names", "kallsyms", "start" };
-static const char *const without_feature[ARRAY_SIZE(features)] = {
-	"traces show no name for code that has no kernel symbol",
-	"/proc/kallsyms lacks code that has no kernel symbol",
-	"a sample in generated code may lose a caller",
 };
 
 static struct table table;
@@ -83,31 +77,67 @@ static void check_hook(const char *stats)
 
 static void report_taken(const struct jf_site_name *site)
 {
-	const char *function = site->name;
-	char *user = who_redirects(function);
+	const char *const *function = site->names;
+	char *user;
 
-	if (!user && site->other) {
-		user = who_redirects(site->other);
-		function = user ? site->other : function;
-	}
+	while (!(user = who_redirects(*function)) && function[1])
+		function++;
 	report(LEVEL_PROBLEM, "sharing", "%s had %s first, so %s: %sload jitframe again",
-	       user ?: "another tracer", function,
-	       explain(site->feature, features, without_feature, ARRAY_SIZE(features)),
-	       user ? "remove it, and " : "");
+	       user ?: "another tracer", user ? *function : *site->names,
+	       jf_feature_name(site->features)->without, user ? "remove it, and " : "");
 	free(user);
 }
 
-static void check_sharing(const char *stats)
+/* Returns the features that are off for that reason. */
+static enum jf_feature check_sharing(const char *stats)
 {
 	const struct jf_site_name *site;
+	enum jf_feature taken = 0;
 
 	for (site = jf_sites; site < jf_sites + JF_NR_SITES; site++) {
-		char *stat = site->feature ? format_text("taken_%s", site->feature) : NULL;
+		char *stat = !site->redirected ? NULL :
+			     format_text("taken_%s", jf_feature_name(site->features)->name);
 
-		if (stat && stat_value(stats, stat))
+		if (stat && stat_value(stats, stat)) {
 			report_taken(site);
+			taken |= site->features;
+		}
 		free(stat);
 	}
+	return taken;
+}
+
+/* Or 0, for a feature of a newer module. */
+static enum jf_feature bit_of(const struct feature *feature)
+{
+	unsigned int index;
+
+	for (index = 0; index < JF_NR_FEATURES; index++)
+		if (!strcmp(jf_features[index].name, feature->name))
+			return 1 << index;
+	return 0;
+}
+
+static void check_features(const struct feature *feature, enum jf_feature reported)
+{
+	char proven[256] = "";
+
+	for (; feature->name; feature++) {
+		enum jf_feature bit = bit_of(feature);
+		size_t used = strlen(proven);
+
+		if (feature->proven)
+			snprintf(proven + used, sizeof(proven) - used, " %s", feature->name);
+		else if (feature->off && !(bit & reported))
+			report(level_of_loss(bit), "features", "%s is off, so %s: %s", feature->name,
+			       bit ? jf_feature_name(bit)->without : "something is missing",
+			       feature->why);
+		else if (feature->why && !feature->off)
+			report(LEVEL_PROBLEM, "features", "%s: %s", feature->name, feature->why);
+	}
+	if (*proven)
+		report(LEVEL_OK, "features", "the load proved%s; 'jitframe verify' tries all kinds",
+		       proven);
 }
 
 static void report_row(const struct region *region, const struct row *row)
@@ -193,11 +223,14 @@ static void check_tasks(char *text)
 enum status do_doctor(char **args)
 {
 	bool loaded = module_is_loaded();
+	struct feature *features = NULL;
 	char *tasks = NULL;
 
 	if (loaded) {
+		features = read_features();
 		read_table(&table);
-		tasks = read_debugfs("blockers");
+		if (!feature_named(features, jf_feature_name(JF_BLOCKERS)->name)->off)
+			tasks = read_debugfs("blockers");
 	}
 	if (options.json) {
 		json_open(NULL, '{');
@@ -207,9 +240,10 @@ enum status do_doctor(char **args)
 	if (loaded) {
 		report(LEVEL_OK, "module", "it is loaded");
 		check_hook(table.source.texts[TEXT_STATS]);
-		check_sharing(table.source.texts[TEXT_STATS]);
+		check_features(features, check_sharing(table.source.texts[TEXT_STATS]));
 		check_regions();
-		check_tasks(tasks);
+		if (tasks)
+			check_tasks(tasks);
 	} else {
 		check_kernel();
 		check_settings();
@@ -222,6 +256,7 @@ enum status do_doctor(char **args)
 		json_close('}');
 	}
 	free(tasks);
+	free(features);
 	if (problems)
 		return STATUS_NO;
 	return loaded ? STATUS_OK : STATUS_NOT_LOADED;

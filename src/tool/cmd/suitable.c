@@ -15,11 +15,16 @@
 #define JF_LINUX(major, minor)	static const char oldest_linux[] = #major "." #minor
 #include "abi/needs.h"
 
-static void need_option(const char *config, const char *option, bool wanted)
+static void need_option(const char *config, const char *option)
 {
-	if (has_option(config, option) != wanted)
-		report(LEVEL_PROBLEM, "kernel", "it must be built %s %s",
-		       wanted ? "with" : "without", option);
+	if (!has_option(config, option))
+		report(LEVEL_PROBLEM, "kernel", "it must be built with %s", option);
+}
+
+static void refuse_option(const char *config, const char *option, const char *why)
+{
+	if (has_option(config, option))
+		report(LEVEL_PROBLEM, "kernel", "it must be built without %s: %s", option, why);
 }
 
 static void check_config(const char *release)
@@ -31,16 +36,25 @@ static void check_config(const char *release)
 		       "its configuration isn't in /proc, /boot or /lib/modules");
 		return;
 	}
-#define JF_OPTION(name)		need_option(config, #name, true)
-#define JF_NO_OPTION(name)	need_option(config, #name, false)
+#define JF_OPTION(name)		need_option(config, #name)
+#define JF_NO_OPTION(name, why)	refuse_option(config, #name, why)
 #include "abi/needs.h"
 	free(config);
 }
 
-static void need_symbol(const char *symbols, const char *name, const char *other)
+/* Any of @names will do. */
+static void need_symbol(const char *symbols, const char *const *names, enum jf_feature features)
 {
-	if (!has_one_symbol(symbols, name) && !(other && has_one_symbol(symbols, other)))
-		report(LEVEL_PROBLEM, "kernel", "it lacks the symbol %s, or has several", name);
+	const char *const *name;
+
+	for (name = names; *name; name++)
+		if (has_one_symbol(symbols, *name))
+			return;
+	do {
+		report(level_of_loss(features & -features), "kernel",
+		       "it lacks the symbol %s, or has several, so %s", *names,
+		       features ? jf_feature_name(features)->without : "the module won't load");
+	} while (features &= features - 1);
 }
 
 static bool check_symbols(void)
@@ -52,12 +66,13 @@ static bool check_symbols(void)
 		report(LEVEL_NOTE, "kernel", "its symbols are unchecked: /proc/kallsyms: %m");
 		return false;
 	}
-#define JF_FUNCTION(name)		need_symbol(symbols, #name, NULL)
-#define JF_VARIABLE(name, ...)		need_symbol(symbols, #name, NULL)
+#define NEED(name, features) need_symbol(symbols, (const char *[]){ name, NULL }, features)
+#define JF_FUNCTION(name, features)		NEED(#name, features)
+#define JF_VARIABLE(name, type, features)	NEED(#name, features)
 #include "abi/needs.h"
 	for (site = jf_sites; site < jf_sites + JF_NR_SITES; site++)
 		if (!site->optional)
-			need_symbol(symbols, site->name, site->other);
+			need_symbol(symbols, site->names, site->features);
 	free(symbols);
 	return true;
 }

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "tool/elf/read.h"
@@ -27,23 +26,28 @@ static bool kernel_has_debugfs(void)
 	return found;
 }
 
-static const char *module_directory(void)
+/* The path of @name in the first file system of @type that is mounted, or NULL. */
+char *path_in_mount(const char *type, const char *name)
+{
+	FILE *mounts = setmntent("/proc/self/mounts", "r");
+	const struct mntent *mount;
+	char *path = NULL;
+
+	while (mounts && !path && (mount = getmntent(mounts)))
+		if (!strcmp(mount->mnt_type, type))
+			path = format_text("%s/%s", mount->mnt_dir, name);
+	if (mounts)
+		endmntent(mounts);
+	return path;
+}
+
+const char *module_directory(void)
 {
 	static char *directory;
-	const struct mntent *mount;
-	FILE *mounts;
 
 	if (!module_is_loaded())
 		fail(STATUS_NOT_LOADED, "the module isn't loaded: run 'modprobe jitframe'");
-	if (directory)
-		return directory;
-
-	mounts = setmntent("/proc/self/mounts", "r");
-	while (mounts && !directory && (mount = getmntent(mounts)))
-		if (!strcmp(mount->mnt_type, "debugfs"))
-			directory = format_text("%s/jitframe", mount->mnt_dir);
-	if (mounts)
-		endmntent(mounts);
+	directory = directory ?: path_in_mount("debugfs", "jitframe");
 	if (directory)
 		return directory;
 	if (!kernel_has_debugfs())
@@ -82,7 +86,6 @@ static char *read_copy(enum text which)
 /* The order matters: a region that dies meanwhile is in the history, and shows as a change. */
 void read_source(struct source *source)
 {
-	struct timespec now;
 	struct stat file;
 	enum text which;
 
@@ -95,8 +98,7 @@ void read_source(struct source *source)
 		source->texts[which] = source->live ? read_debugfs(text_names[which]) :
 						      read_copy(which);
 	if (source->live) {
-		clock_gettime(CLOCK_MONOTONIC, &now);
-		source->time = now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+		source->time = monotonic_time();
 		source->path = module_directory();
 	}
 }

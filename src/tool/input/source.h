@@ -9,6 +9,8 @@ void read_source(struct source *source);
 bool source_has_changed(const struct source *source);
 
 bool module_is_loaded(void);
+char *path_in_mount(const char *type, const char *name);
+const char *module_directory(void);
 char *read_debugfs(const char *name);
 const char *why_addresses_are_hidden(void);
 bool is_locked_down(const char *level);

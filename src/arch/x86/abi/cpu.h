@@ -10,6 +10,10 @@
 #define JF_FP_NAME	"rbp"
 #define JF_DWARF_RETURN	16
 
+#define JF_INSN_ALIGN		1
+#define JF_BREAKPOINT_SIZE	8
+#define JF_PROLOGUE_SIZE	13	/* endbr64, the tracing site, push and mov */
+
 #define JF_CPU_BASES {					\
 	[JITFRAME_SP] = { "sp", JF_SP_NAME, 7 },	\
 	[JITFRAME_BP] = { "bp", JF_FP_NAME, 6 },	\

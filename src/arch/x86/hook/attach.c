@@ -100,7 +100,7 @@ static void remove_all(void)
 static int add_start_gate(void)
 {
 #ifdef CONFIG_UNWINDER_FRAME_POINTER
-	int err = jf_gate_use(JF_GATE_START, true);
+	int err = jf_gate_use(JF_GATE_START, jf_has(JF_START));
 
 	return jf_site_is_taken(JF_SITE_UNWIND_START) ? 0 : err;
 #else
@@ -122,7 +122,7 @@ int jf_unwinder_attach(void)
 	int err;
 
 	mutex_lock(&switch_lock);
-	err = add_step_hook() ?: jf_gate_use(JF_GATE_TEXT, true) ?: add_start_gate();
+	err = add_step_hook() ?: jf_gate_use(JF_GATE_TEXT, jf_has(JF_TEXT)) ?: add_start_gate();
 	if (err)
 		remove_all();
 	attached = !err;

@@ -16,13 +16,28 @@ static bool is_classic(const u8 *code, const u8 *end)
 	return end - code > (long)sizeof(entry) && !memcmp(code, entry, sizeof(entry));
 }
 
+/* The sizes of the preamble that control-flow integrity may put before a program's entry. */
+static const u8 preambles[] = {
+	0,
+#if defined(CONFIG_CFI) || defined(CONFIG_CFI_CLANG)
+	5, 16,
+#ifdef CONFIG_CALL_PADDING
+	5 + CONFIG_FUNCTION_PADDING_CFI,
+#endif
+#endif
+};
+
 /* An image is its size, int3 up to a random start, its code, and int3 again. */
 const u8 *jf_classic_code(const struct bpf_binary_header *header)
 {
 	const u8 *end = (const u8 *)header + header->size;
-	const u8 *code = memchr_inv(header->image, INT3_INSN_OPCODE, end - header->image);
+	const u8 *first = memchr_inv(header->image, INT3_INSN_OPCODE, end - header->image);
+	unsigned int i;
 
-	return code && is_classic(code, end) ? code : NULL;
+	for (i = 0; first && i < ARRAY_SIZE(preambles); i++)
+		if (is_classic(first + preambles[i], end))
+			return first + preambles[i];
+	return NULL;
 }
 
 size_t jf_freed_size(struct ftrace_regs *call)

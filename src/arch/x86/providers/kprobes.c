@@ -59,7 +59,7 @@ static void add(struct jitframe_desc *desc, const u8 *template, u32 template_siz
 	desc->rows = work->rows;
 	desc->nr_rows = nr;
 	desc->flags = JITFRAME_LISTED;
-	jf_provide(desc, context);
+	jf_provide(desc, template ? JF_KPROBE_BUFFERS : JF_KPROBE_SLOTS, context);
 out:
 	kvfree(work);
 }
@@ -71,7 +71,7 @@ static void add_buffer(unsigned long start, const u8 *code, size_t size, enum jf
 	struct jitframe_desc desc = { .kind = JF_KIND_KPROBE_BUFFER, .start = start, .size = size };
 	s32 jump;
 
-	if (size <= template_size + JMP32_INSN_SIZE ||
+	if (!jf_has(JF_KPROBE_BUFFERS) || size <= template_size + JMP32_INSN_SIZE ||
 	    code[size - JMP32_INSN_SIZE] != JMP32_INSN_OPCODE)
 		return;
 	memcpy(&jump, code + size - sizeof(jump), sizeof(jump));
@@ -103,7 +103,7 @@ static void on_text_poke(struct ftrace_regs *call)
 	size_t old_size = jf_arg(call, 2), new_size = jf_arg(call, 4);
 
 	if (!new_size)
-		jitframe_unregister_range(THIS_MODULE, start, old_size);
+		jf_report_death(JF_SITE_TEXT_POKE, start, old_size);
 	else if (!old_size && code != start)
 		add_buffer(start, (const u8 *)code, new_size, JF_AT_BIRTH);
 }
@@ -123,8 +123,12 @@ static bool scan_probe(const struct kprobe *probe)
 {
 	const struct optimized_kprobe *optimized = jf_optimized_kprobe(probe);
 
-	/* An unregistered probe's slot is freed without the lock, but it has left the table. */
-	add_slot(probe, JF_IN_SCAN);
+	/*
+	 * An unregistered probe's slot is freed without the lock, but it has left the table.
+	 * One that isn't armed has its birth yet to come.
+	 */
+	if (!kprobe_disabled((struct kprobe *)probe) && !jf_kprobes_are_disarmed())
+		add_slot(probe, JF_IN_SCAN);
 	if (optimized && optimized->optinsn.insn)
 		add_buffer((unsigned long)optimized->optinsn.insn, optimized->optinsn.insn,
 			   jf_optprobe_template_size() + optimized->optinsn.size + JMP32_INSN_SIZE,

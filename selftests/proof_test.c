@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the module proves at load, what it notices later, and "jitframe verify". */
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "lib/command.h"
+#include "lib/faults.h"
+#include "lib/harness.h"
+#include "lib/regions.h"
+#include "lib/tracers.h"
+#include "lib/workloads.h"
+
+#define VERIFY_INSTANCE	TRACEFS "instances/jitframe-verify"
+
+static const char *const kinds[] = {
+	"bpf-prog", "bpf-classic", "bpf-trampoline", "bpf-struct-ops", "ftrace-trampoline",
+	"kprobe-buffer", "kprobe-slot",
+};
+
+static unsigned int count_features_off(void)
+{
+	return count_of(read_file(FEATURES), " off ");
+}
+
+CASE(load_proves_what_it_can_make_and_leaves_no_trace)
+{
+	load("jitframe", "");
+	EXPECT_FALSE(contains(read_file(HISTORY), "kprobe_at_"));
+	EXPECT_TRUE(feature_is("bpf-classic", "proven"));
+	EXPECT_TRUE(feature_is("ftrace-trampoline", "proven"));
+	EXPECT_TRUE(feature_is("kprobe-buffer", "proven"));
+	EXPECT_TRUE(feature_is("kprobe-slot", "proven"));
+	EXPECT_TRUE(feature_is("bpf-trampoline", "on"));
+	EXPECT_EQ(count_features_off(), 0);
+	EXPECT_EQ(count_regions("kprobe-slot") + count_regions("kprobe-buffer"), 0);
+	EXPECT_EQ(count_faults_noticed(), 0);
+	jitframe("doctor");
+	EXPECT_TRUE(printed("^ok +features +the load proved bpf-classic "));
+}
+
+CASE(load_turns_nothing_off_that_it_could_not_run)
+{
+	start_tracer("function", PROBED " *:mod:jitframe");
+	write_file(KPROBES_ENABLED, "0");
+	load("jitframe", "");
+	EXPECT_EQ(count_features_off(), 0);
+	EXPECT_TRUE(feature_is("ftrace-trampoline", "on"));
+	EXPECT_TRUE(feature_is("kprobe-slot", "on"));
+}
+
+CASE(load_turns_off_a_kind_whose_deaths_it_does_not_see)
+{
+	int program;
+
+	log_mark();
+	ASSERT_EQ(load_deaf("bpf_jit_free"), 0);
+	EXPECT_TRUE(contains(log_since_mark(), "bpf-prog is off, so BPF programs stay unknown: "
+					       DEAF_SITE " didn't report a death"));
+	program = load_long_program(10);
+	EXPECT_EQ(count_regions("bpf-prog") + count_regions("bpf-classic"), 0);
+	EXPECT_TRUE(feature_is("kprobe-slot", "proven"));
+	EXPECT_EQ(jitframe("doctor"), 1);
+	EXPECT_TRUE(printed("^problem features +bpf-prog is off, .*" DEAF_SITE));
+	close(program);
+}
+
+CASE(load_is_refused_if_the_unwinder_does_not_heed_the_hook)
+{
+	log_mark();
+	ASSERT_EQ(load_deaf("unwind_next_frame"), -EOPNOTSUPP);
+	EXPECT_TRUE(contains(log_since_mark(), "doesn't heed our hook"));
+	EXPECT_TRUE(nothing_is_left());
+}
+
+CASE(a_missing_symbol_costs_one_feature)
+{
+	int older = open_filtered_socket(), younger;
+
+	log_mark();
+	ASSERT_EQ(load_altered((const char *[]){ "pack_mutex", "pack_muteX", NULL }), 0);
+	EXPECT_TRUE(contains(log_since_mark(), "scan-filters is off, so classic filters that are"));
+	EXPECT_EQ(count_features_off(), 1);
+	EXPECT_EQ(count_regions("bpf-classic"), 0);
+	younger = open_filtered_socket();
+	EXPECT_EQ(count_regions("bpf-classic"), 1);
+	EXPECT_TRUE(unwinds_through_bpf());
+	jitframe("doctor");
+	EXPECT_TRUE(printed("^note +features +scan-filters is off, .*lacks the symbol pack_muteX"));
+	close(older);
+	close(younger);
+}
+
+/* As on the kernels that give them no symbol. */
+CASE(struct_ops_are_found_in_their_maps)
+{
+	const struct workload *workload = workload_named("struct_ops");
+	unsigned int members;
+	struct running r;
+
+	start_workload(workload, &r);
+	load("jitframe", "");
+	members = count_regions("bpf-struct-ops");
+	unload("jitframe");
+	ASSERT_EQ(load_altered((const char *[]){ "bpf_lock", "bpf_locX", NULL }), 0);
+	EXPECT_GT(members, 1);
+	EXPECT_EQ(count_regions("bpf-struct-ops"), members);
+	jitframe("doctor");
+	EXPECT_TRUE(printed("^ok +regions +all [0-9]+ are exact"));
+	stop_workload(workload, &r);
+}
+
+/* Returns a region that has outlived its program. */
+static struct region miss_a_death(void)
+{
+	struct region region;
+	int program;
+
+	load("jitframe", "");
+	program = load_long_program(100);
+	region = region_of(program);
+	deafen("bpf_jit_free");
+	deafen("text_poke_set");
+	log_mark();
+	close(program);
+	return region;
+}
+
+CASE(a_birth_on_a_living_region_turns_its_kind_off)
+{
+	miss_a_death();
+	/* Each of these dies unseen too, so that one soon takes another's place. */
+	ASSERT_TRUE(eventually(PATIENCE,
+			       (close(load_long_program(100)), read_stat("missed_deaths"))));
+	EXPECT_TRUE(eventually(PATIENCE, !count_regions("bpf-prog")));
+	EXPECT_EQ(count_of(log_since_mark(), "bpf-prog is off, so BPF programs stay unknown: "
+			   "a death went unseen, for new code was born on top"), 1);
+	EXPECT_EQ(read_stat("refused"), 0);
+}
+
+CASE(an_audit_finds_a_region_whose_memory_is_free)
+{
+	struct region stale = miss_a_death();
+
+	EXPECT_NE(region_at(read_regions(), stale.start), NULL);
+	EXPECT_TRUE(eventually(PATIENCE, feature_is("bpf-prog", "off")));
+	EXPECT_EQ(region_at(read_regions(), stale.start), NULL);
+	EXPECT_TRUE(contains(log_since_mark(), "the kernel has freed a living region's memory"));
+}
+
+CASE(a_module_on_a_living_region_turns_its_kind_off)
+{
+	load("jf_target", "");
+	load("jitframe", "");
+	/* Trampolines fill the small gaps among the modules, and then leave a large one. */
+	target("idle-tracers on");
+	deafen("perf_event_ksymbol");
+	deafen("perf_event_text_poke");
+	target("idle-tracers off");
+	EXPECT_EQ(read_stat("missed_deaths"), 0);
+	load("jf_faults", "");
+	EXPECT_GT(read_stat("missed_deaths"), 0);
+	EXPECT_TRUE(eventually(PATIENCE, !count_regions("ftrace-trampoline")));
+}
+
+CASE(an_audit_mends_a_missed_birth_and_a_region_that_stays_pending)
+{
+	struct programs fexit;
+	int filtered;
+
+	load("jitframe", "");
+	deafen("bpf_prog_fill_jited_linfo");
+	deafen(finalizing_site());
+	log_mark();
+	filtered = open_filtered_socket();
+	fexit = attach_program("tracing", "on_exit", PROBED, 0);
+	EXPECT_STREQ(youngest_region("bpf-trampoline").layout, "unknown");
+	EXPECT_TRUE(feature_is("bpf-classic", "proven"));
+	EXPECT_STREQ(youngest_region("bpf-classic").layout, "exact");
+
+	ASSERT_TRUE(eventually(PATIENCE, read_stat("stuck_pending") && read_stat("missed_births")));
+	EXPECT_STREQ(youngest_region("bpf-trampoline").layout, "exact");
+	EXPECT_EQ(count_of(log_since_mark(), "jitframe: bpf-"), 2);
+	EXPECT_EQ(jitframe("doctor"), 1);
+	EXPECT_TRUE(printed("^problem features +bpf-classic: a birth went unseen"));
+	EXPECT_TRUE(printed("^problem features +bpf-trampoline: a region stayed pending"));
+	close_programs(&fexit);
+	close(filtered);
+}
+
+static bool verify_left_nothing(unsigned int regions)
+{
+	char *kprobes = read_file(DEBUGFS "kprobes/list");
+	struct regions now = read_regions();
+
+	free_regions(now);
+	return access(VERIFY_INSTANCE, F_OK) && !contains(kprobes, "si_meminfo") &&
+	       !contains(read_file(TRACEFS "enabled_functions"), "si_meminfo") &&
+	       now.count <= regions;
+}
+
+CASE_OF(unhardened, verify_proves_each_kind)
+{
+	unsigned int regions, i;
+
+	EXPECT_EQ(jitframe("verify"), 4);
+	load("jitframe", "");
+	shell("./workload xdp -- true");
+	regions = read_regions().count;
+	EXPECT_EQ(jitframe("verify"), 0);
+	for (i = 0; i < ARRAY_SIZE(kinds); i++)
+		EXPECT_TRUE(printed("^proven +%s +exact at [0-9]+ instructions?; its regions came",
+				    kinds[i]));
+	EXPECT_TRUE(printed("^proven +bpf-dispatcher "));
+	EXPECT_EQ(count_of(output, "\n"), ARRAY_SIZE(kinds) + 1);
+	EXPECT_TRUE(verify_left_nothing(regions));
+	EXPECT_EQ(count_faults_noticed(), 0);
+
+	unload("jitframe");
+	load("jitframe", "hook=ftrace cautious=1");
+	EXPECT_EQ(jitframe("verify --json | jq -e '.proven and "
+			   "all(.kinds[]; .result == \"proven\" and .instructions > 0)'"), 0);
+}
+
+CASE_OF(unhardened, verify_fails_where_a_stack_is_wrong_or_a_region_is_missing)
+{
+	load("jitframe", "");
+	deafen(finalizing_site());
+	deafen("perf_event_bpf_event");
+	EXPECT_EQ(jitframe("verify"), 1);
+	EXPECT_TRUE(printed("^failed +bpf-prog +the kernel made one, but no bpf-prog region"));
+	EXPECT_TRUE(printed("^failed +bpf-trampoline +the stack is wrong at bpf_trampoline_"));
+	EXPECT_TRUE(printed("^proven +bpf-classic "));
+}
+
+static void interrupt_verify_when(const char *path, const char *sign, int signal)
+{
+	pid_t pid = fork();
+	int status;
+
+	if (!pid) {
+		must(freopen("/dev/null", "w", stdout));
+		execl("./jitframe", "jitframe", "verify", NULL);
+	}
+	while (sign ? !contains(read_file(path), sign) : access(path, F_OK))
+		must(!waitpid(pid, NULL, WNOHANG));
+	must(!kill(pid, signal) && waitpid(pid, &status, 0) == pid);
+	must(WIFSIGNALED(status) && WTERMSIG(status) == signal);
+}
+
+CASE_OF(unhardened, verify_leaves_nothing_when_interrupted)
+{
+	unsigned int regions;
+
+	load("jitframe", "");
+	regions = read_regions().count;
+	interrupt_verify_when(VERIFY_INSTANCE, NULL, SIGINT);
+	EXPECT_NE(access(VERIFY_INSTANCE, F_OK), 0);
+	EXPECT_TRUE(eventually(PATIENCE, verify_left_nothing(regions)));
+	interrupt_verify_when(DEBUGFS "kprobes/list", "si_meminfo", SIGINT);
+	EXPECT_TRUE(eventually(PATIENCE, verify_left_nothing(regions)));
+}
+
+TEST_HARNESS_MAIN

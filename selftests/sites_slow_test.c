@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Take away each symbol that the module needs, and each site of birth or death, in turn. */
+#include <sys/ioctl.h>
+
+#include "lib/command.h"
+#include "lib/faults.h"
+#include "lib/harness.h"
+#include "lib/regions.h"
+#include "lib/stepper.h"
+#include "lib/workloads.h"
+
+#include "abi/sites.h"
+
+#define ROUNDS		3	/* so that new code takes the place of old */
+#define PAGE_SITE	"bpf_jit_free_exec"
+
+static bool packs_trampolines(void)
+{
+	return symbol_address("arch_alloc_bpf_trampoline");
+}
+
+static const char *const one_of_each[] = {
+	"subprograms", "socket_filter", "fexit", "struct_ops", "function_tracer", "optimized_kprobe",
+};
+
+/* Each of @names that isn't NULL gets another last letter. */
+static void check_missing(struct __test_metadata *_metadata, const char *const *names,
+			  enum jf_feature features)
+{
+	const char *changes[2 * ARRAY_SIZE(jf_sites->names)] = {}, **change = changes;
+	unsigned int index;
+	struct running r;
+	char *log;
+	int err;
+
+	for (; *names; names++) {
+		char *other = strdup(*names);
+
+		other[strlen(other) - 1] = 'X';
+		*change++ = *names;
+		*change++ = other;
+	}
+	printf("# without %s\n", changes[0]);
+	log_mark();
+	err = load_altered(changes);
+	log = log_since_mark();
+	EXPECT_TRUE(contains(log, changes[1]));
+	ASSERT_EQ(err, features ? 0 : -ENOENT);
+	if (err) {
+		EXPECT_TRUE(nothing_is_left());
+		return;
+	}
+
+	EXPECT_EQ(count_of(read_file(FEATURES), " off "), __builtin_popcount(features));
+	jitframe("doctor");
+	for (index = 0; index < JF_NR_FEATURES; index++)
+		if (features & 1 << index)
+			EXPECT_TRUE(printed("features +%s is off, .* %s,", jf_features[index].name,
+					    changes[1]));
+	/* What is left must work, and must not reach for what is gone. */
+	start_workload(workload_named("fexit"), &r);
+	shell("cat /proc/kallsyms /proc/self/stack " DEBUGFS "jitframe/* | wc");
+	EXPECT_EQ(contains(read_file(REGIONS), " bpf-trampoline "), !(features & JF_TRAMPOLINES));
+	stop_workload(workload_named("fexit"), &r);
+	unload("jitframe");
+}
+
+#define CHECK_MISSING(name, features) \
+	check_missing(_metadata, (const char *[]){ name, NULL }, features)
+
+TEST_F_TIMEOUT(clean, each_missing_symbol_costs_its_features_or_the_load, 1800)
+{
+	const struct jf_site_name *site;
+
+#define CONFIG_LIVEPATCH
+#define JF_FUNCTION(name, features)		CHECK_MISSING(#name, features)
+#define JF_VARIABLE(name, type, features)	CHECK_MISSING(#name, features)
+#include "abi/needs.h"
+	for (site = jf_sites; site < jf_sites + JF_NR_SITES; site++)
+		if (!site->optional)
+			check_missing(_metadata, site->names, site->features);
+}
+
+FIXTURE(deaf) {};
+FIXTURE_SETUP(deaf) { swap_number(HARDEN, 0); }
+FIXTURE_TEARDOWN_PARENT(deaf) { restore_system(); }
+
+FIXTURE_VARIANT(deaf) {
+	const char *site;	/* NULL for finalizing_site() */
+};
+
+FIXTURE_VARIANT_ADD(deaf, program_birth) { "perf_event_bpf_event" };
+FIXTURE_VARIANT_ADD(deaf, filter_birth) { "bpf_prog_fill_jited_linfo" };
+FIXTURE_VARIANT_ADD(deaf, program_death) { "bpf_jit_free" };
+FIXTURE_VARIANT_ADD(deaf, pack_death) { "text_poke_set" };
+FIXTURE_VARIANT_ADD(deaf, trampoline_birth) { "bpf_ksym_add" };
+FIXTURE_VARIANT_ADD(deaf, struct_ops_birth) { "arch_prepare_bpf_trampoline" };
+FIXTURE_VARIANT_ADD(deaf, finalizing) { NULL };
+FIXTURE_VARIANT_ADD(deaf, page_death) { PAGE_SITE };
+FIXTURE_VARIANT_ADD(deaf, ftrace_birth_and_death) { "perf_event_ksymbol" };
+FIXTURE_VARIANT_ADD(deaf, kprobe_birth_and_death) { "perf_event_text_poke" };
+FIXTURE_VARIANT_ADD(deaf, slot_birth) { "arch_arm_kprobe" };
+
+/* The instructions of generated code at which a walk was wrong, and was called reliable. */
+static unsigned int count_trusted_wrong(void)
+{
+	const struct jfo_record *records;
+	unsigned int count = 0, i, j;
+	struct running r;
+
+	for (i = 0; i < ROUNDS * ARRAY_SIZE(one_of_each); i++) {
+		const struct workload *workload =
+			workload_named(one_of_each[i % ARRAY_SIZE(one_of_each)]);
+
+		start_workload(workload, &r);
+		must(!ioctl(oracle, JFO_RESET));
+		workload->run(&r);
+		records = read_records();
+		for (j = 0; j < JFO_MAX_RECORDS; j++)
+			count += records[j].place < JFO_THUNK && records[j].trusted_wrong;
+		stop_workload(workload, &r);
+	}
+	return count;
+}
+
+CASE_OF(deaf, site_is_noticed_and_no_wrong_stack_is_trusted)
+{
+	const char *site = variant->site ?: finalizing_site();
+	bool module_says, verify_says;
+
+	if (!strcmp(site, PAGE_SITE) && packs_trampolines())
+		SKIP(return, "the kernel keeps trampolines in packs, so this is no site");
+	open_oracle();
+	ASSERT_EQ(load_deaf(site), 0);
+	verify_says = jitframe("verify") == 1;
+	EXPECT_EQ(count_trusted_wrong(), 0);
+	module_says = contains(read_file(FEATURES), " off ") || count_faults_noticed();
+	printf("# %s: the module %s, and verify %s\n", site, module_says ? "says so" : "doesn't say",
+	       verify_says ? "does" : "doesn't");
+	EXPECT_TRUE(module_says || verify_says);
+}
+
+/* No proof can foresee this.  New code must then drive out the stale rows by itself. */
+CASE(no_wrong_stack_is_trusted_if_deaths_stop_after_the_load)
+{
+	open_oracle();
+	load("jitframe", "");
+	deafen("bpf_jit_free");
+	deafen("text_poke_set");
+	if (!packs_trampolines())
+		deafen(PAGE_SITE);
+	EXPECT_EQ(count_trusted_wrong(), 0);
+	EXPECT_GT(read_stat("missed_deaths"), 0);
+}
+
+TEST_HARNESS_MAIN

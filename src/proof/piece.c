@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "api/worker.h"
+#include "compat/kallsyms.h"
+#include "proof/piece.h"
+#include "providers/scans.h"
+
+/* These callers of a proof are in this module, whatever else is on the stack. */
+#define CALLERS	2
+
+static unsigned int wrong_walks;
+
+/* @site should have reported it by now. */
+void jf_check_birth(struct jf_piece *piece, enum jf_site site)
+{
+	struct jitframe_info info;
+
+	jf_witness_start(piece->witness, piece->start);
+	jf_rescan_flush();
+	jf_worker_flush();
+	if (jitframe_query(piece->start, &info))
+		jf_features_lose(piece->feature, "%s didn't report a birth at load",
+				 jf_sites[site].names[0]);
+	else
+		piece->size = info.size;
+}
+
+static const unsigned long *first_frame_in(const struct jf_piece *piece)
+{
+	const struct jf_trace *trace = &piece->through;
+	unsigned int i;
+
+	for (i = 0; i < trace->length; i++)
+		if (trace->frames[i] - piece->start < piece->size)
+			return &trace->frames[i];
+	return NULL;
+}
+
+bool jf_trace_enters(const struct jf_piece *piece)
+{
+	return first_frame_in(piece);
+}
+
+static unsigned long function_at(unsigned long addr)
+{
+	unsigned long offset;
+
+	return jf_symbol_offset(addr, &offset) ? addr - offset : 0;
+}
+
+static bool is_exact(const struct jf_piece *piece, const struct jf_trace *direct)
+{
+	const unsigned long *end = piece->through.frames + piece->through.length;
+	const unsigned long *frame = first_frame_in(piece);
+
+	if (!frame++ || end - frame < !!piece->traced + 1 + CALLERS || direct->length <= CALLERS)
+		return false;
+	if (piece->traced && function_at(*frame++) != function_at((unsigned long)piece->traced))
+		return false;
+	return function_at(*frame) == function_at(*direct->frames) &&
+	       !memcmp(frame + 1, direct->frames + 1, CALLERS * sizeof(*frame));
+}
+
+/* @direct was taken in the function that ran the piece, with no generated code in between. */
+void jf_check_walk(struct jf_piece *piece, const struct jf_trace *direct)
+{
+	if (!piece->size || !piece->through.length)
+		return;
+	piece->exact = is_exact(piece, direct);
+	if (piece->exact)
+		return;
+	wrong_walks++;
+	jf_features_lose(piece->feature, "the kernel's walk through a piece was wrong at load");
+}
+
+/* The piece has been freed.  @features rely on @site to report that. */
+void jf_check_death(const struct jf_piece *piece, enum jf_site site, enum jf_feature features)
+{
+	if (!jf_witness_saw(piece->witness, site))
+		jf_features_lose(features, "%s didn't report a death at load",
+				 jf_sites[site].names[0]);
+	else if (piece->exact)
+		jf_feature_set_proven(piece->feature);
+}
+
+unsigned int jf_wrong_walks(void)
+{
+	return wrong_walks;
+}

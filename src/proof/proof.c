@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Before the hook is enabled, make a piece of each kind of code that a module can make.  See its
+ * birth, the kernel's own walk through it, and its death.  A kind that fails is turned off.
+ */
+#include <arch/proof.h>
+
+#include "compat/ftrace.h"
+#include "proof/bpf.h"
+#include "proof/ftrace.h"
+#include "proof/proof.h"
+
+#define TRIES	3
+
+static const struct proof {
+	enum jf_feature features;	/* whose deaths it vouches for */
+	int (*run)(void);		/* fails only if it couldn't make its piece */
+} proofs[] = {
+	{ JF_PROGRAMS | JF_FILTERS | JF_SCAN_FILTERS, jf_prove_filter },
+	{ JF_IMAGES, jf_prove_trampoline_memory },
+	{ JF_KPROBES, jf_prove_kprobe },
+	{ JF_FTRACE, jf_prove_ftrace },
+};
+
+static void run(const struct proof *proof)
+{
+	int tries = TRIES, err;
+
+	if (!(proof->features & ~jf_features_off))
+		return;
+	do {
+		err = proof->run();
+	} while (err == -ENOMEM && --tries);
+	if (err)
+		jf_features_lose(proof->features, "the load couldn't make a piece to try: %pe",
+				 ERR_PTR(err));
+}
+
+/* The sites are watched, and the hook is attached. */
+int jf_prove(void)
+{
+	const struct proof *proof;
+
+	for (proof = proofs; proof < proofs + ARRAY_SIZE(proofs); proof++)
+		run(proof);
+	jf_drop_untrusted();
+	if (jf_ftrace_is_dead())
+		return -ENODEV;
+	/* The kinds' rows have nothing in common, but third parties' code needs the hook too. */
+	if (jf_wrong_walks() > 1) {
+		pr_err("this kernel's unwinder doesn't heed our hook at %s\n",
+		       jf_sites[JF_SITE_UNWIND_STEP].names[0]);
+		return -EOPNOTSUPP;
+	}
+	return 0;
+}

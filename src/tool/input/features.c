@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "abi/features.h"
+#include "tool/input/features.h"
+#include "tool/input/source.h"
+
+static char *next_word(char **line)
+{
+	char *word = strsep(line, " ");
+
+	if (*line)
+		*line += strspn(*line, " ");
+	return word;
+}
+
+/* The last has no name.  The first release's module has no such file, and so no features. */
+struct feature *read_features(void)
+{
+	char *path = format_text("%s/features", module_directory());
+	struct feature *features = NULL;
+	static char *text;
+	char *rest, *line;
+	size_t count = 0;
+
+	free(text);
+	text = access(path, F_OK) ? NULL : read_debugfs("features");
+	for (rest = text; (line = strsep(&rest, "\n"));) {
+		const char *name = next_word(&line), *state = next_word(&line);
+
+		if (line && *name != '#')
+			*append(features, count) = (struct feature){
+				.name = name,
+				.off = !strcmp(state, JF_STATE_OFF),
+				.proven = !strcmp(state, JF_STATE_PROVEN),
+				.why = strcmp(line, "-") ? line : NULL,
+			};
+	}
+	free(path);
+	return grow(features, count, sizeof(*features));
+}
+
+/* One that the module doesn't have is on, with nothing to say. */
+const struct feature *feature_named(const struct feature *features, const char *name)
+{
+	while (features->name && strcmp(features->name, name))
+		features++;
+	return features;
+}

@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Trials of BPF's code.  Only file descriptors hold it, so it goes however the process ends. */
+#include <linux/filter.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+#include <bpf/bpf.h>
+#include <bpf/btf.h>
+
+#include "abi/names.h"
+#include "tool/input/load.h"
+#include "tool/trial/bpf.h"
+
+#define FILTER_HOST	"sk_filter_trim_cap"
+#define DISPATCHER	"bpf_dispatcher_xdp"
+/* Each run leaves a line in the history, so judge only as far as the frame is made. */
+#define STRUCT_OPS_PROLOGUE	32
+
+#define RETURN(value)	{ BPF_ALU64 | BPF_MOV | BPF_K, .imm = value }, { BPF_JMP | BPF_EXIT }
+
+static const struct bpf_insn return_zero[] = { RETURN(0) };
+
+static int sockets[2], program;
+static unsigned int repeat;
+
+static bool load(struct trial *trial, enum bpf_prog_type type, const struct bpf_insn *insns,
+		 size_t count, int attach_type, int btf_id)
+{
+	struct bpf_prog_load_opts load_options = {
+		.sz = sizeof(load_options),
+		.expected_attach_type = attach_type,
+		.attach_btf_id = btf_id,
+	};
+
+	program = bpf_prog_load(type, "jitframe_verify", "GPL", insns, count, &load_options);
+	return program >= 0 || fail_trial(trial, "the kernel refused a program: %m");
+}
+
+/* Returns 0 after skipping the trial. */
+static int find_type(struct trial *trial, const char *name, int kind)
+{
+	static struct btf *btf;
+	int id;
+
+	btf = btf ?: btf__load_vmlinux_btf();
+	id = btf ? btf__find_by_name_kind(btf, name, kind) : 0;
+	return id > 0 ? id : skip_trial(trial, "this kernel has no BTF for %s", name);
+}
+
+/* The filters drop it. */
+static void send_datagram(void)
+{
+	char byte = 0;
+
+	send(sockets[0], &byte, 1, MSG_DONTWAIT);
+	recv(sockets[1], &byte, 1, MSG_DONTWAIT);
+}
+
+static void try_on_socket(struct trial *trial, int option, const void *value, socklen_t size,
+			  struct shape shape)
+{
+	if (!read_number("/proc/sys/net/core/bpf_jit_enable", 1)) {
+		fail_trial(trial, "the JIT is off: run 'sysctl net.core.bpf_jit_enable=1'");
+		return;
+	}
+	if (setsockopt(sockets[1], SOL_SOCKET, option, value, size))
+		fail_trial(trial, "can't put a filter on a socket: %m");
+	else
+		judge_new_regions(trial, trial->kind, shape);
+	setsockopt(sockets[1], SOL_SOCKET, SO_DETACH_FILTER, &(int){ 0 }, sizeof(int));
+}
+
+static bool begin_on_socket(struct trial *trial)
+{
+	if (!sockets[1] && socketpair(AF_UNIX, SOCK_DGRAM, 0, sockets))
+		return fail_trial(trial, "can't make a pair of sockets: %m");
+	return begin_trial(trial, FILTER_HOST, send_datagram);
+}
+
+void try_program(struct trial *trial)
+{
+	static const struct bpf_insn calls_subprogram[] = {
+		{ BPF_ST | BPF_MEM | BPF_DW, .dst_reg = BPF_REG_10, .off = -8 },
+		{ BPF_JMP | BPF_CALL, .src_reg = BPF_PSEUDO_CALL, .imm = 1 },
+		{ BPF_JMP | BPF_EXIT },
+		{ BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_6 },
+		RETURN(0),
+	};
+
+	if (!begin_on_socket(trial) || !load(trial, BPF_PROG_TYPE_SOCKET_FILTER, calls_subprogram,
+					     ARRAY_SIZE(calls_subprogram), 0, 0))
+		return;
+	try_on_socket(trial, SO_ATTACH_BPF, &program, sizeof(program),
+		      (struct shape){ .generated_callers = 1 });
+	close(program);
+}
+
+void try_filter(struct trial *trial)
+{
+	struct sock_filter drop = BPF_STMT(BPF_RET | BPF_K, 0);
+	const struct sock_fprog filter = { 1, &drop };
+
+	if (begin_on_socket(trial))
+		try_on_socket(trial, SO_ATTACH_FILTER, &filter, sizeof(filter), (struct shape){});
+}
+
+static bool try_trampoline(struct trial *trial, int attach_type, int function)
+{
+	bool right;
+	int link;
+
+	if (!load(trial, BPF_PROG_TYPE_TRACING, return_zero, ARRAY_SIZE(return_zero), attach_type,
+		  function))
+		return false;
+	link = bpf_raw_tracepoint_open(NULL, program);
+	right = link < 0 ? fail_trial(trial, "can't attach a program to " SYSINFO_HOST ": %m") :
+		judge_new_regions(trial, trial->kind,
+				  (struct shape){ .leaves_host = attach_type == BPF_TRACE_FEXIT });
+	close(link);
+	close(program);
+	return right;
+}
+
+void try_trampolines(struct trial *trial)
+{
+	int function;
+
+	if (!function_named("tracing_prog_func_proto")) {
+		skip_trial(trial, "this kernel has no tracing programs");
+		return;
+	}
+	function = find_type(trial, SYSINFO_HOST, BTF_KIND_FUNC);
+	if (function && begin_trial(trial, SYSINFO_HOST, call_sysinfo) &&
+	    try_trampoline(trial, BPF_TRACE_FENTRY, function))
+		try_trampoline(trial, BPF_TRACE_FEXIT, function);
+}
+
+/* The kernel makes a trampoline for each run, and frees it again. */
+static void run_struct_ops(void)
+{
+	uint64_t state = 0, argument = (uintptr_t)&state;
+	struct bpf_test_run_opts run = {
+		.sz = sizeof(run),
+		.ctx_in = &argument,
+		.ctx_size_in = sizeof(argument),
+	};
+
+	bpf_prog_test_run_opts(program, &run);
+}
+
+static void judge_struct_ops(struct trial *trial)
+{
+	const struct region *region, *last = NULL;
+	unsigned int generated = 0;
+	struct table table;
+
+	read_table(&table);
+	for (region = table.dead; region < table.dead + table.nr_dead; region++)
+		if (region->born >= trial->since && !strcmp(region->kind, trial->kind) &&
+		    (!last || region->born > last->born))
+			last = region;
+	if (last)
+		judge_range(trial, last->name, last->start, last->start + STRUCT_OPS_PROLOGUE,
+			    (struct shape){}, &generated);
+	else
+		fail_trial(trial, "the kernel made and freed one, but the history has none%s",
+			   read_number("/sys/module/jitframe/parameters/history", 1) ? "" :
+			   ": load the module without history=0");
+	free_table(&table);
+}
+
+/* Nothing is registered: bpf_dummy_ops is there to be run by hand. */
+void try_struct_ops(struct trial *trial)
+{
+	int type = find_type(trial, "bpf_dummy_ops", BTF_KIND_STRUCT);
+	uint64_t since = monotonic_time();
+
+	if (!type ||
+	    !load(trial, BPF_PROG_TYPE_STRUCT_OPS, return_zero, ARRAY_SIZE(return_zero), 0, type))
+		return;
+	if (begin_trial(trial, "bpf_struct_ops_test_run", run_struct_ops)) {
+		trial->since = since;
+		judge_struct_ops(trial);
+		judge_new_regions(trial, JF_KIND_BPF_PROG, (struct shape){ .generated_callers = 1 });
+	}
+	close(program);
+}
+
+/* Only a run that repeats goes through the dispatcher. */
+static void run_xdp(void)
+{
+	static const char packet[64];
+	struct bpf_test_run_opts run = {
+		.sz = sizeof(run),
+		.data_in = packet,
+		.data_size_in = sizeof(packet),
+		.repeat = repeat,
+	};
+
+	bpf_prog_test_run_opts(program, &run);
+}
+
+/* It has two halves, and each change of its programs moves to the other. */
+static void judge_dispatcher(struct trial *trial, const struct region *region)
+{
+	const uint64_t half = (region->end - region->start) / 2;
+	unsigned int generated = 0, round;
+
+	repeat = 2;
+	for (round = 0; round < 4 && !trial->instructions; round++) {
+		uint64_t entry = region->start + round / 2 * half;
+
+		if (!judge_range(trial, region->name, entry, entry + 1, (struct shape){},
+				 &generated))
+			return;
+	}
+	if (!trial->instructions)
+		fail_trial(trial, "a program didn't run through it");
+}
+
+void try_dispatcher(struct trial *trial)
+{
+	struct region **regions;
+	struct table table;
+	size_t count;
+
+	if (!has_bpf_symbol(DISPATCHER)) {
+		skip_trial(trial, "the kernel has made none, and would never free one");
+		return;
+	}
+	if (!load(trial, BPF_PROG_TYPE_XDP, return_zero, ARRAY_SIZE(return_zero), 0, 0))
+		return;
+	read_table(&table);
+	regions = living_named(&table, DISPATCHER, &count);
+	if (!count)
+		fail_trial(trial, "the kernel has one, but it has no region");
+	else if (begin_trial(trial, "bpf_prog_test_run_xdp", run_xdp))
+		judge_dispatcher(trial, *regions);
+	free_table(&table);
+	close(program);
+}

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One hardware breakpoint, which perf moves from place to place.  It patches nothing. */
+#include <linux/hw_breakpoint.h>
+#include <linux/perf_event.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#include <arch/abi.h>
+
+#include "tool/trial/sampler.h"
+
+#define DATA_PAGES	4
+
+static struct perf_event_attr attr = {
+	.type = PERF_TYPE_BREAKPOINT,
+	.size = sizeof(attr),
+	.bp_type = HW_BREAKPOINT_X,
+	.bp_len = JF_BREAKPOINT_SIZE,
+	.sample_period = 1,
+	.sample_type = PERF_SAMPLE_CALLCHAIN,
+	.sample_max_stack = MAX_FRAMES,
+	.exclude_callchain_user = true,
+	.disabled = true,
+};
+
+static struct perf_event_mmap_page *ring;
+static int event;
+
+void open_sampler(uint64_t any_instruction)
+{
+	attr.bp_addr = any_instruction;
+	event = syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	if (event < 0)
+		fail(STATUS_FAILED, "can't set a hardware breakpoint, with a stack of %d frames: %m",
+		     MAX_FRAMES);
+	ring = mmap(NULL, (1 + DATA_PAGES) * getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED,
+		    event, 0);
+	if (ring == MAP_FAILED)
+		fail(STATUS_FAILED, "can't map perf's buffer: %m");
+	attr.disabled = false;
+}
+
+static uint64_t word_at(uint64_t position)
+{
+	const char *data = (const char *)ring + ring->data_offset;
+
+	return *(const uint64_t *)(data + position % ring->data_size);
+}
+
+static void read_callchain(uint64_t position, struct trace *trace)
+{
+	uint64_t count = word_at(position);
+
+	trace->length = 0;
+	while (count-- && trace->length < MAX_FRAMES) {
+		uint64_t frame = word_at(position += sizeof(frame));
+
+		if (frame < PERF_CONTEXT_MAX)
+			trace->frames[trace->length++] = frame;
+	}
+}
+
+/* Returns whether @run came to @address.  If it did so several times, @trace is the last. */
+bool sample_at(uint64_t address, void (*run)(void), struct trace *trace)
+{
+	uint64_t position = ring->data_tail, head;
+	union {
+		uint64_t word;
+		struct perf_event_header header;
+	} record;
+
+	attr.bp_addr = address;
+	if (ioctl(event, PERF_EVENT_IOC_MODIFY_ATTRIBUTES, &attr))
+		return false;
+	run();
+	ioctl(event, PERF_EVENT_IOC_DISABLE, 0);
+
+	trace->length = 0;
+	head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
+	for (; position < head; position += record.header.size) {
+		record.word = word_at(position);
+		if (record.header.type == PERF_RECORD_SAMPLE)
+			read_callchain(position + sizeof(record), trace);
+	}
+	__atomic_store_n(&ring->data_tail, head, __ATOMIC_RELEASE);
+	return trace->length;
+}

@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The frames that must be there come from the kernel alone.  A trace from the body of the
+ * host has only compiled code in it.  One from the generated code must end in the host and
+ * those very callers, and must be the same at every instruction of a region.
+ */
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/sysinfo.h>
+
+#include "tool/input/load.h"
+#include "tool/trial/trial.h"
+
+#define VOTES		5	/* an interrupt may run the host too */
+#define MAX_GAP		96	/* bytes with no instruction that runs, after which there is none */
+#define MAX_REGIONS	16	/* on a busy machine, others make code meanwhile */
+
+static bool end_trial(struct trial *trial, enum result result, const char *format, va_list args)
+{
+	if (trial->result < result) {
+		trial->result = result;
+		free(trial->why);
+		if (vasprintf(&trial->why, format, args) < 0)
+			checked(NULL);
+	}
+	return false;
+}
+
+bool skip_trial(struct trial *trial, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	end_trial(trial, SKIPPED, format, args);
+	va_end(args);
+	return false;
+}
+
+bool fail_trial(struct trial *trial, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	end_trial(trial, FAILED, format, args);
+	va_end(args);
+	return false;
+}
+
+void call_sysinfo(void)
+{
+	sysinfo(&(struct sysinfo){});
+}
+
+static bool ends_in(const struct trace *trace, const struct trace *tail)
+{
+	return trace->length >= tail->length &&
+	       !memcmp(trace->frames + trace->length - tail->length, tail->frames,
+		       tail->length * sizeof(*tail->frames));
+}
+
+/* Take the callers on which most of the host's first instructions agree. */
+static bool find_callers(struct trial *trial)
+{
+	uint64_t address = trial->host->start + JF_PROLOGUE_SIZE;
+	struct trace votes[VOTES], *vote, *other, *end = votes;
+
+	for (; address < function_end(trial->host) && end < votes + VOTES;
+	     address += JF_INSN_ALIGN) {
+		if (!sample_at(address, trial->run, end))
+			continue;
+		end->length--;
+		memmove(end->frames, end->frames + 1, end->length * sizeof(address));
+		end++;
+	}
+	for (vote = votes; vote < end; vote++) {
+		unsigned int agree = 0;
+
+		for (other = votes; other < end; other++)
+			agree += other->length == vote->length && ends_in(other, vote);
+		trial->callers = *vote;
+		if (agree > VOTES / 2 && vote->length > 1)
+			return true;
+	}
+	return false;
+}
+
+/* Before the code is made.  @run must go through the compiled function @host. */
+bool begin_trial(struct trial *trial, const char *host, void (*run)(void))
+{
+	trial->run = run;
+	trial->host = function_named(host);
+	if (!trial->host)
+		return skip_trial(trial, "this kernel has no %s", host);
+	if (!find_callers(trial))
+		return fail_trial(trial, "the kernel gives no stack in %s to compare with", host);
+	trial->since = monotonic_time();
+	return true;
+}
+
+/* The frames of @trace between its instruction and the host's callers.  False if it lacks those. */
+static bool find_middle(const struct trial *trial, const struct trace *trace, struct trace *middle)
+{
+	unsigned int i;
+
+	if (trace->length <= trial->callers.length || !ends_in(trace, &trial->callers))
+		return false;
+	middle->length = trace->length - trial->callers.length - 1;
+	/* A detour's frame is at another address in the host for each instruction that it copies. */
+	for (i = 0; i < middle->length; i++) {
+		const struct function *function = function_at(trace->frames[i + 1] - 1);
+
+		middle->frames[i] = function ? function->start : trace->frames[i + 1];
+	}
+	return true;
+}
+
+static bool fail_at(struct trial *trial, const char *name, uint64_t offset,
+		    const struct trace *trace)
+{
+	unsigned int i;
+	size_t size;
+	char *text;
+	FILE *out;
+
+	out = checked(open_memstream(&text, &size));
+	for (i = 1; i < trace->length; i++) {
+		const struct function *function = function_at(trace->frames[i] - 1);
+
+		if (function)
+			fprintf(out, " %s", function->name);
+		else
+			fprintf(out, " %" PRIx64, trace->frames[i]);
+	}
+	fclose(out);
+	fail_trial(trial, "the stack is wrong at %s+0x%" PRIx64 ", under %s; its callers are:%s",
+		   name, offset, trial->host->name, size ? text : " none");
+	free(text);
+	return false;
+}
+
+/* Judge each instruction that runs, and raise *@generated_callers to how many they have. */
+bool judge_range(struct trial *trial, const char *name, uint64_t start, uint64_t end,
+		 struct shape shape, unsigned int *generated_callers)
+{
+	struct trace trace, middle, first = {}, hostless;
+	uint64_t address, last_hit = start, left_at = 0;
+	unsigned int i, generated = 0;
+
+	for (address = start; address < end && address - last_hit < MAX_GAP;
+	     address += JF_INSN_ALIGN) {
+		if (!sample_at(address, trial->run, &trace))
+			continue;
+		last_hit = address;
+		if (left_at)
+			return fail_at(trial, name, left_at - start, &hostless);
+		if (!find_middle(trial, &trace, &middle))
+			return fail_at(trial, name, address - start, &trace);
+
+		if (!middle.length && first.length && shape.leaves_host) {
+			left_at = address;
+			hostless = trace;
+		} else if (!middle.length || middle.frames[middle.length - 1] != trial->host->start ||
+			   (first.length &&
+			    (first.length != middle.length || !ends_in(&middle, &first)))) {
+			return fail_at(trial, name, address - start, &trace);
+		} else {
+			first = middle;
+		}
+		trial->instructions++;
+	}
+	for (i = 0; i < first.length; i++)
+		generated += !function_at(first.frames[i]);
+	if (generated > *generated_callers)
+		*generated_callers = generated;
+	return true;
+}
+
+/* The same for a living region.  If it ran, it must be exact, and must die later. */
+bool judge_region(struct trial *trial, const struct region *region, struct shape shape,
+		  unsigned int *generated_callers)
+{
+	unsigned int before = trial->instructions;
+
+	if (!judge_range(trial, region->name, region->start, region->end, shape, generated_callers))
+		return false;
+	if (trial->instructions == before)
+		return true;
+	*append(trial->mortals, trial->nr_mortals) = (struct mortal){ region->start, region->born };
+	return !strcmp(region->layout, "exact") ||
+	       fail_trial(trial, "the layout of %s is %s", region->name, region->layout);
+}
+
+static int by_birth(const void *a, const void *b)
+{
+	const struct region *first = *(struct region *const *)a;
+	const struct region *second = *(struct region *const *)b;
+
+	return (first->born > second->born) - (first->born < second->born);
+}
+
+/* Judge the regions of @kind that were born since begin_trial().  Some must be, and run. */
+bool judge_new_regions(struct trial *trial, const char *kind, struct shape shape)
+{
+	unsigned int before = trial->instructions, generated = 0;
+	struct region **born = NULL, *region;
+	size_t count = 0, i;
+	struct table table;
+	bool right = true;
+
+	read_table(&table);
+	for (region = table.living; region < table.living + table.nr_living; region++)
+		if (region->born >= trial->since && !strcmp(region->kind, kind))
+			*append(born, count) = region;
+	if (count)
+		qsort(born, count, sizeof(*born), by_birth);
+	for (i = 0; i < count && i < MAX_REGIONS && right; i++)
+		right = judge_region(trial, born[i], shape, &generated);
+	free(born);
+	free_table(&table);
+
+	if (!count)
+		return fail_trial(trial, "the kernel made one, but no %s region was born", kind);
+	if (right && trial->instructions == before)
+		return fail_trial(trial, "no new %s region ran under %s; does somebody trace that?",
+				  kind, trial->host->name);
+	if (right && generated != shape.generated_callers)
+		return fail_trial(trial, "the stacks have %u generated callers, not %u", generated,
+				  shape.generated_callers);
+	return right;
+}
