@@ -7,6 +7,7 @@
 #   -c CPUS     the number of CPUs (2)
 #   -i          connect the terminal, and set no time limit
 #   -o DIR      for console.log, and what the guest writes to /run/results
+#   -p          run the CPUs in parallel, with a newer QEMU
 #   -q ARGS     add to QEMU's arguments
 #   -t SECONDS  the time limit (900)
 #   -w PATTERN  lines of the log that are expected, although they look like trouble
@@ -18,16 +19,18 @@ set -euo pipefail
 . "$(dirname "$0")/lib.sh"
 
 DRIVERS=(virtio_pci 9pnet_virtio 9p overlay)
+declare -A UNPACK=([ko]=xz [xz]=xz [gz]=gzip [zst]=zstd)
 TROUBLE='WARNING:|BUG:|Oops|Kernel panic|general protection|rcu.*(stall|detected)|INFO: task'
 TROUBLE+='|UBSAN:|kmemleak: [0-9]+ new|unreferenced object'
 
-append='' cpus=2 interactive='' out='' limit=900 expected='^$' qemu_args=()
-while getopts a:c:io:q:t:w: option; do
+append='' cpus=2 interactive='' out='' parallel='' limit=900 expected='^$' qemu_args=()
+while getopts a:c:io:pq:t:w: option; do
 	case $option in
 	a) append+=" $OPTARG" ;;
 	c) cpus=$OPTARG ;;
 	i) interactive=1 limit=0 ;;
 	o) out=$OPTARG ;;
+	p) parallel=1 ;;
 	q) read -ra more <<<"$OPTARG"; qemu_args+=("${more[@]}") ;;
 	t) limit=$OPTARG ;;
 	w) expected=$OPTARG ;;
@@ -48,18 +51,18 @@ make_initramfs()
 
 	shift
 	mkdir -p "$root"/{bin,dev,host,root,modules}
-	cp /bin/busybox "$root/bin"
+	cp "$(type -P busybox)" "$root/bin"
 	cp "$TOP/scripts/guest-init.sh" "$root/init"
 	for name in "${DRIVERS[@]}"; do
 		modprobe -q -d "$home/root" -S "$(<"$home/release")" --show-depends "$name" || true
 	done |
 		awk '$1 == "insmod" && !seen[$2]++ { print $2 }' |
 		while read -r path; do
-			name=$(basename "$path" .xz)
-			xz -dcf "$path" >"$root/modules/$name"
+			name=$(basename "${path%.ko*}").ko
+			"${UNPACK[${path##*.}]}" -dcf "$path" >"$root/modules/$name"
 			echo "$name"
 		done >"$root/modules/order"
-	printf '%s\n' "$TOP" "$CACHE" >"$root/keep"
+	printf '%s\n' "$TOP" "$CACHE" "$(realpath "$home/build")" >"$root/keep"
 	echo "$home" >"$root/kernel"
 	[[ -z $interactive ]] || touch "$root/interactive"
 	{
@@ -76,13 +79,18 @@ trap 'rm -rf "$work"' EXIT
 mkdir -p "$out"
 make_initramfs "$work/root" "$@" >"$work/initramfs"
 
-# With a thread for each CPU, emulated guests die when kernel text is patched.
-accel=(-accel "tcg,thread=single" -cpu max)
-[[ ${KVM:-0} != 1 ]] || accel=(-accel kvm -cpu host)
+qemu=(qemu-system-x86_64 -accel "tcg,thread=single" -cpu max)
+if [[ ${KVM:-0} == 1 ]]; then
+	qemu=(qemu-system-x86_64 -accel kvm -cpu host)
+elif [[ $parallel ]]; then
+	qemu=("$TOP/scripts/qemu.sh" -accel "tcg,thread=multi" -cpu max)
+	# Fetch it outside the time limit.
+	"${qemu[0]}" -version >/dev/null
+fi
 [[ $interactive ]] || exec </dev/null
 
 status=0
-timeout --foreground -k 5 "$limit" qemu-system-x86_64 -M q35 "${accel[@]}" -smp "$cpus" -m 2G \
+timeout --foreground -k 5 "$limit" "${qemu[@]}" -M q35 -smp "$cpus" -m 2G \
 	-nodefaults -display none -no-reboot \
 	-kernel "$home/vmlinuz" -initrd "$work/initramfs" \
 	-append "console=ttyS0 panic=-1 oops=panic loglevel=5 cryptomgr.notests$append" \

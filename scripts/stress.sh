@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # stress.sh KERNEL SECONDS [SEED [deaf]]: see selftests/helpers/stress.c.
-# HOOK in the environment keeps to one type of hook.
+# HOOK in the environment keeps to one type of hook.  With PARALLEL=0, and on hosts that
+# can't fetch the QEMU for it, the CPUs take turns instead of running in parallel.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -18,5 +19,7 @@ out=$TOP/build/results/$1-stress-$hook
 rm -rf "$out"
 mkdir -p "$out"
 cp -r "$TOP/build/$1/kselftest/jitframe" "$out/tests"
-"$TOP/scripts/guest.sh" -c 4 -t $(($2 + 600)) -a "$SHORT_GRACE_PERIODS" -o "$out" "$1" \
+options=(-c 4 -t $(($2 + 600)) -a "$SHORT_GRACE_PERIODS" -o "$out")
+[[ ${PARALLEL:-1} == 0 || ! $DEBIAN ]] || options+=(-p)
+"$TOP/scripts/guest.sh" "${options[@]}" "$1" \
 	env -C "$out/tests" ./stress "$2" "${3:-$RANDOM}" "$hook" ${4:+"$4"}

@@ -3,9 +3,9 @@
 #
 # test.sh [-s] [RUN...]: run the selftests, in at most two guests at a time.
 #
-# A RUN is "host", a kernel, or KERNEL:VARIANT for one of the boot variants
-# below.  -s adds the tests with perf, bpftrace and bcc.  With no RUN, it is those of
-# "make test", or with -s all that kernels.conf asks for.
+# A RUN is "host", a kernel's name or directory, or KERNEL:VARIANT for one of the boot
+# variants below.  -s adds the slow tests, where kernels.conf asks for them.  With no RUN, it
+# is those of "make test", or with -s all.
 # Each run's KTAP output is kept in build/results/RUN/output.log.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
@@ -38,7 +38,8 @@ for when in {before,during}-{insmod,rmmod}; do
 done
 # And these are scripts in selftests/host, which boot their own guests.
 declare -A SCRIPT=([debuggers]=debuggers_test.sh [install]=install_test.sh
-	[release]=release_test.sh)
+	[release]=release_test.sh [ibt]=ibt_test.sh [upstream]=upstream_test.sh
+	[refused]=refused_test.sh)
 RESULTS=$TOP/build/results
 SEEDS=$TOP/build/fuzz-test
 
@@ -50,7 +51,7 @@ all_runs()
 	local -A variants=(
 		[variants]="nomitigations thunks calldepth hardened nodebugfs install release"
 		[fatal]="fatal $(echo ftrace-dies-{before,during}-{insmod,rmmod})"
-		[debuggers]=debuggers
+		[debuggers]=debuggers [ibt]=ibt [upstream]=upstream
 	)
 	local use kernel variant
 
@@ -67,13 +68,24 @@ all_runs()
 # shellcheck disable=SC2046 # lists of names
 if ((!$#)) && [[ $slow ]]; then
 	set -- $(all_runs) host
-elif ((!$#)); then
+elif ((!$#)) && [[ $DEBIAN ]]; then
 	set -- $(kernels_for test) "$DEFAULT_KERNEL:ftrace-dies-before-rmmod" host
+elif ((!$#)); then
+	kernel=$("$TOP/scripts/pick-kernel.sh")
+	set -- "$kernel" host
 fi
+runs=()
+for each; do
+	kernel=${each%%:*}
+	[[ $each == host ]] || each=$("$TOP/scripts/pick-kernel.sh" "$kernel")${each#"$kernel"}
+	! kernel_lists "${each%:*}" uses refused || each=${each%:*}:refused
+	runs+=("$each")
+done
+set -- "${runs[@]}"
 
 run_guest()
 {
-	local kernel=${1%:*} variant=${1#*:} install tests=() options=() proof=true test
+	local kernel=${1%:*} variant=${1#*:} install tests=() options=() proof=true test use
 
 	if [[ -v SCRIPT[$variant] ]]; then
 		"$TOP/selftests/host/${SCRIPT[$variant]}" "$kernel" "$RESULTS/$1" 2>&1 |
@@ -94,7 +106,8 @@ run_guest()
 	while read -r test; do
 		if [[ $test == *_slow_test* ]]; then
 			[[ $slow && $1 != *:* ]] || continue
-			kernel_lists "$kernel" uses tools || continue
+			use=${test#*:}
+			kernel_lists "$kernel" uses "${use%%_slow_test*}" || continue
 		fi
 		[[ ! ${TESTS:-} || " $TESTS " == *" ${test#*:} "* ]] || continue
 		tests+=(-t "$test")
@@ -177,7 +190,7 @@ count()
 	((passed + failed > before)) || fail "$1" "no test ran"
 }
 
-"$TOP/scripts/setup.sh" test fuzz
+"$TOP/scripts/setup.sh" test fuzz ${slow:+tools}
 for each; do
 	variant=${each#*:}
 	[[ $each != *:* || -v OPTIONS[$variant] || -v SCRIPT[$variant] ]] ||
@@ -185,7 +198,8 @@ for each; do
 	[[ ! -v SCRIPT[$variant] ]] || "$TOP/scripts/setup.sh" "$variant"
 done
 # The host's fuzzer takes its seeds from the last of these.
-kernels=$(printf '%s\n' "${@%:*}" | grep -vx host | sort -u) || kernels=$DEFAULT_KERNEL
+kernels=$(printf '%s\n' "$@" | grep -vxE 'host|.*:refused' | cut -d : -f 1 | sort -u) ||
+	kernels=$("$TOP/scripts/pick-kernel.sh")
 for kernel in $kernels; do
 	"$TOP/scripts/stage.sh" "$kernel"
 done

@@ -1,0 +1,28 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# qemu.sh [ARGUMENT...]: run the QEMU of Debian 13's backports, from the cache.
+#
+# With a thread for each CPU, Debian 12's QEMU lets guests die when kernel text is patched.
+set -euo pipefail
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$0")/lib.sh"
+# shellcheck source=scripts/apt.sh
+. "$TOP/scripts/apt.sh"
+
+unpack_qemu()
+{
+	"$TOP/scripts/setup.sh" trixie
+	say "unpacking QEMU into $PWD (not installed)"
+	sources_of trixie >sources.list
+	quietly log mmdebstrap --mode=chrootless --variant=extract \
+		--aptopt='APT::Default-Release "trixie-backports"' --include=qemu-system-x86 \
+		trixie root sources.list
+}
+
+cached qemu 1 unpack_qemu </dev/null
+root=$CACHE/qemu/root
+libraries=$root/usr/lib/x86_64-linux-gnu
+export QEMU_MODULE_DIR=$libraries/qemu
+exec "$libraries/ld-linux-x86-64.so.2" --library-path "$libraries" \
+	"$root/usr/bin/qemu-system-x86_64" -L "$root/usr/share/qemu" -L "$root/usr/share/seabios" "$@"

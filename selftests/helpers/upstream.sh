@@ -1,0 +1,54 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# upstream.sh livepatch|ftrace DIRECTORY: run the kernel's own selftests of that name beside
+# jitframe.  Those that fail run again without it.  It prints a verdict for each: "passed",
+# "unsupported", "fails-anyway" or "broken".
+# shellcheck disable=SC2317 # the runners are called by name
+set -u
+
+module=$PWD/jitframe.ko
+cp -r "$2/$1" /tmp
+cd "/tmp/$1" || exit
+
+# Both return 0 for a pass, and 4 for a test that this kernel can't run.
+run_livepatch()
+{
+	"./$1"
+}
+
+run_ftrace()
+{
+	./ftracetest -vv "$1" >result
+	cat result
+	! grep -q '^# of passed: *1' result || return 0
+	grep -q '^# of failed: *0' result || return 1
+	return 4
+}
+
+if [[ $1 == livepatch ]]; then
+	tests=(test-*.sh)
+else
+	tests=(test.d/{dynevent,ftrace,kprobe,tracer}/*.tc)
+fi
+
+insmod "$module" || exit
+failed=()
+for test in "${tests[@]}"; do
+	"run_$1" "$test" &>"/run/results/${test##*/}.log"
+	case $? in
+	0) echo "passed $test" ;;
+	4) echo "unsupported $test" ;;
+	*) failed+=("$test") ;;
+	esac
+done
+"${module%.ko}" doctor
+rmmod jitframe || exit
+
+for test in "${failed[@]}"; do
+	if "run_$1" "$test" &>"/run/results/${test##*/}.stock.log"; then
+		echo "broken $test"
+	else
+		echo "fails-anyway $test"
+	fi
+done

@@ -1,0 +1,62 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# ibt_test.sh KERNEL DIRECTORY: on a CPU that enforces IBT, the module makes no indirect call
+# that lacks an ENDBR.  KERNEL must be staged.
+# shellcheck disable=SC2317 # the tests are called by name
+set -u
+# shellcheck source=selftests/host/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+kernel=$1
+cd "$2" || exit
+
+# With hook=kprobe, verify must fail at a kprobe's slot, and only there.
+# shellcheck disable=SC2016 # for the guest's shell
+JOB='
+for hook in auto kprobe ftrace; do
+	echo "begin $hook"
+	insmod jitframe.ko hook=$hook
+	./jitframe verify || test $hook = kprobe
+	./workload all -- sh -ec "cat /sys/kernel/debug/jitframe/* /proc/kallsyms | wc -l
+		./jitframe doctor"
+	rmmod jitframe
+	echo "end $hook"
+done
+echo "begin control"
+insmod jf_target.ko
+echo call-indirectly >/dev/jf_target
+echo "end control"'
+
+# part NAME: put that part of the log into the file NAME.
+part()
+{
+	tr -d '\r' <console.log | sed -n "/^begin $1\$/,/^end $1\$/p" >"$1"
+	has "^end $1\$" "$1"
+}
+
+the_guest_runs_each_hook()
+{
+	"$TOP/scripts/bochs.sh" "$kernel" . "$JOB"
+}
+
+check_hook()
+{
+	part "$1"
+	lacks 'Missing ENDBR|CFI failure|WARNING:|BUG:' "$1"
+	has '^ok +regions +all [0-9]+ are exact' "$1"
+	(($(grep -c '^proven ' "$1") >= $2))
+}
+
+no_endbr_is_missing_by_default()	{ check_hook auto 7; }
+no_endbr_is_missing_with_a_kprobe()	{ check_hook kprobe 7; }
+no_endbr_is_missing_with_ftrace()	{ check_hook ftrace 8; }
+
+the_control_does_fault()
+{
+	part control
+	has 'Missing ENDBR: kallsyms_lookup_name' control
+}
+
+run_tests the_guest_runs_each_hook no_endbr_is_missing_by_default \
+	no_endbr_is_missing_with_a_kprobe no_endbr_is_missing_with_ftrace the_control_does_fault

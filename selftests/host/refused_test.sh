@@ -1,0 +1,31 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# refused_test.sh KERNEL DIRECTORY: on a kernel with LTO we can't be safe, and say so.
+# shellcheck disable=SC2317 # the tests are called by name
+set -u
+# shellcheck source=selftests/host/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+kernel=$1
+cd "$2" || exit
+
+the_build_is_refused_with_the_reason()
+{
+	if "$TOP/scripts/build.sh" "$kernel" module >build.log 2>&1; then
+		return 1
+	fi
+	has 'error: .*jitframe needs CONFIG_LTO off: an inlined copy' build.log
+}
+
+doctor_gives_the_same_reason()
+{
+	MAKEFLAGS='' make -s -C "$TOP/src/tool" OUTPUT="$PWD/jitframe"
+	# shellcheck disable=SC2016 # for the guest's shell
+	"$TOP/scripts/guest.sh" -o "$PWD" "$kernel" sh -ec 'mount -t tmpfs boot /boot
+		cp "$0" "/boot/config-$(uname -r)"
+		! /run/results/jitframe doctor' "$CACHE/kernels/$kernel/build/.config" >doctor
+	has '^problem +kernel +it must be built without CONFIG_LTO: an inlined copy' doctor
+}
+
+run_tests the_build_is_refused_with_the_reason doctor_gives_the_same_reason
