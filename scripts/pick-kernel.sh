@@ -32,10 +32,10 @@ mentions()
 	grep -qsw "$2" {"$tree","$tree/source","/lib/modules/$release/source"}/"$1"
 }
 
-# The last column of kernels.conf.  Only the running kernel can say whether ftrace may be off.
+# The last column of kernels.conf.  No header tells of the first two.
 lacks()
 {
-	printf ftrace-off
+	printf ftrace-off,shared-redirection
 	mentions include/uapi/linux/bpf.h BPF_MAP_TYPE_INSN_ARRAY || printf ,gotox
 	mentions include/linux/bpf.h exception_cb && has UNWINDER_ORC || printf ,bpf-throw
 	mentions arch/x86/include/asm/switch_to.h ret_from_fork_asm || printf ,fork-in-c

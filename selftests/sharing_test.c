@@ -25,6 +25,9 @@ static struct site {
 	int fd;
 } sites[MAX_SITES], *sites_end = sites;
 
+/* Where the kernel can't share a redirected function with an fexit program, jitframe yields. */
+static bool yields = true;
+
 #define for_each_site(site) for (site = sites; site < sites_end; site++)
 
 static void find_sites(void)
@@ -41,7 +44,8 @@ static void find_sites(void)
 		must(sites_end < sites + MAX_SITES);
 		line = strsep(&line, "\t");
 		sites_end->name = strsep(&line, " ");
-		sites_end++->redirected = contains(line, " I");
+		sites_end->redirected = contains(line, " I");
+		yields &= !sites_end++->redirected;
 	}
 	must(sites_end - sites >= 15);
 }
@@ -297,6 +301,7 @@ CASE_OF(user, shares_every_site)
 {
 	const char *const hooks[] = { "hook=auto", "hook=ftrace" };
 	const bool patch = variant->attach == attach_patch;
+	const bool names_yield = yields && (patch || variant->how == BPF_TRACE_FEXIT);
 	unsigned int hook, accepted = 0;
 	struct site stock[MAX_SITES];
 	__u64 calls[MAX_SITES];
@@ -318,9 +323,9 @@ CASE_OF(user, shares_every_site)
 
 	for (hook = 0; hook < ARRAY_SIZE(hooks); hook++) {
 		load("jitframe", hooks[hook]);
-		expect_all_works(_metadata, !patch);
+		expect_all_works(_metadata, !patch && !names_yield);
 		expect_calls(_metadata, variant, calls);
-		if (patch)
+		if (patch && !yields)
 			expect_blame(_metadata);
 		unload("jitframe");
 	}
@@ -334,7 +339,7 @@ CASE_OF(user, shares_every_site)
 				  stock[site - sites].attached && !(patch && site->redirected))
 				TH_LOG("at %s", site->name);
 		}
-		expect_all_works(_metadata, true);
+		expect_all_works(_metadata, !names_yield);
 		expect_calls(_metadata, variant, calls);
 		variant->detach();
 		EXPECT_TRUE(unwinds_through_bpf());
@@ -348,6 +353,8 @@ CASE(doctor_names_a_kprobe_with_a_post_handler)
 	const struct site *site;
 
 	find_sites();
+	if (yields)
+		SKIP(return, "on this kernel jitframe takes no site for itself");
 	load("jf_target", "");
 	for_each_site(site) {
 		if (!site->redirected)

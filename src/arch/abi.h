@@ -14,7 +14,7 @@
  * JF_DWARF_RETURN	DWARF's column for the return address
  * JF_INSN_ALIGN	what the address of an instruction is a multiple of
  * JF_BREAKPOINT_SIZE	the length that perf wants for a breakpoint on one
- * JF_PROLOGUE_SIZE	the bytes of a compiled function after which it has a frame
+ * JF_ENTRY_SIZE	the most bytes of a compiled function up to the end of its tracing site
  * JF_CPU_BASES		an initialiser for jf_bases[]
  *
  * Beside it, abi/cpu_needs.h is the CPU's part of abi/needs.h.

@@ -10,7 +10,7 @@ static __always_inline unsigned long jf_arg(struct ftrace_regs *call, unsigned i
 
 /*
  * Run @function, with the same arguments, in place of the traced one.  Only at a site that
- * is .redirected in abi/needs.h.  ftrace then refuses any live patch of the traced function.
+ * is .redirected in abi/needs.h.  If a live patch has redirected the call already, do nothing.
  */
 static inline void jf_redirect(struct ftrace_regs *call, const void *function);
 

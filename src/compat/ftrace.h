@@ -16,6 +16,19 @@ static inline bool jf_ftrace_is_dead(void)
 	return READ_ONCE(*jf_kernel.ftrace_disabled);
 }
 
+/*
+ * The flag for an ftrace_ops that redirects calls.  With it, an fexit program on the same function
+ * follows the redirection.  But some kernels then refuse that program, and leave the function
+ * unfit for any other until the next boot.  To probe for that fault is to suffer it, so only
+ * versions that are known to be sound get the flag.  On the others we yield to such programs.
+ */
+#if defined(JF_HAS_DIRECT_MULTI) || JF_LINUX_FROM(6, 18) || JF_STABLE_FROM(6, 12, 60) || \
+	JF_STABLE_FROM(6, 6, 118)
+#define JF_REDIRECTS	FTRACE_OPS_FL_IPMODIFY
+#else
+#define JF_REDIRECTS	0
+#endif
+
 /* The tracing site at @addr, or that of the function which starts there; or 0. */
 static inline unsigned long jf_ftrace_location(unsigned long addr)
 {

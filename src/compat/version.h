@@ -10,6 +10,9 @@
 
 #define JF_LINUX_FROM(major, minor) \
 	(LINUX_VERSION_MAJOR * 1000 + LINUX_VERSION_PATCHLEVEL >= (major) * 1000 + (minor))
+#define JF_STABLE_FROM(major, minor, sublevel) \
+	(LINUX_VERSION_MAJOR == (major) && LINUX_VERSION_PATCHLEVEL == (minor) && \
+	 LINUX_VERSION_SUBLEVEL >= (sublevel))
 
 #define JF_LINUX(major, minor) \
 	_Static_assert(JF_LINUX_FROM(major, minor), \

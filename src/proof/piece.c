@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "api/worker.h"
+#include "base/stats.h"
 #include "compat/kallsyms.h"
 #include "proof/piece.h"
 #include "providers/scans.h"
@@ -8,6 +9,12 @@
 #define CALLERS	2
 
 static unsigned int wrong_walks;
+
+/* Until the hook is enabled, only the proof's walks count here. */
+static unsigned long count_steps(void)
+{
+	return jf_stat_total(JF_HIT) + jf_stat_total(JF_MISS_CAUTIOUS);
+}
 
 /* @site should have reported it by now. */
 void jf_check_birth(struct jf_piece *piece, enum jf_site site)
@@ -22,6 +29,7 @@ void jf_check_birth(struct jf_piece *piece, enum jf_site site)
 				 jf_sites[site].names[0]);
 	else
 		piece->size = info.size;
+	piece->steps_before = count_steps();
 }
 
 static const unsigned long *first_frame_in(const struct jf_piece *piece)
@@ -65,11 +73,12 @@ void jf_check_walk(struct jf_piece *piece, const struct jf_trace *direct)
 {
 	if (!piece->size || !piece->through.length)
 		return;
-	piece->exact = is_exact(piece, direct);
+	/* The stock unwinder may well be right by itself, in the middle of a piece. */
+	piece->exact = is_exact(piece, direct) && count_steps() != piece->steps_before;
 	if (piece->exact)
 		return;
 	wrong_walks++;
-	jf_features_lose(piece->feature, "the kernel's walk through a piece was wrong at load");
+	jf_features_lose(piece->feature, "the kernel's walk through a piece was wrong, or missed the hook");
 }
 
 /* The piece has been freed.  @features rely on @site to report that. */

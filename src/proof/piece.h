@@ -22,6 +22,7 @@ struct jf_piece {
 	const void *traced;		/* the function that calls it or jumps to it, or NULL */
 	size_t size;			/* of its region; 0 if it has none */
 	struct jf_trace through;	/* from in or under it; empty if that wasn't possible */
+	unsigned long steps_before;
 	bool exact;
 };
 

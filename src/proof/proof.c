@@ -18,8 +18,8 @@ static const struct proof {
 } proofs[] = {
 	{ JF_PROGRAMS | JF_FILTERS | JF_SCAN_FILTERS, jf_prove_filter },
 	{ JF_IMAGES, jf_prove_trampoline_memory },
-	{ JF_KPROBES, jf_prove_kprobe },
 	{ JF_FTRACE, jf_prove_ftrace },
+	{ JF_KPROBES, jf_prove_kprobe },
 };
 
 static void run(const struct proof *proof)
@@ -41,16 +41,17 @@ int jf_prove(void)
 {
 	const struct proof *proof;
 
-	for (proof = proofs; proof < proofs + ARRAY_SIZE(proofs); proof++)
+	for (proof = proofs; proof < proofs + ARRAY_SIZE(proofs); proof++) {
 		run(proof);
-	jf_drop_untrusted();
-	if (jf_ftrace_is_dead())
-		return -ENODEV;
-	/* The kinds' rows have nothing in common, but third parties' code needs the hook too. */
-	if (jf_wrong_walks() > 1) {
-		pr_err("this kernel's unwinder doesn't heed our hook at %s\n",
-		       jf_sites[JF_SITE_UNWIND_STEP].names[0]);
-		return -EOPNOTSUPP;
+		if (jf_ftrace_is_dead())
+			return -ENODEV;
+		/* The kinds' rows have nothing in common, so this is the hook's own fault. */
+		if (jf_wrong_walks() > 1) {
+			pr_err("this kernel's unwinder doesn't heed our hook at %s\n",
+			       jf_sites[JF_SITE_UNWIND_STEP].names[0]);
+			return -EOPNOTSUPP;
+		}
 	}
+	jf_drop_untrusted();
 	return 0;
 }

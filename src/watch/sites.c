@@ -148,11 +148,7 @@ static int trace_sites(struct ftrace_ops *ops, unsigned long sites, unsigned lon
 	return trace(ops, ips, nr, dispatch, NULL, flags);
 }
 
-/*
- * Without FTRACE_OPS_FL_IPMODIFY, a BPF trampoline on the same function would ignore our
- * redirection, and call the original.  ftrace doesn't say which of the sites is taken, so
- * try their subsets, from the largest down.
- */
+/* ftrace doesn't say which of the sites is taken, so try their subsets, from the largest down. */
 static int start_redirecting(unsigned long wanted)
 {
 	unsigned long sites;
@@ -160,7 +156,7 @@ static int start_redirecting(unsigned long wanted)
 	int err = 0;
 
 	for (sites = wanted; sites; sites = (sites - 1) & wanted) {
-		err = trace_sites(&redirect_ops, sites, FTRACE_OPS_FL_IPMODIFY);
+		err = trace_sites(&redirect_ops, sites, JF_REDIRECTS);
 		if (err != -EBUSY)
 			break;
 	}

@@ -156,9 +156,9 @@ enum status do_verify(char **args)
 	/* Two runs would probe the same function.  The lock lasts until the process ends. */
 	flock(open(module_directory(), O_RDONLY | O_CLOEXEC), LOCK_EX);
 	read_functions();
-	if (!function_named(SYSINFO_HOST))
-		fail(STATUS_FAILED, "this kernel has no function " SYSINFO_HOST);
-	open_sampler(function_named(SYSINFO_HOST)->start);
+	if (!function_named(TIMES_HOST))
+		fail(STATUS_FAILED, "this kernel has no function " TIMES_HOST);
+	open_sampler(function_named(TIMES_HOST)->start);
 
 	ask_module();
 	for_each_kind(kind)

@@ -113,7 +113,7 @@ static bool try_trampoline(struct trial *trial, int attach_type, int function)
 		  function))
 		return false;
 	link = bpf_raw_tracepoint_open(NULL, program);
-	right = link < 0 ? fail_trial(trial, "can't attach a program to " SYSINFO_HOST ": %m") :
+	right = link < 0 ? fail_trial(trial, "can't attach a program to " TIMES_HOST ": %m") :
 		judge_new_regions(trial, trial->kind,
 				  (struct shape){ .leaves_host = attach_type == BPF_TRACE_FEXIT });
 	close(link);
@@ -129,8 +129,8 @@ void try_trampolines(struct trial *trial)
 		skip_trial(trial, "this kernel has no tracing programs");
 		return;
 	}
-	function = find_type(trial, SYSINFO_HOST, BTF_KIND_FUNC);
-	if (function && begin_trial(trial, SYSINFO_HOST, call_sysinfo) &&
+	function = find_type(trial, TIMES_HOST, BTF_KIND_FUNC);
+	if (function && begin_trial(trial, TIMES_HOST, call_times) &&
 	    try_trampoline(trial, BPF_TRACE_FENTRY, function))
 		try_trampoline(trial, BPF_TRACE_FEXIT, function);
 }

@@ -50,7 +50,7 @@ void try_ftrace(struct trial *trial)
 	instance = path_in_mount("tracefs", INSTANCE) ?:
 		   format_text("%s/../tracing/" INSTANCE, module_directory());
 	remove_instance();
-	if (!begin_trial(trial, SYSINFO_HOST, call_sysinfo))
+	if (!begin_trial(trial, TIMES_HOST, call_times))
 		return;
 
 	sigfillset(&all);
@@ -58,7 +58,7 @@ void try_ftrace(struct trial *trial)
 	atexit(remove_instance);
 	if (mkdir(instance, 0700))
 		fail_trial(trial, "can't make %s: %m", instance);
-	else if (set_in_instance(trial, "set_ftrace_filter", SYSINFO_HOST) &&
+	else if (set_in_instance(trial, "set_ftrace_filter", TIMES_HOST) &&
 		 set_in_instance(trial, "current_tracer", "function"))
 		judge_new_regions(trial, trial->kind, (struct shape){});
 	remove_instance();
@@ -75,7 +75,7 @@ static bool begin_probing(struct trial *trial)
 		return fail_trial(trial, "only a kernel with CONFIG_KPROBE_EVENTS lets us make one");
 	if (!armed)
 		return fail_trial(trial, "kprobes are disarmed: write 1 to kprobes/enabled in debugfs");
-	return begin_trial(trial, SYSINFO_HOST, call_sysinfo);
+	return begin_trial(trial, TIMES_HOST, call_times);
 }
 
 /* Probe the first instruction from *@offset on that the kernel accepts.  Returns -1 for none. */
@@ -84,7 +84,7 @@ static int open_next_probe(const struct trial *trial, uint64_t *offset)
 	struct perf_event_attr attr = {
 		.type = read_number(KPROBE_PMU, -1),
 		.size = sizeof(attr),
-		.kprobe_func = (uintptr_t)SYSINFO_HOST,
+		.kprobe_func = (uintptr_t)TIMES_HOST,
 	};
 	int fd;
 
@@ -100,7 +100,7 @@ static int open_next_probe(const struct trial *trial, uint64_t *offset)
 static bool is_optimized(uint64_t offset)
 {
 	char *path = format_text("%s/../kprobes/list", module_directory());
-	char *place = format_text(" " SYSINFO_HOST "+0x%" PRIx64 " ", offset);
+	char *place = format_text(" " TIMES_HOST "+0x%" PRIx64 " ", offset);
 	char *list = read_text(path), *line = list ? strstr(list, place) : NULL;
 	bool found = line && strstr(strsep(&line, "\n"), "[OPTIMIZED]");
 
@@ -124,7 +124,7 @@ static unsigned int judge_probes(struct trial *trial, uint64_t wait)
 	size_t count;
 
 	read_table(&table);
-	for (regions = living_named(&table, "kprobe_at_" SYSINFO_HOST, &count); count--; regions++) {
+	for (regions = living_named(&table, "kprobe_at_" TIMES_HOST, &count); count--; regions++) {
 		if (strcmp((*regions)->kind, trial->kind) || trial->instructions)
 			continue;
 		found++;
@@ -140,7 +140,7 @@ static unsigned int judge_probes(struct trial *trial, uint64_t wait)
 
 void try_kprobe_buffer(struct trial *trial)
 {
-	uint64_t offset = JF_PROLOGUE_SIZE;
+	uint64_t offset;
 	unsigned int tries = MAX_PROBES;
 	bool optimized = false;
 	int probe;
@@ -151,14 +151,17 @@ void try_kprobe_buffer(struct trial *trial)
 	}
 	if (!begin_probing(trial))
 		return;
-	for (; !optimized && tries-- && (probe = open_next_probe(trial, &offset)) >= 0; offset++) {
+	for (offset = trial->body; !optimized && tries--; offset += JF_INSN_ALIGN) {
+		probe = open_next_probe(trial, &offset);
+		if (probe < 0)
+			break;
 		optimized = is_optimized(offset);
 		if (optimized && !judge_probes(trial, OPTIMIZER_WAIT))
 			fail_trial(trial, "the kernel made one, but no region was born");
 		close(probe);
 	}
 	if (!optimized)
-		skip_trial(trial, "this kernel optimises no kprobe in " SYSINFO_HOST);
+		skip_trial(trial, "this kernel optimises no kprobe in " TIMES_HOST);
 	else if (!trial->instructions)
 		fail_trial(trial, "the kernel didn't come to use it");
 }
@@ -166,20 +169,22 @@ void try_kprobe_buffer(struct trial *trial)
 /* An optimised probe doesn't use its slot.  Keep adding probes, which get in each other's way. */
 void try_kprobe_slot(struct trial *trial)
 {
-	uint64_t offset = JF_PROLOGUE_SIZE;
+	uint64_t offset;
 	unsigned int count = 0, found = 0;
 	int probes[MAX_PROBES];
 
 	if (!begin_probing(trial))
 		return;
-	for (; count < MAX_PROBES && !trial->instructions && !trial->result; count++, offset++) {
+	for (offset = trial->body; count < MAX_PROBES && !trial->instructions && !trial->result;
+	     offset += JF_INSN_ALIGN) {
 		probes[count] = open_next_probe(trial, &offset);
 		if (probes[count] < 0)
 			break;
+		count++;
 		found += judge_probes(trial, 0);
 	}
 	if (!count)
-		fail_trial(trial, "the kernel accepts no kprobe in " SYSINFO_HOST ": %m");
+		fail_trial(trial, "the kernel accepts no kprobe in " TIMES_HOST ": %m");
 	else if (!found)
 		fail_trial(trial, "the kernel made one, but no region was born");
 	else if (!trial->instructions)

@@ -8,12 +8,12 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/sysinfo.h>
+#include <sys/times.h>
 
 #include "tool/input/load.h"
 #include "tool/trial/trial.h"
 
-#define VOTES		5	/* an interrupt may run the host too */
+#define MAX_PROLOGUE	64	/* bytes */
 #define MAX_GAP		96	/* bytes with no instruction that runs, after which there is none */
 #define MAX_REGIONS	16	/* on a busy machine, others make code meanwhile */
 
@@ -48,9 +48,9 @@ bool fail_trial(struct trial *trial, const char *format, ...)
 	return false;
 }
 
-void call_sysinfo(void)
+void call_times(void)
 {
-	sysinfo(&(struct sysinfo){});
+	times(&(struct tms){});
 }
 
 static bool ends_in(const struct trace *trace, const struct trace *tail)
@@ -60,30 +60,35 @@ static bool ends_in(const struct trace *trace, const struct trace *tail)
 		       tail->length * sizeof(*tail->frames));
 }
 
-/* Take the callers on which most of the host's first instructions agree. */
+static bool is_same(const struct trace *a, const struct trace *b)
+{
+	return a->length == b->length && ends_in(a, b);
+}
+
+/*
+ * With frame pointers, a trace lacks a caller until the host has made its frame, so take the
+ * longest.  An interrupt may run the host too, so take only one that repeats.
+ */
 static bool find_callers(struct trial *trial)
 {
-	uint64_t address = trial->host->start + JF_PROLOGUE_SIZE;
-	struct trace votes[VOTES], *vote, *other, *end = votes;
+	struct trace trace, again, longest = {};
+	uint64_t offset;
 
-	for (; address < function_end(trial->host) && end < votes + VOTES;
-	     address += JF_INSN_ALIGN) {
-		if (!sample_at(address, trial->run, end))
-			continue;
-		end->length--;
-		memmove(end->frames, end->frames + 1, end->length * sizeof(address));
-		end++;
-	}
-	for (vote = votes; vote < end; vote++) {
-		unsigned int agree = 0;
+	for (offset = JF_ENTRY_SIZE; offset < MAX_PROLOGUE; offset += JF_INSN_ALIGN) {
+		uint64_t address = trial->host->start + offset;
 
-		for (other = votes; other < end; other++)
-			agree += other->length == vote->length && ends_in(other, vote);
-		trial->callers = *vote;
-		if (agree > VOTES / 2 && vote->length > 1)
-			return true;
+		if (address < function_end(trial->host) && sample_at(address, trial->run, &trace) &&
+		    trace.length > longest.length && sample_at(address, trial->run, &again) &&
+		    is_same(&trace, &again)) {
+			longest = trace;
+			trial->body = offset;
+		}
 	}
-	return false;
+	if (longest.length < 2)
+		return false;
+	trial->callers.length = longest.length - 1;
+	memcpy(trial->callers.frames, longest.frames + 1, trial->callers.length * sizeof(offset));
+	return true;
 }
 
 /* Before the code is made.  @run must go through the compiled function @host. */
@@ -161,9 +166,8 @@ bool judge_range(struct trial *trial, const char *name, uint64_t start, uint64_t
 		if (!middle.length && first.length && shape.leaves_host) {
 			left_at = address;
 			hostless = trace;
-		} else if (!middle.length || middle.frames[middle.length - 1] != trial->host->start ||
-			   (first.length &&
-			    (first.length != middle.length || !ends_in(&middle, &first)))) {
+		} else if (!middle.length || (first.length && !is_same(&middle, &first)) ||
+			   middle.frames[middle.length - 1] != trial->host->start) {
 			return fail_at(trial, name, address - start, &trace);
 		} else {
 			first = middle;

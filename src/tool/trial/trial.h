@@ -26,6 +26,7 @@ struct trial {
 	void (*run)(void);		/* goes through the host */
 	const struct function *host;	/* the compiled function that runs the code */
 	struct trace callers;		/* the host's, with no generated code in between */
+	uint64_t body;			/* the first offset in it at which it has those */
 	uint64_t since;			/* the code is no older than this */
 };
 
@@ -47,9 +48,9 @@ bool judge_region(struct trial *trial, const struct region *region, struct shape
 		  unsigned int *generated_callers);
 bool judge_new_regions(struct trial *trial, const char *kind, struct shape shape);
 
-void call_sysinfo(void);
+void call_times(void);
 
-/* sysinfo() comes here, and little else does. */
-#define SYSINFO_HOST	"si_meminfo"
+/* times() comes here from another file, and little else does.  It always makes a frame. */
+#define TIMES_HOST	"thread_group_cputime_adjusted"
 
 #endif /* _JF_TOOL_TRIAL_TRIAL_H */

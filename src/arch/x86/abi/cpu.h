@@ -12,7 +12,7 @@
 
 #define JF_INSN_ALIGN		1
 #define JF_BREAKPOINT_SIZE	8
-#define JF_PROLOGUE_SIZE	13	/* endbr64, the tracing site, push and mov */
+#define JF_ENTRY_SIZE		9
 
 #define JF_CPU_BASES {					\
 	[JITFRAME_SP] = { "sp", JF_SP_NAME, 7 },	\

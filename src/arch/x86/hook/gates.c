@@ -79,7 +79,7 @@ static struct gate {
 	[JF_GATE_TEXT]	 = { JF_SITE_IS_TEXT, on_text, jf_text_gate, jf_text_gate_counted },
 #ifdef CONFIG_UNWINDER_FRAME_POINTER
 	[JF_GATE_START]	 = { JF_SITE_UNWIND_START, on_start, jf_start_gate, jf_start_gate_counted,
-			     FTRACE_OPS_FL_IPMODIFY },
+			     JF_REDIRECTS },
 #endif
 };
 

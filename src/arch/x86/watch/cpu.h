@@ -4,6 +4,7 @@
 #define _JF_ARCH_X86_WATCH_CPU_H
 
 #include <linux/ptrace.h>
+#include <arch/compat.h>
 
 /* Here ftrace_regs is a pt_regs, in which only the arguments and ip are valid. */
 static __always_inline unsigned long jf_arg(struct ftrace_regs *call, unsigned int n)
@@ -13,7 +14,10 @@ static __always_inline unsigned long jf_arg(struct ftrace_regs *call, unsigned i
 
 static inline void jf_redirect(struct ftrace_regs *call, const void *function)
 {
-	instruction_pointer_set((struct pt_regs *)call, (unsigned long)function);
+	struct pt_regs *regs = (struct pt_regs *)call;
+
+	if (jf_in_vmlinux(regs->ip))
+		instruction_pointer_set(regs, (unsigned long)function);
 }
 
 #endif /* _JF_ARCH_X86_WATCH_CPU_H */

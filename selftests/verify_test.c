@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0
+/* jitframe verify. */
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "lib/command.h"
+#include "lib/faults.h"
+#include "lib/harness.h"
+#include "lib/regions.h"
+
+#define VERIFY_INSTANCE	TRACEFS "instances/jitframe-verify"
+#define HOST		"thread_group_cputime_adjusted"
+
+static const char *const kinds[] = {
+	"bpf-prog", "bpf-classic", "bpf-trampoline", "bpf-struct-ops", "ftrace-trampoline",
+	"kprobe-buffer", "kprobe-slot",
+};
+
+static bool verify_left_nothing(unsigned int regions)
+{
+	char *kprobes = read_file(DEBUGFS "kprobes/list");
+	struct regions now = read_regions();
+
+	free_regions(now);
+	return access(VERIFY_INSTANCE, F_OK) && !contains(kprobes, HOST) &&
+	       !contains(read_file(TRACEFS "enabled_functions"), HOST) &&
+	       now.count <= regions;
+}
+
+CASE_OF(unhardened, verify_proves_each_kind)
+{
+	unsigned int regions, i;
+
+	EXPECT_EQ(jitframe("verify"), 4);
+	load("jitframe", "");
+	shell("./workload xdp -- true");
+	regions = read_regions().count;
+	EXPECT_EQ(jitframe("verify"), 0);
+	for (i = 0; i < ARRAY_SIZE(kinds); i++)
+		EXPECT_TRUE(printed("^proven +%s +exact at [0-9]+ instructions?; its regions came",
+				    kinds[i]));
+	EXPECT_TRUE(printed("^proven +bpf-dispatcher "));
+	EXPECT_EQ(count_of(output, "\n"), ARRAY_SIZE(kinds) + 1);
+	EXPECT_TRUE(verify_left_nothing(regions));
+	EXPECT_EQ(count_faults_noticed(), 0);
+
+	unload("jitframe");
+	load("jitframe", "hook=ftrace cautious=1");
+	EXPECT_EQ(jitframe("verify --json | jq -e '.proven and "
+			   "all(.kinds[]; .result == \"proven\" and .instructions > 0)'"), 0);
+}
+
+CASE_OF(unhardened, verify_fails_where_a_stack_is_wrong_or_a_region_is_missing)
+{
+	load("jitframe", "");
+	deafen(finalizing_site());
+	deafen("perf_event_bpf_event");
+	EXPECT_EQ(jitframe("verify"), 1);
+	EXPECT_TRUE(printed("^failed +bpf-prog +the kernel made one, but no bpf-prog region"));
+	EXPECT_TRUE(printed("^failed +bpf-trampoline +the stack is wrong at bpf_trampoline_"));
+	EXPECT_TRUE(printed("^proven +bpf-classic "));
+}
+
+static void interrupt_verify_when(const char *path, const char *sign, int signal)
+{
+	pid_t pid = fork();
+	int status;
+
+	if (!pid) {
+		must(freopen("/dev/null", "w", stdout));
+		execl("./jitframe", "jitframe", "verify", NULL);
+	}
+	while (sign ? !contains(read_file(path), sign) : access(path, F_OK))
+		must(!waitpid(pid, NULL, WNOHANG));
+	must(!kill(pid, signal) && waitpid(pid, &status, 0) == pid);
+	must(WIFSIGNALED(status) && WTERMSIG(status) == signal);
+}
+
+CASE_OF(unhardened, verify_leaves_nothing_when_interrupted)
+{
+	unsigned int regions;
+
+	load("jitframe", "");
+	regions = read_regions().count;
+	interrupt_verify_when(VERIFY_INSTANCE, NULL, SIGINT);
+	EXPECT_NE(access(VERIFY_INSTANCE, F_OK), 0);
+	EXPECT_TRUE(eventually(PATIENCE, verify_left_nothing(regions)));
+	interrupt_verify_when(DEBUGFS "kprobes/list", HOST, SIGINT);
+	EXPECT_TRUE(eventually(PATIENCE, verify_left_nothing(regions)));
+}
+
+TEST_HARNESS_MAIN
