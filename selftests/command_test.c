@@ -43,16 +43,17 @@ CASE_OF(unhardened, list_joins_programs_and_targets)
 	region = region_of(program_fd(&fexit, "on_exit"));
 
 	ASSERT_EQ(jitframe("list"), 0);
-	EXPECT_TRUE(printed("^%" PRIx64 " +%" PRIu64 " bpf-prog +exact +%u tracing +%s " PROBED "$",
-			    region.start, region.end - region.start, region.id, region.name));
-	EXPECT_TRUE(printed(" bpf-trampoline +exact .* bpf_trampoline_[0-9_]+ " PROBED "$"));
+	EXPECT_TRUE(printed("^%" PRIx64 " +%" PRIu64 " bpf-prog +exact +%u tracing +%s %s$",
+			    region.start, region.end - region.start, region.id, region.name,
+			    PROBED));
+	EXPECT_TRUE(printed(" bpf-trampoline +exact .* bpf_trampoline_[0-9_]+ %s$", PROBED));
 	EXPECT_TRUE(printed(" kprobe +" TAG "on_kprobe kprobe:" PROBED_SYSCALL "$"));
 	EXPECT_TRUE(printed(" tracing +" TAG "on_entry prog:%u:replaceable$",
 			    region_of(program_fd(&plain, "calls")).id));
 	EXPECT_TRUE(printed(" sched_cls +" TAG "divide -$"));
 
 	ASSERT_EQ(jitframe("--json list"), 0);
-	EXPECT_TRUE(printed("\"id\":%u,\"type\":\"tracing\",\"target\":\"" PROBED "\"", region.id));
+	EXPECT_TRUE(printed("\"id\":%u,\"type\":\"tracing\",\"target\":\"%s\"", region.id, PROBED));
 }
 
 CASE_OF(unhardened, show_has_rows_and_source_lines)

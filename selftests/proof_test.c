@@ -30,7 +30,7 @@ CASE(load_proves_what_it_can_make_and_leaves_no_trace)
 
 CASE(load_turns_nothing_off_that_it_could_not_run)
 {
-	start_tracer("function", PROBED " *:mod:jitframe");
+	start_tracer("function", PROBED_SYSCALL " *:mod:jitframe");
 	write_file(KPROBES_ENABLED, "0");
 	load("jitframe", "");
 	EXPECT_EQ(count_features_off(), 0);

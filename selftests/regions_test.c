@@ -7,6 +7,7 @@
 
 #include "lib/harness.h"
 #include "lib/regions.h"
+#include "lib/tracers.h"
 #include "lib/workloads.h"
 
 #define MAX_WORKLOADS	64
@@ -116,7 +117,7 @@ static void *churn(void *unused)
 		if (i % 64)
 			continue;
 		close_programs(&trampolines[i / 64 % 2]);
-		trampolines[i / 64 % 2] = attach_program("tracing", "on_exit", "do_getpgid", 0);
+		trampolines[i / 64 % 2] = attach_program("tracing", "on_exit", PROBED, 0);
 	}
 	return NULL;
 }

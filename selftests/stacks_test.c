@@ -6,7 +6,8 @@
 #include "lib/tracers.h"
 #include "lib/workloads.h"
 
-#define IN_BUFFER	"optimized_callback kprobe_at_" PROBED " " FROM_PROBED
+#define IN_BUFFER	"optimized_callback kprobe_at_PROBED " FROM_PROBED
+#define UNDER_FEXIT	"bpf_trampoline_* PROBED~ " PROBED_SYSCALL " " ENTRY
 
 static char *trigger_stacktrace(void)
 {
@@ -136,19 +137,21 @@ CASE(stack_names_a_seccomp_filter)
 /* The function-graph tracer replaces return addresses, here on both sides of the trampoline. */
 CASE(stack_under_the_graph_tracer)
 {
+	/* The other function that may be probed calls nothing that can be traced. */
+	const bool in_callee = !strcmp(PROBED, "do_getpgid");
 	char *trace;
 
 	load("jitframe", "");
 	load("jf_target", "");
 	workload = workload_named("fexit_under_graph");
 	start_workload(workload, &running);
-	target("ftrace security_task_getpgid");
+	target("ftrace %s", in_callee ? "security_task_getpgid" : "bpf_get_current_comm");
 	trace = catch_trace(run_workload);
 	EXPECT_TRUE(contains(read_file(TRACEFS "trace"), PROBED_SYSCALL));
 	stop_workload(workload, &running);
 
-	EXPECT_TRUE(expect_frames(trace, "security_task_getpgid " PROBED " bpf_trampoline_* "
-				  PROBED "~ " PROBED_SYSCALL " " ENTRY));
+	EXPECT_TRUE(expect_frames(trace, in_callee ? "security_task_getpgid PROBED " UNDER_FEXIT :
+						    "bpf_prog_*_on_exit " UNDER_FEXIT));
 	EXPECT_FALSE(contains(trace, "return_to_handler"));
 }
 

@@ -104,7 +104,8 @@ static int announce(const struct emitter *e)
 	return jitframe_register(&desc, GFP_KERNEL);
 }
 
-static int sample_show(struct seq_file *m, void *unused)
+/* With kCFI, a caller would look for a type's hash before the code, and there is none. */
+static __nocfi int sample_show(struct seq_file *m, void *unused)
 {
 	generated(m);
 	return 0;
@@ -116,6 +117,11 @@ static int __init sample_init(void)
 	struct emitter emitter = {};
 	int err;
 
+	if (IS_ENABLED(CONFIG_FINEIBT) && cpu_feature_enabled(X86_FEATURE_IBT)) {
+		pr_err("%s: FineIBT would stop the generated code's indirect call\n",
+		       KBUILD_MODNAME);
+		return -EOPNOTSUPP;
+	}
 	generate(&emitter);
 	generated = text_new(emitter.code, emitter.size);
 	if (!generated)

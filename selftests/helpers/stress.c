@@ -50,7 +50,8 @@ static void sample_getpgid(void)
 	struct jfs_run run = { .nr = SYS_getpgid, .args = { getpid() }, .milliseconds = 200 };
 
 	add_function(&run, "security_task_getpgid");
-	add_function(&run, PROBED);
+	if (symbol_address("do_getpgid"))
+		add_function(&run, "do_getpgid");
 	add_function(&run, PROBED_SYSCALL);
 	must(!ioctl(sampler, JFS_RUN, &run));
 }

@@ -10,6 +10,16 @@
 #define IN_FENTRY	"bpf_get_current_comm bpf_prog_*_on_entry bpf_trampoline_* " FROM_PROBED
 #define AFTER_PROLOGUE	13	/* endbr, the tracing site, and a frame pointer's set-up */
 
+/* clang inlines the first. */
+const char *probed(void)
+{
+	static const char *name;
+
+	if (!name)
+		name = symbol_address("do_getpgid") ? "do_getpgid" : "find_task_by_vpid";
+	return name;
+}
+
 static void make_instance(void)
 {
 	must(!mkdir(INSTANCE, 0700) || errno == EEXIST);
@@ -63,7 +73,7 @@ static bool file_has(const char *path, const char *needle)
 
 static bool probe_works_at(unsigned int offset)
 {
-	if (try_write(TRACEFS "kprobe_events", "p:jitframe/probe " PROBED "+%u", offset))
+	if (try_write(TRACEFS "kprobe_events", "p:jitframe/probe %s+%u", PROBED, offset))
 		return false;
 	write_file(PROBE_EVENT "enable", "1");
 	write_file(INSTANCE "trace", " ");
@@ -119,13 +129,16 @@ static void name_in(const char *line, char *name, size_t size)
 
 static bool match_from(const char *line, const char *frames)
 {
-	char name[600], pattern[128];
+	char name[600], pattern[128], *word;
 
 	while (*frames) {
 		size_t length = strcspn(frames, " ");
 		bool optional = frames[length - 1] == '~';
 
 		snprintf(pattern, sizeof(pattern), "%.*s", (int)length - optional, frames);
+		word = strstr(pattern, "PROBED");
+		if (word)
+			strcpy(word, PROBED);
 		frames += length + (frames[length] == ' ');
 		name_in(line, name, sizeof(name));
 		while (*name == '?') {

@@ -8,19 +8,20 @@
 #define INSTANCE	TRACEFS "instances/jitframe/"
 #define PROBE_EVENT	INSTANCE "events/jitframe/probe/"
 
-/* getpgid() runs through these, and little else does. */
-#define PROBED		"do_getpgid"
+/* getpgid() runs through these, and little else does.  The second calls the first. */
+const char *probed(void);
+#define PROBED		probed()
 #define PROBED_SYSCALL	"__x64_sys_getpgid"
 
-/* Frames, for has_frames(). */
+/* Frames, for has_frames(), which knows what PROBED stands for. */
 #define ENTRY		"x64_sys_call~ do_syscall_64 entry_SYSCALL_64_after_hwframe"
-#define FROM_PROBED	PROBED " " PROBED_SYSCALL " " ENTRY
+#define FROM_PROBED	"PROBED " PROBED_SYSCALL " " ENTRY
 #define IN_FILTER	"bpf_classic_filter sk_filter_trim_cap unix_dgram_sendmsg"
 #define IN_FILTERS_KPROBE \
 	"kprobe_ftrace_handler ftrace_trampoline skb_get_poff bpf_skb_get_pay_offset~ " IN_FILTER
 /* A dump shows only words of the stack, and a trampoline that was jumped to has none. */
 #define IN_KPROBE_UNDER_FEXIT \
-	"kprobe_ftrace_handler ftrace_trampoline " PROBED " " PROBED_SYSCALL " bpf_trampoline_* " \
+	"kprobe_ftrace_handler ftrace_trampoline PROBED " PROBED_SYSCALL " bpf_trampoline_* " \
 	PROBED_SYSCALL "~ " ENTRY
 
 void start_tracer(const char *tracer, const char *function);

@@ -14,7 +14,7 @@ static void start_function_tracer(struct running *r)
 static void start_ftrace_regs(struct running *r)
 {
 	load("jf_target", "");
-	target("ftrace-regs " PROBED);
+	target("ftrace-regs %s", PROBED);
 }
 
 static void stop_all(struct running *r)

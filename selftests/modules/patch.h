@@ -40,7 +40,7 @@ static int __init patch_init(void)
 
 	objects[0].name = strstarts(target, "jft_") ? "jf_target" : NULL;
 	funcs[0].old_name = target;
-	funcs[0].new_func = syscall ? (void *)patched_syscall : patched_function;
+	funcs[0].new_func = syscall ? (void *)patched_syscall : (void *)patched_function;
 	return klp_enable_patch(&patch);
 }
 
