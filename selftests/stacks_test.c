@@ -184,9 +184,10 @@ FIXTURE_VARIANT(helpers) {
 	bool stock_is_right;
 };
 
-#define SWITCHING	"__schedule schedule do_nanosleep hrtimer_nanosleep common_nsleep " \
-			"__x64_sys_clock_nanosleep " ENTRY
-#define FORKING		"kernel_clone __do_sys_clone __x64_sys_clone~ " ENTRY
+/* The compiler decides which of a system call's wrappers remain. */
+#define SWITCHING	"__schedule schedule do_nanosleep hrtimer_nanosleep common_nsleep~ " \
+			"__*_sys_clock_nanosleep __x64_sys_clock_nanosleep~ " ENTRY
+#define FORKING		"kernel_clone __*_sys_clone __x64_sys_clone~ " ENTRY
 
 FIXTURE_VARIANT_ADD(helpers, tp_switch) { "tp_switch", SWITCHING, true };
 FIXTURE_VARIANT_ADD(helpers, raw_switch) { "raw_switch", SWITCHING, true };
