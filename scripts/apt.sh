@@ -17,7 +17,7 @@ sources_of()
 {
 	local mirror security
 
-	[[ $DEBIAN ]] || die "only Debian 12 and 13 can fetch that: see docs/testing.md, Other hosts"
+	[[ $DEBIAN ]] || die "only Debian 12 and 13 can fetch that: see docs/testing.md"
 	mirror=$(mirror_of "$DEBIAN")
 	[[ $mirror ]] || die "apt has no source for $DEBIAN, or hasn't read it: run apt-get update"
 	echo "deb [signed-by=$KEYRING] $mirror $1 main"

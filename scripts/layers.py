@@ -18,7 +18,8 @@ MODULE = [["main"], ["debugfs", "proof"], ["hook", "providers"], ["api"], ["regi
 TOOL = [["tool/main"], ["tool/cmd"], ["tool/trial"], ["tool/input"], ["tool/elf"],
         ["tool/table"], ["tool/base"], ["abi"]]
 
-VERSION_TEST = re.compile(r"LINUX_VERSION\w*|KERNEL_VERSION|JF_(LINUX|STABLE)_FROM|JF_HAS_|UTS_RELEASE")
+VERSION_TEST = re.compile(r"LINUX_VERSION\w*|KERNEL_VERSION|"
+                          r"JF_(LINUX|STABLE)_FROM|JF_HAS_|UTS_RELEASE")
 UNEXPORTED = re.compile(r"\b(jf_call|jf_kernel|jf_lookup_name|kallsyms_lookup_name)\b")
 CPU_KNOWLEDGE = re.compile(
     r"\b([re](sp|bp|ip|[abcd]x|[sd]i)|r([89]|1[0-5])|x([0-9]|[12][0-9]|30)|JITFRAME_DX|int3"

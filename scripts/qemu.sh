@@ -25,4 +25,5 @@ root=$CACHE/qemu/root
 libraries=$root/usr/lib/x86_64-linux-gnu
 export QEMU_MODULE_DIR=$libraries/qemu
 exec "$libraries/ld-linux-x86-64.so.2" --library-path "$libraries" \
-	"$root/usr/bin/qemu-system-x86_64" -L "$root/usr/share/qemu" -L "$root/usr/share/seabios" "$@"
+	"$root/usr/bin/qemu-system-x86_64" -L "$root/usr/share/qemu" \
+	-L "$root/usr/share/seabios" "$@"

@@ -122,8 +122,8 @@ CASE(a_birth_on_a_living_region_turns_its_kind_off)
 	ASSERT_TRUE(eventually(PATIENCE,
 			       (close(load_long_program(100)), read_stat("missed_deaths"))));
 	EXPECT_TRUE(eventually(PATIENCE, !count_regions("bpf-prog")));
-	EXPECT_EQ(count_of(log_since_mark(), "bpf-prog is off, so BPF programs stay unknown: "
-			   "a death went unseen, for new code was born on top"), 1);
+	EXPECT_EQ(count_of(log_since_mark(), "programs stay unknown: a death went unseen, for new"),
+		  1);
 	EXPECT_EQ(read_stat("refused"), 0);
 }
 

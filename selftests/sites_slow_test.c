@@ -20,7 +20,8 @@ static bool packs_trampolines(void)
 }
 
 static const char *const one_of_each[] = {
-	"subprograms", "socket_filter", "fexit", "struct_ops", "function_tracer", "optimized_kprobe",
+	"subprograms", "socket_filter", "fexit", "struct_ops", "function_tracer",
+	"optimized_kprobe",
 };
 
 /* Each of @names that isn't NULL gets another last letter. */
@@ -135,8 +136,8 @@ CASE_OF(deaf, site_is_noticed_and_no_wrong_stack_is_trusted)
 	verify_says = jitframe("verify") == 1;
 	EXPECT_EQ(count_trusted_wrong(), 0);
 	module_says = contains(read_file(FEATURES), " off ") || count_faults_noticed();
-	printf("# %s: the module %s, and verify %s\n", site, module_says ? "says so" : "doesn't say",
-	       verify_says ? "does" : "doesn't");
+	printf("# %s: the module %s, and verify %s\n", site,
+	       module_says ? "says so" : "doesn't say", verify_says ? "does" : "doesn't");
 	EXPECT_TRUE(module_says || verify_says);
 }
 

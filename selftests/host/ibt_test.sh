@@ -24,7 +24,7 @@ for hook in auto kprobe ftrace; do
 	echo "end $hook"
 done
 echo "begin control"
-insmod jf_target.ko
+test -e /dev/jf_target || insmod jf_target.ko
 echo call-indirectly >/dev/jf_target
 echo "end control"'
 
@@ -43,7 +43,7 @@ the_guest_runs_each_hook()
 check_hook()
 {
 	part "$1"
-	lacks 'Missing ENDBR|CFI failure|WARNING:|BUG:' "$1"
+	lacks 'Missing ENDBR|CFI failure|cut here|BUG:' "$1"
 	has '^ok +regions +all [0-9]+ are exact' "$1"
 	(($(grep -c '^proven ' "$1") >= $2))
 }

@@ -51,7 +51,7 @@ void deafen(const char *site)
 
 	must(found);
 	load("jf_target", "");
-	target("deafen %.16s %s", found - strlen("ffffffff00000000 b"), site);
+	target("unfilter %.16s %s", found - strlen("ffffffff00000000 b"), site);
 	free(symbols);
 }
 

@@ -132,7 +132,7 @@ static void alter_constants(char *image, const char *old, const char *new)
 
 		if (section->sh_type == SHT_PROGBITS && (section->sh_flags & SHF_STRINGS))
 			while ((at = memmem(at, end - at, old, strlen(old) + 1)))
-				strcpy(at++, new);
+				memcpy(at++, new, strlen(new) + 1);
 	}
 }
 

@@ -138,7 +138,7 @@ static bool match_from(const char *line, const char *frames)
 		snprintf(pattern, sizeof(pattern), "%.*s", (int)length - optional, frames);
 		word = strstr(pattern, "PROBED");
 		if (word)
-			strcpy(word, PROBED);
+			snprintf(word, pattern + sizeof(pattern) - word, "%s", PROBED);
 		frames += length + (frames[length] == ' ');
 		name_in(line, name, sizeof(name));
 		while (*name == '?') {

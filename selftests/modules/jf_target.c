@@ -252,7 +252,7 @@ static noinline int walk_corrupt_stacks(unsigned long code)
 }
 
 /* "OPS FUNCTION": take the function out of the filter of somebody else's ftrace_ops. */
-static int deafen(char *arg)
+static int unfilter(char *arg)
 {
 	unsigned long ops;
 
@@ -338,8 +338,8 @@ static int run(char *command, char *arg)
 		return start_ftrace(arg, jft_sleep_in_handler, 0);
 	if (!strcmp(command, "idle-tracers"))
 		return use_idle_tracers(!strcmp(arg, "on"));
-	if (!strcmp(command, "deafen"))
-		return deafen(arg);
+	if (!strcmp(command, "unfilter"))
+		return unfilter(arg);
 
 	if (kstrtoul(arg, 16, &addr))
 		return -EINVAL;

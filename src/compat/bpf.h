@@ -18,16 +18,17 @@ static inline bool jf_bpf_packs_trampolines(void)
 	return jf_lookup_name("arch_alloc_bpf_trampoline");
 }
 
-/* What JF_SITE_NAME's function returns when it has found @name: that, or its length. */
-static inline unsigned long jf_name_found(const char *name)
-{
 #ifdef JF_HAS_INNER_LOOKUP
-	typedef typeof(__bpf_address_lookup(0, NULL, NULL, NULL)) result_t;
+#define JF_NAME_LOOKUP	__bpf_address_lookup
 #else
-	typedef typeof(bpf_address_lookup(0, NULL, NULL, NULL)) result_t;
+#define JF_NAME_LOOKUP	bpf_address_lookup
 #endif
 
-	return __same_type(result_t, int) ? strlen(name) : (unsigned long)name;
+/* What that function returns when it has found @name: its length, or itself. */
+static inline unsigned long jf_name_found(const char *name)
+{
+	return __same_type(JF_NAME_LOOKUP(0, NULL, NULL, NULL), int) ? strlen(name) :
+								       (unsigned long)name;
 }
 
 long jf_copy_bpf_code(void *copy, unsigned long start, size_t size);

@@ -4,7 +4,7 @@
 
 #include "compat/imports.h"
 
-#define JF_FUNCTION(name, features)	DEFINE_STATIC_CALL_RET0(jf_##name, name)
+#define JF_FUNCTION(name, ...)		DEFINE_STATIC_CALL_RET0(jf_##name, name)
 #define JF_OPTIONAL_FUNCTION(name)	DEFINE_STATIC_CALL_RET0(jf_##name, name)
 #include "abi/needs.h"
 

@@ -29,7 +29,7 @@ void perf_iterate_sb(void (*output)(struct perf_event *event, void *data), void 
 void *arch_alloc_bpf_trampoline(unsigned int size);
 void arch_free_bpf_trampoline(void *image, unsigned int size);
 
-#define JF_FUNCTION(name, features)	DECLARE_STATIC_CALL(jf_##name, name)
+#define JF_FUNCTION(name, ...)		DECLARE_STATIC_CALL(jf_##name, name)
 #define JF_OPTIONAL_FUNCTION(name)	DECLARE_STATIC_CALL(jf_##name, name)
 #include "abi/needs.h"
 

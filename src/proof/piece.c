@@ -78,7 +78,7 @@ void jf_check_walk(struct jf_piece *piece, const struct jf_trace *direct)
 	if (piece->exact)
 		return;
 	wrong_walks++;
-	jf_features_lose(piece->feature, "the kernel's walk through a piece was wrong, or missed the hook");
+	jf_features_lose(piece->feature, "a walk at load was wrong, or missed the hook");
 }
 
 /* The piece has been freed.  @features rely on @site to report that. */

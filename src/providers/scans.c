@@ -105,7 +105,7 @@ static void judge_suspects(void)
 			continue;
 		jf_count(JF_MISSED_BIRTHS);
 		jf_feature_remark(suspect->feature,
-				  "a birth went unseen, so new code is unknown until an audit finds it");
+				  "a birth went unseen, and was left to an audit");
 	}
 	WRITE_ONCE(jf_nr_suspects, 0);
 }
@@ -131,7 +131,7 @@ bool jf_audit_finds_stuck(const struct jitframe_info *info, enum jf_feature feat
 	jf_region_put(region);
 	if (stuck) {
 		jf_count(JF_STUCK_PENDING);
-		jf_feature_remark(feature, "a region stayed pending until an audit derived its rows");
+		jf_feature_remark(feature, "a region stayed pending until an audit mended it");
 	}
 	return stuck;
 }

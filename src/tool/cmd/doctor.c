@@ -129,7 +129,8 @@ static void check_features(const struct feature *feature, enum jf_feature report
 		if (feature->proven)
 			snprintf(proven + used, sizeof(proven) - used, " %s", feature->name);
 		else if (feature->off && !(bit & reported))
-			report(level_of_loss(bit), "features", "%s is off, so %s: %s", feature->name,
+			report(level_of_loss(bit), "features", "%s is off, so %s: %s",
+			       feature->name,
 			       bit ? jf_feature_name(bit)->without : "something is missing",
 			       feature->why);
 		else if (feature->why && !feature->off)

@@ -140,7 +140,7 @@ static void check_hook(const char *stats)
 	if (!stat_value(stats, "hook_live"))
 		warn("the hook isn't live: see 'jitframe doctor'");
 	else if (type && !strcmp(type, "kprobe\n"))
-		warn("hook=kprobe is skipped inside other kprobes: hook=auto and hook=ftrace aren't");
+		warn("hook=kprobe is skipped inside other kprobes; the other hooks aren't");
 	free(type);
 }
 

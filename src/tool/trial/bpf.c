@@ -16,9 +16,10 @@
 /* Each run leaves a line in the history, so judge only as far as the frame is made. */
 #define STRUCT_OPS_PROLOGUE	32
 
-#define RETURN(value)	{ BPF_ALU64 | BPF_MOV | BPF_K, .imm = value }, { BPF_JMP | BPF_EXIT }
-
-static const struct bpf_insn return_zero[] = { RETURN(0) };
+static const struct bpf_insn return_zero[] = {
+	{ BPF_ALU64 | BPF_MOV | BPF_K },
+	{ BPF_JMP | BPF_EXIT },
+};
 
 static int sockets[2], program;
 static unsigned int repeat;
@@ -84,7 +85,8 @@ void try_program(struct trial *trial)
 		{ BPF_JMP | BPF_CALL, .src_reg = BPF_PSEUDO_CALL, .imm = 1 },
 		{ BPF_JMP | BPF_EXIT },
 		{ BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_6 },
-		RETURN(0),
+		{ BPF_ALU64 | BPF_MOV | BPF_K },
+		{ BPF_JMP | BPF_EXIT },
 	};
 
 	if (!begin_on_socket(trial) || !load(trial, BPF_PROG_TYPE_SOCKET_FILTER, calls_subprogram,
@@ -181,7 +183,8 @@ void try_struct_ops(struct trial *trial)
 	if (begin_trial(trial, "bpf_struct_ops_test_run", run_struct_ops)) {
 		trial->since = since;
 		judge_struct_ops(trial);
-		judge_new_regions(trial, JF_KIND_BPF_PROG, (struct shape){ .generated_callers = 1 });
+		judge_new_regions(trial, JF_KIND_BPF_PROG,
+				  (struct shape){ .generated_callers = 1 });
 	}
 	close(program);
 }

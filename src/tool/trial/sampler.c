@@ -32,7 +32,7 @@ void open_sampler(uint64_t any_instruction)
 	attr.bp_addr = any_instruction;
 	event = syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 	if (event < 0)
-		fail(STATUS_FAILED, "can't set a hardware breakpoint, with a stack of %d frames: %m",
+		fail(STATUS_FAILED, "can't set a hardware breakpoint, for %d frames: %m",
 		     MAX_FRAMES);
 	ring = mmap(NULL, (1 + DATA_PAGES) * getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED,
 		    event, 0);

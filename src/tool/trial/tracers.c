@@ -72,9 +72,9 @@ static bool begin_probing(struct trial *trial)
 
 	free(path);
 	if (access(KPROBE_PMU, F_OK))
-		return fail_trial(trial, "only a kernel with CONFIG_KPROBE_EVENTS lets us make one");
+		return fail_trial(trial, "without CONFIG_KPROBE_EVENTS, we can't make one");
 	if (!armed)
-		return fail_trial(trial, "kprobes are disarmed: write 1 to kprobes/enabled in debugfs");
+		return fail_trial(trial, "kprobes are off: write 1 to debugfs's kprobes/enabled");
 	return begin_trial(trial, TIMES_HOST, call_times);
 }
 
@@ -125,12 +125,14 @@ static unsigned int judge_probes(struct trial *trial, uint64_t wait)
 
 	read_table(&table);
 	for (regions = living_named(&table, "kprobe_at_" TIMES_HOST, &count); count--; regions++) {
-		if (strcmp((*regions)->kind, trial->kind) || trial->instructions)
+		const struct region *region = *regions;
+
+		if (strcmp(region->kind, trial->kind) || trial->instructions)
 			continue;
 		found++;
-		while (!sample_at((*regions)->start, trial->run, &trace) && monotonic_time() < limit)
+		while (!sample_at(region->start, trial->run, &trace) && monotonic_time() < limit)
 			usleep(20000);
-		judge_region(trial, *regions, (struct shape){}, &generated);
+		judge_region(trial, region, (struct shape){}, &generated);
 	}
 	free_table(&table);
 	if (generated)

@@ -112,7 +112,7 @@ static bool find_middle(const struct trial *trial, const struct trace *trace, st
 	if (trace->length <= trial->callers.length || !ends_in(trace, &trial->callers))
 		return false;
 	middle->length = trace->length - trial->callers.length - 1;
-	/* A detour's frame is at another address in the host for each instruction that it copies. */
+	/* Compare functions: a detour's frame moves on with each instruction that it copies. */
 	for (i = 0; i < middle->length; i++) {
 		const struct function *function = function_at(trace->frames[i + 1] - 1);
 
@@ -149,6 +149,7 @@ static bool fail_at(struct trial *trial, const char *name, uint64_t offset,
 bool judge_range(struct trial *trial, const char *name, uint64_t start, uint64_t end,
 		 struct shape shape, unsigned int *generated_callers)
 {
+	const struct trace host = { { trial->host->start }, 1 };
 	struct trace trace, middle, first = {}, hostless;
 	uint64_t address, last_hit = start, left_at = 0;
 	unsigned int i, generated = 0;
@@ -166,12 +167,11 @@ bool judge_range(struct trial *trial, const char *name, uint64_t start, uint64_t
 		if (!middle.length && first.length && shape.leaves_host) {
 			left_at = address;
 			hostless = trace;
-		} else if (!middle.length || (first.length && !is_same(&middle, &first)) ||
-			   middle.frames[middle.length - 1] != trial->host->start) {
-			return fail_at(trial, name, address - start, &trace);
-		} else {
+		} else if (!first.length) {
 			first = middle;
 		}
+		if (!left_at && !(is_same(&middle, &first) && ends_in(&middle, &host)))
+			return fail_at(trial, name, address - start, &trace);
 		trial->instructions++;
 	}
 	for (i = 0; i < first.length; i++)

@@ -20,7 +20,7 @@ SYM_FUNC_START(\name\()_counted)
 #ifdef X86_FEATURE_CALL_DEPTH
 	CALL_DEPTH_ACCOUNT
 #endif
-	/* Newer kernels take an odd address to mean a jump to the byte before. */
+	/* Some kernels take an odd address to mean a jump to the byte before. */
 	.balign	2, 0x90
 SYM_INNER_LABEL(\name, SYM_L_GLOBAL)
 	ANNOTATE_NOENDBR

@@ -50,7 +50,8 @@ static void after(struct kprobe *probe, struct pt_regs *regs, unsigned long flag
 /* The kernel may have made no buffer.  If it has, the probe is now on an aggregate's list. */
 static unsigned long buffer_of(const struct kprobe *probe)
 {
-	const struct optimized_kprobe *optimized = jf_optimized_kprobe(list_next_entry(probe, list));
+	const struct kprobe *aggregate = list_next_entry(probe, list);
+	const struct optimized_kprobe *optimized = jf_optimized_kprobe(aggregate);
 
 	return optimized ? (unsigned long)optimized->optinsn.insn : 0;
 }
