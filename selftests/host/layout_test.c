@@ -103,6 +103,8 @@ static const struct example examples[] = {
 	{ "a local function", PLAIN("\x50\xe8\x02\x00\x00\x00\x58\xc3\xc3"), 8, ROW(SP, 8, 0) },
 	{ "unreached code", PLAIN("\xc3\x50\x58\xc3"), 1, UNKNOWN(UNREACHED) },
 	{ "padding", PLAIN("\xc3\xcc\xcc"), 1, UNKNOWN(NOT_CODE) },
+	{ "FineIBT's preamble", PLAIN("\x74\x07\x0f\x0b\x90\x66\x0f\x1f\x00\xc3"), 5,
+	  UNKNOWN(NOT_CODE) },
 	{ "data", CODE("\xc3\x12\x34", JITFRAME_CODE_THEN_DATA), 1, UNKNOWN(NOT_CODE) },
 	{ "a replaced program", PROG("\xe9\x11\x11\x11\x11" FRAME "\xc9\xc3"), 5, ROW(SP, 8, 0) },
 	{ "a patch under way", PROG("\xcc\x50\x50\x50\x50" FRAME "\xc9\xc3"), 5, ROW(SP, 8, 0) },

@@ -126,11 +126,12 @@ static void alter_constants(char *image, const char *old, const char *new)
 	const Elf64_Ehdr *header = (const void *)image;
 	const Elf64_Shdr *section = (const void *)(image + header->e_shoff);
 	const Elf64_Shdr *last = section + header->e_shnum;
+	const char *names = image + section[header->e_shstrndx].sh_offset;
 
 	for (; section < last; section++) {
 		char *at = image + section->sh_offset, *end = at + section->sh_size;
 
-		if (section->sh_type == SHT_PROGBITS && (section->sh_flags & SHF_STRINGS))
+		if (!strncmp(names + section->sh_name, ".rodata", strlen(".rodata")))
 			while ((at = memmem(at, end - at, old, strlen(old) + 1)))
 				memcpy(at++, new, strlen(new) + 1);
 	}

@@ -34,9 +34,11 @@ static inline s64 jf_branch_target(u32 offset, const struct jf_op *op);
 static inline bool jf_is_patch_site(const struct jf_op *op, const struct jf_state *state,
 				    bool at_entry);
 
-/* Is an unreached byte part of the traps between pieces of code?  Of traps, or of nops? */
+/* Is an unreached byte part of the traps between pieces of code? */
 static inline bool jf_is_trap(const u8 *text, u32 offset);
-static inline bool jf_is_padding(const u8 *text, u32 offset);
+
+/* The size of the trap or nop that starts @room unreached bytes at @text, or 0. */
+static inline u32 jf_padding_size(const u8 *text, u32 room);
 
 /* Change @state to that after @op.  The second is false only if the first would do nothing. */
 void jf_state_apply(struct jf_state *state, const struct jf_op *op, enum jitframe_code code);

@@ -238,14 +238,16 @@ static void find_overlap(struct analysis *a)
 /* Describe the unreached bytes from @offset on, and return their end. */
 static u32 describe_gap(const struct analysis *a, u32 offset, struct jitframe_row *row)
 {
-	bool padding = true;
+	u32 end = offset, size;
+	bool padding;
 
-	for (; offset < a->size && !a->marks[offset].state; offset++)
-		padding &= jf_is_padding(a->text, offset);
-	if (offset == a->size && a->code != JITFRAME_CODE_PLAIN)
-		padding = true;
+	while (end < a->size && !a->marks[end].state)
+		end++;
+	while (offset < end && (size = jf_padding_size(a->text + offset, end - offset)))
+		offset += size;
+	padding = offset == end || (end == a->size && a->code != JITFRAME_CODE_PLAIN);
 	*row = (struct jitframe_row){ .reason = padding ? JITFRAME_NOT_CODE : JITFRAME_UNREACHED };
-	return offset;
+	return end;
 }
 
 /* Return the end of the run of instructions at @offset that share a state. */

@@ -39,9 +39,13 @@ static inline bool jf_is_trap(const u8 *text, u32 offset)
 	return text[offset] == JF_INT3;
 }
 
-static inline bool jf_is_padding(const u8 *text, u32 offset)
+/* FineIBT's check jumps over an ENDBR that has been made a nop. */
+static inline u32 jf_padding_size(const u8 *text, u32 room)
 {
-	return text[offset] == JF_INT3 || text[offset] == JF_NOP;
+	if (room >= 4 && (!__builtin_memcmp(text, "\x66\x0f\x1f\x00", 4) ||
+			  !__builtin_memcmp(text, "\x0f\x1f\x40\xd6", 4)))
+		return 4;
+	return *text == JF_INT3 || *text == JF_NOP;
 }
 
 #endif /* _JF_ARCH_X86_LAYOUT_CPU_H */
