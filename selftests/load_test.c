@@ -22,7 +22,7 @@ CASE(module_unloading_restores_the_kernel)
 {
 	bool stock = unwinds_through_bpf();
 
-	EXPECT_EQ(stock, !!symbol_address("bpf_has_frame_pointer"));
+	EXPECT_EQ(stock, stock_knows_programs());
 	load("jitframe", "");
 	install_seccomp_filter(0);
 	EXPECT_TRUE(unwinds_through_bpf());
@@ -131,7 +131,7 @@ CASE(hook_stats_say_when_the_kprobe_alone_is_disarmed)
 	write_file(KPROBES_ENABLED, "0");
 	EXPECT_EQ(read_stat("hook_live"), 0);
 	hits = read_stat("hits");
-	EXPECT_EQ(unwinds_through_bpf(), !!symbol_address("bpf_has_frame_pointer"));
+	EXPECT_EQ(unwinds_through_bpf(), stock_knows_programs());
 	EXPECT_EQ(read_stat("hits"), hits);
 
 	write_file(KPROBES_ENABLED, "1");

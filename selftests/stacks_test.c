@@ -108,7 +108,7 @@ CASE(stack_in_fexit_on_a_program)
 {
 	expect_repair(_metadata, "fexit_on_program", "bpf_get_current_comm",
 		      "bpf_prog_*_on_exit bpf_trampoline_* bpf_prog_*_calls~ bpf_test_run*",
-		      symbol_address("bpf_has_frame_pointer"));
+		      stock_knows_programs());
 }
 
 CASE(stack_in_a_helper_of_a_classic_filter)

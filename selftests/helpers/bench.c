@@ -191,7 +191,7 @@ static void bench_traces(void)
 	keep_programs(FEW);
 	tracer = attach_program("bench", "traces", "__alloc_skb", 0);
 	compare("Trace through BPF, 1,000 programs, `hook=ftrace`", bpf_trace, "hook=ftrace",
-		symbol_address("bpf_has_frame_pointer") ? 1.00 : 0);
+		stock_knows_programs() ? 1.00 : 0);
 	close_programs(&tracer);
 	keep_programs(0);
 }

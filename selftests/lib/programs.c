@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <bpf/btf.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
@@ -187,4 +188,24 @@ void install_seccomp_filter(unsigned int listed)
 	code[filter.len++] = allow;
 	code[filter.len++] = allow;
 	must(!prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter));
+}
+
+/*
+ * Whether the kernel itself knows a program's frame at all of its calls.  Linux 7.2 knows it
+ * only up to the first exit; those that know the rest keep the place of the return too.
+ */
+bool stock_knows_programs(void)
+{
+	struct btf *btf = btf__load_vmlinux_btf();
+	const struct btf_type *type;
+	bool knows = false;
+	unsigned int i;
+
+	must(btf);
+	type = btf__type_by_id(btf, btf__find_by_name_kind(btf, "bpf_ksym", BTF_KIND_STRUCT));
+	must(type);
+	for (i = 0; i < btf_vlen(type); i++)
+		knows |= !strcmp(btf__name_by_offset(btf, btf_members(type)[i].name_off), "fp_ret");
+	btf__free(btf);
+	return knows;
 }

@@ -36,5 +36,6 @@ int load_long_program(unsigned int length);
 int attach_classic_filter(int socket);
 int open_filtered_socket(void);
 void install_seccomp_filter(unsigned int listed);
+bool stock_knows_programs(void);
 
 #endif /* _JFT_PROGRAMS_H */
