@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # upstream.sh livepatch|ftrace DIRECTORY: run the kernel's own selftests of that name beside
-# jitframe.  Those that fail run again without it.  It prints a verdict for each: "passed",
-# "unsupported", "fails-anyway" or "broken".
+# jitframe.  Those that fail or skip run again without it.  It prints a verdict for each:
+# "passed", "unsupported", "fails-anyway" or "broken".
 # shellcheck disable=SC2317 # the runners are called by name
 set -u
 
@@ -33,21 +33,22 @@ else
 fi
 
 insmod "$module" || exit
-failed=()
+declare -A status
 for test in "${tests[@]}"; do
-	"run_$1" "$test" &>"/run/results/${test##*/}.log"
-	case $? in
-	0) echo "passed $test" ;;
-	4) echo "unsupported $test" ;;
-	*) failed+=("$test") ;;
-	esac
+	if "run_$1" "$test" &>"/run/results/${test##*/}.log"; then
+		echo "passed $test"
+	else
+		status[$test]=$?
+	fi
 done
 "${module%.ko}" doctor
 rmmod jitframe || exit
 
-for test in "${failed[@]}"; do
+for test in "${!status[@]}"; do
 	if "run_$1" "$test" &>"/run/results/${test##*/}.stock.log"; then
 		echo "broken $test"
+	elif ((${status[$test]} == 4)); then
+		echo "unsupported $test"
 	else
 		echo "fails-anyway $test"
 	fi
