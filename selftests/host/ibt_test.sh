@@ -11,22 +11,24 @@ set -u
 kernel=$1
 cd "$2" || exit
 
-# With hook=kprobe, verify must fail at a kprobe's slot, and only there.
+# With hook=kprobe, verify must fail at a kprobe's slot, and only there.  stty waits for the
+# serial line to drain, so that the kernel's messages can't overtake a mark.
 # shellcheck disable=SC2016 # for the guest's shell
 JOB='
+mark() { echo "$*"; stty sane; }
 for hook in auto kprobe ftrace; do
-	echo "begin $hook"
+	mark begin $hook
 	insmod jitframe.ko hook=$hook
 	./jitframe verify || test $hook = kprobe
 	./workload all -- sh -ec "cat /sys/kernel/debug/jitframe/* /proc/kallsyms | wc -l
 		./jitframe doctor"
 	rmmod jitframe
-	echo "end $hook"
+	mark end $hook
 done
-echo "begin control"
+mark begin control
 test -e /dev/jf_target || insmod jf_target.ko
 echo call-indirectly >/dev/jf_target
-echo "end control"'
+mark end control'
 
 # part NAME: put that part of the log into the file NAME.
 part()
