@@ -21,9 +21,9 @@ run_ftrace()
 {
 	./ftracetest -vv "$1" >result
 	cat result
-	! grep -q '^# of passed: *1' result || return 0
+	# Some run twice: the second time in a tracing instance.
 	grep -q '^# of failed: *0' result || return 1
-	return 4
+	grep -q '^# of passed: *[1-9]' result || return 4
 }
 
 if [[ $1 == livepatch ]]; then

@@ -43,7 +43,7 @@ livepatch_tests_pass()
 
 ftrace_tests_pass()
 {
-	check_suite ftrace 30
+	check_suite ftrace 50
 }
 
 run_tests all_bpf_programs_are_exact livepatch_tests_pass ftrace_tests_pass
