@@ -147,13 +147,14 @@ static int race(struct jfa_call *call)
 	while (READ_ONCE(flips)) {
 		struct jitframe_frame frame = { (unsigned long)arena + 32, (unsigned long)stack };
 
+		/* The timer may be left to ksoftirqd. */
+		cond_resched();
 		if (jitframe_step(&frame, (unsigned long)(stack + ARRAY_SIZE(stack))))
 			continue;
 		if (frame.sp == (unsigned long)stack + 24)
 			call->count++;
 		else
 			err = -EILSEQ;
-		cond_resched();
 	}
 	migrate_enable();
 	timer_delete_sync(&flipper);
