@@ -46,23 +46,26 @@ SEEDS=$TOP/build/fuzz-test
 slow=''
 [[ ${1:-} != -s ]] || { slow=1; shift; }
 
+# variants_for USE [VARIANT...]: for each kernel with that use, the VARIANTs, or the one called USE.
+variants_for()
+{
+	local use=$1 kernel
+
+	(($# == 1)) || shift
+	for kernel in $(kernels_for "$use"); do
+		echo "${@/#/$kernel:}"
+	done
+}
+
+# The long runs come first, so that neither guest is left idle at the end.
 all_runs()
 {
-	local -A variants=(
-		[variants]="nomitigations thunks calldepth hardened nodebugfs install release"
-		[fatal]="fatal $(echo ftrace-dies-{before,during}-{insmod,rmmod})"
-		[debuggers]=debuggers [ibt]=ibt [upstream]=upstream
-	)
-	local use kernel variant
-
+	variants_for upstream
 	echo "$KERNELS"
-	for use in "${!variants[@]}"; do
-		for kernel in $(kernels_for "$use"); do
-			for variant in ${variants[$use]}; do
-				echo "$kernel:$variant"
-			done
-		done
-	done
+	variants_for ibt
+	variants_for variants nomitigations thunks calldepth hardened install release nodebugfs
+	variants_for debuggers
+	variants_for fatal fatal ftrace-dies-{before,during}-{insmod,rmmod}
 }
 
 # shellcheck disable=SC2046 # lists of names
