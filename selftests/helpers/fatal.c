@@ -12,8 +12,12 @@
 #define IN_HELPER	"ftrace_trampoline bpf_copy_from_user bpf_prog_*_may_sleep bpf_trampoline_*"
 #define IN_HOOK		"bpf_lsm_task_prctl~ security_task_prctl *sys_prctl *sys_prctl~"
 
+FIXTURE(lasting) {};
+FIXTURE_SETUP(lasting) {}
+FIXTURE_TEARDOWN(lasting) {}
+
 /* The kernel warns when it can't disarm a kprobe, or check its fprobes. */
-TEST(each_allocation_fails_at_rmmod)
+CASE_OF(lasting, each_allocation_fails_at_rmmod)
 {
 	bool injected = true;
 	unsigned int skip;
@@ -30,7 +34,7 @@ TEST(each_allocation_fails_at_rmmod)
 }
 
 /* Random stacks, full of addresses in regions and of pointers into themselves. */
-TEST(corrupt_stacks_end_their_walks)
+CASE_OF(lasting, corrupt_stacks_end_their_walks)
 {
 	const char *const names[] = { "fexit_on_program", "socket_filter", "optimized_kprobe" };
 	struct running running[ARRAY_SIZE(names)];
@@ -74,7 +78,7 @@ static void run_sleepable(void)
 	workload_named("sleepable")->run(NULL);
 }
 
-TEST(an_oops_under_bpf_has_its_whole_trace)
+CASE_OF(lasting, an_oops_under_bpf_has_its_whole_trace)
 {
 	attach_program("tracing", "may_sleep", NULL, 0);
 	load("jitframe", "");
@@ -84,7 +88,7 @@ TEST(an_oops_under_bpf_has_its_whole_trace)
 }
 
 /* The handler never ends, so its CPU skips all kprobes from then on. */
-TEST(an_oops_in_a_kprobes_handler_doubts_no_caller)
+CASE_OF(lasting, an_oops_in_a_kprobes_handler_doubts_no_caller)
 {
 	attach_program("tracing", "counts", PROBED_SYSCALL, 0);
 	load("jitframe", "");
@@ -93,7 +97,7 @@ TEST(an_oops_in_a_kprobes_handler_doubts_no_caller)
 	EXPECT_TRUE(expect_frames(die_in(call_getpgid), IN_KPROBE_UNDER_FEXIT));
 }
 
-TEST(lockdown_hides_addresses)
+CASE_OF(lasting, lockdown_hides_addresses)
 {
 	char *text;
 
