@@ -20,11 +20,11 @@ the_build_is_refused_with_the_reason()
 
 doctor_gives_the_same_reason()
 {
-	MAKEFLAGS='' make -s -C "$TOP/src/tool" OUTPUT="$PWD/jitframe"
+	MAKEFLAGS='' make -s -C "$TOP" tool
 	# shellcheck disable=SC2016 # for the guest's shell
 	"$TOP/scripts/guest.sh" -o "$PWD" "$kernel" sh -ec 'mount -t tmpfs boot /boot
 		cp "$0" "/boot/config-$(uname -r)"
-		! /run/results/jitframe doctor' "$CACHE/kernels/$kernel/build/.config" >doctor
+		! build/jitframe doctor' "$CACHE/kernels/$kernel/build/.config" >doctor
 	has '^problem +kernel +it must be built without CONFIG_LTO: an inlined copy' doctor
 }
 
