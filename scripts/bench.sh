@@ -7,7 +7,7 @@ set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-kernel=$("$TOP/scripts/pick-kernel.sh" "${1:?usage: bench.sh KERNEL [GROUP...]}")
+kernel=${1:?usage: bench.sh KERNEL [GROUP...]}
 shift
 "$TOP/scripts/stage.sh" "$kernel"
 

@@ -85,7 +85,11 @@ find_image()
 }
 
 wanted=${1:-$DEFAULT_KERNEL}
-[[ ${1:-} || $DEBIAN ]] || wanted=/lib/modules/$(uname -r)/build
+if [[ ! ${1:-} && ! $DEBIAN ]]; then
+	wanted=/lib/modules/$(uname -r)/build
+	[[ -d $wanted ]] || die "the running kernel has no headers in $wanted: install them," \
+		"or name a built kernel tree with KERNEL="
+fi
 if [[ $wanted != */* && ( ! -d $wanted || $(kernel_field "$wanted" from) ) ]]; then
 	check_kernel "$wanted"
 	echo "$wanted"
