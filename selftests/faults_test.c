@@ -72,7 +72,8 @@ static bool recovers(double since, int expected)
 			  !count_differences_from_kallsyms());
 }
 
-CASE(each_allocation_fails_at_load)
+/* It loads the module for each allocation, and that takes seconds on a checking kernel. */
+TEST_F_TIMEOUT(clean, each_allocation_fails_at_load, 1800)
 {
 	const char *const names[] = { "fexit", "socket_filter", "optimized_kprobe" };
 	unsigned int nth, failed = 0, counted = 0;

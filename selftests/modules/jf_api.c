@@ -121,6 +121,7 @@ static void flip(struct timer_list *timer)
 		.start = (unsigned long)arena,
 		.size = 64,
 		.nr_rows = ARRAY_SIZE(rows),
+		.atomic = true,
 		.kind = "test",
 		.name = "test_code",
 	};
