@@ -25,7 +25,6 @@ make_initramfs()
 	mkdir -p root/{bin,dev,proc,sys,tmp}
 	cp "$(type -P busybox)" root/bin
 	cp -r "$stage" root/tests
-	strip -g root/tests/*.ko
 	ldd "$stage/jitframe" "$stage/workload" | grep -oE '/[^ ]*\.so[^ ]*' | sort -u |
 		xargs cp -L --parents -t root
 	cat >root/init <<-EOF

@@ -79,11 +79,13 @@ trap 'rm -rf "$work"' EXIT
 mkdir -p "$out"
 make_initramfs "$work/root" "$@" >"$work/initramfs"
 
-qemu=(qemu-system-x86_64 -accel "tcg,thread=single" -cpu max)
+# With these two features the kernel clears and copies by bytes, which is slow to emulate.
+cpu=max,-erms,-fsrm
+qemu=(qemu-system-x86_64 -accel "tcg,thread=single" -cpu "$cpu")
 if [[ ${KVM:-0} == 1 ]]; then
 	qemu=(qemu-system-x86_64 -accel kvm -cpu host)
 elif [[ $parallel ]]; then
-	qemu=("$TOP/scripts/qemu.sh" -accel "tcg,thread=multi" -cpu max)
+	qemu=("$TOP/scripts/qemu.sh" -accel "tcg,thread=multi" -cpu "$cpu")
 	# Fetch it outside the time limit.
 	"${qemu[0]}" -version >/dev/null
 fi

@@ -19,3 +19,5 @@ quietly "$TOP/build/$kernel/build.log" "$TOP/scripts/build.sh" "$kernel" test-mo
 unset MAKEFLAGS
 quietly "$TOP/build/$kernel/selftests.log" make -j"$(nproc)" -C "$TOP/selftests" install \
 	KSRC="$source" PREBUILT="$TOP/build/$kernel" INSTALL_PATH="$TOP/build/$kernel/kselftest"
+# Every load reads the whole file, and nearly all of it is debug information.
+strip --strip-debug "$TOP/build/$kernel"/kselftest/jitframe/*.ko

@@ -15,7 +15,7 @@ set -euo pipefail
 declare -A OPTIONS=(
 	[nomitigations]="-a mitigations=off"
 	[thunks]="-q -cpu -q EPYC -a spectre_v2=retpoline -a retbleed=unret"
-	[calldepth]="-q -cpu -q Skylake-Client -a spectre_v2=retpoline -a retbleed=stuff"
+	[calldepth]="-q -cpu -q Skylake-Client,-erms -a spectre_v2=retpoline -a retbleed=stuff"
 	[hardened]="-a sysctl.net.core.bpf_jit_harden=2"
 	[nodebugfs]="-a debugfs=off"
 	[fatal]="-w NULL.pointer|Oops|WARNING:.(can.t.access|stack|missing|kernel.stack)"
