@@ -198,25 +198,27 @@ FIXTURE_VARIANT_ADD(helpers, in_filter) { "in_filter", IN_FILTER };
 /* The innermost function at or below each address, one to a line. */
 static char *symbolize(const __u64 *ips, size_t count)
 {
-	char *symbols, *text, *line;
+	const char *best[STACK_DEPTH] = {}, *line;
+	uint64_t highest[STACK_DEPTH] = {};
 	size_t size, i;
+	char *text;
 	FILE *out = open_memstream(&text, &size);
 
+	must(count <= STACK_DEPTH);
 	swap_number(HARDEN, 0);
-	symbols = read_file("/proc/kallsyms");
-	for (i = 0; i < count && ips[i]; i++) {
-		const char *best = NULL;
-		uint64_t highest = 0, addr;
+	for (line = read_file("/proc/kallsyms"); *line; line = strchr(line, '\n') + 1) {
+		uint64_t addr = strtoull(line, NULL, 16);
 
-		for (line = symbols; *line; line = strchr(line, '\n') + 1) {
-			addr = strtoull(line, NULL, 16);
-			if (addr < ips[i] && addr > highest) {
-				highest = addr;
-				best = line + 19;
+		for (i = 0; i < count && ips[i]; i++) {
+			if (addr < ips[i] && addr > highest[i]) {
+				highest[i] = addr;
+				best[i] = line + 19;
 			}
 		}
-		must(best);
-		fprintf(out, "%.*s\n", (int)strcspn(best, "\t\n"), best);
+	}
+	for (i = 0; i < count && ips[i]; i++) {
+		must(best[i]);
+		fprintf(out, "%.*s\n", (int)strcspn(best[i], "\t\n"), best[i]);
 	}
 	fclose(out);
 	return text;
