@@ -26,7 +26,9 @@ sources_of()
 		return
 	fi
 	security=$(mirror_of "$DEBIAN-security")
-	[[ -z $security ]] || echo "deb [signed-by=$KEYRING] $security $1-security main"
+	[[ $security ]] || die "apt has no source for $DEBIAN-security, and Debian 12's Linux" \
+		"6.12 is only in that archive: add one, and run apt-get update"
+	echo "deb [signed-by=$KEYRING] $security $1-security main"
 }
 
 # use_suite bookworm|trixie: fetch SUITE's lists into ./apt, and select them.
