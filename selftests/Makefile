@@ -22,7 +22,8 @@ TEST_GEN_PROGS_EXTENDED := $(patsubst helpers/%.c,%,$(wildcard helpers/*.c))
 TEST_GEN_FILES := $(patsubst bpf/%.c,%.o,$(wildcard bpf/*.bpf.c))
 
 MODULES := jitframe samples/generator/jitframe_sample \
-	$(addprefix selftests/modules/jf_,oracle target api sampler bench faults patch_a patch_b wrap)
+	$(addprefix selftests/modules/jf_,oracle target api sampler bench faults stale \
+		patch_a patch_b wrap)
 TEST_FILES := $(MODULES:%=$(or $(PREBUILT),$(TOP))/%.ko) settings lib/checks.sh $(OUTPUT)/jitframe \
 	$(KSRC)/tools/testing/selftests/kselftest/ktap_helpers.sh
 
