@@ -177,4 +177,32 @@ CASE(an_audit_mends_a_missed_birth_and_a_region_that_stays_pending)
 	close(filtered);
 }
 
+/* An audit finds filters whose deaths are under way, and then other code takes their place. */
+CASE(an_audit_takes_no_dying_filter_for_a_missed_birth)
+{
+	int filters[500], programs[8];
+	unsigned int i, before;
+	double end;
+
+	load("jitframe", "");
+	before = count_regions("bpf-classic");
+	for (i = 0; i < ARRAY_SIZE(filters); i++)
+		filters[i] = open_filtered_socket();
+	while (i--) {
+		close(filters[i]);
+		if (i % 5 == 0)
+			read_file(FEATURES);
+	}
+	ASSERT_TRUE(eventually(PATIENCE, count_regions("bpf-classic") <= before));
+	for (i = 0; i < ARRAY_SIZE(programs); i++)
+		programs[i] = load_long_program(2000);
+
+	/* The module waits five seconds for a site to tell of what an audit has found. */
+	for (end = now() + 6; now() < end; sleep(1))
+		read_file(FEATURES);
+	EXPECT_EQ(count_faults_noticed(), 0);
+	for (i = 0; i < ARRAY_SIZE(programs); i++)
+		EXPECT_EQ(close(programs[i]), 0);
+}
+
 TEST_HARNESS_MAIN

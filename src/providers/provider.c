@@ -109,6 +109,8 @@ bool jf_provide(struct jitframe_desc *desc, enum jf_feature feature, enum jf_con
 		give_up(desc, context);
 		jf_rescan_later();
 	}
+	/* An audit sees the region, or we see its suspect.  Pairs with jf_audit_suspect(). */
+	smp_mb();
 	if (unlikely(READ_ONCE(jf_nr_suspects)) && context == JF_AT_BIRTH)
 		jf_audit_acquit(desc->start);
 	if (likely(jf_has(feature)))

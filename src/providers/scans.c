@@ -79,7 +79,7 @@ void jf_audit_suspect(unsigned long start, enum jf_feature feature)
 	if (!is_auditing() || !suspecting || jf_nr_suspects == MAX_SUSPECTS)
 		return;
 	suspects[jf_nr_suspects] = (struct suspect){ start, feature };
-	/* Publish it, and order that before the second look.  Pairs with jf_audit_acquit(). */
+	/* Publish it, and order that before the second look.  Pairs with jf_provide(). */
 	xchg(&jf_nr_suspects, jf_nr_suspects + 1);
 }
 
@@ -93,15 +93,20 @@ void jf_audit_acquit(unsigned long start)
 		cmpxchg(&suspects[count].start, start, 0);
 }
 
-/* A birth that was seen, but asked for a rescan, leaves a suspect too. */
+/*
+ * A birth that was seen, but asked for a rescan, leaves a suspect too.  So does code that was
+ * dying, whose address may since have become the middle of something else.
+ */
 static void judge_suspects(void)
 {
 	const struct suspect *suspect;
 	struct jitframe_info info;
 
 	for (suspect = suspects; suspect < suspects + jf_nr_suspects; suspect++) {
-		if (atomic_read(&requests) != requests_then ||
-		    jitframe_query(READ_ONCE(suspect->start), &info))
+		unsigned long start = READ_ONCE(suspect->start);
+
+		if (atomic_read(&requests) != requests_then || jitframe_query(start, &info) ||
+		    info.start != start)
 			continue;
 		jf_count(JF_MISSED_BIRTHS);
 		jf_feature_remark(suspect->feature,
