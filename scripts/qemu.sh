@@ -4,6 +4,7 @@
 # qemu.sh [ARGUMENT...]: run the QEMU of Debian 13's backports, from the cache.
 #
 # With a thread for each CPU, Debian 12's QEMU lets guests die when kernel text is patched.
+# This one needs only the help of selftests/modules/arch/x86/stale.c.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"

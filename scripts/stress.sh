@@ -23,10 +23,7 @@ options=(-c 4 -t $(($2 + 600)) -a "$SHORT_GRACE_PERIODS" -o "$out")
 wrapper=()
 if [[ ${PARALLEL:-1} != 0 && $DEBIAN && ${KVM:-0} != 1 ]]; then
 	options+=(-p)
-	# shellcheck disable=SC2016 # for the guest's shell
-	wrapper=(bash -ec 'insmod jf_stale.ko; "$@"
-		echo "stress: $(</sys/module/jf_stale/parameters/mended) stale breakpoints in QEMU"
-		rmmod jf_stale' -)
+	wrapper=(bash -c 'insmod jf_stale.ko && "$@"' -)
 fi
 "$TOP/scripts/guest.sh" "${options[@]}" "$1" \
 	env -C "$out/tests" "${wrapper[@]}" ./stress "$2" "${3:-$RANDOM}" "$hook" ${4:+"$4"}
