@@ -27,6 +27,7 @@ declare -A PACKAGES=(
 	[perf]="clang llvm"
 	[bookworm]="gcc-12"
 	[trixie]="mmdebstrap"
+	[ci]="ccache"
 )
 
 # On other distributions, a package is there if this succeeds, or else if it names a command.
