@@ -57,7 +57,7 @@ long_lines()
 # compile KERNEL MAKE-ARGUMENT...: the kernel's own headers aren't ours to fix.
 compile()
 {
-	TREE=$TOP/build/lint/$1 scripts/build.sh "$1" module W=1 KCFLAGS=-g0 "${@:2}" 2>&1 |
+	TREE=$TOP/build/lint/$1 scripts/build.sh "$1" module W=1 "${@:2}" 2>&1 |
 		{ grep -vE "^$CACHE/|: note: in included file|^Skipping BTF" || true; }
 }
 
