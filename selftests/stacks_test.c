@@ -201,12 +201,13 @@ static char *symbolize(const __u64 *ips, size_t count)
 	const char *best[STACK_DEPTH] = {}, *line;
 	uint64_t highest[STACK_DEPTH] = {};
 	size_t size, i;
-	char *text;
+	char *text, *symbols;
 	FILE *out = open_memstream(&text, &size);
 
 	must(count <= STACK_DEPTH);
 	swap_number(HARDEN, 0);
-	for (line = read_file("/proc/kallsyms"); *line; line = strchr(line, '\n') + 1) {
+	must(asprintf(&symbols, "%s%s", vmlinux_symbols(), read_added_symbols()) > 0);
+	for (line = symbols; *line; line = strchr(line, '\n') + 1) {
 		uint64_t addr = strtoull(line, NULL, 16);
 
 		for (i = 0; i < count && ips[i]; i++) {

@@ -15,6 +15,7 @@
 #include <sys/wait.h>
 
 #include "lib/regions.h"
+#include "lib/symbols.h"
 #include "lib/tracers.h"
 #include "lib/workloads.h"
 #include "modules/bench_uapi.h"

@@ -16,6 +16,7 @@
 
 #include "lib/faults.h"
 #include "lib/regions.h"
+#include "lib/symbols.h"
 #include "lib/tracers.h"
 #include "lib/workloads.h"
 #include "modules/sampler_uapi.h"

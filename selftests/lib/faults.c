@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "faults.h"
+#include "symbols.h"
 
 #define PARAMETERS	"/sys/module/jf_faults/parameters/"
 
@@ -13,7 +14,7 @@ static void starve(unsigned int skip, unsigned int fail)
 void starve_jitframe(unsigned int skip, unsigned int fail)
 {
 	static uint64_t start = UINT64_MAX, end;
-	char *rest = end ? NULL : read_file("/proc/kallsyms"), *line;
+	char *rest = end ? NULL : read_added_symbols(), *line;
 
 	/* Some function that allocates nothing is the last. */
 	while ((line = strsep(&rest, "\n"))) {
@@ -47,10 +48,9 @@ bool stop_starving(void)
 void deafen(const char *site)
 {
 	static const char name[] = " watch_ops\t[jitframe]\n";
-	char *symbols = read_file("/proc/kallsyms"), *found = strstr(symbols, name);
+	char *symbols = read_added_symbols(), *found = strstr(symbols, name);
 
 	must(found);
-	load("jf_target", "");
 	target("unfilter %.16s %s", found - strlen("ffffffff00000000 b"), site);
 	free(symbols);
 }

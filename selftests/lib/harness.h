@@ -5,6 +5,7 @@
 
 #include <kselftest_harness.h>
 
+#include "symbols.h"
 #include "system.h"
 
 FIXTURE(clean) {};

@@ -1,15 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "programs.h"
 #include "regions.h"
+#include "symbols.h"
 
 /* Hardening hides BPF's addresses; programs that are already blinded stay so. */
-static char *read_unhardened(const char *path)
+static char *unhardened(char *(*read_text)(void))
 {
 	long harden = swap_number(HARDEN, 0);
-	char *text = read_file(path);
+	char *text = read_text();
 
 	swap_number(HARDEN, harden);
 	return text;
+}
+
+static char *read_regions_file(void)
+{
+	return read_file(REGIONS);
 }
 
 static void parse(char *line, struct region *region)
@@ -35,7 +41,7 @@ static void parse(char *line, struct region *region)
 /* Every reading checks the format: seven fields, sorted, never overlapping. */
 struct regions read_regions(void)
 {
-	struct regions regions = { .text = read_unhardened(REGIONS) };
+	struct regions regions = { .text = unhardened(read_regions_file) };
 	char *rest = regions.text, *line;
 	uint64_t last = 0;
 
@@ -125,7 +131,7 @@ unsigned int count_regions(const char *kind)
 unsigned int count_differences_from_kallsyms(void)
 {
 	struct regions regions = read_regions();
-	char *text = read_unhardened("/proc/kallsyms"), *rest = text, *line;
+	char *text = unhardened(read_added_symbols), *rest = text, *line;
 	bool *listed = calloc(regions.count + 1, sizeof(*listed));
 	unsigned int differences = 0;
 	const struct region *region;

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <time.h>
 
+#include "symbols.h"
 #include "system.h"
 
 void give_up(const char *format, ...)
@@ -30,7 +31,7 @@ double now(void)
 	return time.tv_sec + time.tv_nsec / 1e9;
 }
 
-static char *read_all(int fd)
+char *read_all(int fd)
 {
 	size_t size = 0, room = 0;
 	char *text = NULL;
@@ -187,57 +188,6 @@ void unload(const char *module)
 {
 	if (is_loaded(module) && !eventually(PATIENCE, revert_and_remove(module)))
 		give_up("rmmod %s: %m", module);
-}
-
-/* The line of the first symbol with that name.  The kernel's own come first, and stay. */
-static const char *symbol_line(const char *name)
-{
-	static char *symbols;
-	char needle[600];
-	const char *found;
-
-	if (!symbols)
-		symbols = read_file("/proc/kallsyms");
-	snprintf(needle, sizeof(needle), " %s\n", name);
-	found = strstr(symbols, needle);
-	return found ? found - strlen("ffffffff00000000 t") : NULL;
-}
-
-/* 0 if the kernel has no such symbol. */
-uint64_t symbol_address(const char *name)
-{
-	const char *line = symbol_line(name);
-
-	return line ? strtoull(line, NULL, 16) : 0;
-}
-
-uint64_t symbol_end(const char *name)
-{
-	const char *line = symbol_line(name);
-	uint64_t start = symbol_address(name);
-
-	must(line);
-	while (strtoull(line, NULL, 16) == start)
-		line = strchr(line, '\n') + 1;
-	return strtoull(line, NULL, 16);
-}
-
-/* The function that this kernel calls when a BPF trampoline is written. */
-const char *finalizing_site(void)
-{
-	if (symbol_address("arch_protect_bpf_trampoline"))
-		return "arch_protect_bpf_trampoline";
-	return symbol_address("set_memory_rox") ? "set_memory_rox" : "set_memory_x";
-}
-
-bool has_frame_pointers(void)
-{
-	return !symbol_address("__start_orc_unwind");
-}
-
-bool is_realtime(void)
-{
-	return symbol_address("rt_spin_lock");
 }
 
 /* For good, and with no capabilities. */

@@ -49,6 +49,7 @@ _Noreturn void give_up(const char *format, ...) CHECKED_FORMAT(1, 2);
 
 double now(void);
 
+char *read_all(int fd);
 char *read_file(const char *path);
 long read_number(const char *path);
 int try_write(const char *path, const char *format, ...) CHECKED_FORMAT(2, 3);
@@ -60,12 +61,6 @@ int load_altered(const char *const *changes);
 bool is_loaded(const char *module);
 void load(const char *module, const char *parameters);
 void unload(const char *module);
-
-uint64_t symbol_address(const char *name);
-uint64_t symbol_end(const char *name);
-const char *finalizing_site(void);
-bool has_frame_pointers(void);
-bool is_realtime(void);
 
 #define NOBODY		65534
 

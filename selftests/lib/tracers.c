@@ -5,6 +5,7 @@
 
 #include "programs.h"
 #include "regions.h"
+#include "symbols.h"
 #include "tracers.h"
 
 #define IN_FENTRY	"bpf_get_current_comm bpf_prog_*_on_entry bpf_trampoline_* " FROM_PROBED

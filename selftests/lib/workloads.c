@@ -2,6 +2,7 @@
 #include <sys/syscall.h>
 
 #include "stepper.h"
+#include "symbols.h"
 #include "workloads.h"
 
 /* NULL after the last. */

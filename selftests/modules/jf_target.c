@@ -5,8 +5,10 @@
  */
 #include <linux/completion.h>
 #include <linux/delay.h>
+#include <linux/file.h>
 #include <linux/ftrace.h>
 #include <linux/kthread.h>
+#include <linux/magic.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 #include <linux/seq_file.h>
@@ -261,6 +263,30 @@ static int unfilter(char *arg)
 	return ftrace_set_filter_ip((void *)ops, (unsigned long)lookup(arg), 1, 0);
 }
 
+/* "FD COUNT": pass over so many lines of a newly opened /proc/kallsyms.  lseek() formats them. */
+static int skip_symbols(const char *arg)
+{
+	unsigned int fd, count;
+	struct seq_file *m;
+	struct file *file;
+	bool right;
+
+	file = sscanf(arg, "%u %u", &fd, &count) == 2 ? fget(fd) : NULL;
+	if (!file)
+		return -EBADF;
+	right = file_inode(file)->i_sb->s_magic == PROC_SUPER_MAGIC && !file->f_pos &&
+		!strcmp(file->f_path.dentry->d_name.name, "kallsyms");
+	if (right) {
+		m = file->private_data;
+		m->index = count;
+		/* A read at offset 0 would start again. */
+		m->read_pos = 1;
+		file->f_pos = 1;
+	}
+	fput(file);
+	return right ? 0 : -EINVAL;
+}
+
 /* Each has a trampoline, which is a page among the modules. */
 static int use_idle_tracers(bool on)
 {
@@ -340,6 +366,8 @@ static int run(char *command, char *arg)
 		return use_idle_tracers(!strcmp(arg, "on"));
 	if (!strcmp(command, "unfilter"))
 		return unfilter(arg);
+	if (!strcmp(command, "skip-symbols"))
+		return skip_symbols(arg);
 
 	if (kstrtoul(arg, 16, &addr))
 		return -EINVAL;

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The kernel's symbols, and what they tell about it. */
+#ifndef _JFT_SYMBOLS_H
+#define _JFT_SYMBOLS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+const char *vmlinux_symbols(void);
+char *read_added_symbols(void);
+
+uint64_t symbol_address(const char *name);
+uint64_t symbol_end(const char *name);
+const char *finalizing_site(void);
+bool has_frame_pointers(void);
+bool is_realtime(void);
+
+#endif /* _JFT_SYMBOLS_H */
