@@ -22,7 +22,7 @@ make_initramfs()
 {
 	local stage=$TOP/build/$kernel/kselftest/jitframe
 
-	mkdir -p root/{bin,dev,proc,sys,tmp}
+	mkdir -p root/{bin,dev,proc,run,sys,tmp}
 	cp "$(type -P busybox)" root/bin
 	cp -r "$stage" root/tests
 	ldd "$stage/jitframe" "$stage/workload" | grep -oE '/[^ ]*\.so[^ ]*' | sort -u |

@@ -412,7 +412,7 @@ CASE(api_hides_hardened_regions_with_bpf)
 		ASSERT_EQ(api(JFA_REGISTER, &call), 0);
 	}
 	swap_number(HARDEN, 0);
-	EXPECT_EQ(count_of(read_file("/proc/kallsyms"), " test_code"), 1);
+	EXPECT_EQ(count_of(read_added_symbols(), " test_code"), 1);
 
 	for (file = 0; file < ARRAY_SIZE(files); file++) {
 		for (i = 0; i < ARRAY_SIZE(flags); i++) {
@@ -422,7 +422,7 @@ CASE(api_hides_hardened_regions_with_bpf)
 			swap_number(HARDEN, 1);
 			EXPECT_EQ(contains(read_file(files[file]), start), flags[i] == LISTED);
 		}
-		EXPECT_FALSE(contains(read_file("/proc/kallsyms"), " test_code"));
+		EXPECT_FALSE(contains(read_added_symbols(), " test_code"));
 		unregister_range(arena, JFA_ARENA_SIZE);
 	}
 }

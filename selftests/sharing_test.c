@@ -50,16 +50,16 @@ static void find_sites(void)
 	must(sites_end - sites >= 15);
 }
 
-/* The names of the sites that are marked as attached, between @prefix and the end. */
-static const char *list_sites(const char *prefix, char separator)
+/* jf_wrap's parameter for the sites that are marked as attached. */
+static const char *list_targets(void)
 {
 	static char list[1024];
 	const struct site *site;
-	char *end = stpcpy(list, prefix);
+	char *end = stpcpy(list, "targets=");
 
 	for_each_site(site)
 		if (site->attached)
-			end += sprintf(end, "%s%c", site->name, separator);
+			end += sprintf(end, "%s,", site->name);
 	end[-1] = '\0';
 	return list;
 }
@@ -143,16 +143,39 @@ static void close_all(void)
 			close(site->fd);
 }
 
+/* ftrace's filters take a function's line in its list at once, and its name after a search. */
+static unsigned int ftrace_index(const char *name)
+{
+	static const char *list;
+	const char *found;
+	char needle[128];
+
+	list = list ?: read_file(TRACEFS "available_filter_functions");
+	snprintf(needle, sizeof(needle), "\n%s\n", name);
+	found = strstr(list, needle);
+	must(found);
+	return count_of(list, "\n") - count_of(found + 1, "\n") + 1;
+}
+
 static void attach_tracer(int graph)
 {
+	static char indexes[8 * MAX_SITES];
+	const char *filter;
 	struct site *site;
+	char *end = indexes;
 
-	for_each_site(site)
-		site->attached = true;
+	if (!*indexes)
+		for_each_site(site)
+			end += sprintf(end, "%u ", ftrace_index(site->name));
 	if (graph)
-		start_graph_tracer(list_sites("", ' '));
+		start_graph_tracer(indexes);
 	else
-		start_tracer("function", list_sites("", ' '));
+		start_tracer("function", indexes);
+	filter = read_file(graph ? TRACEFS "set_ftrace_filter" : INSTANCE "set_ftrace_filter");
+	for_each_site(site) {
+		must(contains(filter, site->name));
+		site->attached = true;
+	}
 }
 
 /* A patch is refused as a whole, so the sites that jitframe redirects are tried one by one. */
@@ -166,7 +189,7 @@ static void attach_patch(int unused)
 		snprintf(alone, sizeof(alone), "targets=%s", site->name);
 		must(site->attached || try_load("jf_wrap", alone) == -EBUSY);
 	}
-	load("jf_wrap", list_sites("targets=", ','));
+	load("jf_wrap", list_targets());
 	must(ends("jf_wrap"));
 }
 

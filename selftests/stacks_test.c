@@ -195,31 +195,19 @@ FIXTURE_VARIANT_ADD(helpers, tp_fork) { "tp_fork", FORKING, true };
 FIXTURE_VARIANT_ADD(helpers, raw_fork) { "raw_fork", FORKING, true };
 FIXTURE_VARIANT_ADD(helpers, in_filter) { "in_filter", IN_FILTER };
 
-/* The innermost function at or below each address, one to a line. */
+/* The function of each return address, one to a line. */
 static char *symbolize(const __u64 *ips, size_t count)
 {
-	const char *best[STACK_DEPTH] = {}, *line;
-	uint64_t highest[STACK_DEPTH] = {};
+	const char *added, *name;
 	size_t size, i;
-	char *text, *symbols;
+	char *text;
 	FILE *out = open_memstream(&text, &size);
 
-	must(count <= STACK_DEPTH);
 	swap_number(HARDEN, 0);
-	must(asprintf(&symbols, "%s%s", vmlinux_symbols(), read_added_symbols()) > 0);
-	for (line = symbols; *line; line = strchr(line, '\n') + 1) {
-		uint64_t addr = strtoull(line, NULL, 16);
-
-		for (i = 0; i < count && ips[i]; i++) {
-			if (addr < ips[i] && addr > highest[i]) {
-				highest[i] = addr;
-				best[i] = line + 19;
-			}
-		}
-	}
+	added = read_added_symbols();
 	for (i = 0; i < count && ips[i]; i++) {
-		must(best[i]);
-		fprintf(out, "%.*s\n", (int)strcspn(best[i], "\t\n"), best[i]);
+		name = name_below(ips[i], added);
+		fprintf(out, "%.*s\n", (int)strcspn(name, "\t\n"), name);
 	}
 	fclose(out);
 	return text;

@@ -51,6 +51,7 @@ void deafen(const char *site)
 	char *symbols = read_added_symbols(), *found = strstr(symbols, name);
 
 	must(found);
+	load("jf_target", "");
 	target("unfilter %.16s %s", found - strlen("ffffffff00000000 b"), site);
 	free(symbols);
 }

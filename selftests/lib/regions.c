@@ -3,21 +3,6 @@
 #include "regions.h"
 #include "symbols.h"
 
-/* Hardening hides BPF's addresses; programs that are already blinded stay so. */
-static char *unhardened(char *(*read_text)(void))
-{
-	long harden = swap_number(HARDEN, 0);
-	char *text = read_text();
-
-	swap_number(HARDEN, harden);
-	return text;
-}
-
-static char *read_regions_file(void)
-{
-	return read_file(REGIONS);
-}
-
 static void parse(char *line, struct region *region)
 {
 	char *field[8], *end;
@@ -41,10 +26,13 @@ static void parse(char *line, struct region *region)
 /* Every reading checks the format: seven fields, sorted, never overlapping. */
 struct regions read_regions(void)
 {
-	struct regions regions = { .text = unhardened(read_regions_file) };
+	/* Hardening hides BPF's addresses; programs that are already blinded stay so. */
+	long harden = swap_number(HARDEN, 0);
+	struct regions regions = { .text = read_file(REGIONS) };
 	char *rest = regions.text, *line;
 	uint64_t last = 0;
 
+	swap_number(HARDEN, harden);
 	regions.all = calloc(count_of(rest, "\n"), sizeof(*regions.all));
 	must(regions.all && *strsep(&rest, "\n") == '#');
 	while (*(line = strsep(&rest, "\n"))) {
@@ -130,12 +118,14 @@ unsigned int count_regions(const char *kind)
 /* Generated code in kallsyms that has no such region or is there twice, and the reverse. */
 unsigned int count_differences_from_kallsyms(void)
 {
+	long harden = swap_number(HARDEN, 0);
 	struct regions regions = read_regions();
-	char *text = unhardened(read_added_symbols), *rest = text, *line;
+	char *text = read_added_symbols(), *rest = text, *line;
 	bool *listed = calloc(regions.count + 1, sizeof(*listed));
 	unsigned int differences = 0;
 	const struct region *region;
 
+	swap_number(HARDEN, harden);
 	while (*(line = strsep(&rest, "\n"))) {
 		char *module = strchr(line, '\t');
 		uint64_t addr;
@@ -199,5 +189,5 @@ bool nothing_is_left(void)
 	       !*read_file(DEBUGFS "kprobes/list") &&
 	       !strstr(read_file(TRACEFS "enabled_functions"), "unwind_next_frame") &&
 	       !strstr(read_file(TRACEFS "enabled_functions"), "bpf_jit_free") &&
-	       !strstr(read_file("/proc/kallsyms"), "bpf_classic_filter");
+	       !strstr(read_added_symbols(), "bpf_classic_filter");
 }

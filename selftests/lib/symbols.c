@@ -5,22 +5,37 @@
 #include "system.h"
 
 #define KALLSYMS	"/proc/kallsyms"
+#define KEPT		"/run/jitframe-tests.kallsyms"	/* until the next boot */
+#define BEFORE_NAME	"ffffffff00000000 t "
 
 static char *vmlinux;
+static size_t vmlinux_size;
 static unsigned int nr_vmlinux;
 
-/* The lines of /proc/kallsyms that never change.  They take seconds to read under emulation. */
-const char *vmlinux_symbols(void)
+static void keep_vmlinux_symbols(void)
 {
-	char *end;
+	char *text = read_file(KALLSYMS), *end;
+	int fd = open(KEPT ".new", O_WRONLY | O_CREAT | O_TRUNC, 0600);
 
+	/* All the others have a tab. */
+	end = memrchr(text, '\n', strcspn(text, "\t"));
+	must(end);
+	if (!contains(text, "\nffff"))
+		give_up("/proc/kallsyms hides its addresses: see kernel.kptr_restrict");
+	must(write(fd, text, end + 1 - text) == end + 1 - text && !close(fd));
+	must(!rename(KEPT ".new", KEPT));
+	free(text);
+}
+
+/* The lines of /proc/kallsyms that never change.  They take seconds to read under emulation. */
+static const char *vmlinux_symbols(void)
+{
 	if (vmlinux)
 		return vmlinux;
-	vmlinux = read_file(KALLSYMS);
-	/* All the others have a tab. */
-	end = memrchr(vmlinux, '\n', strcspn(vmlinux, "\t"));
-	must(end);
-	end[1] = '\0';
+	if (access(KEPT, F_OK))
+		keep_vmlinux_symbols();
+	vmlinux = read_file(KEPT);
+	vmlinux_size = strlen(vmlinux);
 	nr_vmlinux = count_of(vmlinux, "\n");
 	return vmlinux;
 }
@@ -49,7 +64,7 @@ static const char *symbol_line(const char *name)
 
 	snprintf(needle, sizeof(needle), " %s\n", name);
 	found = strstr(vmlinux_symbols(), needle);
-	return found ? found - strlen("ffffffff00000000 t") : NULL;
+	return found ? found - strlen(BEFORE_NAME) + 1 : NULL;
 }
 
 /* 0 if the kernel has no such symbol. */
@@ -69,6 +84,42 @@ uint64_t symbol_end(const char *name)
 	while (strtoull(line, NULL, 16) == start)
 		line = strchr(line, '\n') + 1;
 	return strtoull(line, NULL, 16);
+}
+
+/* The first line of vmlinux's with an address of at least @addr, or the end.  They are sorted. */
+static const char *first_line_from(uint64_t addr)
+{
+	const char *low = vmlinux_symbols(), *high = low + vmlinux_size;
+
+	while (low < high) {
+		const char *before = memrchr(low, '\n', (high - low) / 2);
+		const char *line = before ? before + 1 : low;
+
+		if (strtoull(line, NULL, 16) < addr)
+			low = strchr(line, '\n') + 1;
+		else
+			high = line;
+	}
+	return low;
+}
+
+/* The nearest symbol below @addr, in vmlinux or among @added.  A tab or a newline ends it. */
+const char *name_below(uint64_t addr, const char *added)
+{
+	const char *line = first_line_from(addr), *best;
+
+	must(line > vmlinux);
+	line = memrchr(vmlinux, '\n', line - 1 - vmlinux);
+	must(line);
+	/* Of several names for one address, the kernel prints the first. */
+	best = first_line_from(strtoull(line + 1, NULL, 16));
+	for (line = added; *line; line = strchr(line, '\n') + 1) {
+		uint64_t start = strtoull(line, NULL, 16);
+
+		if (start < addr && start > strtoull(best, NULL, 16))
+			best = line;
+	}
+	return best + strlen(BEFORE_NAME);
 }
 
 /* The function that this kernel calls when a BPF trampoline is written. */

@@ -6,11 +6,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-const char *vmlinux_symbols(void);
 char *read_added_symbols(void);
 
 uint64_t symbol_address(const char *name);
 uint64_t symbol_end(const char *name);
+const char *name_below(uint64_t addr, const char *added);
 const char *finalizing_site(void);
 bool has_frame_pointers(void);
 bool is_realtime(void);

@@ -57,11 +57,6 @@ static void on_last_call(unsigned long ip, unsigned long parent_ip, struct ftrac
 
 static struct ftrace_ops tracer;
 
-static int add_function(const char *name)
-{
-	return ftrace_set_filter(&tracer, (char *)name, strlen(name), 0);
-}
-
 /* Each kernel has some of these names. */
 static int add_allocators(void)
 {
@@ -72,7 +67,7 @@ static int add_allocators(void)
 	unsigned int i, found = 0;
 
 	for (i = 0; i < ARRAY_SIZE(names); i++)
-		found += !add_function(names[i]);
+		found += !add_to_filter(&tracer, names[i]);
 	return found == 3 ? 0 : -ENOENT;
 }
 
@@ -88,7 +83,7 @@ static int __init faults_init(void)
 	}
 	tracer.func = kill_at ? on_last_call : on_allocation;
 	tracer.flags = kill_at ? 0 : FTRACE_OPS_FL_SAVE_REGS | FTRACE_OPS_FL_IPMODIFY;
-	err = (kill_at ? add_function(kill_at) : add_allocators()) ?:
+	err = (kill_at ? add_to_filter(&tracer, kill_at) : add_allocators()) ?:
 	      register_ftrace_function(&tracer);
 	if (err)
 		ftrace_free_filter(&tracer);

@@ -149,14 +149,13 @@ static void untrace(void)
 	probe.addr = NULL;
 }
 
-static int start_ftrace(char *function, ftrace_func_t handler, unsigned long flags)
+static int start_ftrace(const char *function, ftrace_func_t handler, unsigned long flags)
 {
 	int err;
 
 	untrace();
 	tracer = (struct ftrace_ops){ .func = handler, .flags = flags };
-	err = ftrace_set_filter(&tracer, function, strlen(function), 1) ?:
-	      register_ftrace_function(&tracer);
+	err = add_to_filter(&tracer, function) ?: register_ftrace_function(&tracer);
 	if (err)
 		ftrace_free_filter(&tracer);
 	tracing = !err;
@@ -291,15 +290,13 @@ static int skip_symbols(const char *arg)
 static int use_idle_tracers(bool on)
 {
 	static struct ftrace_ops idle[12];
-	char function[] = "kernel_halt";
 	struct ftrace_ops *ops;
 	int err = 0;
 
 	for (ops = idle; ops < idle + ARRAY_SIZE(idle) && !err; ops++) {
 		if (on && !ops->func) {
 			*ops = (struct ftrace_ops){ .func = jft_on_ftrace };
-			err = ftrace_set_filter(ops, function, strlen(function), 1) ?:
-			      register_ftrace_function(ops);
+			err = add_to_filter(ops, "kernel_halt") ?: register_ftrace_function(ops);
 		} else if (!on && ops->func) {
 			unregister_ftrace_function(ops);
 			ftrace_free_filter(ops);

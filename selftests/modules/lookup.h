@@ -3,6 +3,7 @@
 #ifndef _JFT_LOOKUP_H
 #define _JFT_LOOKUP_H
 
+#include <linux/ftrace.h>
 #include <linux/kallsyms.h>
 #include <linux/kprobes.h>
 #include <linux/static_call.h>
@@ -39,6 +40,12 @@ static inline void *lookup(const char *name)
 		static_call_update(jft_kallsyms_lookup_name, (void *)((long)probe.addr & ~4L));
 	}
 	return (void *)CALL(kallsyms_lookup_name)(name);
+}
+
+/* ftrace_set_filter() would look up the name of every function, which takes a second. */
+static inline int add_to_filter(struct ftrace_ops *ops, const char *name)
+{
+	return ftrace_set_filter_ip(ops, (unsigned long)lookup(name), 0, 0);
 }
 
 #endif /* _JFT_LOOKUP_H */
