@@ -118,9 +118,10 @@ run_guest()
 	((${#tests[@]})) || die "no test program is called $TESTS"
 
 	options+=(-a "$SHORT_GRACE_PERIODS")
-	# There, single-stepping one RCU read section can take most of a minute.
+	# There, single-stepping one RCU read section can take most of a minute.  kmemleak would
+	# track each allocation for nothing: only the stress test scans.
 	if kernel_lists "$kernel" uses slow; then
-		options+=(-t 6000 -a rcupdate.rcu_cpu_stall_timeout=300)
+		options+=(-t 6000 -a rcupdate.rcu_cpu_stall_timeout=300 -a kmemleak=off)
 	fi
 	"$TOP/scripts/guest.sh" -t 1500 -o "$RESULTS/$1" "${options[@]}" "$kernel" bash -c \
 		"$proof || { echo 'the boot variant took no effect'; exit 1; }; \"\$@\"" - \
