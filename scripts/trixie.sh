@@ -12,7 +12,7 @@ set -euo pipefail
 . "$TOP/scripts/apt.sh"
 
 PACKAGES=base-files,bash,dash,coreutils,diffutils,findutils,grep,sed,gawk,make,gcc-14,gcc
-PACKAGES+=,libc6-dev,libelf1t64,libdw1t64,libssl3t64,libxxhash0,pahole,kmod,bpftrace
+PACKAGES+=,libc6-dev,libelf1t64,libdw1t64,libssl3t64,libxxhash0,pahole,kmod,bpftrace,ccache
 
 make_root()
 {
@@ -27,7 +27,7 @@ make_root()
 if [[ ${1:-} == --inside ]]; then
 	root=$CACHE/trixie/root
 	shift
-	for dir in /dev /proc "$TOP" "$CACHE/kernels"; do
+	for dir in /dev /proc "$TOP" "$CACHE"/{kernels,ccache}; do
 		mkdir -p "$root$dir"
 		mount --rbind "$dir" "$root$dir"
 	done
@@ -35,5 +35,5 @@ if [[ ${1:-} == --inside ]]; then
 fi
 
 cached trixie "$PACKAGES" make_root
-mkdir -p "$CACHE/kernels"
+mkdir -p "$CACHE"/{kernels,ccache}
 exec unshare --map-root-user --mount "$0" --inside "$@"
