@@ -59,6 +59,10 @@ is_installed()
 	fi
 }
 
+# apt can't run twice at once.
+exec 9<"$0"
+flock 9
+
 missing=()
 for group; do
 	[[ -v PACKAGES[$group] ]] || die "no group '$group'; choose from: ${!PACKAGES[*]}"

@@ -42,6 +42,7 @@ declare -A SCRIPT=([debuggers]=debuggers_test.sh [install]=install_test.sh
 	[refused]=refused_test.sh)
 RESULTS=$TOP/build/results
 SEEDS=$TOP/build/fuzz-test
+STAGED=$TOP/build/staged
 
 slow=''
 [[ ${1:-} != -s ]] || { slow=1; shift; }
@@ -86,10 +87,21 @@ for each; do
 done
 set -- "${runs[@]}"
 
+# stage KERNEL: only once, and one at a time, as all kernels share the selftests' objects.
+stage()
+{
+	"$TOP/scripts/kernel.sh" "$1" || return
+	(
+		flock 9
+		[[ -e $STAGED/$1 ]] || { "$TOP/scripts/stage.sh" "$1" && touch "$STAGED/$1"; }
+	) 9<"$STAGED"
+}
+
 run_guest()
 {
 	local kernel=${1%:*} variant=${1#*:} install tests=() options=() proof=true test use
 
+	[[ $variant == refused ]] || stage "$kernel" >&3 2>&3 || return
 	if [[ -v SCRIPT[$variant] ]]; then
 		"$TOP/selftests/host/${SCRIPT[$variant]}" "$kernel" "$RESULTS/$1" 2>&1 |
 			sed 's/^/# /'
@@ -201,12 +213,13 @@ for each; do
 		die "no variant is called '$variant'; choose one of: ${!OPTIONS[*]} ${!SCRIPT[*]}"
 	[[ ! -v SCRIPT[$variant] ]] || "$TOP/scripts/setup.sh" "$variant"
 done
-# The host's fuzzer takes its seeds from the last of these.
-kernels=$(printf '%s\n' "$@" | grep -vxE 'host|.*:refused' | cut -d : -f 1 | sort -u) ||
-	kernels=$("$TOP/scripts/pick-kernel.sh")
-for kernel in $kernels; do
-	"$TOP/scripts/stage.sh" "$kernel"
-done
+rm -rf "$STAGED"
+mkdir -p "$STAGED"
+exec 3>&2
+# One kernel comes first, so that errors in the source show at once.  It gives the fuzzer's seeds.
+kernel=$(printf '%s\n' "$@" | grep -vxE 'host|.*:refused' | cut -d : -f 1 | sort | tail -n 1) ||
+	kernel=$("$TOP/scripts/pick-kernel.sh")
+stage "$kernel"
 perf=${slow:+$("$TOP/scripts/perf.sh")}
 
 if [[ " $* " == *" host "* ]]; then
@@ -214,6 +227,10 @@ if [[ " $* " == *" host "* ]]; then
 	"$TOP/scripts/seeds.sh" "$kernel" "$SEEDS"
 	run host &
 fi
+# Guests spend much of their time waiting, so the other kernels are fetched or built meanwhile.
+for each; do
+	[[ $each == host ]] || nice -n 19 "$TOP/scripts/kernel.sh" "${each%:*}"
+done &
 (
 	for each; do
 		[[ $each != host ]] || continue
