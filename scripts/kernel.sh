@@ -56,9 +56,11 @@ from_backports()
 	relocate "$release"
 }
 
-# from_source CONFIG...: tinyconfig and the given fragments.
+# from_source CONFIG...: tinyconfig and the given fragments, of which a later one has the last word.
 from_source()
 {
+	local wanted
+
 	if grep -qx CONFIG_CC_IS_CLANG=y "$@"; then
 		"$TOP/scripts/setup.sh" clang
 		export LLVM=-19
@@ -68,8 +70,9 @@ from_source()
 	unset MAKEFLAGS
 	quietly log make -C build tinyconfig
 	(cd build && quietly ../log scripts/kconfig/merge_config.sh -m .config "$@")
+	wanted=$(grep -h '^CONFIG_' "$@" | grep -xFf build/.config)
 	quietly log make -C build olddefconfig
-	if grep -h '^CONFIG_' "$@" | grep -vxFf build/.config >&2; then
+	if grep -vxFf build/.config <<<"$wanted" >&2; then
 		die "the kernel's configuration dropped the options above"
 	fi
 	quietly log make -C build -j"$(nproc)" bzImage modules
