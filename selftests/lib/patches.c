@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <glob.h>
+
 #include "patches.h"
 
 /* The kernel tries again every second. */
@@ -19,9 +21,32 @@ static bool in_transition(const char *patch)
 	return state == '1';
 }
 
+static void show_blockers(const char *patch)
+{
+	char path[128];
+	glob_t found;
+	size_t i;
+	long goal;
+
+	snprintf(path, sizeof(path), "/sys/kernel/livepatch/%s/enabled", patch);
+	goal = read_number(path);
+	must(!glob("/proc/[0-9]*/patch_state", 0, NULL, &found));
+	for (i = 0; i < found.gl_pathc; i++) {
+		pid_t pid = atoi(found.gl_pathv[i] + strlen("/proc/"));
+
+		if (read_number(found.gl_pathv[i]) == !goal)
+			printf("# %s waits for %s%s", patch, read_proc(pid, "comm"),
+			       read_proc(pid, "stack"));
+	}
+	globfree(&found);
+}
+
 bool ends(const char *patch)
 {
-	return eventually(PATIENCE, !in_transition(patch));
+	if (eventually(PATIENCE, !in_transition(patch)))
+		return true;
+	show_blockers(patch);
+	return false;
 }
 
 bool waits(const char *patch)
