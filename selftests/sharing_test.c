@@ -3,6 +3,7 @@
 #include <bpf/btf.h>
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 
 #include "lib/command.h"
@@ -203,13 +204,24 @@ static void take_plain_stack(void)
 	must(contains(read_file("/proc/thread-self/stack"), "do_syscall_64"));
 }
 
-/* How often each program ran during one ordinary trace. */
+/*
+ * How often each program runs during one ordinary trace.  KASAN takes a stack at each allocation,
+ * so a first lookup of the file or an interrupt adds calls.  The least of several tries has none.
+ */
 static void count_calls(__u64 *calls)
 {
-	memset(calls, 0, MAX_SITES * sizeof(*calls));
-	must(!bpf_map_update_elem(counters, &(int){ 0 }, calls, 0));
-	take_plain_stack();
-	must(!bpf_map_lookup_elem(counters, &(int){ 0 }, calls));
+	unsigned int try, i;
+
+	memset(calls, 0xff, MAX_SITES * sizeof(*calls));
+	for (try = 0; try < 8; try++) {
+		__u64 counted[MAX_SITES] = {};
+
+		must(!bpf_map_update_elem(counters, &(int){ 0 }, counted, 0));
+		take_plain_stack();
+		must(!bpf_map_lookup_elem(counters, &(int){ 0 }, counted));
+		for (i = 0; i < MAX_SITES; i++)
+			calls[i] = MIN(calls[i], counted[i]);
+	}
 }
 
 static void load_a_program(void)
