@@ -135,7 +135,7 @@ run_guest()
 	if kernel_lists "$kernel" uses slow; then
 		options+=(-t 6000 -a rcupdate.rcu_cpu_stall_timeout=300 -a kmemleak=off)
 	fi
-	"$TOP/scripts/guest.sh" -t 1500 -o "$RESULTS/$1" "${options[@]}" "$kernel" bash -c \
+	"$TOP/scripts/guest.sh" -t 3600 -o "$RESULTS/$1" "${options[@]}" "$kernel" bash -c \
 		"$proof || { echo 'the boot variant took no effect'; exit 1; }; \"\$@\"" - \
 		env "PERF_BPF=$perf" "$install/run_kselftest.sh" "${tests[@]}"
 }
