@@ -126,13 +126,18 @@ static void expect_exact(struct __test_metadata *_metadata, const struct jfo_rec
 		EXPECT_EQ(tally.unreliable, 0);
 }
 
+/*
+ * All compiled code shares the thunks, and the scheduler or an allocator may add callers to one
+ * run.  The verdicts of two runs on such a thunk compare only if they had the same stacks.
+ */
 static const struct jfo_record *same_instruction(const struct jfo_record *records,
 						 const struct jfo_record *like)
 {
 	unsigned int i;
 
 	for (i = 0; like->steps && i < JFO_MAX_RECORDS; i++)
-		if (records[i].ip == like->ip && records[i].place == like->place)
+		if (records[i].ip == like->ip && records[i].place == like->place &&
+		    (like->place != JFO_COMPILED_THUNK || records[i].paths == like->paths))
 			return &records[i];
 	return NULL;
 }

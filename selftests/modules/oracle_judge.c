@@ -84,6 +84,16 @@ static bool is_right(const char *walk, const struct jfo_shadow *shadow, unsigned
 	return false;
 }
 
+static u64 digest(const struct jfo_shadow *shadow, unsigned long pc)
+{
+	unsigned int i;
+	u64 sum = 0;
+
+	for (i = 0; i < shadow->depth; i++)
+		sum = (sum + jfo_frame_ip(&shadow->frames[i], pc)) * GOLDEN_RATIO_64;
+	return sum;
+}
+
 bool jfo_walk_is_reliable(void)
 {
 	return CALL(stack_trace_save_tsk_reliable)(current, trace, MAX_TRACE) >= 0;
@@ -129,6 +139,7 @@ bool jfo_judge(const struct jfo_shadow *shadow, struct pt_regs *regs)
 	record->ip = ip;
 	record->place = place;
 	record->steps++;
+	record->paths += digest(shadow, pc);
 	record->wrong += !right;
 	record->unreliable += !trusted;
 	record->in_kprobe += !(right && trusted) && *raw_cpu_ptr(running_kprobe);

@@ -24,6 +24,7 @@ struct jfo_record {
 	__u32 unreliable;	/* the kernel didn't trust its walk */
 	__u32 trusted_wrong;	/* it trusted a wrong one */
 	__u32 in_kprobe;	/* it was wrong or unreliable while a kprobe was running */
+	__u64 paths;		/* a digest of the shadow stacks of all the steps */
 };
 
 struct jfo_syscall {
