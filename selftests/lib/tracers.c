@@ -72,6 +72,19 @@ static bool file_has(const char *path, const char *needle)
 	return found;
 }
 
+/* Others have kprobes too: jitframe, for one, while it loads. */
+static bool is_optimized(unsigned int offset)
+{
+	char *list = read_file(DEBUGFS "kprobes/list"), *line, place[128];
+	bool optimized;
+
+	snprintf(place, sizeof(place), " %s+%#x ", PROBED, offset);
+	line = strstr(list, place);
+	optimized = line && contains(strsep(&line, "\n"), "[OPTIMIZED]");
+	free(list);
+	return optimized;
+}
+
 static bool probe_works_at(unsigned int offset)
 {
 	if (try_write(TRACEFS "kprobe_events", "p:jitframe/probe %s+%u", PROBED, offset))
@@ -79,7 +92,7 @@ static bool probe_works_at(unsigned int offset)
 	write_file(PROBE_EVENT "enable", "1");
 	write_file(INSTANCE "trace", " ");
 	call_getpgid();
-	if (file_has(DEBUGFS "kprobes/list", "[OPTIMIZED]") && file_has(INSTANCE "trace", "probe:"))
+	if (is_optimized(offset) && file_has(INSTANCE "trace", "probe:"))
 		return true;
 	write_file(PROBE_EVENT "enable", "0");
 	write_file(TRACEFS "kprobe_events", "-:jitframe/probe");
