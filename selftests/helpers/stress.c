@@ -222,18 +222,15 @@ static void *keep_acting(void *data)
 static void load_jitframe(void)
 {
 	static const char *const hooks[] = { "auto", "auto", "ftrace", "kprobe" };
-	static const char *const sites[] = {
-		"perf_event_bpf_event", "bpf_prog_fill_jited_linfo", "bpf_ksym_add",
-		"arch_prepare_bpf_trampoline", "bpf_jit_free", "text_poke_set", NULL,
-	};
-	const char *const *site;
 	char settings[64];
 
 	snprintf(settings, sizeof(settings), "hook=%s cautious=%d",
 		 strcmp(hook, "any") ? hook : hooks[pick(ARRAY_SIZE(hooks))], !pick(5));
 	load("jitframe", settings);
-	for (site = sites; deaf && *site; site++)
-		deafen(*site);
+	/* All at once, or the known programs could be gone before deaths go unseen. */
+	if (deaf)
+		deafen("perf_event_bpf_event bpf_prog_fill_jited_linfo bpf_ksym_add "
+		       "arch_prepare_bpf_trampoline bpf_jit_free text_poke_set");
 	births -= read_stat("births");
 	deaths -= read_stat("deaths");
 	loads++;

@@ -44,15 +44,15 @@ bool stop_starving(void)
 	return !swap_number(PARAMETERS "fail", 0);
 }
 
-/* Stop the loaded jitframe from hearing of calls to @site. */
-void deafen(const char *site)
+/* Stop the loaded jitframe from hearing of calls to @sites, which spaces separate. */
+void deafen(const char *sites)
 {
 	static const char name[] = " watch_ops\t[jitframe]\n";
 	char *symbols = read_added_symbols(), *found = strstr(symbols, name);
 
 	must(found);
 	load("jf_target", "");
-	target("unfilter %.16s %s", found - strlen("ffffffff00000000 b"), site);
+	target("unfilter %.16s %s", found - strlen("ffffffff00000000 b"), sites);
 	free(symbols);
 }
 

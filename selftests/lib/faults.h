@@ -11,7 +11,7 @@ bool stop_starving(void);
 
 #define DEAF_SITE	"kernel_halt"
 
-void deafen(const char *site);
+void deafen(const char *sites);
 int load_deaf(const char *site);
 
 #endif /* _JFT_FAULTS_H */

@@ -252,14 +252,17 @@ static noinline int walk_corrupt_stacks(unsigned long code)
 	return 0;
 }
 
-/* "OPS FUNCTION": take the function out of the filter of somebody else's ftrace_ops. */
+/* "OPS FUNCTION...": take the functions, all at once, out of the filter of somebody else's ftrace_ops. */
 static int unfilter(char *arg)
 {
-	unsigned long ops;
+	unsigned long ops, functions[8];
+	unsigned int count = 0;
 
 	if (kstrtoul(strsep(&arg, " "), 16, &ops) || !arg)
 		return -EINVAL;
-	return ftrace_set_filter_ip((void *)ops, (unsigned long)lookup(arg), 1, 0);
+	while (arg && count < ARRAY_SIZE(functions))
+		functions[count++] = (unsigned long)lookup(strsep(&arg, " "));
+	return arg ? -E2BIG : ftrace_set_filter_ips((void *)ops, functions, count, 1, 0);
 }
 
 /* "FD COUNT": pass over so many lines of a newly opened /proc/kallsyms.  lseek() formats them. */
@@ -385,7 +388,7 @@ static int run(char *command, char *arg)
 
 static ssize_t target_write(struct file *file, const char __user *text, size_t size, loff_t *pos)
 {
-	char line[128] = "", *command, *arg;
+	char line[256] = "", *command, *arg;
 
 	if (size >= sizeof(line) || copy_from_user(line, text, size))
 		return -EINVAL;
