@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -63,13 +64,15 @@ void send_through_filter(void)
 	must(write(sockets[0], &byte, 1) == 1 && read(sockets[1], &byte, 1) == 1);
 }
 
-static bool file_has(const char *path, const char *needle)
+/* Only the trace's start is read: it has no end while others hit the probe. */
+static bool probe_was_hit(void)
 {
-	char *text = read_file(path);
-	bool found = strstr(text, needle);
+	int fd = open(INSTANCE "trace", O_RDONLY);
+	char text[4096] = "";
 
-	free(text);
-	return found;
+	must(read(fd, text, sizeof(text) - 1) > 0);
+	close(fd);
+	return contains(text, "probe:");
 }
 
 /* Others have kprobes too: jitframe, for one, while it loads. */
@@ -92,7 +95,7 @@ static bool probe_works_at(unsigned int offset)
 	write_file(PROBE_EVENT "enable", "1");
 	write_file(INSTANCE "trace", " ");
 	call_getpgid();
-	if (is_optimized(offset) && file_has(INSTANCE "trace", "probe:"))
+	if (is_optimized(offset) && probe_was_hit())
 		return true;
 	write_file(PROBE_EVENT "enable", "0");
 	write_file(TRACEFS "kprobe_events", "-:jitframe/probe");
