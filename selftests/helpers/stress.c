@@ -214,8 +214,11 @@ static void *keep_acting(void *data)
 	const struct actor *actor = data;
 
 	random_state = actor->seed;
-	while (!__atomic_load_n(&stopping, __ATOMIC_RELAXED))
+	while (!__atomic_load_n(&stopping, __ATOMIC_RELAXED)) {
 		actor->act();
+		/* Tasks RCU would wait for ever for a sampler that stays in the kernel, awake. */
+		usleep(1000);
+	}
 	return NULL;
 }
 
