@@ -15,7 +15,8 @@ $(shell mkdir -p $(OUTPUT))
 building_out_of_srctree := 1
 OVERRIDE_TARGETS := 1
 
-TEST_GEN_PROGS := $(patsubst %.c,%,$(wildcard *_test.c))
+LAST := thread_birth_test
+TEST_GEN_PROGS := $(filter-out $(LAST),$(patsubst %.c,%,$(wildcard *_test.c))) $(LAST)
 TEST_PROGS := $(wildcard *_test.sh)
 TEST_PROGS_EXTENDED := $(wildcard helpers/*.sh)
 TEST_GEN_PROGS_EXTENDED := $(patsubst helpers/%.c,%,$(wildcard helpers/*.c))

@@ -54,23 +54,6 @@ CASE(livepatch_passes_a_thread_parked_under_fexit)
 	close_programs(&fexit);
 }
 
-/* A kernel thread's stack ends at this call, and what follows the call has another layout. */
-CASE(livepatch_passes_a_thread_born_under_fexit)
-{
-	struct programs fexit;
-
-	if (!symbol_address("ret_from_fork_asm"))
-		SKIP(return, "ret_from_fork() can't be traced in this kernel");
-	load("jitframe", "");
-	load("jf_target", "");
-	fexit = attach_program("tracing", "counts", "ret_from_fork", 0);
-	target("park");
-	load("jf_patch_a", "target=jft_unrelated");
-	EXPECT_TRUE(ends("jf_patch_a"));
-	EXPECT_GT(read_stat("hits"), 0);
-	close_programs(&fexit);
-}
-
 static void expect_wait_for_caller(struct __test_metadata *_metadata, const char *program,
 				   int return_probe, const char *frames)
 {
