@@ -46,8 +46,9 @@ CASE_OF(unhardened, verify_proves_each_kind)
 
 	unload("jitframe");
 	load("jitframe", "hook=ftrace cautious=1");
-	EXPECT_EQ(jitframe("verify --json | jq -e '.proven and all(.kinds[]; %s)'",
-			   ".result == \"proven\" and .instructions > 0"), 0);
+	jitframe("verify --json | jq -c '[.proven, (.kinds[] | select(%s | not))]'",
+		 "(.result == \"proven\" and .instructions > 0)");
+	EXPECT_TRUE(printed("^\\[true\\]$"));
 }
 
 CASE_OF(unhardened, verify_fails_where_a_stack_is_wrong_or_a_region_is_missing)
