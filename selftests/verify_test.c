@@ -6,6 +6,7 @@
 #include "lib/command.h"
 #include "lib/faults.h"
 #include "lib/harness.h"
+#include "lib/programs.h"
 #include "lib/regions.h"
 
 #define VERIFY_INSTANCE	TRACEFS "instances/jitframe-verify"
@@ -60,6 +61,20 @@ CASE_OF(unhardened, verify_fails_where_a_stack_is_wrong_or_a_region_is_missing)
 	EXPECT_TRUE(printed("^failed +bpf-prog +the kernel made one, but no bpf-prog region"));
 	EXPECT_TRUE(printed("^failed +bpf-trampoline +the stack is wrong at bpf_trampoline_"));
 	EXPECT_TRUE(printed("^proven +bpf-classic "));
+}
+
+/* Each run has a trampoline of its own, and a new program takes the place of the last. */
+CASE_OF(unhardened, verify_follows_a_struct_ops_trampoline_that_moves)
+{
+	pid_t pid;
+
+	load("jitframe", "");
+	pid = fork();
+	while (!pid)
+		must(!close(load_long_program(100)));
+	jitframe("verify");
+	must(!kill(pid, SIGKILL) && waitpid(pid, NULL, 0) == pid);
+	EXPECT_TRUE(printed("^proven +bpf-struct-ops "));
 }
 
 static void interrupt_verify_when(const char *path, const char *sign, int signal)

@@ -184,7 +184,7 @@ void try_struct_ops(struct trial *trial)
 		trial->since = since;
 		judge_struct_ops(trial);
 		judge_new_regions(trial, JF_KIND_BPF_PROG,
-				  (struct shape){ .generated_callers = 1 });
+				  (struct shape){ .generated_callers = 1, .caller_moves = true });
 	}
 	close(program);
 }

@@ -104,8 +104,28 @@ bool begin_trial(struct trial *trial, const char *host, void (*run)(void))
 	return true;
 }
 
+/* The offset of @address in the last region of the trial's kind to die there, or @address. */
+static uint64_t offset_in_dead(const struct trial *trial, uint64_t address)
+{
+	const struct region *region;
+	uint64_t offset = address, died = 0;
+	struct table table;
+
+	read_table(&table);
+	for (region = table.dead; region < table.dead + table.nr_dead; region++) {
+		if (region->start < address && address <= region->end && region->died > died &&
+		    !strcmp(region->kind, trial->kind)) {
+			offset = address - region->start;
+			died = region->died;
+		}
+	}
+	free_table(&table);
+	return offset;
+}
+
 /* The frames of @trace between its instruction and the host's callers.  False if it lacks those. */
-static bool find_middle(const struct trial *trial, const struct trace *trace, struct trace *middle)
+static bool find_middle(const struct trial *trial, struct shape shape, const struct trace *trace,
+			struct trace *middle)
 {
 	unsigned int i;
 
@@ -114,9 +134,15 @@ static bool find_middle(const struct trial *trial, const struct trace *trace, st
 	middle->length = trace->length - trial->callers.length - 1;
 	/* Compare functions: a detour's frame moves on with each instruction that it copies. */
 	for (i = 0; i < middle->length; i++) {
-		const struct function *function = function_at(trace->frames[i + 1] - 1);
+		const uint64_t frame = trace->frames[i + 1];
+		const struct function *function = function_at(frame - 1);
 
-		middle->frames[i] = function ? function->start : trace->frames[i + 1];
+		if (function)
+			middle->frames[i] = function->start;
+		else if (shape.caller_moves)
+			middle->frames[i] = offset_in_dead(trial, frame);
+		else
+			middle->frames[i] = frame;
 	}
 	return true;
 }
@@ -161,7 +187,7 @@ bool judge_range(struct trial *trial, const char *name, uint64_t start, uint64_t
 		last_hit = address;
 		if (left_at)
 			return fail_at(trial, name, left_at - start, &hostless);
-		if (!find_middle(trial, &trace, &middle))
+		if (!find_middle(trial, shape, &trace, &middle))
 			return fail_at(trial, name, address - start, &trace);
 
 		if (!middle.length && first.length && shape.leaves_host) {

@@ -34,6 +34,7 @@ struct trial {
 struct shape {
 	unsigned int generated_callers;	/* at least one of the regions has that many */
 	bool leaves_host;		/* its last instruction returns to the host's caller */
+	bool caller_moves;		/* each run makes the generated caller anew, anywhere */
 };
 
 /* These return false, and keep the first cause. */
