@@ -23,6 +23,9 @@
 
 #define KMEMLEAK	DEBUGFS "kmemleak"
 #define SUBPROGRAMS	3
+#define BPF_BIRTHS \
+	"perf_event_bpf_event bpf_prog_fill_jited_linfo bpf_ksym_add arch_prepare_bpf_trampoline"
+#define BPF_DEATHS	"bpf_jit_free text_poke_set"
 
 static bool stopping, deaf;
 static const char *hook;
@@ -232,8 +235,7 @@ static void load_jitframe(void)
 	load("jitframe", settings);
 	/* All at once, or the known programs could be gone before deaths go unseen. */
 	if (deaf)
-		deafen("perf_event_bpf_event bpf_prog_fill_jited_linfo bpf_ksym_add "
-		       "arch_prepare_bpf_trampoline bpf_jit_free text_poke_set");
+		deafen(BPF_BIRTHS " " BPF_DEATHS);
 	births -= read_stat("births");
 	deaths -= read_stat("deaths");
 	loads++;

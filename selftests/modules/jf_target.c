@@ -252,7 +252,7 @@ static noinline int walk_corrupt_stacks(unsigned long code)
 	return 0;
 }
 
-/* "OPS FUNCTION...": take the functions, all at once, out of the filter of somebody else's ftrace_ops. */
+/* "OPS FUNCTION...": take them all at once out of the filter of somebody else's ftrace_ops. */
 static int unfilter(char *arg)
 {
 	unsigned long ops, functions[8];
