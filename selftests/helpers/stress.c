@@ -12,7 +12,6 @@
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 
 #include "lib/faults.h"
 #include "lib/regions.h"
@@ -124,15 +123,18 @@ static void churn_filters(void)
 	pause_for_up_to(8);
 }
 
+static void *filter_thread(void *unused)
+{
+	install_seccomp_filter(0);
+	return NULL;
+}
+
+/* Not in a child: its copies of the other threads' descriptors would keep their links attached. */
 static void churn_seccomp(void)
 {
-	pid_t pid = vfork();
+	pthread_t thread;
 
-	if (!pid) {
-		install_seccomp_filter(0);
-		_exit(0);
-	}
-	waitpid(pid, NULL, 0);
+	must(!pthread_create(&thread, NULL, filter_thread, NULL) && !pthread_join(thread, NULL));
 	pause_for_up_to(300);
 }
 
