@@ -70,6 +70,7 @@ CASE_OF(unhardened, verify_follows_a_struct_ops_trampoline_that_moves)
 
 	load("jitframe", "");
 	pid = fork();
+	must(pid >= 0);
 	while (!pid)
 		must(!close(load_long_program(100)));
 	jitframe("verify");
@@ -82,6 +83,7 @@ static void interrupt_verify_when(const char *path, const char *sign, int signal
 	pid_t pid = fork();
 	int status;
 
+	must(pid >= 0);
 	if (!pid) {
 		must(freopen("/dev/null", "w", stdout));
 		execl("./jitframe", "jitframe", "verify", NULL);
