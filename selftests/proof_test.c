@@ -108,8 +108,7 @@ static struct region miss_a_death(void)
 	load("jitframe", "");
 	program = load_long_program(100);
 	region = region_of(program);
-	deafen("bpf_jit_free");
-	deafen("text_poke_set");
+	deafen(BPF_DEATHS);
 	log_mark();
 	close(program);
 	return region;
@@ -143,8 +142,7 @@ CASE(a_module_on_a_living_region_turns_its_kind_off)
 	load("jitframe", "");
 	/* Trampolines fill the small gaps among the modules, and then leave a large one. */
 	target("idle-tracers on");
-	deafen("perf_event_ksymbol");
-	deafen("perf_event_text_poke");
+	deafen("perf_event_ksymbol perf_event_text_poke");
 	target("idle-tracers off");
 	EXPECT_EQ(read_stat("missed_deaths"), 0);
 	load("jf_faults", "");

@@ -146,8 +146,7 @@ CASE(no_wrong_stack_is_trusted_if_deaths_stop_after_the_load)
 {
 	open_oracle();
 	load("jitframe", "");
-	deafen("bpf_jit_free");
-	deafen("text_poke_set");
+	deafen(BPF_DEATHS);
 	if (!packs_trampolines())
 		deafen(PAGE_SITE);
 	EXPECT_EQ(count_trusted_wrong(), 0);

@@ -24,7 +24,6 @@
 #define SUBPROGRAMS	3
 #define BPF_BIRTHS \
 	"perf_event_bpf_event bpf_prog_fill_jited_linfo bpf_ksym_add arch_prepare_bpf_trampoline"
-#define BPF_DEATHS	"bpf_jit_free text_poke_set"
 
 static bool stopping, deaf;
 static const char *hook;
