@@ -218,7 +218,7 @@ static void sleep_fork_and_filter(void)
 	pid_t pid;
 
 	usleep(500000);
-	pid = fork();
+	pid = must_fork();
 	if (!pid)
 		_exit(0);
 	reap(pid);

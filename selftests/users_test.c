@@ -95,7 +95,7 @@ CASE(perf_names_a_filter_to_root_alone)
 	for (strict = 0; strict <= 2; strict += 2) {
 		swap_number(HARDEN, strict);
 		swap_number(KPTR_RESTRICT, strict);
-		pid = fork();
+		pid = must_fork();
 		if (!pid) {
 			become(NOBODY);
 			own = map_ring(open_listener(0, -1));
@@ -127,7 +127,7 @@ CASE(perf_lends_no_privilege_to_an_event)
 	swap_number(PARANOID, 2);
 	mount_privately("tmpfs");
 	ASSERT_EQ(shell("install -m 4755 /bin/sleep " PRIVATE), 0);
-	pid = fork();
+	pid = must_fork();
 	if (!pid) {
 		become(NOBODY);
 		must(!prctl(PR_SET_DUMPABLE, 1));
@@ -171,7 +171,7 @@ CASE_OF(unhardened, no_file_shows_a_user_an_address)
 static void make_and_close(uid_t user, unsigned int count)
 {
 	long deaths = read_stat("deaths");
-	pid_t pid = fork();
+	pid_t pid = must_fork();
 	unsigned int i;
 
 	if (!pid) {
@@ -246,7 +246,7 @@ static long cost_of_filters(unsigned short length)
 		code[i] = (struct sock_filter)BPF_STMT(BPF_ALU | BPF_ADD | BPF_K, 0x12345);
 	code[length - 1].code = BPF_RET | BPF_K;
 	must(!mkdir(CGROUP, 0700));
-	pid = fork();
+	pid = must_fork();
 	if (!pid) {
 		write_file(CGROUP "cgroup.procs", "0");
 		become(NOBODY);

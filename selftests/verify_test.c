@@ -69,8 +69,7 @@ CASE_OF(unhardened, verify_follows_a_struct_ops_trampoline_that_moves)
 	pid_t pid;
 
 	load("jitframe", "");
-	pid = fork();
-	must(pid >= 0);
+	pid = must_fork();
 	while (!pid)
 		must(!close(load_long_program(100)));
 	jitframe("verify");
@@ -80,10 +79,9 @@ CASE_OF(unhardened, verify_follows_a_struct_ops_trampoline_that_moves)
 
 static void interrupt_verify_when(const char *path, const char *sign, int signal)
 {
-	pid_t pid = fork();
+	pid_t pid = must_fork();
 	int status;
 
-	must(pid >= 0);
 	if (!pid) {
 		must(freopen("/dev/null", "w", stdout));
 		execl("./jitframe", "jitframe", "verify", NULL);

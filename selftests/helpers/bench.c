@@ -170,7 +170,7 @@ static void bench_traces(void)
 	char work[96];
 
 	must(!socketpair(AF_UNIX, SOCK_DGRAM, 0, sockets));
-	sleeper = fork();
+	sleeper = must_fork();
 	while (!sleeper)
 		sleep(3600);
 	settle();
@@ -327,7 +327,7 @@ static double install_filters(void)
 	double start, time;
 	unsigned int i;
 
-	if (!fork()) {
+	if (!must_fork()) {
 		start = busy();
 		for (i = 0; i < count; i++)
 			install_seccomp_filter(length);

@@ -73,7 +73,7 @@ CASE_OF(last, during_rmmod)
 	load("jitframe", "");
 	load("jf_faults", "kill_at=debugfs_remove");
 	log_mark();
-	pid = fork();
+	pid = must_fork();
 	if (!pid)
 		_exit(detach() || syscall(SYS_delete_module, "jitframe", 0));
 	EXPECT_TRUE(waits_for_good(pid));
@@ -96,7 +96,7 @@ CASE_OF(last, during_insmod)
 
 	load("jf_faults", "kill_at=perf_event_ksymbol");
 	log_mark();
-	pid = fork();
+	pid = must_fork();
 	if (!pid)
 		_exit(detach() || try_load("jitframe", ""));
 	EXPECT_TRUE(waits_for_good(pid));

@@ -63,7 +63,7 @@ static char *die_in(void (*action)(void))
 
 	write_file("/proc/sys/kernel/panic_on_oops", "0");
 	log_mark();
-	pid = fork();
+	pid = must_fork();
 	if (!pid) {
 		target("catch");
 		action();

@@ -111,7 +111,7 @@ int main(int argc, char **argv)
 	libbpf_set_print(NULL);
 	stand_in = load_long_program(2);
 	while ((path = *++argv)) {
-		if (!fork()) {
+		if (!must_fork()) {
 			load_object();
 			_exit(0);
 		}

@@ -54,7 +54,7 @@ int main(int argc, char **argv)
 		if (input)
 			set_input(&running[i].first, input);
 	}
-	pid = fork();
+	pid = must_fork();
 	if (!pid) {
 		execvp(*argv, argv);
 		give_up("can't run %s: %m", *argv);

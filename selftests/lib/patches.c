@@ -73,7 +73,7 @@ char *read_proc(pid_t pid, const char *name)
 /* Start a process that does @action, and wait until it sleeps with @function on its stack. */
 pid_t start_sleeper(void (*action)(void), const char *function)
 {
-	pid_t pid = fork();
+	pid_t pid = must_fork();
 
 	if (!pid) {
 		action();

@@ -196,6 +196,14 @@ void become(uid_t user)
 	must(!setresgid(user, user, user) && !setresuid(user, user, user));
 }
 
+pid_t must_fork(void)
+{
+	pid_t pid = fork();
+
+	must(pid >= 0);
+	return pid;
+}
+
 /* Wait for a child, which must succeed. */
 void reap(pid_t pid)
 {

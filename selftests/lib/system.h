@@ -65,6 +65,7 @@ void unload(const char *module);
 #define NOBODY		65534
 
 void become(uid_t user);
+pid_t must_fork(void);
 void reap(pid_t pid);
 
 void log_mark(void);
