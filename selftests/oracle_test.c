@@ -312,6 +312,19 @@ static bool has_indirect_thunks(void)
 	return contains(read_file(FLAWS "spectre_v2"), "Retpolines") || contains(its, "thunks");
 }
 
+/*
+ * The instructions reached in the thunks that generated code enters.  That of call-depth tracking
+ * branches on a count that each interrupt changes, so only its entry is counted.
+ */
+static unsigned int count_steady_thunks(const struct jfo_record *records)
+{
+	static const char name[] = "call_depth_return_thunk";
+	const uint64_t start = symbol_address(name), end = start ? symbol_end(name) : 0;
+
+	return tally_thunks(records, JFO_THUNK).reached -
+	       tally_places(records, JFO_THUNK, JFO_THUNK, start + 1, end).reached;
+}
+
 /* An indirect tail call goes through a thunk, if the kernel uses any. */
 CASE(thunks_are_judged_and_mended)
 {
@@ -332,7 +345,7 @@ CASE(thunks_are_judged_and_mended)
 	EXPECT_GT(tally_thunks(stock, JFO_THUNK).wrong, 0);
 	EXPECT_GT(tally_thunks(stock, JFO_COMPILED_THUNK).wrong,
 		  tally_thunks(stock, JFO_THUNK).wrong);
-	EXPECT_EQ(tally_thunks(ours, JFO_THUNK).reached, tally_thunks(stock, JFO_THUNK).reached);
+	EXPECT_EQ(count_steady_thunks(ours), count_steady_thunks(stock));
 	EXPECT_GT(read_stat("hits_in_thunks"), 0);
 }
 
