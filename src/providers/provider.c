@@ -60,8 +60,10 @@ static bool is_missing(unsigned long start, enum jf_feature feature)
 	struct jitframe_info known;
 
 	if (!jitframe_query(start, &known)) {
-		if (jf_audit_finds_stuck(&known, feature))
+		if (jf_audit_finds_stuck(&known)) {
 			jf_provider_derive(known.start);
+			jf_audit_mended(feature);
+		}
 		return false;
 	}
 	jf_audit_suspect(start, feature);

@@ -108,9 +108,9 @@ static void judge_suspects(void)
 		if (atomic_read(&requests) != requests_then || jitframe_query(start, &info) ||
 		    info.start != start)
 			continue;
-		jf_count(JF_MISSED_BIRTHS);
 		jf_feature_remark(suspect->feature,
 				  "a birth went unseen, and was left to an audit");
+		jf_count(JF_MISSED_BIRTHS);
 	}
 	WRITE_ONCE(jf_nr_suspects, 0);
 }
@@ -121,7 +121,7 @@ static bool is_pending(const struct jitframe_info *info)
 }
 
 /* A scan has found a region for some code.  Should it derive the rows again? */
-bool jf_audit_finds_stuck(const struct jitframe_info *info, enum jf_feature feature)
+bool jf_audit_finds_stuck(const struct jitframe_info *info)
 {
 	struct jf_region *region;
 	bool stuck;
@@ -134,11 +134,14 @@ bool jf_audit_finds_stuck(const struct jitframe_info *info, enum jf_feature feat
 	stuck = ktime_get_mono_fast_ns() >
 		max(region->born, jf_registry_clock_start()) + jiffies_to_nsecs(GRACE);
 	jf_region_put(region);
-	if (stuck) {
-		jf_count(JF_STUCK_PENDING);
-		jf_feature_remark(feature, "a region stayed pending until an audit mended it");
-	}
 	return stuck;
+}
+
+/* Count last: whoever sees the count may look for the rows and the remark. */
+void jf_audit_mended(enum jf_feature feature)
+{
+	jf_feature_remark(feature, "a region stayed pending until an audit mended it");
+	jf_count(JF_STUCK_PENDING);
 }
 
 static void audit(struct work_struct *work)

@@ -15,7 +15,8 @@ void jf_rescan_flush(void);
 void jf_audit_start(void);
 void jf_audit_now(void);
 void jf_audit_if_unfinished(unsigned long start);
-bool jf_audit_finds_stuck(const struct jitframe_info *info, enum jf_feature feature);
+bool jf_audit_finds_stuck(const struct jitframe_info *info);
+void jf_audit_mended(enum jf_feature feature);
 void jf_audit_suspect(unsigned long start, enum jf_feature feature);
 
 extern unsigned int jf_nr_suspects;
