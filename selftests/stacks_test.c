@@ -240,6 +240,7 @@ static int count_whole_stacks(const struct programs *programs, const char *frame
 	must(taken.id >= 0 && taken.size > 0);
 	id = taken.id;
 	must(!bpf_map_lookup_elem(map_fd(programs, "stack_map"), &id, stored));
+	must(!bpf_map_delete_elem(map_fd(programs, "stack_map"), &id));
 	return check(symbolize(stored, STACK_DEPTH), frames) +
 	       check(symbolize(taken.ips, taken.size / sizeof(__u64)), frames);
 }

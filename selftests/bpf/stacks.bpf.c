@@ -3,9 +3,10 @@
 #include "common.h"
 #include "stacks.h"
 
+/* A stack is refused if another has its bucket, so the reader deletes each. */
 struct {
 	__uint(type, BPF_MAP_TYPE_STACK_TRACE);
-	__uint(max_entries, 1024);
+	__uint(max_entries, 1);
 	__uint(key_size, sizeof(__u32));
 	__uint(value_size, sizeof(__u64) * STACK_DEPTH);
 } stack_map SEC(".maps");
