@@ -180,6 +180,14 @@ fail()
 	failed=$((failed + 1))
 }
 
+# explain RUN VERDICT: show the last that the case printed, since a CI machine's logs may be gone.
+explain()
+{
+	verdict=$2 awk '$0 == ENVIRON["verdict"] { printf "%s", said; exit }
+		{ said = /^(# )?(not )?ok / ? "" : said "    " $0 "\n" }' \
+		"$RESULTS/$1/output.log" | tail -n 40
+}
+
 # Count test cases.  A program's own verdict counts only if no case explains it.
 count()
 {
@@ -197,7 +205,7 @@ count()
 		"# ok "*"# XFAIL"* | "# ok "*"# XPASS"*)
 				fail "$1" "no failure is expected: ${line#\# }" ;;
 		"# ok "*)	passed=$((passed + 1)) ;;
-		"# not ok "*)	fail "$1" "${line#\# }"; explained=1 ;;
+		"# not ok "*)	fail "$1" "${line#\# }"; explain "$1" "$line"; explained=1 ;;
 		"not ok 0 "* | "ok "*"# SKIP"*)
 				fail "$1" "$line" ;;
 		"not ok "*)	[[ $explained ]] || fail "$1" "$line"; explained='' ;;
