@@ -318,7 +318,8 @@ static bool has_indirect_thunks(void)
  */
 static unsigned int count_steady_thunks(const struct jfo_record *records)
 {
-	static const char name[] = "call_depth_return_thunk";
+	const char *name = symbol_address("__x86_return_skl") ? "__x86_return_skl" :
+			   "call_depth_return_thunk";
 	const uint64_t start = symbol_address(name), end = start ? symbol_end(name) : 0;
 
 	return tally_thunks(records, JFO_THUNK).reached -
