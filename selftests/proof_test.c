@@ -156,8 +156,7 @@ CASE(an_audit_mends_a_missed_birth_and_a_region_that_stays_pending)
 	int filtered;
 
 	load("jitframe", "");
-	deafen("bpf_prog_fill_jited_linfo");
-	deafen(finalizing_site());
+	deafen("bpf_prog_fill_jited_linfo %s", finalizing_site());
 	log_mark();
 	filtered = open_filtered_socket();
 	fexit = attach_program("tracing", "on_exit", PROBED, 0);

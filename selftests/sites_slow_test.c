@@ -146,9 +146,7 @@ CASE(no_wrong_stack_is_trusted_if_deaths_stop_after_the_load)
 {
 	open_oracle();
 	load("jitframe", "");
-	deafen(BPF_DEATHS);
-	if (!packs_trampolines())
-		deafen(PAGE_SITE);
+	deafen(BPF_DEATHS " %s", packs_trampolines() ? "" : PAGE_SITE);
 	EXPECT_EQ(count_trusted_wrong(), 0);
 	EXPECT_GT(read_stat("missed_deaths"), 0);
 }

@@ -55,8 +55,7 @@ CASE_OF(unhardened, verify_proves_each_kind)
 CASE_OF(unhardened, verify_fails_where_a_stack_is_wrong_or_a_region_is_missing)
 {
 	load("jitframe", "");
-	deafen(finalizing_site());
-	deafen("perf_event_bpf_event");
+	deafen("%s perf_event_bpf_event", finalizing_site());
 	EXPECT_EQ(jitframe("verify"), 1);
 	EXPECT_TRUE(printed("^failed +bpf-prog +the kernel made one, but no bpf-prog region"));
 	EXPECT_TRUE(printed("^failed +bpf-trampoline +the stack is wrong at bpf_trampoline_"));

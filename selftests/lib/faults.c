@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdarg.h>
+
 #include "faults.h"
 #include "symbols.h"
 
@@ -44,13 +46,18 @@ bool stop_starving(void)
 	return !swap_number(PARAMETERS "fail", 0);
 }
 
-/* Stop the loaded jitframe from hearing of calls to @sites, which spaces separate. */
-void deafen(const char *sites)
+/* Stop the loaded jitframe from hearing of calls to some sites, which spaces separate. */
+void deafen(const char *format, ...)
 {
 	static const char name[] = " watch_ops\t[jitframe]\n";
 	char *symbols = read_added_symbols(), *found = strstr(symbols, name);
+	char sites[256];
+	va_list args;
 
 	must(found);
+	va_start(args, format);
+	vsnprintf(sites, sizeof(sites), format, args);
+	va_end(args);
 	load("jf_target", "");
 	target("unfilter %.16s %s", found - strlen("ffffffff00000000 b"), sites);
 	free(symbols);

@@ -12,7 +12,7 @@ bool stop_starving(void);
 #define DEAF_SITE	"kernel_halt"
 #define BPF_DEATHS	"bpf_jit_free text_poke_set"
 
-void deafen(const char *sites);
+void deafen(const char *format, ...) CHECKED_FORMAT(1, 2);
 int load_deaf(const char *site);
 
 #endif /* _JFT_FAULTS_H */
