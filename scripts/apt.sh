@@ -31,7 +31,7 @@ sources_of()
 	echo "deb [signed-by=$KEYRING] $security $1-security main"
 }
 
-# use_suite bookworm|trixie: fetch SUITE's lists into ./apt, and select them.
+# use_suite bookworm|trixie [ARCHITECTURE]: fetch SUITE's lists into ./apt, and select them.
 use_suite()
 {
 	mkdir -p apt/lists/partial apt/archives/partial
@@ -39,7 +39,8 @@ use_suite()
 	sources_of "$1" >apt/sources.list
 	APT_OPTS=(-q -o "Dir::State=$PWD/apt" -o "Dir::State::status=$PWD/apt/status"
 		  -o "Dir::Cache=$PWD/apt" -o "Dir::Etc::sourcelist=$PWD/apt/sources.list"
-		  -o Dir::Etc::sourceparts=/dev/null -o "APT::Sandbox::User=$(id -un)")
+		  -o Dir::Etc::sourceparts=/dev/null -o "APT::Sandbox::User=$(id -un)"
+		  -o APT::Architecture="${2:-amd64}" -o APT::Architectures="${2:-amd64}")
 	quietly apt/log apt-get "${APT_OPTS[@]}" update
 }
 

@@ -29,5 +29,6 @@ find "$tree" -xtype l -delete
 
 runner=()
 [[ $(kernel_field "$kernel" from) != backports ]] || runner=("$TOP/scripts/trixie.sh")
+! is_arm64 "$kernel" || set -- ARCH=arm64 CROSS_COMPILE="$ARM64_PREFIX" "$@"
 unset MAKEFLAGS KERNEL
 exec "${runner[@]}" make -s -j"$(nproc)" -C "$tree" KDIR="$CACHE/kernels/$kernel/build" "$@"

@@ -3,9 +3,9 @@
 # shellcheck shell=dash
 #
 # A guest's init.  It makes the host's files, which it can't change, its root,
-# and runs /job there.
+# and runs /job there.  For another CPU, that is the directory which /userland names.
 #
-# ttyS0 has the kernel's log, ttyS1 the job's output, ttyS2 its status.
+# ttyS1 has the job's output, and ttyS2 its status.
 /bin/busybox --install -s /bin
 mount -t devtmpfs dev /dev
 
@@ -18,7 +18,8 @@ mount -t 9p -o ro,trans=virtio,version=9p2000.L,cache=loose,msize=512000 host /h
 mkdir /changes
 mount -t tmpfs changes /changes
 mkdir /changes/upper /changes/work
-if mount -t overlay -o lowerdir=/host,upperdir=/changes/upper,workdir=/changes/work root /root \
+files=/host$(cat /userland)
+if mount -t overlay -o "lowerdir=$files,upperdir=/changes/upper,workdir=/changes/work" root /root \
 	2>/dev/null; then
 	kernel=$(cat /kernel)/root
 	mkdir -p /root/usr/lib/modules /root/usr/src
@@ -27,7 +28,7 @@ if mount -t overlay -o lowerdir=/host,upperdir=/changes/upper,workdir=/changes/w
 		ln -sf "${headers#/host}" /root/usr/src
 	done
 else
-	mount --bind /host /root
+	mount --bind "$files" /root
 fi
 mount -t proc proc /root/proc
 mount -t sysfs sys /root/sys

@@ -7,7 +7,7 @@
 #   -c CPUS     the number of CPUs (2)
 #   -i          connect the terminal, and set no time limit
 #   -o DIR      for console.log, and what the guest writes to /run/results
-#   -p          run the CPUs in parallel, with a newer QEMU
+#   -p          run the CPUs in parallel; x86's with a newer QEMU
 #   -q ARGS     add to QEMU's arguments
 #   -t SECONDS  the time limit (900)
 #   -w PATTERN  lines of the log that are expected, although they look like trouble
@@ -45,13 +45,26 @@ shift
 home=$CACHE/kernels/$kernel
 out=${out:-$TOP/build/$kernel/guest}
 
+# With these two features the kernel clears and copies by bytes, which is slow to emulate.
+emulator=qemu-system-x86_64 machine=q35 cpu=max,-erms,-fsrm console=ttyS0
+ports=(-serial chardev:job -serial chardev:status)
+userland='' busybox=$(type -P busybox)
+if is_arm64 "$kernel"; then
+	# The architecture's own algorithm for signing addresses is slow to emulate.
+	emulator=qemu-system-aarch64 machine=virt,gic-version=3 cpu=max,pauth-impdef=on console=ttyAMA0
+	ports=(-device "pci-serial-4x,chardev2=job,chardev3=status")
+	userland=$("$TOP/scripts/arm64-root.sh") busybox=$userland/bin/busybox
+	[[ ${KVM:-0} != 1 ]] || die "KVM can't run an arm64 guest on this CPU"
+fi
+
 make_initramfs()
 {
 	local root=$1 path name
 
 	shift
 	mkdir -p "$root"/{bin,dev,host,root,modules}
-	cp "$(type -P busybox)" "$root/bin"
+	cp "$busybox" "$root/bin"
+	echo "$userland" >"$root/userland"
 	cp "$TOP/scripts/guest-init.sh" "$root/init"
 	for name in "${DRIVERS[@]}"; do
 		modprobe -q -d "$home/root" -S "$(<"$home/release")" --show-depends "$name" || true
@@ -79,11 +92,11 @@ trap 'rm -rf "$work"' EXIT
 mkdir -p "$out"
 make_initramfs "$work/root" "$@" >"$work/initramfs"
 
-# With these two features the kernel clears and copies by bytes, which is slow to emulate.
-cpu=max,-erms,-fsrm
-qemu=(qemu-system-x86_64 -accel "tcg,thread=single" -cpu "$cpu")
+qemu=("$emulator" -accel "tcg,thread=single" -cpu "$cpu")
 if [[ ${KVM:-0} == 1 ]]; then
-	qemu=(qemu-system-x86_64 -accel kvm -cpu host)
+	qemu=("$emulator" -accel kvm -cpu host)
+elif [[ $parallel && $userland ]]; then
+	qemu=("$emulator" -accel "tcg,thread=multi" -cpu "$cpu")
 elif [[ $parallel ]]; then
 	qemu=("$TOP/scripts/qemu.sh" -accel "tcg,thread=multi" -cpu "$cpu")
 	# Fetch it outside the time limit.
@@ -92,14 +105,14 @@ fi
 [[ $interactive ]] || exec </dev/null
 
 status=0
-timeout --foreground -k 5 "$limit" "${qemu[@]}" -M q35 -smp "$cpus" -m 2G \
+timeout --foreground -k 5 "$limit" "${qemu[@]}" -M "$machine" -smp "$cpus" -m 2G \
 	-nodefaults -display none -no-reboot \
 	-kernel "$home/vmlinuz" -initrd "$work/initramfs" \
-	-append "console=ttyS0 panic=-1 oops=panic loglevel=5 cryptomgr.notests$append" \
+	-append "console=$console panic=-1 oops=panic loglevel=5 cryptomgr.notests$append" \
 	-virtfs local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap \
 	-virtfs "local,path=${out//,/,,},mount_tag=results,security_model=none" \
 	-chardev "stdio,id=job,signal=$([[ $interactive ]] && echo off || echo on)" \
-	-serial "file:$out/console.log" -serial chardev:job -serial "file:$work/status" \
+	-chardev "file,id=status,path=$work/status" -serial "file:$out/console.log" "${ports[@]}" \
 	"${qemu_args[@]}" || status=$?
 
 lost()

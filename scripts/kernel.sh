@@ -29,17 +29,28 @@ relocate()
 	rm -rf apt
 }
 
+# unpack_kbuild SUITE HEADERS: kbuild's programs run on the host, whatever the kernel's CPU.
+unpack_kbuild()
+{
+	local kbuild
+
+	kbuild=$(depends_on "$2" '^linux-kbuild-')
+	[[ $architecture == amd64 ]] || use_suite "$1"
+	unpack root "$kbuild"
+}
+
 # from_bookworm FLAVOUR: what linux-image-FLAVOUR points to today.
 from_bookworm()
 {
 	local image headers shared
 
-	use_suite bookworm
+	use_suite bookworm "$architecture"
 	image=$(depends_on "linux-image-$1" '^linux-image-')
 	headers=$(depends_on "linux-headers-$1" '^linux-headers-')
-	shared=$(depends_on "$headers" '^linux-(headers|kbuild)-')
+	shared=$(depends_on "$headers" '^linux-headers-')
 	# shellcheck disable=SC2086 # a list of package names
 	unpack root "$image" "$headers" $shared
+	unpack_kbuild bookworm "$headers"
 	relocate "${image#linux-image-}"
 }
 
@@ -47,20 +58,25 @@ from_backports()
 {
 	local headers release shared
 
-	use_suite trixie
-	headers=$(newest "^linux-headers-$1\\.[0-9]+\\+deb13-amd64\$")
+	use_suite trixie "$architecture"
+	headers=$(newest "^linux-headers-$1\\.[0-9]+\\+deb13-$architecture\$")
 	release=${headers#linux-headers-}
-	shared=$(depends_on "$headers" '^linux-(headers|kbuild|base)-')
+	shared=$(depends_on "$headers" '^linux-(headers|base)-')
 	# shellcheck disable=SC2086 # a list of package names
 	unpack root "linux-binary-unsigned-$release" "linux-modules-$release" "$headers" $shared
+	unpack_kbuild trixie "$headers"
 	relocate "$release"
 }
 
 # from_source CONFIG...: tinyconfig and the given fragments, of which a later one has the last word.
 from_source()
 {
-	local wanted
+	local wanted image=arch/x86/boot/bzImage
 
+	if [[ $architecture == arm64 ]]; then
+		image=arch/arm64/boot/Image
+		export ARCH=arm64 CROSS_COMPILE=$ARM64_PREFIX
+	fi
 	if grep -qx CONFIG_CC_IS_CLANG=y "$@"; then
 		"$TOP/scripts/setup.sh" clang
 		export LLVM=-19
@@ -75,20 +91,26 @@ from_source()
 	if grep -vxFf build/.config <<<"$wanted" >&2; then
 		die "the kernel's configuration dropped the options above"
 	fi
-	quietly log make -C build -j"$(nproc)" bzImage modules
+	quietly log make -C build -j"$(nproc)" "${image##*/}" modules
 	quietly log make -C build modules_install INSTALL_MOD_PATH="$PWD/root"
 	find build -name '*.o' ! -path 'build/scripts/*' ! -path 'build/tools/*' -delete
 	rm -f build/.tmp_vmlinux*
-	ln -s build/arch/x86/boot/bzImage vmlinuz
+	ln -s "build/$image" vmlinuz
 	cp build/include/config/kernel.release release
 }
 
 name=${1:?usage: kernel.sh NAME}
 check_kernel "$name"
 what=$(kernel_field "$name" what)
+architecture=amd64
+if is_arm64 "$name"; then
+	architecture=arm64
+	"$TOP/scripts/setup.sh" arm64
+fi
 case $(kernel_field "$name" from) in
 bookworm)
 	"$TOP/scripts/setup.sh" bookworm
+	! is_arm64 "$name" || "$TOP/scripts/setup.sh" bookworm-arm64
 	cached "kernels/$name" 1 from_bookworm "$what" ;;
 backports)
 	"$TOP/scripts/trixie.sh" true

@@ -38,6 +38,15 @@ kernel_lists()
 	[[ ,$(kernel_field "$1" "$2"), == *,"$3",* ]]
 }
 
+# is_arm64 KERNEL: its name says so.  The others are for x86-64, as the host is.
+is_arm64()
+{
+	[[ $1 == *-arm64 ]]
+}
+
+# shellcheck disable=SC2034 # for the scripts that build
+ARM64_PREFIX=aarch64-linux-gnu-
+
 KERNELS=$(kernels_for '.*')
 # shellcheck disable=SC2034 # for the other scripts
 DEFAULT_KERNEL=${KERNELS%% *}

@@ -26,6 +26,8 @@ declare -A PACKAGES=(
 	[fuzz]="clang llvm libclang-rt-dev"
 	[perf]="clang llvm"
 	[bookworm]="gcc-12"
+	[bookworm-arm64]="gcc-12-aarch64-linux-gnu"
+	[arm64]="gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-system-arm mmdebstrap"
 	[trixie]="mmdebstrap"
 	[ci]="ccache"
 )

@@ -4,13 +4,15 @@
 # Print the path of a cached part of Debian's Linux source: kselftest's harness,
 # libbpf (built), the user-space x86 decoder and the style checkers.
 # Other distributions copy that from the tree that LINUX_SOURCE names.
+#
+# With the argument "arm64", print instead the path of that libbpf, built for arm64.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
 # shellcheck source=scripts/apt.sh
 . "$TOP/scripts/apt.sh"
 
-PARTS=(tools/{arch/x86,build,include,lib,scripts} LICENSES
+PARTS=(tools/{arch/x86,arch/arm64,build,include,lib,scripts} LICENSES
        tools/testing/selftests/{lib.mk,kselftest,'kselftest*.h',run_kselftest.sh}
        scripts/{checkpatch.pl,const_structs.checkpatch,spelling.txt,kernel-doc,bpf_doc.py})
 
@@ -41,5 +43,23 @@ fetch()
 		>tools/arch/x86/lib/inat-tables.c
 }
 
+build_for_arm64()
+{
+	unset MAKEFLAGS
+	cp -r "$CACHE"/source/{tools,scripts} .
+	quietly log make -C tools/lib/bpf clean
+	quietly log make -C tools/lib/bpf -j"$(nproc)" ARCH=arm64 CROSS_COMPILE="$ARM64_PREFIX" \
+		OUTPUT="$PWD/tools/lib/bpf/" EXTRA_CFLAGS="-O2 -Wno-error --sysroot=$1" \
+		"$PWD/tools/lib/bpf/libbpf.a"
+	mv tools/lib/bpf/libbpf.a .
+	rm -r tools scripts
+}
+
 cached source "${PARTS[*]}" fetch
-echo "$CACHE/source"
+if [[ ${1:-} == arm64 ]]; then
+	root=$("$TOP/scripts/arm64-root.sh")
+	cached libbpf-arm64 "$(stat -c %Y "$CACHE/source/.done")" build_for_arm64 "$root"
+	echo "$CACHE/libbpf-arm64/libbpf.a"
+else
+	echo "$CACHE/source"
+fi

@@ -13,6 +13,7 @@ set -euo pipefail
 
 PACKAGES=base-files,bash,dash,coreutils,diffutils,findutils,grep,sed,gawk,make,gcc-14,gcc
 PACKAGES+=,libc6-dev,libelf1t64,libdw1t64,libssl3t64,libxxhash0,pahole,kmod,bpftrace,ccache
+PACKAGES+=,gcc-14-aarch64-linux-gnu
 
 make_root()
 {

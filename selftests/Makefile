@@ -6,6 +6,8 @@
 #   KDIR      the kernel to build the modules for; the running one by default
 #   KSRC      where kselftest's files and libbpf are; fetched from Debian by default
 #   PREBUILT  a tree in which the modules have been built already
+#
+# For another CPU, give CROSS_COMPILE, its libraries' SYSROOT, and LIBBPF: a libbpf.a for it.
 TOP := $(abspath ..)
 ifndef KSRC
 KSRC := $(shell $(TOP)/scripts/source.sh)
@@ -15,27 +17,39 @@ $(shell mkdir -p $(OUTPUT))
 building_out_of_srctree := 1
 OVERRIDE_TARGETS := 1
 
+CPU := $(if $(filter aarch64%,$(shell $(CROSS_COMPILE)gcc -dumpmachine)),arm64,x86)
+LIBBPF ?= $(KSRC)/libbpf/libbpf.a
+ifdef SYSROOT
+TARGET_FLAGS := --sysroot=$(SYSROOT)
+export PKG_CONFIG := pkg-config
+export PKG_CONFIG_SYSROOT_DIR := $(SYSROOT)
+export PKG_CONFIG_LIBDIR := $(wildcard $(SYSROOT)/usr/lib/*/pkgconfig)
+endif
+
+# Those that mean something on only one CPU lie in its folder.
+vpath %_test.c arch/$(CPU)
+PROGRAMS := $(basename $(notdir $(wildcard *_test.c arch/$(CPU)/*_test.c)))
 LAST := thread_birth_test
-TEST_GEN_PROGS := $(filter-out $(LAST),$(patsubst %.c,%,$(wildcard *_test.c))) $(LAST)
+TEST_GEN_PROGS := $(filter-out $(LAST),$(PROGRAMS)) $(filter $(LAST),$(PROGRAMS))
 TEST_PROGS := $(wildcard *_test.sh)
 TEST_PROGS_EXTENDED := $(wildcard helpers/*.sh)
 TEST_GEN_PROGS_EXTENDED := $(patsubst helpers/%.c,%,$(wildcard helpers/*.c))
 TEST_GEN_FILES := $(patsubst bpf/%.c,%.o,$(wildcard bpf/*.bpf.c))
 
 MODULES := jitframe samples/generator/jitframe_sample \
-	$(addprefix selftests/modules/jf_,oracle target api sampler bench faults stale \
-		patch_a patch_b wrap)
+	$(addprefix selftests/modules/jf_,oracle target api sampler bench faults \
+		$(if $(filter x86,$(CPU)),stale patch_a patch_b wrap))
 TEST_FILES := $(MODULES:%=$(or $(PREBUILT),$(TOP))/%.ko) settings lib/checks.sh $(OUTPUT)/jitframe \
 	$(KSRC)/tools/testing/selftests/kselftest/ktap_helpers.sh
 
 include $(KSRC)/tools/testing/selftests/lib.mk
 
-CFLAGS += -O2 -g -Wall -Werror -MMD -I. -I$(TOP)/include -I$(TOP)/src -I$(TOP)/src/arch/x86 \
-	-I$(KSRC)/libbpf/include -I$(selfdir) -isystem $(OUTPUT)/include
-LDLIBS += $(KSRC)/libbpf/libbpf.a -lelf -lz -lpthread
-BPF_CFLAGS := -target bpf -mcpu=v3 -O2 -g -Wall -Werror -D__TARGET_ARCH_x86 \
+CFLAGS += -O2 -g -Wall -Werror -MMD $(TARGET_FLAGS) -I. -Iarch/$(CPU) -I$(TOP)/include -I$(TOP)/src \
+	-I$(TOP)/src/arch/$(CPU) -I$(KSRC)/libbpf/include -I$(selfdir) -isystem $(OUTPUT)/include
+LDLIBS += $(LIBBPF) -lelf -lz -lpthread
+BPF_CFLAGS := -target bpf -mcpu=v3 -O2 -g -Wall -Werror -D__TARGET_ARCH_$(CPU) \
 	-fdebug-compilation-dir=. -I$(KSRC)/libbpf/include -isystem $(OUTPUT)/include \
-	-idirafter /usr/include/$(shell $(CC) -print-multiarch)
+	-idirafter $(SYSROOT)/usr/include/$(shell $(CC) -print-multiarch)
 LIB := $(patsubst %.c,$(OUTPUT)/%.o,$(wildcard lib/*.c))
 
 # libbpf's headers need the BPF definitions of their own version.
@@ -66,7 +80,7 @@ $(OUTPUT)/%.bpf.o: bpf/%.bpf.c $(wildcard bpf/*.h) $(UAPI)
 all: tool
 tool:
 	$(Q)env -u CFLAGS -u LDFLAGS MAKEFLAGS= $(MAKE) -s -C $(TOP)/src/tool \
-		OUTPUT=$(OUTPUT)/jitframe
+		OUTPUT=$(OUTPUT)/jitframe CPPFLAGS=$(TARGET_FLAGS)
 
 -include $(wildcard $(OUTPUT)/*.d $(OUTPUT)/lib/*.d)
 

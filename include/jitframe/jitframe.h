@@ -85,7 +85,7 @@ struct jitframe_info {
  * struct jitframe_frame - the state of a stack walk in one frame
  * @ip: the instruction pointer
  * @sp: the stack pointer
- * @bp: the value of rbp
+ * @bp: the frame pointer: rbp, or x29
  * @regs: all the registers, where the frame was interrupted; else %NULL
  * @exact: @ip is the next instruction to run, rather than a return address
  */
@@ -204,6 +204,9 @@ int jitframe_query(unsigned long addr, struct jitframe_info *info);
  *
  * The new @frame->ip is the word on the stack, so it may be a return hook of
  * the function-graph tracer or of a kretprobe.
+ *
+ * On arm64 it has lost any signature.  If the caller is a traced function whose
+ * own return address is still in x9, @frame->regs stays set.
  *
  * Context: as for jitframe_query().
  * Return:

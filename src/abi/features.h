@@ -35,13 +35,16 @@ enum jf_feature {
 	JF_PERF			= 1 << 19,
 	JF_ADDRESSES		= 1 << 20,
 	JF_BLOCKERS		= 1 << 21,
+	JF_TRACES		= 1 << 22,
+	JF_CALLCHAINS		= 1 << 23,
+	JF_DUMPS		= 1 << 24,
 
 	JF_IMAGES		= JF_TRAMPOLINES | JF_STRUCT_OPS,
 	JF_KPROBES		= JF_KPROBE_BUFFERS | JF_KPROBE_SLOTS,
 	JF_KINDS		= JF_PROGRAMS | JF_FILTERS | JF_IMAGES | JF_FTRACE | JF_KPROBES,
 };
 
-#define JF_NR_FEATURES	22
+#define JF_NR_FEATURES	25
 
 /* In the order of the bits. */
 static const struct jf_feature_name {
@@ -72,6 +75,9 @@ static const struct jf_feature_name {
 	{ "perf",		"perf isn't told of code that has no kernel symbol" },
 	{ "addresses",		"the files hide addresses" },
 	{ "blockers",		"nothing says which tasks would hold up a live patch" },
+	{ "traces",		"stack_trace_save() and /proc/PID/stack may lose a caller" },
+	{ "callchains",		"perf and bpf_get_stack() may lose a caller" },
+	{ "dumps",		"a stack in the kernel's log may lose a caller" },
 };
 
 /* The entry of the first of @features. */

@@ -30,6 +30,7 @@ static const char *const jf_reason_names[] __attribute((unused)) = {
 	[JITFRAME_BAD_EXIT]	= "bad-exit",
 	[JITFRAME_OVERLAP]	= "overlap",
 	[JITFRAME_TOO_COMPLEX]	= "too-complex",
+	[JITFRAME_RA_LOST]	= "ra-lost",
 };
 
 /* Why a task would hold up a live patch. */

@@ -17,10 +17,6 @@
  * function returns 0, and a missing JF_VARIABLE reads as 0.
  */
 
-#ifdef JF_LINUX
-JF_LINUX(6, 1);
-#endif
-
 #ifdef JF_OPTION
 JF_OPTION(CONFIG_MODULES);
 JF_OPTION(CONFIG_KPROBES);

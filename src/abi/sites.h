@@ -3,6 +3,8 @@
 #ifndef _JF_ABI_SITES_H
 #define _JF_ABI_SITES_H
 
+#include <arch/abi.h>
+
 #include "abi/features.h"
 
 enum jf_site {
@@ -21,5 +23,11 @@ static const struct jf_site_name {
 	[JF_SITE_##id] = { __VA_ARGS__ }
 #include "abi/needs.h"
 };
+
+/* Does a need with these features concern this CPU? */
+static inline bool jf_cpu_needs(enum jf_feature features)
+{
+	return features == JF_ESSENTIAL || (features & ~JF_CPU_LACKS);
+}
 
 #endif /* _JF_ABI_SITES_H */

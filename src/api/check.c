@@ -5,12 +5,14 @@
 #include <arch/abi.h>
 #include <arch/registry.h>
 
+#include "abi/names.h"
 #include "api/check.h"
 #include "base/stats.h"
 #include "compat/kallsyms.h"
 
 #define REGION_FLAGS	(JITFRAME_REPLACE | JITFRAME_LISTED | JITFRAME_HARDENED | JITFRAME_AT_ENTRY)
-#define ROW_FLAGS	(JITFRAME_ROW_NO_CALL | JITFRAME_ROW_DETOUR | JITFRAME_ROW_COPY)
+#define ROW_FLAGS	(JITFRAME_ROW_NO_CALL | JITFRAME_ROW_DETOUR | JITFRAME_ROW_COPY | \
+			 (JF_CPU.dwarf_link ? JITFRAME_ROW_RA_REGISTERS : 0))
 
 /* Log @cause, which holds nothing that the caller supplied, and return @err. */
 int jf_refuse(const struct module *owner, int err, const char *cause)
@@ -49,6 +51,11 @@ static int check_frame(const struct module *owner, const struct jitframe_row *ro
 	return fault ? jf_refuse(owner, -EDOM, fault) : 0;
 }
 
+static bool is_base(unsigned int base)
+{
+	return !base || (base < ARRAY_SIZE(JF_CPU.bases) && JF_CPU.bases[base].word);
+}
+
 int jf_check_rows(const struct module *owner, const struct jitframe_row *rows,
 		  unsigned int nr_rows, size_t size, unsigned long origin)
 {
@@ -65,7 +72,7 @@ int jf_check_rows(const struct module *owner, const struct jitframe_row *rows,
 			return jf_refuse(owner, -ERANGE, "a row's offset is outside the region");
 		if (row == rows ? row->offset : row->offset <= row[-1].offset)
 			return jf_refuse(owner, -EILSEQ, "the rows aren't sorted from offset 0");
-		if (row->base >= ARRAY_SIZE(jf_bases) || row->reason > JITFRAME_TOO_COMPLEX ||
+		if (!is_base(row->base) || row->reason >= ARRAY_SIZE(jf_reason_names) ||
 		    (row->flags & ~ROW_FLAGS))
 			return jf_refuse(owner, -EINVAL, "unknown base, flag or reason in a row");
 		if (row->flags & JITFRAME_ROW_DETOUR ? !origin : row->flags & JITFRAME_ROW_COPY)

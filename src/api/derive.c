@@ -83,9 +83,8 @@ static int derive_now(struct jf_derived *result, const struct jitframe_desc *des
 	result->nr_rows = jf_layout_derive(copy, size, code, &rows[max_rows], rows, max_rows);
 	result->origin = 0;
 	if (is_tracing_trampoline(desc))
-		result->origin = jf_trampoline_origin(copy, desc->start, size);
-	if (result->origin)
-		jf_make_detour(rows, result->nr_rows);
+		result->origin = jf_trampoline_detour(copy, desc->start, size, rows,
+						      result->nr_rows);
 	result->rows = rows;
 	result->memory = rows;
 	return 0;

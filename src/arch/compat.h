@@ -6,12 +6,21 @@
 #include <linux/types.h>
 
 /* Does the range from @start to @last touch the addresses that are set aside for vmlinux? */
-static inline bool jf_touches_vmlinux(unsigned long start, unsigned long last);
+bool jf_touches_vmlinux(unsigned long start, unsigned long last);
 
 /* The first byte of the function at whose entry the kernel put a kprobe, at @probe. */
 static inline unsigned long jf_probed_function(unsigned long probe);
 
-/* It defines those, and declares the functions that the CPU's abi/cpu_needs.h lists. */
+/*
+ * It defines the second, and declares the functions that the CPU's abi/cpu_needs.h lists.
+ *
+ * Control-flow integrity forbids an indirect call to a function whose address the kernel never
+ * takes.  So it also defines a way round that, for a function that is declared but not exported:
+ *
+ * JF_DECLARE_CALL(name), JF_DEFINE_CALL(name)	at file scope; until it is bound, it returns 0
+ * JF_BIND_CALL(name, address)			during the load
+ * JF_CALL(name)(arguments)
+ */
 #include "compat/cpu.h"
 
 #endif /* _JF_ARCH_COMPAT_H */

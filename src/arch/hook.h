@@ -5,18 +5,21 @@
 
 #include <linux/types.h>
 
+struct jf_region;
 struct task_struct;
 
 /* The values of hook=. */
 enum jf_hook_type { JF_HOOK_AUTO, JF_HOOK_KPROBE, JF_HOOK_FTRACE };
 
-/* Call jf_sites_watch() for what @type needs.  The sites start after this. */
-void jf_unwinder_watch(enum jf_hook_type type);
+/*
+ * Call jf_sites_watch() for what @type needs; the sites start after this.  If there can be no
+ * hook of that type, see that the log says why, and fail.
+ */
+int jf_unwinder_watch(enum jf_hook_type type);
 
 /*
  * Start to correct the kernel's walks, by jf_hook_find_rule(), and to let them into regions
- * while jf_hook_is_live().  On failure, as for a type that the CPU can't have, log why and
- * leave nothing attached.  It may sleep.
+ * while jf_hook_is_live().  On failure, log why and leave nothing attached.  It may sleep.
  */
 int jf_unwinder_attach(void);
 
@@ -33,6 +36,9 @@ struct jf_hook_status {
 
 /* It may sleep. */
 void jf_unwinder_get_status(struct jf_hook_status *status);
+
+/* Would the kernel patch @region, which it otherwise refuses to, if it got a name for @addr? */
+bool jf_name_enables_patching(const struct jf_region *region, unsigned long addr);
 
 enum jf_walk_end {
 	JF_WALK_DONE,		/* at the stack's end, or because @visit returned false */

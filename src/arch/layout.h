@@ -15,13 +15,20 @@
 #define _JF_ARCH_LAYOUT_H
 
 #include <linux/compiler.h>
-#include <jitframe/layout.h>
+#include <arch/abi.h>
 
 struct jf_op;
 struct jf_state;
 
-/* At a function's first byte, and anywhere in a BPF program after its prologue. */
-extern const struct jf_state jf_state_at_entry, jf_state_in_bpf_body;
+/* The state at the first of @size bytes of code, which is entered by a call. */
+static inline const struct jf_state *jf_entry_state(const u8 *text, u32 size,
+						    enum jitframe_code code);
+
+/*
+ * The state at @text in a BPF program, if only a patch or an indirect jump leads there; or NULL
+ * if that is padding.  @room bytes are left.
+ */
+static inline const struct jf_state *jf_unreached_state(const u8 *text, u32 room);
 
 /* Decode the instruction at @text, of which @room bytes may be read. */
 static __always_inline void jf_read_op(const u8 *text, u32 room, enum jitframe_code code,
@@ -34,8 +41,8 @@ static inline s64 jf_branch_target(u32 offset, const struct jf_op *op);
 static inline bool jf_is_patch_site(const struct jf_op *op, const struct jf_state *state,
 				    bool at_entry);
 
-/* Is an unreached byte part of the traps between pieces of code? */
-static inline bool jf_is_trap(const u8 *text, u32 offset);
+/* Is @text, of which JF_INSN_ALIGN bytes may be read, what the kernel fills freed code with? */
+static inline bool jf_is_trap(const u8 *text);
 
 /* The size of the trap or nop that starts @room unreached bytes at @text, or 0. */
 static inline u32 jf_padding_size(const u8 *text, u32 room);
@@ -51,7 +58,7 @@ static inline bool jf_state_equal(const struct jf_state *a, const struct jf_stat
 /* May the code return, or jump to an unknown place, in this state? */
 bool jf_state_may_leave(const struct jf_state *state, enum jitframe_code code);
 
-/* Fill in all of @row but its offset and flags. */
+/* Fill in all of @row but its offset and JITFRAME_ROW_NO_CALL. */
 void jf_state_to_row(const struct jf_state *state, struct jitframe_row *row);
 
 /*

@@ -1,9 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The part of the load's proof that knows a CPU's kprobes. */
+/* The part of the load's proof that knows a CPU. */
 #ifndef _JF_ARCH_PROOF_H
 #define _JF_ARCH_PROOF_H
 
 #include "proof/piece.h"
+
+/*
+ * @piece has called the function whose frame address is @frame, and that has called this.  If the
+ * hook can act now, take a trace that needs one of the piece's rows.
+ */
+void jf_trace_through(struct jf_piece *piece, const void *frame);
 
 /*
  * Put a kprobe on a function of our own, and take the code that it gets through the checks of

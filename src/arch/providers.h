@@ -14,8 +14,8 @@ extern const struct jf_provider jf_kprobes_provider;
 /* The row of code that has only been called, and has not touched the stack. */
 extern const struct jitframe_row jf_frameless_row;
 
-/* Where the code begins in the image of @header, if it is a classic filter's; else NULL. */
-const u8 *jf_classic_code(const struct bpf_binary_header *header);
+/* If the image of @header is a classic filter's, return its code and give its size; else NULL. */
+const u8 *jf_classic_code(const struct bpf_binary_header *header, size_t *size);
 
 /* At JF_SITE_PACK_FREE, whose first argument is the start: the size of what is freed. */
 size_t jf_freed_size(struct ftrace_regs *call);

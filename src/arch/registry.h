@@ -8,6 +8,9 @@
 /* Why no code could have the known row @row, as the end of a sentence; or NULL. */
 const char *jf_row_fault(const struct jitframe_row *row);
 
+/* The bits that are set in every address of code, but may hold a return address's signature. */
+unsigned long jf_signature_bits(void);
+
 /*
  * Turn @frame into its caller's, by @rule, whose row is known.  Read the stack only from
  * @frame's sp to @stack_end.  After a miss, @frame is unchanged.  Any context.

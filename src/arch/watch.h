@@ -14,6 +14,9 @@ static __always_inline unsigned long jf_arg(struct ftrace_regs *call, unsigned i
  */
 static inline void jf_redirect(struct ftrace_regs *call, const void *function);
 
+/* Before @ops is registered: have its site go straight to @gate, while it is the only user. */
+static inline void jf_set_gate(struct ftrace_ops *ops, const void *gate);
+
 #include "watch/cpu.h"
 
 #endif /* _JF_ARCH_WATCH_H */

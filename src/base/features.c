@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/seq_file.h>
 #include <linux/spinlock.h>
+#include <arch/abi.h>
 
 #include "base/features.h"
 
 #define MAX_REASON	112
 
 /* A bit is set after its reason is written, and neither changes again. */
-unsigned int jf_features_off __read_mostly;
+unsigned int jf_features_off __read_mostly = JF_CPU_LACKS;
 static char reasons[JF_NR_FEATURES][MAX_REASON];
 static DEFINE_RAW_SPINLOCK(lock);
 
@@ -70,6 +71,8 @@ void jf_features_show(struct seq_file *m)
 		const char *why = READ_ONCE(remarks[index]);
 		const char *state = proven & BIT(index) && !why ? JF_STATE_PROVEN : JF_STATE_ON;
 
+		if (JF_CPU_LACKS & BIT(index))
+			continue;
 		if (off & BIT(index)) {
 			state = JF_STATE_OFF;
 			why = reasons[index];

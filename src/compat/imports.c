@@ -4,8 +4,8 @@
 
 #include "compat/imports.h"
 
-#define JF_FUNCTION(name, ...)		DEFINE_STATIC_CALL_RET0(jf_##name, name)
-#define JF_OPTIONAL_FUNCTION(name)	DEFINE_STATIC_CALL_RET0(jf_##name, name)
+#define JF_FUNCTION(name, ...)		JF_DEFINE_CALL(name)
+#define JF_OPTIONAL_FUNCTION(name)	JF_DEFINE_CALL(name)
 #include "abi/needs.h"
 
 struct jf_variables jf_kernel __ro_after_init;
@@ -39,13 +39,13 @@ int jf_lose_symbol(enum jf_feature features, const char *name)
 	return jf_features_lose(features, "this kernel lacks the symbol %s, or has several", name);
 }
 
-static void *need(const char *name, enum jf_feature features, const void *otherwise, int *err)
+static void *need(const char *name, enum jf_feature features, int *err)
 {
 	unsigned long addr = jf_lookup_name(name);
 
 	if (!addr)
 		*err = jf_lose_symbol(features, name) ?: *err;
-	return (void *)(addr ?: (unsigned long)otherwise);
+	return (void *)addr;
 }
 
 /* The lookup function is itself unexported.  Get its address from a kprobe that is never armed. */
@@ -66,9 +66,17 @@ static int find_lookup_function(void)
 	}
 	addr = jf_probed_function((unsigned long)probe.addr);
 	unregister_kprobe(&probe);
-	static_call_update(jf_kallsyms_on_each_match_symbol, (void *)addr);
+	JF_BIND_CALL(kallsyms_on_each_match_symbol, (void *)addr);
 	return 0;
 }
+
+#define BIND_IF_FOUND(name, address)			\
+	do {						\
+		void *found = address;			\
+							\
+		if (found)				\
+			JF_BIND_CALL(name, found);	\
+	} while (0)
 
 int jf_imports_init(void)
 {
@@ -78,11 +86,10 @@ int jf_imports_init(void)
 	if (err)
 		return err;
 
-#define JF_FUNCTION(name, features) \
-	static_call_update(jf_##name, need(#name, features, static_call_query(jf_##name), &err))
-#define JF_OPTIONAL_FUNCTION(name) \
-	static_call_update(jf_##name, (void *)jf_lookup_name(#name) ?: static_call_query(jf_##name))
-#define JF_VARIABLE(name, type, features) (jf_kernel.name = need(#name, features, &zero, &err))
+#define JF_FUNCTION(name, features)	BIND_IF_FOUND(name, need(#name, features, &err))
+#define JF_OPTIONAL_FUNCTION(name)	BIND_IF_FOUND(name, (void *)jf_lookup_name(#name))
+#define JF_VARIABLE(name, type, features) \
+	(jf_kernel.name = need(#name, features, &err) ?: (void *)&zero)
 #define JF_OPTIONAL_VARIABLE(name, ...) (jf_kernel.name = (void *)jf_lookup_name(#name))
 #include "abi/needs.h"
 

@@ -2,8 +2,7 @@
 /*
  * The unexported functions and variables of abi/needs.h.  Only compat code uses them.
  *
- * Control-flow integrity forbids an indirect call to a function whose address the kernel
- * never takes.  So each is called through a static call: jf_call(name)(arguments).
+ * A function is called as jf_call(name)(arguments): see <arch/compat.h>.
  */
 #ifndef _JF_COMPAT_IMPORTS_H
 #define _JF_COMPAT_IMPORTS_H
@@ -15,7 +14,6 @@
 #include <linux/kallsyms.h>
 #include <linux/module.h>
 #include <linux/perf_event.h>
-#include <linux/static_call.h>
 #include <arch/compat.h>
 
 #include "base/features.h"
@@ -29,11 +27,11 @@ void perf_iterate_sb(void (*output)(struct perf_event *event, void *data), void 
 void *arch_alloc_bpf_trampoline(unsigned int size);
 void arch_free_bpf_trampoline(void *image, unsigned int size);
 
-#define JF_FUNCTION(name, ...)		DECLARE_STATIC_CALL(jf_##name, name)
-#define JF_OPTIONAL_FUNCTION(name)	DECLARE_STATIC_CALL(jf_##name, name)
+#define JF_FUNCTION(name, ...)		JF_DECLARE_CALL(name)
+#define JF_OPTIONAL_FUNCTION(name)	JF_DECLARE_CALL(name)
 #include "abi/needs.h"
 
-#define jf_call(name) static_call(jf_##name)
+#define jf_call(name) JF_CALL(name)
 
 /* The variables' addresses. */
 struct jf_variables {

@@ -33,6 +33,20 @@
 #define jf_bpf_nr_funcs(aux)	((aux)->func_cnt)
 #endif
 
+/* Where a kprobe's instruction is run out of line, on the CPUs that have had both names. */
+#ifdef JF_HAS_XOL_INSN
+#define jf_xol_slot(probe)	((probe)->ainsn.xol_insn)
+#else
+#define jf_xol_slot(probe)	((probe)->ainsn.api.insn)
+#endif
+
+/* Kernels that mark an exception's frame record also say, in a dump, where each frame is from. */
+#ifdef JF_HAS_FRAME_META
+#define JF_DUMPS_SHOW_SOURCES	true
+#else
+#define JF_DUMPS_SHOW_SOURCES	false
+#endif
+
 /* The unbound system workqueue. */
 #ifdef JF_HAS_DEFAULT_WORKQUEUE
 #define JF_WORKQUEUE		system_dfl_wq

@@ -2,11 +2,14 @@
 /* The regions and layouts files. */
 #include <linux/module.h>
 #include <arch/abi.h>
+#include <arch/registry.h>
 
 #include "abi/names.h"
 #include "compat/ftrace.h"
 #include "debugfs/lists.h"
 #include "registry/registry.h"
+
+#define WORD	((int)sizeof(long))
 
 static const char *layout_of(const struct jf_region *region)
 {
@@ -24,6 +27,25 @@ static const char *layout_of(const struct jf_region *region)
 	return unknown ? "partial" : "exact";
 }
 
+/* From the innermost: those in registers, and then those in frame records. */
+static void show_return_addresses(struct seq_file *m, const struct jitframe_row *row)
+{
+	const struct jf_register *reg;
+	const char *before = " ra=";
+	int record;
+
+	for (reg = JF_CPU.returns; reg < JF_CPU.returns + ARRAY_SIZE(JF_CPU.returns); reg++) {
+		if (row->flags & reg->flag) {
+			seq_printf(m, "%s%s", before, reg->word);
+			before = ",";
+		}
+	}
+	for (record = -row->cfa; row->bp && record <= row->bp; record += 2 * WORD) {
+		seq_printf(m, "%scfa%d", before, record + WORD);
+		before = ",";
+	}
+}
+
 static void show_row(struct seq_file *m, const struct jitframe_row *row, unsigned long origin)
 {
 	seq_printf(m, "\t+0x%04x ", row->offset);
@@ -31,11 +53,13 @@ static void show_row(struct seq_file *m, const struct jitframe_row *row, unsigne
 		seq_printf(m, "unknown %s\n", jf_reason_names[row->reason]);
 		return;
 	}
-	seq_printf(m, "cfa=%s+%d ", jf_bases[row->base].word, row->cfa);
+	seq_printf(m, "cfa=%s+%d ", JF_CPU.bases[row->base].word, row->cfa);
 	if (row->bp)
 		seq_printf(m, "bp=cfa%d", row->bp);
 	else
 		seq_puts(m, "bp=same");
+	if (JF_CPU.dwarf_link)
+		show_return_addresses(m, row);
 	if (row->flags & JITFRAME_ROW_DETOUR)
 		seq_printf(m, " %s=%016lx", row->flags & JITFRAME_ROW_COPY ? "copy" : "detour",
 			   origin);
@@ -68,8 +92,12 @@ static int show_layout(struct seq_file *m, void *item)
 	unsigned int i;
 
 	show_region(m, item);
-	if (item == SEQ_START_TOKEN)
+	if (item == SEQ_START_TOKEN) {
+		/* The first format has no such line, and only one CPU. */
+		if (JF_CPU.export_version > 1)
+			seq_printf(m, "# cpu %s %016lx\n", JF_CPU.machine, jf_signature_bits());
 		return 0;
+	}
 	origin = region->origin & jf_address_mask(m, jf_region_is_hardened(region));
 	for (i = 0; i < region->nr_rows; i++)
 		show_row(m, &region->rows[i], origin);

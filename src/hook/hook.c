@@ -43,13 +43,9 @@ const char *jf_hook_type_name(void)
 
 int jf_hook_watch(void)
 {
-	if (!jf_has(JF_KPROBE_HOOK)) {
-		if (type == JF_HOOK_KPROBE)
-			return -ENOENT;
+	if (type == JF_HOOK_AUTO && !jf_has(JF_KPROBE_HOOK))
 		type = JF_HOOK_FTRACE;
-	}
-	jf_unwinder_watch(type);
-	return 0;
+	return jf_unwinder_watch(type);
 }
 
 /* It changes no walk yet, but those of jf_hook_try(). */
@@ -79,7 +75,9 @@ void jf_hook_drain(void)
 
 void jf_hook_show(struct seq_file *m)
 {
+	unsigned long redirecting = 0, taken = 0;
 	struct jf_hook_status status;
+	unsigned int index;
 	enum jf_site site;
 
 	jf_unwinder_get_status(&status);
@@ -88,9 +86,12 @@ void jf_hook_show(struct seq_file *m)
 	seq_printf(m, "hook_ftrace %d\n", status.ftrace);
 	seq_printf(m, "kprobe_skipped %lu\n", status.kprobe_skips);
 	seq_printf(m, "cautious %d\n", READ_ONCE(jf_cautious));
-	for (site = 0; site < JF_NR_SITES; site++)
-		if (jf_sites[site].redirected)
-			seq_printf(m, "taken_%s %d\n",
-				   jf_feature_name(jf_sites[site].features)->name,
-				   jf_site_is_taken(site));
+
+	/* A feature may have several sites. */
+	for (site = 0; site < JF_NR_SITES; site++) {
+		redirecting |= jf_sites[site].redirected ? jf_sites[site].features : 0;
+		taken |= jf_site_is_taken(site) ? jf_sites[site].features : 0;
+	}
+	for_each_set_bit(index, &redirecting, JF_NR_FEATURES)
+		seq_printf(m, "taken_%s %d\n", jf_features[index].name, !!(taken & BIT(index)));
 }

@@ -7,6 +7,8 @@
  * outlives its region.  Nothing goes into BPF's own tree, where a symbol that lingered
  * could hide a program's exception table.
  */
+#include <arch/hook.h>
+
 #include "compat/bpf.h"
 #include "compat/kallsyms.h"
 #include "hook/symbols.h"
@@ -21,6 +23,8 @@ static unsigned long look_up_name(unsigned long addr, unsigned long *size, unsig
 
 	preempt_disable_notrace();
 	region = jf_registry_find(addr);
+	if (region && jf_name_enables_patching(region, addr))
+		region = NULL;
 	if (region) {
 		jf_region_symbol(region, name);
 		if (size)

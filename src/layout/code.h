@@ -12,7 +12,8 @@ static inline bool jf_code_is_bpf(enum jitframe_code code)
 
 static inline bool jf_same_rule(const struct jitframe_row *a, const struct jitframe_row *b)
 {
-	return a->base == b->base && a->cfa == b->cfa && a->bp == b->bp && a->reason == b->reason;
+	return a->base == b->base && a->cfa == b->cfa && a->bp == b->bp && a->reason == b->reason &&
+	       !((a->flags ^ b->flags) & JITFRAME_ROW_RA_REGISTERS);
 }
 
 #endif /* _JF_LAYOUT_CODE_H */

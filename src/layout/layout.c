@@ -33,7 +33,6 @@ struct analysis {
 	u32 *queue;
 	u32 queued;
 	struct jf_state *states;
-	u16 body_state;
 	unsigned int nr_states;
 	unsigned int max_states;
 	u32 failed_at;
@@ -206,19 +205,25 @@ static void walk_from(struct analysis *a, u32 offset, u16 index)
 	}
 }
 
-/* Code that only an indirect jump or a patch leads to is in a program's body. */
-static void walk_unreached_body(struct analysis *a)
+/* In a BPF program, some code is reached only by an indirect jump or after a patch. */
+static void walk_unreached(struct analysis *a)
 {
 	const struct mark *const marks = a->marks;
+	const struct jf_state *state, *last = NULL;
 	const u32 size = a->size;
+	u16 index = 0;
 	u32 offset;
 
-	for (offset = 0; offset < size; offset += marks[offset].length ?: 1) {
-		if (marks[offset].state || jf_is_trap(a->text, offset))
+	for (offset = 0; offset < size; offset += marks[offset].length ?: JF_INSN_ALIGN) {
+		if (marks[offset].state)
 			continue;
-		if (!a->body_state)
-			a->body_state = add_state(a, offset, &jf_state_in_bpf_body);
-		walk_from(a, offset, a->body_state);
+		state = jf_unreached_state(a->text + offset, size - offset);
+		if (!state)
+			continue;
+		if (state != last)
+			index = add_state(a, offset, state);
+		last = state;
+		walk_from(a, offset, index);
 		if (a->failure)
 			return;
 	}
@@ -296,7 +301,7 @@ static unsigned int write_rows(struct analysis *a, struct jitframe_row *rows, un
 		}
 		row.offset = offset;
 		if (row.base && !after_call)
-			row.flags = JITFRAME_ROW_NO_CALL;
+			row.flags |= JITFRAME_ROW_NO_CALL;
 		rows[nr++] = row;
 	}
 	if (seen != a->nr_marked)
@@ -321,9 +326,9 @@ static unsigned int follow_paths(const u8 *text, u32 size, enum jitframe_code co
 	a.states = (struct jf_state *)(a.marks + size);
 	memset(a.marks, 0, size * sizeof(*a.marks));
 
-	walk_from(&a, 0, add_state(&a, 0, &jf_state_at_entry));
+	walk_from(&a, 0, add_state(&a, 0, jf_entry_state(text, size, code)));
 	if (code == JITFRAME_CODE_BPF_PROG && !a.failure)
-		walk_unreached_body(&a);
+		walk_unreached(&a);
 	nr = a.failure ? 0 : write_rows(&a, rows, max_rows);
 	if (!a.failure)
 		return nr;

@@ -4,6 +4,7 @@
  * trampoline, but it can free memory in the way that trampolines are freed.
  */
 #include <linux/delay.h>
+#include <arch/proof.h>
 
 #include "compat/bpf.h"
 #include "hook/trust.h"
@@ -16,8 +17,7 @@ static struct jf_piece filter;
 
 static u64 under_filter(void)
 {
-	if (jf_hook_will_run() && jf_has(JF_TEXT))
-		jf_take_trace(&filter.through);
+	jf_trace_through(&filter, __builtin_frame_address(0));
 	return 0;
 }
 
@@ -52,6 +52,8 @@ static void wait_until_freed(void)
 	while (!jf_witness_saw(filter.witness, JF_SITE_PACK_FREE) && !jf_is_freed(filter.start) &&
 	       time_before(jiffies, limit))
 		usleep_range(200, 1000);
+	/* If we saw the wipe, see the report before it too.  Patching code has the barrier for that. */
+	smp_rmb();
 }
 
 int jf_prove_filter(void)

@@ -48,7 +48,7 @@ int jf_prove(void)
 		/* The kinds' rows have nothing in common, so this is the hook's own fault. */
 		if (jf_wrong_walks() > 1) {
 			pr_err("this kernel's unwinder doesn't heed our hook at %s\n",
-			       jf_sites[JF_SITE_UNWIND_STEP].names[0]);
+			       jf_sites[JF_SITE_UNWINDER].names[0]);
 			return -EOPNOTSUPP;
 		}
 	}

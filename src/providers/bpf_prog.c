@@ -109,17 +109,18 @@ static void scan_prog(const struct bpf_prog *prog)
 static size_t scan_image(const u8 *start, size_t room)
 {
 	const struct bpf_binary_header *header = (const void *)start;
-	const u8 *code, *end = start + header->size;
 	struct jitframe_info known;
+	const u8 *code;
+	size_t size;
 
 	if (!jitframe_query((unsigned long)start, &known))
 		return known.start + known.size - (unsigned long)start;
 	if (header->size > room || header->size <= sizeof(*header))
 		return 0;
 
-	code = jf_classic_code(header);
+	code = jf_classic_code(header, &size);
 	if (code)
-		add_classic(code, end - code, JF_IN_SCAN);
+		add_classic(code, size, JF_IN_SCAN);
 	return header->size;
 }
 

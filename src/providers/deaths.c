@@ -112,8 +112,8 @@ bool jf_is_freed(unsigned long addr)
 
 	if (copy_from_kernel_nofault(code, (void *)addr, sizeof(code)))
 		return true;
-	while (offset < sizeof(code) && jf_is_trap(code, offset))
-		offset++;
+	while (offset < sizeof(code) && jf_is_trap(code + offset))
+		offset += JF_INSN_ALIGN;
 	return offset == sizeof(code);
 }
 

@@ -122,3 +122,12 @@ bool jf_provide(struct jitframe_desc *desc, enum jf_feature feature, enum jf_con
 	jitframe_unregister_range(THIS_MODULE, desc->start, 1);
 	return false;
 }
+
+/* Write to @name, of JF_PROBE_NAME_SIZE bytes, what the code of a kprobe at @probed is called. */
+void jf_name_probe(char *name, unsigned long probed)
+{
+	strscpy(name, JF_PROBE_PREFIX, JF_PROBE_NAME_SIZE);
+	sprint_symbol_no_offset(name + strlen(JF_PROBE_PREFIX), probed);
+	*strchrnul(name, ' ') = '\0';
+	name[JITFRAME_MAX_NAME] = '\0';
+}

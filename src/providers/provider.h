@@ -2,6 +2,7 @@
 #ifndef _JF_PROVIDERS_PROVIDER_H
 #define _JF_PROVIDERS_PROVIDER_H
 
+#include <linux/kallsyms.h>
 #include <jitframe/jitframe.h>
 
 #include "providers/deaths.h"
@@ -27,5 +28,10 @@ extern const struct jf_provider jf_ftrace_provider;
 bool jf_provide(struct jitframe_desc *desc, enum jf_feature feature, enum jf_context context);
 bool jf_provider_gfp(enum jf_context context, gfp_t *gfp);
 void jf_provider_derive(unsigned long start);
+
+#define JF_PROBE_PREFIX		"kprobe_at_"
+#define JF_PROBE_NAME_SIZE	(sizeof(JF_PROBE_PREFIX) + KSYM_SYMBOL_LEN)
+
+void jf_name_probe(char *name, unsigned long probed);
 
 #endif /* _JF_PROVIDERS_PROVIDER_H */

@@ -3,22 +3,30 @@ TOP := $(abspath ../..)
 OUTPUT ?= $(TOP)/build/jitframe
 CFLAGS ?= -O2 -g
 LIBRARIES := libbpf libelf zlib
-CPU := x86
+PKG_CONFIG ?= $(CROSS_COMPILE)pkg-config
+ifeq ($(origin CC),default)
+CC := $(if $(CROSS_COMPILE),$(CROSS_COMPILE)gcc,cc)
+endif
 
-SOURCES := $(wildcard *.c */*.c)
+# It examines the kernel of the CPU that it runs on, and reads the files of any.
+CPU := $(if $(filter aarch64%,$(shell $(CC) -dumpmachine)),arm64,x86)
+CPUS := $(patsubst ../arch/%/abi/cpu.c,%,$(wildcard ../arch/*/abi/cpu.c))
+
+SOURCES := $(wildcard *.c */*.c ../arch/*/abi/cpu.c)
 HEADERS := $(wildcard */*.h ../abi/*.h ../arch/abi.h ../arch/$(CPU)/abi/*.h \
 	$(TOP)/include/jitframe/*.h)
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-parameter \
 	-Wno-missing-field-initializers
 
 $(OUTPUT): $(SOURCES) $(HEADERS)
-	@pkg-config --atleast-version=1.0 libbpf && pkg-config --exists $(LIBRARIES) libdw || { \
+	@$(PKG_CONFIG) --atleast-version=1.0 libbpf && \
+	$(PKG_CONFIG) --exists $(LIBRARIES) libdw || { \
 		echo "jitframe: the tool needs pkg-config, and the headers of libbpf 1.0, libelf," \
 			"libdw and zlib; on Debian: pkgconf libbpf-dev libelf-dev libdw-dev" \
 			"zlib1g-dev" >&2; \
 		exit 1; }
 	@mkdir -p $(@D)
 	$(CC) -std=gnu11 -D_GNU_SOURCE $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -I.. -I../arch/$(CPU) \
-		-I$(TOP)/include \
-		$(shell pkg-config --silence-errors --cflags $(LIBRARIES)) $(SOURCES) $(LDFLAGS) \
-		$(shell pkg-config --silence-errors --libs $(LIBRARIES)) -o $@
+		-I$(TOP)/include -D'EACH_CPU(f)=$(foreach cpu,$(CPUS),f(jf_cpu_$(cpu)))' \
+		$(shell $(PKG_CONFIG) --silence-errors --cflags $(LIBRARIES)) $(SOURCES) $(LDFLAGS) \
+		$(shell $(PKG_CONFIG) --silence-errors --libs $(LIBRARIES)) -o $@

@@ -37,7 +37,7 @@ static void dispatch(unsigned long ip, unsigned long parent_ip, struct ftrace_op
 static struct ftrace_ops watch_ops, redirect_ops;
 
 static int trace(struct ftrace_ops *ops, unsigned long *ips, unsigned int nr,
-		 ftrace_func_t handler, const void *trampoline, unsigned long flags)
+		 ftrace_func_t handler, const void *gate, unsigned long flags)
 {
 	int err;
 
@@ -46,11 +46,8 @@ static int trace(struct ftrace_ops *ops, unsigned long *ips, unsigned int nr,
 		return -ENODEV;
 
 	/* After ftrace_free_filter(), an ops may still point to its hashes. */
-	*ops = (struct ftrace_ops){
-		.func = handler,
-		.flags = FTRACE_OPS_FL_PERMANENT | flags,
-		.trampoline = (unsigned long)trampoline,
-	};
+	*ops = (struct ftrace_ops){ .func = handler, .flags = FTRACE_OPS_FL_PERMANENT | flags };
+	jf_set_gate(ops, gate);
 	err = ftrace_set_filter_ips(ops, ips, nr, 0, 1) ?: register_ftrace_function(ops);
 	if (err && !jf_ftrace_is_dead())
 		ftrace_free_filter(ops);
@@ -74,12 +71,12 @@ bool jf_site_is_taken(enum jf_site site)
 	return taken[site];
 }
 
-/* If @trampoline isn't NULL, the site calls that instead of @handler until it is shared. */
+/* If @gate isn't NULL, the site calls that instead of @handler until it is shared. */
 int jf_trace_start(struct ftrace_ops *ops, enum jf_site site, ftrace_func_t handler,
-		   const void *trampoline, unsigned long flags)
+		   const void *gate, unsigned long flags)
 {
 	unsigned long ip = addresses[site];
-	int err = trace(ops, &ip, 1, handler, trampoline, flags);
+	int err = trace(ops, &ip, 1, handler, gate, flags);
 
 	if (err == -EBUSY && (flags & FTRACE_OPS_FL_IPMODIFY))
 		stand_down(site);
@@ -178,7 +175,7 @@ int jf_sites_start(void)
 	BUILD_BUG_ON(JF_NR_SITES > BITS_PER_LONG);
 	jf_sites_watch(JF_SITE_RMMOD, on_rmmod);
 	for (site = 0; site < JF_NR_SITES; site++)
-		if (handlers[site] && addresses[site])
+		if (handlers[site] && addresses[site] && jf_cpu_needs(jf_sites[site].features))
 			__set_bit(site, jf_sites[site].redirected ? &redirected : &watched);
 
 	err = trace_sites(&watch_ops, watched, 0);

@@ -18,7 +18,7 @@ bool jf_site_is_taken(enum jf_site site);
 
 /* For a site that needs an ftrace_ops of its own. */
 int jf_trace_start(struct ftrace_ops *ops, enum jf_site site, ftrace_func_t handler,
-		   const void *trampoline, unsigned long flags);
+		   const void *gate, unsigned long flags);
 int jf_trace_function(struct ftrace_ops *ops, const void *function, ftrace_func_t handler);
 int jf_trace_stop(struct ftrace_ops *ops);
 

@@ -20,14 +20,14 @@ static const char *const why_unknown[ARRAY_SIZE(jf_reason_names)] = {
 	[JITFRAME_PENDING]	= "it isn't written or analysed yet, or memory was short",
 	[JITFRAME_UNREACHED]	= "no path from its first instruction leads there",
 	[JITFRAME_CONFLICT]	= "paths meet with different stacks",
-	[JITFRAME_SP_LOST]	= JF_SP_NAME " changes by an unknown amount, with no frame pointer",
-	[JITFRAME_BP_LOST]	= JF_FP_NAME " is overwritten without being saved",
-	[JITFRAME_BAD_DEPTH]	= JF_SP_NAME
-				  " rises above the return address, or the frame is too large",
+	[JITFRAME_SP_LOST]	= "sp changes by an unknown amount, with no frame pointer",
+	[JITFRAME_BP_LOST]	= "the frame pointer is overwritten without being saved",
+	[JITFRAME_BAD_DEPTH]	= "sp rises above its value at entry, or the frame is too large",
 	[JITFRAME_BAD_INSN]	= "an instruction can't be decoded or followed",
 	[JITFRAME_BAD_EXIT]	= "it leaves with its frame in place",
 	[JITFRAME_OVERLAP]	= "a branch leads into the middle of an instruction",
 	[JITFRAME_TOO_COMPLEX]	= "it has too many stack states or rows",
+	[JITFRAME_RA_LOST]	= "its return address is overwritten, and is in no frame record",
 };
 
 static const char *const why_blocked[ARRAY_SIZE(jf_blocked_names)] = {
@@ -75,16 +75,22 @@ static void check_hook(const char *stats)
 		       "calls were refused; the kernel's log has the refusals");
 }
 
+/* @site is the first of its feature's.  Any of them may be the one, by any of its names. */
 static void report_taken(const struct jf_site_name *site)
 {
-	const char *const *function = site->names;
-	char *user;
+	const char *function = *site->names, *const *name;
+	const struct jf_site_name *other;
+	char *user = NULL;
 
-	while (!(user = who_redirects(*function)) && function[1])
-		function++;
+	for (other = site; other < jf_sites + JF_NR_SITES; other++) {
+		for (name = other->names; other->features == site->features && *name && !user; name++) {
+			user = who_redirects(*name);
+			function = user ? *name : function;
+		}
+	}
 	report(LEVEL_PROBLEM, "sharing", "%s had %s first, so %s: %sload jitframe again",
-	       user ?: "another tracer", user ? *function : *site->names,
-	       jf_feature_name(site->features)->without, user ? "remove it, and " : "");
+	       user ?: "another tracer", function, jf_feature_name(site->features)->without,
+	       user ? "remove it, and " : "");
 	free(user);
 }
 
@@ -95,7 +101,7 @@ static enum jf_feature check_sharing(const char *stats)
 	enum jf_feature taken = 0;
 
 	for (site = jf_sites; site < jf_sites + JF_NR_SITES; site++) {
-		char *stat = !site->redirected ? NULL :
+		char *stat = !site->redirected || (site->features & taken) ? NULL :
 			     format_text("taken_%s", jf_feature_name(site->features)->name);
 
 		if (stat && stat_value(stats, stat)) {

@@ -6,7 +6,6 @@
 
 #include "tool/base/print.h"
 #include "tool/cmd/commands.h"
-#include "tool/elf/format.h"
 #include "tool/elf/write.h"
 #include "tool/input/load.h"
 #include "tool/input/programs.h"
@@ -51,7 +50,7 @@ enum status do_export(char **args)
 	if (options.json) {
 		json_open(NULL, '{');
 		json_string("file", destination);
-		json_number("version", EXPORT_VERSION);
+		json_number("version", table.cpu->export_version);
 		json_number("regions", table.nr_living);
 		json_number("freed", table.nr_dead);
 		json_close('}');

@@ -12,6 +12,20 @@
 
 static struct table table;
 
+/* As the layouts file has them. */
+static void json_returns(const struct row *row)
+{
+	const struct place *place;
+	char offset[16];
+
+	json_open("ra", '[');
+	for (place = row->returns; place < row->returns + row->nr_returns; place++) {
+		snprintf(offset, sizeof(offset), "cfa%d", place->offset);
+		json_string(NULL, place->reg ? place->reg->word : offset);
+	}
+	json_close(']');
+}
+
 static void json_row(const struct row *row)
 {
 	json_open(NULL, '{');
@@ -21,6 +35,7 @@ static void json_row(const struct row *row)
 		json_string("base", row->base->word);
 		json_number("cfa", row->cfa);
 		json_number("bp", row->bp);
+		json_returns(row);
 		json_string("entry", entry_names[row->entry]);
 		json_address("origin", row->origin);
 	}
@@ -53,23 +68,35 @@ static void json_details(struct region *region)
 	json_close('}');
 }
 
+static void put_place(const char *what, const struct row *row, const struct place *place)
+{
+	if (place->reg)
+		printf("%s in %s", what, place->reg->name);
+	else
+		printf("%s at %s%+d", what, row->base->name, row->cfa + place->offset);
+}
+
 static void put_row(const struct row *row)
 {
+	const char *frame_pointer = table.cpu->bases[JITFRAME_BP].name;
+
 	printf("  +0x%04x  ", row->offset);
 	if (row->unknown) {
 		printf("unknown: %s\n", row->unknown);
 		return;
 	}
 	if (row->entry == ENTRY_CALL)
-		printf("return address at %s%+d", row->base->name, row->cfa - 8);
+		put_place("return address", row, row->returns);
 	else
-		printf("%s %016" PRIx64 ", whose " JF_SP_NAME " is %s%+d",
+		printf("%s %016" PRIx64 ", whose %s is %s%+d",
 		       row->entry == ENTRY_COPY ? "copy of" : "detour from", row->origin,
-		       row->base->name, row->cfa);
+		       table.cpu->bases[JITFRAME_SP].name, row->base->name, row->cfa);
+	if (row->nr_returns > 1)
+		put_place(", the traced function's", row, row->returns + 1);
 	if (row->bp)
-		printf(", " JF_FP_NAME " saved at %s%+d\n", row->base->name, row->cfa + row->bp);
+		printf(", %s saved at %s%+d\n", frame_pointer, row->base->name, row->cfa + row->bp);
 	else
-		puts(", " JF_FP_NAME " unchanged");
+		printf(", %s unchanged\n", frame_pointer);
 }
 
 static void put_line(const struct line *line)

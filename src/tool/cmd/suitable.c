@@ -47,6 +47,9 @@ static void need_symbol(const char *symbols, const char *const *names, enum jf_f
 {
 	const char *const *name;
 
+	if (!jf_cpu_needs(features))
+		return;
+	features &= ~JF_CPU_LACKS;
 	for (name = names; *name; name++)
 		if (has_one_symbol(symbols, *name))
 			return;

@@ -6,7 +6,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "abi/names.h"
+#include "abi/features.h"
 #include "tool/base/print.h"
 #include "tool/cmd/commands.h"
 #include "tool/input/features.h"
@@ -20,18 +20,26 @@
 static struct kind {
 	struct trial trial;
 	void (*try)(struct trial *trial);
+	bool absent;	/* this CPU has no such code */
 } kinds[] = {
 	{ { JF_KIND_BPF_PROG },		 try_program },
 	{ { JF_KIND_BPF_CLASSIC },	 try_filter },
 	{ { JF_KIND_BPF_TRAMPOLINE },	 try_trampolines },
 	{ { JF_KIND_BPF_STRUCT_OPS },	 try_struct_ops },
-	{ { JF_KIND_BPF_DISPATCHER },	 try_dispatcher },
-	{ { JF_KIND_FTRACE_TRAMPOLINE }, try_ftrace },
-	{ { JF_KIND_KPROBE_BUFFER },	 try_kprobe_buffer },
-	{ { JF_KIND_KPROBE_SLOT },	 try_kprobe_slot },
+	{ { JF_KIND_BPF_DISPATCHER },	 try_dispatcher, !JF_XDP_DISPATCHER },
+	{ { JF_KIND_FTRACE_TRAMPOLINE }, try_ftrace, JF_CPU_LACKS & JF_FTRACE },
+	{ { JF_KIND_KPROBE_BUFFER },	 try_kprobe_buffer, JF_CPU_LACKS & JF_KPROBE_BUFFERS },
+	{ { JF_KIND_KPROBE_SLOT },	 JF_SLOT_BREAKPOINTS ? try_kprobe_slot : try_slots_life },
 };
 
-#define for_each_kind(kind) for (kind = kinds; kind < kinds + ARRAY_SIZE(kinds); kind++)
+static struct kind *kind_from(struct kind *kind)
+{
+	while (kind < kinds + ARRAY_SIZE(kinds) && kind->absent)
+		kind++;
+	return kind < kinds + ARRAY_SIZE(kinds) ? kind : NULL;
+}
+
+#define for_each_kind(kind) for (kind = kind_from(kinds); kind; kind = kind_from(kind + 1))
 
 /* What the module holds against a kind explains more than a trial would. */
 static void ask_module(void)
@@ -91,9 +99,10 @@ static void await_deaths(void)
 static void put_trial(const struct trial *trial)
 {
 	static const char *const results[] = { "proven", "skipped", "failed" };
-	char *proof = format_text("exact at %u instruction%s%s", trial->instructions,
-				  trial->instructions == 1 ? "" : "s",
-				  trial->nr_mortals ? "; its regions came and went" : "");
+	const char *lives = trial->nr_mortals ? "; its regions came and went" : "";
+	char *proof = !trial->instructions ? format_text("exact when the module was loaded%s", lives) :
+		      format_text("exact at %u instruction%s%s", trial->instructions,
+				  trial->instructions == 1 ? "" : "s", lives);
 
 	if (options.json) {
 		json_open(NULL, '{');
@@ -113,7 +122,7 @@ static void put_trial(const struct trial *trial)
 static enum status put_results(void)
 {
 	bool failed = false, tried = false;
-	const struct kind *kind;
+	struct kind *kind;
 
 	if (options.json) {
 		json_open(NULL, '{');

@@ -10,7 +10,8 @@
 enum { ABBREV_UNIT = 1, ABBREV_FUNCTION };
 
 #define WORD		8
-#define FRAME_POINTER	(jf_bases[JITFRAME_BP].dwarf)
+
+static const struct table *table;
 
 #define put_bytes(to, ...)						\
 ({									\
@@ -63,39 +64,97 @@ static void put_common_entry(struct bytes *frame)
 	put_fixed(&entry, UINT32_MAX, 4);
 	put_bytes(&entry, 1, '\0', 1);	/* version, augmentation, code alignment */
 	put_leb(&entry, -WORD);
-	put_bytes(&entry, JF_DWARF_RETURN);
+	put_bytes(&entry, table->cpu->dwarf_pc);
 	put_frame_entry(frame, &entry);
+}
+
+/* The caller's @column is what @expression comes to, from the CFA.  That frees it. */
+static void put_expression(struct bytes *entry, int column, struct bytes *expression)
+{
+	bytes_close(expression);
+	put_bytes(entry, DW_CFA_val_expression, column, expression->size);
+	fwrite(expression->data, 1, expression->size, entry->file);
+	free(expression->data);
+}
+
+static void put_constant(struct bytes *expression, uint64_t value)
+{
+	put_bytes(expression, DW_OP_const8u);
+	put_fixed(expression, value, WORD);
+}
+
+static void put_register(struct bytes *expression, int column)
+{
+	if (column <= DW_OP_breg31 - DW_OP_breg0)
+		put_bytes(expression, DW_OP_breg0 + column, 0);
+	else
+		put_bytes(expression, DW_OP_bregx, column, 0);
+}
+
+/* We take any signature off, as a debugger on a kernel may not know which bits it has. */
+static void put_place(struct bytes *entry, int column, const struct place *place)
+{
+	struct bytes expression;
+
+	if (!table->cpu->dwarf_link) {
+		put_bytes(entry, DW_CFA_offset | column, -place->offset / WORD);
+		return;
+	}
+	bytes_open(&expression);
+	if (place->reg) {
+		put_register(&expression, place->reg->dwarf);
+	} else {
+		put_bytes(&expression, DW_OP_consts);
+		put_leb(&expression, place->offset);
+		put_bytes(&expression, DW_OP_plus, DW_OP_deref);
+	}
+	put_constant(&expression, table->signature_bits);
+	put_bytes(&expression, DW_OP_or);
+	put_expression(entry, column, &expression);
 }
 
 /*
  * A detour has no return address.  A debugger looks a caller up one byte before
  * its address, so we give the address after the first byte of the interrupted code.
  */
-static void put_return_rule(struct bytes *entry, const struct region *region, const struct row *row)
+static void put_origin(struct bytes *entry, const struct region *region, const struct row *row)
 {
-	if (row->entry == ENTRY_CALL) {
-		put_bytes(entry, DW_CFA_offset | JF_DWARF_RETURN, 1);
-	} else if (row->entry == ENTRY_DETOUR) {
-		put_bytes(entry, DW_CFA_val_expression, JF_DWARF_RETURN, 1 + WORD, DW_OP_const8u);
-		put_fixed(entry, row->origin + 1, WORD);
+	struct bytes expression;
+
+	bytes_open(&expression);
+	if (row->entry == ENTRY_DETOUR) {
+		put_constant(&expression, row->origin + 1);
 	} else {
-		put_bytes(entry, DW_CFA_val_expression, JF_DWARF_RETURN, 4 + WORD, DW_OP_const8u);
-		put_fixed(entry, row->origin + 1 - (region->start + row->offset), WORD);
-		put_bytes(entry, DW_OP_breg0 + JF_DWARF_RETURN, 0, DW_OP_plus);
+		put_constant(&expression, row->origin + 1 - (region->start + row->offset));
+		put_register(&expression, table->cpu->dwarf_pc);
+		put_bytes(&expression, DW_OP_plus);
 	}
+	put_expression(entry, table->cpu->dwarf_pc, &expression);
 }
 
 static void put_rules(struct bytes *entry, const struct region *region, const struct row *row)
 {
+	const struct jf_cpu *cpu = table->cpu;
+	const int frame_pointer = cpu->bases[JITFRAME_BP].dwarf;
+
 	put_bytes(entry, DW_CFA_def_cfa, row->base->dwarf);
 	put_leb(entry, row->cfa);
 	if (row->bp) {
-		put_bytes(entry, DW_CFA_offset | FRAME_POINTER);
+		put_bytes(entry, DW_CFA_offset | frame_pointer);
 		put_leb(entry, -row->bp / WORD);
 	} else {
-		put_bytes(entry, DW_CFA_same_value, FRAME_POINTER);
+		put_bytes(entry, DW_CFA_same_value, frame_pointer);
 	}
-	put_return_rule(entry, region, row);
+
+	if (row->nr_returns)
+		put_place(entry, cpu->dwarf_pc, row->returns);
+	else
+		put_origin(entry, region, row);
+	/* A traced function is still at its entry, and so finds its caller in the link register. */
+	if (cpu->dwarf_link && row->nr_returns)
+		put_place(entry, cpu->dwarf_link, &row->returns[row->nr_returns - 1]);
+	else if (cpu->dwarf_link)
+		put_bytes(entry, DW_CFA_same_value, cpu->dwarf_link);
 }
 
 /* One entry for each run of known rows: where we don't know, the file says nothing. */
@@ -223,10 +282,11 @@ static void put_unit(struct dwarf *dwarf, const struct region *region)
 }
 
 /* @dwarf's sections are open, and the regions' programs are known. */
-void make_dwarf(const struct table *table, struct dwarf *dwarf)
+void make_dwarf(const struct table *regions, struct dwarf *dwarf)
 {
 	size_t i;
 
+	table = regions;
 	put_common_entry(&dwarf->frame);
 	put_abbreviations(&dwarf->abbrev);
 	for (i = 0; i < table->nr_living; i++) {

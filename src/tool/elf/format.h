@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <zlib.h>
 
-#define EXPORT_VERSION	1
+#define EXPORT_VERSION	2	/* the newest; each CPU gets the oldest that will do */
 #define NOTE_SECTION	".note.jitframe"
 #define NOTE_OWNER	"jitframe"
 #define NOTE_TYPE	0x4a46

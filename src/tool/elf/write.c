@@ -186,7 +186,7 @@ static void add_note(void)
 			.n_type = NOTE_TYPE,
 		},
 		.owner = NOTE_OWNER,
-		.version = EXPORT_VERSION,
+		.version = table->cpu->export_version,
 		.checksum = add_to_checksum(0, &table->source.time, sizeof(table->source.time)),
 		.time_low = table->source.time,
 		.time_high = table->source.time >> 32,
@@ -208,7 +208,7 @@ void write_export(const struct table *regions, int fd, const char *path)
 	need_elf(header);
 	header->e_ident[EI_DATA] = ELFDATA2LSB;
 	header->e_type = ET_EXEC;
-	header->e_machine = JF_CPU_ELF;
+	header->e_machine = table->cpu->elf_machine;
 	header->e_version = EV_CURRENT;
 
 	bytes_open(&out.section_names);

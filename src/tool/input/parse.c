@@ -7,8 +7,10 @@
 
 #include "tool/base/print.h"
 #include "tool/input/parse.h"
+#include "tool/table/cpus.h"
 
 #define MAX_FIELDS	32
+#define WORD		8
 #define BYTE_ORDER_MARK	"\xef\xbb\xbf"
 
 struct parser {
@@ -125,20 +127,41 @@ static uint32_t parse_offset(const struct parser *p, size_t nr_columns)
 	return value_of(p, after(p, p->fields[0], "+"), 16, p->region->end - p->region->start - 1);
 }
 
-static const struct jf_base *base_named(const struct parser *p, const char *word)
+static const struct jf_register *register_named(const struct parser *p, const char *word,
+						const struct jf_register *registers, size_t count)
 {
-	const struct jf_base *base = jf_bases + ARRAY_SIZE(jf_bases) - 1;
+	while (count && (!registers[count - 1].word || strcmp(word, registers[count - 1].word)))
+		count--;
+	expect(p, count, "a known word");
+	return &registers[count - 1];
+}
 
-	while (base->word && strcmp(word, base->word))
-		base--;
-	expect(p, base->word, "a known word");
-	return base;
+static int below_cfa(const struct parser *p, char *field)
+{
+	return -(int)value_of(p, after(p, field, "cfa-"), 10, JITFRAME_MAX_FRAME);
+}
+
+static void parse_returns(const struct parser *p, char *list, struct row *row)
+{
+	const struct jf_cpu *cpu = p->table->cpu;
+	struct place *place;
+	char *item;
+
+	while ((item = strsep(&list, ","))) {
+		expect(p, row->nr_returns < ARRAY_SIZE(row->returns), "an end to its addresses");
+		place = &row->returns[row->nr_returns++];
+		if (*item == 'c')
+			place->offset = below_cfa(p, item);
+		else
+			place->reg = register_named(p, item, cpu->returns, ARRAY_SIZE(cpu->returns));
+	}
 }
 
 static void parse_row(struct parser *p)
 {
 	uint32_t offset = parse_offset(p, 3);
 	struct row *row = append(p->region->rows, p->region->nr_rows);
+	const struct jf_cpu *cpu = p->table->cpu;
 	char *base, *bp;
 
 	expect(p, row == p->region->rows ? !offset : offset > row[-1].offset, "a rising offset");
@@ -149,14 +172,34 @@ static void parse_row(struct parser *p)
 	}
 	base = after(p, p->fields[1], "cfa=");
 	row->cfa = value_of(p, cut(p, base, "+"), 10, JITFRAME_MAX_FRAME);
-	row->base = base_named(p, base);
+	row->base = register_named(p, base, cpu->bases, ARRAY_SIZE(cpu->bases));
 	bp = after(p, p->fields[2], "bp=");
 	if (strcmp(bp, "same"))
-		row->bp = -(int)value_of(p, after(p, bp, "cfa-"), 10, JITFRAME_MAX_FRAME);
-	if (p->nr_fields > 3) {
+		row->bp = below_cfa(p, bp);
+
+	if (p->nr_fields == 3) {
+		expect(p, !cpu->dwarf_link, "ra=");
+		row->returns[row->nr_returns++].offset = -WORD;
+	} else if (!strncmp(p->fields[3], "ra=", strlen("ra="))) {
+		expect(p, cpu->dwarf_link, "a line before it that names the CPU");
+		parse_returns(p, after(p, p->fields[3], "ra="), row);
+	} else {
 		row->origin = value_of(p, cut(p, p->fields[3], "="), 16, UINT64_MAX);
 		row->entry = index_in(p, p->fields[3], entry_names, NR_ENTRIES);
+		expect(p, row->entry != ENTRY_CALL, "a known word");
 	}
+}
+
+static void parse_comment(struct parser *p)
+{
+	if (p->text != TEXT_LAYOUTS || p->nr_fields < 4 || strcmp(p->fields[1], "cpu"))
+		return;
+	expect(p, !p->region, "a place before the regions");
+	p->table->cpu = cpu_named(p->fields[2]);
+	if (!p->table->cpu)
+		fail(STATUS_FAILED, "%s is of a CPU that this jitframe doesn't know: use a newer one",
+		     p->table->source.path);
+	p->table->signature_bits = value_of(p, p->fields[3], 16, UINT64_MAX);
 }
 
 static char *own_name(char *field)
@@ -205,6 +248,8 @@ static void parse_text(struct table *table, enum text text, void (*outer)(struct
 	while ((line = strsep(&rest, "\n"))) {
 		p.line++;
 		p.nr_fields = split(line, p.fields, MAX_FIELDS);
+		if (p.nr_fields && *p.fields[0] == '#')
+			parse_comment(&p);
 		if (!p.nr_fields || *p.fields[0] == '#')
 			continue;
 		expect(&p, rest && p.nr_fields <= MAX_FIELDS, "its end");
@@ -219,6 +264,7 @@ static void parse_text(struct table *table, enum text text, void (*outer)(struct
 
 void parse_table(struct table *table)
 {
+	table->cpu = cpu_named(NULL);
 	parse_text(table, TEXT_LAYOUTS, parse_living, parse_row);
 	parse_text(table, TEXT_HISTORY, parse_dead, parse_dead);
 	parse_text(table, TEXT_PROGRAMS, parse_program, parse_line);

@@ -15,12 +15,20 @@ enum lineless { HAS_LINES, NOT_A_PROGRAM, NO_BTF, FREED, NO_ACCESS, NOT_RECORDED
 extern const char *const entry_names[NR_ENTRIES];
 extern const char *const lineless_names[NR_LINELESS];
 
+/* Where a return address is. */
+struct place {
+	const struct jf_register *reg;	/* or NULL, for the word at CFA + offset */
+	int offset;
+};
+
 struct row {
 	uint32_t offset;
 	const char *unknown;	/* the reason; if NULL, the rest is valid */
-	const struct jf_base *base;
+	const struct jf_register *base;
 	int cfa;
 	int bp;			/* 0 if the caller's frame pointer is still in its register */
+	struct place returns[2];	/* its own, and that of a traced function which called it */
+	unsigned int nr_returns;	/* a detour has none */
 	enum entry entry;
 	uint64_t origin;
 };
@@ -56,6 +64,8 @@ struct region {
 
 struct table {
 	struct source source;
+	const struct jf_cpu *cpu;
+	uint64_t signature_bits;	/* set them to take the signature off a return address */
 	char *strings[NR_TEXTS];	/* the texts, cut up */
 	struct region *living, *dead;	/* by start */
 	size_t nr_living, nr_dead;

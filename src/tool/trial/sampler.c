@@ -2,6 +2,7 @@
 /* One hardware breakpoint, which perf moves from place to place.  It patches nothing. */
 #include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>
+#include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -18,7 +19,7 @@ static struct perf_event_attr attr = {
 	.bp_type = HW_BREAKPOINT_X,
 	.bp_len = JF_BREAKPOINT_SIZE,
 	.sample_period = 1,
-	.sample_type = PERF_SAMPLE_CALLCHAIN,
+	.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_CALLCHAIN,
 	.sample_max_stack = MAX_FRAMES,
 	.exclude_callchain_user = true,
 	.disabled = true,
@@ -27,10 +28,26 @@ static struct perf_event_attr attr = {
 static struct perf_event_mmap_page *ring;
 static int event;
 
+/* Returns the CPU. */
+static int stay_on_this_cpu(void)
+{
+	int cpu = sched_getcpu();
+	cpu_set_t *set = checked(CPU_ALLOC(cpu + 1));
+
+	CPU_ZERO_S(CPU_ALLOC_SIZE(cpu + 1), set);
+	CPU_SET_S(cpu, CPU_ALLOC_SIZE(cpu + 1), set);
+	if (sched_setaffinity(0, CPU_ALLOC_SIZE(cpu + 1), set))
+		fail(STATUS_FAILED, "can't stay on one CPU, for its breakpoint: %m");
+	CPU_FREE(set);
+	return cpu;
+}
+
 void open_sampler(uint64_t any_instruction)
 {
+	const int cpu = JF_TASK_BREAKPOINTS ? -1 : stay_on_this_cpu();
+
 	attr.bp_addr = any_instruction;
-	event = syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	event = syscall(SYS_perf_event_open, &attr, cpu < 0 ? 0 : -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 	if (event < 0)
 		fail(STATUS_FAILED, "can't set a hardware breakpoint, for %d frames: %m",
 		     MAX_FRAMES);
@@ -80,8 +97,10 @@ bool sample_at(uint64_t address, void (*run)(void), struct trace *trace)
 	head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
 	for (; position < head; position += record.header.size) {
 		record.word = word_at(position);
-		if (record.header.type == PERF_RECORD_SAMPLE)
-			read_callchain(position + sizeof(record), trace);
+		/* The process's id comes first.  A CPU's breakpoint catches others too. */
+		if (record.header.type == PERF_RECORD_SAMPLE &&
+		    (pid_t)word_at(position + sizeof(record)) == getpid())
+			read_callchain(position + 2 * sizeof(record), trace);
 	}
 	__atomic_store_n(&ring->data_tail, head, __ATOMIC_RELEASE);
 	return trace->length;

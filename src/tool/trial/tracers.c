@@ -10,6 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "tool/input/features.h"
 #include "tool/input/load.h"
 #include "tool/input/source.h"
 #include "tool/trial/tracers.h"
@@ -193,4 +194,46 @@ void try_kprobe_slot(struct trial *trial)
 		fail_trial(trial, "the kernel didn't come to use one");
 	while (count--)
 		close(probes[count]);
+}
+
+/* Is there a slot for a probe in the host?  If so, it must die later. */
+static bool find_slot(struct trial *trial)
+{
+	struct region **regions;
+	struct table table;
+	size_t count;
+
+	read_table(&table);
+	for (regions = living_named(&table, "kprobe_at_" TIMES_HOST, &count); count--; regions++)
+		if ((*regions)->born >= trial->since && !strcmp((*regions)->layout, "exact"))
+			*append(trial->mortals, trial->nr_mortals) =
+				(struct mortal){ (*regions)->start, (*regions)->born };
+	free_table(&table);
+	return trial->nr_mortals;
+}
+
+/* Where nothing can interrupt a slot, only the module can walk from one, and did at its load. */
+void try_slots_life(struct trial *trial)
+{
+	struct feature *features = read_features();
+	unsigned int tries = MAX_PROBES;
+	bool found = false;
+	uint64_t offset;
+	int probe;
+
+	if (!feature_named(features, trial->kind)->proven)
+		skip_trial(trial, "only the load can walk from one, and kprobes were off then");
+	free(features);
+	if (!begin_probing(trial))
+		return;
+	/* A branch gets none. */
+	for (offset = trial->body; !found && tries--; offset += JF_INSN_ALIGN) {
+		probe = open_next_probe(trial, &offset);
+		if (probe < 0)
+			break;
+		found = find_slot(trial);
+		close(probe);
+	}
+	if (!found)
+		fail_trial(trial, "no region was born for any kprobe in " TIMES_HOST);
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* x86-64's part of abi/needs.h. */
+#ifdef JF_LINUX
+JF_LINUX(6, 1);
+#endif
 #ifdef JF_OPTION
 JF_OPTION(CONFIG_X86_64);
 JF_OPTION(CONFIG_KPROBES_ON_FTRACE);
@@ -34,7 +37,7 @@ JF_SITE(IS_TEXT, JF_TEXT, { "__kernel_text_address" }),			/* address */
 /* state, task, regs, frame */
 JF_SITE(UNWIND_START, JF_START, { "__unwind_start" }, .redirected = true),
 JF_SITE(UNWIND_SLOT, JF_ESSENTIAL, { "unwind_get_return_address_ptr" }),	/* state */
-JF_SITE(UNWIND_STEP, JF_ESSENTIAL, { "unwind_next_frame" }),		/* state */
+JF_SITE(UNWINDER, JF_ESSENTIAL, { "unwind_next_frame" }),		/* state */
 JF_SITE(TRAMPOLINE_FINALIZE, JF_IMAGES,					/* start */
 	{ "arch_protect_bpf_trampoline", "set_memory_rox", "set_memory_x" }),
 JF_SITE(PACK_FREE, JF_IMAGES | JF_SCAN_FILTERS, { "text_poke_set" }),	/* start, filler, size */

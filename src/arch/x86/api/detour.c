@@ -3,8 +3,10 @@
 #include <arch/api.h>
 #include <arch/layout.h>
 
+#include "api/detour.h"
 #include "compat/kallsyms.h"
 
+/* @rows describe code as if it had been called.  Take its return address away. */
 void jf_make_detour(struct jitframe_row *rows, unsigned int nr_rows)
 {
 	for (; nr_rows--; rows++) {
@@ -30,7 +32,7 @@ static bool is_original(unsigned long callee)
  * A trampoline that calls the original returns to the original's caller.  If it was itself
  * called, it must first drop its own return address, which it does right after "leave".
  */
-unsigned long jf_trampoline_origin(const u8 *text, unsigned long start, u32 size)
+static unsigned long origin_of(const u8 *text, unsigned long start, u32 size)
 {
 	unsigned long origin = 0;
 	bool left = false;
@@ -48,4 +50,14 @@ unsigned long jf_trampoline_origin(const u8 *text, unsigned long start, u32 size
 		left = op.effect == JF_LEAVE;
 	}
 	return 0;
+}
+
+unsigned long jf_trampoline_detour(const u8 *text, unsigned long start, u32 size,
+				   struct jitframe_row *rows, unsigned int nr_rows)
+{
+	unsigned long origin = origin_of(text, start, size);
+
+	if (origin)
+		jf_make_detour(rows, nr_rows);
+	return origin;
 }

@@ -75,14 +75,17 @@ static void on_dump(struct ftrace_regs *call)
 		jf_unwinder_dump_inserted(state);
 }
 
-void jf_unwinder_watch(enum jf_hook_type wanted)
+int jf_unwinder_watch(enum jf_hook_type wanted)
 {
+	if (wanted == JF_HOOK_KPROBE && !jf_has(JF_KPROBE_HOOK))
+		return -ENOENT;
 	type = wanted;
 	jf_hook_is_skipped_in_kprobes = type == JF_HOOK_KPROBE;
 	jf_thunks_init();
 	jf_sites_watch(JF_SITE_UNWIND_SLOT, on_dump);
 	if (type == JF_HOOK_AUTO)
 		jf_sites_watch(JF_SITE_KPROBES_SWITCH, on_kprobes_switch);
+	return 0;
 }
 
 /* Disarming fails when memory is short.  jf_sites_stop() sees to a dead ftrace. */

@@ -73,7 +73,7 @@ static struct gate {
 	bool on;
 	struct ftrace_ops ops;
 } gates[JF_NR_GATES] = {
-	[JF_GATE_STEP]	 = { JF_SITE_UNWIND_STEP, on_step, jf_step_gate, jf_step_gate_counted },
+	[JF_GATE_STEP]	 = { JF_SITE_UNWINDER, on_step, jf_step_gate, jf_step_gate_counted },
 	[JF_GATE_RESCUE] = { JF_SITE_KPROBE_HIT, on_any_kprobe, jf_rescue_gate,
 			     jf_rescue_gate_counted },
 	[JF_GATE_TEXT]	 = { JF_SITE_IS_TEXT, on_text, jf_text_gate, jf_text_gate_counted },

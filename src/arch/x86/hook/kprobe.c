@@ -34,7 +34,7 @@ int jf_kprobe_start(void)
 {
 	int err;
 
-	jf_kprobe.symbol_name = jf_sites[JF_SITE_UNWIND_STEP].names[0];
+	jf_kprobe.symbol_name = jf_sites[JF_SITE_UNWINDER].names[0];
 	err = register_kprobe(&jf_kprobe);
 	if (err)
 		pr_err("can't put a kprobe on %s: %pe\n", jf_kprobe.symbol_name, ERR_PTR(err));

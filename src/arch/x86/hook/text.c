@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A walk stops at an address that __kernel_text_address() doesn't know. */
 #include <asm/unwind.h>
+#include <arch/hook.h>
 
 #include "hook/text.h"
 #include "hook/thunks.h"
@@ -20,4 +21,10 @@ unsigned long jf_text_argument(unsigned long addr)
 		     jf_is_its_thunk(addr);
 
 	return known && jf_hook_will_run() ? (unsigned long)unwind_next_frame : addr;
+}
+
+/* Here the JIT asks is_bpf_text_address(), whose answer we leave alone. */
+bool jf_name_enables_patching(const struct jf_region *region, unsigned long addr)
+{
+	return false;
 }

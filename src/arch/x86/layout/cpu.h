@@ -34,9 +34,20 @@ static inline bool jf_is_patch_site(const struct jf_op *op, const struct jf_stat
 	return op->length == JF_PATCH_SIZE && (at_entry || state->bp > 0);
 }
 
-static inline bool jf_is_trap(const u8 *text, u32 offset)
+static inline bool jf_is_trap(const u8 *text)
 {
-	return text[offset] == JF_INT3;
+	return *text == JF_INT3;
+}
+
+static inline const struct jf_state *jf_entry_state(const u8 *text, u32 size,
+						    enum jitframe_code code)
+{
+	return &jf_state_at_entry;
+}
+
+static inline const struct jf_state *jf_unreached_state(const u8 *text, u32 room)
+{
+	return jf_is_trap(text) ? NULL : &jf_state_in_bpf_body;
 }
 
 /* FineIBT's check jumps over an ENDBR that has been made a nop. */

@@ -31,7 +31,7 @@ static void add_row(struct sweep *sweep, u32 offset, u8 base, s16 cfa)
 
 static __always_inline bool read_op(const struct sweep *sweep, u32 offset, struct jf_op *op)
 {
-	if (offset >= sweep->size || jf_is_trap(sweep->text, offset))
+	if (offset >= sweep->size || jf_is_trap(sweep->text + offset))
 		return false;
 	jf_memo_decode(&jf_memo, sweep->text + offset, sweep->size - offset, op);
 	return true;
@@ -91,9 +91,9 @@ static u32 epilogue(struct sweep *sweep, u32 offset)
 	add_row(sweep, offset, JITFRAME_SP, 8);
 
 	offset += op.length;
-	if (offset < sweep->size && jf_is_trap(sweep->text, offset))
+	if (offset < sweep->size && jf_is_trap(sweep->text + offset))
 		*sweep->row++ = (struct jitframe_row){ offset, .reason = JITFRAME_NOT_CODE };
-	while (offset < sweep->size && jf_is_trap(sweep->text, offset))
+	while (offset < sweep->size && jf_is_trap(sweep->text + offset))
 		offset++;
 	return offset;
 }

@@ -13,6 +13,12 @@
 static struct jf_piece slot, buffer;
 static bool in_buffer;
 
+void jf_trace_through(struct jf_piece *piece, const void *frame)
+{
+	if (jf_hook_will_run() && jf_has(JF_TEXT))
+		jf_take_trace(&piece->through);
+}
+
 /* Nothing calls out of a slot, so walk as a sample at its first byte would. */
 static void walk_from_slot(const struct pt_regs *probed)
 {

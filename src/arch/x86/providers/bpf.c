@@ -28,15 +28,19 @@ static const u8 preambles[] = {
 };
 
 /* An image is its size, int3 up to a random start, its code, and int3 again. */
-const u8 *jf_classic_code(const struct bpf_binary_header *header)
+const u8 *jf_classic_code(const struct bpf_binary_header *header, size_t *size)
 {
 	const u8 *end = (const u8 *)header + header->size;
 	const u8 *first = memchr_inv(header->image, INT3_INSN_OPCODE, end - header->image);
 	unsigned int i;
 
-	for (i = 0; first && i < ARRAY_SIZE(preambles); i++)
-		if (is_classic(first + preambles[i], end))
-			return first + preambles[i];
+	for (i = 0; first && i < ARRAY_SIZE(preambles); i++) {
+		const u8 *code = first + preambles[i];
+
+		*size = end - code;
+		if (is_classic(code, end))
+			return code;
+	}
 	return NULL;
 }
 

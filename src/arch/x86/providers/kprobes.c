@@ -5,12 +5,11 @@
  * the registers, calls the handler and restores them; then, like a slot, it
  * runs a copy of the instructions that the probe displaced.
  */
-#include <linux/kallsyms.h>
 #include <asm/text-patching.h>
-#include <arch/api.h>
 #include <arch/providers.h>
 
 #include "abi/names.h"
+#include "api/detour.h"
 #include "base/memory.h"
 #include "compat/kprobes.h"
 #include "compat/optprobes.h"
@@ -18,11 +17,10 @@
 #include "watch/sites.h"
 
 #define MAX_ROWS	64
-#define PREFIX		"kprobe_at_"
 
 struct workspace {
 	struct jitframe_row rows[MAX_ROWS];
-	char name[sizeof(PREFIX) + KSYM_SYMBOL_LEN];
+	char name[JF_PROBE_NAME_SIZE];
 };
 
 /* @template is a buffer's code before the copy.  At a birth it isn't yet at @desc's start. */
@@ -50,10 +48,7 @@ static void add(struct jitframe_desc *desc, const u8 *template, u32 template_siz
 		.base = JITFRAME_SP,
 		.flags = JITFRAME_ROW_NO_CALL | JITFRAME_ROW_DETOUR | JITFRAME_ROW_COPY,
 	};
-	strscpy(work->name, PREFIX, sizeof(work->name));
-	sprint_symbol_no_offset(work->name + strlen(PREFIX), desc->origin);
-	*strchrnul(work->name, ' ') = '\0';
-	work->name[JITFRAME_MAX_NAME] = '\0';
+	jf_name_probe(work->name, desc->origin);
 
 	desc->name = work->name;
 	desc->rows = work->rows;

@@ -27,6 +27,11 @@ const char *jf_row_fault(const struct jitframe_row *row)
 	return NULL;
 }
 
+unsigned long jf_signature_bits(void)
+{
+	return 0;
+}
+
 /*
  * While a kprobe's handler runs, the detour's saved registers hold the probed
  * address plus one: in effect, a return address into the probed function.

@@ -20,4 +20,9 @@ static inline void jf_redirect(struct ftrace_regs *call, const void *function)
 		instruction_pointer_set(regs, (unsigned long)function);
 }
 
+static inline void jf_set_gate(struct ftrace_ops *ops, const void *gate)
+{
+	ops->trampoline = (unsigned long)gate;
+}
+
 #endif /* _JF_ARCH_X86_WATCH_CPU_H */

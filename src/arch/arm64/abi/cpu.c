@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/elf-em.h>
+#include <arch/abi.h>
+
+const struct jf_cpu jf_cpu_arm64 = {
+	.machine = "aarch64",
+	.elf_machine = EM_AARCH64,
+	.export_version = 2,
+	.dwarf_pc = 32,
+	.bases = {
+		[JITFRAME_SP] = { "sp", "sp", 31 },
+		[JITFRAME_BP] = { "bp", "x29", 29 },
+	},
+	.dwarf_link = 30,
+	.returns = {
+		{ "x10", "x10", 10, JITFRAME_ROW_RA_X10 },
+		{ "x30", "x30", 30, JITFRAME_ROW_RA_X30 },
+		{ "x9", "x9", 9, JITFRAME_ROW_RA_X9 },
+	},
+};

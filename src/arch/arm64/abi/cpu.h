@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* arm64's side of <arch/abi.h>. */
+#ifndef _JF_ARCH_ARM64_ABI_CPU_H
+#define _JF_ARCH_ARM64_ABI_CPU_H
+
+#define JF_CPU		jf_cpu_arm64
+#define JF_CPU_MACHINE	"aarch64"
+#define JF_CPU_PACKAGE	"arm64"
+
+/*
+ * The kernel makes no ftrace trampolines, and optimises no kprobes.  Its unwinder can't be probed,
+ * and never asks whether an address is text.
+ */
+#define JF_CPU_LACKS \
+	(JF_FTRACE | JF_SCAN_FTRACE | JF_KPROBE_BUFFERS | JF_KPROBE_HOOK | JF_TEXT | JF_START)
+
+#define JF_INSN_ALIGN		4
+#define JF_BREAKPOINT_SIZE	4
+#define JF_TASK_BREAKPOINTS	false
+#define JF_SLOT_BREAKPOINTS	false	/* debug exceptions are masked there */
+#define JF_XDP_DISPATCHER	false
+#define JF_ENTRY_SIZE		12
+
+#endif /* _JF_ARCH_ARM64_ABI_CPU_H */

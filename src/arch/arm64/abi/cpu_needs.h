@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* arm64's part of abi/needs.h. */
+#ifdef JF_LINUX
+JF_LINUX(6, 12);
+#endif
+#ifdef JF_OPTION
+JF_OPTION(CONFIG_ARM64);
+JF_OPTION(CONFIG_DYNAMIC_FTRACE_WITH_ARGS);
+#endif
+#ifdef JF_NO_OPTION
+JF_NO_OPTION(CONFIG_CPU_BIG_ENDIAN, "instructions and exports are read as little-endian words");
+#endif
+
+#ifdef JF_FUNCTION
+JF_FUNCTION(arch_stack_walk, JF_ESSENTIAL);
+JF_FUNCTION(put_task_stack, JF_ESSENTIAL);
+JF_FUNCTION(in_sched_functions, JF_TRACES);
+JF_FUNCTION(stack_trace_save_regs, JF_TRACES);
+JF_FUNCTION(ftrace_location_range, JF_ESSENTIAL);
+JF_FUNCTION(kretprobe_find_ret_addr, JF_ESSENTIAL);
+JF_FUNCTION(get_kprobe, JF_KPROBE_SLOTS);
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+JF_FUNCTION(ftrace_graph_ret_addr, JF_ESSENTIAL);
+#endif
+#endif
+
+#ifdef JF_VARIABLE
+JF_VARIABLE(_stext, const u8, JF_ESSENTIAL);
+JF_VARIABLE(_end, const u8, JF_ESSENTIAL);
+/* The entry code for exceptions that interrupt the kernel lies between these two. */
+JF_VARIABLE(el1h_64_sync, const u8, JF_ESSENTIAL);
+JF_VARIABLE(el0t_64_sync, const u8, JF_ESSENTIAL);
+JF_VARIABLE(__kretprobe_trampoline, const u8, JF_ESSENTIAL);
+JF_VARIABLE(aarch64_insn_patch_text_cb, const u8, JF_KPROBE_SLOTS);
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+JF_VARIABLE(return_to_handler, const u8, JF_ESSENTIAL);
+#endif
+#ifdef CONFIG_GUEST_PERF_EVENTS
+JF_VARIABLE(perf_guest_cbs, struct perf_guest_info_callbacks __rcu *, JF_CALLCHAINS);
+#endif
+#endif
+
+#ifdef JF_SITE
+/* The callers of the unwinder.  We replace them, so all their arguments count. */
+JF_SITE(UNWINDER, JF_TRACES, { "stack_trace_save" }, .redirected = true),
+JF_SITE(TRACE_TASK, JF_TRACES, { "stack_trace_save_tsk" }, .redirected = true),
+JF_SITE(TRACE_REGS, JF_TRACES, { "stack_trace_save_regs" }, .redirected = true),
+JF_SITE(CALLCHAIN, JF_CALLCHAINS, { "perf_callchain_kernel" }, .redirected = true),
+JF_SITE(DUMP, JF_DUMPS, { "dump_backtrace" }, .redirected = true),
+
+JF_SITE(TRAMPOLINE_FINALIZE, JF_IMAGES, { "arch_protect_bpf_trampoline" }),	/* start */
+JF_SITE(PACK_FREE, JF_IMAGES | JF_SCAN_FILTERS, { "bpf_arch_text_invalidate" }), /* start, size */
+JF_SITE(KPROBE_ARM, JF_KPROBE_SLOTS, { "stop_machine_cpuslocked" }),	/* function, its data */
+JF_SITE(SLOT_FREE, JF_KPROBE_SLOTS, { "__free_insn_slot" }),		/* cache, start */
+JF_SITE(RMMOD, 0, { "__arm64_sys_delete_module" }, .optional = true),
+#endif

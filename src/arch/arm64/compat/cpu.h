@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* arm64's side of <arch/compat.h>. */
+#ifndef _JF_ARCH_ARM64_COMPAT_CPU_H
+#define _JF_ARCH_ARM64_COMPAT_CPU_H
+
+#include <linux/kprobes.h>
+#include <linux/sched/debug.h>
+#include <linux/sched/task_stack.h>
+#include <linux/stacktrace.h>
+
+/*
+ * A static call is an indirect one here.  With BTI, that faults at a function which has no landing
+ * pad, but a return needs none.  So call a thunk that returns to the function.
+ */
+#ifdef CONFIG_ARM64_BTI_KERNEL
+#define JF_THUNK_BRANCH	"ret"
+#else
+#define JF_THUNK_BRANCH	"br"
+#endif
+
+#define JF_DECLARE_CALL(name)			\
+	extern void *jf_address_of_##name;	\
+	extern typeof(name) jf_thunk_##name
+
+#define JF_DEFINE_CALL(name)							\
+	void *jf_address_of_##name __ro_after_init = jf_return_zero;		\
+	asm("	.pushsection .text\n"						\
+	    "	.balign	4\n"							\
+	    "	.globl	jf_thunk_" #name "\n"					\
+	    "	.type	jf_thunk_" #name ", %function\n"			\
+	    "jf_thunk_" #name ":\n"						\
+	    "	hint	#34\n"	/* bti c, for a module's PLT */			\
+	    "	adrp	x16, jf_address_of_" #name "\n"				\
+	    "	ldr	x16, [x16, :lo12:jf_address_of_" #name "]\n"		\
+	    "	" JF_THUNK_BRANCH " x16\n"					\
+	    "	.size	jf_thunk_" #name ", . - jf_thunk_" #name "\n"		\
+	    "	.popsection")
+
+#define JF_BIND_CALL(name, address)	(jf_address_of_##name = (address))
+#define JF_CALL(name)			jf_thunk_##name
+
+static inline long jf_return_zero(void)
+{
+	return 0;
+}
+
+/* A kprobe is a breakpoint, on the very instruction that was asked for. */
+static inline unsigned long jf_probed_function(unsigned long probe)
+{
+	return probe;
+}
+
+#endif /* _JF_ARCH_ARM64_COMPAT_CPU_H */

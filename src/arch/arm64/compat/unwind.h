@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The unexported parts of arm64's unwinder, and of its callers. */
+#ifndef _JF_ARCH_ARM64_COMPAT_UNWIND_H
+#define _JF_ARCH_ARM64_COMPAT_UNWIND_H
+
+#include "compat/imports.h"
+
+/* With neither @regs nor another task, the first frame is in the function that uses this. */
+static __always_inline void jf_arch_stack_walk(stack_trace_consume_fn consume, void *cookie,
+					       struct task_struct *task, struct pt_regs *regs)
+{
+	jf_call(arch_stack_walk)(consume, cookie, task, regs);
+}
+
+static inline unsigned int jf_trace_from_regs(struct pt_regs *regs, unsigned long *store,
+					      unsigned int size)
+{
+	return jf_call(stack_trace_save_regs)(regs, store, size, 0);
+}
+
+static inline void jf_put_task_stack(struct task_struct *task)
+{
+	jf_call(put_task_stack)(task);
+}
+
+static inline bool jf_in_scheduler(unsigned long ip)
+{
+	return jf_call(in_sched_functions)(ip);
+}
+
+/* The code that saves the registers of an interrupted kernel, and calls a handler. */
+static __always_inline unsigned long jf_entry_code_start(void)
+{
+	return (unsigned long)jf_kernel.el1h_64_sync;
+}
+
+static __always_inline unsigned long jf_entry_code_size(void)
+{
+	return jf_kernel.el0t_64_sync - jf_kernel.el1h_64_sync;
+}
+
+/* The first tracing site that touches @first to @last, or 0. */
+static inline unsigned long jf_tracing_site_in(unsigned long first, unsigned long last)
+{
+	return jf_call(ftrace_location_range)(first, last);
+}
+
+static inline bool jf_is_kretprobe_hook(unsigned long ip)
+{
+	return ip == (unsigned long)jf_kernel.__kretprobe_trampoline;
+}
+
+/* Each hook keeps the true address with the x29 that its function was entered with.  0 for none. */
+static inline unsigned long jf_undo_kretprobe_hook(struct task_struct *task, unsigned long fp)
+{
+	struct llist_node *cursor = NULL;
+
+	return jf_call(kretprobe_find_ret_addr)(task, (void *)fp, &cursor);
+}
+
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+static inline bool jf_is_graph_hook(unsigned long ip)
+{
+	return ip == (unsigned long)jf_kernel.return_to_handler;
+}
+
+static inline unsigned long jf_undo_graph_hook(struct task_struct *task, unsigned long fp)
+{
+	unsigned long ip = (unsigned long)jf_kernel.return_to_handler;
+	int cursor = 0;
+
+	if (task->ret_stack)
+		ip = jf_call(ftrace_graph_ret_addr)(task, &cursor, ip, (void *)fp);
+	return jf_is_graph_hook(ip) ? 0 : ip;
+}
+#else
+static inline bool jf_is_graph_hook(unsigned long ip)
+{
+	return false;
+}
+
+static inline unsigned long jf_undo_graph_hook(struct task_struct *task, unsigned long fp)
+{
+	return 0;
+}
+#endif
+
+/* As perf_guest_state().  perf's callers hold RCU. */
+static __always_inline bool jf_perf_interrupted_a_guest(void)
+{
+#ifdef CONFIG_GUEST_PERF_EVENTS
+	const struct perf_guest_info_callbacks *guests;
+
+	guests = rcu_dereference_raw(*jf_kernel.perf_guest_cbs);
+	return unlikely(guests) && guests->state();
+#else
+	return false;
+#endif
+}
+
+#endif /* _JF_ARCH_ARM64_COMPAT_UNWIND_H */

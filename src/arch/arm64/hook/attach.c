@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * arch_stack_walk() can be neither probed nor traced.  So take the place of its callers, each
+ * through an ftrace_ops of its own: the gate is the ops', not the site's.
+ */
+#include <arch/hook.h>
+
+#include "hook/dump.h"
+#include "hook/traces.h"
+#include "hook/trust.h"
+#include "watch/sites.h"
+
+/* In gates.S. */
+extern const char jf_gate_stack_trace_save[], jf_gate_stack_trace_save_tsk[];
+extern const char jf_gate_stack_trace_save_regs[], jf_gate_perf_callchain_kernel[];
+
+static struct redirection {
+	enum jf_site site;
+	const void *function, *gate;
+	bool on;
+	struct ftrace_ops ops;
+} redirections[] = {
+	{ JF_SITE_UNWINDER,   jf_stack_trace_save,	jf_gate_stack_trace_save },
+	{ JF_SITE_TRACE_TASK, jf_stack_trace_save_tsk,	jf_gate_stack_trace_save_tsk },
+	{ JF_SITE_TRACE_REGS, jf_stack_trace_save_regs,	jf_gate_stack_trace_save_regs },
+	{ JF_SITE_CALLCHAIN,  jf_perf_callchain_kernel,	jf_gate_perf_callchain_kernel },
+};
+
+#define for_each_redirection(each) \
+	for (each = redirections; each < redirections + ARRAY_SIZE(redirections); each++)
+
+/* While the site is shared, or where the kernel has no use for gates. */
+static void redirect(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+		     struct ftrace_regs *call)
+{
+	jf_redirect(call, container_of(ops, struct redirection, ops)->function);
+}
+
+int jf_unwinder_watch(enum jf_hook_type type)
+{
+	if (type == JF_HOOK_KPROBE) {
+		pr_err("arm64 has no hook=kprobe: its unwinder can't be probed, and a kprobe on its callers is an exception\n");
+		return -EOPNOTSUPP;
+	}
+	jf_hook_needs_kprobes = false;
+	jf_dumps_watch();
+	return 0;
+}
+
+/* jf_sites_stop() sees to a dead ftrace. */
+static void stop(struct redirection *redirection)
+{
+	if (redirection->on && !jf_trace_stop(&redirection->ops))
+		redirection->on = false;
+}
+
+int jf_unwinder_attach(void)
+{
+	struct redirection *each;
+	int err;
+
+	for_each_redirection(each) {
+		if (!jf_has(jf_sites[each->site].features))
+			continue;
+		err = jf_trace_start(&each->ops, each->site, redirect, each->gate, JF_REDIRECTS);
+		each->on = !err;
+		if (err && !jf_site_is_taken(each->site)) {
+			jf_unwinder_detach();
+			return err;
+		}
+	}
+	/* If one of a feature's sites is taken, leave its others free too. */
+	for_each_redirection(each)
+		if (!jf_has(jf_sites[each->site].features))
+			stop(each);
+	return 0;
+}
+
+void jf_unwinder_detach(void)
+{
+	struct redirection *each;
+
+	for_each_redirection(each)
+		stop(each);
+}
+
+/* No handler here leaves work for later. */
+void jf_unwinder_drain(void)
+{
+}
+
+void jf_unwinder_get_status(struct jf_hook_status *status)
+{
+	const struct redirection *each;
+
+	*status = (struct jf_hook_status){};
+	for_each_redirection(each)
+		status->ftrace |= each->on;
+}
+
+/*
+ * bpf_arch_text_poke() patches a program's entry only if that has a name.  With ours it would
+ * attach a trampoline to an unprivileged program, and couldn't detach it once we are gone.
+ */
+bool jf_name_enables_patching(const struct jf_region *region, unsigned long addr)
+{
+	return addr == region->start && region->owner == THIS_MODULE && region->id &&
+	       !(region->flags & JITFRAME_LISTED);
+}

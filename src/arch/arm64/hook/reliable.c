@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0
+/* livepatch's walk.  It trusts every frame record, and no exception. */
+#include <arch/hook.h>
+
+#include "hook/walk.h"
+
+struct reliable {
+	struct jf_walk walk;
+	bool (*visit)(unsigned long ip, void *data);
+	void *data;
+	struct jf_walk_stop *stop;
+};
+
+static bool store(struct jf_walk *walk, unsigned long ip)
+{
+	const struct reliable *reliable = container_of(walk, struct reliable, walk);
+
+	*reliable->stop = (struct jf_walk_stop){ ip, walk->source == JF_FROM_REGS };
+	return !reliable->stop->exact && reliable->visit(ip, reliable->data);
+}
+
+static bool consume(void *cookie, unsigned long ip)
+{
+	return jf_walk_consume(cookie, ip, store);
+}
+
+enum jf_walk_end jf_walk_reliably(struct task_struct *task,
+				  bool (*visit)(unsigned long ip, void *data), void *data,
+				  struct jf_walk_stop *stop)
+{
+	struct reliable reliable = { { .store = store }, visit, data, stop };
+
+	*stop = (struct jf_walk_stop){};
+	if (try_get_task_stack(task)) {
+		jf_walk(&reliable.walk, consume, task, NULL);
+		jf_put_task_stack(task);
+	}
+	return stop->exact ? JF_WALK_INTERRUPTED : JF_WALK_DONE;
+}

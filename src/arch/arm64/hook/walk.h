@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The kernel's own walk, with the frames added that it lacks at exceptions.
+ *
+ * arch_stack_walk() tells only of addresses.  Those that return into the entry code show that an
+ * exception comes next.  Only then do we follow the records ourselves, to find its registers.
+ */
+#ifndef _JF_ARCH_ARM64_HOOK_WALK_H
+#define _JF_ARCH_ARM64_HOOK_WALK_H
+
+#include "base/features.h"
+#include "compat/unwind.h"
+
+/* Where a frame is from. */
+enum jf_source {
+	JF_FROM_RECORD,
+	JF_FROM_REGS,	/* it is the pc there */
+	JF_INSERTED,
+};
+
+struct jf_walk;
+
+/* It is given each frame, and returns false to end the walk. */
+typedef bool (*jf_store_t)(struct jf_walk *walk, unsigned long ip);
+
+struct jf_walk {
+	unsigned long watched, nr_watched;	/* the addresses that need jf_walk_mend() */
+	jf_store_t store;
+	struct task_struct *task;
+	unsigned long record;		/* the first after the start, or after the last exception */
+	const struct pt_regs *regs;	/* of that exception, if it saved them all */
+	enum jf_feature feature;	/* while that is off, nothing is added */
+	enum jf_source source;		/* of the frame that is being stored */
+};
+
+bool jf_walk_mend(struct jf_walk *walk, unsigned long ip);
+void jf_walk_begin_at(struct jf_walk *walk, const struct pt_regs *regs);
+
+/* The body of a function for jf_walk().  Most frames cost a comparison more than @store. */
+static __always_inline bool jf_walk_consume(void *cookie, unsigned long ip, jf_store_t store)
+{
+	struct jf_walk *walk = cookie;
+
+	if (unlikely(ip - walk->watched < walk->nr_watched))
+		return jf_walk_mend(walk, ip);
+	return store(walk, ip);
+}
+
+/* As arch_stack_walk().  @walk has its store and its feature. */
+static __always_inline void jf_walk(struct jf_walk *walk, stack_trace_consume_fn consume,
+				    struct task_struct *task, struct pt_regs *regs)
+{
+	walk->task = task;
+	if (regs) {
+		jf_walk_begin_at(walk, regs);
+	} else {
+		walk->watched = jf_entry_code_start();
+		walk->nr_watched = jf_entry_code_size();
+		walk->source = JF_FROM_RECORD;
+		walk->record = task == current ? (unsigned long)__builtin_frame_address(0) :
+						 thread_saved_fp(task);
+	}
+	jf_arch_stack_walk(consume, walk, task, regs);
+}
+
+bool jf_walk_read(const struct jf_walk *walk, unsigned long addr, unsigned long *word);
+
+#endif /* _JF_ARCH_ARM64_HOOK_WALK_H */

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* arm64's side of <arch/layout.h>. */
+#ifndef _JF_ARCH_ARM64_LAYOUT_CPU_H
+#define _JF_ARCH_ARM64_LAYOUT_CPU_H
+
+#include "layout/state.h"
+#include "layout/words.h"
+
+/* sp, x29, two records, and three registers for each return address. */
+#define JF_STATE_FIELDS	10
+
+static __always_inline void jf_read_op(const u8 *text, u32 room, enum jitframe_code code,
+				       struct jf_op *op)
+{
+	/* Each of these pairs counts as one instruction. */
+	const struct jf_op pair = { .length = 2 * JF_INSN_SIZE, .base = JF_NO_REG };
+
+	if (room < JF_INSN_SIZE) {
+		*op = (struct jf_op){ .length = 1, .flow = JF_INVALID, .base = JF_NO_REG };
+	} else if (code == JITFRAME_CODE_BPF_PROG && jf_has_site(text, room, 0)) {
+		/* However the site is patched, x30 is the return address again after it. */
+		*op = pair;
+	} else if (code == JITFRAME_CODE_BPF_TRAMPOLINE && jf_word(text) == JF_LINK_PAST &&
+		   jf_has_word(text, room, JF_INSN_SIZE, JF_RET_X10)) {
+		/* The call of the traced function, which has no landing pad after its site. */
+		*op = pair;
+		op->flow = JF_CALL_INDIRECT;
+		op->clobbers = ~(JF_SET(JF_FP) | JF_SET(JF_SP));
+	} else {
+		jf_decode(jf_word(text), op);
+	}
+}
+
+static inline s64 jf_branch_target(u32 offset, const struct jf_op *op)
+{
+	return (s64)offset + op->value;
+}
+
+/* A trampoline's nops become jumps over the programs that have gone. */
+static inline bool jf_is_patch_site(const struct jf_op *op, const struct jf_state *state,
+				    bool at_entry)
+{
+	return state->fp > 0;
+}
+
+static inline bool jf_is_trap(const u8 *text)
+{
+	return jf_word(text) == JF_FILLER;
+}
+
+static inline u32 jf_padding_size(const u8 *text, u32 room)
+{
+	if (room >= JF_INSN_SIZE && (jf_is_trap(text) || jf_word(text) == JF_NOP || !jf_word(text)))
+		return JF_INSN_SIZE;
+	return 0;
+}
+
+/* A struct_ops trampoline is called as any function is.  The others begin by saving x9. */
+static inline const struct jf_state *jf_entry_state(const u8 *text, u32 size,
+						    enum jitframe_code code)
+{
+	if (code == JITFRAME_CODE_BPF_TRAMPOLINE &&
+	    jf_has_word(text, size, jf_skip_word(text, size, 0, JF_BTI_JC), JF_PUSH_TRACED))
+		return &jf_state_after_site;
+	return &jf_state_at_entry;
+}
+
+/*
+ * The site goes through the PLT to a trampoline that is far away.  If it jumps there instead, to a
+ * replacement, the two return addresses are one and the same.  A nop may align the PLT.
+ */
+static inline const struct jf_state *jf_unreached_state(const u8 *text, u32 room)
+{
+	if (jf_has_plt(text, room, 0))
+		return &jf_state_after_site;
+	if (jf_has_word(text, room, 0, JF_FILLER) ||
+	    (jf_has_word(text, room, 0, JF_NOP) && jf_has_plt(text, room, JF_INSN_SIZE)))
+		return NULL;
+	return &jf_state_in_bpf_body;
+}
+
+#endif /* _JF_ARCH_ARM64_LAYOUT_CPU_H */

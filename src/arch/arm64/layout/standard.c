@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Nearly every BPF program pushes a frame record at its start, and ends by popping it, returning,
+ * and a PLT.  The rows of those are known.  So it is enough to check, in one sweep, that nothing
+ * else changes the frame or branches into them.
+ */
+#include <arch/layout.h>
+
+#define MAX_EPILOGUE	(4 * JF_INSN_SIZE)	/* from the pop to the return */
+
+/* The offset after the push, or 0. */
+static u32 find_push(const u8 *text, u32 size)
+{
+	u32 offset = jf_skip_word(text, size, 0, JF_BTI_JC);
+
+	if (!jf_has_site(text, size, offset))
+		return 0;
+	offset = jf_skip_word(text, size, offset + 2 * JF_INSN_SIZE, JF_PACIASP);
+	if (!jf_has_word(text, size, offset, JF_PUSH_RECORD) ||
+	    !jf_has_word(text, size, offset + JF_INSN_SIZE, JF_SET_FRAME))
+		return 0;
+	return offset + JF_INSN_SIZE;
+}
+
+/* The offset of the pop that comes shortly before the return at @ret, or 0. */
+static u32 find_pop(const u8 *text, u32 body, u32 ret)
+{
+	struct jf_op op;
+	u32 offset;
+
+	for (offset = ret - JF_INSN_SIZE; offset >= body && ret - offset <= MAX_EPILOGUE;
+	     offset -= JF_INSN_SIZE) {
+		if (jf_word(text + offset) == JF_POP_RECORD)
+			return offset;
+		jf_decode(jf_word(text + offset), &op);
+		if (op.flow || jf_state_may_change(&jf_state_at_entry, &op))
+			break;
+	}
+	return 0;
+}
+
+/* Arithmetic and logic, with a result that isn't in x29. */
+static __always_inline bool only_computes(u32 word)
+{
+	return ((word & 0x1c000000) == 0x10000000 || (word & 0x0e000000) == 0x0a000000) &&
+	       (word & 0x1f) != JF_FP && word != JF_SAVE_LINK;
+}
+
+static bool stays_in_body(const u8 *text, u32 size, u32 offset, u32 body, u32 pop)
+{
+	const u32 word = jf_word(text + offset);
+	struct jf_op op;
+	u64 target;
+
+	jf_decode(word, &op);
+	if (word == JF_SAVE_LINK || word == JF_PLT_LOAD || (op.clobbers & JF_SET(JF_FP)) ||
+	    (op.base == JF_FP && (op.effect == JF_STORE || op.step)))
+		return false;
+
+	target = jf_branch_target(offset, &op);
+	if (op.flow == JF_JUMP || op.flow == JF_BRANCH)
+		return target >= body && target <= pop;
+	if (op.flow == JF_CALL)
+		return target >= size;
+	return op.flow != JF_TRAP && op.flow != JF_INVALID;
+}
+
+static struct jitframe_row frameless(u32 offset, s16 cfa, u8 registers)
+{
+	return (struct jitframe_row){
+		.offset = offset,
+		.base = JITFRAME_SP,
+		.cfa = cfa,
+		.flags = JITFRAME_ROW_NO_CALL | registers,
+	};
+}
+
+unsigned int jf_standard_rows(const u8 *text, u32 size, void *scratch, struct jitframe_row *rows,
+			      unsigned int max_rows)
+{
+	const u32 pushed = find_push(text, size), body = pushed + JF_INSN_SIZE;
+	const u32 plt = size - JF_PLT_SIZE;
+	struct jitframe_row *row = rows;
+	u32 ret = plt - JF_INSN_SIZE, pop, offset;
+
+	if (!pushed || size % JF_INSN_SIZE || max_rows < JF_STANDARD_ROWS ||
+	    !jf_has_plt(text, size, plt))
+		return 0;
+	if (jf_word(text + ret) == JF_NOP)
+		ret -= JF_INSN_SIZE;
+	pop = jf_word(text + ret) == JF_RET ? find_pop(text, body, ret) : 0;
+	if (!pop)
+		return 0;
+	for (offset = body; offset < pop; offset += JF_INSN_SIZE)
+		if (!only_computes(jf_word(text + offset)) &&
+		    !stays_in_body(text, size, offset, body, pop))
+			return 0;
+
+	*row++ = frameless(0, 0, JITFRAME_ROW_RA_X30);
+	*row++ = frameless(pushed, 16, JITFRAME_ROW_RA_X30);
+	*row++ = (struct jitframe_row){ body, 16, -16, JITFRAME_BP, JITFRAME_ROW_NO_CALL };
+	*row++ = frameless(pop + JF_INSN_SIZE, 0, JITFRAME_ROW_RA_X30);
+	if (ret + JF_INSN_SIZE < plt)
+		*row++ = (struct jitframe_row){ ret + JF_INSN_SIZE, .reason = JITFRAME_NOT_CODE };
+	*row++ = frameless(plt, 0, JITFRAME_ROW_RA_X30 | JITFRAME_ROW_RA_X9);
+	return row - rows;
+}

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The slots where probed instructions are run out of line.  Each is a detour from the probed
+ * function: a copy of the instruction, and a breakpoint that stands for the next.
+ */
+#include <arch/providers.h>
+
+#include "abi/names.h"
+#include "compat/arming.h"
+#include "compat/kprobes.h"
+
+#define SLOT_SIZE	(MAX_INSN_SIZE * sizeof(kprobe_opcode_t))
+
+static const struct jitframe_row copy = {
+	.base = JITFRAME_SP,
+	.flags = JITFRAME_ROW_NO_CALL | JITFRAME_ROW_DETOUR | JITFRAME_ROW_COPY,
+};
+
+static void add_slot(const struct kprobe *probe, enum jf_context context)
+{
+	char name[JF_PROBE_NAME_SIZE];
+	struct jitframe_desc desc = {
+		.kind = JF_KIND_KPROBE_SLOT,
+		.name = name,
+		.start = (unsigned long)jf_xol_slot(probe),
+		.size = SLOT_SIZE,
+		.rows = &copy,
+		.nr_rows = 1,
+		.flags = JITFRAME_LISTED,
+		.origin = (unsigned long)probe->addr,
+	};
+
+	/* The kernel simulates branches, and gives them no slot. */
+	if (!desc.start)
+		return;
+	jf_name_probe(name, desc.origin);
+	jf_provide(&desc, JF_KPROBE_SLOTS, context);
+}
+
+/* None of the CPU's own kprobe functions can be traced, but arming stops the machine. */
+static void on_stop_machine(struct ftrace_regs *call)
+{
+	const struct kprobe *probe;
+
+	rcu_read_lock();
+	probe = jf_patched_kprobe((void *)jf_arg(call, 0), (void *)jf_arg(call, 1));
+	/* Disarming comes this way too. */
+	if (probe && le32_to_cpu(*(__le32 *)probe->addr) != BRK64_OPCODE_KPROBES)
+		add_slot(probe, JF_AT_BIRTH);
+	rcu_read_unlock();
+}
+
+static void on_free(struct ftrace_regs *call)
+{
+	jf_report_death(JF_SITE_SLOT_FREE, jf_arg(call, 1), SLOT_SIZE);
+}
+
+static void watch(void)
+{
+	jf_sites_watch(JF_SITE_KPROBE_ARM, on_stop_machine);
+	jf_sites_watch(JF_SITE_SLOT_FREE, on_free);
+}
+
+/* A probe that isn't armed has its birth yet to come. */
+static bool scan_probe(const struct kprobe *probe)
+{
+	if (!kprobe_disabled((struct kprobe *)probe) && !jf_kprobes_are_disarmed())
+		add_slot(probe, JF_IN_SCAN);
+	return false;
+}
+
+static void scan(void)
+{
+	jf_any_kprobe(scan_probe);
+}
+
+const struct jf_provider jf_kprobes_provider = { .watch = watch, .scan = scan };

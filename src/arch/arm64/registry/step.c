@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Find a frame's caller from its row.  Safe in any context. */
+#include <linux/ptrace.h>
+#include <asm/pointer_auth.h>
+#include <arch/abi.h>
+#include <arch/registry.h>
+
+#include "registry/step.h"
+
+#define RECORD	((int)sizeof(struct jf_record))
+
+const char *jf_row_fault(const struct jitframe_row *row)
+{
+	unsigned int in_registers = hweight8(row->flags & JITFRAME_ROW_RA_REGISTERS);
+	unsigned int in_records = row->bp ? 1 + (row->cfa != -row->bp) : 0;
+
+	if (row->cfa < 0)
+		return "a frame has a negative size";
+	if (row->base == JITFRAME_SP && row->bp)
+		return "a frame that is found from sp must leave x29 unchanged";
+	if (row->base == JITFRAME_BP && !row->bp)
+		return "a frame uses x29 without saving the caller's";
+	if (row->bp && (-row->bp < RECORD || row->bp % sizeof(long)))
+		return "the frame record is outside its frame, or unaligned";
+	if (in_records == 2 && row->cfa != RECORD - row->bp)
+		return "x29 points neither to the frame record nor just below it";
+	if (row->flags & JITFRAME_ROW_DETOUR)
+		return in_registers + in_records ? "a detour has a return address" : NULL;
+	if (!(in_registers + in_records))
+		return "a frame has no return address";
+	return in_registers + in_records > 2 ? "a frame has more than two return addresses" : NULL;
+}
+
+unsigned long jf_signature_bits(void)
+{
+	return GENMASK(63, vabits_actual);
+}
+
+/* Give the return addresses that @row has in registers, from the innermost; return how many. */
+unsigned int jf_read_returns(const struct jitframe_row *row, const struct pt_regs *regs,
+			     unsigned long *addresses)
+{
+	const struct jf_register *reg;
+	unsigned int count = 0;
+
+	for (reg = JF_CPU.returns; reg < JF_CPU.returns + ARRAY_SIZE(JF_CPU.returns); reg++) {
+		unsigned long value;
+
+		if (!(row->flags & reg->flag))
+			continue;
+		value = READ_ONCE_NOCHECK(regs->regs[reg->dwarf]);
+		addresses[count++] = ptrauth_strip_kernel_insn_pac(value);
+	}
+	/* A tracing site that jumps, rather than calls, leaves two copies of one address. */
+	return count == 2 && addresses[0] == addresses[1] ? 1 : count;
+}
+
+/* A return address in a row like this is a tracing site's, whose call took x30 from its function. */
+static enum jf_stat step_from_site(const struct jitframe_row *row, struct jitframe_frame *caller,
+				   const struct pt_regs *regs)
+{
+	if (!regs || row->base != JITFRAME_SP)
+		return JF_MISS_NO_REGS;
+	caller->ip = ptrauth_strip_kernel_insn_pac(READ_ONCE_NOCHECK(regs->regs[9]));
+	return JF_HIT;
+}
+
+static enum jf_stat step_by_registers(const struct jitframe_row *row, struct jitframe_frame *caller,
+				      const struct pt_regs *regs)
+{
+	unsigned long addresses[JF_MAX_RETURNS];
+
+	if (!regs)
+		return JF_MISS_NO_REGS;
+	if (jf_read_returns(row, regs, addresses) == 2)
+		caller->regs = regs;
+	caller->ip = addresses[0];
+	return JF_HIT;
+}
+
+enum jf_stat jf_step(const struct jf_rule *rule, struct jitframe_frame *frame,
+		     unsigned long stack_end)
+{
+	const struct jitframe_row *row = &rule->row;
+	const unsigned long base = row->base == JITFRAME_SP ? frame->sp : frame->bp;
+	const struct jf_record *record = (const void *)base;
+	struct jitframe_frame caller = { .sp = base + row->cfa, .bp = frame->bp };
+	enum jf_stat outcome = JF_HIT;
+
+	if (base < frame->sp || caller.sp < base || caller.sp > stack_end || base % sizeof(long))
+		return JF_MISS_BAD_STACK;
+
+	if (rule->resume) {
+		caller.ip = rule->resume;
+		caller.exact = true;
+	} else if (!(row->flags & JITFRAME_ROW_RA_REGISTERS)) {
+		caller.ip = ptrauth_strip_kernel_insn_pac(READ_ONCE_NOCHECK(record->lr));
+		caller.bp = READ_ONCE_NOCHECK(record->fp);
+	} else if (frame->exact) {
+		outcome = step_by_registers(row, &caller, frame->regs);
+	} else {
+		outcome = step_from_site(row, &caller, frame->regs);
+	}
+	if (outcome)
+		return outcome;
+
+	/* The outer record stands for a frame of the traced function, which has made none. */
+	if (row->bp && caller.bp == caller.sp + row->bp)
+		caller.sp = caller.bp;
+	*frame = caller;
+	return JF_HIT;
+}

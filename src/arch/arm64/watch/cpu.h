@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* arm64's side of <arch/watch.h>. */
+#ifndef _JF_ARCH_ARM64_WATCH_CPU_H
+#define _JF_ARCH_ARM64_WATCH_CPU_H
+
+#include <arch/compat.h>
+
+static __always_inline unsigned long jf_arg(struct ftrace_regs *call, unsigned int n)
+{
+	return ftrace_regs_get_argument(call, n);
+}
+
+/* ftrace_caller gets there by a return, which needs no landing pad. */
+static inline void jf_redirect(struct ftrace_regs *call, const void *function)
+{
+	unsigned long pc = ftrace_regs_get_instruction_pointer(call);
+
+	if (jf_touches_vmlinux(pc, pc))
+		ftrace_regs_set_instruction_pointer(call, (unsigned long)function);
+}
+
+/* ftrace_caller jumps there before it saves anything, if the site's own ops has such an address. */
+static inline void jf_set_gate(struct ftrace_ops *ops, const void *gate)
+{
+#ifdef CONFIG_DYNAMIC_FTRACE_WITH_DIRECT_CALLS
+	ops->direct_call = (unsigned long)gate;
+#endif
+}
+
+#endif /* _JF_ARCH_ARM64_WATCH_CPU_H */

@@ -1,0 +1,15 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/elf-em.h>
+#include <arch/abi.h>
+
+const struct jf_cpu jf_cpu_x86 = {
+	.machine = "x86_64",
+	.elf_machine = EM_X86_64,
+	.export_version = 1,
+	.dwarf_pc = 16,
+	.bases = {
+		[JITFRAME_SP] = { "sp", "rsp", 7 },
+		[JITFRAME_BP] = { "bp", "rbp", 6 },
+		[JITFRAME_DX] = { "dx", "rdx", 1 },
+	},
+};
