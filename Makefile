@@ -80,8 +80,8 @@ stress:
 	@$(PICK) && scripts/stress.sh $$kernel $(or $(DURATION),120) "$(SEED)" $(if $(DEAF),deaf)
 
 fuzz:
-	@$(PICK) && scripts/stage.sh $$kernel && scripts/seeds.sh $$kernel $(CURDIR)/build/fuzz
-	@scripts/fuzz.sh build/fuzz -max_total_time=$(or $(DURATION),60) -seed=$(or $(SEED),0)
+	@$(PICK) && scripts/stage.sh $$kernel && scripts/seeds.sh $$kernel $(CURDIR)/build/fuzz && \
+	scripts/fuzz.sh $$kernel build/fuzz -max_total_time=$(or $(DURATION),60) -seed=$(or $(SEED),0)
 
 bench:
 	@status=0; for kernel in $(or $(KERNEL),$(call kernels_for,bench)); do \

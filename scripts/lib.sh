@@ -44,6 +44,12 @@ is_arm64()
 	[[ $1 == *-arm64 ]]
 }
 
+# cpu_of KERNEL: the name of its folder in src/arch.
+cpu_of()
+{
+	if is_arm64 "$1"; then echo arm64; else echo x86; fi
+}
+
 # shellcheck disable=SC2034 # for the scripts that build
 ARM64_PREFIX=aarch64-linux-gnu-
 

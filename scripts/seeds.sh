@@ -8,8 +8,9 @@ set -euo pipefail
 . "$(dirname "$0")/lib.sh"
 
 (($# == 2)) || die "usage: seeds.sh KERNEL DIRECTORY"
-rm -rf "$2/seeds-$1"
-"$TOP/scripts/guest.sh" -a "$SHORT_GRACE_PERIODS" -o "$2/seeds-$1" "$1" \
+seeds=$2/$(cpu_of "$1")/seeds-$1
+rm -rf "$seeds"
+"$TOP/scripts/guest.sh" -a "$SHORT_GRACE_PERIODS" -o "$seeds" "$1" \
 	env -C "build/$1/kselftest/jitframe" \
 	sh -c 'insmod jitframe.ko && ./workload all -- ./dump_code /run/results'
-mv "$2/seeds-$1/console.log" "$2/seeds.log"
+mv "$seeds/console.log" "$2/seeds.log"

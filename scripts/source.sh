@@ -13,6 +13,7 @@ set -euo pipefail
 . "$TOP/scripts/apt.sh"
 
 PARTS=(tools/{arch/x86,arch/arm64,build,include,lib,scripts} LICENSES
+       arch/arm64/include/uapi/asm/bpf_perf_event.h
        tools/testing/selftests/{lib.mk,kselftest,'kselftest*.h',run_kselftest.sh}
        scripts/{checkpatch.pl,const_structs.checkpatch,spelling.txt,kernel-doc,bpf_doc.py})
 
@@ -46,13 +47,13 @@ fetch()
 build_for_arm64()
 {
 	unset MAKEFLAGS
-	cp -r "$CACHE"/source/{tools,scripts} .
+	cp -r "$CACHE"/source/{arch,tools,scripts} .
 	quietly log make -C tools/lib/bpf clean
 	quietly log make -C tools/lib/bpf -j"$(nproc)" ARCH=arm64 CROSS_COMPILE="$ARM64_PREFIX" \
 		OUTPUT="$PWD/tools/lib/bpf/" EXTRA_CFLAGS="-O2 -Wno-error --sysroot=$1" \
 		"$PWD/tools/lib/bpf/libbpf.a"
 	mv tools/lib/bpf/libbpf.a .
-	rm -r tools scripts
+	rm -r arch tools scripts
 }
 
 cached source "${PARTS[*]}" fetch

@@ -12,6 +12,7 @@ set -euo pipefail
 	die "the duration in seconds and the seed must be whole numbers"
 hook=${HOOK:-any}
 [[ $hook =~ ^(any|auto|kprobe|ftrace)$ ]] || die "HOOK must be auto, kprobe, ftrace or any"
+! is_arm64 "$1" || [[ $hook != kprobe ]] || die "arm64 has no hook=kprobe"
 "$TOP/scripts/stage.sh" "$1"
 
 # A private copy lets other builds go on meanwhile.
@@ -23,7 +24,7 @@ options=(-c 4 -t $(($2 + 600)) -a "$SHORT_GRACE_PERIODS" -o "$out")
 wrapper=()
 if [[ ${PARALLEL:-1} != 0 && $DEBIAN && ${KVM:-0} != 1 ]]; then
 	options+=(-p)
-	wrapper=(bash -c 'insmod jf_stale.ko && "$@"' -)
+	is_arm64 "$1" || wrapper=(bash -c 'insmod jf_stale.ko && "$@"' -)
 fi
 "$TOP/scripts/guest.sh" "${options[@]}" "$1" \
 	env -C "$out/tests" "${wrapper[@]}" ./stress "$2" "${3:-$RANDOM}" "$hook" ${4:+"$4"}

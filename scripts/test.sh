@@ -143,7 +143,7 @@ run_guest()
 run_host()
 {
 	MAKEFLAGS='' nice make -s -C "$TOP/selftests/host" run_tests | sed 's/^/# /' || return
-	nice "$TOP/scripts/fuzz.sh" "$SEEDS" -seed=1 -runs=200000 |
+	nice "$TOP/scripts/fuzz.sh" "$kernel" "$SEEDS" -seed=1 -runs=200000 |
 		sed 's/^/# # /' && echo "# ok 1 fuzzing_finds_nothing"
 }
 

@@ -50,7 +50,7 @@ LDLIBS += $(LIBBPF) -lelf -lz -lpthread
 BPF_CFLAGS := -target bpf -mcpu=v3 -O2 -g -Wall -Werror -D__TARGET_ARCH_$(CPU) \
 	-fdebug-compilation-dir=. -I$(KSRC)/libbpf/include -isystem $(OUTPUT)/include \
 	-idirafter $(SYSROOT)/usr/include/$(shell $(CC) -print-multiarch)
-LIB := $(patsubst %.c,$(OUTPUT)/%.o,$(wildcard lib/*.c))
+LIB := $(patsubst %.c,$(OUTPUT)/%.o,$(wildcard lib/*.c) arch/$(CPU)/workloads.c)
 
 # libbpf's headers need the BPF definitions of their own version.
 UAPI := $(addprefix $(OUTPUT)/include/linux/,bpf.h btf.h)
@@ -82,7 +82,7 @@ tool:
 	$(Q)env -u CFLAGS -u LDFLAGS MAKEFLAGS= $(MAKE) -s -C $(TOP)/src/tool \
 		OUTPUT=$(OUTPUT)/jitframe CPPFLAGS=$(TARGET_FLAGS)
 
--include $(wildcard $(OUTPUT)/*.d $(OUTPUT)/lib/*.d)
+-include $(wildcard $(OUTPUT)/*.d $(OUTPUT)/lib/*.d $(OUTPUT)/arch/*/*.d)
 
 ifndef PREBUILT
 .PHONY: modules
@@ -104,4 +104,4 @@ install_runner:
 # The runner looks for the settings relative to its own place.
 run_tests: export kselftest_override_timeout := $(shell sed -n 's/^timeout=//p' settings)
 
-EXTRA_CLEAN := $(OUTPUT)/lib $(OUTPUT)/include $(OUTPUT)/*.d $(OUTPUT)/*.ko $(OUTPUT)/jitframe
+EXTRA_CLEAN := $(addprefix $(OUTPUT)/,lib arch include *.d *.ko jitframe)

@@ -5,36 +5,9 @@
 #include "lib/api.h"
 #include "lib/faults.h"
 #include "lib/harness.h"
+#include "lib/programs.h"
 #include "lib/regions.h"
 #include "lib/tracers.h"
-
-/* The layouts of our regions, which lie together, below the kernel's. */
-static char *our_layouts(void)
-{
-	long harden = swap_number(HARDEN, 0);
-	char *text = read_file(LAYOUTS), *end = strstr(text, " jitframe ");
-
-	swap_number(HARDEN, harden);
-	must(end && !contains(end, " jf_api "));
-	*(char *)memrchr(text, '\n', end - text) = '\0';
-	return text;
-}
-
-/* Does @call fail with @err, log one line with @cause, and change nothing? */
-static bool refuses(unsigned long command, struct jfa_call call, int err, const char *cause)
-{
-	char *before = our_layouts(), *log;
-	int result;
-
-	log_mark();
-	result = api(command, &call);
-	log = log_since_mark();
-	if (result == err && count_of(log, "jitframe: refused a call from jf_api") == 1 &&
-	    strstr(log, cause) && !strcmp(before, our_layouts()))
-		return true;
-	printf("# got '%s', and the log has: %s\n", strerror(result), log);
-	return false;
-}
 
 CASE(refusal_of_bad_ranges)
 {
@@ -57,7 +30,7 @@ CASE(refusal_of_bad_ranges)
 	call = valid(0);
 	call.start = -32;
 	EXPECT_TRUE(refuses(JFA_REGISTER, call, EOVERFLOW, "wraps"));
-	call.start = symbol_address("do_syscall_64");
+	call.start = symbol_address(SYSCALL_ENTRY);
 	EXPECT_TRUE(refuses(JFA_REGISTER, call, EPERM, "vmlinux or a module"));
 	call.start = strtoull(read_file("/sys/module/jf_api/sections/.text"), NULL, 16);
 	EXPECT_TRUE(refuses(JFA_REGISTER, call, EPERM, "vmlinux or a module"));
@@ -67,25 +40,18 @@ CASE(refusal_of_bad_ranges)
 
 	EXPECT_TRUE(refuses(JFA_UNREGISTER, valid(129), ENOENT, "no region that starts there"));
 	EXPECT_TRUE(refuses(JFA_UPDATE, valid(0), ENOENT, "no region that starts there"));
-	call.start = region_named(read_regions(), "ftrace_trampoline")->start;
+	call.start = region_of(load_long_program(2)).start;
 	EXPECT_TRUE(refuses(JFA_UNREGISTER, call, ENOENT, "no region that starts there"));
 }
 
 CASE(refusal_of_bad_rows)
 {
-	static const struct {
-		struct jitframe_row rows[3];
-		int err;
-		const char *cause;
-	} bad[] = {
+	static const struct bad_rows bad[] = {
 		{ { SP_ROW(0, 8), SP_ROW(9, 16), SP_ROW(4, 8) }, EILSEQ, "aren't sorted" },
 		{ { SP_ROW(0, 8), SP_ROW(4, 16), SP_ROW(4, 8) }, EILSEQ, "aren't sorted" },
 		{ { SP_ROW(1, 8), SP_ROW(2, 16), SP_ROW(3, 8) }, EILSEQ, "from offset 0" },
 		{ { SP_ROW(0, 8), SP_ROW(2, 16), SP_ROW(64, 8) }, ERANGE, "outside the region" },
 		{ { SP_ROW(0, JITFRAME_MAX_FRAME + 8) }, EDOM, "larger than the stack" },
-		{ { SP_ROW(0, 0) }, EDOM, "no room for the return address" },
-		{ { { .base = JITFRAME_SP, .cfa = 16, .bp = -24 } }, EDOM, "outside its frame" },
-		{ { { .base = JITFRAME_SP, .cfa = 16, .bp = -8 } }, EDOM, "outside its frame" },
 		{ { { .base = JITFRAME_BP, .cfa = 16 } }, EDOM, "without saving" },
 		{ { { .base = 9, .cfa = 8 } }, EINVAL, "unknown base" },
 		{ { { .base = JITFRAME_SP, .flags = JITFRAME_ROW_DETOUR } }, EINVAL, "no origin" },
@@ -95,15 +61,7 @@ CASE(refusal_of_bad_rows)
 	unsigned int i;
 
 	open_api();
-	call = valid(64);
-	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
-	for (i = 0; i < ARRAY_SIZE(bad); i++) {
-		call = with_rows(0, bad[i].rows, 3);
-		EXPECT_TRUE(refuses(JFA_REGISTER, call, bad[i].err, bad[i].cause));
-		call.start += 64;
-		EXPECT_TRUE(refuses(JFA_UPDATE, call, bad[i].err, bad[i].cause));
-		EXPECT_EQ(cfa_at(64), 8);
-	}
+	EXPECT_TRUE(refuses_rows(bad, ARRAY_SIZE(bad)));
 
 	for (i = 0; i < ARRAY_SIZE(many); i++)
 		many[i] = (struct jitframe_row)SP_ROW(i, 8 + i % 2 * 8);
@@ -230,23 +188,24 @@ CASE(api_derives_rows_again_after_a_patch)
 	struct jfa_call call;
 
 	open_api();
-	call = with_code("\x50\x90\x58\xc3", 4);	/* push; nop; pop; ret */
+	call = WITH_CODE(PUSH NOP POP RET);
 	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
-	EXPECT_EQ(cfa_at(1), 16);
-	call = with_code("\x90\x90\x90\xc3", 4);
+	EXPECT_EQ(cfa_at(INSN_SIZE), 16);
+	call = WITH_CODE(NOP NOP NOP RET);
 	ASSERT_EQ(api(JFA_UPDATE, &call), 0);
-	EXPECT_EQ(cfa_at(1), 8);
+	EXPECT_EQ(cfa_at(INSN_SIZE), LEAF_CFA);
 }
 
 CASE(api_derives_large_code_from_atomic_context)
 {
 	static char code[65536];
 	struct jfa_call call;
+	size_t at;
 
 	open_api();
-	memset(code, 0x90, sizeof(code));
-	code[0] = 0x50;
-	memcpy(code + sizeof(code) - 2, "\x58\xc3", 2);
+	for (at = 0; at < sizeof(code); at += INSN_SIZE)
+		memcpy(code + at, at ? NOP : PUSH, INSN_SIZE);
+	memcpy(code + sizeof(code) - 2 * INSN_SIZE, POP RET, 2 * INSN_SIZE);
 	call = with_code(code, sizeof(code));
 	call.atomic = 1;
 	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
@@ -258,52 +217,15 @@ CASE(api_derives_large_code_from_atomic_context)
 CASE(api_says_where_paths_conflict)
 {
 	struct jfa_call call;
+	char rows[128];
 
 	open_api();
-	call = with_code("\x74\x01\x50\x90\xc3", 5);	/* je 1f; push; 1: nop; ret */
+	call = WITH_CODE(SKIP_ONE PUSH NOP RET);
 	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
 	EXPECT_STREQ(region_at(read_regions(), arena)->layout, "partial");
-	EXPECT_TRUE(contains(read_file(LAYOUTS), " jf_api test_code\n"
-			     "\t+0x0000 cfa=sp+8 bp=same\n\t+0x0003 unknown conflict\n"));
-}
-
-CASE(api_steps_one_frame)
-{
-	const struct jitframe_row rows[] = {
-		SP_ROW(0, 24),
-		{ .offset = 16, .base = JITFRAME_BP, .cfa = 16, .bp = -16 },
-		{ .offset = 32 },
-	};
-	const struct jfa_step frame = { .stack = { 10, 11, 12, 13, 14, 15, 16 }, .bp = 32 };
-	struct jfa_step step = frame;
-	struct jfa_call call;
-
-	open_api();
-	call = with_rows(0, rows, ARRAY_SIZE(rows));
-	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
-
-	/* As a return address, +16 belongs to the call before it. */
-	step.ip = arena + 16;
-	ASSERT_EQ(api(JFA_STEP, &step), 0);
-	EXPECT_TRUE(step.ip == 12 && step.sp == 24 && step.bp == 32 && !step.exact);
-
-	step = frame;
-	step.ip = arena + 16;
-	step.exact = 1;
-	ASSERT_EQ(api(JFA_STEP, &step), 0);
-	EXPECT_TRUE(step.ip == 15 && step.sp == 48 && step.bp == 14);
-
-	step = frame;
-	step.ip = arena + 20;
-	step.bp = sizeof(step.stack) - 8;
-	EXPECT_EQ(api(JFA_STEP, &step), EFAULT);
-	step.bp = -8;
-	EXPECT_EQ(api(JFA_STEP, &step), EFAULT);
-	step.ip = arena + 40;
-	EXPECT_EQ(api(JFA_STEP, &step), ENODATA);
-	step.ip = arena + 100;
-	EXPECT_EQ(api(JFA_STEP, &step), ENOENT);
-	EXPECT_EQ(step.sp, 0);
+	snprintf(rows, sizeof(rows), " jf_api test_code\n\t+0x0000 %s\n\t+0x%04zx %s\n", LEAF_ROW,
+		 sizeof(SKIP_ONE PUSH) - 1, "unknown conflict");
+	EXPECT_TRUE(contains(read_file(LAYOUTS), rows));
 }
 
 CASE(api_steps_rightly_while_the_region_comes_and_goes)
@@ -324,13 +246,14 @@ CASE(api_derives_rows_once_there_is_memory)
 	open_api();
 	/* The worker first allocates for the analysis, and then for the region's copy. */
 	for (skip = 0; skip < 2; skip++) {
-		call = with_code("\x50\x90\x58\xc3", 4);
+		call = WITH_CODE(PUSH NOP POP RET);
 		call.size = 16384;
-		call.text = (uintptr_t)memcpy(calloc(1, call.size), (void *)call.text, 4);
+		call.text = (uintptr_t)memcpy(calloc(1, call.size), (void *)call.text,
+					      4 * INSN_SIZE);
 		call.atomic = 1;
 		starve_jitframe(1 + skip, 3);
 		ASSERT_EQ(api(JFA_REGISTER, &call), 0);
-		ASSERT_TRUE(eventually(PATIENCE, cfa_at(1) == 16));
+		ASSERT_TRUE(eventually(PATIENCE, cfa_at(INSN_SIZE) == 16));
 		EXPECT_EQ(read_stat("no_memory"), 3 * (1 + skip));
 		ASSERT_EQ(api(JFA_UNREGISTER, &call), 0);
 	}
@@ -342,15 +265,17 @@ CASE(api_derives_rows_without_a_region)
 	struct jfa_call call;
 
 	open_api();
-	call = with_code("\x50\x90\x58\xc3\x12", 5);	/* push; nop; pop; ret; data */
+	call = WITH_CODE(PUSH NOP POP RET "data");
 	call.rows = (uintptr_t)rows;
 	call.nr_rows = ARRAY_SIZE(rows);
 	ASSERT_EQ(api(JFA_DERIVE, &call), 0);
 	ASSERT_EQ(call.count, 4);
-	EXPECT_TRUE(rows[0].offset == 0 && rows[0].base == JITFRAME_SP && rows[0].cfa == 8);
-	EXPECT_TRUE(rows[1].offset == 1 && rows[1].base == JITFRAME_SP && rows[1].cfa == 16);
-	EXPECT_TRUE(rows[2].offset == 3 && rows[2].base == JITFRAME_SP && rows[2].cfa == 8);
-	EXPECT_TRUE(rows[3].offset == 4 && !rows[3].base && rows[3].reason == JITFRAME_UNREACHED);
+	EXPECT_TRUE(!rows[0].offset && rows[0].base == JITFRAME_SP && rows[0].cfa == LEAF_CFA);
+	EXPECT_TRUE(rows[1].offset == INSN_SIZE && rows[1].base == JITFRAME_SP && rows[1].cfa == 16);
+	EXPECT_TRUE(rows[2].offset == 3 * INSN_SIZE && rows[2].base == JITFRAME_SP &&
+		    rows[2].cfa == LEAF_CFA);
+	EXPECT_TRUE(rows[3].offset == 4 * INSN_SIZE && !rows[3].base &&
+		    rows[3].reason == JITFRAME_UNREACHED);
 	EXPECT_EQ(count_regions("test"), 0);
 
 	call.code = JITFRAME_CODE_THEN_DATA;
@@ -377,11 +302,12 @@ static unsigned int unregister_range(uint64_t start, uint64_t size)
 
 CASE(api_unregisters_the_owners_regions_in_a_range)
 {
-	unsigned int i, others;
 	struct jfa_call call;
+	unsigned int i;
+	int program;
 
 	open_api();
-	others = count_regions("ftrace-trampoline");
+	program = load_long_program(2);
 	for (i = 0; i < 5; i++) {
 		call = valid(64 * i);
 		ASSERT_EQ(api(JFA_REGISTER, &call), 0);
@@ -393,8 +319,8 @@ CASE(api_unregisters_the_owners_regions_in_a_range)
 		EXPECT_EQ(cfa_at(64 * i), i % 4 ? -1 : 8);
 	EXPECT_EQ(unregister_range(arena + 64, 192), 0);
 	EXPECT_EQ(unregister_range(arena, UINT64_MAX), 2);
-	EXPECT_GT(others, 0);
-	EXPECT_EQ(count_regions("ftrace-trampoline"), others);
+	EXPECT_EQ(unregister_range(0, UINT64_MAX), 0);
+	EXPECT_STREQ(region_of(program).layout, "exact");
 }
 
 CASE(api_hides_hardened_regions_with_bpf)
@@ -450,7 +376,8 @@ CASE(api_gives_the_sample_a_name_and_its_callers)
 
 	load("jitframe", "");
 	load("jitframe_sample", "layout=none");
-	EXPECT_FALSE(contains(read_file(DEBUGFS "jitframe_sample"), "sample_show"));
+	EXPECT_FALSE(contains(read_file(DEBUGFS "jitframe_sample"),
+			      STOCK_NEEDS_SYMBOLS ? "sample_show" : "sample_generated"));
 	unload("jitframe_sample");
 	load("jitframe_sample", "");
 	EXPECT_TRUE(expect_frames(read_file(DEBUGFS "jitframe_sample"), frames));

@@ -64,8 +64,8 @@ CASE_OF(unhardened, show_has_rows_and_source_lines)
 	load("jitframe", "");
 	region = region_of(program_fd(&plain, "calls"));
 	ASSERT_EQ(jitframe("show calls"), 0);
-	EXPECT_TRUE(printed("^  \\+0x0000  return address at rsp\\+0, rbp unchanged$"));
-	EXPECT_TRUE(printed("return address at rbp\\+8, rbp saved at rbp\\+0$"));
+	EXPECT_TRUE(printed("^  \\+0x0000  " LEAF_SHOWN "$"));
+	EXPECT_TRUE(printed(BODY_SHOWN "$"));
 	EXPECT_TRUE(printed("progs.bpf.c:19: __u64 before = bpf_ktime_get_ns\\(\\);$"));
 
 	EXPECT_EQ(jitframe("show 0x%" PRIX64, region.end - 1), 0);
@@ -210,7 +210,7 @@ CASE_OF(unhardened, resolve_follows_births_while_it_filters)
 CASE_OF(unhardened, export_agrees_with_layouts_and_outlives_the_module)
 {
 	const char *const names[] = {
-		"fexit_on_program", "tail_calls", "socket_filter", "optimized_kprobe",
+		"fexit_on_program", "tail_calls", "socket_filter", PROBE_WORKLOAD,
 	};
 	struct running running[ARRAY_SIZE(names)];
 	char dir[] = "/tmp/export.XXXXXX", *live;
@@ -259,7 +259,7 @@ CASE_OF(unhardened, errors_name_the_cause_and_the_cure)
 	EXPECT_TRUE(printed("addresses are hidden: run 'sysctl kernel.kptr_restrict=1'"));
 	EXPECT_EQ(jitframe("list"), 0);
 	EXPECT_TRUE(printed("addresses are hidden"));
-	EXPECT_FALSE(contains(output, "ffffffff"));
+	EXPECT_FALSE(has_an_address(output));
 
 	ASSERT_EQ(unshare(CLONE_NEWNS), 0);
 	ASSERT_EQ(mount(NULL, "/sys", NULL, MS_REC | MS_PRIVATE, NULL), 0);

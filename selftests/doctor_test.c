@@ -1,24 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* jitframe doctor finds what is wrong, and nothing where all is well. */
-#include <signal.h>
-#include <sys/wait.h>
-
 #include "lib/api.h"
 #include "lib/command.h"
 #include "lib/harness.h"
-#include "lib/patches.h"
 #include "lib/regions.h"
 #include "lib/tracers.h"
-
-static void read_sample(void)
-{
-	read_file(DEBUGFS "jitframe_sample");
-}
-
-static void end(pid_t pid)
-{
-	must(!kill(pid, SIGKILL) && waitpid(pid, NULL, 0) == pid);
-}
 
 CASE(doctor_judges_the_kernel_before_the_load)
 {
@@ -34,93 +20,18 @@ CASE(doctor_objects_with_ftrace_off)
 	EXPECT_TRUE(printed("^problem kernel +ftrace is off: run 'sysctl"));
 }
 
-CASE(doctor_sees_a_dead_hook)
-{
-	load("jitframe", "hook=kprobe");
-	EXPECT_EQ(jitframe("doctor"), 0);
-	EXPECT_TRUE(printed("^ok +hook +it is live, through the kprobe$"));
-	EXPECT_TRUE(printed("^ok +regions +all [0-9]+ are exact$"));
-	write_file(KPROBES_ENABLED, "0");
-	EXPECT_EQ(jitframe("doctor"), 1);
-	EXPECT_TRUE(printed("^problem hook +it isn't live: kprobes are disarmed"));
-}
-
 CASE(doctor_says_why_a_region_is_not_exact)
 {
-	static const char code[] = "\x74\x01\x53\xeb\xfe";	/* je 1f; push %rbx; 1: jmp 1b */
 	struct jfa_call call;
 
 	open_api();
-	call = with_code(code, sizeof(code) - 1);
+	call = WITH_CODE(SKIP_ONE PUSH SPIN);
 	snprintf(call.name, sizeof(call.name), "two\nstacks");
 	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
 	EXPECT_EQ(jitframe("doctor"), 1);
-	EXPECT_TRUE(printed("^problem regions +two\\\\012stacks is partly unknown from \\+0x3: %s",
-			    "paths meet with different stacks$"));
+	EXPECT_TRUE(printed("^problem regions +two\\\\012stacks is partly unknown from \\+%#zx: %s",
+			    sizeof(SKIP_ONE PUSH) - 1, "paths meet with different stacks$"));
 	EXPECT_EQ(api(JFA_UNREGISTER, &call), 0);
-}
-
-CASE_OF(unhardened, doctor_names_a_task_stuck_in_unregistered_code)
-{
-	uint64_t frame;
-	pid_t pid;
-
-	load("jitframe", "");
-	load("jf_target", "");
-	load("jitframe_sample", "layout=none sleep=600");
-	pid = start_sleeper(read_sample, "sample_callback");
-	load("jf_patch_a", "target=jft_unrelated");
-	EXPECT_TRUE(waits("jf_patch_a"));
-	EXPECT_EQ(atoi(read_proc(pid, "patch_state")), 0);
-
-	EXPECT_EQ(jitframe("doctor"), 1);
-	EXPECT_TRUE(printed("^problem livepatch task %d \\(doctor_test\\) would hold up %s", pid,
-			    "a patch at f[0-9a-f]{15}: .* code which nobody has registered$"));
-	EXPECT_EQ(count_of(output, "problem"), 1);
-	/* The sample's code starts a page, and its call ends at byte 21. */
-	frame = strtoull(strstr(output, " at f") + 4, NULL, 16);
-	EXPECT_EQ(frame % 4096, 21);
-
-	/* That frame has no symbol to stand for it, and must still be hidden. */
-	swap_number(KPTR_RESTRICT, 2);
-	EXPECT_EQ(shell("cat " BLOCKERS), 0);
-	EXPECT_TRUE(printed("^ *%d unregistered-code 0{16} - doctor_test$", pid));
-
-	end(pid);
-	EXPECT_TRUE(ends("jf_patch_a"));
-}
-
-CASE(doctor_passes_the_same_task_in_registered_code)
-{
-	pid_t pid;
-
-	load("jitframe", "");
-	load("jf_target", "");
-	load("jitframe_sample", "sleep=600");
-	pid = start_sleeper(read_sample, "sample_callback");
-	EXPECT_EQ(jitframe("doctor"), 0);
-	EXPECT_TRUE(printed("^ok +livepatch no sleeping task would hold up a patch$"));
-	load("jf_patch_a", "target=jft_unrelated");
-	EXPECT_TRUE(ends("jf_patch_a"));
-
-	write_file(CAUTIOUS, "1");
-	EXPECT_EQ(jitframe("doctor"), 1);
-	EXPECT_TRUE(printed("task %d .* at sample_generated\\+0x15/0x1b: cautious mode", pid));
-	end(pid);
-}
-
-CASE(doctor_names_a_task_in_a_patched_function)
-{
-	pid_t pid;
-
-	load("jitframe", "");
-	load("jf_target", "");
-	pid = start_sleeper(sleep_in_outer, "jft_outer");
-	load("jf_patch_a", "target=jft_outer");
-	EXPECT_EQ(jitframe("--json doctor"), 1);
-	EXPECT_TRUE(printed("\"pid\":%d,[^}]*\"patched-function\",[^}]*\"symbol\":\"jft_outer\\+",
-			    pid));
-	end(pid);
 }
 
 TEST_HARNESS_MAIN

@@ -75,7 +75,7 @@ static bool recovers(double since, int expected)
 /* It loads the module for each allocation, and that takes seconds on a checking kernel. */
 TEST_F_TIMEOUT(clean, each_allocation_fails_at_load, 1800)
 {
-	const char *const names[] = { "fexit", "socket_filter", "optimized_kprobe" };
+	const char *const names[] = { "fexit", "socket_filter", PROBE_WORKLOAD };
 	unsigned int nth, failed = 0, counted = 0;
 	struct running running[ARRAY_SIZE(names)];
 	bool injected = true;
@@ -132,8 +132,12 @@ FIXTURE_VARIANT_ADD(birth, subprograms) { "subprograms" };
 FIXTURE_VARIANT_ADD(birth, socket_filter) { "socket_filter", true };
 FIXTURE_VARIANT_ADD(birth, fexit) { "fexit" };
 FIXTURE_VARIANT_ADD(birth, struct_ops) { "struct_ops" };
+#ifdef __x86_64__
 FIXTURE_VARIANT_ADD(birth, function_tracer) { "function_tracer" };
 FIXTURE_VARIANT_ADD(birth, optimized_kprobe) { "optimized_kprobe" };
+#else
+FIXTURE_VARIANT_ADD(birth, kprobe_slot) { "kprobe_slot", true };
+#endif
 
 /* A kprobe that comes back too soon gets its old buffer, and has no birth. */
 static void stop_and_wait(const struct workload *workload, struct running *running, double start)

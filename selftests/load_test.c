@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Loading, unloading, and the hook types. */
+/* Loading and unloading. */
 #include "lib/harness.h"
 #include "lib/programs.h"
 #include "lib/regions.h"
@@ -26,7 +26,7 @@ CASE(module_unloading_restores_the_kernel)
 	load("jitframe", "");
 	install_seccomp_filter(0);
 	EXPECT_TRUE(unwinds_through_bpf());
-	EXPECT_GT(read_stat("hits"), 0);
+	EXPECT_TRUE(read_stat("hits") || !STOCK_NEEDS_SYMBOLS);
 	EXPECT_FALSE(nothing_is_left());
 	unload("jitframe");
 	EXPECT_TRUE(nothing_is_left());
@@ -38,7 +38,7 @@ CASE(module_names_a_missing_symbol_that_it_cannot_do_without)
 	static const char *const missing[][3] = {
 		{ "kallsyms_on_each_match_symbol", "kallsyms_on_each_match_symboX" },
 		{ "ftrace_disabled", "ftrace_disableX" },
-		{ "unwind_get_return_address_ptr", "unwind_get_return_address_ptX" },
+		{ ESSENTIAL_SITE "r", ESSENTIAL_SITE "X" },
 	};
 	unsigned int i;
 
@@ -74,69 +74,6 @@ CASE(module_is_refused_with_ftrace_off)
 	EXPECT_EQ(try_load("jitframe", ""), -EBUSY);
 	EXPECT_TRUE(contains(log_since_mark(), "kernel.ftrace_enabled"));
 	EXPECT_TRUE(nothing_is_left());
-}
-
-static bool is_kprobe_alone(void)
-{
-	return read_stat("hook_kprobe") && !read_stat("hook_ftrace");
-}
-
-CASE(hook_kprobe_stays_beside_another_and_is_exact_in_its_handler)
-{
-	char *trace;
-
-	load("jf_target", "");
-	load("jitframe", "");
-	EXPECT_TRUE(contains(read_file(DEBUGFS "kprobes/list"), "unwind_next_frame"));
-	EXPECT_FALSE(contains(read_file(TRACEFS "enabled_functions"), "register_kprobe"));
-
-	target("kprobe %lx", symbol_address("skb_get_poff"));
-	trace = catch_trace(send_through_filter);
-	EXPECT_TRUE(expect_frames(trace, IN_FILTERS_KPROBE));
-	EXPECT_TRUE(is_kprobe_alone());
-	EXPECT_GT(read_stat("kprobe_rescued"), 0);
-	EXPECT_EQ(read_stat("kprobe_skipped"), 0);
-}
-
-/* Reading stats would hurry the switch. */
-static bool has_gate(void)
-{
-	const char *line = strstr(read_file(TRACEFS "enabled_functions"), "unwind_next_frame");
-
-	return line && memmem(line, strcspn(line, "\n"), "jf_step_gate", strlen("jf_step_gate"));
-}
-
-CASE(hook_ftrace_is_the_fallback_while_kprobes_are_disarmed)
-{
-	load("jitframe", "");
-	EXPECT_FALSE(has_gate());
-	write_file(KPROBES_ENABLED, "0");
-	EXPECT_TRUE(eventually(PATIENCE, has_gate()));
-	EXPECT_EQ(read_stat("hook_live"), 1);
-	EXPECT_TRUE(unwinds_through_bpf());
-
-	unload("jitframe");
-	load("jitframe", "");
-	EXPECT_TRUE(has_gate());
-	write_file(KPROBES_ENABLED, "1");
-	EXPECT_TRUE(is_kprobe_alone());
-	EXPECT_TRUE(unwinds_through_bpf());
-}
-
-CASE(hook_stats_say_when_the_kprobe_alone_is_disarmed)
-{
-	long hits;
-
-	load("jitframe", "hook=kprobe");
-	write_file(KPROBES_ENABLED, "0");
-	EXPECT_EQ(read_stat("hook_live"), 0);
-	hits = read_stat("hits");
-	EXPECT_EQ(unwinds_through_bpf(), stock_knows_programs());
-	EXPECT_EQ(read_stat("hits"), hits);
-
-	write_file(KPROBES_ENABLED, "1");
-	EXPECT_EQ(read_stat("hook_live"), 1);
-	EXPECT_TRUE(unwinds_through_bpf());
 }
 
 TEST_HARNESS_MAIN

@@ -85,12 +85,21 @@ static void report_kind(const char *when, const char *kind, struct tally t)
 
 static void report(const char *when, const struct jfo_record *records, struct regions regions)
 {
+	unsigned int compiled = 0, invented = 0;
+	const struct jfo_record *record;
 	const struct region *region;
 
 	for_each_region(region, regions)
 		report_kind(when, region->kind, tally_places(records, JFO_GENERATED, JFO_GENERATED,
 							     region->start, region->end));
 	report_kind(when, "thunks", tally_thunks(records, JFO_COMPILED_THUNK));
+
+	for (record = records; record < records + JFO_MAX_RECORDS; record++) {
+		compiled += record->place == JFO_COMPILED ? record->steps : 0;
+		invented += record->place == JFO_COMPILED ? record->wrong : 0;
+	}
+	if (compiled)
+		printf("# compiled %s reached %u invented %u\n", when, compiled, invented);
 }
 
 /* Say how much of @region ran.  Returns whether that was all its prologues and exits. */
@@ -124,6 +133,7 @@ static void expect_exact(struct __test_metadata *_metadata, const struct jfo_rec
 	EXPECT_EQ(tally.trusted_wrong, 0);
 	if (!has_frame_pointers())
 		EXPECT_EQ(tally.unreliable, 0);
+	EXPECT_EQ(tally_places(records, JFO_COMPILED, JFO_COMPILED, 0, UINT64_MAX).wrong, 0);
 }
 
 /*
@@ -165,7 +175,7 @@ static const struct jfo_record *check_run(struct __test_metadata *_metadata, con
 {
 	struct regions regions = read_regions();
 	const struct jfo_record *records = observe(workload, r);
-	unsigned int in_regions = 0, of_kind = 0;
+	unsigned int in_regions = 0, of_kind = 0, in_plts = 0;
 	const struct region *region;
 
 	report(when, records, regions);
@@ -178,10 +188,14 @@ static const struct jfo_record *check_run(struct __test_metadata *_metadata, con
 
 		in_regions += reached;
 		of_kind += strcmp(region->kind, workload->kind) ? 0 : reached;
+		if (!strcmp(region->kind, "bpf-prog"))
+			in_plts += tally_range(records, region->end - INSN_SIZE, region->end).reached;
 		if (reached && !dying)
 			EXPECT_TRUE(survey(region));
 	}
 	EXPECT_GT(of_kind, 0);
+	if (workload->flags & THROUGH_PLT)
+		EXPECT_GT(in_plts, 0);
 	EXPECT_EQ(in_regions, tally_generated(records).reached);
 	return records;
 }
@@ -232,12 +246,17 @@ FIXTURE_VARIANT_ADD(workload, fexit_and_tracer) { "fexit_and_tracer" };
 FIXTURE_VARIANT_ADD(workload, fexit_under_graph) { "fexit_under_graph" };
 FIXTURE_VARIANT_ADD(workload, retired_trampoline) { "retired_trampoline" };
 FIXTURE_VARIANT_ADD(workload, struct_ops) { "struct_ops" };
+#ifdef __x86_64__
 FIXTURE_VARIANT_ADD(workload, function_tracer) { "function_tracer" };
 FIXTURE_VARIANT_ADD(workload, ftrace_regs) { "ftrace_regs" };
 FIXTURE_VARIANT_ADD(workload, ftrace_teardown) { "ftrace_teardown" };
 FIXTURE_VARIANT_ADD(workload, kprobe_program) { "kprobe_program" };
 FIXTURE_VARIANT_ADD(workload, optimized_kprobe) { "optimized_kprobe" };
 FIXTURE_VARIANT_ADD(workload, single_step) { "single_step" };
+#else
+FIXTURE_VARIANT_ADD(workload, far_trampoline) { "far_trampoline" };
+FIXTURE_VARIANT_ADD(workload, far_replacement) { "far_replacement" };
+#endif
 
 CASE_OF(workload, is_exact)
 {
@@ -281,14 +300,17 @@ CASE_OF(workload, is_exact)
 
 	stop_workload(workload, &r);
 	check_birth(_metadata, "hook=auto", workload);
+#ifdef __x86_64__
 	check_birth(_metadata, "hook=ftrace", workload);
 	excuse_kprobes = true;
 	write_file("/sys/module/jf_oracle/parameters/explain", "0");
 	check_birth(_metadata, "hook=kprobe", workload);
+#endif
 	if (!__test_passed(_metadata))
 		fputs(log_since_mark(), stdout);
 }
 
+#ifdef __x86_64__
 static const struct jfo_record *observe_with(const char *parameters, const char *name)
 {
 	const struct workload *workload = workload_named(name);
@@ -395,6 +417,7 @@ CASE(modes_cautious_adds_no_trust)
 	EXPECT_GT(expect_same_trust(_metadata, "fexit_on_syscall"), 0);
 	expect_same_trust(_metadata, "function_tracer");
 }
+#endif
 
 static const struct jfo_record *observe_sample(const char *parameters)
 {

@@ -17,8 +17,12 @@ CASE(load_proves_what_it_can_make_and_leaves_no_trace)
 	load("jitframe", "");
 	EXPECT_FALSE(contains(read_file(HISTORY), "kprobe_at_"));
 	EXPECT_TRUE(feature_is("bpf-classic", "proven"));
+#ifdef __x86_64__
 	EXPECT_TRUE(feature_is("ftrace-trampoline", "proven"));
 	EXPECT_TRUE(feature_is("kprobe-buffer", "proven"));
+#else
+	EXPECT_TRUE(feature_is("traces", "proven"));
+#endif
 	EXPECT_TRUE(feature_is("kprobe-slot", "proven"));
 	EXPECT_TRUE(feature_is("bpf-trampoline", "on"));
 	EXPECT_EQ(count_features_off(), 0);
@@ -34,7 +38,9 @@ CASE(load_turns_nothing_off_that_it_could_not_run)
 	write_file(KPROBES_ENABLED, "0");
 	load("jitframe", "");
 	EXPECT_EQ(count_features_off(), 0);
+#ifdef __x86_64__
 	EXPECT_TRUE(feature_is("ftrace-trampoline", "on"));
+#endif
 	EXPECT_TRUE(feature_is("kprobe-slot", "on"));
 }
 
@@ -52,14 +58,6 @@ CASE(load_turns_off_a_kind_whose_deaths_it_does_not_see)
 	EXPECT_EQ(jitframe("doctor"), 1);
 	EXPECT_TRUE(printed("^problem features +bpf-prog is off, .*" DEAF_SITE));
 	close(program);
-}
-
-CASE(load_is_refused_if_the_unwinder_does_not_heed_the_hook)
-{
-	log_mark();
-	ASSERT_EQ(load_deaf("unwind_next_frame"), -EOPNOTSUPP);
-	EXPECT_TRUE(contains(log_since_mark(), "doesn't heed our hook"));
-	EXPECT_TRUE(nothing_is_left());
 }
 
 CASE(a_missing_symbol_costs_one_feature)
@@ -134,20 +132,6 @@ CASE(an_audit_finds_a_region_whose_memory_is_free)
 	EXPECT_TRUE(eventually(PATIENCE, feature_is("bpf-prog", "off")));
 	EXPECT_EQ(region_at(read_regions(), stale.start), NULL);
 	EXPECT_TRUE(contains(log_since_mark(), "the kernel has freed a living region's memory"));
-}
-
-CASE(a_module_on_a_living_region_turns_its_kind_off)
-{
-	load("jf_target", "");
-	load("jitframe", "");
-	/* Trampolines fill the small gaps among the modules, and then leave a large one. */
-	target("idle-tracers on");
-	deafen("perf_event_ksymbol perf_event_text_poke");
-	target("idle-tracers off");
-	EXPECT_EQ(read_stat("missed_deaths"), 0);
-	load("jf_faults", "");
-	EXPECT_GT(read_stat("missed_deaths"), 0);
-	EXPECT_TRUE(eventually(PATIENCE, !count_regions("ftrace-trampoline")));
 }
 
 CASE(an_audit_mends_a_missed_birth_and_a_region_that_stays_pending)

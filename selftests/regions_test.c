@@ -185,10 +185,7 @@ CASE_OF(unhardened, regions_the_largest_program)
 
 CASE(regions_layouts_has_the_rows)
 {
-	static const char * const rules[] = {
-		"cfa=sp+8 bp=same\n", "cfa=sp+16 bp=same\n", "cfa=bp+16 bp=cfa-16\n",
-		"cfa=sp+8 bp=same\n",
-	};
+	static const char *const rules[] = PROGRAM_ROWS;
 	unsigned int i;
 	char *rows;
 	int fd;
@@ -201,6 +198,7 @@ CASE(regions_layouts_has_the_rows)
 		rows = strchr(rows, '\n') + 1;
 		EXPECT_EQ(strncmp(rows, "\t+0x00", 6), 0);
 		EXPECT_EQ(strncmp(rows + strlen("\t+0x0000 "), rules[i], strlen(rules[i])), 0);
+		EXPECT_EQ(rows[strlen("\t+0x0000 ") + strlen(rules[i])], '\n');
 	}
 }
 
@@ -241,15 +239,15 @@ static void expect_all_listed(struct __test_metadata *_metadata, const char *tri
 	load("jitframe", "");
 	/* The kernel itself skips symbols when earlier programs die. */
 	ASSERT_TRUE(eventually(PATIENCE, !has_region("_long")));
-	start_workload(workload_named("optimized_kprobe"), &running[0]);
+	start_workload(workload_named(PROBE_WORKLOAD), &running[0]);
 	for (i = 0; i < PROGRAMS; i++)
 		ASSERT_GT(load_long_program(10 + i), 0);
 	for (i = 0; i < FILTERS; i++)
 		filters[i] = open_filtered_socket();
 
-	text = strstr(read_kallsyms_and_close(trigger, filters), "\t[__builtin__ftrace]");
+	text = strstr(read_kallsyms_and_close(trigger, filters), "\t[");
 	EXPECT_EQ(count_of(text, "_long\t[bpf]\n"), PROGRAMS);
-	EXPECT_EQ(count_of(text, " kprobe_optinsn_page\t[__builtin__kprobes]\n"), 1);
+	EXPECT_EQ(count_of(text, " " PROBE_PAGE "\t[__builtin__kprobes]\n"), 1);
 	regions = read_regions();
 	for_each_region(region, regions) {
 		snprintf(line, sizeof(line), "%lx t %s\t[bpf]\n", region->start, region->name);
@@ -284,7 +282,7 @@ CASE(regions_only_root_can_read)
 
 CASE(regions_hide_what_kallsyms_hides)
 {
-	const struct workload *probe = workload_named("optimized_kprobe");
+	const struct workload *probe = workload_named(PROBE_WORKLOAD);
 	char *text;
 
 	load("jitframe", "");
@@ -298,17 +296,17 @@ CASE(regions_hide_what_kallsyms_hides)
 	text = read_file(REGIONS);
 	EXPECT_GT(count_of(text, " bpf-"), 1);
 	EXPECT_EQ(count_of(text, HIDDEN "bpf-"), count_of(text, " bpf-"));
-	EXPECT_FALSE(contains(text, HIDDEN "ftrace-"));
+	EXPECT_FALSE(contains(text, HIDDEN "ftrace-") || contains(text, HIDDEN "kprobe-"));
 
 	swap_number(HARDEN, 0);
 	swap_number(KPTR_RESTRICT, 2);
 	text = read_file(LAYOUTS);
-	EXPECT_TRUE(contains(text, "detour=0000000000000000"));
-	EXPECT_FALSE(contains(text, "ffffffff"));
+	EXPECT_TRUE(contains(text, "copy=0000000000000000"));
+	EXPECT_FALSE(has_an_address(text));
 
 	stop_workload(probe, &running[0]);
 	ASSERT_TRUE(eventually(PATIENCE, contains(read_file(HISTORY), HIDDEN "kprobe-")));
-	EXPECT_FALSE(contains(read_file(HISTORY), "ffffffff"));
+	EXPECT_FALSE(has_an_address(read_file(HISTORY)));
 }
 
 TEST_HARNESS_MAIN

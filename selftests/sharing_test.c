@@ -14,10 +14,8 @@
 #include "lib/tracers.h"
 
 #define MAX_SITES	24
-#define STEP		"unwind_next_frame"
+#define STEP		UNWINDER_SITE
 #define KPROBE_PMU	"/sys/bus/event_source/devices/kprobe/type"
-#define IN_WRAPPED_KPROBE \
-	"kprobe_ftrace_handler wrap_*~ ftrace_trampoline skb_get_poff bpf_skb_*~ " IN_FILTER
 
 static struct site {
 	const char *name;
@@ -194,14 +192,14 @@ static void attach_patch(int unused)
 	must(ends("jf_wrap"));
 }
 
-static void remove_patch(void)
+static inline void remove_patch(void)
 {
 	unload("jf_wrap");
 }
 
 static void take_plain_stack(void)
 {
-	must(contains(read_file("/proc/thread-self/stack"), "do_syscall_64"));
+	must(contains(read_file("/proc/thread-self/stack"), SYSCALL_ENTRY));
 }
 
 /*
@@ -248,7 +246,7 @@ static void expect_all_works(struct __test_metadata *_metadata, bool named)
 				    "skb_get_poff bpf_skb_get_pay_offset~ 0x* sk_filter_trim_cap"));
 	if (named) {
 		target("kprobe %lx", symbol_address("skb_get_poff"));
-		EXPECT_TRUE(expect_reliable(catch_trace(send_through_filter), IN_WRAPPED_KPROBE));
+		EXPECT_TRUE(expect_reliable(catch_trace(send_through_filter), IN_FILTERS_KPROBE));
 	}
 	target("ftrace bpf_ksym_add");
 	trace = catch_trace(load_a_program);
@@ -286,7 +284,9 @@ FIXTURE_VARIANT_ADD(user, kprobe) { attach_kprobes, false, close_all };
 FIXTURE_VARIANT_ADD(user, kretprobe) { attach_kprobes, true, close_all };
 FIXTURE_VARIANT_ADD(user, function) { attach_tracer, false, stop_tracers, INSTANCE "trace" };
 FIXTURE_VARIANT_ADD(user, graph) { attach_tracer, true, stop_graph_tracer, TRACEFS "trace" };
+#ifdef __x86_64__
 FIXTURE_VARIANT_ADD(user, live_patch) { attach_patch, 0, remove_patch };
+#endif
 
 /* The other user must see each call once, as on the stock kernel. */
 static void expect_calls(struct __test_metadata *_metadata, const FIXTURE_VARIANT(user) * variant,
@@ -334,7 +334,7 @@ static void expect_blame(struct __test_metadata *_metadata)
 
 CASE_OF(user, shares_every_site)
 {
-	const char *const hooks[] = { "hook=auto", "hook=ftrace" };
+	const char *const hooks[] = HOOKS;
 	const bool patch = variant->attach == attach_patch;
 	const bool names_yield = yields && (patch || variant->how == BPF_TRACE_FEXIT);
 	unsigned int hook, accepted = 0;
@@ -382,6 +382,7 @@ CASE_OF(user, shares_every_site)
 	}
 }
 
+#ifdef __x86_64__
 /* The kernel lets such a kprobe change the instruction pointer, so it can't share with us. */
 CASE(doctor_names_a_kprobe_with_a_post_handler)
 {
@@ -405,6 +406,7 @@ CASE(doctor_names_a_kprobe_with_a_post_handler)
 		unload("jitframe");
 	}
 }
+#endif
 
 CASE(deaths_are_seen_while_kprobes_are_disarmed)
 {

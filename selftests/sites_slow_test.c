@@ -20,8 +20,10 @@ static bool packs_trampolines(void)
 }
 
 static const char *const one_of_each[] = {
-	"subprograms", "socket_filter", "fexit", "struct_ops", "function_tracer",
-	"optimized_kprobe",
+	"subprograms", "socket_filter", "fexit", "struct_ops", PROBE_WORKLOAD,
+#ifdef __x86_64__
+	"function_tracer",
+#endif
 };
 
 /* Each of @names that isn't NULL gets another last letter. */
@@ -93,14 +95,19 @@ FIXTURE_VARIANT(deaf) {
 FIXTURE_VARIANT_ADD(deaf, program_birth) { "perf_event_bpf_event" };
 FIXTURE_VARIANT_ADD(deaf, filter_birth) { "bpf_prog_fill_jited_linfo" };
 FIXTURE_VARIANT_ADD(deaf, program_death) { "bpf_jit_free" };
-FIXTURE_VARIANT_ADD(deaf, pack_death) { "text_poke_set" };
+FIXTURE_VARIANT_ADD(deaf, pack_death) { PACK_SITE };
 FIXTURE_VARIANT_ADD(deaf, trampoline_birth) { "bpf_ksym_add" };
 FIXTURE_VARIANT_ADD(deaf, struct_ops_birth) { "arch_prepare_bpf_trampoline" };
 FIXTURE_VARIANT_ADD(deaf, finalizing) { NULL };
 FIXTURE_VARIANT_ADD(deaf, page_death) { PAGE_SITE };
+#ifdef __x86_64__
 FIXTURE_VARIANT_ADD(deaf, ftrace_birth_and_death) { "perf_event_ksymbol" };
 FIXTURE_VARIANT_ADD(deaf, kprobe_birth_and_death) { "perf_event_text_poke" };
 FIXTURE_VARIANT_ADD(deaf, slot_birth) { "arch_arm_kprobe" };
+#else
+FIXTURE_VARIANT_ADD(deaf, slot_birth) { "stop_machine_cpuslocked" };
+FIXTURE_VARIANT_ADD(deaf, slot_death) { "__free_insn_slot" };
+#endif
 
 /* The instructions of generated code at which a walk was wrong, and was called reliable. */
 static unsigned int count_trusted_wrong(void)

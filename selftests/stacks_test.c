@@ -6,8 +6,10 @@
 #include "lib/tracers.h"
 #include "lib/workloads.h"
 
-#define IN_BUFFER	"optimized_callback kprobe_at_PROBED " FROM_PROBED
 #define UNDER_FEXIT	"bpf_trampoline_* PROBED~ " PROBED_SYSCALL " " ENTRY
+
+#ifdef __x86_64__
+#define IN_BUFFER	"optimized_callback kprobe_at_PROBED " FROM_PROBED
 
 static char *trigger_stacktrace(void)
 {
@@ -18,7 +20,7 @@ static char *trigger_stacktrace(void)
 
 CASE(stack_of_an_optimized_kprobe_event)
 {
-	start_optimized_probe();
+	start_inner_probe();
 	write_file(PROBE_EVENT "trigger", "stacktrace");
 	/* With frame pointers the buffer shows its registers, as an interrupt does. */
 	EXPECT_EQ(has_frames(trigger_stacktrace(), FROM_PROBED), has_frame_pointers());
@@ -26,17 +28,9 @@ CASE(stack_of_an_optimized_kprobe_event)
 	EXPECT_TRUE(expect_frames(trigger_stacktrace(), IN_BUFFER));
 }
 
-static char *dump_in_probe(void)
-{
-	target("catch");
-	log_mark();
-	call_getpgid();
-	return log_since_mark();
-}
-
 CASE(stack_dumped_in_an_optimized_kprobe)
 {
-	uint64_t probed = start_optimized_probe();
+	uint64_t probed = start_inner_probe();
 
 	stop_tracers();
 	target("kprobe-dump %lx", probed);
@@ -46,10 +40,11 @@ CASE(stack_dumped_in_an_optimized_kprobe)
 	load("jitframe", "");
 	EXPECT_TRUE(expect_frames(dump_in_probe(), "jft_dump_stack opt_pre_handler~ " IN_BUFFER));
 }
+#endif
 
 CASE(stack_dumped_in_a_kprobe_doubts_no_caller)
 {
-	const char *const hooks[] = { "hook=auto", "hook=ftrace" };
+	const char *const hooks[] = HOOKS;
 	struct programs fexit = attach_program("tracing", "counts", PROBED_SYSCALL, 0);
 	unsigned int i;
 
@@ -96,7 +91,7 @@ static void expect_repair(struct __test_metadata *_metadata, const char *name, c
 	load("jf_target", "");
 	target("ftrace %s", helper);
 	trace = catch_trace(run_workload);
-	EXPECT_EQ(has_frames(trace, frames) && strstr(trace, "(reliable)"), stock_is_right);
+	EXPECT_EQ(has_frames(trace, frames) && is_reliable(trace), stock_is_right);
 
 	load("jitframe", "");
 	trace = catch_trace(run_workload);
@@ -171,7 +166,8 @@ CASE(stack_lets_bpf_throw_find_its_frame)
 		set_input(&running.first, 5);
 		EXPECT_EQ(test_run(program_fd(&running.first, "throws")), 1005);
 	}
-	EXPECT_GT(read_stat("hits"), hits);
+	/* On arm64 that walk is left alone. */
+	EXPECT_EQ(read_stat("hits") > hits, STOCK_NEEDS_SYMBOLS);
 }
 
 FIXTURE(helpers) {};
@@ -186,8 +182,8 @@ FIXTURE_VARIANT(helpers) {
 
 /* The compiler decides which of a system call's wrappers remain. */
 #define SWITCHING	"__schedule schedule do_nanosleep hrtimer_nanosleep common_nsleep~ " \
-			"__*_sys_clock_nanosleep __x64_sys_clock_nanosleep~ " ENTRY
-#define FORKING		"kernel_clone __*_sys_clone __x64_sys_clone~ " ENTRY
+			"__*_sys_clock_nanosleep " SYSCALL("clock_nanosleep~ ") ENTRY
+#define FORKING		"kernel_clone __*_sys_clone " SYSCALL("clone~ ") ENTRY
 
 FIXTURE_VARIANT_ADD(helpers, tp_switch) { "tp_switch", SWITCHING, true };
 FIXTURE_VARIANT_ADD(helpers, raw_switch) { "raw_switch", SWITCHING, true };

@@ -160,12 +160,12 @@ CASE_OF(unhardened, no_file_shows_a_user_an_address)
 	EXPECT_FALSE(contains(output, "ffff"));
 
 	shell("%s grep -r '' /sys/module/jitframe " DEBUGFS "jitframe", as_nobody);
-	EXPECT_TRUE(printed("parameters/hook:auto$"));
+	EXPECT_TRUE(printed("parameters/hook:(auto|ftrace)$"));
 	EXPECT_TRUE(printed(DEBUGFS "jitframe.*: Permission denied$"));
-	EXPECT_FALSE(contains(output, "ffffff"));
+	EXPECT_FALSE(has_an_address(output));
 
 	unload("jitframe");
-	EXPECT_FALSE(contains(log_since_mark(), "ffffff"));
+	EXPECT_FALSE(has_an_address(log_since_mark()));
 }
 
 static void make_and_close(uid_t user, unsigned int count)

@@ -13,8 +13,10 @@
 #define HOST		"thread_group_cputime_adjusted"
 
 static const char *const kinds[] = {
-	"bpf-prog", "bpf-classic", "bpf-trampoline", "bpf-struct-ops", "ftrace-trampoline",
-	"kprobe-buffer", "kprobe-slot",
+	"bpf-prog", "bpf-classic", "bpf-trampoline", "bpf-struct-ops",
+#ifdef __x86_64__
+	"ftrace-trampoline", "kprobe-buffer", "kprobe-slot",
+#endif
 };
 
 static bool verify_left_nothing(unsigned int regions)
@@ -40,7 +42,11 @@ CASE_OF(unhardened, verify_proves_each_kind)
 	for (i = 0; i < ARRAY_SIZE(kinds); i++)
 		EXPECT_TRUE(printed("^proven +%s +exact at [0-9]+ instructions?; its regions came",
 				    kinds[i]));
+#ifdef __x86_64__
 	EXPECT_TRUE(printed("^proven +bpf-dispatcher "));
+#else
+	EXPECT_TRUE(printed("^proven +kprobe-slot +exact when the module was loaded"));
+#endif
 	EXPECT_EQ(count_of(output, "\n"), ARRAY_SIZE(kinds) + 1);
 	EXPECT_TRUE(verify_left_nothing(regions));
 	EXPECT_EQ(count_faults_noticed(), 0);
@@ -97,9 +103,11 @@ CASE_OF(unhardened, verify_leaves_nothing_when_interrupted)
 
 	load("jitframe", "");
 	regions = read_regions().count;
+#ifdef __x86_64__
 	interrupt_verify_when(VERIFY_INSTANCE, NULL, SIGINT);
 	EXPECT_NE(access(VERIFY_INSTANCE, F_OK), 0);
 	EXPECT_TRUE(eventually(PATIENCE, verify_left_nothing(regions)));
+#endif
 	interrupt_verify_when(DEBUGFS "kprobes/list", HOST, SIGINT);
 	EXPECT_TRUE(eventually(PATIENCE, verify_left_nothing(regions)));
 }

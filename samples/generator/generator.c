@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A small code generator that uses jitframe.  It emits a function with no
- * frame pointer, which calls back into the kernel.  Reading debugfs's
- * jitframe_sample runs it, and shows the stack as the callback sees it.
+ * A small code generator that uses jitframe.  It emits a function which calls
+ * back into the kernel.  Reading debugfs's jitframe_sample runs it, and shows
+ * the stack as the callback sees it.
  */
 #include <linux/debugfs.h>
 #include <linux/module.h>
@@ -11,6 +11,7 @@
 #include <linux/stacktrace.h>
 #include <jitframe/jitframe.h>
 
+#include "emit.h"
 #include "text.h"
 
 static char *layout = "derived";
@@ -20,14 +21,6 @@ MODULE_PARM_DESC(layout, "derived (default), explicit, wrong (explicit and false
 static unsigned int sleep;
 module_param(sleep, uint, 0444);
 MODULE_PARM_DESC(sleep, "Seconds for which the callback sleeps, to leave it on a task's stack");
-
-struct emitter {
-	u8 code[64];
-	u32 size;
-	struct jitframe_row rows[8];
-	unsigned int nr_rows;
-	int depth;
-};
 
 static void (*generated)(struct seq_file *m);
 static struct dentry *file;
@@ -44,43 +37,6 @@ static void sample_callback(struct seq_file *m)
 		schedule_timeout_killable((long)sleep * HZ);
 }
 
-static void add_row(struct emitter *e)
-{
-	e->rows[e->nr_rows++] = (struct jitframe_row){
-		.offset = e->size,
-		.base = JITFRAME_SP,
-		.cfa = e->depth,
-	};
-}
-
-/* Append an instruction that puts @pushed bytes on the stack. */
-static void emit(struct emitter *e, const void *bytes, size_t size, int pushed)
-{
-	memcpy(e->code + e->size, bytes, size);
-	e->size += size;
-	e->depth += pushed;
-	if (pushed)
-		add_row(e);
-}
-
-static void generate(struct emitter *e)
-{
-	void (*callback)(struct seq_file *m) = sample_callback;
-	int locals = strcmp(layout, "wrong") ? 24 : 16;
-
-	e->depth = 8;				/* the return address */
-	add_row(e);
-	emit(e, "\xf3\x0f\x1e\xfa", 4, 0);	/* endbr64 */
-	emit(e, "\x53", 1, 8);			/* push %rbx */
-	emit(e, "\x48\x83\xec\x18", 4, locals);	/* sub $24, %rsp */
-	emit(e, "\x48\xbb", 2, 0);		/* movabs $callback, %rbx */
-	emit(e, &callback, 8, 0);
-	emit(e, "\xff\xd3", 2, 0);		/* call *%rbx */
-	emit(e, "\x48\x83\xc4\x18", 4, -locals);	/* add $24, %rsp */
-	emit(e, "\x5b", 1, -8);			/* pop %rbx */
-	emit(e, "\xc3", 1, 0);			/* ret */
-}
-
 static int announce(const struct emitter *e)
 {
 	struct jitframe_desc desc = {
@@ -89,6 +45,7 @@ static int announce(const struct emitter *e)
 		.name = "sample_generated",
 		.start = (unsigned long)generated,
 		.size = e->size,
+		.code = e->class,
 	};
 
 	if (!strcmp(layout, "none"))
@@ -117,12 +74,9 @@ static int __init sample_init(void)
 	struct emitter emitter = {};
 	int err;
 
-	if (IS_ENABLED(CONFIG_FINEIBT) && cpu_feature_enabled(X86_FEATURE_IBT)) {
-		pr_err("%s: FineIBT would stop the generated code's indirect call\n",
-		       KBUILD_MODNAME);
-		return -EOPNOTSUPP;
-	}
-	generate(&emitter);
+	err = emit_function(&emitter, sample_callback, !strcmp(layout, "wrong"));
+	if (err)
+		return err;
 	generated = text_new(emitter.code, emitter.size);
 	if (!generated)
 		return -ENOMEM;

@@ -3,6 +3,7 @@
  * One page of executable memory.  The kernel exports no way to get it, so find
  * the functions with a kprobe, and call them directly, as IBT requires.
  */
+#include <linux/cacheflush.h>
 #include <linux/kprobes.h>
 #include <linux/static_call.h>
 #include <linux/vmalloc.h>
@@ -20,7 +21,9 @@ static int protect(void *page, const char *function)
 		return err;
 	unregister_kprobe(&probe);
 	/* The probe lies after any ENDBR; functions are aligned. */
-	static_call_update(sample_set_memory, (void *)((long)probe.addr & ~4L));
+	if (IS_ENABLED(CONFIG_X86))
+		probe.addr = (void *)((long)probe.addr & ~4L);
+	static_call_update(sample_set_memory, (void *)probe.addr);
 	return static_call(sample_set_memory)((unsigned long)page, 1);
 }
 
@@ -31,6 +34,7 @@ void *text_new(const void *code, size_t size)
 	if (!text)
 		return NULL;
 	memcpy(text, code, size);
+	flush_icache_range((unsigned long)text, (unsigned long)text + size);
 	if (protect(text, "set_memory_ro") || protect(text, "set_memory_x")) {
 		text_free(text);
 		return NULL;

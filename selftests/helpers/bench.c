@@ -164,23 +164,18 @@ static double bpf_trace(void)
 	return result.runs;
 }
 
+#ifdef __x86_64__
 /* With frame pointers a step is so short that no kprobe can meet the target for ORC. */
-static void bench_traces(void)
+static void compare_traces(void)
 {
 	char work[96];
 
-	must(!socketpair(AF_UNIX, SOCK_DGRAM, 0, sockets));
-	sleeper = must_fork();
-	while (!sleeper)
-		sleep(3600);
-	settle();
 	for (trace = traces; trace < traces + ARRAY_SIZE(traces); trace++) {
 		snprintf(work, sizeof(work), "Trace %s, `hook=ftrace`", trace->name);
 		compare(work, plain_trace, "hook=ftrace", trace->gate_limit);
 		compare("The same, default hook", plain_trace, "",
 			has_frame_pointers() ? 0 : trace->kprobe_limit);
 	}
-	must(!kill(sleeper, SIGKILL) && wait(NULL) == sleeper);
 
 	trace = traces;
 	tracer = attach_program("tracing", "on_kprobe", PROBED, 0);
@@ -195,6 +190,58 @@ static void bench_traces(void)
 		stock_knows_programs() ? 1.00 : 0);
 	close_programs(&tracer);
 	keep_programs(0);
+}
+#else
+static __u64 sampled;
+
+static double time_samples(void)
+{
+	struct jfb_call call = { .addresses = sampled, .count = 1000, .place = JFB_AT_ENTRY };
+
+	ask(JFB_TRACE, call);
+	call = ask(JFB_COLLECT, call);
+	must(call.frames >= 8);
+	return (double)call.time / call.count;
+}
+
+static double sample(void)
+{
+	return least_of(time_samples);
+}
+
+/* The target is for traces that have no exception in them. */
+static void compare_traces(void)
+{
+	struct bpf_prog_info info = { .nr_jited_ksyms = 1, .jited_ksyms = (uintptr_t)&sampled };
+	char work[96];
+
+	for (trace = traces; trace < traces + ARRAY_SIZE(traces); trace++) {
+		snprintf(work, sizeof(work), "Trace %s", trace->name);
+		compare(work, plain_trace, "",
+			trace->place == JFB_IN_INTERRUPT || trace->place == JFB_IN_KPROBE ? 0 : 1.15);
+	}
+
+	keep_programs(FEW);
+	tracer = attach_program("bench", "traces", "__alloc_skb", 0);
+	compare("Trace through BPF, 1,000 programs", bpf_trace, "", 1.15);
+	close_programs(&tracer);
+	must(!bpf_prog_get_info_by_fd(programs[FEW / 2], &info, &(__u32){ sizeof(info) }));
+	compare("A sample at a program's entry, 1,000 programs", sample, "", 0);
+	sampled = symbol_end(PROBED) - 2 * INSN_SIZE;
+	compare("A sample in compiled code, likewise", sample, "", 0);
+	keep_programs(0);
+}
+#endif
+
+static void bench_traces(void)
+{
+	must(!socketpair(AF_UNIX, SOCK_DGRAM, 0, sockets));
+	sleeper = must_fork();
+	while (!sleeper)
+		sleep(3600);
+	settle();
+	compare_traces();
+	must(!kill(sleeper, SIGKILL) && wait(NULL) == sleeper);
 }
 
 static unsigned int length;
@@ -344,9 +391,9 @@ static void bench_attaching(void)
 {
 	compare_cycles("a trampoline", "on_exit", cycle_trampoline);
 	compare_cycles("a kprobe at an entry", "on_kprobe", cycle_kprobe);
-	offset = start_optimized_probe() - symbol_address(PROBED);
+	offset = start_inner_probe() - symbol_address(PROBED);
 	stop_tracers();
-	compare_cycles("an optimised kprobe", "on_kprobe", cycle_kprobe);
+	compare_cycles(INNER_PROBE, "on_kprobe", cycle_kprobe);
 }
 
 static void bench_seccomp(void)

@@ -21,8 +21,8 @@ FIXTURE_TEARDOWN(last) {}
 /* These go through the functions that the module hooks, and through ftrace's lists. */
 static bool machine_lives(void)
 {
-	return contains(read_file("/proc/kallsyms"), "do_syscall_64") &&
-	       contains(read_file("/proc/self/stack"), "do_syscall_64");
+	return contains(read_file("/proc/kallsyms"), SYSCALL_ENTRY) &&
+	       contains(read_file("/proc/self/stack"), SYSCALL_ENTRY);
 }
 
 /* A task that never ends must not keep the test's output open. */

@@ -1,20 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Show one stack as the stock kernel sees it, and again with jitframe. */
 #include "lib/regions.h"
+#include "lib/symbols.h"
 #include "lib/tracers.h"
 #include "lib/workloads.h"
 
 #define TRACED	"skb_get_poff"
 
 static const char *const names[] = {
-	"fexit_on_program", "tail_calls", "function_tracer", "socket_filter",
+	"socket_filter", "fexit_on_program", "tail_calls",
+#ifdef __x86_64__
+	"function_tracer",
+#endif
 };
 
 static struct running running[ARRAY_SIZE(names)];
 
 static void send_packet(void)
 {
-	workload_named("socket_filter")->run(&running[3]);
+	workload_named(names[0])->run(&running[0]);
 }
 
 static void show_stack(const char *title)
@@ -33,12 +37,17 @@ int main(void)
 	unsigned int i;
 
 	save_system();
-	printf("Starting BPF programs, a socket filter and the function tracer.\n");
+	printf("Starting a socket filter, BPF programs and tracers.\n");
 	for (i = 0; i < ARRAY_SIZE(names); i++)
 		start_workload(workload_named(names[i]), &running[i]);
 	fexit = attach_program("tracing", "on_exit", "unix_dgram_sendmsg", 0);
 	load("jf_target", "");
+#ifdef __x86_64__
 	target("ftrace " TRACED);
+#else
+	/* Frames get lost only at an exception, and a kprobe is one. */
+	target("kprobe %lx", symbol_address(TRACED));
+#endif
 
 	show_stack("A stack in a function that the socket filter calls, on the stock kernel:");
 	printf("\n# insmod jitframe.ko\n");

@@ -36,7 +36,7 @@ CASE_OF(lasting, each_allocation_fails_at_rmmod)
 /* Random stacks, full of addresses in regions and of pointers into themselves. */
 CASE_OF(lasting, corrupt_stacks_end_their_walks)
 {
-	const char *const names[] = { "fexit_on_program", "socket_filter", "optimized_kprobe" };
+	const char *const names[] = { "fexit_on_program", "socket_filter", PROBE_WORKLOAD };
 	struct running running[ARRAY_SIZE(names)];
 	const struct region *region;
 	struct regions regions;

@@ -165,8 +165,10 @@ static void churn_bpf(void)
 static void churn_tracers(void)
 {
 	static const char *const names[] = {
-		"function_tracer", "ftrace_regs", "kprobe_program", "optimized_kprobe",
-		"single_step",
+		"kprobe_program", PROBE_WORKLOAD,
+#ifdef __x86_64__
+		"function_tracer", "ftrace_regs", "single_step",
+#endif
 	};
 
 	churn_one_of(names, ARRAY_SIZE(names));
@@ -226,9 +228,27 @@ static void *keep_acting(void *data)
 	return NULL;
 }
 
+#ifdef __x86_64__
+#define HOOK_CHOICES	{ "auto", "auto", "ftrace", "kprobe" }
+#define HAS_NMIS	true
+
+static void tell_sampler(long load_number)
+{
+}
+#else
+#define HOOK_CHOICES	{ "auto" }
+#define HAS_NMIS	false
+
+/* No walk claims to be reliable here, so the sampler must be told when stacks should be exact. */
+static void tell_sampler(long load_number)
+{
+	write_file("/sys/module/jf_sampler/parameters/load_number", "%ld", load_number);
+}
+#endif
+
 static void load_jitframe(void)
 {
-	static const char *const hooks[] = { "auto", "auto", "ftrace", "kprobe" };
+	static const char *const hooks[] = HOOK_CHOICES;
 	char settings[64];
 
 	snprintf(settings, sizeof(settings), "hook=%s cautious=%d",
@@ -239,7 +259,7 @@ static void load_jitframe(void)
 		deafen(BPF_BIRTHS " " BPF_DEATHS);
 	births -= read_stat("births");
 	deaths -= read_stat("deaths");
-	loads++;
+	tell_sampler(++loads);
 }
 
 static void unload_jitframe(void)
@@ -248,6 +268,7 @@ static void unload_jitframe(void)
 	deaths += read_stat("deaths");
 	refused += read_stat("refused");
 	faults += count_faults_noticed() + (deaf ? 0 : count_of(read_file(FEATURES), " off "));
+	tell_sampler(0);
 	unload("jitframe");
 }
 
@@ -330,5 +351,5 @@ int main(int argc, char **argv)
 		printf("stress: %u leaks\n", leaks);
 	}
 	return counts.wrong || refused || faults || leaks || !regions_right ||
-	       !counts.generated || !counts.from_nmi;
+	       !counts.generated || (HAS_NMIS && !counts.from_nmi);
 }

@@ -1,39 +1,42 @@
 # SPDX-License-Identifier: GPL-2.0
-# The analyser, with the kernel's own decoder, and the command: both with the sanitisers.
+# Each CPU's analyser, x86's with the kernel's own decoder, and the command: all with the sanitisers.
 TOP := $(abspath ../..)
 ifndef KSRC
 KSRC := $(shell $(TOP)/scripts/source.sh)
 endif
 OUTPUT ?= $(TOP)/build/host
 TOOLS := $(KSRC)/tools
+CPUS := $(notdir $(wildcard arch/*))
 
-ANALYSER := analyse.c $(wildcard $(TOP)/src/layout/*.c $(TOP)/src/arch/x86/layout/*.c) \
-	$(TOOLS)/arch/x86/lib/insn.c $(TOOLS)/arch/x86/lib/inat.c
-HEADERS := $(wildcard *.h $(TOP)/src/layout/*.h $(TOP)/src/arch/layout.h \
-	$(TOP)/src/arch/x86/layout/*.h $(TOP)/include/jitframe/*.h)
+# In these, % and $* are a CPU.
+ANALYSER = analyse.c arch/$*/code.c $(wildcard $(TOP)/src/layout/*.c $(TOP)/src/arch/$*/layout/*.c) \
+	$(if $(filter x86,$*),$(TOOLS)/arch/x86/lib/insn.c $(TOOLS)/arch/x86/lib/inat.c)
+SOURCES := $(wildcard *.[ch] arch/*/* ../arch/*/cpu.h $(TOP)/src/layout/* $(TOP)/src/arch/layout.h \
+	$(TOP)/src/arch/*/layout/* $(TOP)/include/jitframe/*.h)
 SANITISERS := -fsanitize=address,undefined -fno-sanitize-recover=all
-CFLAGS := -O1 -g -Wall -Werror -D_GNU_SOURCE -I$(TOP)/include -I$(TOP)/src -I$(TOP)/src/arch/x86 \
-	-isystem $(TOOLS)/include -isystem $(TOOLS)/arch/x86/include \
+CFLAGS = -O1 -g -Wall -Werror -D_GNU_SOURCE -I. -I../arch/$* -I$(TOP)/include -I$(TOP)/src \
+	-I$(TOP)/src/arch/$* -isystem $(TOOLS)/include -isystem $(TOOLS)/arch/x86/include \
 	-isystem $(TOOLS)/arch/x86/lib -isystem $(TOOLS)/testing/selftests \
 	$(SANITISERS) -Wl,--wrap=jf_state_meet,--wrap=jf_standard_rows
+FUZZER = clang $(CFLAGS) -fsanitize=fuzzer fuzz.c $(ANALYSER) -o $@
 
-all: $(OUTPUT)/layout_test $(OUTPUT)/jitframe
+all: $(CPUS:%=$(OUTPUT)/%/layout_test) $(OUTPUT)/jitframe
 
-$(OUTPUT)/layout_test: layout_test.c generate.c $(ANALYSER) $(HEADERS)
+$(OUTPUT)/%/layout_test: $(SOURCES)
 	mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(filter %.c,$^) -o $@
+	$(CC) $(CFLAGS) layout_test.c arch/$*/generate.c $(ANALYSER) -o $@
 
-fuzzers: $(OUTPUT)/fuzz $(OUTPUT)/fuzz-coverage
-
-$(OUTPUT)/fuzz-coverage: CFLAGS += -fprofile-instr-generate -fcoverage-mapping
-$(OUTPUT)/fuzz $(OUTPUT)/fuzz-coverage: fuzz.c $(ANALYSER) $(HEADERS)
+$(OUTPUT)/%/fuzz: $(SOURCES)
 	mkdir -p $(@D)
-	clang $(CFLAGS) -fsanitize=fuzzer $(filter %.c,$^) -o $@
+	$(FUZZER)
+
+$(OUTPUT)/%/fuzz-coverage: $(OUTPUT)/%/fuzz
+	$(FUZZER) -fprofile-instr-generate -fcoverage-mapping
 
 .PHONY: $(OUTPUT)/jitframe
 $(OUTPUT)/jitframe:
 	$(MAKE) -C $(TOP)/src/tool OUTPUT=$@ CFLAGS="-O1 -g $(SANITISERS)"
 
 run_tests: all
-	status=0; $(OUTPUT)/layout_test || status=1; ./layers_test.sh || status=1; \
-		./offline_test.sh $(OUTPUT)/jitframe && exit $$status
+	status=0; for cpu in $(CPUS); do $(OUTPUT)/$$cpu/layout_test || status=1; done; \
+		./layers_test.sh || status=1; ./offline_test.sh $(OUTPUT)/jitframe && exit $$status

@@ -5,6 +5,7 @@
 #include <arch/layout.h>
 
 #include "analyse.h"
+#include "code.h"
 #include "layout/layout.h"
 
 static unsigned long changes;
@@ -39,22 +40,6 @@ unsigned int __wrap_jf_standard_rows(const u8 *text, u32 size, void *scratch,
 	return nr;
 }
 
-/* At every offset, what is remembered must be what the decoder says afresh. */
-static void check_memo(const u8 *text, size_t size)
-{
-	static struct jf_memo memo;
-	size_t offset;
-
-	for (offset = 0; offset < size && offset < 256; offset++) {
-		struct jf_op fresh, op;
-
-		jf_memo_decode(&memo, text + offset, size - offset, &op);
-		jf_decode(text + offset, size - offset, &fresh);
-		assert(op.flow == fresh.flow);
-		assert(op.flow == JF_INVALID || (op.bits == fresh.bits && op.value == fresh.value));
-	}
-}
-
 /* Each buffer has just the size that the module gives it, for the sanitisers to watch. */
 static struct layout derive(const void *text, size_t size, enum jitframe_code code)
 {
@@ -70,7 +55,7 @@ static struct layout derive(const void *text, size_t size, enum jitframe_code co
 					  layout.rows, max_rows);
 	layout.revisits = changes;
 	layout.standard = cut_short;
-	check_memo(copy, size);
+	check_decoder(copy, size);
 	free(copy);
 	free(scratch);
 	return layout;

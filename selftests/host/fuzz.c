@@ -3,21 +3,20 @@
 #include <assert.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <arch/layout.h>
 
 #include "analyse.h"
-
-#define MAX_VISITS	6
+#include "code.h"
 
 static void check_row(const struct jitframe_row *row)
 {
 	if (row->base == JITFRAME_UNKNOWN) {
-		assert(row->reason && row->reason <= JITFRAME_TOO_COMPLEX);
+		assert(row->reason && row->reason <= JITFRAME_RA_LOST);
 		return;
 	}
-	assert(row->base <= JITFRAME_DX && !row->reason);
-	assert(row->cfa >= 8 && row->cfa <= JITFRAME_MAX_FRAME);
+	assert(!row->reason && row->cfa <= JITFRAME_MAX_FRAME);
 	assert(!row->bp || (row->bp <= -16 && row->bp % 8 == 0));
-	assert(row->base == JITFRAME_SP ? -row->bp <= row->cfa : row->bp);
+	check_known_row(row);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -28,7 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (size-- < 2)
 		return 0;
 	layout = analyse(data + 1, size, data[0] % (JITFRAME_CODE_BPF_TRAMPOLINE + 1));
-	assert(layout.revisits <= (MAX_VISITS - 1) * size);
+	assert(layout.revisits <= JF_STATE_FIELDS * (size / JF_INSN_ALIGN + 1));
 	assert(layout.nr_rows && layout.rows[0].offset == 0);
 	for (i = 0; i < layout.nr_rows; i++) {
 		assert(layout.rows[i].offset < size);

@@ -4,16 +4,18 @@
 #define _JFT_GENERATE_H
 
 #include <stdbool.h>
+#include <jitframe/layout.h>
 
 #define MAX_CODE	16384
 
-/* Depths are bytes below the CFA; 0 stands for no single true value. */
+/* Depths are bytes below the CFA.  No single true value is 0 on x86, and for sp -1 on arm64. */
 struct truth {
 	unsigned int offset;
-	int sp;			/* where rsp points */
-	int bp;			/* where rbp points, if into the frame */
-	int saved;		/* where the caller's rbp is saved */
+	int sp;			/* where the stack pointer points */
+	int bp;			/* where the frame pointer points, if into the frame */
+	int saved;		/* where the caller's is saved; on arm64, with the return address */
 	bool bp_is_callers;
+	unsigned int holders;	/* arm64: a bit for each register that has the return address */
 };
 
 struct function {
@@ -25,5 +27,6 @@ struct function {
 };
 
 void generate(struct function *function, unsigned int seed);
+bool is_true(const struct jitframe_row *row, const struct truth *truth);
 
 #endif /* _JFT_GENERATE_H */

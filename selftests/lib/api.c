@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 
 #include "api.h"
+#include "regions.h"
 
 static int device;
 uint64_t arena;
@@ -63,4 +64,50 @@ int cfa_at(uint64_t offset)
 	struct jfa_call call = { .start = arena + offset };
 
 	return api(JFA_QUERY, &call) ? -1 : call.row.cfa;
+}
+
+/* The layouts of our regions. */
+static char *our_layouts(void)
+{
+	long harden = swap_number(HARDEN, 0);
+	char *rest = read_file(LAYOUTS), *ours = calloc(1, strlen(rest) + 1), *end = ours, *line;
+	bool keep = false;
+
+	swap_number(HARDEN, harden);
+	while (*(line = strsep(&rest, "\n"))) {
+		keep = *line == '\t' ? keep : contains(line, " jf_api ");
+		end = keep ? stpcpy(end, line) : end;
+	}
+	return ours;
+}
+
+/* Does @call fail with @err, log one line with @cause, and change nothing? */
+bool refuses(unsigned long command, struct jfa_call call, int err, const char *cause)
+{
+	char *before = our_layouts(), *log;
+	int result;
+
+	log_mark();
+	result = api(command, &call);
+	log = log_since_mark();
+	if (result == err && count_of(log, "jitframe: refused a call from jf_api") == 1 &&
+	    strstr(log, cause) && !strcmp(before, our_layouts()))
+		return true;
+	printf("# got '%s', and the log has: %s\n", strerror(result), log);
+	return false;
+}
+
+/* Are each of @bad refused, as new rows and as an update, with no change to the old ones? */
+bool refuses_rows(const struct bad_rows *bad, unsigned int count)
+{
+	struct jfa_call call = valid(64);
+	bool refused = !api(JFA_REGISTER, &call);
+
+	for (; count--; bad++) {
+		call = with_rows(0, bad->rows, ARRAY_SIZE(bad->rows));
+		refused &= refuses(JFA_REGISTER, call, bad->err, bad->cause);
+		call.start += 64;
+		refused &= refuses(JFA_UPDATE, call, bad->err, bad->cause) && cfa_at(64) == 8;
+	}
+	return refused;
 }

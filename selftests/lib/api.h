@@ -11,7 +11,15 @@
 #define LISTED		2
 #define HARDENED	4
 
-#define SP_ROW(at, size) { .offset = at, .base = JITFRAME_SP, .cfa = size }
+#define SP_ROW(at, size) { .offset = at, .base = JITFRAME_SP, .cfa = size, .flags = LEAF_FLAGS }
+
+#define WITH_CODE(bytes) with_code(bytes, sizeof(bytes) - 1)
+
+struct bad_rows {
+	struct jitframe_row rows[3];
+	int err;
+	const char *cause;
+};
 
 extern uint64_t arena;	/* memory to register; the offsets below are into it */
 
@@ -22,5 +30,7 @@ struct jfa_call with_rows(uint64_t offset, const struct jitframe_row *rows, unsi
 struct jfa_call with_code(const char *code, size_t size);
 struct jfa_call valid(uint64_t offset);
 int cfa_at(uint64_t offset);
+bool refuses(unsigned long command, struct jfa_call call, int err, const char *cause);
+bool refuses_rows(const struct bad_rows *bad, unsigned int count);
 
 #endif /* _JFT_API_H */

@@ -10,7 +10,7 @@ void starve_rmmod(unsigned int skip, unsigned int fail);
 bool stop_starving(void);
 
 #define DEAF_SITE	"kernel_halt"
-#define BPF_DEATHS	"bpf_jit_free text_poke_set"
+#define BPF_DEATHS	"bpf_jit_free " PACK_SITE
 
 void deafen(const char *format, ...) CHECKED_FORMAT(1, 2);
 int load_deaf(const char *site);

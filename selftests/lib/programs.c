@@ -198,7 +198,7 @@ bool stock_knows_programs(void)
 {
 	struct btf *btf = btf__load_vmlinux_btf();
 	const struct btf_type *type;
-	bool knows = false;
+	bool knows = !STOCK_NEEDS_SYMBOLS;
 	unsigned int i;
 
 	must(btf);

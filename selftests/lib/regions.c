@@ -187,7 +187,7 @@ bool nothing_is_left(void)
 {
 	return !is_loaded("jitframe") && access(REGIONS, F_OK) &&
 	       !*read_file(DEBUGFS "kprobes/list") &&
-	       !strstr(read_file(TRACEFS "enabled_functions"), "unwind_next_frame") &&
+	       !strstr(read_file(TRACEFS "enabled_functions"), UNWINDER_SITE) &&
 	       !strstr(read_file(TRACEFS "enabled_functions"), "bpf_jit_free") &&
 	       !strstr(read_added_symbols(), "bpf_classic_filter");
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <elf.h>
 #include <fcntl.h>
 
 #include "symbols.h"
@@ -120,6 +121,29 @@ const char *name_below(uint64_t addr, const char *added)
 			best = line;
 	}
 	return best + strlen(BEFORE_NAME);
+}
+
+static off_t kcore_offset(int kcore, uint64_t addr)
+{
+	Elf64_Ehdr header;
+	Elf64_Phdr part;
+	unsigned int i;
+
+	must(pread(kcore, &header, sizeof(header), 0) == sizeof(header));
+	for (i = 0; i < header.e_phnum; i++) {
+		must(pread(kcore, &part, sizeof(part), header.e_phoff + i * sizeof(part)) > 0);
+		if (part.p_type == PT_LOAD && addr - part.p_vaddr < part.p_memsz)
+			return part.p_offset + addr - part.p_vaddr;
+	}
+	give_up("/proc/kcore has nothing at %lx", addr);
+}
+
+void read_kernel(void *buffer, uint64_t addr, size_t size)
+{
+	int kcore = open("/proc/kcore", O_RDONLY);
+
+	must(kcore >= 0 && pread(kcore, buffer, size, kcore_offset(kcore, addr)) == size);
+	close(kcore);
 }
 
 /* The function that this kernel calls when a BPF trampoline is written. */

@@ -231,6 +231,16 @@ bool contains(const char *text, const char *needle)
 	return strstr(text, needle);
 }
 
+/* One of the kernel's.  Names have tags of as many digits, and a mask may have more ones. */
+bool has_an_address(const char *text)
+{
+	for (; (text = strstr(text, "ffff")); text++)
+		if (strspn(text, "0123456789abcdef") == 16 && text[-1] != '_' &&
+		    strspn(text + 4, "0") < 12)
+			return true;
+	return false;
+}
+
 unsigned int count_of(const char *text, const char *needle)
 {
 	unsigned int count = 0;
@@ -244,8 +254,11 @@ static struct {
 	const char *path;
 	long value;
 } settings[] = {
-	{ HARDEN }, { KPTR_RESTRICT }, { FTRACE_ENABLED }, { OPTIMIZE }, { UNPRIVILEGED },
-	{ KPROBES_ENABLED }, { PARANOID },
+	{ HARDEN }, { KPTR_RESTRICT }, { FTRACE_ENABLED }, { UNPRIVILEGED }, { KPROBES_ENABLED },
+	{ PARANOID },
+#ifdef __x86_64__
+	{ OPTIMIZE },
+#endif
 };
 
 /* Once, before the tests fork. */
@@ -259,7 +272,7 @@ void save_system(void)
 		give_up("these tests load jitframe themselves: unload it first");
 	for (i = 0; i < ARRAY_SIZE(settings); i++)
 		settings[i].value = read_number(settings[i].path);
-	must(symbol_address("do_syscall_64"));
+	must(symbol_address(SYSCALL_ENTRY));
 }
 
 /* Undo what a test did, however it ended. */

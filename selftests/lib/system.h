@@ -11,6 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cpu.h"
+
 #define DEBUGFS		"/sys/kernel/debug/"
 #define TRACEFS		"/sys/kernel/tracing/"
 #define HARDEN		"/proc/sys/net/core/bpf_jit_harden"
@@ -71,6 +73,7 @@ void reap(pid_t pid);
 void log_mark(void);
 char *log_since_mark(void);
 bool contains(const char *text, const char *needle);
+bool has_an_address(const char *text);
 unsigned int count_of(const char *text, const char *needle);
 
 #define target(...)	write_file("/dev/jf_target", __VA_ARGS__)

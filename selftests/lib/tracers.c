@@ -10,7 +10,13 @@
 #include "tracers.h"
 
 #define IN_FENTRY	"bpf_get_current_comm bpf_prog_*_on_entry bpf_trampoline_* " FROM_PROBED
-#define AFTER_PROLOGUE	13	/* endbr, the tracing site, and a frame pointer's set-up */
+
+/* A landing pad, the tracing site, and a frame pointer's set-up. */
+#ifdef __x86_64__
+#define AFTER_PROLOGUE	13
+#else
+#define AFTER_PROLOGUE	24
+#endif
 
 /* clang inlines the first. */
 const char *probed(void)
@@ -75,8 +81,9 @@ static bool probe_was_hit(void)
 	return contains(text, "probe:");
 }
 
+#ifdef __x86_64__
 /* Others have kprobes too: jitframe, for one, while it loads. */
-static bool is_optimized(unsigned int offset)
+static bool has_own_code(unsigned int offset)
 {
 	char *list = read_file(DEBUGFS "kprobes/list"), *line, place[128];
 	bool optimized;
@@ -88,6 +95,30 @@ static bool is_optimized(unsigned int offset)
 	return optimized;
 }
 
+static void await_own_code(uint64_t address)
+{
+	load("jf_target", "");
+	target("await-jump %lx", address);
+}
+#else
+/* The kernel simulates branches, and whatever is relative to the pc.  The rest gets a slot. */
+static bool has_own_code(unsigned int offset)
+{
+	uint32_t instruction;
+
+	write_file(PROBE_EVENT "enable", "0");
+	read_kernel(&instruction, symbol_address(PROBED) + offset, sizeof(instruction));
+	write_file(PROBE_EVENT "enable", "1");
+	return (instruction & 0x1c000000) != 0x14000000 &&
+	       (instruction & 0x1f000000) != 0x10000000 &&
+	       (instruction & 0x3b000000) != 0x18000000;
+}
+
+static void await_own_code(uint64_t address)
+{
+}
+#endif
+
 static bool probe_works_at(unsigned int offset)
 {
 	if (try_write(TRACEFS "kprobe_events", "p:jitframe/probe %s+%u", PROBED, offset))
@@ -95,23 +126,22 @@ static bool probe_works_at(unsigned int offset)
 	write_file(PROBE_EVENT "enable", "1");
 	write_file(INSTANCE "trace", " ");
 	call_getpgid();
-	if (is_optimized(offset) && probe_was_hit())
+	if (has_own_code(offset) && probe_was_hit())
 		return true;
 	write_file(PROBE_EVENT "enable", "0");
 	write_file(TRACEFS "kprobe_events", "-:jitframe/probe");
 	return false;
 }
 
-/* Put a kprobe event in the middle of PROBED, and return its address once it is a jump. */
-uint64_t start_optimized_probe(void)
+/* Put a kprobe event in the middle of PROBED, and return its address once it has PROBE_KIND. */
+uint64_t start_inner_probe(void)
 {
 	static unsigned int offset = AFTER_PROLOGUE;
 
 	make_instance();
 	while (!probe_works_at(offset))
-		must(++offset < 128);
-	load("jf_target", "");
-	target("await-jump %lx", symbol_address(PROBED) + offset);
+		must((offset += INSN_SIZE) < 128);
+	await_own_code(symbol_address(PROBED) + offset);
 	return symbol_address(PROBED) + offset;
 }
 
@@ -192,10 +222,16 @@ bool expect_frames(const char *trace, const char *frames)
 	return false;
 }
 
-/* The same for a trace of jf_target's, which must also be reliable. */
+/* Of a trace of jf_target's. */
+bool is_reliable(const char *trace)
+{
+	return !JUDGES_RELIABILITY || contains(trace, "(reliable)");
+}
+
+/* The same as expect_frames(), for one that must also be reliable. */
 bool expect_reliable(const char *trace, const char *frames)
 {
-	return expect_frames(trace, frames) && contains(trace, "(reliable)");
+	return expect_frames(trace, frames) && is_reliable(trace);
 }
 
 /* The trace that jf_target's tracer or kprobe takes during @action. */
@@ -204,6 +240,15 @@ char *catch_trace(void (*action)(void))
 	target("catch");
 	action();
 	return read_file("/dev/jf_target");
+}
+
+/* What jf_target's "kprobe-dump" logs during getpgid(). */
+char *dump_in_probe(void)
+{
+	target("catch");
+	log_mark();
+	call_getpgid();
+	return log_since_mark();
 }
 
 /* Is the stack right and reliable in a helper under an fentry program? */
@@ -220,5 +265,5 @@ bool unwinds_through_bpf(void)
 	trace = catch_trace(call_getpgid);
 	target("untrace");
 	close_programs(&fentry);
-	return has_frames(trace, IN_FENTRY) && strstr(trace, "(reliable)");
+	return has_frames(trace, IN_FENTRY) && is_reliable(trace);
 }

@@ -9,7 +9,7 @@
 const struct workload *workload_number(unsigned int number)
 {
 	const struct workload *const tables[] = {
-		bpf_workloads, attached_workloads, tracer_workloads,
+		bpf_workloads, attached_workloads, cpu_workloads,
 	};
 	const struct workload *workload;
 	unsigned int i;
@@ -37,7 +37,7 @@ const char *obstacle_to(const struct workload *workload)
 {
 	if (workload->needs && !symbol_address(workload->needs))
 		return "the kernel is too old for it";
-	if ((workload->flags & NEEDS_ORC) && has_frame_pointers())
+	if ((workload->flags & NEEDS_ORC) && has_frame_pointers() && STOCK_NEEDS_SYMBOLS)
 		return "the kernel allows it only with ORC";
 	if ((workload->flags & NOT_ON_RT) && is_realtime())
 		return "the kernel refuses it with PREEMPT_RT";

@@ -17,8 +17,9 @@ enum workload_flags {
 	ONCE		= 1 << 1,	/* a run ends the code's life */
 	ALONE		= 1 << 2,	/* it changes the system, or shares a tracer */
 	STOCK_FP_IS_RIGHT = 1 << 3,	/* the frame-pointer unwinder has none */
-	NEEDS_ORC	= 1 << 4,
+	NEEDS_ORC	= 1 << 4,	/* on x86 */
 	NOT_ON_RT	= 1 << 5,
+	THROUGH_PLT	= 1 << 6,	/* it runs the last instruction of a program's region */
 };
 
 struct workload {
@@ -31,7 +32,8 @@ struct workload {
 	const char *needs;	/* a symbol of the kernels that can run it */
 };
 
-extern const struct workload bpf_workloads[], attached_workloads[], tracer_workloads[];
+extern const struct workload bpf_workloads[], attached_workloads[];
+extern const struct workload cpu_workloads[];	/* in arch/ */
 
 const struct workload *workload_number(unsigned int number);
 const struct workload *workload_named(const char *name);

@@ -119,7 +119,7 @@ static void stop_graph(struct running *r)
 
 static void start_retired(struct running *r)
 {
-	r->first = attach_program("tracing", "on_exit", "__x64_sys_readv", 0);
+	r->first = attach_program("tracing", "on_exit", SYSCALL("readv"), 0);
 	must(!pipe(r->fds));
 }
 

@@ -251,7 +251,7 @@ const struct workload bpf_workloads[] = {
 	{ "blinded", "bpf-prog", start_blinded, run_calls },
 	{ "bpf_loop", "bpf-prog", start_progs, run_loops },
 	{ "timer", "bpf-prog", start_timer, run_timer, .flags = NOT_ON_RT },
-	{ "xdp", "bpf-dispatcher", start_xdp, run_xdp },
+	{ "xdp", XDP_KIND, start_xdp, run_xdp },
 	{ "tail_calls", "bpf-prog", start_tail_calls, run_tail_calls },
 	{ "tail_calls_patched", "bpf-prog", start_tail_calls, run_while_patched },
 	{ "exceptions", "bpf-prog", start_exceptions, run_exceptions, .flags = NEEDS_ORC,

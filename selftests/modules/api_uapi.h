@@ -32,6 +32,8 @@ struct jfa_step {
 	__u64 sp;
 	__u64 bp;
 	__u64 exact;
+	__u64 has_registers;
+	__u64 registers[31];	/* the start of a pt_regs */
 };
 
 #define JFA_ARENA	_IOWR('K', 0, struct jfa_call)	/* gives start: memory to register */

@@ -2,6 +2,7 @@
 /* Time stack traces, in each of the places of bench_uapi.h. */
 #include <linux/irq_work.h>
 #include <linux/module.h>
+#include <linux/perf_event.h>
 #include <linux/sched/task.h>
 #include <linux/stacktrace.h>
 #include <linux/tracepoint.h>
@@ -30,7 +31,7 @@ static __always_inline void take_traces(struct task_struct *sleeper)
 	WRITE_ONCE(job.time, ktime_get_ns() - start);
 }
 
-static void in_syscall(void *unused)
+static void in_a_syscall(void *unused)
 {
 	if (current == writer && !job.time)
 		take_traces(NULL);
@@ -75,6 +76,36 @@ static int of_task(pid_t nr)
 	return 0;
 }
 
+#ifdef CONFIG_ARM64
+IMPORT(perf_callchain_kernel);
+
+/* With the registers of an interrupt there, if our caller had called that code. */
+static noinline int at_entry(unsigned long code)
+{
+	static u64 chain[1 + MAX_TRACE];
+	struct pt_regs regs = {};
+	u64 start;
+	u32 i;
+
+	if (!BIND(perf_callchain_kernel))
+		return -ENOENT;
+	regs.pc = code;
+	regs.sp = (unsigned long)(&regs + 1);
+	regs.regs[29] = *(unsigned long *)__builtin_frame_address(0);
+	regs.regs[30] = _RET_IP_;
+	start = ktime_get_ns();
+	for (i = 0; i < job.count; i++) {
+		struct perf_callchain_entry_ctx entry = { (void *)chain, MAX_TRACE };
+
+		entry.entry->nr = 0;
+		CALL(perf_callchain_kernel)(&entry, &regs);
+		job.frames = entry.nr;
+	}
+	job.time = ktime_get_ns() - start;
+	return 0;
+}
+#endif
+
 /* Which allocator a socket buffer comes from depends on the kernel. */
 static struct tracepoint *from_cache, *from_kmalloc;
 
@@ -86,12 +117,12 @@ static int probe_allocations(void)
 	from_kmalloc = lookup("__tracepoint_kmalloc");
 	if (!from_cache || !from_kmalloc)
 		return -ENOENT;
-	err = tracepoint_probe_register(from_cache, in_syscall, NULL);
+	err = tracepoint_probe_register(from_cache, in_a_syscall, NULL);
 	if (err)
 		return err;
-	err = tracepoint_probe_register(from_kmalloc, in_syscall, NULL);
+	err = tracepoint_probe_register(from_kmalloc, in_a_syscall, NULL);
 	if (err)
-		tracepoint_probe_unregister(from_cache, in_syscall, NULL);
+		tracepoint_probe_unregister(from_cache, in_a_syscall, NULL);
 	return err;
 }
 
@@ -127,6 +158,10 @@ int jfb_start_traces(const struct jfb_call *call)
 		return 0;
 	case JFB_OF_TASK:
 		return BIND(stack_trace_save_tsk) ? of_task(job.pid) : -ENOENT;
+#ifdef CONFIG_ARM64
+	case JFB_AT_ENTRY:
+		return at_entry(job.addresses);
+#endif
 	default:
 		return -EINVAL;
 	}
@@ -135,8 +170,8 @@ int jfb_start_traces(const struct jfb_call *call)
 void jfb_collect_traces(struct jfb_call *call)
 {
 	if (writer && job.place == JFB_IN_SYSCALL) {
-		tracepoint_probe_unregister(from_cache, in_syscall, NULL);
-		tracepoint_probe_unregister(from_kmalloc, in_syscall, NULL);
+		tracepoint_probe_unregister(from_cache, in_a_syscall, NULL);
+		tracepoint_probe_unregister(from_kmalloc, in_a_syscall, NULL);
 	} else if (writer) {
 		unregister_kprobe(&probe);
 	}

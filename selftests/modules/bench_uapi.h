@@ -14,10 +14,11 @@ enum jfb_place {
 	JFB_IN_MODULE,		/* under eight frames of a module */
 	JFB_IN_INTERRUPT,	/* in an interrupt of a system call */
 	JFB_OF_TASK,		/* of a sleeping task */
+	JFB_AT_ENTRY,		/* arm64: perf's, of a sample at the first instruction of some code */
 };
 
 struct jfb_call {
-	__u64 addresses;	/* pointer to those to look up */
+	__u64 addresses;	/* pointer to those to look up; or that code */
 	__u32 count;		/* of traces or lookups */
 	__u32 place;		/* of traces */
 	__u32 pid;		/* for JFB_OF_TASK */

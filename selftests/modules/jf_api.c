@@ -84,8 +84,14 @@ static int step(struct jfa_step *call)
 		.bp = base + call->bp,
 		.exact = call->exact,
 	};
-	int err = jitframe_step(&frame, base + sizeof(call->stack));
+	struct pt_regs regs;
+	int err;
 
+	memcpy(&regs, call->registers, min(sizeof(regs), sizeof(call->registers)));
+	frame.regs = call->has_registers ? &regs : NULL;
+	err = jitframe_step(&frame, base + sizeof(call->stack));
+
+	call->has_registers = !!frame.regs;
 	call->ip = frame.ip;
 	call->sp = frame.sp - base;
 	call->bp = frame.bp == base + call->bp ? call->bp : frame.bp;
@@ -115,7 +121,8 @@ static unsigned int flips;
 static void flip(struct timer_list *timer)
 {
 	static const struct jitframe_row rows[] = {
-		{ .base = JITFRAME_SP, .cfa = 8 }, { .offset = 8, .base = JITFRAME_SP, .cfa = 24 },
+		{ .base = JITFRAME_BP, .cfa = 16, .bp = -16 },
+		{ .offset = 8, .base = JITFRAME_BP, .cfa = 24, .bp = -24 },
 	};
 	const struct jfa_call call = {
 		.start = (unsigned long)arena,
@@ -146,7 +153,9 @@ static int race(struct jfa_call *call)
 	timer_setup(&flipper, flip, TIMER_PINNED);
 	mod_timer(&flipper, jiffies + 1);
 	while (READ_ONCE(flips)) {
-		struct jitframe_frame frame = { (unsigned long)arena + 32, (unsigned long)stack };
+		struct jitframe_frame frame = {
+			(unsigned long)arena + 32, (unsigned long)stack, (unsigned long)stack,
+		};
 
 		/* The timer may be left to ksoftirqd. */
 		cond_resched();

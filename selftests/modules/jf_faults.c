@@ -2,7 +2,7 @@
 /* Make chosen allocations fail, or shut ftrace down, on any kernel. */
 #include <linux/ftrace.h>
 #include <linux/module.h>
-#include <asm/syscall.h>
+#include <linux/sched/task_stack.h>
 
 #include "lookup.h"
 
@@ -46,7 +46,7 @@ static void on_allocation(unsigned long ip, unsigned long parent_ip, struct ftra
 		return;
 	}
 	fail--;
-	instruction_pointer_set(ftrace_get_regs(fregs), (unsigned long)no_memory);
+	redirect_call(fregs, no_memory);
 }
 
 static void on_last_call(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
@@ -82,7 +82,7 @@ static int __init faults_init(void)
 		return 0;
 	}
 	tracer.func = kill_at ? on_last_call : on_allocation;
-	tracer.flags = kill_at ? 0 : FTRACE_OPS_FL_SAVE_REGS | FTRACE_OPS_FL_IPMODIFY;
+	tracer.flags = kill_at ? 0 : JFT_REDIRECTS;
 	err = (kill_at ? add_to_filter(&tracer, kill_at) : add_allocators()) ?:
 	      register_ftrace_function(&tracer);
 	if (err)

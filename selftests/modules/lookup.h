@@ -8,6 +8,8 @@
 #include <linux/kprobes.h>
 #include <linux/static_call.h>
 
+#include "calls.h"
+
 /* IMPORT() a function at file scope, BIND() it in init, then CALL(name)(arguments). */
 #define IMPORT(name)	DEFINE_STATIC_CALL_NULL(jft_##name, name)
 #define CALL(name)	static_call(jft_##name)
@@ -37,7 +39,7 @@ static inline void *lookup(const char *name)
 		if (register_kprobe(&probe))
 			return NULL;
 		unregister_kprobe(&probe);
-		static_call_update(jft_kallsyms_lookup_name, (void *)((long)probe.addr & ~4L));
+		static_call_update(jft_kallsyms_lookup_name, probed_function(&probe));
 	}
 	return (void *)CALL(kallsyms_lookup_name)(name);
 }

@@ -15,7 +15,7 @@ struct jfo_frame {
 		JFO_KPROBE,	/* no call: a kprobe redirected the CPU, with sp at slot */
 		JFO_JUMP,	/* likewise: a tracing site jumped to a BPF trampoline */
 	} kind;
-	unsigned long slot;	/* where the call put its return address */
+	unsigned long slot;	/* where the call put its return address; or x29 at the call */
 	unsigned long ip;	/* what it put there; with no call, the place left, plus 1 */
 	unsigned long copy;	/* where a kprobe runs the instructions that it displaced */
 };
@@ -34,6 +34,7 @@ struct jfo_shadow {
 extern struct jfo_record jfo_records[JFO_MAX_RECORDS];
 
 int jfo_judge_init(void);
+void jfo_judge_reset(void);
 bool jfo_walk_is_reliable(void);
 bool jfo_judge(const struct jfo_shadow *shadow, struct pt_regs *regs);
 struct jfo_record *jfo_record_for(unsigned long ip, enum jfo_place place);
@@ -70,6 +71,10 @@ bool jfo_is_callee_ready(const struct jfo_frame *frame, const struct pt_regs *re
 int jfo_survey_init(void);
 int jfo_survey(struct jfo_survey *survey);
 
+/*
+ * It defines JFO_ADDS_FRAMES: whether jitframe adds to the kernel's walk, once for each of its
+ * users.  Then perf's is judged too, and compiled code for frames that are invented.
+ */
 #include "cpu.h"
 
 #endif /* _JFO_H */

@@ -5,17 +5,21 @@
  * reliable one of livepatch.
  */
 #include <linux/hash.h>
-#include <linux/stacktrace.h>
+#include <linux/perf_event.h>
 
 #include "oracle.h"
+#include "reliable.h"
 
 #define MAX_TRACE	(JFO_MAX_DEPTH + 32)
 
 /* With return thunks, compiled code enters one every few dozen instructions. */
 #define COMPILED_THUNK_STEPS	16
 
+/* The compiled instructions that have been judged, by a hash that seldom makes two into one. */
+#define SEEN_BITS		20
+
 IMPORT(stack_trace_save_regs);
-IMPORT(stack_trace_save_tsk_reliable);
+IMPORT(perf_callchain_kernel);
 
 static unsigned int explain;
 module_param(explain, uint, 0644);
@@ -23,14 +27,21 @@ MODULE_PARM_DESC(explain, "Log the frames of this many faults");
 
 struct jfo_record jfo_records[JFO_MAX_RECORDS];
 
-static unsigned long trace[MAX_TRACE];
+static DECLARE_BITMAP(seen, JFO_ADDS_FRAMES ? 1 << SEEN_BITS : 1);
+static unsigned long callchain[1 + MAX_TRACE], *const trace = callchain + 1;
 static struct kprobe * __percpu *running_kprobe;
 
 int jfo_judge_init(void)
 {
 	running_kprobe = (void __percpu *)(unsigned long)lookup("current_kprobe");
-	return running_kprobe && BIND(stack_trace_save_regs) &&
-	       BIND(stack_trace_save_tsk_reliable) ? 0 : -ENOENT;
+	return running_kprobe && BIND(stack_trace_save_regs) && BIND(perf_callchain_kernel) &&
+	       bind_reliable_trace() ? 0 : -ENOENT;
+}
+
+void jfo_judge_reset(void)
+{
+	memset(jfo_records, 0, sizeof(jfo_records));
+	memset(seen, 0, sizeof(seen));
 }
 
 /* The record for @ip, or the free one where it belongs; NULL if they are full. */
@@ -47,29 +58,33 @@ struct jfo_record *jfo_record_for(unsigned long ip, enum jfo_place place)
 	return NULL;
 }
 
-/* Compare the trace, from @pc on, with the shadow stack. */
-static bool compare(const struct jfo_shadow *shadow, unsigned long pc, unsigned int nr)
+/* Compare the trace, from @pc on, with the shadow stack, of which it @may_lack frames. */
+static bool compare(const struct jfo_shadow *shadow, unsigned long pc, unsigned int nr,
+		    bool may_lack)
 {
 	unsigned int at = 0, depth = shadow->depth;
 
 	while (at < nr && trace[at] != pc)
 		at++;
+	/* In a return hook's first instruction, the kernel reports where that will return to. */
 	if (at++ == nr)
-		return false;
+		return may_lack && jfo_is_under_bad_code(shadow);
 
 	while (depth--) {
 		unsigned long ip = jfo_frame_ip(&shadow->frames[depth], pc);
 
-		if (ip && (at == nr || trace[at++] != ip))
+		if (ip && at < nr && trace[at] == ip)
+			at++;
+		else if (ip && !may_lack)
 			return false;
 	}
 	return at == nr;
 }
 
 static bool is_right(const char *walk, const struct jfo_shadow *shadow, unsigned long pc,
-		     unsigned int nr)
+		     unsigned int nr, bool may_lack)
 {
-	bool right = compare(shadow, pc, nr);
+	bool right = compare(shadow, pc, nr, may_lack);
 	unsigned int i;
 
 	if (right || !explain)
@@ -96,10 +111,51 @@ static u64 digest(const struct jfo_shadow *shadow, unsigned long pc)
 
 bool jfo_walk_is_reliable(void)
 {
-	return CALL(stack_trace_save_tsk_reliable)(current, trace, MAX_TRACE) >= 0;
+	return save_reliable_trace(trace, MAX_TRACE) >= 0;
 }
 
-/* Judge the state in @regs, if it concerns generated code or a thunk.  False: out of records. */
+static unsigned int save_callchain(struct pt_regs *regs)
+{
+	struct perf_callchain_entry_ctx entry = { (void *)callchain, MAX_TRACE };
+
+	entry.entry->nr = 0;
+	CALL(perf_callchain_kernel)(&entry, regs);
+	return entry.nr;
+}
+
+/* The walks that make no claim to be reliable. */
+static bool are_right(const struct jfo_shadow *shadow, struct pt_regs *regs, bool may_lack)
+{
+	const unsigned long pc = instruction_pointer(regs);
+	bool right = !JFO_ADDS_FRAMES ||
+		     is_right("for perf", shadow, pc, save_callchain(regs), may_lack);
+
+	right &= is_right("from registers", shadow, pc,
+			  CALL(stack_trace_save_regs)(regs, trace, MAX_TRACE, 0), may_lack);
+	return right & is_right("through the exception", shadow, pc,
+				stack_trace_save(trace, MAX_TRACE, 0), may_lack);
+}
+
+static bool judge_compiled(const struct jfo_shadow *shadow, struct pt_regs *regs)
+{
+	const unsigned long pc = instruction_pointer(regs);
+	struct jfo_record *record;
+	bool right;
+
+	if (!JFO_ADDS_FRAMES || __test_and_set_bit(hash_long(pc, SEEN_BITS), seen))
+		return true;
+	right = are_right(shadow, regs, true);
+	record = jfo_record_for(right ? 0 : pc, JFO_COMPILED);
+	if (!record)
+		return false;
+	record->ip = right ? 0 : pc;
+	record->place = JFO_COMPILED;
+	record->steps++;
+	record->wrong += !right;
+	return true;
+}
+
+/* Judge the state in @regs.  False: out of records. */
 bool jfo_judge(const struct jfo_shadow *shadow, struct pt_regs *regs)
 {
 	const struct jfo_frame *top = &shadow->frames[shadow->depth - 1];
@@ -116,7 +172,7 @@ bool jfo_judge(const struct jfo_shadow *shadow, struct pt_regs *regs)
 			return true;
 	} else if (!jfo_is_generated(pc)) {
 		if (!jfo_is_callee_ready(top, regs))
-			return true;
+			return judge_compiled(shadow, regs);
 		place = JFO_CALLEE;
 		ip = top->ip - 1;
 	}
@@ -126,15 +182,11 @@ bool jfo_judge(const struct jfo_shadow *shadow, struct pt_regs *regs)
 	if (place == JFO_COMPILED_THUNK && record->steps >= COMPILED_THUNK_STEPS)
 		return true;
 
-	nr = CALL(stack_trace_save_tsk_reliable)(current, trace, MAX_TRACE);
+	nr = save_reliable_trace(trace, MAX_TRACE);
 	trusted = nr >= 0;
-	right = !trusted || is_right("for livepatch", shadow, pc, nr);
+	right = !trusted || is_right("for livepatch", shadow, pc, nr, false);
 	record->trusted_wrong += !right;
-
-	nr = CALL(stack_trace_save_regs)(regs, trace, MAX_TRACE, 0);
-	right &= is_right("from registers", shadow, pc, nr);
-	nr = stack_trace_save(trace, MAX_TRACE, 0);
-	right &= is_right("through the exception", shadow, pc, nr);
+	right &= are_right(shadow, regs, false);
 
 	record->ip = ip;
 	record->place = place;

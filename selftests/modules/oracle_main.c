@@ -51,7 +51,7 @@ static long run_command(unsigned int command, unsigned long arg)
 
 	switch (command) {
 	case JFO_RESET:
-		memset(jfo_records, 0, sizeof(jfo_records));
+		jfo_judge_reset();
 		return 0;
 	case JFO_STEP_TIMER:
 		reinit_completion(&timer_done);

@@ -13,9 +13,13 @@ enum jfo_place {
 	JFO_CALLEE,		/* in a function that the generated instruction called */
 	JFO_THUNK,		/* in a retpoline or the like, entered from generated code */
 	JFO_COMPILED_THUNK,	/* the same, from compiled code; only the first few are judged */
+	JFO_COMPILED,		/* elsewhere, where only an invented frame is wrong; see below */
 };
 
-/* The verdicts on one instruction, as counts of steps. */
+/*
+ * The verdicts on one instruction, as counts of steps.  A compiled instruction is judged once, and
+ * all that are right share the record whose ip is 0.
+ */
 struct jfo_record {
 	__u64 ip;
 	__u32 place;
@@ -42,7 +46,7 @@ struct jfo_survey {
 	__u32 one_exit;		/* the code ends at its first return */
 	__u32 instructions;
 	__u32 reached;
-	__u32 missed_frame_ops;	/* of those that move rsp or rbp, or leave */
+	__u32 missed_frame_ops;	/* of those that move sp or the frame pointer, or leave */
 	__u64 first_missed;
 };
 

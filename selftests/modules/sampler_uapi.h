@@ -11,7 +11,7 @@
 /* Repeat a system call whose call chain is known, and sample it. */
 struct jfs_run {
 	__u64 nr;
-	__u64 args[3];
+	__u64 args[6];
 	__u32 milliseconds;
 	__u32 length;
 	struct {
@@ -20,9 +20,9 @@ struct jfs_run {
 };
 
 struct jfs_counts {
-	__u64 checked;		/* reliable stacks that were compared with a chain */
+	__u64 checked;		/* stacks that were compared with a chain */
 	__u64 from_nmi;		/* of those */
-	__u64 generated;	/* of those, with generated code in them */
+	__u64 generated;	/* of those, with generated code, and held to be exact */
 	__u64 wrong;		/* of those */
 };
 

@@ -10,7 +10,7 @@
 #include "lib/workloads.h"
 
 #define SLEEPER		"wait_for_completion_killable_timeout"
-#define SYSCALL		"__x64_sys_sched_get_priority_min"
+#define PATCHED		SYSCALL("sched_get_priority_min")
 #define SLEEP_POLICY	4242
 
 static void wake(pid_t pid)
@@ -121,8 +121,8 @@ CASE(livepatch_shares_a_function_with_fexit)
 
 	load("jitframe", "");
 	load("jf_target", "");
-	fexit = attach_program("tracing", "on_exit", SYSCALL, 0);
-	load("jf_patch_a", "target=" SYSCALL);
+	fexit = attach_program("tracing", "on_exit", PATCHED, 0);
+	load("jf_patch_a", "target=" PATCHED);
 	ASSERT_TRUE(ends("jf_patch_a"));
 
 	/* The trampoline's return address is the new function's first byte. */
@@ -134,7 +134,7 @@ CASE(livepatch_shares_a_function_with_fexit)
 	EXPECT_TRUE(contains(read_proc(pid, "stack"), "jft_sleep"));
 	unload("jf_patch_b");
 
-	load("jf_patch_b", "target=" SYSCALL);
+	load("jf_patch_b", "target=" PATCHED);
 	EXPECT_TRUE(waits("jf_patch_b"));
 	unload("jitframe");
 	EXPECT_TRUE(waits("jf_patch_b"));

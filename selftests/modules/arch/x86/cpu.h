@@ -5,6 +5,8 @@
 
 #include <asm/syscall.h>
 
+#define JFO_ADDS_FRAMES	false
+
 extern enum jfo_phase { IDLE, STARTING, STEPPING } jfo_phase;
 
 long jfo_call(const struct pt_regs *regs, sys_call_ptr_t function);

@@ -120,10 +120,7 @@ static struct notifier_block trap_notifier = { .notifier_call = on_trap };
 
 noinline int jfo_step_syscall(struct jfo_syscall *call)
 {
-	struct pt_regs regs = {
-		.di = call->args[0], .si = call->args[1], .dx = call->args[2],
-		.r10 = call->args[3], .r8 = call->args[4], .r9 = call->args[5],
-	};
+	struct pt_regs regs = syscall_regs(call->args);
 
 	if (call->nr >= NR_syscalls && call->nr != JFO_SECCOMP)
 		return -EINVAL;

@@ -43,7 +43,7 @@ static u32 find_pop(const u8 *text, u32 body, u32 ret)
 static __always_inline bool only_computes(u32 word)
 {
 	return ((word & 0x1c000000) == 0x10000000 || (word & 0x0e000000) == 0x0a000000) &&
-	       (word & 0x1f) != JF_FP && word != JF_SAVE_LINK;
+	       (word & 0x1f) != JF_FP && !jf_saves_link(word);
 }
 
 static bool stays_in_body(const u8 *text, u32 size, u32 offset, u32 body, u32 pop)
@@ -53,7 +53,7 @@ static bool stays_in_body(const u8 *text, u32 size, u32 offset, u32 body, u32 po
 	u64 target;
 
 	jf_decode(word, &op);
-	if (word == JF_SAVE_LINK || word == JF_PLT_LOAD || (op.clobbers & JF_SET(JF_FP)) ||
+	if (jf_saves_link(word) || word == JF_PLT_LOAD || (op.clobbers & JF_SET(JF_FP)) ||
 	    (op.base == JF_FP && (op.effect == JF_STORE || op.step)))
 		return false;
 

@@ -13,6 +13,7 @@
 #define JF_PACIASP	0xd503233f
 #define JF_FILLER	0xd4202000	/* brk #0x100 */
 #define JF_SAVE_LINK	0xaa1e03e9	/* mov x9, x30: a tracing site comes next */
+#define JF_ADD_LINK	0x910003c9	/* add x9, x30, #0: the same, from older JITs */
 #define JF_PUSH_RECORD	0xa9bf7bfd	/* stp x29, x30, [sp, #-16]! */
 #define JF_PUSH_TRACED	0xa9bf27fd	/* stp x29, x9, [sp, #-16]! */
 #define JF_SET_FRAME	0x910003fd	/* mov x29, sp */
@@ -50,12 +51,18 @@ static inline bool jf_has_plt(const u8 *text, u32 size, u32 offset)
 	       jf_has_word(text, size, offset + JF_INSN_SIZE, JF_PLT_JUMP);
 }
 
+static inline bool jf_saves_link(u32 word)
+{
+	return word == JF_SAVE_LINK || word == JF_ADD_LINK;
+}
+
 /* A program's tracing site is a nop, a call of a trampoline, or a jump to a replacement. */
 static inline bool jf_has_site(const u8 *text, u32 size, u32 offset)
 {
 	u32 site;
 
-	if (!jf_has_word(text, size, offset, JF_SAVE_LINK) || size - offset < 2 * JF_INSN_SIZE)
+	if (offset > size || size - offset < 2 * JF_INSN_SIZE ||
+	    !jf_saves_link(jf_word(text + offset)))
 		return false;
 	site = jf_word(text + offset + JF_INSN_SIZE);
 	return site == JF_NOP || (site & 0x7c000000) == 0x14000000;

@@ -10,6 +10,7 @@
 #define X		20		/* the register for a filter's X */
 #define CLEAR_X		0x4a140294	/* eor w20, w20, w20 */
 #define KEEP_CONTEXT	0xaa0003f3	/* mov x19, x0 */
+#define ADD_CONTEXT	0x91000013	/* add x19, x0, #0 */
 
 const struct jitframe_row jf_frameless_row = { .base = JITFRAME_SP, .flags = JITFRAME_ROW_RA_X30 };
 
@@ -25,7 +26,8 @@ static bool is_classic(const u8 *code, u32 room)
 		u32 word = jf_word(code + offset);
 
 		if (word == CLEAR_X)
-			return jf_has_word(code, room, offset + JF_INSN_SIZE, KEEP_CONTEXT);
+			return jf_has_word(code, room, offset + JF_INSN_SIZE, KEEP_CONTEXT) ||
+			       jf_has_word(code, room, offset + JF_INSN_SIZE, ADD_CONTEXT);
 		jf_decode(word, &op);
 		if (op.clobbers & JF_SET(X))
 			break;

@@ -6,21 +6,14 @@
 #include <linux/perf_event.h>
 #include <linux/stacktrace.h>
 #include <linux/uaccess.h>
-#include <asm/apic.h>
-#include <asm/nmi.h>
-#include <asm/syscall.h>
-#include <asm/unistd.h>
 
-#include "lookup.h"
-#include "sampler_uapi.h"
+#include "sampler.h"
 
 #define MAX_VICTIMS	8
 #define MAX_TRACE	64
 #define PERIOD_NS	NSEC_PER_MSEC
 
 DEFINE_LOOKUP();
-IMPORT(__module_address);
-IMPORT(stack_trace_save_tsk_reliable);
 
 static struct victim {
 	struct task_struct *task;
@@ -28,13 +21,8 @@ static struct victim {
 	unsigned long anchor;		/* a return address below the chain */
 } victims[MAX_VICTIMS];
 
-static const sys_call_ptr_t *syscalls;
+static const jft_syscall_t *syscalls;
 static atomic64_t checked, from_nmi, generated, wrong;
-
-static bool is_generated(unsigned long ip)
-{
-	return ip >= MODULES_VADDR && !CALL(__module_address)(ip);
-}
 
 static int place_in_chain(const struct jfs_run *run, unsigned long ip)
 {
@@ -49,18 +37,21 @@ static int place_in_chain(const struct jfs_run *run, unsigned long ip)
 /*
  * From its first frame in the chain, a trace must have the rest of the chain,
  * and then the anchor.  A trampoline may come between, and repeat a function.
+ * If the trace @may_lack callers, it must still have no others, and none twice.
  */
 static bool follows_chain(const struct victim *victim, const unsigned long *ip,
-			  const unsigned long *end)
+			  const unsigned long *end, bool may_lack)
 {
 	int place = place_in_chain(victim->run, *ip);
 
 	while (place + 1 < victim->run->length && ++ip < end) {
 		int next = place_in_chain(victim->run, *ip);
 
-		if (next == place || next == place + 1)
+		if (may_lack && (*ip == victim->anchor || *ip == ip[-1]))
+			return *ip == victim->anchor;
+		if (next == place || next == place + 1 || (may_lack && next > place))
 			place = next;
-		else if (next >= 0 || !is_generated(*ip))
+		else if (next >= 0 || (!jfs_is_generated(*ip) && !may_lack))
 			return false;
 	}
 	while (ip < end && *ip != victim->anchor)
@@ -68,13 +59,12 @@ static bool follows_chain(const struct victim *victim, const unsigned long *ip,
 	return ip < end;
 }
 
-static void check(const struct victim *victim)
+static void check(const struct victim *victim, struct pt_regs *regs)
 {
+	bool has_generated = false, may_lack = false;
 	unsigned long trace[MAX_TRACE];
-	int nr = CALL(stack_trace_save_tsk_reliable)(current, trace, MAX_TRACE), first, i;
-	bool has_generated = false;
+	int nr = jfs_save_trace(regs, trace, MAX_TRACE, &may_lack), first, i;
 
-	/* The module comes and goes, so an unreliable stack may well be wrong. */
 	if (nr < 0)
 		return;
 	for (first = 0; first < nr && place_in_chain(victim->run, trace[first]) < 0;)
@@ -85,39 +75,33 @@ static void check(const struct victim *victim)
 	atomic64_inc(&checked);
 	atomic64_add(!!in_nmi(), &from_nmi);
 	for (i = 0; i < nr; i++)
-		has_generated |= is_generated(trace[i]);
-	atomic64_add(has_generated, &generated);
-	if (!follows_chain(victim, trace + first, trace + nr) && atomic64_inc_return(&wrong) <= 3) {
-		pr_err("jf_sampler: a wrong stack was called reliable:\n");
+		has_generated |= jfs_is_generated(trace[i]);
+	atomic64_add(has_generated && !may_lack, &generated);
+	if (!follows_chain(victim, trace + first, trace + nr, may_lack) &&
+	    atomic64_inc_return(&wrong) <= 3) {
+		pr_err("jf_sampler: a stack that should be right is wrong:\n");
 		stack_trace_print(trace, nr, 0);
 	}
 }
 
-static void sample(void)
+static void sample(struct pt_regs *regs)
 {
 	const struct victim *victim;
 
 	for (victim = victims; victim < victims + MAX_VICTIMS; victim++)
 		if (READ_ONCE(victim->task) == current && READ_ONCE(victim->run))
-			check(victim);
+			check(victim, regs);
 }
 
 static void on_timer(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
 {
 	const struct victim *victim;
 
-	sample();
+	sample(regs);
 	for (victim = victims; victim < victims + MAX_VICTIMS; victim++) {
 		if (READ_ONCE(victim->task) == current && get_cycles() % 8 < 2)
-			apic->send_IPI_mask_allbutself(cpu_online_mask, NMI_VECTOR);
+			jfs_send_nmis();
 	}
-}
-
-/* NMIs merge, so we can't tell ours from others: take them all. */
-static int on_nmi(unsigned int type, struct pt_regs *regs)
-{
-	sample();
-	return NMI_HANDLED;
 }
 
 static noinline void repeat(struct victim *victim, const struct jfs_run *run)
@@ -127,9 +111,7 @@ static noinline void repeat(struct victim *victim, const struct jfs_run *run)
 	victim->anchor = _RET_IP_;
 	WRITE_ONCE(victim->run, run);
 	do {
-		struct pt_regs regs = {
-			.di = run->args[0], .si = run->args[1], .dx = run->args[2],
-		};
+		struct pt_regs regs = syscall_regs(run->args);
 
 		syscalls[run->nr](&regs);
 		cond_resched();
@@ -148,7 +130,7 @@ static int run_sampled(const struct jfs_run *run)
 	struct victim *victim = victims;
 	struct perf_event *timer;
 
-	if (run->nr >= NR_syscalls || run->length > JFS_MAX_CHAIN)
+	if (run->nr >= JFT_NR_SYSCALLS || run->length > JFS_MAX_CHAIN)
 		return -EINVAL;
 	while (cmpxchg(&victim->task, NULL, current))
 		if (++victim == victims + MAX_VICTIMS)
@@ -194,21 +176,21 @@ static int __init sampler_init(void)
 	int err;
 
 	syscalls = lookup("sys_call_table");
-	if (!syscalls || !BIND(__module_address) || !BIND(stack_trace_save_tsk_reliable))
+	if (!syscalls)
 		return -ENOENT;
-	err = register_nmi_handler(NMI_LOCAL, on_nmi, 0, KBUILD_MODNAME);
+	err = jfs_start(sample);
 	if (err)
 		return err;
 	err = misc_register(&device);
 	if (err)
-		unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
+		jfs_stop();
 	return err;
 }
 
 static void __exit sampler_exit(void)
 {
 	misc_deregister(&device);
-	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
+	jfs_stop();
 }
 
 module_init(sampler_init);

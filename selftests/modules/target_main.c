@@ -14,18 +14,15 @@
 #include <linux/seq_file.h>
 #include <linux/stacktrace.h>
 #include <linux/uaccess.h>
-#include <asm/kdebug.h>
-#include <asm/unwind.h>
 
+#include "corrupt.h"
 #include "lookup.h"
+#include "reliable.h"
 #include "target.h"
 
 #define MAX_TRACE	64
-#define JUNK_WORDS	64
 
 DEFINE_LOOKUP();
-IMPORT(show_stack_regs);
-IMPORT(stack_trace_save_tsk_reliable);
 
 static DECLARE_COMPLETION(alarm_clock);
 static struct task_struct *parked;
@@ -82,7 +79,7 @@ static noinline void catch_trace(void)
 {
 	if (current->pid != catch_pid)
 		return;
-	trace_reliable = CALL(stack_trace_save_tsk_reliable)(current, trace, MAX_TRACE) >= 0;
+	trace_reliable = save_reliable_trace(trace, MAX_TRACE) >= 0;
 	trace_length = stack_trace_save(trace, MAX_TRACE, 1);
 	barrier();
 }
@@ -122,6 +119,8 @@ static int jft_oops_in_kprobe(struct kprobe *kprobe, struct pt_regs *regs)
 
 static void jft_after_kprobe(struct kprobe *kprobe, struct pt_regs *regs, unsigned long flags)
 {
+	catch_trace();
+	barrier();
 }
 
 static int jft_on_kprobe(struct kprobe *kprobe, struct pt_regs *regs)
@@ -211,47 +210,6 @@ static int spawn(int (*function)(void *))
 	return 0;
 }
 
-static unsigned long plausible_junk(unsigned long code, const unsigned long *stack)
-{
-	u32 random = get_random_u32();
-
-	if (random % 8 == 0)
-		return get_random_u64();
-	if (random % 8 < 4)
-		return (unsigned long)(stack + (random >> 8) % JUNK_WORDS) + (random % 64 == 1);
-	return code + (random >> 8) % 64;
-}
-
-/* Unwind from @code over stacks of junk.  Every walk must end, and one is dumped. */
-static noinline int walk_corrupt_stacks(unsigned long code)
-{
-	unsigned long stack[JUNK_WORDS];
-	struct unwind_state state;
-	struct pt_regs regs;
-	int round, i;
-
-	for (round = 0; round < 2000; round++) {
-		for (i = 0; i < JUNK_WORDS; i++)
-			stack[i] = plausible_junk(code, stack);
-		regs = (struct pt_regs){
-			.cs = __KERNEL_CS,
-			.ip = code + round % 64,
-			.sp = round % 16 ? (unsigned long)stack : plausible_junk(code, stack),
-			.bp = plausible_junk(code, stack),
-			.dx = plausible_junk(code, stack),
-		};
-		unwind_start(&state, current, &regs, NULL);
-		for (i = 0; !unwind_done(&state); i++) {
-			if (i > THREAD_SIZE)
-				return -ELOOP;
-			unwind_next_frame(&state);
-		}
-	}
-	CALL(show_stack_regs)(&regs);
-	pr_info("jf_target: dumped\n");
-	return 0;
-}
-
 /* "OPS FUNCTION...": take them all at once out of the filter of somebody else's ftrace_ops. */
 static int unfilter(char *arg)
 {
@@ -309,10 +267,10 @@ static int use_idle_tracers(bool on)
 	return err;
 }
 
-/* The kernel never takes this function's address, and so has removed its ENDBR. */
+/* Only for a CPU that stops this: the arguments fit no more than one such function. */
 static noinline __nocfi int call_indirectly(void)
 {
-	unsigned long (*function)(const char *name) = lookup("kallsyms_lookup_name");
+	unsigned long (*function)(const char *name) = lookup(JFT_HAS_NO_LANDING_PAD);
 
 	return function("_text") ? 0 : -ENOENT;
 }
@@ -380,7 +338,7 @@ static int run(char *command, char *arg)
 	if (!strcmp(command, "kprobe-post"))
 		return start_kprobe(addr, NULL, jft_after_kprobe);
 	if (!strcmp(command, "corrupt"))
-		return walk_corrupt_stacks(addr);
+		return jft_walk_corrupt_stacks(addr);
 	if (!strcmp(command, "await-jump"))
 		return AWAIT(READ_ONCE(*(u8 *)addr) == 0xe9);
 	return -EINVAL;
@@ -430,7 +388,7 @@ static struct miscdevice device = {
 static int __init target_init(void)
 {
 	text_lock = lookup("text_mutex");
-	if (!text_lock || !BIND(show_stack_regs) || !BIND(stack_trace_save_tsk_reliable))
+	if (!text_lock || !bind_reliable_trace())
 		return -ENOENT;
 	return misc_register(&device);
 }

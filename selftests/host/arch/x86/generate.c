@@ -293,3 +293,11 @@ void generate(struct function *function, unsigned int seed)
 	block(0);
 	leave_function();
 }
+
+bool is_true(const struct jitframe_row *row, const struct truth *truth)
+{
+	int depth = row->base == JITFRAME_SP ? truth->sp : truth->bp;
+
+	return (row->base == JITFRAME_SP || row->base == JITFRAME_BP) && depth &&
+	       row->cfa == depth && (row->bp ? row->bp == -truth->saved : truth->bp_is_callers);
+}

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Workloads of ftrace and kprobes. */
+/* Workloads of the code that ftrace and kprobes make on x86-64. */
 #include <sys/ioctl.h>
 
-#include "stepper.h"
-#include "tracers.h"
-#include "workloads.h"
+#include "lib/stepper.h"
+#include "lib/tracers.h"
+#include "lib/workloads.h"
 
 static void start_function_tracer(struct running *r)
 {
@@ -38,7 +38,7 @@ static void start_kprobe_program(struct running *r)
 
 static void start_optimized(struct running *r)
 {
-	r->probed = start_optimized_probe();
+	r->probed = start_inner_probe();
 }
 
 static void start_single_step(struct running *r)
@@ -60,7 +60,7 @@ static void stop_single_step(struct running *r)
 	write_file(OPTIMIZE, "1");
 }
 
-const struct workload tracer_workloads[] = {
+const struct workload cpu_workloads[] = {
 	{ "function_tracer", "ftrace-trampoline", start_function_tracer, run_getpgid, stop_all,
 	  STOCK_IS_RIGHT },
 	{ "ftrace_regs", "ftrace-trampoline", start_ftrace_regs, run_getpgid, stop_all,

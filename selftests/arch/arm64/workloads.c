@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Workloads that only arm64 has: PLTs, and kprobes that are always breakpoints. */
+#include <sys/resource.h>
+
+#include "lib/stepper.h"
+#include "lib/tracers.h"
+#include "lib/workloads.h"
+
+#define FAR		(132 << 20)	/* a branch reaches 128 MiB */
+#define LONGEST		8192
+#define MAX_FILLERS	2048
+
+static void start_kprobe_program(struct running *r)
+{
+	r->first = attach_program("tracing", "on_kprobe", PROBED, 0);
+}
+
+static void start_slot(struct running *r)
+{
+	r->probed = start_inner_probe();
+}
+
+static void stop_slot(struct running *r)
+{
+	stop_tracers();
+}
+
+static int fillers[MAX_FILLERS];
+static unsigned int nr_fillers;
+
+static int keep(int fd)
+{
+	must(fd > 0 && nr_fillers < MAX_FILLERS);
+	return fillers[nr_fillers++] = fd;
+}
+
+static int64_t address_of(int program)
+{
+	__u64 start = 0;
+	struct bpf_prog_info info = { .nr_jited_ksyms = 1, .jited_ksyms = (uintptr_t)&start };
+
+	must(!bpf_prog_get_info_by_fd(program, &info, &(__u32){ sizeof(info) }) && start);
+	return start;
+}
+
+/*
+ * Take up the addresses around the program with maps, and the room in the packs with ever smaller
+ * programs.  Once the smallest lands beyond a branch's range, so will the next code.
+ */
+static void start_far_from(struct running *r, const char *name, const char *function)
+{
+	long harden = swap_number(HARDEN, 0);
+	unsigned int length;
+	int64_t near;
+
+	must(!setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 2 * MAX_FILLERS, 2 * MAX_FILLERS }));
+	r->first = load_programs("progs");
+	near = address_of(program_fd(&r->first, "calls"));
+	for (length = LONGEST; length >= 2; length /= 8) {
+		while (llabs(address_of(keep(load_long_program(length))) - near) < FAR)
+			if (length == LONGEST && !(nr_fillers % 16))
+				keep(bpf_map_create(BPF_MAP_TYPE_ARRAY, "gap", 4, 1024, 1 << 16, NULL));
+	}
+	r->second = attach_program("tracing", name, function, program_fd(&r->first, "calls"));
+	while (nr_fillers)
+		close(fillers[--nr_fillers]);
+	swap_number(HARDEN, harden);
+}
+
+static void start_far_trampoline(struct running *r)
+{
+	start_far_from(r, "on_exit", "calls");
+}
+
+static void start_far_replacement(struct running *r)
+{
+	start_far_from(r, "replaces", "replaceable");
+}
+
+static void run_program(struct running *r)
+{
+	step_program(program_fd(&r->first, "calls"));
+	must(get_shared(&r->second).runs);
+}
+
+/* Then with the entry patched back, which also runs the code that was replaced. */
+static void run_and_detach(struct running *r)
+{
+	run_program(r);
+	bpf_link__destroy(r->second.link);
+	r->second.link = NULL;
+	run_program(r);
+}
+
+const struct workload cpu_workloads[] = {
+	{ "far_trampoline", "bpf-trampoline", start_far_trampoline, run_program,
+	  .flags = ALONE | THROUGH_PLT },
+	{ "far_replacement", "bpf-prog", start_far_replacement, run_and_detach,
+	  .flags = ALONE | THROUGH_PLT | ONCE },
+	{ "kprobe_program", "bpf-prog", start_kprobe_program, run_getpgid },
+	{ "kprobe_slot", "kprobe-slot", start_slot, run_getpgid, stop_slot },
+	{}
+};

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The hook types of x86-64, and what only its kernels can get wrong. */
+#include "lib/command.h"
+#include "lib/faults.h"
+#include "lib/harness.h"
+#include "lib/programs.h"
+#include "lib/regions.h"
+#include "lib/tracers.h"
+
+static bool is_kprobe_alone(void)
+{
+	return read_stat("hook_kprobe") && !read_stat("hook_ftrace");
+}
+
+CASE(hook_kprobe_stays_beside_another_and_is_exact_in_its_handler)
+{
+	char *trace;
+
+	load("jf_target", "");
+	load("jitframe", "");
+	EXPECT_TRUE(contains(read_file(DEBUGFS "kprobes/list"), "unwind_next_frame"));
+	EXPECT_FALSE(contains(read_file(TRACEFS "enabled_functions"), "register_kprobe"));
+
+	target("kprobe %lx", symbol_address("skb_get_poff"));
+	trace = catch_trace(send_through_filter);
+	EXPECT_TRUE(expect_frames(trace, IN_FILTERS_KPROBE));
+	EXPECT_TRUE(is_kprobe_alone());
+	EXPECT_GT(read_stat("kprobe_rescued"), 0);
+	EXPECT_EQ(read_stat("kprobe_skipped"), 0);
+}
+
+/* Reading stats would hurry the switch. */
+static bool has_gate(void)
+{
+	const char *line = strstr(read_file(TRACEFS "enabled_functions"), "unwind_next_frame");
+
+	return line && memmem(line, strcspn(line, "\n"), "jf_step_gate", strlen("jf_step_gate"));
+}
+
+CASE(hook_ftrace_is_the_fallback_while_kprobes_are_disarmed)
+{
+	load("jitframe", "");
+	EXPECT_FALSE(has_gate());
+	write_file(KPROBES_ENABLED, "0");
+	EXPECT_TRUE(eventually(PATIENCE, has_gate()));
+	EXPECT_EQ(read_stat("hook_live"), 1);
+	EXPECT_TRUE(unwinds_through_bpf());
+
+	unload("jitframe");
+	load("jitframe", "");
+	EXPECT_TRUE(has_gate());
+	write_file(KPROBES_ENABLED, "1");
+	EXPECT_TRUE(is_kprobe_alone());
+	EXPECT_TRUE(unwinds_through_bpf());
+}
+
+CASE(hook_stats_say_when_the_kprobe_alone_is_disarmed)
+{
+	long hits;
+
+	load("jitframe", "hook=kprobe");
+	write_file(KPROBES_ENABLED, "0");
+	EXPECT_EQ(read_stat("hook_live"), 0);
+	hits = read_stat("hits");
+	EXPECT_EQ(unwinds_through_bpf(), stock_knows_programs());
+	EXPECT_EQ(read_stat("hits"), hits);
+
+	write_file(KPROBES_ENABLED, "1");
+	EXPECT_EQ(read_stat("hook_live"), 1);
+	EXPECT_TRUE(unwinds_through_bpf());
+}
+
+CASE(load_is_refused_if_the_unwinder_does_not_heed_the_hook)
+{
+	log_mark();
+	ASSERT_EQ(load_deaf("unwind_next_frame"), -EOPNOTSUPP);
+	EXPECT_TRUE(contains(log_since_mark(), "doesn't heed our hook"));
+	EXPECT_TRUE(nothing_is_left());
+}
+
+CASE(a_module_on_a_living_region_turns_its_kind_off)
+{
+	load("jf_target", "");
+	load("jitframe", "");
+	/* Trampolines fill the small gaps among the modules, and then leave a large one. */
+	target("idle-tracers on");
+	deafen("perf_event_ksymbol perf_event_text_poke");
+	target("idle-tracers off");
+	EXPECT_EQ(read_stat("missed_deaths"), 0);
+	load("jf_faults", "");
+	EXPECT_GT(read_stat("missed_deaths"), 0);
+	EXPECT_TRUE(eventually(PATIENCE, !count_regions("ftrace-trampoline")));
+}
+
+CASE(doctor_sees_a_dead_hook)
+{
+	load("jitframe", "hook=kprobe");
+	EXPECT_EQ(jitframe("doctor"), 0);
+	EXPECT_TRUE(printed("^ok +hook +it is live, through the kprobe$"));
+	EXPECT_TRUE(printed("^ok +regions +all [0-9]+ are exact$"));
+	write_file(KPROBES_ENABLED, "0");
+	EXPECT_EQ(jitframe("doctor"), 1);
+	EXPECT_TRUE(printed("^problem hook +it isn't live: kprobes are disarmed"));
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How the test modules make and divert calls on arm64.  All global functions have a landing pad. */
+#ifndef _JFT_CALLS_H
+#define _JFT_CALLS_H
+
+#include <linux/ftrace.h>
+#include <linux/kprobes.h>
+#include <asm/syscall.h>
+#include <asm/unistd.h>
+
+#define JFT_NR_SYSCALLS		__NR_syscalls
+#define JFT_REDIRECTS		FTRACE_OPS_FL_IPMODIFY
+
+/* For "call-indirectly".  It is static, and its address is never taken. */
+#define JFT_HAS_NO_LANDING_PAD	"perf_iterate_sb"
+
+typedef syscall_fn_t jft_syscall_t;
+
+static inline void *probed_function(const struct kprobe *probe)
+{
+	return probe->addr;
+}
+
+static inline void redirect_call(struct ftrace_regs *call, const void *function)
+{
+	ftrace_regs_set_instruction_pointer(call, (unsigned long)function);
+}
+
+static inline struct pt_regs syscall_regs(const u64 *args)
+{
+	return (struct pt_regs){
+		.regs = { args[0], args[1], args[2], args[3], args[4], args[5] },
+		.orig_x0 = args[0],
+	};
+}
+
+#endif /* _JFT_CALLS_H */

@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/stacktrace.h>
+#include <asm/stacktrace.h>
+
+#include "corrupt.h"
+#include "lookup.h"
+
+IMPORT(stack_trace_save_regs);
+IMPORT(dump_backtrace);
+
+/* Some records return to the entry code, and so make the junk after them look like an exception. */
+int jft_walk_corrupt_stacks(unsigned long code)
+{
+	const unsigned long entry = (unsigned long)lookup("el1h_64_irq");
+	static unsigned long trace[2 * JUNK_WORDS];
+	unsigned long stack[JUNK_WORDS];
+	struct pt_regs regs;
+	int round, i;
+
+	if (!entry || !BIND(stack_trace_save_regs) || !BIND(dump_backtrace))
+		return -ENOENT;
+	for (round = 0; round < 2000; round++) {
+		for (i = 0; i < JUNK_WORDS; i++)
+			stack[i] = plausible_junk(get_random_u32() % 4 ? code : entry, stack);
+		regs = (struct pt_regs){
+			.pstate = PSR_MODE_EL1h,
+			.pc = code + round % 16 * AARCH64_INSN_SIZE,
+			.sp = (unsigned long)(&regs + 1),
+		};
+		for (i = 0; i < ARRAY_SIZE(regs.regs); i++)
+			regs.regs[i] = plausible_junk(code, stack);
+		if (CALL(stack_trace_save_regs)(&regs, trace, ARRAY_SIZE(trace), 0) ==
+		    ARRAY_SIZE(trace))
+			return -ELOOP;
+	}
+	CALL(dump_backtrace)(&regs, current, KERN_INFO);
+	pr_info("jf_target: dumped\n");
+	return 0;
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How the test modules make and divert calls on x86-64. */
+#ifndef _JFT_CALLS_H
+#define _JFT_CALLS_H
+
+#include <linux/ftrace.h>
+#include <linux/kprobes.h>
+#include <asm/syscall.h>
+#include <asm/unistd.h>
+
+#define JFT_NR_SYSCALLS		NR_syscalls
+#define JFT_REDIRECTS		(FTRACE_OPS_FL_SAVE_REGS | FTRACE_OPS_FL_IPMODIFY)
+
+/* For "call-indirectly".  The kernel never takes its address, and so has removed its ENDBR. */
+#define JFT_HAS_NO_LANDING_PAD	"kallsyms_lookup_name"
+
+typedef sys_call_ptr_t jft_syscall_t;
+
+/* The probe lies after any ENDBR. */
+static inline void *probed_function(const struct kprobe *probe)
+{
+	return (void *)((long)probe->addr & ~4L);
+}
+
+static inline void redirect_call(struct ftrace_regs *call, const void *function)
+{
+	instruction_pointer_set(ftrace_get_regs(call), (unsigned long)function);
+}
+
+static inline struct pt_regs syscall_regs(const u64 *args)
+{
+	return (struct pt_regs){
+		.di = args[0], .si = args[1], .dx = args[2],
+		.r10 = args[3], .r8 = args[4], .r9 = args[5],
+	};
+}
+
+#endif /* _JFT_CALLS_H */

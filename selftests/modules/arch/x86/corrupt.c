@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <asm/kdebug.h>
+#include <asm/unwind.h>
+
+#include "corrupt.h"
+#include "lookup.h"
+
+IMPORT(show_stack_regs);
+
+int jft_walk_corrupt_stacks(unsigned long code)
+{
+	unsigned long stack[JUNK_WORDS];
+	struct unwind_state state;
+	struct pt_regs regs;
+	int round, i;
+
+	if (!BIND(show_stack_regs))
+		return -ENOENT;
+	for (round = 0; round < 2000; round++) {
+		for (i = 0; i < JUNK_WORDS; i++)
+			stack[i] = plausible_junk(code, stack);
+		regs = (struct pt_regs){
+			.cs = __KERNEL_CS,
+			.ip = code + round % 64,
+			.sp = round % 16 ? (unsigned long)stack : plausible_junk(code, stack),
+			.bp = plausible_junk(code, stack),
+			.dx = plausible_junk(code, stack),
+		};
+		unwind_start(&state, current, &regs, NULL);
+		for (i = 0; !unwind_done(&state); i++) {
+			if (i > THREAD_SIZE)
+				return -ELOOP;
+			unwind_next_frame(&state);
+		}
+	}
+	CALL(show_stack_regs)(&regs);
+	pr_info("jf_target: dumped\n");
+	return 0;
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _JFT_CORRUPT_H
+#define _JFT_CORRUPT_H
+
+#include <linux/random.h>
+
+#define JUNK_WORDS	64
+
+static inline unsigned long plausible_junk(unsigned long code, const unsigned long *stack)
+{
+	u32 random = get_random_u32();
+
+	if (random % 8 == 0)
+		return get_random_u64();
+	if (random % 8 < 4)
+		return (unsigned long)(stack + (random >> 8) % JUNK_WORDS) + (random % 64 == 1);
+	return code + (random >> 8) % 64;
+}
+
+/* Each CPU's: unwind from @code over stacks of junk.  Every walk must end, and one is dumped. */
+int jft_walk_corrupt_stacks(unsigned long code);
+
+#endif /* _JFT_CORRUPT_H */

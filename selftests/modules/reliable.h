@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* livepatch's walk, on the kernels that have it.  One file of a module includes this. */
+#ifndef _JFT_RELIABLE_H
+#define _JFT_RELIABLE_H
+
+#include <linux/stacktrace.h>
+
+#include "lookup.h"
+
+#ifdef CONFIG_HAVE_RELIABLE_STACKTRACE
+IMPORT(stack_trace_save_tsk_reliable);
+
+#define bind_reliable_trace()		 BIND(stack_trace_save_tsk_reliable)
+#define save_reliable_trace(trace, size) CALL(stack_trace_save_tsk_reliable)(current, trace, size)
+#else
+#define bind_reliable_trace()		 true
+#define save_reliable_trace(trace, size) (-EOPNOTSUPP)
+#endif
+
+#endif /* _JFT_RELIABLE_H */
