@@ -4,7 +4,7 @@
 # Print the path of a cached Debian root for arm64, of this machine's release.  It is an arm64
 # guest's root, and has the libraries that the tests are built with.  Nothing in it runs here.
 #
-# With TOOLS=1, it is a larger one that also has perf and bpftrace.
+# With ARM64_TOOLS=1, it is a larger one that also has perf and bpftrace.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -13,8 +13,9 @@ set -euo pipefail
 
 name=arm64
 packages=base-files,bash,dash,coreutils,diffutils,findutils,grep,sed,gawk,util-linux,mount,procps
-packages+=,kmod,busybox-static,jq,time,perl-base,libc6-dev,libbpf-dev,libelf-dev,libdw-dev
-if [[ ${TOOLS:-} ]]; then
+packages+=,kmod,busybox-static,jq,time,perl-base,binutils
+packages+=,libc6-dev,libbpf-dev,libelf-dev,libdw-dev
+if [[ ${ARM64_TOOLS:-} ]]; then
 	name+=-tools
 	packages+=,linux-perf,bpftrace
 fi

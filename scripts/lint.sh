@@ -72,10 +72,10 @@ compile_with_frame_pointers()
 
 compile_tool()
 {
-	MAKEFLAGS='' make -s -C src/tool OUTPUT="$TOP/build/lint/jitframe" CFLAGS="-O2 -Werror"
+	scripts/tool.sh "$1" "$TOP/build/lint/$1/jitframe" CFLAGS="-O2 -Werror"
 }
 
-for kernel in "$DEFAULT_KERNEL" $(kernels_for lint); do
+for kernel in $(kernels_for '(sparse|lint)'); do
 	scripts/kernel.sh "$kernel"
 done
 rm -rf build/lint
@@ -84,12 +84,14 @@ silent "line length" long_lines
 silent shellcheck shell_scripts
 silent kernel-doc "$source/scripts/kernel-doc" -none -Wall include/jitframe/*.h
 silent layers scripts/layers.py src
-silent "sparse and W=1" compile "$DEFAULT_KERNEL" C=1
-silent "the same, with frame pointers" compile_with_frame_pointers
+for kernel in $(kernels_for sparse); do
+	silent "sparse and W=1 on $kernel" compile "$kernel" C=1
+	silent "the tool's warnings on $kernel" compile_tool "$kernel"
+done
+silent "sparse and W=1 with frame pointers" compile_with_frame_pointers
 for kernel in $(kernels_for lint); do
 	silent "W=1 on $kernel" compile "$kernel"
 done
-silent "the tool's warnings" compile_tool
 silent mypy mypy --strict --ignore-missing-imports --no-error-summary --cache-dir=build/lint/mypy \
 	src/tool/jitframe_drgn.py scripts/layers.py
 silent manual groff -man -ww -z docs/jitframe.8

@@ -39,7 +39,7 @@ done
 # And these are scripts in selftests/host, which boot their own guests.
 declare -A SCRIPT=([debuggers]=debuggers_test.sh [install]=install_test.sh
 	[release]=release_test.sh [ibt]=ibt_test.sh [upstream]=upstream_test.sh
-	[refused]=refused_test.sh)
+	[refused]=refused_test.sh [bti]=bti_test.sh [native]=native_test.sh)
 RESULTS=$TOP/build/results
 SEEDS=$TOP/build/fuzz-test
 STAGED=$TOP/build/staged
@@ -62,8 +62,10 @@ variants_for()
 all_runs()
 {
 	variants_for upstream
+	variants_for native
 	echo "$KERNELS"
 	variants_for ibt
+	variants_for bti
 	variants_for variants nomitigations thunks calldepth hardened install release nodebugfs
 	variants_for debuggers
 	variants_for fatal fatal ftrace-dies-{before,during}-{insmod,rmmod}
@@ -123,6 +125,7 @@ run_guest()
 			[[ $slow && $1 != *:* ]] || continue
 			use=${test#*:}
 			kernel_lists "$kernel" uses "${use%%_slow_test*}" || continue
+			[[ $use != tools* ]] || export ARM64_TOOLS=1
 		fi
 		[[ ! ${TESTS:-} || " $TESTS " == *" ${test#*:} "* ]] || continue
 		tests+=(-t "$test")

@@ -19,12 +19,6 @@ OVERRIDE_TARGETS := 1
 
 CPU := $(if $(filter aarch64%,$(shell $(CROSS_COMPILE)gcc -dumpmachine)),arm64,x86)
 LIBBPF ?= $(KSRC)/libbpf/libbpf.a
-ifdef SYSROOT
-TARGET_FLAGS := --sysroot=$(SYSROOT)
-export PKG_CONFIG := pkg-config
-export PKG_CONFIG_SYSROOT_DIR := $(SYSROOT)
-export PKG_CONFIG_LIBDIR := $(wildcard $(SYSROOT)/usr/lib/*/pkgconfig)
-endif
 
 # Those that mean something on only one CPU lie in its folder.
 vpath %_test.c arch/$(CPU)
@@ -40,11 +34,11 @@ MODULES := jitframe samples/generator/jitframe_sample \
 	$(addprefix selftests/modules/jf_,oracle target api sampler bench faults \
 		$(if $(filter x86,$(CPU)),stale patch_a patch_b wrap))
 TEST_FILES := $(MODULES:%=$(or $(PREBUILT),$(TOP))/%.ko) settings lib/checks.sh $(OUTPUT)/jitframe \
-	$(KSRC)/tools/testing/selftests/kselftest/ktap_helpers.sh
+	$(wildcard host/data/export-*.elf) $(KSRC)/tools/testing/selftests/kselftest/ktap_helpers.sh
 
 include $(KSRC)/tools/testing/selftests/lib.mk
 
-CFLAGS += -O2 -g -Wall -Werror -MMD $(TARGET_FLAGS) -I. -Iarch/$(CPU) -I$(TOP)/include -I$(TOP)/src \
+CFLAGS += -O2 -g -Wall -Werror -MMD $(SYSROOT:%=--sysroot=%) -I. -Iarch/$(CPU) -I$(TOP)/include -I$(TOP)/src \
 	-I$(TOP)/src/arch/$(CPU) -I$(KSRC)/libbpf/include -I$(selfdir) -isystem $(OUTPUT)/include
 LDLIBS += $(LIBBPF) -lelf -lz -lpthread
 BPF_CFLAGS := -target bpf -mcpu=v3 -O2 -g -Wall -Werror -D__TARGET_ARCH_$(CPU) \
@@ -80,7 +74,7 @@ $(OUTPUT)/%.bpf.o: bpf/%.bpf.c $(wildcard bpf/*.h) $(UAPI)
 all: tool
 tool:
 	$(Q)env -u CFLAGS -u LDFLAGS MAKEFLAGS= $(MAKE) -s -C $(TOP)/src/tool \
-		OUTPUT=$(OUTPUT)/jitframe CPPFLAGS=$(TARGET_FLAGS)
+		OUTPUT=$(OUTPUT)/jitframe
 
 -include $(wildcard $(OUTPUT)/*.d $(OUTPUT)/lib/*.d $(OUTPUT)/arch/*/*.d)
 

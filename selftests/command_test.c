@@ -84,11 +84,20 @@ CASE_OF(unhardened, resolve_gives_the_line_in_a_real_trace)
 	target("catch");
 	workload_named("sleepable")->run(NULL);
 
-	/* The call's return address is the first byte of the next line. */
+	/* On x86, the call's return address is the first byte of the next line. */
 	ASSERT_EQ(jitframe("resolve </dev/jf_target"), 0);
-	EXPECT_TRUE(printed("^" TAG "may_sleep\\+0x[0-9a-f/x]+ \\(.*tracing.bpf.c:47\\)$"));
+	EXPECT_TRUE(printed("^" TAG "may_sleep\\+0x[0-9a-f/x]+ \\(.*tracing.bpf.c:%d\\)$",
+			    INSN_SIZE == 1 ? 47 : 46));
 	EXPECT_EQ(count_of(output, " ("), 1);
 	close_programs(&sleepable);
+}
+
+CASE(exports_of_each_cpu_open)
+{
+	EXPECT_EQ(jitframe("--from export-v1.elf show ffffffffc016d93e"), 0);
+	EXPECT_TRUE(printed("return address at rbp\\+8, rbp saved at rbp\\+0"));
+	EXPECT_EQ(jitframe("--from export-v2.elf show ffff80008014e2c0"), 0);
+	EXPECT_TRUE(printed("return address in x30, the traced function's in x9"));
 }
 
 CASE_OF(unhardened, resolve_stops_at_a_regions_end)

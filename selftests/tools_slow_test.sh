@@ -11,7 +11,17 @@ cd "$(dirname "$0")" || exit
 . ./checks.sh
 
 REGIONS=/sys/kernel/debug/jitframe/regions
-CALLERS='__x64_sys_getpgid (x64_sys_call )?do_syscall_64 entry_SYSCALL_64_after_hwframe'
+SYSCALL=__x64_sys_getpgid
+ENTRY='(x64_sys_call )?do_syscall_64 entry_SYSCALL_64_after_hwframe'
+INTERRUPT='asm_[a-z_]+'
+if [[ $HOSTTYPE == aarch64 ]]; then
+	SYSCALL=__arm64_sys_getpgid
+	ENTRY='invoke_syscall el0_svc_common[^ ]* do_el0_svc el0_svc el0t_64_sync_handler el0t_64_sync'
+	INTERRUPT='el0t_64_[a-z]+'
+fi
+# What the workloads trace, as lib/tracers.c chooses it.
+PROBED=do_getpgid
+grep -qw $PROBED /proc/kallsyms || PROBED=find_task_by_vpid
 
 # PERF_BPF may name a perf that was built with BPF counters; Debian's isn't.
 if [[ ${1:-} == --count-parents-program ]]; then
@@ -53,9 +63,10 @@ perf_goes_through_struct_ops()
 	sample_congestion_control >"$work/stock"
 	insmod jitframe.ko
 	sample_congestion_control >"$work/stacks"
-	has "$chain.*do_syscall_64" "$work/stacks" || return
+	has "$chain.*$ENTRY" "$work/stacks" || return
 	! grep -vE "$chain" "$work/stacks" || return
-	# Where its trampoline has no symbol, the stock kernel stops there.
+	# Where its trampoline has no symbol, the stock kernel of x86 stops there.
+	[[ $HOSTTYPE == x86_64 ]] || return 0
 	./workload struct_ops -- grep -q ' bpf__tcp' /proc/kallsyms ||
 		{ has _cc_acked "$work/stock" && ! grep tcp_ack "$work/stock"; }
 }
@@ -93,7 +104,7 @@ perf_traces_with_stacks()
 {
 	perf trace --no-syscalls --max-stack 16 -e sched:sched_switch sleep 0.1 2>&1 |
 		fold_stacks >"$work/stacks"
-	has '__schedule schedule do_nanosleep .*do_syscall_64 entry_SYSCALL' "$work/stacks"
+	has "__schedule schedule do_nanosleep .*$ENTRY" "$work/stacks"
 }
 
 # bpftrace_stacks PROBE: stacks at PROBE, while getpgid() runs under an fexit program.
@@ -106,17 +117,87 @@ bpftrace_stacks()
 
 bpftrace_has_full_chains()
 {
-	local probed="security_task_getpgid do_getpgid"
-	local under="bpf_trampoline_[0-9]+ (do_getpgid )?$CALLERS"
+	local callers="do_getpgid bpf_trampoline_[0-9]+ (do_getpgid )?$SYSCALL $ENTRY"
 
+	[[ $PROBED == do_getpgid ]] || callers="$SYSCALL $ENTRY"
 	bpftrace_stacks kprobe:security_task_getpgid &&
-		has "^$probed $under" "$work/stacks" &&
+		has "^security_task_getpgid $callers" "$work/stacks" &&
 		bpftrace_stacks kretprobe:security_task_getpgid &&
-		has "^do_getpgid $under" "$work/stacks" &&
+		has "^$callers" "$work/stacks" &&
 		bpftrace_stacks kfunc:security_task_getpgid &&
-		has "bpf_trampoline_[0-9]+ $probed $under" "$work/stacks" &&
+		has "bpf_trampoline_[0-9]+ security_task_getpgid $callers" "$work/stacks" &&
 		bpftrace_stacks tracepoint:sched:sched_switch &&
-		has "__schedule .*(entry_SYSCALL_64_after_hwframe|asm_[a-z_]+) " "$work/stacks"
+		has "__schedule .*($ENTRY|$INTERRUPT) " "$work/stacks"
+}
+
+# One line for each distinct list of callers, from both kinds of probe at once.
+callers_at_both_ends()
+{
+	local probes=kprobe:security_task_getpgid,kretprobe:security_task_getpgid
+
+	bpftrace -e "$probes { printf(\"%s\", kstack); }" -c '/usr/bin/perl -e getpgrp(1)' 2>&1 |
+		fold_stacks | tee "$work/stacks" | sed 's/^security_task_getpgid //' | sort -u
+}
+
+bpftrace_has_the_same_callers_at_entry_and_return()
+{
+	callers_at_both_ends >"$work/ours"
+	[[ $(wc -l <"$work/stacks") == 2 && $(wc -l <"$work/ours") == 1 ]] &&
+		has "^$SYSCALL $ENTRY" "$work/ours" || has 'one list' "$work/stacks" || return
+	rmmod jitframe
+	callers_at_both_ends >"$work/stock"
+	insmod jitframe.ko
+	[[ $(wc -l <"$work/stock") == 2 ]] || has 'two lists' "$work/stock"
+}
+
+# The stacks of the samples in a seccomp filter, an fexit program and its trampoline.
+sample_generated_code()
+{
+	./workload seccomp fexit -- perf record -q -g -e cpu-clock -F 1000 -o "$work/perf.data" \
+		perl -e 'getpgrp(1) for 1 .. 500000' &&
+		perf script -i "$work/perf.data" -F comm,ip,sym 2>/dev/null | fold_stacks |
+		grep -E '^bpf_(prog_[0-9a-f]{16}|trampoline_[0-9]|classic_filter)'
+}
+
+# Its last instruction returns past the traced function.
+count_wrong_callers()
+{
+	local fexit="((bpf_prog_[^ ]+ )?bpf_trampoline_[0-9]+ $PROBED|bpf_trampoline_[0-9]+) $SYSCALL"
+
+	grep -cvE "^($fexit $ENTRY|bpf_classic_filter __seccomp_filter [^ ]+ syscall_trace_enter )" "$1"
+}
+
+perf_loses_no_caller_of_generated_code()
+{
+	local kind
+
+	rmmod jitframe
+	sample_generated_code >"$work/stock"
+	insmod jitframe.ko
+	sample_generated_code >"$work/stacks"
+	echo "# wrong callers: $(count_wrong_callers "$work/stock") of $(wc -l <"$work/stock")" \
+	     "stock, $(count_wrong_callers "$work/stacks") of $(wc -l <"$work/stacks") with jitframe"
+	for kind in prog trampoline classic; do
+		has "^bpf_$kind" "$work/stacks" || return
+	done
+	(($(count_wrong_callers "$work/stock") > 0 && $(count_wrong_callers "$work/stacks") == 0))
+}
+
+# With the code still there, as perf then reads /proc/kcore.
+perf_report_names_all_kernel_code()
+{
+	local name
+
+	# shellcheck disable=SC2016 # for the inner shell
+	./workload seccomp fexit -- sh -c 'perf record -q -g -e cpu-clock -o "$0" perl -e "$1" &&
+		perf report -v -i "$0" --stdio --no-children -g none --sort sym' \
+		"$work/perf.data" 'getpgrp(1) for 1 .. 100000' >"$work/report" 2>&1
+	has 'Using /proc/kcore' "$work/report" || return
+	for name in "$SYSCALL" __seccomp_filter 'bpf_prog_.*_on_exit' bpf_trampoline_ \
+		    bpf_classic_filter; do
+		has "\[k\] $name" "$work/report" || return
+	done
+	lacks '\[k\] (0x)?ffff' "$work/report"
 }
 
 bcc_counts_full_chains()
@@ -124,20 +205,25 @@ bcc_counts_full_chains()
 	./workload fexit -- stackcount-bpfcc -K -D 2 t:sched:sched_switch 2>&1 |
 		tee "$work/bcc" | fold_stacks >"$work/stacks"
 	has '^Tracing' "$work/bcc" &&
-		has '__schedule schedule do_nanosleep .*do_syscall_64 entry_SYSCALL' "$work/stacks"
+		has "__schedule schedule do_nanosleep .*$ENTRY" "$work/stacks"
 }
 
 a_realistic_set_is_exact()
 {
-	./workload all -- bpftrace -e 'kprobe:do_getpgid, kfunc:vfs_read { @[kstack] = count(); }' \
+	./workload all -- bpftrace -e "kprobe:$PROBED, kfunc:vfs_read { @[kstack] = count(); }" \
 		-c "/bin/cp $REGIONS $work/regions" >/dev/null
 	has ' bpf-classic ' "$work/regions" && has ' bpf_prog_.*vfs_read$' "$work/regions" &&
 		! awk 'NR > 1 && $3 != "exact"' "$work/regions" | grep .
 }
 
-TESTS=(perf_goes_through_struct_ops perf_names_new_generated_code perf_counts_a_kprobe_program
-       perf_traces_with_stacks bpftrace_has_full_chains bcc_counts_full_chains
-       a_realistic_set_is_exact)
+TESTS=(perf_goes_through_struct_ops perf_names_new_generated_code perf_traces_with_stacks
+       bpftrace_has_full_chains a_realistic_set_is_exact)
+if [[ $HOSTTYPE == aarch64 ]]; then
+	TESTS+=(perf_loses_no_caller_of_generated_code perf_report_names_all_kernel_code
+		bpftrace_has_the_same_callers_at_entry_and_return)
+else
+	TESTS+=(perf_counts_a_kprobe_program bcc_counts_full_chains)
+fi
 (($# == 0)) || TESTS=("$@")
 
 ktap_print_header

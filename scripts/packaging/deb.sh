@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Make the packages jitframe-dkms and jitframe in build/deb.  DEBFULLNAME and
-# DEBEMAIL name the maintainer.
+# DEBEMAIL name the maintainer.  CROSS_COMPILE builds for another CPU.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/../lib.sh"
@@ -42,14 +42,15 @@ rm -rf "$OUT"
 mkdir -p "$OUT/debian"
 cd "$OUT"
 
+eval "$(dpkg-architecture -t "$("${CROSS_COMPILE:-}gcc" -dumpmachine)" -s 2>/dev/null)"
 eval "$(dpkg-buildflags --export=sh)"
 make -s -C "$TOP/src/tool" OUTPUT="$OUT/tool"
-strip tool
+"${CROSS_COMPILE:-}strip" tool
 touch debian/control
 libraries=$(dpkg-shlibdeps -O tool)
 fill jitframe tool
 gzip -9n jitframe/usr/share/man/man8/jitframe.8
-pack jitframe amd64 <<-EOF
+pack jitframe "$DEB_HOST_ARCH" <<-EOF
 	Depends: ${libraries#*=}
 	Recommends: jitframe-dkms
 	Suggests: gdb, python3-drgn

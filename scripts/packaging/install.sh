@@ -41,24 +41,36 @@ part_module()
 	run_depmod "$release"
 }
 
-# for_dkms C-TEXT: what it expands to, with the lists of src/abi.
+# for_dkms CPU C-TEXT: what it expands to, with the lists of src/abi.
 for_dkms()
 {
-	cpp -P -I src -I src/arch/x86 - <<<"$1" | tr -d '";' | xargs
+	cpp -P -I src -I "$1" - <<<"$2" | tr -d '";' | xargs
+}
+
+# dkms_limits CPU: the kernels that can have the module.  CPU is a folder in src/arch.
+dkms_limits()
+{
+	local machines options major minor releases
+
+	machines=$(for_dkms "$1" $'#include "abi/cpu.h"\nJF_CPU_MACHINE|JF_CPU_PACKAGE')
+	read -r major minor < <(for_dkms "$1" $'#define JF_LINUX(a, b) a b\n#include "abi/needs.h"')
+	releases="$major\\.($(seq -s '|' "$minor" 39))|$(seq -s '|' $((major + 1)) 19)"
+	options=$(for_dkms "$1" '#define JF_OPTION(name) name
+		#define JF_NO_OPTION(name, why) !name
+		#include "abi/needs.h"')
+	printf '%s\n' "if [[ \$arch =~ ^($machines)\$ ]]; then" "	BUILD_EXCLUSIVE_ARCH=." \
+		"	BUILD_EXCLUSIVE_KERNEL='^($releases)([^0-9]|\$)'" \
+		"	BUILD_EXCLUSIVE_CONFIG='$options'" "fi"
 }
 
 fill_dkms_conf()
 {
-	local machines options major minor
+	local cpu
 
-	machines=$(for_dkms $'#include "abi/cpu.h"\nJF_CPU_MACHINE|JF_CPU_PACKAGE')
-	read -r major minor < <(for_dkms $'#define JF_LINUX(a, b) a b\n#include "abi/needs.h"')
-	options=$(for_dkms '#define JF_OPTION(name) name
-		#define JF_NO_OPTION(name, why) !name
-		#include "abi/needs.h"')
-	sed -e "s/@VERSION@/$VERSION/; s/@MACHINES@/$machines/; s/@OPTIONS@/$options/" \
-	    -e "s/@MAJOR@/$major/; s/@MINORS@/$(seq -s '|' "$minor" 39)/" \
-	    -e "s/@LATER@/$(seq -s '|' $((major + 1)) 19)/" scripts/packaging/dkms.conf.in
+	sed "s/@VERSION@/$VERSION/" scripts/packaging/dkms.conf.in
+	for cpu in src/arch/*/; do
+		dkms_limits "$cpu"
+	done
 }
 
 part_dkms()

@@ -3,10 +3,11 @@
 #
 # frames_agree.sh EXPORT LAYOUTS: does readelf find in the export the rows that
 # the layouts file has, no more and no fewer, and nothing to warn of?
+# shellcheck disable=SC2317 # each CPU's functions are called by name
 set -euo pipefail
 
-# Both give: the address, the CFA, where rbp is, and where the return address is.
-from_layouts()
+# Both of a CPU's give: the address, the CFA, where the frame pointer is, and the return addresses.
+x86_layouts()
 {
 	local first cfa bp entry start
 
@@ -24,14 +25,52 @@ from_layouts()
 	done <"$1"
 }
 
-from_export()
+x86_export()
 {
 	readelf --wide --debug-dump=frames-interp "$1" 2>&1 |
 		awk '/[Ww]arning|[Ee]rror/ || (length($1) == 16 && NF == 4) { $1 = $1; print }'
 }
 
-expected=$(from_layouts "$2")
-diff <(echo "$expected") <(from_export "$1")
+# The caller's pc is the first return address, and its x30 the last.
+arm64_layouts()
+{
+	local first cfa bp ra start
+
+	while read -r first cfa bp ra; do
+		case $first in
+		'#')	;;
+		+*)	[[ $cfa != unknown ]] || continue
+			[[ $ra == ra=* ]] || ra=origin,same
+			ra=${ra#ra=}
+			printf '%016x %s %s %s %s\n' $((start + first)) "${cfa#cfa=}" "${bp#bp=}" \
+				"${ra%,*}" "${ra#*,}" ;;
+		*)	start=0x${first%-*} ;;
+		esac
+	done <"$1"
+}
+
+arm64_export()
+{
+	readelf --wide --debug-dump=frames "$1" 2>&1 | awk '
+		function place() {
+			if (/same_value/) return "same"
+			if (!/DW_OP_or/) return /DW_CFA_offset/ ? $NF : "origin"
+			if (match($0, /breg[0-9]+/)) return "x" substr($0, RSTART + 4, RLENGTH - 4)
+			return "cfa" (substr($0, index($0, "consts: ") + 8) + 0)
+		}
+		/[Ww]arning|[Ee]rror/
+		/ FDE /			{ at = substr($NF, 4, 16) }
+		/DW_CFA_advance_loc/	{ at = $NF }
+		/DW_CFA_def_cfa:/	{ cfa = ($2 == "r31" ? "sp+" : "bp+") $NF; next }
+		$2 == "r29"		{ bp = place() }
+		$2 == "r32"		{ pc = place() }
+		$2 == "r30"		{ print at, cfa, bp, pc, place() }'
+}
+
+cpu=x86
+! grep -q '^# cpu aarch64' "$2" || cpu=arm64
+expected=$("${cpu}_layouts" "$2")
+diff <(echo "$expected") <("${cpu}_export" "$1")
 warnings=$(readelf --wide --all --debug-dump=info,abbrev,line "$1" 2>&1 >/dev/null)
 [[ ! $warnings ]] || { echo "$warnings"; exit 1; }
 echo "$(wc -l <<<"$expected") rows agree"

@@ -17,6 +17,13 @@ cd "$2" || exit
 
 PROGRAM='bpf_prog_[0-9a-f]{16}'
 ENTRY='(x64_sys_call )?(do_syscall_x64 )?do_syscall_64 entry_SYSCALL_64[a-z_]* '
+gdb=gdb machine=x86_64 tracer=ftrace_trampoline
+if is_arm64 "$kernel"; then
+	ENTRY='(__invoke_syscall )?invoke_syscall (el0_svc_common )?do_el0_svc el0_svc el0t_64_sync_h'
+	gdb=gdb-multiarch machine=aarch64 tracer='ftrace_ca[a-z]+'
+fi
+tool=$TOP/build/jitframe
+MAKEFLAGS='' make -s -C "$TOP" tool
 
 # start_guest DIRECTORY [OPTION...] KERNEL COMMAND...: it runs until gdb or its command ends it.
 start_guest()
@@ -45,7 +52,7 @@ debug()
 	for command in "target remote $sockets/gdb" "$@"; do
 		commands+=(-ex "$command")
 	done
-	timeout 120 gdb -nx -batch -iex 'set auto-load off' -ex 'set print frame-arguments none' \
+	timeout 120 "$gdb" -nx -batch -iex 'set auto-load off' -ex 'set print frame-arguments none' \
 		-ex 'set confirm off' -ex 'set width 0' "${commands[@]}" "$vmlinux"
 }
 
@@ -68,7 +75,7 @@ gdb_unwinds_through_an_export()
 			echo ready && until test -e /run/results/done; do sleep 1; done"'
 	trap 'touch live/done; wait' EXIT
 	await ^ready live/output
-	read -r address program < <("$stage/jitframe" --from live/regions.elf list |
+	read -r address program < <("$tool" --from live/regions.elf list |
 		awk '$7 ~ /_on_exit$/ { print $1, $7 }')
 
 	for ((i = 0; i < 8; i++)); do
@@ -96,7 +103,7 @@ make_dump()
 
 	debug "monitor dump-guest-memory -z $PWD/crash/flat" "monitor quit" &>dumping || true
 	makedumpfile -R crash/vmcore <crash/flat >>dumping
-	for field in 12:Linux "142:$(<"$CACHE/kernels/$kernel/release")" 207:1; do
+	for field in 12:Linux "142:$(<"$CACHE/kernels/$kernel/release")" 207:1 "272:$machine\0"; do
 		overwrite crash/vmcore "${field%%:*}" "${field#*:}"
 	done
 }
@@ -108,7 +115,7 @@ read_dump()
 
 drgn_unwinds_through_a_dump()
 {
-	local helper='jft_oops ftrace_trampoline bpf_copy_from_user'
+	local helper="jft_oops $tracer bpf_copy_from_user"
 	local hook='bpf_trampoline_[0-9]+ (bpf_lsm_task_prctl )?security_task_prctl'
 	local call='(__[a-z0-9]+_sys_prctl )+' file address
 
@@ -131,7 +138,7 @@ drgn_unwinds_through_a_dump()
 	has "^([a-z_ ]* )?$helper ${PROGRAM}_may_sleep $hook $call$ENTRY" traces
 	lacks 'trace ends' panicked
 	address=$(awk '/_may_sleep/ { print $2 }' panicked)
-	"$stage/jitframe" --from saved resolve "$address" >resolved
+	"$tool" --from saved resolve "$address" >resolved
 	has "^$address ${PROGRAM}_may_sleep\+0x" resolved
 
 	read_dump bt "$(<crash/sleeper)" >asleep

@@ -4,7 +4,8 @@
 # offline_test.sh TOOL: the jitframe command on files, with no kernel.
 #
 # data/export-v1.elf was made in a 6.12 guest, with the sample and the workloads
-# fexit_on_program, optimized_kprobe and socket_filter.  It must stay readable.
+# fexit_on_program, optimized_kprobe and socket_filter.  export-v2.elf is its like from arm64.
+# Both must stay readable.
 # shellcheck disable=SC2317 # the tests are called by name
 set -u
 # shellcheck source=selftests/host/lib.sh
@@ -46,7 +47,7 @@ copy()
 
 	mkdir -p "$1"
 	for text in layouts history stats; do
-		objcopy --dump-section ".jitframe.$text=$1/$text" "$EXPORT" discarded
+		objcopy -I elf64-little --dump-section ".jitframe.$text=$1/$text" "$EXPORT" discarded
 	done
 }
 
@@ -65,9 +66,40 @@ version_1_opens_whole()
 	has '_loops\+0x24 .*progs.bpf.c:[0-9]+; bpf_prog_[0-9a-f]+_on_exit was here until' out
 }
 
+version_2_opens_whole()
+{
+	local EXPORT=${EXPORT%v1.elf}v2.elf edit
+
+	gives 0 --from "$EXPORT" list
+	[[ $(wc -l <out) == 14 ]]
+	gives 0 --from "$EXPORT" show ffff80008014e2c0
+	has "0x0008 +return address in x30, the traced function's at x29\+8, x29 saved at" out
+	gives 0 --json --from "$EXPORT" show ffff80008014e2c0
+	jq -e '.[0].rows[0].ra == ["x30", "x9"]' out >/dev/null
+	gives 0 --from "$EXPORT" resolve ffff80008014dbec
+	has '_calls\+0x64 .*progs.bpf.c:[0-9]+' out
+
+	copy arm64
+	gives 0 --from arm64 export arm64.elf
+	has 'Machine: +AArch64' <(readelf -h arm64.elf)
+	"$TOP/selftests/helpers/frames_agree.sh" arm64.elf arm64/layouts >out
+	has '^[0-9]{2} rows agree' out
+	sed -i 's/ra=x30,x9/ra=x10,x30/' arm64/layouts
+	if "$TOP/selftests/helpers/frames_agree.sh" arm64.elf arm64/layouts >out; then
+		echo "a wrong register went unnoticed"
+		return 1
+	fi
+	for edit in 's/cpu aarch64/cpu vax/' '/^# cpu/d' 's/ ra=x30$//' s/ra=x30,x9/ra=x30,x8/; do
+		copy arm64
+		sed -i "$edit" arm64/layouts
+		gives 3 --from arm64 list
+	done
+}
+
 an_export_of_an_export_is_the_same()
 {
-	gives 0 --from "$EXPORT" export again.elf
+	gives 0 --json --from "$EXPORT" export again.elf
+	jq -e '.version == 1' out >/dev/null
 	[[ $(stat -c %a again.elf) == 600 ]]
 	cmp <("$tool" -j -f "$EXPORT" show calls) <("$tool" -j -f again.elf show calls)
 	addr2line -fe again.elf $ADDRESS | xargs >out
@@ -204,9 +236,9 @@ bad_exports_are_refused()
 
 	note=$(readelf -SW "$EXPORT" | awk '/note.jitframe/ { print $(NF - 5) }')
 	cat "$EXPORT" >newer
-	overwrite newer $((0x$note + 24)) '\002'
+	overwrite newer $((0x$note + 24)) '\003'
 	gives 3 --from newer list
-	has 'format version 2, and this jitframe reads up to 1: use a newer one' out
+	has 'format version 3, and this jitframe reads up to 2: use a newer one' out
 }
 
 bad_copies_are_refused()
@@ -260,7 +292,7 @@ bad_usage_is_explained()
 	has "^jitframe $VERSION$" out
 }
 
-run_tests version_1_opens_whole an_export_of_an_export_is_the_same \
+run_tests version_1_opens_whole version_2_opens_whole an_export_of_an_export_is_the_same \
 	readelf_agrees_with_the_layouts arguments_are_taken_as_pasted the_filter_adds_answers \
 	the_filter_leaves_the_rest_alone the_filter_has_constant_memory json_has_every_answer \
 	names_stay_text bad_exports_are_refused bad_copies_are_refused \

@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# refused_test.sh KERNEL DIRECTORY: on a kernel with LTO we can't be safe, and say so.
+# refused_test.sh KERNEL DIRECTORY: on a kernel with LTO, or too old a one, we can't be safe, and
+# say so.
 # shellcheck disable=SC2317 # the tests are called by name
 set -u
 # shellcheck source=selftests/host/lib.sh
@@ -10,22 +11,29 @@ set -u
 kernel=$1
 cd "$2" || exit
 
+by_build='CONFIG_LTO off: an inlined copy'
+by_doctor='it must be built without CONFIG_LTO: an inlined copy'
+if is_arm64 "$kernel"; then
+	by_build='Linux 6.12 or later'
+	by_doctor='.*Linux 6.12 or later'
+fi
+
 the_build_is_refused_with_the_reason()
 {
 	if "$TOP/scripts/build.sh" "$kernel" module >build.log 2>&1; then
 		return 1
 	fi
-	has 'error: .*jitframe needs CONFIG_LTO off: an inlined copy' build.log
+	has "error: .*jitframe needs $by_build" build.log
 }
 
 doctor_gives_the_same_reason()
 {
-	MAKEFLAGS='' make -s -C "$TOP" tool
+	quietly tool.log "$TOP/scripts/tool.sh" "$kernel" "$PWD/jitframe"
 	# shellcheck disable=SC2016 # for the guest's shell
 	"$TOP/scripts/guest.sh" -o "$PWD" "$kernel" sh -ec 'mount -t tmpfs boot /boot
 		cp "$0" "/boot/config-$(uname -r)"
-		! build/jitframe doctor' "$CACHE/kernels/$kernel/build/.config" >doctor
-	has '^problem +kernel +it must be built without CONFIG_LTO: an inlined copy' doctor
+		! /run/results/jitframe doctor' "$CACHE/kernels/$kernel/build/.config" >doctor
+	has "^problem +kernel +$by_doctor" doctor
 }
 
 run_tests the_build_is_refused_with_the_reason doctor_gives_the_same_reason

@@ -107,13 +107,12 @@ static const char *first_line_from(uint64_t addr)
 /* The nearest symbol below @addr, in vmlinux or among @added.  A tab or a newline ends it. */
 const char *name_below(uint64_t addr, const char *added)
 {
-	const char *line = first_line_from(addr), *best;
+	const char *line = first_line_from(addr), *best = "0000000000000000 t ?\n";
 
-	must(line > vmlinux);
-	line = memrchr(vmlinux, '\n', line - 1 - vmlinux);
-	must(line);
 	/* Of several names for one address, the kernel prints the first. */
-	best = first_line_from(strtoull(line + 1, NULL, 16));
+	line = line > vmlinux ? memrchr(vmlinux, '\n', line - 1 - vmlinux) : NULL;
+	if (line)
+		best = first_line_from(strtoull(line + 1, NULL, 16));
 	for (line = added; *line; line = strchr(line, '\n') + 1) {
 		uint64_t start = strtoull(line, NULL, 16);
 

@@ -10,6 +10,18 @@
 
 static unsigned int wrong_walks;
 
+/* It starts at our caller, even if somebody's trampoline lies around stack_trace_save(). */
+noinline void jf_take_trace(struct jf_trace *trace)
+{
+	unsigned int length = stack_trace_save(trace->frames, JF_MAX_FRAMES, 0), first = 0;
+
+	while (first < length && trace->frames[first] != _RET_IP_)
+		first++;
+	first = first < length ? first : 0;
+	trace->length = length - first;
+	memmove(trace->frames, trace->frames + first, trace->length * sizeof(*trace->frames));
+}
+
 /* Until the hook is enabled, only the proof's walks count here. */
 static unsigned long count_steps(void)
 {

@@ -27,10 +27,7 @@ struct jf_piece {
 };
 
 /* The first frame is in the function that uses this. */
-static __always_inline void jf_take_trace(struct jf_trace *trace)
-{
-	trace->length = stack_trace_save(trace->frames, JF_MAX_FRAMES, 0);
-}
+void jf_take_trace(struct jf_trace *trace);
 
 void jf_check_birth(struct jf_piece *piece, enum jf_site site);
 bool jf_trace_enters(const struct jf_piece *piece);

@@ -4,6 +4,12 @@ OUTPUT ?= $(TOP)/build/jitframe
 CFLAGS ?= -O2 -g
 LIBRARIES := libbpf libelf zlib
 PKG_CONFIG ?= $(CROSS_COMPILE)pkg-config
+# Another CPU's libraries may lie in a root of their own.
+ifdef SYSROOT
+PKG_CONFIG := PKG_CONFIG_SYSROOT_DIR=$(SYSROOT) \
+	PKG_CONFIG_LIBDIR=$(wildcard $(SYSROOT)/usr/lib/*/pkgconfig) pkg-config
+override CPPFLAGS += --sysroot=$(SYSROOT)
+endif
 ifeq ($(origin CC),default)
 CC := $(if $(CROSS_COMPILE),$(CROSS_COMPILE)gcc,cc)
 endif

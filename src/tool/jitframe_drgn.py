@@ -9,9 +9,10 @@ It needs debug information for vmlinux, but for no module.
 import argparse
 import bisect
 import os
+import re
 import struct
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import Dict, Iterator, List, NamedTuple, NoReturn, Optional, Tuple
 
@@ -28,14 +29,18 @@ SYMBOL = struct.Struct("<IBBHQQ")
 
 BASES = {1: "sp", 2: "bp", 3: "dx"}
 REASONS = ("unspecified not-code pending unreached conflict sp-lost bp-lost bad-depth "
-           "bad-instruction bad-exit overlap too-complex").split()
+           "bad-instruction bad-exit overlap too-complex ra-lost").split()
 ROW_DETOUR, ROW_COPY = 2, 4
+RETURN_REGISTERS = {8: "x10", 16: "x30", 32: "x9"}  # by a row's flags, from the innermost
 REGION_AT_ENTRY = 8
 KERNEL_SPACE = 1 << 63
 WORD_MASK = (1 << 64) - 1
 MAX_FRAMES = 1024
 TRACING_SITE_END = 9  # endbr64 and a call: up to here, a function has no frame
 REGISTERS = ("ip", "sp", "bp", "ax", "dx", "di", "r10", "r13")
+
+LANDING_PAD = 0xd503245f  # arm64's "bti c"
+SAVE_LINK = 0xaa1e03e9  # "mov x9, x30", before a function's tracing site
 
 # ORC's numbers for the bases of rsp, in the kernels where that of rsp itself is 5 or 3.
 ORC_BASES = {
@@ -65,11 +70,18 @@ class Row(NamedTuple):
     flags: int
     reason: int
 
-    def describe(self, origin: int) -> str:
+    def return_registers(self) -> List[str]:
+        return [name for flag, name in RETURN_REGISTERS.items() if self.flags & flag]
+
+    def describe(self, origin: int, arm64: bool) -> str:
         if not self.base:
             return f"\t+0x{self.offset:04x} unknown {REASONS[self.reason]}"
         bp = f"cfa{self.bp}" if self.bp else "same"
         text = f"\t+0x{self.offset:04x} cfa={BASES[self.base]}+{self.cfa} bp={bp}"
+        records = range(-self.cfa, self.bp + 1, 16) if self.bp else ()
+        places = self.return_registers() + [f"cfa{record + 8}" for record in records]
+        if arm64 and places:
+            text += " ra=" + ",".join(places)
         if self.flags & ROW_DETOUR:
             text += f" {'copy' if self.flags & ROW_COPY else 'detour'}={origin:016x}"
         return text
@@ -95,8 +107,11 @@ class Region:
         return (f"{self.start:016x}-{self.end:016x} {self.kind:17} {layout:7} {self.id or '-':>6} "
                 f"{seconds(self.born):>15} {self.owner} {self.name}")
 
-    def row_at(self, address: int) -> Row:
-        return [row for row in self.rows if row.offset <= address - self.start][-1]
+    def known_row_at(self, address: int) -> Row:
+        row = [row for row in self.rows if row.offset <= address - self.start][-1]
+        if not row.base:
+            raise LookupError(f"the layout is unknown here ({REASONS[row.reason]})")
+        return row
 
 
 class Module:
@@ -120,6 +135,7 @@ class Dump:
 
     def __init__(self, program: Program) -> None:
         self.program = program
+        self.arm64 = program.platform.arch == drgn.Architecture.AARCH64
         self.modules = [Module(module) for module in list_for_each_entry(
             "struct module", program["modules"].address_of_(), "list")]
         magic, version, _, self.tree, self.history, *self.offsets = ROOT.unpack(
@@ -133,6 +149,13 @@ class Dump:
 
     def string(self, address: int) -> bytes:
         return bytes(Object(self.program, "char *", address).string_())
+
+    def signature_bits(self) -> int:
+        """Give the bits that are set in an address of arm64's kernel, unless it is signed."""
+        unused = re.search(rb"TCR_EL1_T1SZ\)=(\w+)", self.program["vmcoreinfo_data"].string_())
+        if not unused:
+            fail("the dump doesn't say how wide an address is")
+        return WORD_MASK ^ WORD_MASK >> int(unused[1], 0)
 
     def find_root(self) -> int:
         for module in self.modules:
@@ -173,10 +196,12 @@ class Dump:
 
     def region_lines(self, with_rows: bool) -> Iterator[str]:
         yield "# start-end kind layout id born owner name"
+        if with_rows and self.arm64:
+            yield f"# cpu aarch64 {self.signature_bits():016x}"
         for region in self.regions:
             yield region.describe()
             if with_rows:
-                yield from (row.describe(region.origin) for row in region.rows)
+                yield from (row.describe(region.origin, self.arm64) for row in region.rows)
 
     def history_lines(self) -> Iterator[str]:
         array, size, deaths = struct.unpack("<3Q", self.program.read(self.history, 24))
@@ -200,6 +225,7 @@ class Frame:
     registers: Dict[str, int]
     exact: bool  # ip is the next instruction to run, and no return address
     at_entry: bool = False  # a trampoline returns here, perhaps before there is a frame
+    callers: List[int] = field(default_factory=list)  # those that come before bp's record
 
     @property
     def place(self) -> int:
@@ -214,7 +240,56 @@ class Unwinder:
 
     def __init__(self, dump: Dump) -> None:
         self.dump = dump
-        self.program = program = dump.program
+        self.program = dump.program
+
+    def first_frame(self, task: Object) -> Frame:
+        raise NotImplementedError
+
+    def step(self, frame: Frame) -> Frame:
+        raise NotImplementedError
+
+    def word(self, address: int) -> int:
+        return int(self.program.read_u64(address & WORD_MASK))
+
+    def function_at(self, address: int) -> Optional[Function]:
+        region = self.dump.region_at(address)
+        if region:
+            return Function(region.start, region.name, f" [{region.kind}]")
+        for module in self.dump.modules:
+            for start, size, name in module.symbols():
+                if start <= address < start + size:
+                    return Function(start, escape(self.dump.string(name)), f" [{module.name}]")
+        try:
+            symbol = self.program.symbol(address)
+        except LookupError:
+            return None
+        return Function(symbol.address, symbol.name, "")
+
+    def name(self, frame: Frame) -> str:
+        function = self.function_at(frame.place)
+        if not function:
+            return "?"
+        return f"{function.name}+{frame.registers['ip'] - function.start:#x}{function.origin}"
+
+    def backtrace(self, task: Object) -> Iterator[str]:
+        frame = self.first_frame(task)
+        yield f"Task {int(task.pid)} ({escape(task.comm.string_())}):"
+        for number in range(MAX_FRAMES):
+            if frame.registers["ip"] < KERNEL_SPACE:
+                return
+            yield f"#{number:<3}{frame.registers['ip']:016x} {self.name(frame)}"
+            try:
+                frame = self.step(frame)
+            except (LookupError, FaultError) as error:
+                yield f"(the trace ends: {error})"
+                return
+        yield f"(the trace is cut at {MAX_FRAMES} frames)"
+
+
+class X86Unwinder(Unwinder):
+    def __init__(self, dump: Dump) -> None:
+        super().__init__(dump)
+        program = dump.program
         self.tables: List[Tuple[int, Object, int]] = []
         try:
             self.call = program["null_orc_entry"]
@@ -229,17 +304,12 @@ class Unwinder:
             arch = module.object.arch
             self.tables.append((arch.orc_unwind_ip.value_(), arch.orc_unwind, int(arch.num_orcs)))
 
-    def word(self, address: int) -> int:
-        return int(self.program.read_u64(address & WORD_MASK))
-
     def saved_registers(self, address: int) -> Frame:
         regs = Object(self.program, "struct pt_regs", address=address)
         return Frame({name: int(regs.member_(name)) for name in REGISTERS}, True)
 
     def step_by_row(self, frame: Frame, region: Region) -> Frame:
-        row = region.row_at(frame.place)
-        if not row.base:
-            raise LookupError(f"the layout is unknown here ({REASONS[row.reason]})")
+        row = region.known_row_at(frame.place)
         cfa = frame.registers[BASES[row.base]] + row.cfa
         bp = self.word(cfa + row.bp) if row.bp else frame.registers["bp"]
         at_entry = bool(region.flags & REGION_AT_ENTRY)
@@ -307,26 +377,6 @@ class Unwinder:
             return self.step_by_row(frame, region)
         return self.step_by_orc(frame) if self.tables else self.step_by_frame_pointer(frame)
 
-    def function_at(self, address: int) -> Optional[Function]:
-        region = self.dump.region_at(address)
-        if region:
-            return Function(region.start, region.name, f" [{region.kind}]")
-        for module in self.dump.modules:
-            for start, size, name in module.symbols():
-                if start <= address < start + size:
-                    return Function(start, escape(self.dump.string(name)), f" [{module.name}]")
-        try:
-            symbol = self.program.symbol(address)
-        except LookupError:
-            return None
-        return Function(symbol.address, symbol.name, "")
-
-    def name(self, frame: Frame) -> str:
-        function = self.function_at(frame.place)
-        if not function:
-            return "?"
-        return f"{function.name}+{frame.registers['ip'] - function.start:#x}{function.origin}"
-
     def at_oops(self) -> Optional[Frame]:
         """Give the registers of the first oops, if its exception is still on the stack."""
         oops = self.program["exec_summary_regs"]
@@ -342,22 +392,68 @@ class Unwinder:
                           for key in (name, "r" + name) if key in known}, bool(task.on_cpu))
         # drgn found no registers for the CPU, and gave those of the task's last sleep.
         frame = self.at_oops() if task == panicked_task(self.program) else None
-        return frame or fail(f"task {int(task.pid)} was running, and drgn finds no registers "
-                             "for it in this dump: try a dump from kdump")
+        return frame or fail_without_registers(task)
 
-    def backtrace(self, task: Object) -> Iterator[str]:
-        frame = self.first_frame(task)
-        yield f"Task {int(task.pid)} ({escape(task.comm.string_())}):"
-        for number in range(MAX_FRAMES):
-            if frame.registers["ip"] < KERNEL_SPACE:
-                return
-            yield f"#{number:<3}{frame.registers['ip']:016x} {self.name(frame)}"
-            try:
-                frame = self.step(frame)
-            except (LookupError, FaultError) as error:
-                yield f"(the trace ends: {error})"
-                return
-        yield f"(the trace is cut at {MAX_FRAMES} frames)"
+
+class Arm64Unwinder(Unwinder):
+    """Follows x29, and adds the return addresses that were in registers at an exception."""
+
+    def __init__(self, dump: Dump) -> None:
+        super().__init__(dump)
+        self.signature_bits = dump.signature_bits()
+        self.entry_code = range(*(dump.program.symbol(name).address
+                                  for name in ("el1h_64_sync", "el0t_64_sync")))
+
+    def interrupted(self, ip: int, x: List[int]) -> Frame:
+        return Frame({"ip": ip, "bp": x[29], **{f"x{n}": x[n] for n in (9, 10, 30)}}, True)
+
+    def first_frame(self, task: Object) -> Frame:
+        if not task.on_cpu:
+            context = task.thread.cpu_context
+            return Frame({"ip": int(context.pc), "bp": int(context.fp)}, False)
+        frame = self.program.stack_trace(task)[0]
+        if "x0" not in frame.registers():
+            fail_without_registers(task)
+        return self.interrupted(frame.pc, [frame.register(f"x{n}") for n in range(31)])
+
+    def is_at_entry(self, ip: int) -> bool:
+        function = self.function_at(ip)
+        if not function:
+            return False
+        first, second = struct.unpack("<2I", self.program.read(function.start, 8))
+        if first == LANDING_PAD and second == SAVE_LINK:
+            return ip - function.start <= 8
+        return ip - function.start <= (4 if first == SAVE_LINK else 0)
+
+    def step(self, frame: Frame) -> Frame:
+        ip, bp = frame.registers["ip"], frame.registers["bp"]
+        callers, region = frame.callers, self.dump.region_at(frame.place)
+        names = ["x30"] if frame.exact and not region and self.is_at_entry(ip) else []
+        if frame.exact and region:
+            row = region.known_row_at(ip)
+            names = row.return_registers()
+            if row.flags & ROW_DETOUR:
+                ip = region.origin + (ip - region.start - row.offset if row.flags & ROW_COPY else 0)
+                return Frame({**frame.registers, "ip": ip}, True)
+        if names:
+            # A tracing site that jumps leaves two copies of one address.
+            callers = list(dict.fromkeys(frame.registers[name] | self.signature_bits
+                                         for name in names))
+        if callers:
+            return Frame({"ip": callers[0], "bp": bp}, False, callers=callers[1:])
+
+        if not frame.exact and ip in self.entry_code:
+            regs = drgn.container_of(Object(self.program, "void *", bp), "struct pt_regs",
+                                     "stackframe")
+            return self.interrupted(int(regs.pc), regs.regs.value_())
+        # The stack's last record is empty.
+        ip = self.word(bp + 8) if bp else 0
+        return Frame({"ip": ip and ip | self.signature_bits, "bp": bp and self.word(bp)}, False)
+
+
+def fail_without_registers(task: Object) -> NoReturn:
+    fail(f"task {int(task.pid)} was running, and drgn finds no registers for it in this dump: "
+         "try a dump from kdump")
 
 
 def panicked_task(program: Program) -> Object:
@@ -400,7 +496,8 @@ def main(program: Program) -> None:
             save(dump, args.directory)
             return
         if args.command == "bt":
-            lines = Unwinder(dump).backtrace(choose_task(program, args.pid))
+            unwinder = Arm64Unwinder(dump) if dump.arm64 else X86Unwinder(dump)
+            lines = unwinder.backtrace(choose_task(program, args.pid))
         elif args.command == "history":
             lines = dump.history_lines()
         else:

@@ -58,8 +58,8 @@ static void start_far_from(struct running *r, const char *name, const char *func
 	near = address_of(program_fd(&r->first, "calls"));
 	for (length = LONGEST; length >= 2; length /= 8) {
 		while (llabs(address_of(keep(load_long_program(length))) - near) < FAR)
-			if (length == LONGEST && !(nr_fillers % 16))
-				keep(bpf_map_create(BPF_MAP_TYPE_ARRAY, "gap", 4, 1024, 1 << 16, NULL));
+			if (length == LONGEST)
+				keep(bpf_map_create(BPF_MAP_TYPE_ARRAY, "gap", 4, 1024, 1024, NULL));
 	}
 	r->second = attach_program("tracing", name, function, program_fd(&r->first, "calls"));
 	while (nr_fillers)

@@ -18,12 +18,13 @@ static unsigned long text_start, text_end, graph_hook;
 int jfo_shadow_init(void)
 {
 	text_start = (unsigned long)lookup("_stext");
-	text_end = (unsigned long)lookup("_etext");
+	text_end = (unsigned long)lookup("_end");
 	graph_hook = (unsigned long)lookup("return_to_handler");
 	return text_start && text_end && BIND(__module_address) && BIND(arch_stack_walk) ?
 	       0 : -ENOENT;
 }
 
+/* The first CPU's idle task still has frames of the code that was freed after the boot. */
 bool jfo_is_generated(unsigned long ip)
 {
 	return (ip < text_start || ip >= text_end) && !CALL(__module_address)(ip);

@@ -1,0 +1,58 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# bti_test.sh KERNEL DIRECTORY: the selftests pass on this kernel.  That shows something only if
+# its CPU enforces BTI, and if the module's thunks are what keeps it from faulting.
+# shellcheck disable=SC2317 # the tests are called by name
+set -u
+# shellcheck source=selftests/host/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+kernel=$1
+stage=$TOP/build/$kernel/kselftest/jitframe
+cd "$2" || exit
+
+FAULT='Internal error: Oops - BTI'
+
+# in_guest DIRECTORY SCRIPT: it may well crash.
+in_guest()
+{
+	mkdir -p "$1"
+	"$TOP/scripts/guest.sh" -t 300 -o "$PWD/$1" "$kernel" env -C "$stage" sh -ec "$2" \
+		>"$1/output" 2>&1 || true
+}
+
+# use_module DIRECTORY: the module in there gets to call each static function that it imports.
+use_module()
+{
+	in_guest "$1" 'insmod /run/results/jitframe.ko; ./jitframe verify
+		./workload all -- cat /sys/kernel/debug/jitframe/* >/dev/null; rmmod jitframe
+		echo survived'
+}
+
+the_cpu_enforces_bti()
+{
+	in_guest cpu 'insmod jf_target.ko; echo call-indirectly >/dev/jf_target'
+	has "$FAULT" cpu/console.log
+}
+
+the_module_does_not_fault()
+{
+	install -D -t whole "$stage/jitframe.ko"
+	use_module whole
+	has '^survived' whole/output
+	has '^proven +bpf-classic' whole/output
+}
+
+# Each thunk's "ret x16" becomes "br x16".
+without_its_thunks_it_does()
+{
+	mkdir control
+	perl -0777 -pe 's/\x00\x02\x5f\xd6/\x00\x02\x1f\xd6/g or die' "$stage/jitframe.ko" \
+		>control/jitframe.ko
+	use_module control
+	has "$FAULT" control/console.log
+	has ' lr : .* \[jitframe\]' control/console.log
+}
+
+run_tests the_cpu_enforces_bti the_module_does_not_fault without_its_thunks_it_does
