@@ -15,18 +15,20 @@ echo "| Kernel | Kind | Stock: $columns | jitframe: $columns |"
 echo '|---|---|--:|--:|--:|--:|--:|--:|'
 for kernel; do
 	kernel=$("$TOP/scripts/pick-kernel.sh" "$kernel")
-	awk -v kernel="$kernel" '
+	# arm64 calls no walk through an exception reliable, with or without the module.
+	awk -v kernel="$kernel" -v cpu="$(cpu_of "$kernel")" '
 		$3 == "stepped" && $4 != "hook=kprobe" {
 			kinds[$5]
 			runs[$4]
 			for (i = 0; i < 3; i++)
 				sum[$5, $4, i] += $(7 + 2 * i)
 		}
+		function cell(i, n) { printf " %s |", i == 2 && cpu == "arm64" ? "-" : n + 0 }
 		END {
 			for (kind in kinds) {
 				printf "| %s | `%s` |", kernel, kind
 				for (i = 0; i < 3; i++)
-					printf " %d |", sum[kind, "stock", i]
+					cell(i, sum[kind, "stock", i])
 				for (i = 0; i < 3; i++) {
 					worst = sum[kind, "found", i]
 					for (run in runs) {
@@ -34,7 +36,7 @@ for kernel; do
 						if (run != "stock" && (i ? n > worst : n < worst))
 							worst = n
 					}
-					printf " %d |", worst
+					cell(i, worst)
 				}
 				print ""
 			}

@@ -71,15 +71,16 @@ from_backports()
 # from_source CONFIG...: tinyconfig and the given fragments, of which a later one has the last word.
 from_source()
 {
-	local wanted image=arch/x86/boot/bzImage
+	local wanted clang image=arch/x86/boot/bzImage
 
 	if [[ $architecture == arm64 ]]; then
 		image=arch/arm64/boot/Image
 		export ARCH=arm64 CROSS_COMPILE=$ARM64_PREFIX
 	fi
 	if grep -qx CONFIG_CC_IS_CLANG=y "$@"; then
-		"$TOP/scripts/setup.sh" clang
-		export LLVM=-19
+		clang=$(sed -nE 's/^# CONFIG_CC_IS_CLANG, version ([0-9]+):.*/\1/p' "$@")
+		"$TOP/scripts/setup.sh" "clang${clang:=19}"
+		export LLVM=-$clang
 	fi
 	unpack_source build
 	say "building Linux in $PWD; this takes about 20 CPU minutes, once"

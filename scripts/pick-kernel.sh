@@ -102,6 +102,7 @@ for file in .config include/generated/utsrelease.h Module.symvers; do
 	[[ -f $tree/$file ]] || die "$tree is no built kernel tree: it has no $file"
 done
 release=$(cut -d '"' -f 2 "$tree/include/generated/utsrelease.h")
+has X86_64 || die "$tree isn't for x86-64; arm64 is tested on the kernels of kernels.conf"
 check_options
 image=$(find_image)
 "$TOP/scripts/setup.sh" test

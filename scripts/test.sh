@@ -21,6 +21,8 @@ declare -A OPTIONS=(
 	[fatal]="-w NULL.pointer|Oops|WARNING:.(can.t.access|stack|missing|kernel.stack)"
 )
 OPTIONS[fatal]+="|exit_tasks_rcu|WARNING:.*kernel/(kprobes|trace/fprobe).c"
+# On arm64, a kprobe's handler that dies leaves its exception unfinished.
+OPTIONS[fatal]+="|WARNING:.*(kernel/context_tracking.c|arm64/kernel/process.c)"
 # The emulated CPU lacks a microcode update, and the kernel says so at boot.
 OPTIONS[thunks]+=" -w Speculative.Return.Stack.Overflow:.WARNING"
 OPTIONS[calldepth]+=" -a indirect_target_selection=off"

@@ -89,12 +89,16 @@ CASE_OF(last, before_insmod)
 	EXPECT_TRUE(machine_lives());
 }
 
-/* ftrace calls this function when it has made the module's trampoline. */
+/* x86's ftrace calls the first when it has made our trampoline.  The proof calls the second. */
 CASE_OF(last, during_insmod)
 {
 	pid_t pid;
 
+#ifdef __x86_64__
 	load("jf_faults", "kill_at=perf_event_ksymbol");
+#else
+	load("jf_faults", "kill_at=bpf_prog_select_runtime");
+#endif
 	log_mark();
 	pid = must_fork();
 	if (!pid)

@@ -9,7 +9,7 @@
 #include "lib/workloads.h"
 
 #define LOCKDOWN	"/sys/kernel/security/lockdown"
-#define IN_HELPER	"ftrace_trampoline bpf_copy_from_user bpf_prog_*_may_sleep bpf_trampoline_*"
+#define IN_HELPER	FTRACE_CALLER " bpf_copy_from_user bpf_prog_*_may_sleep bpf_trampoline_*"
 #define IN_HOOK		"bpf_lsm_task_prctl~ security_task_prctl *sys_prctl *sys_prctl~"
 
 FIXTURE(lasting) {};
@@ -50,7 +50,9 @@ CASE_OF(lasting, corrupt_stacks_end_their_walks)
 	for_each_region(region, regions)
 		EXPECT_EQ(try_write("/dev/jf_target", "corrupt %lx", region->start), 0);
 	EXPECT_EQ(count_of(log_since_mark(), "jf_target: dumped"), regions.count);
-	EXPECT_GT(read_stat("miss_bad_stack"), 100);
+	/* On arm64 the kernel reads the stack, and we only registers. */
+	if (JUDGES_RELIABILITY)
+		EXPECT_GT(read_stat("miss_bad_stack"), 100);
 	EXPECT_GT(read_stat("hits"), 100);
 	stop_tracers();
 }
@@ -102,12 +104,13 @@ CASE_OF(lasting, lockdown_hides_addresses)
 	char *text;
 
 	load("jitframe", "");
+	open_filtered_socket();
 	write_file(LOCKDOWN, "integrity");
-	EXPECT_TRUE(contains(read_file(REGIONS), "ffffffff"));
+	EXPECT_TRUE(has_an_address(read_file(REGIONS)));
 	write_file(LOCKDOWN, "confidentiality");
 	text = read_file(LAYOUTS);
-	EXPECT_TRUE(contains(text, "0000000000000000-0000000000000000 ftrace-trampoline"));
-	EXPECT_FALSE(contains(text, "ffffffff"));
+	EXPECT_TRUE(contains(text, "0000000000000000-0000000000000000 bpf-classic"));
+	EXPECT_FALSE(has_an_address(text));
 	EXPECT_EQ(read_stat("hook_live"), 1);
 }
 

@@ -17,9 +17,12 @@ cd "$2" || exit
 
 PROGRAM='bpf_prog_[0-9a-f]{16}'
 ENTRY='(x64_sys_call )?(do_syscall_x64 )?do_syscall_64 entry_SYSCALL_64[a-z_]* '
+GDB_ENTRY=$ENTRY
 gdb=gdb machine=x86_64 tracer=ftrace_trampoline
 if is_arm64 "$kernel"; then
-	ENTRY='(__invoke_syscall )?invoke_syscall (el0_svc_common )?do_el0_svc el0_svc el0t_64_sync_h'
+	ENTRY='do_el0_svc el0_svc el0t_64_sync_handler el0t_64_sync '
+	# QEMU 7 doesn't tell gdb which bits are a signature, so it stops in compiled code.
+	GDB_ENTRY=''
 	gdb=gdb-multiarch machine=aarch64 tracer='ftrace_ca[a-z]+'
 fi
 tool=$TOP/build/jitframe
@@ -66,9 +69,10 @@ fold_traces()
 
 gdb_unwinds_through_an_export()
 {
-	local callers="bpf_trampoline_[0-9]+ (do_getpgid )?(__[a-z0-9]+_sys_getpgid )+"
+	local callers="bpf_trampoline_[0-9]+ (find_task_by_vpid )?(do_getpgid )?"
 	local program address steps=() i
 
+	callers+="(__[a-z0-9]+_sys_getpgid )+$GDB_ENTRY"
 	# shellcheck disable=SC2016 # for the guest's shell
 	start_guest live -a nokaslr "$kernel" env -C "$stage" sh -c 'insmod jitframe.ko &&
 		./workload fexit -- sh -c "./jitframe export /run/results/regions.elf &&
@@ -84,14 +88,14 @@ gdb_unwinds_through_an_export()
 	debug "add-symbol-file live/regions.elf" "tbreak *$program" continue bt "${steps[@]}" \
 		"tbreak *bpf_get_current_comm" continue bt detach >with
 	fold_traces with >traces
-	[[ $(grep -cE "^${program} $callers$ENTRY" traces) == 9 ]] || has 'nine traces' traces
-	has "^(____bpf_get_current_comm )?bpf_get_current_comm $program $callers$ENTRY" traces
+	[[ $(grep -cE "^${program} $callers" traces) == 9 ]] || has 'nine traces' traces
+	has "^(____bpf_get_current_comm )?bpf_get_current_comm $program $callers" traces
 	has "^#0 +$program .* at .*tracing.bpf.c:[0-9]+" with
 
 	debug "tbreak *0x$address" continue bt detach >without
 	fold_traces without >traces
 	has '^\?\? ' traces
-	lacks "$PROGRAM|^\?\? \?\? (do_getpgid )?(__[a-z0-9]+_sys_getpgid )+$ENTRY" traces
+	lacks "$PROGRAM|^\?\? \?\? ${callers#* }" traces
 	touch live/done
 	wait "$guest"
 }

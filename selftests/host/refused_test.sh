@@ -28,7 +28,8 @@ the_build_is_refused_with_the_reason()
 
 doctor_gives_the_same_reason()
 {
-	quietly tool.log "$TOP/scripts/tool.sh" "$kernel" "$PWD/jitframe"
+	quietly tool.log "$TOP/scripts/tool.sh" "$kernel" "$TOP/build/$kernel/jitframe"
+	cp "$TOP/build/$kernel/jitframe" .
 	# shellcheck disable=SC2016 # for the guest's shell
 	"$TOP/scripts/guest.sh" -o "$PWD" "$kernel" sh -ec 'mount -t tmpfs boot /boot
 		cp "$0" "/boot/config-$(uname -r)"

@@ -91,9 +91,10 @@ static void jft_on_ftrace(unsigned long ip, unsigned long parent_ip, struct ftra
 	barrier();
 }
 
+/* The call gives the function a frame record by then. */
 static __always_inline void oops(void)
 {
-	if (current->pid == catch_pid)
+	if (task_pid_vnr(current) == catch_pid)
 		WRITE_ONCE(*(int *)ZERO_SIZE_PTR, 0);
 }
 

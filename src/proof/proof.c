@@ -39,6 +39,7 @@ static void run(const struct proof *proof)
 /* The sites are watched, and the hook is attached. */
 int jf_prove(void)
 {
+	const unsigned int off_before = READ_ONCE(jf_features_off);
 	const struct proof *proof;
 
 	for (proof = proofs; proof < proofs + ARRAY_SIZE(proofs); proof++) {
@@ -53,5 +54,8 @@ int jf_prove(void)
 		}
 	}
 	jf_drop_untrusted();
+	/* No walk may find a row that has just been dropped, and then see the hook enabled. */
+	if (READ_ONCE(jf_features_off) != off_before)
+		synchronize_rcu_tasks();
 	return 0;
 }
