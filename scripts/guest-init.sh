@@ -23,7 +23,8 @@ if mount -t overlay -o "lowerdir=$files,upperdir=/changes/upper,workdir=/changes
 	2>/dev/null; then
 	kernel=$(cat /kernel)/root
 	mkdir -p /root/usr/lib/modules /root/usr/src
-	ln -sf "$kernel/lib/modules/$(uname -r)" /root/usr/lib/modules
+	# perf reads the whole tree each time, which takes an emulated arm64 a quarter of a minute.
+	[ "$files" != /host ] || ln -sf "$kernel/lib/modules/$(uname -r)" /root/usr/lib/modules
 	for headers in "/host$kernel"/usr/src/*; do
 		ln -sf "${headers#/host}" /root/usr/src
 	done

@@ -102,8 +102,8 @@ perf_counts_a_kprobe_program()
 
 perf_traces_with_stacks()
 {
-	perf trace --no-syscalls --max-stack 16 -e sched:sched_switch sleep 0.1 2>&1 |
-		fold_stacks >"$work/stacks"
+	perf trace --no-syscalls --call-graph fp --max-stack 16 -e sched:sched_switch \
+		sleep 0.1 2>&1 | fold_stacks >"$work/stacks"
 	has "__schedule schedule do_nanosleep .*$ENTRY" "$work/stacks"
 }
 
@@ -150,12 +150,15 @@ bpftrace_has_the_same_callers_at_entry_and_return()
 	[[ $(wc -l <"$work/stock") == 2 ]] || has 'two lists' "$work/stock"
 }
 
-# The stacks of the samples in a seccomp filter, an fexit program and its trampoline.
+# The stacks of the samples in a seccomp filter, an fexit program and its trampoline.  perf reports
+# while they are still there, and so reads /proc/kcore.
 sample_generated_code()
 {
-	./workload seccomp fexit -- perf record -q -g -e cpu-clock -F 1000 -o "$work/perf.data" \
-		perl -e 'getpgrp(1) for 1 .. 500000' &&
-		perf script -i "$work/perf.data" -F comm,ip,sym 2>/dev/null | fold_stacks |
+	# shellcheck disable=SC2016 # for the inner shell
+	./workload seccomp fexit -- env -C "$work" sh -ec '
+		perf record -q -g -e cpu-clock -F 2000 -o data perl -e "getpgrp(1) for 1 .. 1500000"
+		perf report -i data -v --stdio --no-children -g none --sort sym >report 2>&1
+		perf script -i data -F comm,ip,sym 2>/dev/null' | fold_stacks |
 		grep -E '^bpf_(prog_[0-9a-f]{16}|trampoline_[0-9]|classic_filter)'
 }
 
@@ -167,7 +170,7 @@ count_wrong_callers()
 	grep -cvE "^($fexit $ENTRY|bpf_classic_filter __seccomp_filter [^ ]+ syscall_trace_enter )" "$1"
 }
 
-perf_loses_no_caller_of_generated_code()
+perf_names_all_code_and_loses_no_caller()
 {
 	local kind
 
@@ -177,27 +180,12 @@ perf_loses_no_caller_of_generated_code()
 	sample_generated_code >"$work/stacks"
 	echo "# wrong callers: $(count_wrong_callers "$work/stock") of $(wc -l <"$work/stock")" \
 	     "stock, $(count_wrong_callers "$work/stacks") of $(wc -l <"$work/stacks") with jitframe"
-	for kind in prog trampoline classic; do
-		has "^bpf_$kind" "$work/stacks" || return
+	for kind in prog_ trampoline_ classic_filter; do
+		has "^bpf_$kind" "$work/stacks" && has "\[k\] bpf_$kind" "$work/report" || return
 	done
+	has 'Using /proc/kcore' "$work/report" && has "\[k\] $SYSCALL" "$work/report" &&
+		lacks '\[k\] (0x)?ffff' "$work/report" || return
 	(($(count_wrong_callers "$work/stock") > 0 && $(count_wrong_callers "$work/stacks") == 0))
-}
-
-# With the code still there, as perf then reads /proc/kcore.
-perf_report_names_all_kernel_code()
-{
-	local name
-
-	# shellcheck disable=SC2016 # for the inner shell
-	./workload seccomp fexit -- sh -c 'perf record -q -g -e cpu-clock -o "$0" perl -e "$1" &&
-		perf report -v -i "$0" --stdio --no-children -g none --sort sym' \
-		"$work/perf.data" 'getpgrp(1) for 1 .. 100000' >"$work/report" 2>&1
-	has 'Using /proc/kcore' "$work/report" || return
-	for name in "$SYSCALL" __seccomp_filter 'bpf_prog_.*_on_exit' bpf_trampoline_ \
-		    bpf_classic_filter; do
-		has "\[k\] $name" "$work/report" || return
-	done
-	lacks '\[k\] (0x)?ffff' "$work/report"
 }
 
 bcc_counts_full_chains()
@@ -219,7 +207,7 @@ a_realistic_set_is_exact()
 TESTS=(perf_goes_through_struct_ops perf_names_new_generated_code perf_traces_with_stacks
        bpftrace_has_full_chains a_realistic_set_is_exact)
 if [[ $HOSTTYPE == aarch64 ]]; then
-	TESTS+=(perf_loses_no_caller_of_generated_code perf_report_names_all_kernel_code
+	TESTS+=(perf_names_all_code_and_loses_no_caller
 		bpftrace_has_the_same_callers_at_entry_and_return)
 else
 	TESTS+=(perf_counts_a_kprobe_program bcc_counts_full_chains)

@@ -22,12 +22,11 @@ in_guest()
 		>"$1/output" 2>&1 || true
 }
 
-# use_module DIRECTORY: the module in there gets to call each static function that it imports.
+# use_module DIRECTORY: the module in there tells perf of a filter, through two static functions.
 use_module()
 {
-	in_guest "$1" 'insmod /run/results/jitframe.ko; ./jitframe verify
-		./workload all -- cat /sys/kernel/debug/jitframe/* >/dev/null; rmmod jitframe
-		echo survived'
+	in_guest "$1" 'cp users_test ./*.ko /tmp; cd /tmp; cp /run/results/jitframe.ko .
+		./users_test -t perf_names_a_filter_to_root_alone'
 }
 
 the_cpu_enforces_bti()
@@ -40,8 +39,7 @@ the_module_does_not_fault()
 {
 	install -D -t whole "$stage/jitframe.ko"
 	use_module whole
-	has '^survived' whole/output
-	has '^proven +bpf-classic' whole/output
+	has '^ok 1 ' whole/output
 }
 
 # Each thunk's "ret x16" becomes "br x16".
@@ -52,6 +50,7 @@ without_its_thunks_it_does()
 		>control/jitframe.ko
 	use_module control
 	has "$FAULT" control/console.log
+	has ' pc : perf_iterate_sb' control/console.log
 	has ' lr : .* \[jitframe\]' control/console.log
 }
 

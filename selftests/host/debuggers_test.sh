@@ -18,12 +18,12 @@ cd "$2" || exit
 PROGRAM='bpf_prog_[0-9a-f]{16}'
 ENTRY='(x64_sys_call )?(do_syscall_x64 )?do_syscall_64 entry_SYSCALL_64[a-z_]* '
 GDB_ENTRY=$ENTRY
-gdb=gdb machine=x86_64 tracer=ftrace_trampoline
+gdb=gdb tracer=ftrace_trampoline
 if is_arm64 "$kernel"; then
 	ENTRY='do_el0_svc el0_svc el0t_64_sync_handler el0t_64_sync '
 	# QEMU 7 doesn't tell gdb which bits are a signature, so it stops in compiled code.
 	GDB_ENTRY=''
-	gdb=gdb-multiarch machine=aarch64 tracer='ftrace_ca[a-z]+'
+	gdb=gdb-multiarch tracer='ftrace_ca[a-z]+'
 fi
 tool=$TOP/build/jitframe
 MAKEFLAGS='' make -s -C "$TOP" tool
@@ -105,9 +105,16 @@ make_dump()
 {
 	local field
 
+	# drgn can't read that from QEMU's arm64 machine, but it can the plain one.
+	if is_arm64 "$kernel"; then
+		debug "monitor dump-guest-memory $PWD/crash/vmcore" "monitor quit" &>dumping || true
+		"$TOP/selftests/host/like_kdump.py" crash/vmcore \
+			"$(grep -aom 1 ' PID: [0-9]*' crash/console.log | tr -dc 0-9)"
+		return
+	fi
 	debug "monitor dump-guest-memory -z $PWD/crash/flat" "monitor quit" &>dumping || true
 	makedumpfile -R crash/vmcore <crash/flat >>dumping
-	for field in 12:Linux "142:$(<"$CACHE/kernels/$kernel/release")" 207:1 "272:$machine\0"; do
+	for field in 12:Linux "142:$(<"$CACHE/kernels/$kernel/release")" 207:1; do
 		overwrite crash/vmcore "${field%%:*}" "${field#*:}"
 	done
 }
@@ -139,7 +146,7 @@ drgn_unwinds_through_a_dump()
 
 	read_dump bt >panicked
 	fold_traces panicked >traces
-	has "^([a-z_ ]* )?$helper ${PROGRAM}_may_sleep $hook $call$ENTRY" traces
+	has "^([a-z0-9_ ]* )?$helper ${PROGRAM}_may_sleep $hook $call$ENTRY" traces
 	lacks 'trace ends' panicked
 	address=$(awk '/_may_sleep/ { print $2 }' panicked)
 	"$tool" --from saved resolve "$address" >resolved

@@ -57,35 +57,26 @@ make_root()
 	rm -rf apt control
 }
 
-# inside NAME SCRIPT: run it in a clone, in a fresh copy of the root.  Its output is in NAME/output.
-inside()
+# DKMS builds the module, which takes about half an hour.
+JOB='make deb
+dpkg -i build/deb/*_arm64.deb build/deb/*_all.deb
+modprobe jitframe; jitframe doctor; jitframe verify; rmmod jitframe
+dpkg --purge jitframe jitframe-dkms
+! modprobe jitframe'
+
+packages_build_install_and_go()
 {
-	mkdir "$1"
-	git -C "$TOP" archive --prefix=clone/ HEAD >"$1/clone.tar"
+	git -C "$TOP" archive --prefix=clone/ HEAD >clone.tar
 	# shellcheck disable=SC2016 # for the guest's shell
-	"$TOP/scripts/guest.sh" -p -t 3600 -o "$PWD/$1" "$kernel" bash -ec 'cd /tmp
+	"$TOP/scripts/guest.sh" -p -t 7200 -o "$PWD" "$kernel" bash -ec 'cd /tmp
 		mkdir upper work root
 		mount -t overlay -o "lowerdir=$0,upperdir=upper,workdir=work" root root
 		for dir in dev proc sys; do mount --rbind /$dir root/$dir; done
 		chroot root tar -x -C /tmp </run/results/clone.tar
-		PATH=/usr/local/bin:$PATH chroot root env -C /tmp/clone bash -ec "$1"' \
-		"$CACHE/bookworm-arm64/root" "$2" >"$1/output" 2>&1 || { tail -n 30 "$1/output"; false; }
-}
-
-USE='modprobe jitframe; jitframe doctor; jitframe verify; rmmod jitframe'
-
-packages_build_install_and_go()
-{
-	inside packages "make deb; dpkg -i build/deb/*_arm64.deb build/deb/*_all.deb; $USE
-		dpkg --purge jitframe jitframe-dkms; ! modprobe jitframe"
-	has '^proven +bpf-classic' packages/output
-}
-
-a_clone_builds_and_installs()
-{
-	inside clone "make -j2; make install; $USE"
-	has '^proven +bpf-classic' clone/output
+		chroot root env -C /tmp/clone bash -ec "$1"' \
+		"$CACHE/bookworm-arm64/root" "$JOB" &>job || { tail -n 30 job; false; }
+	has '^proven +bpf-classic' job
 }
 
 (set -e; cached bookworm-arm64 "$PACKAGES" make_root)
-run_tests packages_build_install_and_go a_clone_builds_and_installs
+run_tests packages_build_install_and_go

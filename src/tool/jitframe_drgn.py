@@ -460,8 +460,8 @@ def panicked_task(program: Program) -> Object:
     cpu = int(program["panic_cpu"].counter)
     if cpu < 0:
         return drgn.NULL(program, "struct task_struct *")
-    offset = int(program["__per_cpu_offset"][cpu])
-    return Object(program, "struct rq", address=program["runqueues"].address_ + offset).curr
+    address = program["runqueues"].address_ + int(program["__per_cpu_offset"][cpu])
+    return Object(program, "struct rq", address=address & WORD_MASK).curr
 
 
 def choose_task(program: Program, pid: Optional[int]) -> Object:
