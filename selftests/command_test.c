@@ -219,7 +219,7 @@ CASE_OF(unhardened, resolve_follows_births_while_it_filters)
 CASE_OF(unhardened, export_agrees_with_layouts_and_outlives_the_module)
 {
 	const char *const names[] = {
-		"fexit_on_program", "tail_calls", "socket_filter", PROBE_WORKLOAD,
+		"fexit_on_program", "tail_calls", "socket_filter", "struct_ops", PROBE_WORKLOAD,
 	};
 	struct running running[ARRAY_SIZE(names)];
 	char dir[] = "/tmp/export.XXXXXX", *live;

@@ -160,7 +160,8 @@ static double bpf_trace(void)
 	set_input(&tracer, 1);
 	must(write(sockets[0], &byte, 1) == 1 && read(sockets[1], &byte, 1) == 1);
 	result = get_shared(&tracer);
-	must(result.input >= 11 && result.input <= 14);
+	/* arm64's way in from user space has more frames. */
+	must(result.input >= 11 && result.input <= (INSN_SIZE == 1 ? 14 : 20));
 	return result.runs;
 }
 

@@ -6,7 +6,7 @@
 #define SYSCALL(name)	"__arm64_sys_" name
 #define SYSCALL_ENTRY	"el0t_64_sync_handler"
 #define ENTRY \
-	"invoke_syscall el0_svc_common~ do_el0_svc el0_svc el0t_64_sync_handler el0t_64_sync"
+	"invoke_syscall~ el0_svc_common~ do_el0_svc el0_svc el0t_64_sync_handler el0t_64_sync"
 
 #define FTRACE_CALLER	"ftrace_ca*"
 #define KPROBE_CALLER	"el1h_64_sync"

@@ -5,6 +5,7 @@
  */
 #include <linux/module.h>
 #include <linux/stacktrace.h>
+#include <linux/uaccess.h>
 
 #include "oracle.h"
 
@@ -59,7 +60,10 @@ static bool copies_into(u32 instruction, unsigned int result)
 /* mov x9, x30 */
 static bool is_before_site(unsigned long ip)
 {
-	return jfo_instruction_at(ip) == 0xaa1e03e9 || jfo_instruction_at(ip) == 0x910003c9;
+	u32 instruction;
+
+	return !get_kernel_nofault(instruction, (u32 *)ip) &&
+	       (instruction == 0xaa1e03e9 || instruction == 0x910003c9);
 }
 
 static bool push_compiled(void *shadow, unsigned long ip)

@@ -14,7 +14,6 @@ JF_NO_OPTION(CONFIG_CPU_BIG_ENDIAN, "instructions and exports are read as little
 #ifdef JF_FUNCTION
 JF_FUNCTION(arch_stack_walk, JF_ESSENTIAL);
 JF_FUNCTION(put_task_stack, JF_ESSENTIAL);
-JF_FUNCTION(in_sched_functions, JF_TRACES);
 JF_FUNCTION(stack_trace_save_regs, JF_TRACES);
 JF_FUNCTION(ftrace_location_range, JF_ESSENTIAL);
 JF_FUNCTION(kretprobe_find_ret_addr, JF_ESSENTIAL);
@@ -30,6 +29,10 @@ JF_VARIABLE(_end, const u8, JF_ESSENTIAL);
 /* The entry code for exceptions that interrupt the kernel lies between these two. */
 JF_VARIABLE(el1h_64_sync, const u8, JF_ESSENTIAL);
 JF_VARIABLE(el0t_64_sync, const u8, JF_ESSENTIAL);
+JF_VARIABLE(__sched_text_start, const u8, JF_TRACES);
+JF_VARIABLE(__sched_text_end, const u8, JF_TRACES);
+JF_VARIABLE(__lock_text_start, const u8, JF_TRACES);
+JF_VARIABLE(__lock_text_end, const u8, JF_TRACES);
 JF_VARIABLE(__kretprobe_trampoline, const u8, JF_ESSENTIAL);
 JF_VARIABLE(aarch64_insn_patch_text_cb, const u8, JF_KPROBE_SLOTS);
 #ifdef CONFIG_FUNCTION_GRAPH_TRACER

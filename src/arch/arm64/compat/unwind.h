@@ -23,9 +23,13 @@ static inline void jf_put_task_stack(struct task_struct *task)
 	jf_call(put_task_stack)(task);
 }
 
-static inline bool jf_in_scheduler(unsigned long ip)
+/* As in_sched_functions().  What its two calls would cost pays for our hook. */
+static __always_inline bool jf_in_scheduler(unsigned long ip)
 {
-	return jf_call(in_sched_functions)(ip);
+	const u8 *at = (const u8 *)ip;
+
+	return (at >= jf_kernel.__sched_text_start && at < jf_kernel.__sched_text_end) ||
+	       (at >= jf_kernel.__lock_text_start && at < jf_kernel.__lock_text_end);
 }
 
 /* The code that saves the registers of an interrupted kernel, and calls a handler. */

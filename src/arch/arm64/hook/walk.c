@@ -12,7 +12,8 @@
  * We read only what the kernel's walk has, and so has found to be on a stack.  But another task may
  * be running, and have changed its records since.
  */
-bool jf_walk_read(const struct jf_walk *walk, unsigned long addr, unsigned long *word)
+static __always_inline bool read_word(const struct jf_walk *walk, unsigned long addr,
+				      unsigned long *word)
 {
 	if (addr % sizeof(*word) || !is_ttbr1_addr(addr) ||
 	    (walk->task != current && !on_task_stack(walk->task, addr, sizeof(*word))))
@@ -21,6 +22,11 @@ bool jf_walk_read(const struct jf_walk *walk, unsigned long addr, unsigned long 
 	return true;
 unmapped:
 	return false;
+}
+
+bool jf_walk_read(const struct jf_walk *walk, unsigned long addr, unsigned long *word)
+{
+	return read_word(walk, addr, word);
 }
 
 /*
@@ -57,8 +63,8 @@ static const struct pt_regs *find_regs(const struct jf_walk *walk, unsigned long
 	const struct pt_regs *regs;
 
 	do {
-		if (!left-- || !jf_walk_read(walk, fp + offsetof(struct jf_record, lr), &lr) ||
-		    !jf_walk_read(walk, fp, &fp))
+		if (!left-- || !read_word(walk, fp + offsetof(struct jf_record, lr), &lr) ||
+		    !read_word(walk, fp, &fp))
 			return NULL;
 	} while (ptrauth_strip_kernel_insn_pac(lr) != ip);
 
