@@ -30,9 +30,10 @@ make_root()
 	quietly log mmdebstrap --mode=chrootless --variant=extract --architectures=arm64 \
 		--skip=check/qemu --include="$packages" "$DEBIAN" root sources.list
 	ln -sf gawk root/usr/bin/awk
-	# Some releases' packages have files in both /bin and /usr/bin.  The guest adds to the latter.
+	# Some releases have files in both /bin and /usr/bin.  The guest adds to the latter.
 	for dir in bin sbin lib; do
-		[[ -L root/$dir || ! -d root/$dir ]] || cp -a --remove-destination "root/$dir" root/usr
+		[[ -L root/$dir || ! -d root/$dir ]] ||
+			cp -a --remove-destination "root/$dir" root/usr
 		rm -rf "root/${dir:?}"
 		ln -s "usr/$dir" root
 	done

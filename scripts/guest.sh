@@ -51,7 +51,8 @@ ports=(-serial chardev:job -serial chardev:status)
 userland='' busybox=$(type -P busybox)
 if is_arm64 "$kernel"; then
 	# The architecture's own algorithm for signing addresses is slow to emulate.
-	emulator=qemu-system-aarch64 machine=virt,gic-version=3 cpu=max,pauth-impdef=on console=ttyAMA0
+	emulator=qemu-system-aarch64 machine=virt,gic-version=3 cpu=max,pauth-impdef=on
+	console=ttyAMA0
 	ports=(-device "pci-serial-4x,chardev2=job,chardev3=status")
 	userland=$("$TOP/scripts/arm64-root.sh") busybox=$userland/bin/busybox
 	[[ ${KVM:-0} != 1 ]] || die "KVM can't run an arm64 guest on this CPU"

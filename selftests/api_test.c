@@ -271,7 +271,8 @@ CASE(api_derives_rows_without_a_region)
 	ASSERT_EQ(api(JFA_DERIVE, &call), 0);
 	ASSERT_EQ(call.count, 4);
 	EXPECT_TRUE(!rows[0].offset && rows[0].base == JITFRAME_SP && rows[0].cfa == LEAF_CFA);
-	EXPECT_TRUE(rows[1].offset == INSN_SIZE && rows[1].base == JITFRAME_SP && rows[1].cfa == 16);
+	EXPECT_TRUE(rows[1].offset == INSN_SIZE && rows[1].base == JITFRAME_SP &&
+		    rows[1].cfa == 16);
 	EXPECT_TRUE(rows[2].offset == 3 * INSN_SIZE && rows[2].base == JITFRAME_SP &&
 		    rows[2].cfa == LEAF_CFA);
 	EXPECT_TRUE(rows[3].offset == 4 * INSN_SIZE && !rows[3].base &&

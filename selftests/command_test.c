@@ -240,7 +240,8 @@ CASE_OF(unhardened, export_agrees_with_layouts_and_outlives_the_module)
 	EXPECT_EQ(shell("./frames_agree.sh %s/elf " LAYOUTS, dir), 0);
 	EXPECT_TRUE(printed("^[0-9]{3,} rows agree$"));
 
-	stop_tracers();
+	for (i = 0; i < ARRAY_SIZE(names); i++)
+		stop_workload(workload_named(names[i]), &running[i]);
 	unload("jitframe_sample");
 	unload("jitframe");
 	EXPECT_EQ(jitframe("resolve --from %s/elf %" PRIx64, dir, region.end - 1), 0);

@@ -189,7 +189,8 @@ static const struct jfo_record *check_run(struct __test_metadata *_metadata, con
 		in_regions += reached;
 		of_kind += strcmp(region->kind, workload->kind) ? 0 : reached;
 		if (!strcmp(region->kind, "bpf-prog"))
-			in_plts += tally_range(records, region->end - INSN_SIZE, region->end).reached;
+			in_plts += tally_range(records, region->end - INSN_SIZE,
+					       region->end).reached;
 		if (reached && !dying)
 			EXPECT_TRUE(survey(region));
 	}

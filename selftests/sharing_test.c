@@ -293,8 +293,9 @@ static void expect_calls(struct __test_metadata *_metadata, const FIXTURE_VARIAN
 			 const __u64 *stock)
 {
 	const char *const wrapped = "/sys/module/jf_wrap/parameters/calls";
-	/* The walk starts under a trampoline, where the frame-pointer unwinder loses a frame. */
-	const bool mends = has_frame_pointers() && variant->how == BPF_TRACE_FEXIT;
+	/* The walk starts under a trampoline, where x86's frame-pointer unwinder loses a step. */
+	const bool mends = JUDGES_RELIABILITY && has_frame_pointers() &&
+			   variant->how == BPF_TRACE_FEXIT;
 	const struct site *site;
 	__u64 calls[MAX_SITES];
 	long before;

@@ -16,7 +16,8 @@ ENTRY='(x64_sys_call )?do_syscall_64 entry_SYSCALL_64_after_hwframe'
 INTERRUPT='asm_[a-z_]+'
 if [[ $HOSTTYPE == aarch64 ]]; then
 	SYSCALL=__arm64_sys_getpgid
-	ENTRY='invoke_syscall el0_svc_common[^ ]* do_el0_svc el0_svc el0t_64_sync_handler el0t_64_sync'
+	ENTRY='invoke_syscall el0_svc_common[^ ]* do_el0_svc el0_svc'
+	ENTRY+=' el0t_64_sync_handler el0t_64_sync'
 	INTERRUPT='el0t_64_[a-z]+'
 fi
 # What the workloads trace, as lib/tracers.c chooses it.
@@ -165,9 +166,10 @@ sample_generated_code()
 # Its last instruction returns past the traced function.
 count_wrong_callers()
 {
-	local fexit="((bpf_prog_[^ ]+ )?bpf_trampoline_[0-9]+ $PROBED|bpf_trampoline_[0-9]+) $SYSCALL"
+	local fexit="((bpf_prog_[^ ]+ )?bpf_trampoline_[0-9]+ $PROBED|bpf_trampoline_[0-9]+)"
+	local filter='bpf_classic_filter __seccomp_filter [^ ]+ syscall_trace_enter '
 
-	grep -cvE "^($fexit $ENTRY|bpf_classic_filter __seccomp_filter [^ ]+ syscall_trace_enter )" "$1"
+	grep -cvE "^($fexit $SYSCALL $ENTRY|$filter)" "$1"
 }
 
 perf_names_all_code_and_loses_no_caller()
@@ -179,7 +181,7 @@ perf_names_all_code_and_loses_no_caller()
 	insmod jitframe.ko
 	sample_generated_code >"$work/stacks"
 	echo "# wrong callers: $(count_wrong_callers "$work/stock") of $(wc -l <"$work/stock")" \
-	     "stock, $(count_wrong_callers "$work/stacks") of $(wc -l <"$work/stacks") with jitframe"
+	     "stock, $(count_wrong_callers "$work/stacks") of $(wc -l <"$work/stacks") ours"
 	for kind in prog_ trampoline_ classic_filter; do
 		has "^bpf_$kind" "$work/stacks" && has "\[k\] bpf_$kind" "$work/report" || return
 	done

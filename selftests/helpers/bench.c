@@ -217,9 +217,10 @@ static void compare_traces(void)
 	char work[96];
 
 	for (trace = traces; trace < traces + ARRAY_SIZE(traces); trace++) {
+		bool exception = trace->place == JFB_IN_INTERRUPT || trace->place == JFB_IN_KPROBE;
+
 		snprintf(work, sizeof(work), "Trace %s", trace->name);
-		compare(work, plain_trace, "",
-			trace->place == JFB_IN_INTERRUPT || trace->place == JFB_IN_KPROBE ? 0 : 1.15);
+		compare(work, plain_trace, "", exception ? 0 : 1.15);
 	}
 
 	keep_programs(FEW);

@@ -55,8 +55,8 @@ debug()
 	for command in "target remote $sockets/gdb" "$@"; do
 		commands+=(-ex "$command")
 	done
-	timeout 120 "$gdb" -nx -batch -iex 'set auto-load off' -ex 'set print frame-arguments none' \
-		-ex 'set confirm off' -ex 'set width 0' "${commands[@]}" "$vmlinux"
+	timeout 120 "$gdb" -nx -batch -iex 'set auto-load off' -ex 'set confirm off' \
+		-ex 'set print frame-arguments none' -ex 'set width 0' "${commands[@]}" "$vmlinux"
 }
 
 # One line for each backtrace, of bare names.

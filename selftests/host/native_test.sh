@@ -26,7 +26,8 @@ register()
 	name=$(dpkg-deb -f "$1" Package)
 	[[ $(dpkg-deb -f "$1" Multi-Arch) != same ]] || name+=:arm64
 	printf '%s\n' "$(dpkg-deb -f "$1")" 'Status: install ok installed' '' >>"$info/../status"
-	dpkg-deb --fsys-tarfile "$1" | tar -t | sed 's|^\./$|/.|; s|^\.||; s|/$||' >"$info/$name.list"
+	dpkg-deb --fsys-tarfile "$1" | tar -t |
+		sed 's|^\./$|/.|; s|^\.||; s|/$||' >"$info/$name.list"
 	rm -rf control
 	dpkg-deb -e "$1" control
 	for file in shlibs symbols; do

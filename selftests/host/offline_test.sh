@@ -47,7 +47,7 @@ copy()
 
 	mkdir -p "$1"
 	for text in layouts history stats; do
-		objcopy -I elf64-little --dump-section ".jitframe.$text=$1/$text" "$EXPORT" discarded
+		objcopy -I elf64-little --dump-section ".jitframe.$text=$1/$text" "$EXPORT" rest
 	done
 }
 

@@ -14,7 +14,7 @@ enum jfb_place {
 	JFB_IN_MODULE,		/* under eight frames of a module */
 	JFB_IN_INTERRUPT,	/* in an interrupt of a system call */
 	JFB_OF_TASK,		/* of a sleeping task */
-	JFB_AT_ENTRY,		/* arm64: perf's, of a sample at the first instruction of some code */
+	JFB_AT_ENTRY,		/* arm64: perf's, of a sample at some code's first instruction */
 };
 
 struct jfb_call {

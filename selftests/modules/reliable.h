@@ -14,7 +14,11 @@ IMPORT(stack_trace_save_tsk_reliable);
 #define save_reliable_trace(trace, size) CALL(stack_trace_save_tsk_reliable)(current, trace, size)
 #else
 #define bind_reliable_trace()		 true
-#define save_reliable_trace(trace, size) (-EOPNOTSUPP)
+
+static inline int save_reliable_trace(unsigned long *trace, unsigned int size)
+{
+	return -EOPNOTSUPP;
+}
 #endif
 
 #endif /* _JFT_RELIABLE_H */

@@ -30,7 +30,7 @@ static const char *layout_of(const struct jf_region *region)
 /* From the innermost: those in registers, and then those in frame records. */
 static void show_return_addresses(struct seq_file *m, const struct jitframe_row *row)
 {
-	const struct jf_register *reg;
+	const struct jf_cpu_reg *reg;
 	const char *before = " ra=";
 	int record;
 

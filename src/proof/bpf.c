@@ -52,7 +52,7 @@ static void wait_until_freed(void)
 	while (!jf_witness_saw(filter.witness, JF_SITE_PACK_FREE) && !jf_is_freed(filter.start) &&
 	       time_before(jiffies, limit))
 		usleep_range(200, 1000);
-	/* If we saw the wipe, see the report before it too.  Patching code has the barrier for that. */
+	/* If we saw the wipe, see the report before it too.  Patching has the other barrier. */
 	smp_rmb();
 }
 

@@ -16,9 +16,10 @@ endif
 
 # It examines the kernel of the CPU that it runs on, and reads the files of any.
 CPU := $(if $(filter aarch64%,$(shell $(CC) -dumpmachine)),arm64,x86)
-CPUS := $(patsubst ../arch/%/abi/cpu.c,%,$(wildcard ../arch/*/abi/cpu.c))
+COMMA := ,
+CPU_NAMES := $(patsubst ../arch/%/abi/registers.c,jf_cpu_%$(COMMA),$(wildcard ../arch/*/abi/registers.c))
 
-SOURCES := $(wildcard *.c */*.c ../arch/*/abi/cpu.c)
+SOURCES := $(wildcard *.c */*.c ../arch/*/abi/registers.c)
 HEADERS := $(wildcard */*.h ../abi/*.h ../arch/abi.h ../arch/$(CPU)/abi/*.h \
 	$(TOP)/include/jitframe/*.h)
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-parameter \
@@ -33,6 +34,6 @@ $(OUTPUT): $(SOURCES) $(HEADERS)
 		exit 1; }
 	@mkdir -p $(@D)
 	$(CC) -std=gnu11 -D_GNU_SOURCE $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -I.. -I../arch/$(CPU) \
-		-I$(TOP)/include -D'EACH_CPU(f)=$(foreach cpu,$(CPUS),f(jf_cpu_$(cpu)))' \
+		-I$(TOP)/include -D'CPU_NAMES=$(CPU_NAMES)' -D'CPU_ADDRESSES=$(CPU_NAMES:%=&%)' \
 		$(shell $(PKG_CONFIG) --silence-errors --cflags $(LIBRARIES)) $(SOURCES) $(LDFLAGS) \
 		$(shell $(PKG_CONFIG) --silence-errors --libs $(LIBRARIES)) -o $@

@@ -106,7 +106,8 @@ static unsigned int count_lost_callers(pid_t pid)
 
 		usleep(2000);
 		stack = read_proc(pid, "stack");
-		if (has_frames(stack, "el1h_64_irq 0x*") || has_frames(stack, "el1h_64_irq bpf_cl*")) {
+		if (has_frames(stack, "el1h_64_irq 0x*") ||
+		    has_frames(stack, "el1h_64_irq bpf_cl*")) {
 			seen++;
 			lost += !has_frames(stack, "el1h_64_irq * *seccomp*_filter*");
 		}

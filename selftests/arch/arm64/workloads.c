@@ -7,6 +7,7 @@
 #include "lib/workloads.h"
 
 #define FAR		(132 << 20)	/* a branch reaches 128 MiB */
+#define KIB		1024
 #define LONGEST		8192
 #define MAX_FILLERS	2048
 
@@ -59,7 +60,7 @@ static void start_far_from(struct running *r, const char *name, const char *func
 	for (length = LONGEST; length >= 2; length /= 8) {
 		while (llabs(address_of(keep(load_long_program(length))) - near) < FAR)
 			if (length == LONGEST)
-				keep(bpf_map_create(BPF_MAP_TYPE_ARRAY, "gap", 4, 1024, 1024, NULL));
+				keep(bpf_map_create(BPF_MAP_TYPE_ARRAY, "gap", 4, KIB, KIB, NULL));
 	}
 	r->second = attach_program("tracing", name, function, program_fd(&r->first, "calls"));
 	while (nr_fillers)

@@ -83,7 +83,9 @@ static void report_taken(const struct jf_site_name *site)
 	char *user = NULL;
 
 	for (other = site; other < jf_sites + JF_NR_SITES; other++) {
-		for (name = other->names; other->features == site->features && *name && !user; name++) {
+		if (other->features != site->features)
+			continue;
+		for (name = other->names; *name && !user; name++) {
 			user = who_redirects(*name);
 			function = user ? *name : function;
 		}

@@ -100,7 +100,8 @@ static void put_trial(const struct trial *trial)
 {
 	static const char *const results[] = { "proven", "skipped", "failed" };
 	const char *lives = trial->nr_mortals ? "; its regions came and went" : "";
-	char *proof = !trial->instructions ? format_text("exact when the module was loaded%s", lives) :
+	char *proof = !trial->instructions ?
+		      format_text("exact when the module was loaded%s", lives) :
 		      format_text("exact at %u instruction%s%s", trial->instructions,
 				  trial->instructions == 1 ? "" : "s", lives);
 

@@ -127,8 +127,8 @@ static uint32_t parse_offset(const struct parser *p, size_t nr_columns)
 	return value_of(p, after(p, p->fields[0], "+"), 16, p->region->end - p->region->start - 1);
 }
 
-static const struct jf_register *register_named(const struct parser *p, const char *word,
-						const struct jf_register *registers, size_t count)
+static const struct jf_cpu_reg *register_named(const struct parser *p, const char *word,
+						const struct jf_cpu_reg *registers, size_t count)
 {
 	while (count && (!registers[count - 1].word || strcmp(word, registers[count - 1].word)))
 		count--;
@@ -153,7 +153,8 @@ static void parse_returns(const struct parser *p, char *list, struct row *row)
 		if (*item == 'c')
 			place->offset = below_cfa(p, item);
 		else
-			place->reg = register_named(p, item, cpu->returns, ARRAY_SIZE(cpu->returns));
+			place->reg = register_named(p, item, cpu->returns,
+						    ARRAY_SIZE(cpu->returns));
 	}
 }
 
@@ -197,7 +198,8 @@ static void parse_comment(struct parser *p)
 	expect(p, !p->region, "a place before the regions");
 	p->table->cpu = cpu_named(p->fields[2]);
 	if (!p->table->cpu)
-		fail(STATUS_FAILED, "%s is of a CPU that this jitframe doesn't know: use a newer one",
+		fail(STATUS_FAILED,
+		     "%s is of a CPU that this jitframe doesn't know: use a newer one",
 		     p->table->source.path);
 	p->table->signature_bits = value_of(p, p->fields[3], 16, UINT64_MAX);
 }

@@ -19,11 +19,12 @@ void read_functions(void)
 		fail(STATUS_FAILED, "can't read /proc/kallsyms: %m");
 	for (rest = text; (line = strsep(&rest, "\n")) && *line;) {
 		uint64_t start = strtoull(line, &line, 16);
+		const char *name = line + strlen(" t ");
 		/* It counts as data where other data starts there. */
-		bool ends_text = !strcmp(line + strlen(" t "), "_etext");
+		bool ends_text = !strcmp(name, "_etext");
 
 		if (ends_text || strchr("tTwW", line[1]))
-			*append(functions, count) = (struct function){ start, line + strlen(" t ") };
+			*append(functions, count) = (struct function){ start, name };
 		if (ends_text)
 			break;
 	}

@@ -17,14 +17,14 @@ extern const char *const lineless_names[NR_LINELESS];
 
 /* Where a return address is. */
 struct place {
-	const struct jf_register *reg;	/* or NULL, for the word at CFA + offset */
+	const struct jf_cpu_reg *reg;	/* or NULL, for the word at CFA + offset */
 	int offset;
 };
 
 struct row {
 	uint32_t offset;
 	const char *unknown;	/* the reason; if NULL, the rest is valid */
-	const struct jf_register *base;
+	const struct jf_cpu_reg *base;
 	int cfa;
 	int bp;			/* 0 if the caller's frame pointer is still in its register */
 	struct place returns[2];	/* its own, and that of a traced function which called it */

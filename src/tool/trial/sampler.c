@@ -47,7 +47,8 @@ void open_sampler(uint64_t any_instruction)
 	const int cpu = JF_TASK_BREAKPOINTS ? -1 : stay_on_this_cpu();
 
 	attr.bp_addr = any_instruction;
-	event = syscall(SYS_perf_event_open, &attr, cpu < 0 ? 0 : -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+	event = syscall(SYS_perf_event_open, &attr, cpu < 0 ? 0 : -1, cpu, -1,
+			PERF_FLAG_FD_CLOEXEC);
 	if (event < 0)
 		fail(STATUS_FAILED, "can't set a hardware breakpoint, for %d frames: %m",
 		     MAX_FRAMES);

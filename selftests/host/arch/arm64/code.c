@@ -16,12 +16,15 @@
 #define FRAMELESS(size, ra)	{ .base = JITFRAME_SP, .cfa = size, .flags = ra }
 #define CHAINED(size, save, ra)	{ .base = JITFRAME_BP, .cfa = size, .bp = save, .flags = ra }
 
-#define FRAME			PUSH_PAIR(FP, LR, 16), ADD(FP, SP, 0)
-#define LEAVE			POP_PAIR(FP, LR, 16), RET(LR)
-#define PLT			0x5800004a, BR(10)
-#define TWO_FRAMES		PUSH_PAIR(FP, 9, 16), ADD(FP, SP, 0), FRAME
-#define TWO_POPS		POP_PAIR(FP, LR, 16), POP_PAIR(FP, 9, 16)
-#define FENTRY			TRAMPOLINE(TWO_FRAMES, TWO_POPS, MOV(10, LR), MOV(LR, 9), RET(10))
+/* Runs of instructions. */
+#define RUN(...)		__VA_ARGS__
+#define FRAME			RUN(PUSH_PAIR(FP, LR, 16), ADD(FP, SP, 0))
+#define LEAVE			RUN(POP_PAIR(FP, LR, 16), RET(LR))
+#define PLT			RUN(0x5800004a, BR(10))
+#define TWO_FRAMES		RUN(PUSH_PAIR(FP, 9, 16), ADD(FP, SP, 0), FRAME)
+#define TWO_POPS		RUN(POP_PAIR(FP, LR, 16), POP_PAIR(FP, 9, 16))
+#define FENTRY \
+	TRAMPOLINE(TWO_FRAMES, TWO_POPS, MOV(10, LR), MOV(LR, 9), RET(10))
 #define FEXIT \
 	TRAMPOLINE(TWO_FRAMES, 0x1000005e, RET(10), NOP, TWO_POPS, MOV(LR, 9), RET(9))
 
@@ -127,7 +130,8 @@ void check_known_row(const struct jitframe_row *row)
 		return;
 	}
 	assert(row->base == JITFRAME_BP && row->bp);
-	assert(row->cfa == -row->bp ? in_registers <= 1 : row->cfa == 16 - row->bp && !in_registers);
+	assert(row->cfa == -row->bp || row->cfa == 16 - row->bp);
+	assert(in_registers <= (row->cfa == -row->bp));
 }
 
 /* It remembers nothing. */

@@ -38,8 +38,9 @@ static uint32_t any_branch(int distance)
 static void land(unsigned int offset, bool conditional)
 {
 	const int distance = (out->size - offset) / 4;
+	const uint32_t word = conditional ? any_branch(distance) : B(distance);
 
-	memcpy(out->code + offset, &(uint32_t){ conditional ? any_branch(distance) : B(distance) }, 4);
+	memcpy(out->code + offset, &word, sizeof(word));
 }
 
 /* Some of these read sp, x29 or x30, or look as if they wrote them. */
@@ -130,7 +131,8 @@ static void with_locals(unsigned int nesting)
 /* At the bottom of its frame as GCC has it, or anywhere in there. */
 static void with_record(unsigned int nesting)
 {
-	const int size = 16 + 16 * (rand() % 20), at = rand() % 2 ? 0 : 8 * (rand() % (size / 8 - 1));
+	const int size = 16 + 16 * (rand() % 20);
+	const int at = rand() % 2 ? 0 : 8 * (rand() % (size / 8 - 1));
 	const unsigned int holder = __builtin_ctz(state.holders);
 	const bool signs = holder == LR && rand() % 2;
 
@@ -142,7 +144,8 @@ static void with_record(unsigned int nesting)
 	emit(ADD(FP, SP, at));
 	state = (struct truth){ 0, state.sp, state.sp - at, state.sp - at };
 	block(nesting);
-	take_record(at ? LDP(FP, holder, SP, at) : POP_PAIR(FP, holder, size), holder, at ? 0 : size);
+	take_record(at ? LDP(FP, holder, SP, at) : POP_PAIR(FP, holder, size), holder,
+		    at ? 0 : size);
 	if (at)
 		emit_and_grow(ADD(SP, SP, size), -size);
 	if (signs)

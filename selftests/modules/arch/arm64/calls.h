@@ -14,7 +14,7 @@
 /* For "call-indirectly".  It is static, and its address is never taken. */
 #define JFT_HAS_NO_LANDING_PAD	"perf_iterate_sb"
 
-typedef syscall_fn_t jft_syscall_t;
+#define jft_syscall_t		syscall_fn_t
 
 static inline void *probed_function(const struct kprobe *probe)
 {

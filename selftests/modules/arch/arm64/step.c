@@ -35,7 +35,8 @@ noinline void jfo_trap_each_step(enum jfo_phase phase)
 	WRITE_ONCE(jfo_phase, phase);
 	/* The last operand makes the function set up its frame before the first trap. */
 	asm volatile("msr mdscr_el1, %0; isb; nop; nop"
-		     : : "r" (read_sysreg(mdscr_el1) | STEP_KERNEL), "r" (__builtin_frame_address(0))
+		     : : "r" (read_sysreg(mdscr_el1) | STEP_KERNEL),
+			 "r" (__builtin_frame_address(0))
 		     : "memory");
 }
 
@@ -71,7 +72,8 @@ static bool has_faulted(const struct pt_regs *regs)
 static void observe(struct pt_regs *regs, bool woke)
 {
 	if (in_fault)
-		in_fault = !jfo_on_same_stack(regs->sp, shadow.last_sp) || regs->sp < shadow.last_sp;
+		in_fault = !jfo_on_same_stack(regs->sp, shadow.last_sp) ||
+			   regs->sp < shadow.last_sp;
 	else
 		in_fault = !woke && has_faulted(regs);
 

@@ -14,7 +14,7 @@
 /* For "call-indirectly".  The kernel never takes its address, and so has removed its ENDBR. */
 #define JFT_HAS_NO_LANDING_PAD	"kallsyms_lookup_name"
 
-typedef sys_call_ptr_t jft_syscall_t;
+#define jft_syscall_t		sys_call_ptr_t
 
 /* The probe lies after any ENDBR. */
 static inline void *probed_function(const struct kprobe *probe)

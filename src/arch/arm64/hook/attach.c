@@ -10,10 +10,6 @@
 #include "hook/trust.h"
 #include "watch/sites.h"
 
-/* In gates.S. */
-extern const char jf_gate_stack_trace_save[], jf_gate_stack_trace_save_tsk[];
-extern const char jf_gate_stack_trace_save_regs[], jf_gate_perf_callchain_kernel[];
-
 static struct redirection {
 	enum jf_site site;
 	const void *function, *gate;

@@ -49,7 +49,8 @@ static bool print_frame(struct jf_walk *walk, unsigned long ip)
 {
 	struct dump *dump = container_of(walk, struct dump, walk);
 
-	printk("%s %pSb%s\n", dump->level, (void *)ip, JF_DUMPS_SHOW_SOURCES ? mark_of(dump) : "");
+	_printk("%s %pSb%s\n", dump->level, (void *)ip,
+		JF_DUMPS_SHOW_SOURCES ? mark_of(dump) : "");
 	return true;
 }
 
@@ -60,13 +61,14 @@ static bool consume_and_print(void *cookie, unsigned long ip)
 
 static void jf_dump_backtrace(struct pt_regs *regs, struct task_struct *task, const char *level)
 {
-	struct dump dump = { .walk = { .store = print_frame, .feature = JF_DUMPS }, .level = level };
+	struct dump dump = { .walk = { .store = print_frame, .feature = JF_DUMPS } };
 
 	task = task ?: current;
 	if (!try_get_task_stack(task))
 		return;
+	dump.level = level;
 	dump.start = task == current ? " (C)" : " (T)";
-	printk("%sCall trace:\n", level);
+	_printk("%sCall trace:\n", level);
 	jf_walk(&dump.walk, consume_and_print, task, regs);
 	jf_put_task_stack(task);
 }

@@ -54,7 +54,8 @@ int jf_prove_kprobe(void)
 	err = register_kprobe(&probe);
 	if (err)
 		return err;
-	slot = (struct jf_piece){ JF_KPROBE_SLOTS, 0, (unsigned long)jf_xol_slot(&probe), probe.addr };
+	slot = (struct jf_piece){ JF_KPROBE_SLOTS, .traced = probe.addr };
+	slot.start = (unsigned long)jf_xol_slot(&probe);
 	entry = (struct jf_piece){ JF_TRACES, .start = (unsigned long)probe.addr, .size = 1 };
 	if (jf_kprobes_are_disarmed())
 		jf_witness_start(slot.witness, slot.start);

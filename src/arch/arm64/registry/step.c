@@ -40,7 +40,7 @@ unsigned long jf_signature_bits(void)
 unsigned int jf_read_returns(const struct jitframe_row *row, const struct pt_regs *regs,
 			     unsigned long *addresses)
 {
-	const struct jf_register *reg;
+	const struct jf_cpu_reg *reg;
 	unsigned int count = 0;
 
 	for (reg = JF_CPU.returns; reg < JF_CPU.returns + ARRAY_SIZE(JF_CPU.returns); reg++) {
@@ -55,7 +55,7 @@ unsigned int jf_read_returns(const struct jitframe_row *row, const struct pt_reg
 	return count == 2 && addresses[0] == addresses[1] ? 1 : count;
 }
 
-/* A return address in a row like this is a tracing site's, whose call took x30 from its function. */
+/* A return address in such a row is a tracing site's, whose call took x30 from its function. */
 static enum jf_stat step_from_site(const struct jitframe_row *row, struct jitframe_frame *caller,
 				   const struct pt_regs *regs)
 {

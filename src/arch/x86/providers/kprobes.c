@@ -5,6 +5,7 @@
  * the registers, calls the handler and restores them; then, like a slot, it
  * runs a copy of the instructions that the probe displaced.
  */
+#include <linux/kprobes.h>
 #include <asm/text-patching.h>
 #include <arch/providers.h>
 
