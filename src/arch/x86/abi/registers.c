@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/elf-em.h>
-#include <arch/abi.h>
+
+#include "abi/registers.h"
 
 const struct jf_cpu jf_cpu_x86 = {
 	.machine = "x86_64",
