@@ -42,5 +42,7 @@ bool can_run(const struct workload *workload);
 void start_workload(const struct workload *workload, struct running *r);
 void stop_workload(const struct workload *workload, struct running *r);
 void run_getpgid(struct running *r);
+void run_attached(struct running *r);
+void run_and_detach(struct running *r);
 
 #endif /* _JFT_WORKLOADS_H */

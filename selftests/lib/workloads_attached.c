@@ -79,19 +79,19 @@ static void start_freplace(struct running *r)
 	start_on_program(r, "replaces", "replaceable");
 }
 
-static void run_program(struct running *r)
+void run_attached(struct running *r)
 {
 	step_program(program_fd(&r->first, "calls"));
 	must(get_shared(&r->second).runs);
 }
 
 /* Then with the entry patched back, which also runs the code that was replaced. */
-static void run_and_detach(struct running *r)
+void run_and_detach(struct running *r)
 {
-	run_program(r);
+	run_attached(r);
 	bpf_link__destroy(r->second.link);
 	r->second.link = NULL;
-	run_program(r);
+	run_attached(r);
 }
 
 /* ftrace calls both, and returns into the BPF trampoline. */
@@ -201,8 +201,8 @@ const struct workload attached_workloads[] = {
 	{ "fmod_ret", "bpf-trampoline", start_fmod_ret, run_fmod_ret },
 	{ "lsm", "bpf-trampoline", start_lsm, run_getpgid },
 	{ "sleepable", "bpf-trampoline", start_sleepable, run_sleepable },
-	{ "fentry_on_program", "bpf-trampoline", start_fentry_on_program, run_program },
-	{ "fexit_on_program", "bpf-trampoline", start_fexit_on_program, run_program },
+	{ "fentry_on_program", "bpf-trampoline", start_fentry_on_program, run_attached },
+	{ "fexit_on_program", "bpf-trampoline", start_fexit_on_program, run_attached },
 	{ "freplace", "bpf-prog", start_freplace, run_and_detach, .flags = ONCE },
 	{ "fexit_and_tracer", "bpf-trampoline", start_fexit_and_tracer, run_getpgid, stop_tracer,
 	  ALONE },

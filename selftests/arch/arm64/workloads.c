@@ -78,23 +78,8 @@ static void start_far_replacement(struct running *r)
 	start_far_from(r, "replaces", "replaceable");
 }
 
-static void run_program(struct running *r)
-{
-	step_program(program_fd(&r->first, "calls"));
-	must(get_shared(&r->second).runs);
-}
-
-/* Then with the entry patched back, which also runs the code that was replaced. */
-static void run_and_detach(struct running *r)
-{
-	run_program(r);
-	bpf_link__destroy(r->second.link);
-	r->second.link = NULL;
-	run_program(r);
-}
-
 const struct workload cpu_workloads[] = {
-	{ "far_trampoline", "bpf-trampoline", start_far_trampoline, run_program,
+	{ "far_trampoline", "bpf-trampoline", start_far_trampoline, run_attached,
 	  .flags = ALONE | THROUGH_PLT },
 	{ "far_replacement", "bpf-prog", start_far_replacement, run_and_detach,
 	  .flags = ALONE | THROUGH_PLT | ONCE },

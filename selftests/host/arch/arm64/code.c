@@ -66,6 +66,8 @@ const struct example examples[] = {
 	{ "a traced program", PROG(MOV(9, LR), BL(FAR), FRAME, LEAVE), 8, FRAMELESS(0, X30) },
 	{ "a replaced one", PROG(ADD(9, LR, 0), B(FAR), FRAME, LEAVE), 8, FRAMELESS(0, X30) },
 	{ "its PLT", PROG(MOV(9, LR), NOP, FRAME, LEAVE, PLT), 28, FRAMELESS(0, X30 | X9) },
+	{ "an early pop", PROG(MOV(9, LR), NOP, FRAME, ADD(SP, FP, 16), LEAVE, PLT),
+	  20, UNKNOWN(BP_LOST) },
 	{ "a goto's target", PROG(FRAME, BR(10), BRK, NOP, LEAVE), 16, CHAINED(16, -16, 0) },
 	{ "an exception callback", PROG(MOV(FP, 2), NOP, LEAVE), 4, CHAINED(16, -16, 0) },
 	{ "a trampoline's entry", FENTRY, 4, FRAMELESS(16, X30 | X9) },

@@ -39,11 +39,12 @@ static u32 find_pop(const u8 *text, u32 body, u32 ret)
 	return 0;
 }
 
-/* Arithmetic and logic, with a result that isn't in x29. */
+/* Arithmetic and logic, with neither x29 for a result nor sp for one that comes from x29. */
 static __always_inline bool only_computes(u32 word)
 {
 	return ((word & 0x1c000000) == 0x10000000 || (word & 0x0e000000) == 0x0a000000) &&
-	       (word & 0x1f) != JF_FP && !jf_saves_link(word);
+	       (word & 0x1f) != JF_FP && (word & 0x3ff) != (JF_FP << 5 | JF_SP) &&
+	       !jf_saves_link(word);
 }
 
 static bool stays_in_body(const u8 *text, u32 size, u32 offset, u32 body, u32 pop)
@@ -54,7 +55,7 @@ static bool stays_in_body(const u8 *text, u32 size, u32 offset, u32 body, u32 po
 
 	jf_decode(word, &op);
 	if (jf_saves_link(word) || word == JF_PLT_LOAD || (op.clobbers & JF_SET(JF_FP)) ||
-	    (op.base == JF_FP && (op.effect == JF_STORE || op.step)))
+	    (op.base == JF_FP && (op.effect == JF_STORE || op.step || op.reg == JF_SP)))
 		return false;
 
 	target = jf_branch_target(offset, &op);
