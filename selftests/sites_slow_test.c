@@ -9,6 +9,7 @@
 #include "lib/stepper.h"
 #include "lib/workloads.h"
 
+#include "abi/cpu.h"
 #include "abi/sites.h"
 
 #define ROUNDS		3	/* so that new code takes the place of old */
@@ -36,6 +37,10 @@ static void check_missing(struct __test_metadata *_metadata, const char *const *
 	char *log;
 	int err;
 
+	/* Nothing is lost that the CPU never had. */
+	if (features && !(features & ~JF_CPU_LACKS))
+		return;
+	features &= ~JF_CPU_LACKS;
 	for (; *names; names++) {
 		char *other = strdup(*names);
 
@@ -75,7 +80,10 @@ TEST_F_TIMEOUT(clean, each_missing_symbol_costs_its_features_or_the_load, 1800)
 {
 	const struct jf_site_name *site;
 
+#ifdef __x86_64__
 #define CONFIG_LIVEPATCH
+#endif
+#define CONFIG_FUNCTION_GRAPH_TRACER
 #define JF_FUNCTION(name, features)		CHECK_MISSING(#name, features)
 #define JF_VARIABLE(name, type, features)	CHECK_MISSING(#name, features)
 #include "abi/needs.h"

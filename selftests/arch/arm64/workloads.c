@@ -8,7 +8,7 @@
 
 #define FAR		(132 << 20)	/* a branch reaches 128 MiB */
 #define KIB		1024
-#define LONGEST		8192
+#define LONGEST		1024
 #define MAX_FILLERS	2048
 
 static void start_kprobe_program(struct running *r)
@@ -35,6 +35,19 @@ static int keep(int fd)
 	return fillers[nr_fillers++] = fd;
 }
 
+/* Each of these becomes several instructions, and costs the verifier little. */
+static int load_filler(unsigned int length)
+{
+	static struct bpf_insn insns[LONGEST];
+	unsigned int i;
+
+	insns[0] = INSN(BPF_LDX | BPF_MEM | BPF_W, 0, 1, 0, 0);
+	for (i = 1; i < length - 1; i++)
+		insns[i] = INSN(BPF_ALU | BPF_MOD | BPF_K, 0, 0, 0, 0x12345679);
+	insns[i] = INSN(BPF_JMP | BPF_EXIT, 0, 0, 0, 0);
+	return bpf_prog_load(BPF_PROG_TYPE_SOCKET_FILTER, "filler", "GPL", insns, length, NULL);
+}
+
 static int64_t address_of(int program)
 {
 	__u64 start = 0;
@@ -58,7 +71,7 @@ static void start_far_from(struct running *r, const char *name, const char *func
 	r->first = load_programs("progs");
 	near = address_of(program_fd(&r->first, "calls"));
 	for (length = LONGEST; length >= 2; length /= 8) {
-		while (llabs(address_of(keep(load_long_program(length))) - near) < FAR)
+		while (llabs(address_of(keep(load_filler(length))) - near) < FAR)
 			if (length == LONGEST)
 				keep(bpf_map_create(BPF_MAP_TYPE_ARRAY, "gap", 4, KIB, KIB, NULL));
 	}
