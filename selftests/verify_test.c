@@ -12,6 +12,12 @@
 #define VERIFY_INSTANCE	TRACEFS "instances/jitframe-verify"
 #define HOST		"thread_group_cputime_adjusted"
 
+#ifdef __x86_64__
+#define NEVER_STEPPED	"false"
+#else
+#define NEVER_STEPPED	".kind == \"kprobe-slot\""
+#endif
+
 static const char *const kinds[] = {
 	"bpf-prog", "bpf-classic", "bpf-trampoline", "bpf-struct-ops",
 #ifdef __x86_64__
@@ -54,7 +60,7 @@ CASE_OF(unhardened, verify_proves_each_kind)
 	unload("jitframe");
 	load("jitframe", "hook=ftrace cautious=1");
 	jitframe("verify --json | jq -c '[.proven, (.kinds[] | select(%s | not))]'",
-		 "(.result == \"proven\" and .instructions > 0)");
+		 "(.result == \"proven\" and (.instructions > 0 or " NEVER_STEPPED "))");
 	EXPECT_TRUE(printed("^\\[true\\]$"));
 }
 

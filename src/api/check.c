@@ -104,7 +104,8 @@ static bool is_mapped(unsigned long addr)
 {
 	u8 byte;
 
-	return !copy_from_kernel_nofault(&byte, (void *)addr, 1);
+	/* Not every CPU stops the kernel from reading user space. */
+	return !(~addr & jf_signature_bits()) && !copy_from_kernel_nofault(&byte, (void *)addr, 1);
 }
 
 static int check_range(const struct jitframe_desc *desc)
