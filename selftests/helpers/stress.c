@@ -318,6 +318,7 @@ int main(int argc, char **argv)
 	load("jf_target", "");
 	sampler = open("/dev/jf_sampler", O_RDONLY);
 
+	log_mark();
 	random_state = seed;
 	end = now() + atoi(argv[1]);
 	for (i = 0; i < ARRAY_SIZE(actors); i++) {
@@ -336,15 +337,17 @@ int main(int argc, char **argv)
 		must(!pthread_join(actors[i].thread, NULL));
 
 	regions_right = regions_are_right();
+	/* A fault during rmmod is in no file. */
+	faults += !deaf && contains(log_since_mark(), "went unseen");
 	must(!ioctl(sampler, JFS_COUNTS, &counts));
 	close(sampler);
 	restore_system();
 
 	printf("stress: %ld births, %ld deaths, %ld load cycles, %ld refused, %ld faults noticed\n",
 	       births, deaths, loads, refused, faults);
-	printf("stress: %llu reliable stacks compared, %llu from NMIs, %llu in generated code\n",
+	printf("stress: %llu stacks compared, %llu from NMIs, %llu in generated code\n",
 	       counts.checked, counts.from_nmi, counts.generated);
-	printf("stress: %llu wrong reliable stacks; the regions at the end were %s\n", counts.wrong,
+	printf("stress: %llu wrong stacks; the regions at the end were %s\n", counts.wrong,
 	       regions_right ? "right" : "WRONG");
 	if (!access(KMEMLEAK, F_OK)) {
 		leaks = count_leaks();

@@ -11,6 +11,7 @@
 
 #define MAX_VICTIMS	8
 #define MAX_TRACE	64
+#define SITE_END	12	/* where a trampoline calls the function, and has a frame for it */
 #define PERIOD_NS	NSEC_PER_MSEC
 
 DEFINE_LOOKUP();
@@ -46,8 +47,9 @@ static bool follows_chain(const struct victim *victim, const unsigned long *ip,
 
 	while (place + 1 < victim->run->length && ++ip < end) {
 		int next = place_in_chain(victim->run, *ip);
+		bool after_site = next >= 0 && *ip - victim->run->chain[next].start <= SITE_END;
 
-		if (may_lack && (*ip == victim->anchor || *ip == ip[-1]))
+		if (may_lack && (*ip == victim->anchor || (*ip == ip[-1] && !after_site)))
 			return *ip == victim->anchor;
 		if (next == place || next == place + 1 || (may_lack && next > place))
 			place = next;

@@ -10,6 +10,9 @@ static jf_handler_t handlers[JF_NR_SITES] __ro_after_init;
 static unsigned long addresses[JF_NR_SITES] __ro_after_init;
 static bool taken[JF_NR_SITES], redirecting;
 
+/* ftrace may patch the sites one by one.  A birth mustn't be heard while its death can't be. */
+static bool listening;
+
 /* A dead ftrace can't remove its calls to us.  Take a reference, so that rmmod fails. */
 static void on_rmmod(struct ftrace_regs *call)
 {
@@ -24,7 +27,8 @@ static void dispatch(unsigned long ip, unsigned long parent_ip, struct ftrace_op
 {
 	unsigned int site;
 
-	if (unlikely(jf_ftrace_is_dead()) && ip != addresses[JF_SITE_RMMOD])
+	if (unlikely(jf_ftrace_is_dead() || !READ_ONCE(listening)) &&
+	    ip != addresses[JF_SITE_RMMOD])
 		return;
 	for (site = 0; site < JF_NR_SITES; site++) {
 		if (addresses[site] == ip) {
@@ -183,6 +187,7 @@ int jf_sites_start(void)
 		wait_forever();
 	if (err)
 		return err;
+	WRITE_ONCE(listening, true);
 	err = start_redirecting(redirected);
 	if (err)
 		jf_sites_stop();
@@ -192,6 +197,7 @@ int jf_sites_start(void)
 /* This is the module's last use of ftrace, and returns only if all its calls to us are gone. */
 void jf_sites_stop(void)
 {
+	WRITE_ONCE(listening, false);
 	if ((redirecting && jf_trace_stop(&redirect_ops)) || jf_trace_stop(&watch_ops) ||
 	    jf_ftrace_is_dead())
 		wait_forever();
