@@ -269,7 +269,10 @@ static void unload_jitframe(void)
 	refused += read_stat("refused");
 	faults += count_faults_noticed() + (deaf ? 0 : count_of(read_file(FEATURES), " off "));
 	tell_sampler(0);
+	/* A fault during rmmod is in no file. */
+	log_mark();
 	unload("jitframe");
+	faults += count_of(log_since_mark(), "went unseen");
 }
 
 /* Once all is quiet, the regions must be those that a fresh load finds. */
@@ -318,7 +321,6 @@ int main(int argc, char **argv)
 	load("jf_target", "");
 	sampler = open("/dev/jf_sampler", O_RDONLY);
 
-	log_mark();
 	random_state = seed;
 	end = now() + atoi(argv[1]);
 	for (i = 0; i < ARRAY_SIZE(actors); i++) {
@@ -337,8 +339,6 @@ int main(int argc, char **argv)
 		must(!pthread_join(actors[i].thread, NULL));
 
 	regions_right = regions_are_right();
-	/* A fault during rmmod is in no file. */
-	faults += !deaf && contains(log_since_mark(), "went unseen");
 	must(!ioctl(sampler, JFS_COUNTS, &counts));
 	close(sampler);
 	restore_system();
