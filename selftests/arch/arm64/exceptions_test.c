@@ -28,7 +28,7 @@ CASE(kprobe_at_an_entry_has_its_caller)
 	EXPECT_TRUE(expect_frames(catch_trace(call_getpgid), AT_ENTRY));
 }
 
-/* By then the return probe has put its hook in x30. */
+/* By then the return probe has put its hook in x30.  Older kernels are still in the slot. */
 CASE(kprobe_after_a_kretprobe_has_its_caller)
 {
 	must(!mkdir(INSTANCE, 0700));
@@ -37,7 +37,7 @@ CASE(kprobe_after_a_kretprobe_has_its_caller)
 	load("jitframe", "");
 	probe_entry("kprobe-post");
 	EXPECT_TRUE(expect_frames(catch_trace(call_getpgid),
-				  KPROBE_CALLER " kprobe_at_* " FROM_PROBED));
+				  KPROBE_CALLER " kprobe_at_*~ " FROM_PROBED));
 }
 
 /* The tracer has hooked the caller's return, and the function's own just after its site. */

@@ -10,6 +10,8 @@ struct dump {
 	bool lacks_frame;
 	const char *level;
 	const char *start;	/* the mark for the first frame, until that is printed */
+	bool from_caller;	/* the kernel would leave the function's own frame out */
+	unsigned int number;	/* of the next frame */
 	unsigned long record;	/* which the next frame is from */
 };
 
@@ -48,9 +50,13 @@ static const char *mark_of(struct dump *dump)
 static bool print_frame(struct jf_walk *walk, unsigned long ip)
 {
 	struct dump *dump = container_of(walk, struct dump, walk);
+	const char *mark = JF_DUMPS_SHOW_SOURCES ? mark_of(dump) : "";
+	const unsigned int number = dump->number++;
 
-	_printk("%s %pSb%s\n", dump->level, (void *)ip,
-		JF_DUMPS_SHOW_SOURCES ? mark_of(dump) : "");
+	if (dump->from_caller && number == 1)
+		mark = " (C)";
+	if (number || !dump->from_caller)
+		_printk("%s %pSb%s\n", dump->level, (void *)ip, mark);
 	return true;
 }
 
@@ -67,6 +73,7 @@ static void jf_dump_backtrace(struct pt_regs *regs, struct task_struct *task, co
 	if (!try_get_task_stack(task))
 		return;
 	dump.level = level;
+	dump.from_caller = JF_DUMPS_SHOW_SOURCES && !regs && task == current;
 	dump.start = task == current ? " (C)" : " (T)";
 	_printk("%sCall trace:\n", level);
 	jf_walk(&dump.walk, consume_and_print, task, regs);
