@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/elf-em.h>
 
-#include "abi/registers.h"
+#include "registers.h"
 
 const struct jf_cpu jf_cpu_arm64 = {
 	.machine = "aarch64",
