@@ -22,7 +22,7 @@ declare -A OPTIONS=(
 )
 OPTIONS[fatal]+="|exit_tasks_rcu|WARNING:.*kernel/(kprobes|trace/fprobe).c"
 # On arm64, a kprobe's handler that dies leaves its exception unfinished.
-OPTIONS[fatal]+="|WARNING:.*(kernel/context_tracking.c|arm64/kernel/process.c)"
+UNFINISHED_EXCEPTION="|WARNING:.*(kernel/context_tracking.c|arm64/kernel/process.c)"
 # The emulated CPU lacks a microcode update, and the kernel says so at boot.
 OPTIONS[thunks]+=" -w Speculative.Return.Stack.Overflow:.WARNING"
 OPTIONS[calldepth]+=" -a indirect_target_selection=off"
@@ -114,6 +114,7 @@ run_guest()
 	install=$TOP/build/$kernel/kselftest
 	if [[ $1 == *:* ]]; then
 		read -ra options <<<"${OPTIONS[$variant]}"
+		[[ $variant != fatal ]] || ! is_arm64 "$kernel" || options[-1]+=$UNFINISHED_EXCEPTION
 		proof=${PROOF[$variant]:-true}
 	fi
 	if [[ -v PROGRAM[$variant] ]]; then
