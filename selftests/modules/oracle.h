@@ -48,7 +48,6 @@ static __always_inline void jfo_start_stepping(void);
 static __always_inline void jfo_stop_stepping(void);
 int jfo_step_init(void);
 void jfo_step_exit(void);
-int jfo_step_syscall(struct jfo_syscall *call);
 int jfo_watch_slot(unsigned long probed);
 
 /* The shadow stack. */
@@ -73,7 +72,8 @@ int jfo_survey(struct jfo_survey *survey);
 
 /*
  * It defines JFO_ADDS_FRAMES: whether jitframe adds to the kernel's walk, once for each of its
- * users.  Then perf's is judged too, and compiled code for frames that are invented.
+ * users.  Then perf's is judged too, and compiled code for frames that are invented.  It also has
+ * jfo_call(), through which a stepped system call is made.
  */
 #include "cpu.h"
 

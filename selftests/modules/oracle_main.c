@@ -13,8 +13,12 @@
 #include "oracle.h"
 
 DEFINE_LOOKUP();
+/* Its argument, if it has one, may be NULL. */
+DEFINE_STATIC_CALL_NULL(jft_seccomp, *(void (*)(void *))NULL);
 
 static DEFINE_MUTEX(lock);
+
+static const jft_syscall_t *syscalls;
 
 static struct tracepoint *timer_entry, *timer_exit;
 static void *bpf_timer_function;
@@ -41,6 +45,23 @@ static void on_timer_exit(void *unused, struct hrtimer *timer)
 	complete(&timer_done);
 }
 
+static noinline int step_syscall(struct jfo_syscall *call)
+{
+	struct pt_regs regs = syscall_regs(call->args);
+
+	if (call->nr >= JFT_NR_SYSCALLS && call->nr != JFO_SECCOMP)
+		return -EINVAL;
+
+	jfo_error = 0;
+	jfo_start_stepping();
+	if (call->nr == JFO_SECCOMP)
+		CALL(seccomp)(NULL);
+	else
+		call->result = jfo_call(&regs, syscalls[call->nr]);
+	jfo_stop_stepping();
+	return jfo_error;
+}
+
 static long run_command(unsigned int command, unsigned long arg)
 {
 	union {
@@ -65,8 +86,7 @@ static long run_command(unsigned int command, unsigned long arg)
 	case JFO_SURVEY:
 		if (copy_from_user(&data, (void __user *)arg, _IOC_SIZE(command)))
 			return -EFAULT;
-		err = command == JFO_STEP ? jfo_step_syscall(&data.call) :
-					    jfo_survey(&data.survey);
+		err = command == JFO_STEP ? step_syscall(&data.call) : jfo_survey(&data.survey);
 		return copy_to_user((void __user *)arg, &data, _IOC_SIZE(command)) ? -EFAULT : err;
 	}
 	return -ENOTTY;
@@ -109,13 +129,16 @@ static void detach(void)
 
 static int __init oracle_init(void)
 {
+	void *seccomp = lookup("__secure_computing") ?: lookup("__seccomp_permit_syscall");
 	int err = jfo_shadow_init() ?: jfo_judge_init() ?: jfo_survey_init();
 
+	syscalls = lookup("sys_call_table");
 	bpf_timer_function = lookup("bpf_timer_cb");
 	timer_entry = lookup("__tracepoint_hrtimer_expire_entry");
 	timer_exit = lookup("__tracepoint_hrtimer_expire_exit");
-	if (err || !timer_entry || !timer_exit)
+	if (err || !seccomp || !syscalls || !timer_entry || !timer_exit)
 		return -ENOENT;
+	static_call_update(jft_seccomp, seccomp);
 
 	err = jfo_step_init() ?:
 	      tracepoint_probe_register(timer_exit, on_timer_exit, NULL) ?:

@@ -13,6 +13,11 @@ void jfo_trap_each_step(enum jfo_phase phase);
 void jfo_wake_point(void);
 unsigned long jfo_wake(void);
 
+static __always_inline long jfo_call(const struct pt_regs *regs, syscall_fn_t function)
+{
+	return function(regs);
+}
+
 static __always_inline void jfo_start_stepping(void)
 {
 	jfo_trap_each_step(STARTING);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Run kernel code under the CPU's software step, and have each step judged. */
 #include <linux/irqflags.h>
-#include <linux/seccomp.h>
 #include <asm/sysreg.h>
 
 #include "oracle.h"
@@ -9,11 +8,6 @@
 /* In MDSCR_EL1: step, and take debug exceptions in the kernel. */
 #define STEP_KERNEL	(BIT(0) | BIT(13))
 #define SPSR_STEP	BIT(21)
-
-/* Its argument, if it has one, may be NULL. */
-DEFINE_STATIC_CALL_NULL(jft_seccomp, *(void (*)(void *))NULL);
-
-static const jft_syscall_t *syscalls;
 
 enum jfo_phase jfo_phase;
 int jfo_error;
@@ -121,23 +115,6 @@ static void take_over(unsigned long ip, unsigned long parent_ip, struct ftrace_o
 
 static struct ftrace_ops step_ops = { .func = take_over, .flags = JFT_REDIRECTS };
 
-noinline int jfo_step_syscall(struct jfo_syscall *call)
-{
-	struct pt_regs regs = syscall_regs(call->args);
-
-	if (call->nr >= JFT_NR_SYSCALLS && call->nr != JFO_SECCOMP)
-		return -EINVAL;
-
-	jfo_error = 0;
-	jfo_start_stepping();
-	if (call->nr == JFO_SECCOMP)
-		CALL(seccomp)(NULL);
-	else
-		call->result = syscalls[call->nr](&regs);
-	jfo_stop_stepping();
-	return jfo_error;
-}
-
 /* A slot runs with these traps masked. */
 int jfo_watch_slot(unsigned long probed)
 {
@@ -146,13 +123,9 @@ int jfo_watch_slot(unsigned long probed)
 
 int jfo_step_init(void)
 {
-	void *seccomp = lookup("__secure_computing") ?: lookup("__seccomp_permit_syscall");
-
-	syscalls = lookup("sys_call_table");
 	schedule_start = (unsigned long)lookup("__schedule");
-	if (!schedule_start || !syscalls || !seccomp)
+	if (!schedule_start)
 		return -ENOENT;
-	static_call_update(jft_seccomp, seccomp);
 	return add_to_filter(&step_ops, "do_el1_softstep") ?: register_ftrace_function(&step_ops);
 }
 

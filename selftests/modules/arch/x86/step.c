@@ -3,15 +3,10 @@
 #include <linux/hw_breakpoint.h>
 #include <linux/kdebug.h>
 #include <asm/debugreg.h>
-#include <asm/unistd.h>
 
 #include "oracle.h"
 
 IMPORT(get_kprobe);
-/* Its argument, if it has one, may be NULL. */
-DEFINE_STATIC_CALL_NULL(jft_seccomp, *(void (*)(void *))NULL);
-
-static const sys_call_ptr_t *syscalls;
 
 enum jfo_phase jfo_phase;
 int jfo_error;
@@ -118,23 +113,6 @@ static int on_trap(struct notifier_block *block, unsigned long reason, void *dat
 
 static struct notifier_block trap_notifier = { .notifier_call = on_trap };
 
-noinline int jfo_step_syscall(struct jfo_syscall *call)
-{
-	struct pt_regs regs = syscall_regs(call->args);
-
-	if (call->nr >= NR_syscalls && call->nr != JFO_SECCOMP)
-		return -EINVAL;
-
-	jfo_error = 0;
-	jfo_start_stepping();
-	if (call->nr == JFO_SECCOMP)
-		CALL(seccomp)(NULL);
-	else
-		call->result = jfo_call(&regs, syscalls[call->nr]);
-	jfo_stop_stepping();
-	return jfo_error;
-}
-
 static void on_slot(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
 {
 	if (jfo_phase == STEPPING && (regs->flags & X86_EFLAGS_TF))
@@ -173,16 +151,13 @@ int jfo_watch_slot(unsigned long probed)
 
 int jfo_step_init(void)
 {
-	void *seccomp = lookup("__secure_computing") ?: lookup("__seccomp_permit_syscall");
 	unsigned int i;
 
 	for (i = 0; IS_ENABLED(CONFIG_KASAN) && i < ARRAY_SIZE(checkers); i++)
 		checkers[i] = (unsigned long)lookup(checker_names[i]);
-	syscalls = lookup("sys_call_table");
 	schedule_start = (unsigned long)lookup("__schedule");
-	if (!schedule_start || !syscalls || !seccomp || !BIND(get_kprobe))
+	if (!schedule_start || !BIND(get_kprobe))
 		return -ENOENT;
-	static_call_update(jft_seccomp, seccomp);
 	return register_die_notifier(&trap_notifier);
 }
 
