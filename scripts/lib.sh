@@ -50,8 +50,16 @@ cpu_of()
 	if is_arm64 "$1"; then echo arm64; else echo x86; fi
 }
 
-# shellcheck disable=SC2034 # for the scripts that build
 ARM64_PREFIX=aarch64-linux-gnu-
+
+# user_space_for KERNEL: set the array "cross" to make's arguments for its guests' programs.
+# shellcheck disable=SC2034 # for the caller
+user_space_for()
+{
+	cross=()
+	is_arm64 "$1" || return 0
+	cross=(CROSS_COMPILE="$ARM64_PREFIX" SYSROOT="$("$TOP/scripts/arm64-root.sh")")
+}
 
 KERNELS=$(kernels_for '.*')
 # shellcheck disable=SC2034 # for the other scripts

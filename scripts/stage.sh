@@ -17,11 +17,11 @@ say "building for Linux $(<"$CACHE/kernels/$kernel/release")"
 mkdir -p "$TOP/build/$kernel"
 quietly "$TOP/build/$kernel/build.log" "$TOP/scripts/build.sh" "$kernel" test-modules
 unset MAKEFLAGS
-strip=strip cross=()
+strip=strip
+user_space_for "$kernel"
 if is_arm64 "$kernel"; then
 	strip=${ARM64_PREFIX}strip
-	cross=(CROSS_COMPILE="$ARM64_PREFIX" SYSROOT="$("$TOP/scripts/arm64-root.sh")"
-	       LIBBPF="$("$TOP/scripts/source.sh" arm64)" OUTPUT="$TOP/build/selftests-arm64")
+	cross+=(LIBBPF="$("$TOP/scripts/source.sh" arm64)" OUTPUT="$TOP/build/selftests-arm64")
 fi
 quietly "$TOP/build/$kernel/selftests.log" make -j"$(nproc)" -C "$TOP/selftests" install \
 	KSRC="$source" PREBUILT="$TOP/build/$kernel" INSTALL_PATH="$TOP/build/$kernel/kselftest" \

@@ -7,6 +7,5 @@ set -euo pipefail
 . "$(dirname "$0")/lib.sh"
 
 (($# >= 2)) || die "usage: tool.sh KERNEL FILE [MAKE-ARGUMENT...]"
-cross=()
-! is_arm64 "$1" || cross=(CROSS_COMPILE="$ARM64_PREFIX" SYSROOT="$("$TOP/scripts/arm64-root.sh")")
+user_space_for "$1"
 MAKEFLAGS='' exec make -s -C "$TOP/src/tool" OUTPUT="$2" "${cross[@]}" "${@:3}"

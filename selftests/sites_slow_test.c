@@ -37,8 +37,7 @@ static void check_missing(struct __test_metadata *_metadata, const char *const *
 	char *log;
 	int err;
 
-	/* Nothing is lost that the CPU never had. */
-	if (features && !(features & ~JF_CPU_LACKS))
+	if (!jf_cpu_needs(features))
 		return;
 	features &= ~JF_CPU_LACKS;
 	for (; *names; names++) {
