@@ -105,7 +105,7 @@ static bool is_mapped(unsigned long addr)
 	u8 byte;
 
 	/* Not every CPU stops the kernel from reading user space. */
-	return !(~addr & jf_signature_bits()) && !copy_from_kernel_nofault(&byte, (void *)addr, 1);
+	return jf_is_kernel_address(addr) && !copy_from_kernel_nofault(&byte, (void *)addr, 1);
 }
 
 static int check_range(const struct jitframe_desc *desc)

@@ -8,6 +8,9 @@
 /* Why no code could have the known row @row, as the end of a sentence; or NULL. */
 const char *jf_row_fault(const struct jitframe_row *row);
 
+/* Is @addr in the kernel's part of the address space? */
+bool jf_is_kernel_address(unsigned long addr);
+
 /* The bits that are set in every address of code, but may hold a return address's signature. */
 unsigned long jf_signature_bits(void);
 

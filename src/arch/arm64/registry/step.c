@@ -31,6 +31,11 @@ const char *jf_row_fault(const struct jitframe_row *row)
 	return in_registers + in_records > 2 ? "a frame has more than two return addresses" : NULL;
 }
 
+bool jf_is_kernel_address(unsigned long addr)
+{
+	return addr >= _PAGE_OFFSET(vabits_actual);
+}
+
 unsigned long jf_signature_bits(void)
 {
 	return GENMASK(63, vabits_actual);

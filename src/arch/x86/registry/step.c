@@ -27,6 +27,11 @@ const char *jf_row_fault(const struct jitframe_row *row)
 	return NULL;
 }
 
+bool jf_is_kernel_address(unsigned long addr)
+{
+	return (long)addr < 0;
+}
+
 unsigned long jf_signature_bits(void)
 {
 	return 0;
