@@ -11,8 +11,6 @@ enum { ABBREV_UNIT = 1, ABBREV_FUNCTION };
 
 #define WORD		8
 
-static const struct table *table;
-
 #define put_bytes(to, ...)						\
 ({									\
 	const uint8_t list[] = { __VA_ARGS__ };				\
@@ -56,7 +54,7 @@ static void put_frame_entry(struct bytes *frame, struct bytes *entry)
 	put_part(frame, entry);
 }
 
-static void put_common_entry(struct bytes *frame)
+static void put_common_entry(struct bytes *frame, const struct jf_cpu *cpu)
 {
 	struct bytes entry;
 
@@ -64,7 +62,7 @@ static void put_common_entry(struct bytes *frame)
 	put_fixed(&entry, UINT32_MAX, 4);
 	put_bytes(&entry, 1, '\0', 1);	/* version, augmentation, code alignment */
 	put_leb(&entry, -WORD);
-	put_bytes(&entry, table->cpu->dwarf_pc);
+	put_bytes(&entry, cpu->dwarf_pc);
 	put_frame_entry(frame, &entry);
 }
 
@@ -92,7 +90,8 @@ static void put_register(struct bytes *expression, int column)
 }
 
 /* We take any signature off, as a debugger on a kernel may not know which bits it has. */
-static void put_place(struct bytes *entry, int column, const struct place *place)
+static void put_place(struct bytes *entry, const struct table *table, int column,
+		      const struct place *place)
 {
 	struct bytes expression;
 
@@ -117,7 +116,8 @@ static void put_place(struct bytes *entry, int column, const struct place *place
  * A detour has no return address.  A debugger looks a caller up one byte before
  * its address, so we give the address after the first byte of the interrupted code.
  */
-static void put_origin(struct bytes *entry, const struct region *region, const struct row *row)
+static void put_origin(struct bytes *entry, const struct jf_cpu *cpu, const struct region *region,
+		       const struct row *row)
 {
 	struct bytes expression;
 
@@ -126,13 +126,14 @@ static void put_origin(struct bytes *entry, const struct region *region, const s
 		put_constant(&expression, row->origin + 1);
 	} else {
 		put_constant(&expression, row->origin + 1 - (region->start + row->offset));
-		put_register(&expression, table->cpu->dwarf_pc);
+		put_register(&expression, cpu->dwarf_pc);
 		put_bytes(&expression, DW_OP_plus);
 	}
-	put_expression(entry, table->cpu->dwarf_pc, &expression);
+	put_expression(entry, cpu->dwarf_pc, &expression);
 }
 
-static void put_rules(struct bytes *entry, const struct region *region, const struct row *row)
+static void put_rules(struct bytes *entry, const struct table *table, const struct region *region,
+		      const struct row *row)
 {
 	const struct jf_cpu *cpu = table->cpu;
 	const int frame_pointer = cpu->bases[JITFRAME_BP].dwarf;
@@ -147,18 +148,18 @@ static void put_rules(struct bytes *entry, const struct region *region, const st
 	}
 
 	if (row->nr_returns)
-		put_place(entry, cpu->dwarf_pc, row->returns);
+		put_place(entry, table, cpu->dwarf_pc, row->returns);
 	else
-		put_origin(entry, region, row);
+		put_origin(entry, cpu, region, row);
 	/* A traced function is still at its entry, and so finds its caller in the link register. */
 	if (cpu->dwarf_link && row->nr_returns)
-		put_place(entry, cpu->dwarf_link, &row->returns[row->nr_returns - 1]);
+		put_place(entry, table, cpu->dwarf_link, &row->returns[row->nr_returns - 1]);
 	else if (cpu->dwarf_link)
 		put_bytes(entry, DW_CFA_same_value, cpu->dwarf_link);
 }
 
 /* One entry for each run of known rows: where we don't know, the file says nothing. */
-static void put_frames(struct bytes *frame, const struct region *region)
+static void put_frames(struct bytes *frame, const struct table *table, const struct region *region)
 {
 	const struct row *end = region->rows + region->nr_rows, *first, *last, *row;
 	struct bytes entry;
@@ -179,7 +180,7 @@ static void put_frames(struct bytes *frame, const struct region *region)
 				put_bytes(&entry, DW_CFA_advance_loc4);
 				put_fixed(&entry, row->offset - row[-1].offset, 4);
 			}
-			put_rules(&entry, region, row);
+			put_rules(&entry, table, region, row);
 		}
 		put_frame_entry(frame, &entry);
 	}
@@ -282,15 +283,14 @@ static void put_unit(struct dwarf *dwarf, const struct region *region)
 }
 
 /* @dwarf's sections are open, and the regions' programs are known. */
-void make_dwarf(const struct table *regions, struct dwarf *dwarf)
+void make_dwarf(const struct table *table, struct dwarf *dwarf)
 {
 	size_t i;
 
-	table = regions;
-	put_common_entry(&dwarf->frame);
+	put_common_entry(&dwarf->frame, table->cpu);
 	put_abbreviations(&dwarf->abbrev);
 	for (i = 0; i < table->nr_living; i++) {
-		put_frames(&dwarf->frame, &table->living[i]);
+		put_frames(&dwarf->frame, table, &table->living[i]);
 		if (table->living[i].program.nr_lines)
 			put_unit(dwarf, &table->living[i]);
 	}
