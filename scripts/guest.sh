@@ -7,7 +7,7 @@
 #   -c CPUS     the number of CPUs (2)
 #   -i          connect the terminal, and set no time limit
 #   -o DIR      for console.log, and what the guest writes to /run/results
-#   -p          run the CPUs in parallel; x86's with a newer QEMU
+#   -p          run the CPUs in parallel, with a newer QEMU
 #   -q ARGS     add to QEMU's arguments
 #   -t SECONDS  the time limit (900)
 #   -w PATTERN  lines of the log that are expected, although they look like trouble
@@ -96,12 +96,10 @@ make_initramfs "$work/root" "$@" >"$work/initramfs"
 qemu=("$emulator" -accel "tcg,thread=single" -cpu "$cpu")
 if [[ ${KVM:-0} == 1 ]]; then
 	qemu=("$emulator" -accel kvm -cpu host)
-elif [[ $parallel && $userland ]]; then
-	qemu=("$emulator" -accel "tcg,thread=multi" -cpu "$cpu")
 elif [[ $parallel ]]; then
-	qemu=("$TOP/scripts/qemu.sh" -accel "tcg,thread=multi" -cpu "$cpu")
+	qemu=("$TOP/scripts/qemu.sh" "$emulator" -accel "tcg,thread=multi" -cpu "$cpu")
 	# Fetch it outside the time limit.
-	"${qemu[0]}" -version >/dev/null
+	"${qemu[@]:0:2}" -version >/dev/null
 fi
 [[ $interactive ]] || exec </dev/null
 

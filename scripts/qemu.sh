@@ -1,10 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# qemu.sh [ARGUMENT...]: run the QEMU of Debian 13's backports, from the cache.
+# qemu.sh EMULATOR [ARGUMENT...]: run the QEMU of Debian 13's backports, from the cache.
 #
 # With a thread for each CPU, Debian 12's QEMU lets guests die when kernel text is patched.
-# This one needs only the help of selftests/modules/arch/x86/stale.c.
+# This one needs only the help of selftests/modules/stale.c.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -17,14 +17,13 @@ unpack_qemu()
 	say "unpacking QEMU into $PWD (not installed)"
 	sources_of trixie >sources.list
 	quietly log mmdebstrap --mode=chrootless --variant=extract \
-		--aptopt='APT::Default-Release "trixie-backports"' --include=qemu-system-x86 \
-		trixie root sources.list
+		--aptopt='APT::Default-Release "trixie-backports"' \
+		--include=qemu-system-x86,qemu-system-arm trixie root sources.list
 }
 
-cached qemu 1 unpack_qemu </dev/null
+cached qemu 2 unpack_qemu </dev/null
 root=$CACHE/qemu/root
 libraries=$root/usr/lib/x86_64-linux-gnu
 export QEMU_MODULE_DIR=$libraries/qemu
 exec "$libraries/ld-linux-x86-64.so.2" --library-path "$libraries" \
-	"$root/usr/bin/qemu-system-x86_64" -L "$root/usr/share/qemu" \
-	-L "$root/usr/share/seabios" "$@"
+	"$root/usr/bin/$1" -L "$root/usr/share/qemu" -L "$root/usr/share/seabios" "${@:2}"

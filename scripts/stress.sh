@@ -3,8 +3,7 @@
 #
 # stress.sh KERNEL SECONDS [SEED [deaf]]: see selftests/helpers/stress.c.
 # HOOK in the environment keeps to one type of hook.  With PARALLEL=0, and on hosts that
-# can't fetch the QEMU for it, the CPUs take turns instead of running in parallel.  arm64's
-# do so unless PARALLEL=1: see docs/testing.md.
+# can't fetch the QEMU for it, the CPUs take turns instead of running in parallel.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -23,10 +22,9 @@ mkdir -p "$out"
 cp -r "$TOP/build/$1/kselftest/jitframe" "$out/tests"
 options=(-c 4 -t $(($2 + 600)) -a "$SHORT_GRACE_PERIODS" -o "$out")
 wrapper=()
-! is_arm64 "$1" || : "${PARALLEL:=0}"
 if [[ ${PARALLEL:-1} != 0 && $DEBIAN && ${KVM:-0} != 1 ]]; then
 	options+=(-p)
-	is_arm64 "$1" || wrapper=(bash -c 'insmod jf_stale.ko && "$@"' -)
+	wrapper=(bash -c 'insmod jf_stale.ko && "$@"' -)
 fi
 "$TOP/scripts/guest.sh" "${options[@]}" "$1" \
 	env -C "$out/tests" "${wrapper[@]}" ./stress "$2" "${3:-$RANDOM}" "$hook" ${4:+"$4"}

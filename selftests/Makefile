@@ -31,8 +31,8 @@ TEST_GEN_PROGS_EXTENDED := $(patsubst helpers/%.c,%,$(wildcard helpers/*.c))
 TEST_GEN_FILES := $(patsubst bpf/%.c,%.o,$(wildcard bpf/*.bpf.c))
 
 MODULES := jitframe samples/generator/jitframe_sample \
-	$(addprefix selftests/modules/jf_,oracle target api sampler bench faults \
-		$(if $(filter x86,$(CPU)),stale patch_a patch_b wrap))
+	$(addprefix selftests/modules/jf_,oracle target api sampler bench faults stale \
+		$(if $(filter x86,$(CPU)),patch_a patch_b wrap))
 TEST_FILES := $(MODULES:%=$(or $(PREBUILT),$(TOP))/%.ko) settings lib/checks.sh $(OUTPUT)/jitframe \
 	$(wildcard host/data/export-*.elf) $(KSRC)/tools/testing/selftests/kselftest/ktap_helpers.sh
 

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Where arm64 stores into live text: see stale.c. */
+#ifndef _JFT_PATCHING_H
+#define _JFT_PATCHING_H
+
+#include <linux/mm.h>
+#include <asm/fixmap.h>
+
+/* The store can't be traced, but the mapping before it and the unmapping after it can. */
+#define PATCHING_FUNCTION	"__set_fixmap"
+#define PATCHING_FLAGS		0
+
+static u32 unpatched[PAGE_SIZE / sizeof(u32)];	/* under patch_lock */
+
+static __always_inline void store_if_patching(struct ftrace_regs *call)
+{
+	const phys_addr_t mapping = ftrace_regs_get_argument(call, 1) & PAGE_MASK;
+	u32 *page = (u32 *)__fix_to_virt(FIX_TEXT_POKE0);
+	unsigned int i;
+
+	if ((u32)ftrace_regs_get_argument(call, 0) != FIX_TEXT_POKE0)
+		return;
+	if (mapping) {
+		memcpy(unpatched, phys_to_virt(mapping), PAGE_SIZE);
+		return;
+	}
+	for (i = 0; i < ARRAY_SIZE(unpatched); i++)
+		if (page[i] != unpatched[i])
+			WRITE_ONCE(page[i], READ_ONCE(page[i]));
+}
+
+#endif /* _JFT_PATCHING_H */
