@@ -17,7 +17,7 @@ say "building for Linux $(<"$CACHE/kernels/$kernel/release")"
 mkdir -p "$TOP/build/$kernel"
 quietly "$TOP/build/$kernel/build.log" "$TOP/scripts/build.sh" "$kernel" test-modules
 unset MAKEFLAGS
-strip=strip
+strip='strip'
 user_space_for "$kernel"
 if is_arm64 "$kernel"; then
 	strip=${ARM64_PREFIX}strip
