@@ -3,16 +3,17 @@ obj-m := jitframe.o
 
 # The layers, from the top: see docs/architecture.md.
 jitframe-y := src/main.o \
-	$(addprefix src/debugfs/, blockers.o debugfs.o examine.o history.o lists.o regions.o) \
+	$(addprefix src/debugfs/, blockers.o debugfs.o disputes.o examine.o history.o \
+		lines.o lists.o regions.o) \
 	$(addprefix src/proof/, bpf.o ftrace.o piece.o proof.o traced.o) \
-	$(addprefix src/hook/, hook.o symbols.o trust.o) \
-	$(addprefix src/providers/, all.o bpf_prog.o bpf_trampoline.o deaths.o ftrace.o \
-		provider.o scans.o) \
+	$(addprefix src/hook/, hook.o recorders.o symbols.o trust.o) \
+	$(addprefix src/providers/, all.o bpf_lines.o bpf_prog.o bpf_trampoline.o deaths.o \
+		filters.o ftrace.o provider.o scans.o) \
 	$(addprefix src/api/, api.o check.o derive.o owners.o worker.o) \
-	$(addprefix src/registry/, history.o perf.o region.o registry.o root.o rule.o) \
+	$(addprefix src/registry/, history.o lines.o perf.o region.o registry.o root.o rule.o) \
 	src/layout/layout.o \
 	src/watch/sites.o \
-	$(addprefix src/compat/, bpf.o btf.o ftrace.o imports.o kallsyms.o kprobes.o \
+	$(addprefix src/compat/, bpf.o btf.o filters.o ftrace.o imports.o kallsyms.o kprobes.o \
 		livepatch.o perf.o) \
 	src/base/features.o src/base/stats.o
 

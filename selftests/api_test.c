@@ -223,7 +223,7 @@ CASE(api_says_where_paths_conflict)
 	call = WITH_CODE(SKIP_ONE PUSH NOP RET);
 	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
 	EXPECT_STREQ(region_at(read_regions(), arena)->layout, "partial");
-	snprintf(rows, sizeof(rows), " jf_api test_code\n\t+0x0000 %s\n\t+0x%04zx %s\n", LEAF_ROW,
+	snprintf(rows, sizeof(rows), " test_code\n\t+0x0000 %s\n\t+0x%04zx %s\n", LEAF_ROW,
 		 sizeof(SKIP_ONE PUSH) - 1, "unknown conflict");
 	EXPECT_TRUE(contains(read_file(LAYOUTS), rows));
 }

@@ -13,6 +13,7 @@
 #include "providers/all.h"
 #include "providers/scans.h"
 #include "registry/history.h"
+#include "registry/lines.h"
 #include "registry/registry.h"
 #include "watch/sites.h"
 
@@ -24,6 +25,7 @@ static void forget_all(void)
 	jf_registry_remove_all(THIS_MODULE);
 	jf_worker_stop();
 	jf_history_exit();
+	jf_lines_exit();
 }
 
 /* With the hook gone, nothing trusts the regions, and deaths may go unseen. */
@@ -38,7 +40,8 @@ static int __init jitframe_init(void)
 	bool has_debugfs;
 	int err;
 
-	err = jf_imports_init() ?: jf_sites_find() ?: jf_hook_watch() ?: jf_history_init();
+	err = jf_imports_init() ?: jf_sites_find() ?: jf_hook_watch() ?: jf_lines_init() ?:
+	      jf_history_init();
 	if (err)
 		return err;
 

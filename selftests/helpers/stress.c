@@ -183,7 +183,9 @@ static void churn_tracers(void)
 
 static void read_debugfs(void)
 {
-	const char *const files[] = { REGIONS, LAYOUTS, STATS, HISTORY, BLOCKERS, FEATURES };
+	const char *const files[] = {
+		REGIONS, LAYOUTS, STATS, HISTORY, BLOCKERS, LINES, DISPUTES, FEATURES,
+	};
 	/* The last brings an audit, which would mend what a deaf module has missed. */
 	int fd = open(files[pick(ARRAY_SIZE(files) - deaf)], O_RDONLY);
 	char text[4096];

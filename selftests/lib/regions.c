@@ -5,12 +5,12 @@
 
 static void parse(char *line, struct region *region)
 {
-	char *field[8], *end;
+	char *field[12], *end;
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(field); i++)
 		field[i] = strtok_r(i ? NULL : line, " ", &end);
-	must(field[6] && !field[7] && strlen(field[0]) == 33 && field[0][16] == '-');
+	must(field[10] && !field[11] && strlen(field[0]) == 33 && field[0][16] == '-');
 	*region = (struct region){
 		.start = strtoull(field[0], NULL, 16),
 		.end = strtoull(field[0] + 17, NULL, 16),
@@ -19,11 +19,11 @@ static void parse(char *line, struct region *region)
 		.id = atoi(field[3]),
 		.born = atof(field[4]),
 		.owner = field[5],
-		.name = field[6],
+		.name = field[10],
 	};
 }
 
-/* Every reading checks the format: seven fields, sorted, never overlapping. */
+/* Every reading checks the format: eleven fields, sorted, never overlapping. */
 struct regions read_regions(void)
 {
 	/* Hardening hides BPF's addresses; programs that are already blinded stay so. */

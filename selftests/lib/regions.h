@@ -9,6 +9,8 @@
 #define LAYOUTS	DEBUGFS "jitframe/layouts"
 #define STATS	DEBUGFS "jitframe/stats"
 #define HISTORY	DEBUGFS "jitframe/history"
+#define LINES		DEBUGFS "jitframe/lines"
+#define DISPUTES	DEBUGFS "jitframe/disputes"
 #define FEATURES DEBUGFS "jitframe/features"
 #define BLOCKERS DEBUGFS "jitframe/blockers"
 

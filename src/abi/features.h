@@ -38,13 +38,14 @@ enum jf_feature {
 	JF_TRACES		= 1 << 22,
 	JF_CALLCHAINS		= 1 << 23,
 	JF_DUMPS		= 1 << 24,
+	JF_LINES		= 1 << 25,
 
 	JF_IMAGES		= JF_TRAMPOLINES | JF_STRUCT_OPS,
 	JF_KPROBES		= JF_KPROBE_BUFFERS | JF_KPROBE_SLOTS,
 	JF_KINDS		= JF_PROGRAMS | JF_FILTERS | JF_IMAGES | JF_FTRACE | JF_KPROBES,
 };
 
-#define JF_NR_FEATURES	25
+#define JF_NR_FEATURES	26
 
 /* In the order of the bits. */
 static const struct jf_feature_name {
@@ -78,6 +79,7 @@ static const struct jf_feature_name {
 	{ "traces",		"stack_trace_save() and /proc/PID/stack may lose a caller" },
 	{ "callchains",		"perf and bpf_get_stack() may lose a caller" },
 	{ "dumps",		"a stack in the kernel's log may lose a caller" },
+	{ "lines",		"a BPF program's source lines are freed with it" },
 };
 
 /* The entry of the first of @features. */

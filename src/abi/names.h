@@ -33,6 +33,11 @@ static const char *const jf_reason_names[] __attribute((unused)) = {
 	[JITFRAME_RA_LOST]	= "ra-lost",
 };
 
+/* What a classic filter is for. */
+enum jf_use { JF_USE_UNKNOWN, JF_USE_SECCOMP, JF_USE_SOCKET };
+
+static const char *const jf_use_names[] __attribute((unused)) = { "-", "seccomp", "socket" };
+
 /* Why a task would hold up a live patch. */
 enum jf_blocked {
 	JF_NOT_BLOCKED,

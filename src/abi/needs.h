@@ -40,7 +40,7 @@ JF_FUNCTION(bpf_prog_get_curr_or_next, JF_SCAN_PROGRAMS);
 JF_FUNCTION(bpf_map_get_curr_or_next, JF_SCAN_STRUCT_OPS);
 JF_FUNCTION(bpf_get_btf_vmlinux, JF_SCAN_FILTERS | JF_SCAN_STRUCT_OPS);
 JF_FUNCTION(btf_find_by_name_kind, JF_SCAN_FILTERS | JF_SCAN_STRUCT_OPS);
-JF_FUNCTION(btf_name_by_offset, JF_SCAN_FILTERS | JF_SCAN_STRUCT_OPS);
+JF_FUNCTION(btf_name_by_offset, JF_SCAN_FILTERS | JF_SCAN_STRUCT_OPS | JF_LINES);
 JF_FUNCTION(kallsyms_show_value, JF_ADDRESSES);
 JF_FUNCTION(perf_event_ksymbol_output, JF_PERF);
 JF_FUNCTION(perf_iterate_sb, JF_PERF);

@@ -1,3 +1,3 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* For the module, the tool and the packages. */
-#define JF_VERSION "0.1.0"
+#define JF_VERSION "0.2.0"

@@ -30,9 +30,12 @@ static int get_rows(struct jf_derived *result, const struct jitframe_desc *desc,
 	return 0;
 }
 
-/* jitframe_register() of a valid @desc, for the built-in providers.  An overlap isn't logged. */
-int jf_register(const struct jitframe_desc *desc, enum jf_existing existing, uid_t creator,
-		gfp_t gfp)
+/*
+ * jitframe_register() of a valid @desc, for the built-in providers.  @filter may be NULL.
+ * An overlap isn't logged.
+ */
+int jf_register(const struct jitframe_desc *desc, const struct jf_filter *filter,
+		enum jf_existing existing, uid_t creator, gfp_t gfp)
 {
 	struct jf_region *region;
 	struct jf_derived rows;
@@ -45,6 +48,8 @@ int jf_register(const struct jitframe_desc *desc, enum jf_existing existing, uid
 	region = jf_derived_region(desc, &rows, creator, gfp);
 	if (!region)
 		return -ENOMEM;
+	if (filter)
+		region->filter = *filter;
 
 	err = jf_registry_add(region, existing);
 	if (!err && jf_is_deferred(&rows))
@@ -56,7 +61,7 @@ int jf_register(const struct jitframe_desc *desc, enum jf_existing existing, uid
 int jitframe_register(const struct jitframe_desc *desc, gfp_t gfp)
 {
 	int err = jf_check_desc(desc) ?:
-		  jf_register(desc, desc->flags & JITFRAME_REPLACE ? JF_REPLACE : JF_KEEP,
+		  jf_register(desc, NULL, desc->flags & JITFRAME_REPLACE ? JF_REPLACE : JF_KEEP,
 			      gfp & __GFP_ACCOUNT ? jf_current_creator() : JF_PRIVILEGED, gfp);
 
 	return err == -EEXIST ? jf_refuse_overlap(desc->owner) : err;

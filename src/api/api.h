@@ -4,7 +4,7 @@
 
 #include "registry/registry.h"
 
-int jf_register(const struct jitframe_desc *desc, enum jf_existing existing, uid_t creator,
-		gfp_t gfp);
+int jf_register(const struct jitframe_desc *desc, const struct jf_filter *filter,
+		enum jf_existing existing, uid_t creator, gfp_t gfp);
 
 #endif /* _JF_API_API_H */

@@ -11,8 +11,11 @@ bool jf_touches_vmlinux(unsigned long start, unsigned long last);
 /* The first byte of the function at whose entry the kernel put a kprobe, at @probe. */
 static inline unsigned long jf_probed_function(unsigned long probe);
 
+/* The number of the system call that the current task is in, if it is in one. */
+static inline int jf_current_syscall(void);
+
 /*
- * It defines the second, and declares the functions that the CPU's abi/cpu_needs.h lists.
+ * It defines the last two, and declares the functions that the CPU's abi/cpu_needs.h lists.
  *
  * Control-flow integrity forbids an indirect call to a function whose address the kernel never
  * takes.  So it also defines a way round that, for a function that is declared but not exported:

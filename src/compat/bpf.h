@@ -18,6 +18,11 @@ static inline bool jf_bpf_packs_trampolines(void)
 	return jf_lookup_name("arch_alloc_bpf_trampoline");
 }
 
+static inline const char *jf_btf_string(const struct btf *btf, u32 offset)
+{
+	return jf_call(btf_name_by_offset)(btf, offset) ?: "";
+}
+
 #ifdef JF_HAS_INNER_LOOKUP
 #define JF_NAME_LOOKUP	__bpf_address_lookup
 #else

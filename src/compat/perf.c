@@ -1,5 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "compat/btf.h"
 #include "compat/perf.h"
+
+/* Returns 0 if @event has no ring, or the kernel's BTF doesn't tell.  It sleeps. */
+size_t jf_perf_ring_size(const struct perf_event *event)
+{
+	struct jf_field pages = { "nr_pages", BTF_KIND_INT, sizeof(int) };
+	const void *ring;
+	size_t size;
+
+	if (!jf_has(JF_SCAN_FILTERS) || !jf_find_fields("perf_buffer", &pages, 1))
+		return 0;
+	rcu_read_lock();
+	ring = rcu_dereference(*(struct perf_buffer __rcu *const *)&event->rb);
+	size = ring ? *(const int *)(ring + pages.offset) * PAGE_SIZE : 0;
+	rcu_read_unlock();
+	return size;
+}
 
 /* Write a PERF_RECORD_KSYMBOL to @event alone.  @name is padded with zeros to whole words. */
 void jf_perf_write_ksymbol(struct perf_event *event, u64 start, u32 size, bool gone,

@@ -18,6 +18,7 @@ static inline void jf_each_perf_event(void (*visit)(struct perf_event *event, vo
 	jf_call(perf_iterate_sb)(visit, data, NULL);
 }
 
+size_t jf_perf_ring_size(const struct perf_event *event);
 void jf_perf_write_ksymbol(struct perf_event *event, u64 start, u32 size, bool gone,
 			   const char *name);
 

@@ -11,6 +11,7 @@
 #include "hook/hook.h"
 #include "providers/scans.h"
 #include "registry/history.h"
+#include "registry/lines.h"
 #include "registry/registry.h"
 
 static struct dentry *directory;
@@ -54,6 +55,7 @@ static int stats_show(struct seq_file *m, void *unused)
 	seq_printf(m, "region_bytes %lu\n", jf_registry_bytes());
 	seq_printf(m, "history_lost %llu\n", jf_history_lost(&latest));
 	seq_printf(m, "history_lost_ns %llu\n", latest);
+	seq_printf(m, "lines_bytes %lu\n", jf_lines_bytes());
 	jf_stats_show(m);
 	return 0;
 }
@@ -83,6 +85,7 @@ bool jf_debugfs_start(void)
 	directory = debugfs_create_dir(KBUILD_MODNAME, NULL);
 	if (create("regions", &jf_regions_ops) && create("layouts", &jf_layouts_ops) &&
 	    create("history", &jf_history_ops) && create("blockers", &jf_blockers_ops) &&
+	    create("lines", &jf_lines_ops) && create("disputes", &jf_disputes_ops) &&
 	    create_file("stats", NULL, &stats_fops) &&
 	    create_file("features", NULL, &features_fops))
 		return true;

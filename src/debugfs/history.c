@@ -7,11 +7,12 @@ static void *start(struct seq_file *m, loff_t *pos)
 {
 	struct jf_reader *reader = m->private;
 	struct jf_dead_region dead;
+	struct jf_filter filter;
 
 	if (!*pos)
 		return SEQ_START_TOKEN;
 	reader->cursor = *pos - 1;
-	if (!jf_history_get(&reader->cursor, &dead))
+	if (!jf_history_get(&reader->cursor, &dead, &filter))
 		return NULL;
 	*pos = reader->cursor + 1;
 	return reader;
@@ -31,15 +32,16 @@ static int show(struct seq_file *m, void *item)
 {
 	const struct jf_reader *reader = item;
 	struct jf_dead_region dead;
+	struct jf_filter filter;
 	u64 number;
 
 	if (item == SEQ_START_TOKEN) {
-		seq_printf(m, "%-33s %-17s %6s %15s %15s name\n", "# start-end", "kind", "id",
-			   "born", "died");
+		seq_printf(m, "%-33s %-17s %6s %15s %15s " JF_FILTER_COLUMNS " name\n",
+			   "# start-end", "kind", "id", "born", "died");
 		return 0;
 	}
 	number = reader->cursor;
-	if (!jf_history_get(&number, &dead) || number != reader->cursor)
+	if (!jf_history_get(&number, &dead, &filter) || number != reader->cursor)
 		return SEQ_SKIP;
 
 	jf_show_range(m, dead.start, dead.size, dead.hardened);
@@ -47,6 +49,7 @@ static int show(struct seq_file *m, void *item)
 	jf_show_id(m, dead.id);
 	jf_show_time(m, dead.born);
 	jf_show_time(m, dead.died);
+	jf_show_filter(m, &filter);
 	jf_show_name(m, dead.name, '\n');
 	return 0;
 }

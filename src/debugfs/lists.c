@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/string_helpers.h>
 
+#include "abi/names.h"
 #include "compat/bpf.h"
 #include "debugfs/lists.h"
 
@@ -33,6 +34,14 @@ void jf_show_time(struct seq_file *m, u64 time)
 		seq_printf(m, "%5llu.%09llu ", time / NSEC_PER_SEC, time % NSEC_PER_SEC);
 	else
 		seq_printf(m, "%15s ", "-");
+}
+
+void jf_show_filter(struct seq_file *m, const struct jf_filter *filter)
+{
+	seq_printf(m, "%-7s ", jf_use_names[filter->use]);
+	jf_show_id(m, filter->length);
+	jf_show_id(m, filter->pid);
+	jf_show_name(m, filter->comm, ' ');
 }
 
 /* Anything but a printable ASCII character becomes \ and three octal digits. */

@@ -69,10 +69,11 @@ static void show_row(struct seq_file *m, const struct jitframe_row *row, unsigne
 static int show_region(struct seq_file *m, void *item)
 {
 	const struct jf_region *region = item;
+	struct jf_filter filter;
 
 	if (item == SEQ_START_TOKEN) {
-		seq_printf(m, "%-33s %-17s %-7s %6s %15s %-8s name\n", "# start-end", "kind",
-			   "layout", "id", "born", "owner");
+		seq_printf(m, "%-33s %-17s %-7s %6s %15s %-8s " JF_FILTER_COLUMNS " name\n",
+			   "# start-end", "kind", "layout", "id", "born", "owner");
 		return 0;
 	}
 	jf_show_range(m, region->start, region->size, jf_region_is_hardened(region));
@@ -81,6 +82,8 @@ static int show_region(struct seq_file *m, void *item)
 	jf_show_time(m, region->born);
 	/* A module's regions go a grace period before it does. */
 	jf_show_name(m, module_name(region->owner), ' ');
+	filter = jf_registry_filter(region);
+	jf_show_filter(m, &filter);
 	jf_show_name(m, jf_region_name(region), '\n');
 	return 0;
 }

@@ -11,6 +11,7 @@
 
 #include "compat/bpf.h"
 #include "compat/kallsyms.h"
+#include "hook/recorders.h"
 #include "hook/symbols.h"
 #include "hook/trust.h"
 #include "registry/registry.h"
@@ -42,16 +43,6 @@ static void on_name(struct ftrace_regs *call)
 		jf_redirect(call, look_up_name);
 }
 
-/* The first region that starts at or above @addr, and has no kernel symbol. */
-static const struct jf_region *unlisted_from(unsigned long addr)
-{
-	const struct jf_region *region = jf_registry_next(addr);
-
-	while (region && (region->flags & JITFRAME_LISTED))
-		region = jf_registry_next(jf_region_end(region));
-	return region;
-}
-
 /*
  * Our symbols are the last in /proc/kallsyms, so they can't move the kernel's own.
  *
@@ -66,7 +57,7 @@ static int list_symbol(unsigned int *index, unsigned long *value, char *type, ch
 	const struct jf_region *region;
 
 	rcu_read_lock();
-	region = unlisted_from(*index ? *value + (*type != mark) : 0);
+	region = jf_registry_next_unlisted(*index ? *value + (*type != mark) : 0);
 	if (region) {
 		*value = region->start;
 		*type = mark;
@@ -74,6 +65,11 @@ static int list_symbol(unsigned int *index, unsigned long *value, char *type, ch
 		jf_kallsyms_label_as_bpf(name);
 	}
 	rcu_read_unlock();
+	/* The end is asked for more than once too. */
+	if (!region && *index && *type) {
+		*type = '\0';
+		jf_tell_recorder();
+	}
 	return region ? 0 : -ERANGE;
 }
 

@@ -5,6 +5,8 @@
 
 #include "abi/names.h"
 #include "compat/bpf.h"
+#include "providers/bpf_lines.h"
+#include "providers/filters.h"
 #include "providers/provider.h"
 #include "watch/sites.h"
 
@@ -45,7 +47,8 @@ static void add_prog(const struct bpf_prog *prog, enum jf_context context)
 		add_func(prog, prog->aux->func[i], context);
 }
 
-static void add_classic(const void *start, size_t size, enum jf_context context)
+static bool add_classic(const void *start, size_t size, const struct jf_filter *filter,
+			enum jf_context context)
 {
 	struct jitframe_desc desc = {
 		.kind = JF_KIND_BPF_CLASSIC,
@@ -55,23 +58,31 @@ static void add_classic(const void *start, size_t size, enum jf_context context)
 		.code = JITFRAME_CODE_BPF_PROG,
 	};
 
-	jf_provide(&desc, JF_FILTERS, context);
+	return jf_provide_with(&desc, filter, JF_FILTERS, context);
 }
 
-/* By now the program has its names and its id, and its loader can't run it yet. */
+/*
+ * At its load, the program has its names and its id, and its loader can't run it yet.
+ * At its unload, it still has that id and its BTF.
+ */
 static void on_prog_event(struct ftrace_regs *call)
 {
 	if ((u32)jf_arg(call, 1) == PERF_BPF_EVENT_PROG_LOAD)
 		add_prog((void *)jf_arg(call, 0), JF_AT_BIRTH);
+	else if ((u32)jf_arg(call, 1) == PERF_BPF_EVENT_PROG_UNLOAD)
+		jf_keep_lines((void *)jf_arg(call, 0));
 }
 
 /* A classic filter gets no event, so take it as the JIT finishes. */
 static void on_jited(struct ftrace_regs *call)
 {
 	const struct bpf_prog *prog = (void *)jf_arg(call, 0);
+	struct jf_filter filter;
 
-	if (bpf_prog_was_classic(prog))
-		add_classic(prog->bpf_func, prog->jited_len, JF_AT_BIRTH);
+	if (!bpf_prog_was_classic(prog))
+		return;
+	jf_describe_new_filter(&filter, prog);
+	add_classic(prog->bpf_func, prog->jited_len, &filter, JF_AT_BIRTH);
 }
 
 /* This is the only death of a program that is too large for a pack. */
@@ -105,6 +116,8 @@ static void scan_prog(const struct bpf_prog *prog)
 	add_prog(prog, JF_IN_SCAN);
 }
 
+static atomic_t found_filters;
+
 /* Classic filters are on no list: only the packs, the JIT's allocator, record them. */
 static size_t scan_image(const u8 *start, size_t room)
 {
@@ -119,8 +132,8 @@ static size_t scan_image(const u8 *start, size_t room)
 		return 0;
 
 	code = jf_classic_code(header, &size);
-	if (code)
-		add_classic(code, size, JF_IN_SCAN);
+	if (code && add_classic(code, size, NULL, JF_IN_SCAN))
+		atomic_set(&found_filters, 1);
 	return header->size;
 }
 
@@ -128,6 +141,8 @@ static void scan(void)
 {
 	jf_each_bpf_prog(scan_prog);
 	jf_each_packed_image(scan_image);
+	if (atomic_xchg(&found_filters, 0))
+		jf_describe_old_filters();
 }
 
 const struct jf_provider jf_bpf_prog_provider = { .watch = watch, .scan = scan };

@@ -21,7 +21,8 @@ bool jf_provider_gfp(enum jf_context context, gfp_t *gfp)
 	return false;
 }
 
-static int add(const struct jitframe_desc *desc, enum jf_context context, gfp_t gfp)
+static int add(const struct jitframe_desc *desc, const struct jf_filter *filter,
+	       enum jf_context context, gfp_t gfp)
 {
 	bool unprivileged = desc->code == JITFRAME_CODE_BPF_PROG &&
 			    !(desc->flags & JITFRAME_LISTED);
@@ -36,8 +37,9 @@ static int add(const struct jitframe_desc *desc, enum jf_context context, gfp_t 
 		return err;
 
 	if (context == JF_AT_BIRTH)
-		return jf_register(desc, JF_AMEND, jf_current_creator(), gfp | __GFP_ACCOUNT);
-	return jf_register(desc, JF_AMEND, unprivileged ? JF_ANY_USER : JF_PRIVILEGED, gfp);
+		return jf_register(desc, filter, JF_AMEND, jf_current_creator(),
+				   gfp | __GFP_ACCOUNT);
+	return jf_register(desc, filter, JF_AMEND, unprivileged ? JF_ANY_USER : JF_PRIVILEGED, gfp);
 }
 
 /*
@@ -87,7 +89,8 @@ static void give_up(const struct jitframe_desc *desc, enum jf_context context)
  * Add a region of @feature's kind.  A birth amends one that is there already; a scan adds only
  * what is missing.  Returns whether the region was added.
  */
-bool jf_provide(struct jitframe_desc *desc, enum jf_feature feature, enum jf_context context)
+bool jf_provide_with(struct jitframe_desc *desc, const struct jf_filter *filter,
+		     enum jf_feature feature, enum jf_context context)
 {
 	gfp_t gfp;
 	int err;
@@ -100,10 +103,10 @@ bool jf_provide(struct jitframe_desc *desc, enum jf_feature feature, enum jf_con
 		return false;
 
 	desc->owner = THIS_MODULE;
-	err = jf_provider_gfp(context, &gfp) ? add(desc, context, gfp) : -ENOMEM;
+	err = jf_provider_gfp(context, &gfp) ? add(desc, filter, context, gfp) : -ENOMEM;
 	if (unlikely(err == -EEXIST)) {
 		jf_evict(desc->start, desc->size);
-		err = add(desc, context, gfp);
+		err = add(desc, filter, context, gfp);
 		if (err == -EEXIST)
 			jf_refuse_overlap(THIS_MODULE);
 	}

@@ -7,6 +7,7 @@
 
 #include "providers/deaths.h"
 #include "providers/scans.h"
+#include "registry/region.h"
 
 /* Where a provider is when it finds some code. */
 enum jf_context {
@@ -25,7 +26,15 @@ struct jf_provider {
 extern const struct jf_provider jf_bpf_prog_provider, jf_bpf_trampoline_provider;
 extern const struct jf_provider jf_ftrace_provider;
 
-bool jf_provide(struct jitframe_desc *desc, enum jf_feature feature, enum jf_context context);
+bool jf_provide_with(struct jitframe_desc *desc, const struct jf_filter *filter,
+		     enum jf_feature feature, enum jf_context context);
+
+static inline bool jf_provide(struct jitframe_desc *desc, enum jf_feature feature,
+			      enum jf_context context)
+{
+	return jf_provide_with(desc, NULL, feature, context);
+}
+
 bool jf_provider_gfp(enum jf_context context, gfp_t *gfp);
 void jf_provider_derive(unsigned long start);
 

@@ -50,13 +50,14 @@ int jf_history_init(void)
 	}
 	if (!size)
 		return 0;
-	slots = __vmalloc(count * (sizeof(struct slot) + sizeof(struct jf_dead_region)),
-			  GFP_KERNEL | __GFP_NOWARN);
+	slots = __vmalloc(count * (sizeof(struct slot) + sizeof(struct jf_dead_region) +
+				   sizeof(struct jf_filter)), GFP_KERNEL | __GFP_NOWARN);
 	if (!slots) {
 		pr_err("no memory for history=%u\n", size);
 		return -ENOMEM;
 	}
 	jf_history.dead = (struct jf_dead_region *)(slots + count);
+	jf_history.filters = (struct jf_filter *)(jf_history.dead + count);
 	return 0;
 }
 
@@ -151,8 +152,10 @@ void jf_history_add(const struct jf_region *region, u64 died)
 
 	raw_spin_lock_irqsave(&lock, flags);
 	if (size) {
-		struct jf_dead_region *dead = dead_in(take_slot(region->creator));
+		const struct slot *slot = take_slot(region->creator);
+		struct jf_dead_region *dead = dead_in(slot);
 
+		jf_history.filters[slot - slots] = region->filter;
 		dead->start = region->start;
 		dead->born = region->born;
 		dead->died = died;
@@ -175,7 +178,7 @@ static int compare(const void *key, const struct rb_node *node)
 }
 
 /* Get death *@number, or the first after it that is still kept, and its number. */
-bool jf_history_get(u64 *number, struct jf_dead_region *dead)
+bool jf_history_get(u64 *number, struct jf_dead_region *dead, struct jf_filter *filter)
 {
 	const struct slot *slot;
 	unsigned long flags;
@@ -185,6 +188,7 @@ bool jf_history_get(u64 *number, struct jf_dead_region *dead)
 	if (slot) {
 		*number = slot->number;
 		*dead = *dead_in(slot);
+		*filter = jf_history.filters[slot - slots];
 	}
 	raw_spin_unlock_irqrestore(&lock, flags);
 	return slot;

@@ -23,6 +23,7 @@ struct jf_history {
 	struct jf_dead_region *dead;
 	u64 size;	/* how many are in use */
 	u64 deaths;
+	struct jf_filter *filters;	/* of the dead regions with the same indices */
 };
 
 extern struct jf_history jf_history;
@@ -31,7 +32,7 @@ int jf_history_init(void);
 void jf_history_exit(void);
 void jf_history_clear(void);
 void jf_history_add(const struct jf_region *region, u64 died);
-bool jf_history_get(u64 *number, struct jf_dead_region *dead);
+bool jf_history_get(u64 *number, struct jf_dead_region *dead, struct jf_filter *filter);
 u64 jf_history_lost(u64 *latest);
 
 #endif /* _JF_REGISTRY_HISTORY_H */

@@ -30,16 +30,32 @@ static bool may_see_addresses(const struct perf_event *event)
 	return !IS_ERR_OR_NULL(owner) && jf_cred_has(__task_cred(owner), CAP_PERFMON);
 }
 
+bool jf_perf_may_tell(const struct perf_event *event)
+{
+	bool may;
+
+	rcu_read_lock();
+	may = event->attr.ksymbol && may_see_addresses(event);
+	rcu_read_unlock();
+	return may;
+}
+
 static void tell_event(struct perf_event *event, void *data)
 {
 	const struct announcement *announcement = data;
 	const struct jf_region *region = announcement->region;
 	char name[KSYM_NAME_LEN] = "";
 
-	if (!event->attr.ksymbol || !may_see_addresses(event))
+	if (!jf_perf_may_tell(event))
 		return;
 	jf_region_symbol(region, name);
 	jf_perf_write_ksymbol(event, region->start, region->size, announcement->gone, name);
+}
+
+/* On @event's CPU, with preemption off. */
+void jf_perf_tell(struct perf_event *event, const struct jf_region *region)
+{
+	tell_event(event, &(struct announcement){ region });
 }
 
 void jf_perf_announce(const struct jf_region *region, bool gone)

@@ -8,8 +8,16 @@
 #include <linux/string.h>
 #include <jitframe/jitframe.h>
 
+/* Whose classic filter a region is.  A debugger reads this: see root.c. */
+struct jf_filter {
+	u32 pid;	/* of a process; 0 if nothing is known */
+	u16 length;	/* in classic instructions; 0 if unknown */
+	u8 use;		/* enum jf_use */
+	char comm[16];
+};
+
 /*
- * A region never changes once it is in the registry: an update swaps in a copy.
+ * But for its filter, a region never changes once it is in the registry: an update swaps in a copy.
  * The registry holds one reference, and readers rely on RCU.
  */
 struct jf_region {
@@ -33,6 +41,7 @@ struct jf_region {
 	u32 id;
 	u32 bytes;		/* of memory */
 	uid_t creator;		/* see base/creator.h */
+	struct jf_filter filter;	/* see jf_registry_filter() */
 	struct jitframe_row rows[];	/* then the kind, then the name */
 };
 

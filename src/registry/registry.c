@@ -86,6 +86,16 @@ const struct jf_region *jf_registry_next(unsigned long addr)
 	return region;
 }
 
+/* The same among those that have no kernel symbol. */
+const struct jf_region *jf_registry_next_unlisted(unsigned long addr)
+{
+	const struct jf_region *region = jf_registry_next(addr);
+
+	while (region && (region->flags & JITFRAME_LISTED))
+		region = jf_registry_next(jf_region_end(region));
+	return region;
+}
+
 /* Return @owner's first region that touches @start to @last, with a new reference; or NULL. */
 struct jf_region *jf_registry_get_first(const struct module *owner, unsigned long start,
 					unsigned long last)
@@ -119,6 +129,36 @@ struct jf_region *jf_registry_get(const struct module *owner, unsigned long star
 bool jf_registry_holds(const struct jf_region *region)
 {
 	return jf_registry_next(region->start) == region;
+}
+
+/* A scan learns whose a filter is after it has added the region. */
+struct jf_filter jf_registry_filter(const struct jf_region *region)
+{
+	struct jf_filter filter;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&lock, flags);
+	filter = region->filter;
+	raw_spin_unlock_irqrestore(&lock, flags);
+	return filter;
+}
+
+/* Returns false if that was known already of the region at @start. */
+bool jf_registry_set_filter(unsigned long start, const struct jf_filter *filter)
+{
+	struct jf_region *region;
+	unsigned long flags;
+	bool known = false;
+
+	raw_spin_lock_irqsave(&lock, flags);
+	region = first_from(start);
+	if (region && region->start == start) {
+		known = region->filter.pid;
+		if (!known)
+			region->filter = *filter;
+	}
+	raw_spin_unlock_irqrestore(&lock, flags);
+	return !known;
 }
 
 unsigned long jf_registry_count(void)
@@ -261,8 +301,10 @@ int jf_registry_swap(struct jf_region *old, struct jf_region *region)
 	region->born = old->born;
 	raw_spin_lock_irqsave(&lock, flags);
 	present = first_from(old->start) == old;
-	if (present)
+	if (present) {
+		region->filter = old->filter;
 		link(region, old);
+	}
 	raw_spin_unlock_irqrestore(&lock, flags);
 
 	if (!present)

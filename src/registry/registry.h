@@ -28,6 +28,8 @@ extern struct jf_region *jf_registry_cache[JF_CACHE_SIZE];
 /* Readers: the result lasts while RCU is held or preemption is off. */
 const struct jf_region *jf_registry_search(unsigned long addr);
 const struct jf_region *jf_registry_next(unsigned long addr);
+const struct jf_region *jf_registry_next_unlisted(unsigned long addr);
+struct jf_filter jf_registry_filter(const struct jf_region *region);
 
 static __always_inline const struct jf_region *jf_registry_find(unsigned long addr)
 {
@@ -57,6 +59,7 @@ enum jf_existing {
 
 /* Writers: any context but NMI.  The registry takes its own reference. */
 int jf_registry_add(struct jf_region *region, enum jf_existing existing);
+bool jf_registry_set_filter(unsigned long start, const struct jf_filter *filter);
 int jf_registry_swap(struct jf_region *old, struct jf_region *region);
 unsigned int jf_registry_remove(const struct module *owner, unsigned long start,
 				unsigned long last);

@@ -50,4 +50,9 @@ static inline unsigned long jf_probed_function(unsigned long probe)
 	return probe;
 }
 
+static inline int jf_current_syscall(void)
+{
+	return task_pt_regs(current)->syscallno;
+}
+
 #endif /* _JF_ARCH_ARM64_COMPAT_CPU_H */

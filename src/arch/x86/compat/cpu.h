@@ -4,6 +4,7 @@
 #define _JF_ARCH_X86_COMPAT_CPU_H
 
 #include <linux/kallsyms.h>
+#include <linux/sched/task_stack.h>
 #include <linux/static_call.h>
 #include <asm/insn.h>
 #include <asm/stacktrace.h>
@@ -29,6 +30,11 @@ static inline unsigned long jf_probed_function(unsigned long probe)
 
 	sprint_symbol(symbol, probe);
 	return strstr(symbol, "+0x4/") ? probe - 4 : probe;
+}
+
+static inline int jf_current_syscall(void)
+{
+	return task_pt_regs(current)->orig_ax;
 }
 
 #endif /* _JF_ARCH_X86_COMPAT_CPU_H */
