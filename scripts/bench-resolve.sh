@@ -34,7 +34,7 @@ for lines in 1000000 10000000; do
 			       256 * int(count * rand()) + int(200 * rand())
 	}' >input
 	resolved=$(env time -f "$lines %U %S %M" -a -o usage \
-		"$TOP/build/jitframe" --from regions.elf resolve <input | grep -c ' (bpf_prog_')
+		"$TOP/build/jitframe" --from regions.elf resolve <input | grep -c ' bpf_prog_')
 	((resolved == lines)) || die "only $resolved of $lines lines were resolved"
 done
 awk '{ time = $2 + $3; first = first ? first : time

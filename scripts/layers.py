@@ -15,8 +15,8 @@ from typing import Dict, Iterator, List, Optional, Set, Tuple
 # From the top.  Layers on one line don't know each other.
 MODULE = [["main"], ["debugfs", "proof"], ["hook", "providers"], ["api"], ["registry"],
           ["layout"], ["watch"], ["compat"], ["base"], ["abi"]]
-TOOL = [["tool/main"], ["tool/cmd"], ["tool/trial"], ["tool/input"], ["tool/elf"],
-        ["tool/table"], ["tool/base"], ["abi"]]
+TOOL = [["tool/main"], ["tool/cmd"], ["tool/trial", "tool/resolve"], ["tool/input"],
+        ["tool/elf"], ["tool/table", "tool/text"], ["tool/base"], ["abi"]]
 
 VERSION_TEST = re.compile(r"LINUX_VERSION\w*|KERNEL_VERSION|"
                           r"JF_(LINUX|STABLE)_FROM|JF_HAS_|UTS_RELEASE")

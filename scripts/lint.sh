@@ -40,7 +40,7 @@ checkpatch()
 
 shell_scripts()
 {
-	files -name '*.sh' -o -path .ci/run | xargs -0 shellcheck -x
+	files -name '*.sh' -o -name '*.bash' -o -path .ci/run | xargs -0 shellcheck -x
 }
 
 # checkpatch mentions these only in its strict mode.

@@ -41,6 +41,9 @@ lacks()
 	mentions arch/x86/include/asm/switch_to.h ret_from_fork_asm || printf ,fork-in-c
 	has FAILSLAB && has FAULT_INJECTION_DEBUG_FS || printf ,failslab
 	! has PREEMPT_RT || printf ,bpf-timer
+	has SCHED_CLASS_EXT || printf ,sched-ext
+	has CGROUP_BPF || printf ,cgroup-bpf
+	has NET_CLS_BPF m && has NET_SCH_INGRESS m || printf ,tc-filters
 }
 
 link_modules()

@@ -114,7 +114,8 @@ run_guest()
 	install=$TOP/build/$kernel/kselftest
 	if [[ $1 == *:* ]]; then
 		read -ra options <<<"${OPTIONS[$variant]}"
-		[[ $variant != fatal ]] || ! is_arm64 "$kernel" || options[-1]+=$UNFINISHED_EXCEPTION
+		[[ $variant != fatal ]] || ! is_arm64 "$kernel" ||
+			options[-1]+=$UNFINISHED_EXCEPTION
 		proof=${PROOF[$variant]:-true}
 	fi
 	if [[ -v PROGRAM[$variant] ]]; then
@@ -148,9 +149,15 @@ run_guest()
 
 run_host()
 {
+	local target
+
 	MAKEFLAGS='' nice make -s -C "$TOP/selftests/host" run_tests | sed 's/^/# /' || return
 	nice "$TOP/scripts/fuzz.sh" "$kernel" "$SEEDS" -seed=1 -runs=200000 |
-		sed 's/^/# # /' && echo "# ok 1 fuzzing_finds_nothing"
+		sed 's/^/# # /' && echo "# ok 1 fuzzing_finds_nothing" || return
+	for target in text export; do
+		nice "$TOP/scripts/fuzz-tool.sh" $target "$SEEDS" -seed=1 -runs=3000 |
+			sed 's/^/# # /' && echo "# ok 1 fuzzing_${target}_finds_nothing" || return
+	done
 }
 
 # Keep all of a run's output, and show the verdicts.

@@ -6,6 +6,7 @@
 #   KDIR      the kernel to build the modules for; the running one by default
 #   KSRC      where kselftest's files and libbpf are; fetched from Debian by default
 #   PREBUILT  a tree in which the modules have been built already
+#   NO_MODULES  neither build nor install them
 #
 # For another CPU, give CROSS_COMPILE, its libraries' SYSROOT, and LIBBPF: a libbpf.a for it.
 TOP := $(abspath ..)
@@ -33,6 +34,7 @@ TEST_GEN_FILES := $(patsubst bpf/%.c,%.o,$(wildcard bpf/*.bpf.c))
 MODULES := jitframe samples/generator/jitframe_sample \
 	$(addprefix selftests/modules/jf_,oracle target api sampler bench faults stale \
 		$(if $(filter x86,$(CPU)),patch_a patch_b wrap))
+MODULES := $(if $(NO_MODULES),,$(MODULES))
 TEST_FILES := $(MODULES:%=$(or $(PREBUILT),$(TOP))/%.ko) settings lib/checks.sh $(OUTPUT)/jitframe \
 	$(wildcard host/data/export-*.elf) $(KSRC)/tools/testing/selftests/kselftest/ktap_helpers.sh
 
@@ -78,7 +80,7 @@ tool:
 
 -include $(wildcard $(OUTPUT)/*.d $(OUTPUT)/lib/*.d $(OUTPUT)/arch/*/*.d)
 
-ifndef PREBUILT
+ifeq ($(PREBUILT)$(NO_MODULES),)
 .PHONY: modules
 all: modules
 modules:

@@ -43,14 +43,14 @@ CASE_OF(unhardened, list_joins_programs_and_targets)
 	region = region_of(program_fd(&fexit, "on_exit"));
 
 	ASSERT_EQ(jitframe("list"), 0);
-	EXPECT_TRUE(printed("^%" PRIx64 " +%" PRIu64 " bpf-prog +exact +%u tracing +%s %s$",
+	EXPECT_TRUE(printed("^%" PRIx64 " +%" PRIu64 " bpf-prog +exact +%u tracing +%s +%s$",
 			    region.start, region.end - region.start, region.id, region.name,
 			    PROBED));
-	EXPECT_TRUE(printed(" bpf-trampoline +exact .* bpf_trampoline_[0-9_]+ %s$", PROBED));
-	EXPECT_TRUE(printed(" kprobe +" TAG "on_kprobe kprobe:" PROBED_SYSCALL "$"));
-	EXPECT_TRUE(printed(" tracing +" TAG "on_entry prog:%u:replaceable$",
+	EXPECT_TRUE(printed(" bpf-trampoline +exact .* bpf_trampoline_[0-9_]+ +%s$", PROBED));
+	EXPECT_TRUE(printed(" kprobe +" TAG "on_kprobe +kprobe:" PROBED_SYSCALL "$"));
+	EXPECT_TRUE(printed(" tracing +" TAG "on_entry +prog:%u:replaceable$",
 			    region_of(program_fd(&plain, "calls")).id));
-	EXPECT_TRUE(printed(" sched_cls +" TAG "divide -$"));
+	EXPECT_TRUE(printed(" sched_cls +" TAG "divide +-$"));
 
 	ASSERT_EQ(jitframe("--json list"), 0);
 	EXPECT_TRUE(printed("\"id\":%u,\"type\":\"tracing\",\"target\":\"%s\"", region.id, PROBED));
@@ -86,9 +86,9 @@ CASE_OF(unhardened, resolve_gives_the_line_in_a_real_trace)
 
 	/* On x86, the call's return address is the first byte of the next line. */
 	ASSERT_EQ(jitframe("resolve </dev/jf_target"), 0);
-	EXPECT_TRUE(printed("^" TAG "may_sleep\\+0x[0-9a-f/x]+ \\(.*tracing.bpf.c:%d\\)$",
-			    INSN_SIZE == 1 ? 47 : 46));
-	EXPECT_EQ(count_of(output, " ("), 1);
+	EXPECT_TRUE(printed("^" TAG "may_sleep\\+0x[0-9a-f/x]+ \\(.*tracing.bpf.c:46\\)$"));
+	EXPECT_TRUE(printed("^bpf_trampoline_[^ ]+ \\(for bpf_lsm_task_prctl\\)$"));
+	EXPECT_EQ(count_of(output, " ("), 2);
 	close_programs(&sleepable);
 }
 

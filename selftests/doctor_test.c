@@ -34,4 +34,20 @@ CASE(doctor_says_why_a_region_is_not_exact)
 	EXPECT_EQ(api(JFA_UNREGISTER, &call), 0);
 }
 
+CASE(doctor_tells_wrong_rows_from_right_ones)
+{
+	load("jitframe", "");
+	load("jitframe_sample", "layout=explicit");
+	EXPECT_EQ(jitframe("doctor"), 0);
+	unload("jitframe_sample");
+
+	load("jitframe_sample", "layout=wrong");
+	EXPECT_EQ(jitframe("doctor"), 1);
+	EXPECT_TRUE(printed("^problem regions +jitframe_sample gave sample_generated wrong rows"));
+	EXPECT_TRUE(contains(output, INSN_SIZE == 1 ?
+			     "at +0x9 they say cfa=sp+32, and its code cfa=sp+40\n" :
+			     "at +0x0 they say ra=x9, and its code ra=x30\n"));
+	EXPECT_FALSE(contains(output, "are exact"));
+}
+
 TEST_HARNESS_MAIN

@@ -30,6 +30,10 @@ if [[ ${1:-} == --count-parents-program ]]; then
 	exec "${PERF_BPF:-perf}" stat -x, -a -e cpu-clock -b "$id" sleep 1
 fi
 
+# It ends by the clock: on a slow host, the sampling leaves little time for anything else.
+# shellcheck disable=SC2016 # for perl
+export BUSY='$SIG{ALRM} = sub { exit }; alarm shift; getpgrp(1) while 1'
+
 work=$(mktemp -d)
 trap 'rmmod jitframe 2>/dev/null; rm -rf "$work"' EXIT
 
@@ -157,7 +161,7 @@ sample_generated_code()
 {
 	# shellcheck disable=SC2016 # for the inner shell
 	./workload seccomp fexit -- env -C "$work" sh -ec '
-		perf record -q -g -e cpu-clock -F 2000 -o data perl -e "getpgrp(1) for 1 .. 1500000"
+		perf record -q -g -e cpu-clock -F 499 -o data perl -e "$BUSY" 40
 		perf report -i data -v --stdio --no-children -g none --sort sym >report 2>&1
 		perf script -i data -F comm,ip,sym 2>/dev/null' | fold_stacks |
 		grep -E '^bpf_(prog_[0-9a-f]{16}|trampoline_[0-9]|classic_filter)'
@@ -190,6 +194,76 @@ perf_names_all_code_and_loses_no_caller()
 	(($(count_wrong_callers "$work/stock") > 0 && $(count_wrong_callers "$work/stacks") == 0))
 }
 
+# count_folded FILE: its samples and its frames.
+count_folded()
+{
+	awk '{ samples += $NF; frames += $NF * gsub(/;/, "") } END { print samples, frames }' "$1"
+}
+
+# The filter and the programs are older than the recording, and gone before it is read.
+perf_script_keeps_every_frame_through_resolve()
+{
+	local first last
+
+	./workload seccomp fexit -- ./workload -i 30000 struct_ops -- sh -ec "
+		cp $REGIONS $work/regions
+		perf record -q -g -e cpu-clock -F 499 -o $work/data perl -e \"\$BUSY\" 15" &&
+		perf script -i "$work/data" >"$work/script" 2>/dev/null &&
+		./jitframe resolve <"$work/script" >"$work/resolved" || return
+	./fold.sh <"$work/script" >"$work/before"
+	./fold.sh <"$work/resolved" >"$work/after"
+	echo "# samples and frames: $(count_folded "$work/before")," \
+	     "then $(count_folded "$work/after")"
+	[[ $(count_folded "$work/before") == "$(count_folded "$work/after")" ]] &&
+		has ';bpf_classic_filter' "$work/after" &&
+		has ';bpf_prog_[^;]*_on_exit' "$work/after" &&
+		lacks unsure "$work/resolved" &&
+		has 'on_exit.*(tracing.bpf.c|common.h):[0-9]' "$work/resolved" || return
+	while IFS='- ' read -r first last _; do
+		awk -v first="x$first" -v last="x$last" \
+			'/^\t/ && "x" $1 >= first && "x" $1 < last && $2 !~ /^(bpf|ftrace)_/' \
+			"$work/resolved"
+	done < <(tail -n +2 "$work/regions") >"$work/unnamed"
+	[[ ! -s $work/unnamed ]] || has 'no line' "$work/unnamed"
+}
+
+# report_old_filter [OPTION]: as on another machine, from a saved kallsyms.
+report_old_filter()
+{
+	# shellcheck disable=SC2016 # for the inner shell
+	./workload seccomp -- env -C "$work" OPTION="${1:-}" sh -ec '
+		perl -e "$BUSY" 600 &
+		perf record -q $OPTION -e cpu-clock -F 499 -o data -p $! sleep 15
+		kill $!
+		cat /proc/kallsyms >kallsyms' &&
+		perf report -i "$work/data" --kallsyms "$work/kallsyms" --stdio --sort sym \
+			>"$work/report" 2>&1
+}
+
+perf_names_a_filter_that_is_older_than_the_recording()
+{
+	# An event that follows a thread from CPU to CPU isn't told.
+	report_old_filter --per-thread && has '\[k\] (0x)?ffff' "$work/report" &&
+		report_old_filter || return
+	[[ $(grep -c '\[k\] bpf_classic_filter' "$work/report") == 1 ]] ||
+		has 'one row for the filter' "$work/report" || return
+	lacks '\[k\] (0x)?ffff' "$work/report"
+}
+
+# bpftrace looks the symbols up after it has unloaded its program.
+bpftraces_own_frames_get_their_names()
+{
+	local callers="security_task_getpgid\+"
+
+	bpftrace -e 'kfunc:security_task_getpgid { @[kstack] = count(); }' \
+		-c '/usr/bin/perl -e getpgrp(1)' >"$work/kstack" 2>&1 &&
+		./jitframe resolve <"$work/kstack" >"$work/resolved" || return
+	sed -n '/^@/,$p' "$work/resolved" | head -n 5 | sed 's/^/# /'
+	grep -B 1 -m 1 "^ *$callers" "$work/resolved" >"$work/top"
+	has 'bpf_trampoline_[0-9_]+\+.*for security_task_getpgid' "$work/top" &&
+		has 'bpf_prog_[0-9a-f]{16}_[a-z_]*security_[a-z_0-9]*\+' "$work/resolved"
+}
+
 bcc_counts_full_chains()
 {
 	./workload fexit -- stackcount-bpfcc -K -D 2 t:sched:sched_switch 2>&1 |
@@ -207,7 +281,9 @@ a_realistic_set_is_exact()
 }
 
 TESTS=(perf_goes_through_struct_ops perf_names_new_generated_code perf_traces_with_stacks
-       bpftrace_has_full_chains a_realistic_set_is_exact)
+       bpftrace_has_full_chains a_realistic_set_is_exact bpftraces_own_frames_get_their_names
+       perf_script_keeps_every_frame_through_resolve
+       perf_names_a_filter_that_is_older_than_the_recording)
 if [[ $HOSTTYPE == aarch64 ]]; then
 	TESTS+=(perf_names_all_code_and_loses_no_caller
 		bpftrace_has_the_same_callers_at_entry_and_return)

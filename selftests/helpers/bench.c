@@ -6,6 +6,7 @@
  * work.  Under QEMU's -icount shift=0, a nanosecond is one instruction.
  */
 #include <fcntl.h>
+#include <inttypes.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/ioctl.h>
@@ -261,6 +262,21 @@ static double load_programs_of_length(void)
 	return time;
 }
 
+/* It includes the keeping of their source lines. */
+static double cycle_object(void)
+{
+	double start = busy();
+	unsigned int i;
+
+	for (i = 0; i < 20; i++) {
+		struct programs object = load_programs("progs");
+
+		close_programs(&object);
+	}
+	settle();
+	return (busy() - start) / i;
+}
+
 static double run_program(void)
 {
 	int fd = load_long_program(100);
@@ -281,6 +297,7 @@ static void bench_programs(void)
 		snprintf(work, sizeof(work), "Loading a program of %u instructions", length);
 		compare(work, load_programs_of_length, "", 1.10);
 	}
+	compare("Loading and freeing an object with source lines", cycle_object, "", 1.10);
 	compare("Running a program", run_program, "", 1.00);
 }
 
@@ -557,6 +574,63 @@ static void bench_flood(void)
 	keep_filters(0);
 }
 
+static bool churning;
+
+static void *churn(void *unused)
+{
+	while (__atomic_load_n(&churning, __ATOMIC_RELAXED)) {
+		close(load_long_program(10));
+		usleep(1000);
+	}
+	return NULL;
+}
+
+static double children_time(void)
+{
+	struct rusage usage;
+
+	must(!getrusage(RUSAGE_CHILDREN, &usage));
+	return (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1e9 +
+	       (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1e3;
+}
+
+/* What the command alone spends on each of perf's frames, which come down a pipe. */
+static double resolve_frame(void)
+{
+	const uint64_t address = region_of(programs[0]).start;
+	double start = children_time();
+	FILE *pipe = popen("exec ./jitframe resolve >/dev/null", "w");
+	unsigned int i;
+
+	must(pipe);
+	for (i = 0; i < 5 * FLOOD; i++)
+		fprintf(pipe, "\t%" PRIx64 " [unknown] ([unknown])\n", address + i % 32);
+	must(!pclose(pipe));
+	return (children_time() - start) / i;
+}
+
+static void bench_resolve(void)
+{
+	pthread_t thread;
+	double still;
+
+	load("jitframe", "");
+	keep_programs(FEW);
+	while (read_stat("history_lost") < 1) {
+		keep_programs(2 * FEW);
+		keep_programs(FEW);
+	}
+	still = resolve_frame();
+	churning = true;
+	must(!pthread_create(&thread, NULL, churn, NULL));
+	show_ratio("Resolving a frame while programs come and go, against while none do", still,
+		   resolve_frame(), 2.00);
+	__atomic_store_n(&churning, false, __ATOMIC_RELAXED);
+	must(!pthread_join(thread, NULL));
+	keep_programs(0);
+	unload("jitframe");
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -566,6 +640,7 @@ int main(int argc, char **argv)
 		{ "traces", bench_traces }, { "programs", bench_programs },
 		{ "attaching", bench_attaching }, { "seccomp", bench_seccomp },
 		{ "scale", bench_scale }, { "kallsyms", bench_kallsyms }, { "flood", bench_flood },
+		{ "resolve", bench_resolve },
 	};
 	unsigned int i, ran = 0;
 	int arg;
@@ -589,6 +664,6 @@ int main(int argc, char **argv)
 	restore_system();
 	if (!ran)
 		give_up("the groups are traces, programs, attaching, seccomp, scale, %s",
-			"kallsyms and flood");
+			"kallsyms, flood and resolve");
 	return !!missed;
 }

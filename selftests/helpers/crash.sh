@@ -15,6 +15,6 @@ until grep -q sample_callback /proc/$!/stack; do
 done
 # Let the code that has been released die first.
 sleep 3
-cp /sys/kernel/debug/jitframe/{layouts,history} /run/results
+cp /sys/kernel/debug/jitframe/{l*,history} /run/results
 echo catch >/dev/jf_target
 exec setpriv --nnp true

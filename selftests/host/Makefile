@@ -37,6 +37,14 @@ $(OUTPUT)/%/fuzz-coverage: $(OUTPUT)/%/fuzz
 $(OUTPUT)/jitframe:
 	$(MAKE) -C $(TOP)/src/tool OUTPUT=$@ CFLAGS="-O1 -g $(SANITISERS)"
 
+# The command's own rules, with the fuzzer in place of its main().
+.PHONY: $(OUTPUT)/fuzz-tool
+$(OUTPUT)/fuzz-tool:
+	$(MAKE) -C $(TOP)/src/tool OUTPUT=$@ CC=clang MAIN=$(CURDIR)/fuzz_tool.c \
+		CFLAGS="-O1 -g $(SANITISERS) -fsanitize=fuzzer -Wno-missing-prototypes" \
+		LDFLAGS=-Wl,--wrap=fail,--wrap=elf_begin
+
 run_tests: all
 	status=0; for cpu in $(CPUS); do $(OUTPUT)/$$cpu/layout_test || status=1; done; \
-		./layers_test.sh || status=1; ./offline_test.sh $(OUTPUT)/jitframe && exit $$status
+		./layers_test.sh || status=1; for test in offline resolve; do \
+		./$${test}_test.sh $(OUTPUT)/jitframe || status=1; done; exit $$status

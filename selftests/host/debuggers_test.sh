@@ -124,18 +124,26 @@ read_dump()
 	drgn --quiet -c crash/vmcore -s "$vmlinux" "$TOP/src/tool/jitframe_drgn.py" "$@"
 }
 
+# crash MODULE SAMPLE: leave a dump for the rest of the test.
+crash()
+{
+	rm -rf crash dumping saved
+	# shellcheck disable=SC2016 # for the guest's shell
+	start_guest crash -a panic=0 -q "-device vmcoreinfo -m 768M" "$kernel" env -C "$stage" \
+		bash -c 'insmod "$0" && insmod "$1" sleep=600 &&
+		./workload tail_calls -- true && ./workload sleepable -- ./crash.sh' "$1" "$2"
+	trap '[[ -e dumping ]] || make_dump; wait; rm -f crash/{flat,vmcore}' EXIT
+	await 'end Kernel panic' crash/console.log
+	make_dump
+}
+
 drgn_unwinds_through_a_dump()
 {
 	local helper="jft_oops $tracer bpf_copy_from_user"
 	local hook='bpf_trampoline_[0-9]+ (bpf_lsm_task_prctl )?security_task_prctl'
 	local call='(__[a-z0-9]+_sys_prctl )+' file address
 
-	start_guest crash -a panic=0 -q "-device vmcoreinfo -m 768M" "$kernel" env -C "$stage" \
-		bash -c 'insmod jitframe.ko && insmod jitframe_sample.ko sleep=600 &&
-		./workload tail_calls -- true && ./workload sleepable -- ./crash.sh'
-	trap '[[ -e dumping ]] || make_dump; wait; rm -f crash/{flat,vmcore}' EXIT
-	await 'end Kernel panic' crash/console.log
-	make_dump
+	crash jitframe.ko jitframe_sample.ko
 
 	# The guest copied these just before it crashed.
 	read_dump save saved
@@ -143,14 +151,17 @@ drgn_unwinds_through_a_dump()
 		has "$PROGRAM" "saved/$file"
 		diff <(grep -v '^#' "crash/$file") <(grep -v '^#' "saved/$file")
 	done
+	has tail_calls.bpf.c crash/lines
+	diff crash/lines <(head -n "$(wc -l <crash/lines)" saved/lines)
 
 	read_dump bt >panicked
 	fold_traces panicked >traces
 	has "^([a-z0-9_ ]* )?$helper ${PROGRAM}_may_sleep $hook $call$ENTRY" traces
 	lacks 'trace ends' panicked
 	address=$(awk '/_may_sleep/ { print $2 }' panicked)
-	"$tool" --from saved resolve "$address" >resolved
-	has "^$address ${PROGRAM}_may_sleep\+0x" resolved
+	has '_may_sleep.* at .*/tracing.bpf.c:46$' panicked
+	"$tool" --from saved resolve --assume return "$address" >resolved
+	has "^$address ${PROGRAM}_may_sleep\+0x.*/tracing.bpf.c:46" resolved
 
 	read_dump bt "$(<crash/sleeper)" >asleep
 	fold_traces asleep >traces
@@ -158,4 +169,24 @@ drgn_unwinds_through_a_dump()
 	has 'the dump has no task 999999' <(read_dump bt 999999 2>&1)
 }
 
-run_tests gdb_unwinds_through_an_export drgn_unwinds_through_a_dump
+# The same crash, under the module of the first release.
+drgn_reads_a_dump_of_the_first_release()
+{
+	build_first_release "$kernel"
+	crash "$FIRST/jitframe.ko" "$FIRST/samples/generator/jitframe_sample.ko"
+
+	read_dump save saved
+	for file in layouts history; do
+		has "$PROGRAM" "saved/$file"
+		diff -b <(grep -v '^#' "crash/$file") \
+			<(grep -v '^#' "saved/$file" | sed -E 's/( +-){4} ([^ ]+)$/ \2/')
+	done
+	read_dump bt >panicked
+	has '_may_sleep.* at .*/tracing.bpf.c:46$' panicked
+	lacks 'trace ends' panicked
+}
+
+tests=(gdb_unwinds_through_an_export drgn_unwinds_through_a_dump)
+# That release is for x86-64, and a tarball has no history.
+is_arm64 "$kernel" || ! has_first_release || tests+=(drgn_reads_a_dump_of_the_first_release)
+run_tests "${tests[@]}"

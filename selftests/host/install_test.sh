@@ -75,9 +75,10 @@ nothing_is_left()
 # build_and_use_in_a_guest PREFIX
 build_and_use_in_a_guest()
 {
-	cp -r "$TOP/samples/generator" "$root/tmp/sample"
-	inside "make -C /tmp/sample PREFIX=$1"
-	[[ -n $(find "$root$1/share/man/man8" -name 'jitframe.8*') ]]
+	inside "cp -r $1/share/jitframe/sample /tmp; make -C /tmp/sample"
+	has " $1/share/jitframe/jitframe_drgn.py " <(zcat -f "$root$1"/share/man/man8/jitframe.8*)
+	[[ -f $root$1/share/jitframe/jitframe_drgn.py ]]
+	[[ -f $root$1/share/bash-completion/completions/jitframe ]]
 	# shellcheck disable=SC2016 # for the guest's shell
 	"$TOP/scripts/guest.sh" -o "$results" "$kernel" sh -ec '
 		mount --rbind /sys "$0/sys"; mount --rbind /proc "$0/proc"
@@ -87,12 +88,38 @@ build_and_use_in_a_guest()
 	has ' sample +exact .* sample_generated ' listed
 }
 
+lintian_finds_no_error()
+{
+	quietly deb.log "$TOP/scripts/packaging/deb.sh"
+	[[ $(find "$TOP/build/deb" -name '*.deb' | wc -l) == 3 ]]
+	lintian --allow-root --fail-on error "$TOP"/build/deb/*.changes
+}
+
+# The guest's root takes writes, and its /tmp is room to build in.
+the_packaged_selftests_run()
+{
+	# shellcheck disable=SC2016 # for the guest's shell
+	"$TOP/scripts/guest.sh" -t 3600 -o "$results" "$kernel" sh -ec '
+		for package in build/deb/*.deb; do
+			dpkg-deb --fsys-tarfile "$package" | tar -x --keep-directory-symlink -C /
+		done
+		KDIR=$0 jitframe-selftests -t jitframe:doctor_test' "$home/build" >selftests
+	has '^ok 1 selftests: jitframe: doctor_test' selftests
+}
+
+# The first release's are installed first, where the history has that release.
 packages_install_and_go()
 {
 	local unsuitable=$root/usr/src/unsuitable
 
 	fresh_root
-	quietly deb.log "$TOP/scripts/packaging/deb.sh"
+	if has_first_release; then
+		unpack_first_release
+		quietly deb.log "$FIRST/scripts/packaging/deb.sh"
+		cp "$FIRST"/build/deb/*.deb "$root/tmp"
+		inside 'dpkg --force-depends -i /tmp/*.deb; rm /tmp/*.deb'
+		[[ -d $root/var/lib/dkms/jitframe/0.1.0 ]]
+	fi
 	cp "$TOP"/build/deb/*.deb "$root/tmp"
 
 	# A second kernel, without kprobes, must be skipped and must not stop the first.
@@ -106,8 +133,10 @@ packages_install_and_go()
 	inside 'dpkg --force-depends -i /tmp/*.deb'
 	has 'BUILD_EXCLUSIVE' inside.log
 	[[ -z $(find "$root/lib/modules/6.12.0-unsuitable" -name 'jitframe*') ]]
+	[[ -z $(find "$root"/{usr/src,var/lib/dkms} -path '*jitframe?0.1.0*') ]]
+	has "^version: +$VERSION$" <(modinfo "$root/lib/modules/$release/updates/dkms/jitframe.ko")
 	build_and_use_in_a_guest /usr
-	inside 'dpkg --force-depends --purge jitframe jitframe-dkms'
+	inside 'dpkg --force-depends --purge jitframe jitframe-selftests jitframe-dkms'
 	nothing_is_left
 }
 
@@ -133,4 +162,5 @@ a_clone_installs_and_goes()
 }
 
 (set -e; cached bookworm "$PACKAGES" make_root)
-run_tests packages_install_and_go a_clone_installs_and_goes
+run_tests lintian_finds_no_error packages_install_and_go the_packaged_selftests_run \
+	a_clone_installs_and_goes

@@ -15,6 +15,34 @@ overwrite()
 	printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
 }
 
+RELEASE=30c908b
+# Two of these scripts may run at once.
+FIRST=$TOP/build/first-release/${0##*/}
+
+has_first_release()
+{
+	git -C "$TOP" cat-file -e "$RELEASE^{commit}" 2>/dev/null
+}
+
+unpack_first_release()
+{
+	rm -rf "$FIRST"
+	mkdir -p "$FIRST"
+	git -C "$TOP" archive $RELEASE | tar -x -C "$FIRST"
+}
+
+# build_first_release KERNEL: in $FIRST.
+# The sample is linked against that release's module, so symbol versions are checked too.
+build_first_release()
+{
+	local -x KDIR=$CACHE/kernels/$1/build MAKEFLAGS=''
+
+	unpack_first_release
+	quietly build.log make -j"$(nproc)" -C "$FIRST" module tool
+	quietly build.log make -C "$FIRST/samples/generator" \
+		JITFRAME_INCLUDE="$FIRST/include" JITFRAME_SYMVERS="$FIRST/Module.symvers"
+}
+
 # run_tests FUNCTION...: each ends, and fails, at its first command that fails.
 # CASES names the only ones to run.
 run_tests()

@@ -16,7 +16,7 @@ cd "$2" || exit
 
 PACKAGES=base-files,base-passwd,bash,dash,coreutils,diffutils,findutils,grep,sed,gawk,gzip,tar
 PACKAGES+=,util-linux,dpkg,libc-bin,dkms,build-essential,pkgconf,libbpf-dev,libelf-dev,libdw-dev
-PACKAGES+=,pahole,linux-headers-$release
+PACKAGES+=,debhelper,dh-dkms,pahole,linux-headers-$release
 
 # No package's scripts can run here.  Tell dpkg of each all the same, for the sake of dependencies.
 register()
@@ -59,7 +59,7 @@ make_root()
 }
 
 # DKMS builds the module, which takes about half an hour.
-JOB='make deb
+JOB='make deb DEB_BUILD_PROFILES=noinsttest
 dpkg -i build/deb/*_arm64.deb build/deb/*_all.deb
 modprobe jitframe; jitframe doctor; jitframe verify; rmmod jitframe
 dpkg --purge jitframe jitframe-dkms

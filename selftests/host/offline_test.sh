@@ -8,54 +8,14 @@
 # Both must stay readable.
 # shellcheck disable=SC2317 # the tests are called by name
 set -u
-# shellcheck source=selftests/host/lib.sh
-. "$(dirname "$0")/lib.sh"
-
-tool=$(realpath "$1")
-EXPORT=$TOP/selftests/host/data/export-v1.elf
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work" || exit
-# A sanitiser's status must be none of the tool's own.
-export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99
-
-ADDRESS=ffffffffc016d93e
-CALLS=bpf_prog_1c640a150e01166e_calls
-ANSWER="$CALLS+0x22 ./bpf/progs.bpf.c:19"
-
-# gives STATUS ARGUMENT...: run the tool, with its output in ./out.
-gives()
-{
-	local status=0
-
-	"$tool" "${@:2}" >out 2>&1 || status=$?
-	((status == $1)) || { echo "status $status, not $1, from: ${*:2}"; head out; return 1; }
-}
-
-# filters INPUT OUTPUT: both are formats for printf, in which @ is the address.
-# shellcheck disable=SC2059
-filters()
-{
-	printf -- "${1//@/$ADDRESS}" | gives 0 --from "$EXPORT" resolve
-	cmp out <(printf -- "${2//@/$ADDRESS}") || { cat -v out; return 1; }
-}
-
-# copy DIRECTORY: the export's texts, as if copied from debugfs.
-copy()
-{
-	local text
-
-	mkdir -p "$1"
-	for text in layouts history stats; do
-		objcopy -I elf64-little --dump-section ".jitframe.$text=$1/$text" "$EXPORT" rest
-	done
-}
+# shellcheck source=selftests/host/tool_lib.sh
+. "$(dirname "$0")/tool_lib.sh"
 
 version_1_opens_whole()
 {
 	gives 0 --from "$EXPORT" list
 	[[ $(wc -l <out) == 18 ]]
-	has '^ffffffffc016db4c +71 bpf-prog +exact +18 tracing +.*_on_exit prog:12:calls$' out
+	has '^ffffffffc016db4c +71 bpf-prog +exact +18 tracing +.*_on_exit +prog:12:calls$' out
 	gives 0 --from "$EXPORT" show calls
 	has '0x0027 +./bpf/progs.bpf.c:21: if \(shared.input\)$' out
 	gives 0 --from "$EXPORT" show ffffffffc04f0180
@@ -121,62 +81,6 @@ readelf_agrees_with_the_layouts()
 		echo "a wrong row went unnoticed"
 		return 1
 	fi
-}
-
-arguments_are_taken_as_pasted()
-{
-	local form
-
-	for form in $ADDRESS 0x$ADDRESS 0X${ADDRESS^^} "[<$ADDRESS>]" "$ADDRESS"$'\r' " $ADDRESS," \
-		    "Dec  1 10:00:00 host kernel: [  12.500000] RIP: 0010:0x$ADDRESS"; do
-		gives 0 --from "$EXPORT" resolve "$form"
-		[[ $(<out) == "$ADDRESS $ANSWER" ]]
-	done
-	gives 0 --from "$EXPORT" resolve --at '[    5.300000]' ffffffffc016d670
-	has _on_exit out
-}
-
-the_filter_adds_answers()
-{
-	filters '[  1.5]  [<@>] ?\r\n' "[  1.5]  [<@>] ($ANSWER) ?\r\n"
-	filters 'RIP: 0010:0x@' "RIP: 0010:0x@ ($ANSWER)"
-	filters "${ADDRESS^^}\n" "${ADDRESS^^} ($ANSWER)\n"
-	filters '\033[31m@\033[0m\n' "\033[31m@ ($ANSWER)\033[0m\n"
-	filters "\t@ $CALLS+0x22 (bpf)\n" "\t@ ($ANSWER) $CALLS+0x22 (bpf)\n"
-	filters " $CALLS+34\n" " $CALLS+34 (./bpf/progs.bpf.c:19)\n"
-	filters " ? $CALLS+0x22/0x5d\n" " ? $CALLS+0x22/0x5d (./bpf/progs.bpf.c:19)\n"
-
-	# The input is read in pieces of 64 KiB.
-	filters '%65530s@\n' "%65530s@ ($ANSWER)\n"
-}
-
-the_filter_leaves_the_rest_alone()
-{
-	local text
-
-	for text in '' '\n\n' '\0\377\376 caf\303\251\r' 'ffffffff81000000 ffffffffc016d979\n' \
-		    '0@ @0 x@ @_ c016d93e' "$CALLS+0x5d $CALLS+0x22/0x60 $CALLS+ $CALLS"; do
-		filters "$text" "$text"
-	done
-	printf '\377\376f\0' | gives 3 --from "$EXPORT" resolve
-	has 'the input is UTF-16' out
-}
-
-# Ten times the input, in lines or in one word, takes no more memory.
-the_filter_has_constant_memory()
-{
-	local lines sizes=()
-
-	for lines in 50000 500000; do
-		seq -f "%g [<$ADDRESS>] $CALLS+0x27/0x5d" $lines >input
-		printf '%0*d' $((40 * lines)) 0 >>input
-		env time -f %M -o size "$tool" --from "$EXPORT" resolve <input |
-			grep -c ':19) .*:21)$' >out
-		[[ $(<out) == "$lines" ]]
-		sizes+=("$(<size)")
-	done
-	echo "peak memory in KiB: ${sizes[*]}"
-	((sizes[1] < sizes[0] + 1024))
 }
 
 json_has_every_answer()
@@ -274,6 +178,129 @@ a_failed_export_loses_nothing()
 	has 'No such file or directory' out
 }
 
+export_writes_to_standard_output()
+{
+	"$tool" --from "$EXPORT" export - | cat >piped.elf
+	[[ ! -e - ]]
+	gives 0 --from "$EXPORT" export named.elf
+	cmp piped.elf named.elf
+	gives 2 --json --from "$EXPORT" export -
+	"$tool" --from "$EXPORT" export - >/dev/full 2>out && return 1
+	has 'No space left' out
+}
+
+# The library sends the signal just when the temporary file has been written.
+a_signal_leaves_no_temporary_file()
+{
+	local signal status
+
+	mkdir signalled
+	cc -shared -fPIC -o raise.so -x c - <<-'END'
+		#include <signal.h>
+		#include <stdlib.h>
+		int fsync(int fd) { return raise(atoi(getenv("SIGNAL"))); }
+	END
+	for signal in 1 10 15; do
+		status=0
+		SIGNAL=$signal LD_PRELOAD=./raise.so ASAN_OPTIONS=verify_asan_link_order=0 \
+			"$tool" --from "$EXPORT" export signalled/file || status=$?
+		((status == 128 + signal))
+		[[ $(ls signalled) == file ]]
+		gives 0 --from signalled/file list
+	done 2>/dev/null
+}
+
+# field NUMBER: that of each line of ./out but the first, on one line.
+field()
+{
+	awk -v number="$1" 'NR > 1 { print $number }' out | xargs
+}
+
+selectors_choose_as_bpftools_do()
+{
+	gives 0 --from "$EXPORT" list id 13
+	[[ $(field 1) == "ffffffffc016d64c ffffffffc016d724" ]]
+	gives 0 --from "$EXPORT" list id 12 name calls
+	[[ $(field 7) == "$CALLS" ]]
+	gives 0 --from "$EXPORT" show tag 1C640A150E01166E
+	has "$CALLS" out
+	gives 0 --from "$EXPORT" list kind bpf-classic
+	[[ $(field 2) == "1564 63" ]]
+	gives 1 --from "$EXPORT" list id 12 kind sample
+	has 'no region has id 12 and fits the rest' out
+	gives 2 --from "$EXPORT" list id x
+	gives 2 --from "$EXPORT" list tag 12
+	gives 2 --from "$EXPORT" list calls
+	has "'calls' is no selector" out
+
+	with_filters
+	gives 0 --from filters list pid 412
+	has '^START .* TYPE +NAME +TARGET +LENGTH +PID +COMM$' out
+	has ' seccomp +bpf_classic_filter +- +8 +412 +my\\040shop$' out
+	gives 0 --json --from filters list pid 7
+	jq -e '.[0] | .type == "socket" and .filter.comm == "dhcp" and .filter.length == 3' out
+} >/dev/null
+
+lists_columns_are_aligned()
+{
+	gives 0 --from "$EXPORT" list
+	awk '{ print index($0, " " $3 " "), index($0, " " $7 " "), length($0) - length($8) }' out |
+		sort -u >places
+	[[ $(wc -l <places) == 1 ]] || has 'one set of places' places
+}
+
+history_and_stats_read_an_export()
+{
+	gives 0 --from "$EXPORT" history
+	[[ $(wc -l <out) == 27 ]]
+	field 6 | xargs -n 1 | sort -nc
+	gives 0 --from "$EXPORT" history name b
+	[[ $(field 4) == "4 10" && $(field 6) == "5.239516144 5.545517750" ]]
+	gives 0 --json --from "$EXPORT" history id 6
+	jq -e '.[0].died == 5.397548481 and .[0].has_lines == false' out >/dev/null
+
+	copy counted
+	sed -i 's/^hits .*/hits 70/; s/^miss_unknown_row .*/miss_unknown_row 3/' counted/stats
+	gives 0 --from counted stats
+	has '^mended +70 frames were unwound by a row$' out
+	has '^missed +3 frames had an unknown row' out
+	lacks RCU out
+	gives 0 --json --from counted stats
+	jq -e '.mended == 70 and .missed == 3 and .births == 43' out >/dev/null
+	gives 2 --from counted stats 1
+	gives 2 stats 0
+	gives 2 stats 1 x
+}
+
+# completes WORD...: what bash would offer for the last.
+completes()
+{
+	COMP_WORDS=("$tool" "$@") COMP_CWORD=$#
+	_jitframe
+	echo "${COMPREPLY[*]}"
+}
+
+each_command_has_help_and_completion()
+{
+	local commands command
+
+	# shellcheck source=src/tool/jitframe.bash
+	. "$TOP/src/tool/jitframe.bash"
+	gives 0 --help
+	commands=$(awk '/^  [a-z]/ { print $1 }' out | xargs)
+	[[ $(completes '') == "$commands" ]]
+	for command in $commands; do
+		gives 0 "$command" --help
+		has "^Usage: jitframe .OPTION\.\.\.. $command" out
+		has "^\.B[IR]? $command( |\$)" "$TOP/docs/jitframe.8"
+	done
+	lacks --from out
+	[[ $(completes resolve --as) == --assume && $(completes resolve --assume r) == return ]]
+	[[ $(completes -f "$EXPORT" show cal) == calls ]]
+	[[ $(completes -f "$EXPORT" list kind kp) == "kprobe-buffer kprobe-slot" ]]
+	[[ $(completes -f "$EXPORT" history tag 56) == 56111ab9b126635a ]]
+}
+
 bad_usage_is_explained()
 {
 	gives 2
@@ -293,7 +320,8 @@ bad_usage_is_explained()
 }
 
 run_tests version_1_opens_whole version_2_opens_whole an_export_of_an_export_is_the_same \
-	readelf_agrees_with_the_layouts arguments_are_taken_as_pasted the_filter_adds_answers \
-	the_filter_leaves_the_rest_alone the_filter_has_constant_memory json_has_every_answer \
-	names_stay_text bad_exports_are_refused bad_copies_are_refused \
-	a_failed_export_loses_nothing bad_usage_is_explained
+	readelf_agrees_with_the_layouts json_has_every_answer names_stay_text \
+	bad_exports_are_refused bad_copies_are_refused a_failed_export_loses_nothing \
+	export_writes_to_standard_output a_signal_leaves_no_temporary_file \
+	selectors_choose_as_bpftools_do lists_columns_are_aligned history_and_stats_read_an_export \
+	each_command_has_help_and_completion bad_usage_is_explained

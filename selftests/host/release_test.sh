@@ -8,32 +8,17 @@ set -u
 # shellcheck source=selftests/host/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-RELEASE=30c908b
 TESTS=(the_first_releases_tool_and_sample_work exports_open_in_both_tools)
 
 kernel=$1
 stage=$TOP/build/$kernel/kselftest/jitframe
-first=$TOP/build/first-release
-export KDIR=$CACHE/kernels/$kernel/build
 cd "$2" || exit
-
-# The sample is linked against that release's module, so symbol versions are checked too.
-build_release()
-{
-	rm -rf "$first"
-	mkdir "$first"
-	git -C "$TOP" archive $RELEASE | tar -x -C "$first"
-	unset MAKEFLAGS
-	quietly build.log make -j"$(nproc)" -C "$first" module tool
-	quietly build.log make -C "$first/samples/generator" \
-		JITFRAME_INCLUDE="$first/include" JITFRAME_SYMVERS="$first/Module.symvers"
-}
 
 the_first_releases_tool_and_sample_work()
 {
-	build_release
+	build_first_release "$kernel"
 	# shellcheck disable=SC2016 # for the guest's shell
-	"$TOP/scripts/guest.sh" -o "$PWD" "$kernel" env -C "$stage" FIRST="$first" sh -ec '
+	"$TOP/scripts/guest.sh" -o "$PWD" "$kernel" env -C "$stage" FIRST="$FIRST" sh -ec '
 		insmod jitframe.ko
 		insmod "$FIRST/samples/generator/jitframe_sample.ko"
 		./workload tail_calls -- true
@@ -52,27 +37,34 @@ the_first_releases_tool_and_sample_work()
 	has 'tracing.bpf.c:[0-9]+: ' shown
 }
 
+# Today a filter's type is known too, and has more columns after it.
+first_columns()
+{
+	awk '{ print $1, $2, $3, $4, $5, $3 == "bpf-classic" ? "-" : $6, $7, $8 }'
+}
+
 # Each tool makes the same of each export, whichever wrote it.
 exports_open_in_both_tools()
 {
 	local file name dead
 
-	for file in old.elf new.elf "$first/selftests/host/data/export-v1.elf"; do
-		"$first/build/jitframe" --from "$file" list >listed
+	for file in old.elf new.elf "$FIRST/selftests/host/data/export-v1.elf"; do
+		"$FIRST/build/jitframe" --from "$file" list >listed
 		has ' sample +exact .* sample_generated ' listed
-		diff listed <("$stage/jitframe" --from "$file" list)
+		diff <(first_columns <listed) \
+			<("$stage/jitframe" --from "$file" list | first_columns)
 		for name in on_exit kprobe_at_do_getpgid; do
-			"$first/build/jitframe" --from "$file" show $name >shown
-			diff shown <("$stage/jitframe" --from "$file" show $name)
+			"$FIRST/build/jitframe" --from "$file" show $name >shown
+			diff -b shown <("$stage/jitframe" --from "$file" show $name)
 		done
 	done
 	objcopy --dump-section .jitframe.history=history new.elf discarded
 	dead=$(awk '/_nested$/ { print substr($1, 1, 16), $5 }' history)
-	"$first/build/jitframe" --from new.elf resolve --at "${dead#* }" "${dead% *}" >resolved
+	"$FIRST/build/jitframe" --from new.elf resolve --at "${dead#* }" "${dead% *}" >resolved
 	has '_nested\+0x0; freed at ' resolved
 }
 
-if git -C "$TOP" cat-file -e "$RELEASE^{commit}" 2>/dev/null; then
+if has_first_release; then
 	run_tests "${TESTS[@]}"
 else
 	ktap_print_header

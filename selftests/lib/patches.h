@@ -5,6 +5,9 @@
 
 #include "system.h"
 
+/* What sleep_in_outer() sleeps in. */
+#define SLEEPER	"wait_for_completion_killable_timeout"
+
 bool ends(const char *patch);
 bool waits(const char *patch);
 void revert(const char *patch);

@@ -1,2 +1,3 @@
 // SPDX-License-Identifier: GPL-2.0
+#define TARGET "jft_unrelated"
 #include "patch.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A live patch of one function, which target= names.  Two modules are made of
- * it, so that patches can be stacked.
+ * it, so that patches can be stacked.  Each defines TARGET, the default.
  */
 #include <linux/livepatch.h>
 #include <linux/module.h>
@@ -12,7 +12,7 @@
 #define SYSCALL		"__x64_sys_sched_get_priority_min"
 #define SLEEP_POLICY	4242
 
-static char *target = "jft_unrelated";
+static char *target = TARGET;
 module_param(target, charp, 0444);
 
 static int patched_function(void)
@@ -30,7 +30,7 @@ static long patched_syscall(const struct pt_regs *regs)
 	return policy == SCHED_FIFO || policy == SCHED_RR;
 }
 
-static struct klp_func funcs[2];
+static struct klp_func funcs[] = { { .old_name = TARGET, .new_func = patched_function }, {} };
 static struct klp_object objects[] = { { .funcs = funcs }, {} };
 static struct klp_patch patch = { .mod = THIS_MODULE, .objs = objects };
 

@@ -19,7 +19,8 @@ CPU := $(if $(filter aarch64%,$(shell $(CC) -dumpmachine)),arm64,x86)
 COMMA := ,
 CPU_NAMES := $(patsubst ../arch/%/abi/registers.c,jf_cpu_%$(COMMA),$(wildcard ../arch/*/abi/registers.c))
 
-SOURCES := $(wildcard *.c */*.c ../arch/*/abi/registers.c)
+MAIN ?= main.c
+SOURCES := $(MAIN) $(wildcard */*.c ../arch/*/abi/registers.c)
 HEADERS := $(wildcard */*.h ../abi/*.h ../arch/abi.h ../arch/$(CPU)/abi/*.h \
 	$(TOP)/include/jitframe/*.h)
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-parameter \

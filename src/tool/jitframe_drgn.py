@@ -8,25 +8,32 @@ It needs debug information for vmlinux, but for no module.
 
 import argparse
 import bisect
+import itertools
 import os
 import re
 import struct
 import sys
 from dataclasses import dataclass, field
-from operator import itemgetter
 from typing import Dict, Iterator, List, NamedTuple, NoReturn, Optional, Tuple
 
 import drgn
 from drgn import FaultError, Object, Program
+from drgn.helpers.linux.idr import idr_find
 from drgn.helpers.linux.list import list_for_each_entry
 from drgn.helpers.linux.pid import find_task
 
 ROOT_VERSION = 1
 ROOT = struct.Struct("<8sIIQQ9H")
+ROOT_ADDITIONS = struct.Struct("<H4xQ")  # the first release has none
+FILTER = struct.Struct("<IHB16sx")
+KEPT_LINES = struct.Struct("<16xII16x")
+LINE = struct.Struct("<QII")
 ROW = struct.Struct("<IhhBBBx")
 DEAD_REGION = struct.Struct("<QQQIIB24s128s7x")
 SYMBOL = struct.Struct("<IBBHQQ")
 
+USES = ("-", "seccomp", "socket")
+LINE_SHIFT = 10  # the column is below it
 BASES = {1: "sp", 2: "bp", 3: "dx"}
 REASONS = ("unspecified not-code pending unreached conflict sp-lost bp-lost bad-depth "
            "bad-instruction bad-exit overlap too-complex ra-lost").split()
@@ -60,6 +67,17 @@ def escape(name: bytes) -> str:
 
 def seconds(time: int) -> str:
     return f"{time // 10**9}.{time % 10**9:09d}" if time else "-"
+
+
+class Line(NamedTuple):
+    address: int
+    number: int
+    column: int
+    file: str
+
+
+def make_line(address: int, line_col: int, file: bytes) -> Line:
+    return Line(address, line_col >> LINE_SHIFT, line_col % (1 << LINE_SHIFT), escape(file))
 
 
 class Row(NamedTuple):
@@ -98,6 +116,7 @@ class Region:
     rows: List[Row]
     kind: str
     owner: str
+    filter: str
     name: str
 
     def describe(self) -> str:
@@ -105,7 +124,7 @@ class Region:
                  if row.base or REASONS[row.reason] != "not-code"]
         layout = "unknown" if not any(known) else "exact" if all(known) else "partial"
         return (f"{self.start:016x}-{self.end:016x} {self.kind:17} {layout:7} {self.id or '-':>6} "
-                f"{seconds(self.born):>15} {self.owner} {self.name}")
+                f"{seconds(self.born):>15} {self.owner} {self.filter} {self.name}")
 
     def known_row_at(self, address: int) -> Row:
         row = [row for row in self.rows if row.offset <= address - self.start][-1]
@@ -138,13 +157,18 @@ class Dump:
         self.arm64 = program.platform.arch == drgn.Architecture.AARCH64
         self.modules = [Module(module) for module in list_for_each_entry(
             "struct module", program["modules"].address_of_(), "list")]
-        magic, version, _, self.tree, self.history, *self.offsets = ROOT.unpack(
-            program.read(self.find_root(), ROOT.size))
+        root = self.find_root()
+        magic, version, size, self.tree, self.history, *self.offsets = ROOT.unpack(
+            program.read(root, ROOT.size))
         if magic != b"jitframe":
             fail("jitframe_root is damaged, or this vmlinux isn't the dump's")
         if version != ROOT_VERSION:
             fail(f"the module's root has version {version}, and this script reads "
                  f"{ROOT_VERSION}: use the script that came with the module")
+        self.filter_offset = self.kept_lines = 0
+        if size >= ROOT.size + ROOT_ADDITIONS.size:
+            self.filter_offset, self.kept_lines = ROOT_ADDITIONS.unpack(
+                program.read(root + ROOT.size, ROOT_ADDITIONS.size))
         self.regions = sorted(map(self.read_region, self.nodes()), key=lambda r: r.start)
 
     def string(self, address: int) -> bytes:
@@ -177,6 +201,47 @@ class Dump:
                 pending += [node.rb_left.read_(), node.rb_right.read_()]
                 yield node.value_() - copy * drgn.sizeof(node.type_.type)
 
+    def filter_columns(self, address: int) -> str:
+        data = self.program.read(address, FILTER.size) if self.filter_offset else bytes(FILTER.size)
+        pid, length, use, comm = FILTER.unpack(data)
+        name = escape(comm.split(b"\0")[0])
+        return f"{USES[use]:7} {length or '-':>6} {pid or '-':>6} {name}"
+
+    def lines_of(self, region: Region) -> List[Line]:
+        """Give those of a living program, as the kernel has them."""
+        if region.kind != "bpf-prog" or region.owner != "jitframe":
+            return []
+        found = idr_find(self.program["prog_idr"].address_of_(), region.id)
+        if not found:
+            return dict(self.freed_lines()).get(region.id, [])
+        aux = drgn.cast("struct bpf_prog *", found).aux
+        lines = []
+        for index in range(int(aux.nr_linfo) if aux.jited_linfo else 0):
+            address, info = aux.jited_linfo[index].value_(), aux.linfo[index]
+            if region.start <= address < region.end:
+                file = self.string(aux.btf.strings.value_() + int(info.file_name_off))
+                lines.append(make_line(address, int(info.line_col), file))
+        return lines
+
+    def freed_lines(self) -> Iterator[Tuple[int, List[Line]]]:
+        """Give the id and the lines of each program that the module has kept them of."""
+        node, seen = self.kept_lines, {self.kept_lines}
+        while node and (node := self.program.read_u64(node)) not in seen:
+            seen.add(node)
+            id_, count = KEPT_LINES.unpack(self.program.read(node, KEPT_LINES.size))
+            data = self.program.read(node + KEPT_LINES.size, count * LINE.size)
+            files = node + KEPT_LINES.size + len(data)
+            yield id_, [make_line(address, place, self.string(files + file))
+                        for address, place, file in LINE.iter_unpack(data)]
+
+    def source_lines(self) -> Iterator[str]:
+        """Give the lines file, and after it the living programs' lines in the same form."""
+        yield "# id address line column file"
+        living = ((region.id, self.lines_of(region)) for region in self.regions)
+        for id_, lines in itertools.chain(self.freed_lines(), living):
+            for line in lines:
+                yield f"{id_} {line.address:016x} {line.number} {line.column} {line.file}"
+
     def read_region(self, address: int) -> Region:
         program = self.program
         start, size, id_, born, origin, count, rows, flags, owner = (
@@ -189,13 +254,14 @@ class Dump:
                       program.read_u64(born), program.read_u64(origin), program.read_u8(flags),
                       [Row(*row) for row in ROW.iter_unpack(data)], escape(kind),
                       escape(module.name.string_()) if module else "kernel",
+                      self.filter_columns(address + self.filter_offset),
                       escape(self.string(rows + len(data) + len(kind) + 1)))
 
     def region_at(self, address: int) -> Optional[Region]:
         return next((r for r in self.regions if r.start <= address < r.end), None)
 
     def region_lines(self, with_rows: bool) -> Iterator[str]:
-        yield "# start-end kind layout id born owner name"
+        yield "# start-end kind layout id born owner use length pid comm name"
         if with_rows and self.arm64:
             yield f"# cpu aarch64 {self.signature_bits():016x}"
         for region in self.regions:
@@ -205,13 +271,16 @@ class Dump:
 
     def history_lines(self) -> Iterator[str]:
         array, size, deaths = struct.unpack("<3Q", self.program.read(self.history, 24))
-        yield "# start-end kind id born died name"
+        yield "# start-end kind id born died use length pid comm name"
         dead = DEAD_REGION.iter_unpack(
             self.program.read(array, min(size, deaths) * DEAD_REGION.size))
-        for start, born, died, length, id_, _, kind, name in sorted(dead, key=itemgetter(2)):
+        filters = self.program.read_u64(self.history + 24) if self.filter_offset else 0
+        for index, fields in sorted(enumerate(dead), key=lambda each: int(each[1][2])):
+            start, born, died, length, id_, _, kind, name = fields
             kind, name = (escape(text.split(b"\0")[0]) for text in (kind, name))
             yield (f"{start:016x}-{start + length:016x} {kind:17} {id_ or '-':>6} "
-                   f"{seconds(born):>15} {seconds(died):>15} {name}")
+                   f"{seconds(born):>15} {seconds(died):>15} "
+                   f"{self.filter_columns(filters + index * FILTER.size)} {name}")
 
 
 class Function(NamedTuple):
@@ -271,13 +340,19 @@ class Unwinder:
             return "?"
         return f"{function.name}+{frame.registers['ip'] - function.start:#x}{function.origin}"
 
+    def source(self, frame: Frame) -> str:
+        region = self.dump.region_at(frame.place)
+        lines = [line for line in self.dump.lines_of(region)
+                 if region.start <= line.address <= frame.place] if region else []
+        return f" at {lines[-1].file}:{lines[-1].number}" if lines and lines[-1].number else ""
+
     def backtrace(self, task: Object) -> Iterator[str]:
         frame = self.first_frame(task)
         yield f"Task {int(task.pid)} ({escape(task.comm.string_())}):"
         for number in range(MAX_FRAMES):
             if frame.registers["ip"] < KERNEL_SPACE:
                 return
-            yield f"#{number:<3}{frame.registers['ip']:016x} {self.name(frame)}"
+            yield f"#{number:<3}{frame.registers['ip']:016x} {self.name(frame)}{self.source(frame)}"
             try:
                 frame = self.step(frame)
             except (LookupError, FaultError) as error:
@@ -471,7 +546,8 @@ def choose_task(program: Program, pid: Optional[int]) -> Object:
 
 
 def save(dump: Dump, directory: str) -> None:
-    texts = {"layouts": list(dump.region_lines(True)), "history": list(dump.history_lines())}
+    texts = {"layouts": list(dump.region_lines(True)), "history": list(dump.history_lines()),
+             "lines": list(dump.source_lines())}
     os.mkdir(directory, 0o700)
     for name, lines in texts.items():
         with open(os.path.join(directory, name), "w", encoding="ascii") as file:

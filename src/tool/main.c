@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The jitframe command: its options, and the choice of a subcommand. */
+#include <ctype.h>
 #include <getopt.h>
 #include <limits.h>
 #include <locale.h>
@@ -10,24 +11,59 @@
 #include "tool/base/util.h"
 #include "tool/cmd/commands.h"
 
+#define SELECTORS_HELP \
+	"A SELECTOR is 'id NUMBER', 'name NAME', 'tag TAG', 'kind KIND' or 'pid NUMBER'.\n" \
+	"A region must fit them all.\n"
+
 static const struct command {
 	const char *name;
 	const char *args;
 	const char *summary;
 	enum status (*run)(char **args);
 	int min_args, max_args;
-	bool takes_from, takes_time;
+	bool takes_from, resolves;
+	const char *details;
 } commands[] = {
-	{ "list", "", "list the regions, with their BPF programs", do_list, 0, 0, true },
-	{ "show", "NAME|ADDRESS", "show a region's stack layout and source lines", do_show, 1, 1,
-	  true },
-	{ "resolve", "[ADDRESS...]", "name addresses; with none, annotate standard input",
-	  do_resolve, 0, INT_MAX, true, true },
-	{ "export", "FILE", "write symbols and unwind data for debuggers", do_export, 1, 1, true },
-	{ "doctor", "", "check the kernel, the module, and what would stall a live patch",
-	  do_doctor },
-	{ "verify", "", "make each kind of generated code, and prove its stacks", do_verify },
+	{ "list", "[SELECTOR...]", "list the regions, with their BPF programs", do_list, 0, INT_MAX,
+	  true, .details = SELECTORS_HELP },
+	{ "show", "NAME|ADDRESS|SELECTOR...", "show a region's stack layout and source lines",
+	  do_show, 1, INT_MAX, true, .details = SELECTORS_HELP },
+	{ "history", "[SELECTOR...]", "list the code that has been freed", do_history, 0, INT_MAX,
+	  true, .details = SELECTORS_HELP },
+	{ "resolve", "[ADDRESS|SYMBOL...]", "name frames; with none, annotate standard input",
+	  do_resolve, 0, INT_MAX, true, true,
+	  "A SYMBOL is NAME+OFFSET, or NAME+OFFSET/SIZE.  Standard input may be a log, or the\n"
+	  "stacks of perf, ftrace, bpftrace, bcc, gdb, crash or drgn, even in JSON.\n" },
+	{ "export", "FILE|-", "write symbols and unwind data for debuggers", do_export, 1, 1, true,
+	  .details = "FILE appears whole or not at all.  '-' is standard output.\n" },
+	{ "stats", "[SECONDS [COUNT]]", "say what the module has mended, and missed", do_stats,
+	  0, 2, true,
+	  .details = "With SECONDS, print a line for each interval, COUNT times or for ever.\n"
+		     "The first line is for all the time since the load.\n" },
+	{ "doctor", "[PATCH|FUNCTION...]", "check the kernel, the module and live patches",
+	  do_doctor, 0, INT_MAX,
+	  .details = "Given a live patch's file, or the functions that one would replace, it also\n"
+		     "says which tasks would hold that patch up.\n" },
+	{ "verify", "", "make each kind of generated code, and prove its stacks", do_verify,
+	  .details = "It takes a few seconds, and leaves nothing behind.\n" },
 };
+
+/* @command is NULL for them all. */
+static void put_options(FILE *file, const struct command *command)
+{
+	fputs("\nOptions:\n  -j, --json            print JSON\n", file);
+	if (!command || command->takes_from)
+		fputs("  -f, --from PATH       read an export, or a copy of debugfs's files\n",
+		      file);
+	if (!command || command->resolves)
+		fputs("  -a, --at TIME         resolve as of TIME, in seconds of CLOCK_MONOTONIC\n"
+		      "      --assume KIND     where the text doesn't tell, an address is 'exact'\n"
+		      "                        or a 'return' address\n", file);
+	fputs("  -h, --help            print this text\n"
+	      "  -V, --version         print the version\n"
+	      "\nExit status: 0 success, 1 not found or a problem found, 2 bad usage,\n"
+	      "3 can't read or write, 4 module not loaded.  See jitframe(8).\n", file);
+}
 
 static void put_usage(FILE *file)
 {
@@ -35,15 +71,24 @@ static void put_usage(FILE *file)
 
 	fputs("Usage: jitframe [OPTION...] COMMAND [ARGUMENT...]\n\nCommands:\n", file);
 	for (command = commands; command < commands + ARRAY_SIZE(commands); command++)
-		fprintf(file, "  %-7s %-13s %s\n", command->name, command->args, command->summary);
-	fputs("\nOptions:\n"
-	      "  -j, --json            print JSON\n"
-	      "  -f, --from PATH       read an export, or a copy of the debugfs directory\n"
-	      "  -a, --at TIME         resolve as of TIME, in seconds of CLOCK_MONOTONIC\n"
-	      "  -h, --help            print this text\n"
-	      "  -V, --version         print the version\n"
-	      "\nExit status: 0 success, 1 not found or a problem found, 2 bad usage,\n"
-	      "3 can't read or write, 4 module not loaded.  See jitframe(8).\n", file);
+		fprintf(file, "  %-8s %s\n", command->name, command->summary);
+	fputs("\n'jitframe COMMAND --help' gives a command's arguments.\n", file);
+	put_options(file, NULL);
+}
+
+static void put_help(const struct command *command)
+{
+	printf("Usage: jitframe [OPTION...] %s%s%s\n\n%c%s.\n%s", command->name,
+	       *command->args ? " " : "", command->args, toupper(*command->summary),
+	       command->summary + 1, command->details);
+	put_options(stdout, command);
+}
+
+static void set_assumption(const char *arg)
+{
+	if (strcmp(arg, "exact") && strcmp(arg, "return"))
+		fail(STATUS_USAGE, "--assume takes 'exact' or 'return', not '%s'", arg);
+	options.assumed = *arg == 'e' ? ADDRESS_EXACT : ADDRESS_RETURN;
 }
 
 /* People paste times from the log and from perf script, punctuation and all. */
@@ -69,22 +114,28 @@ static const struct command *find_command(const char *name)
 	fail(STATUS_USAGE, "there is no command '%s'; try 'jitframe --help'", name);
 }
 
-static enum status run(int count, char **args)
+static enum status run(int count, char **args, bool wants_help)
 {
 	const struct command *command;
 
-	if (!count || !strcmp(*args, "help")) {
-		put_usage(count ? stdout : stderr);
-		return count ? STATUS_OK : STATUS_USAGE;
+	if (count && !strcmp(*args, "help"))
+		return run(count - 1, args + 1, true);
+	if (!count) {
+		put_usage(wants_help ? stdout : stderr);
+		return wants_help ? STATUS_OK : STATUS_USAGE;
 	}
 	command = find_command(*args);
+	if (wants_help) {
+		put_help(command);
+		return STATUS_OK;
+	}
 	if (count - 1 < command->min_args || count - 1 > command->max_args)
 		fail(STATUS_USAGE, "%s takes %s", command->name,
 		     *command->args ? command->args : "no arguments");
 	if (options.from && !command->takes_from)
 		fail(STATUS_USAGE, "%s examines the running kernel, and takes no --from", *args);
-	if (options.has_time && !command->takes_time)
-		fail(STATUS_USAGE, "only resolve takes --at");
+	if ((options.has_time || options.assumed) && !command->resolves)
+		fail(STATUS_USAGE, "only resolve takes %s", options.has_time ? "--at" : "--assume");
 	return command->run(args + 1);
 }
 
@@ -94,10 +145,13 @@ static enum status parse_and_run(int argc, char **argv)
 		{ "json", no_argument, NULL, 'j' },
 		{ "from", required_argument, NULL, 'f' },
 		{ "at", required_argument, NULL, 'a' },
+		{ "a", required_argument, NULL, 'a' },	/* it was short for --at alone */
+		{ "assume", required_argument, NULL, 'A' },
 		{ "help", no_argument, NULL, 'h' },
 		{ "version", no_argument, NULL, 'V' },
 		{}
 	};
+	bool wants_help = false;
 	int option;
 
 	while ((option = getopt_long(argc, argv, ":jf:a:hV", long_options, NULL)) != -1) {
@@ -111,9 +165,12 @@ static enum status parse_and_run(int argc, char **argv)
 		case 'a':
 			set_time(optarg);
 			break;
+		case 'A':
+			set_assumption(optarg);
+			break;
 		case 'h':
-			put_usage(stdout);
-			return STATUS_OK;
+			wants_help = true;
+			break;
 		case 'V':
 			puts("jitframe " JF_VERSION);
 			return STATUS_OK;
@@ -124,7 +181,7 @@ static enum status parse_and_run(int argc, char **argv)
 			     optopt ? (char[]){ '-', optopt, '\0' } : argv[optind - 1]);
 		}
 	}
-	return run(argc - optind, argv + optind);
+	return run(argc - optind, argv + optind, wants_help);
 }
 
 int main(int argc, char **argv)

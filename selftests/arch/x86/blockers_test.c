@@ -6,6 +6,7 @@
 #include "lib/command.h"
 #include "lib/harness.h"
 #include "lib/patches.h"
+#include "lib/programs.h"
 #include "lib/regions.h"
 
 static void read_sample(void)
@@ -32,8 +33,9 @@ CASE_OF(unhardened, doctor_names_a_task_stuck_in_unregistered_code)
 	EXPECT_EQ(atoi(read_proc(pid, "patch_state")), 0);
 
 	EXPECT_EQ(jitframe("doctor"), 1);
-	EXPECT_TRUE(printed("^problem livepatch task %d \\(blockers_test\\) would hold up %s", pid,
-			    "a patch at f[0-9a-f]{15}: .* code which nobody has registered$"));
+	EXPECT_TRUE(printed("^problem livepatch task %d \\(blockers_test\\) holds up %s", pid,
+			    "jf_patch_a at f[0-9a-f]{15}: .* code which nobody has registered$"));
+	EXPECT_TRUE(printed("^ +cure +wake the task, or end it"));
 	EXPECT_EQ(count_of(output, "problem"), 1);
 	/* The sample's code starts a page, and its call ends at byte 21. */
 	frame = strtoull(strstr(output, " at f") + 4, NULL, 16);
@@ -79,6 +81,74 @@ CASE(doctor_names_a_task_in_a_patched_function)
 	EXPECT_TRUE(printed("\"pid\":%d,[^}]*\"patched-function\",[^}]*\"symbol\":\"jft_outer\\+",
 			    pid));
 	end(pid);
+}
+
+static void expect_only_holder(struct __test_metadata *_metadata, pid_t pid, __u32 program)
+{
+	EXPECT_EQ(jitframe("doctor"), 1);
+	EXPECT_TRUE(printed("jf_patch_a is being applied.* write 0 to /.*/jf_patch_a/enabled$"));
+	EXPECT_TRUE(printed("^problem livepatch task %d .* up jf_patch_a at jft_outer\\+", pid));
+	EXPECT_TRUE(printed(", under BPF program %u \\(on_exit\\) on " SLEEPER ": %s", program,
+			    "the patch replaces that function\n +cure +it must return"));
+	EXPECT_EQ(count_of(output, "problem"), 1);
+}
+
+CASE(doctor_names_the_patch_the_attachment_and_the_cure)
+{
+	struct programs fexit = attach_program("tracing", "on_exit", SLEEPER, 0);
+	pid_t holder, switched;
+	__u32 program;
+
+	load("jitframe", "");
+	program = region_of(program_fd(&fexit, "on_exit")).id;
+	load("jf_target", "");
+	load("jitframe_sample", "layout=none sleep=600");
+	holder = start_sleeper(sleep_in_outer, "jft_outer");
+	load("jf_patch_a", "target=jft_outer");
+	ASSERT_TRUE(eventually(PATIENCE, atoi(read_proc(getpid(), "patch_state")) == 1));
+	/* Its stack is never trusted, but it is born patched. */
+	switched = start_sleeper(read_sample, "sample_callback");
+	ASSERT_TRUE(waits("jf_patch_a"));
+	expect_only_holder(_metadata, holder, program);
+
+	end(switched);
+	unload("jitframe_sample");
+	unload("jitframe");
+	/* The stock kernel may stop at the trampoline, or guess its way past the function. */
+	EXPECT_EQ(jitframe("doctor"), 1);
+	EXPECT_TRUE(printed("jf_patch_a is being applied"));
+	EXPECT_TRUE(printed("task %d .* holds up jf_patch_a at .* BPF program %u .*\n +cure ",
+			    holder, program));
+	end(holder);
+	EXPECT_TRUE(ends("jf_patch_a"));
+}
+
+CASE(doctor_says_beforehand_who_would_hold_up_a_patch)
+{
+	const char *const asked[] = { "jf_patch_b.ko", "jft_outer" };
+	unsigned int i;
+	pid_t pid;
+
+	load("jf_target", "");
+	pid = start_sleeper(sleep_in_outer, "jft_outer");
+	for (i = 0; i < 2 * ARRAY_SIZE(asked); i++) {
+		if (i == ARRAY_SIZE(asked))
+			load("jitframe", "");
+		EXPECT_EQ(jitframe("doctor %s", asked[i % ARRAY_SIZE(asked)]), 1);
+		EXPECT_TRUE(printed("task %d .* would hold up that patch at jft_outer\\+", pid));
+	}
+	EXPECT_EQ(jitframe("doctor jf_patch_a.ko"), 0);
+	EXPECT_TRUE(printed("^ok +livepatch no sleeping task would hold up that patch$"));
+	EXPECT_EQ(jitframe("doctor jf_target.ko"), 3);
+	EXPECT_TRUE(printed("jf_target.ko is no live patch"));
+	EXPECT_EQ(jitframe("doctor jft_missing"), 1);
+	EXPECT_TRUE(printed("the kernel has no function 'jft_missing'"));
+
+	/* The kernel agrees. */
+	load("jf_patch_b", "");
+	EXPECT_TRUE(waits("jf_patch_b"));
+	end(pid);
+	EXPECT_TRUE(ends("jf_patch_b"));
 }
 
 TEST_HARNESS_MAIN

@@ -9,7 +9,6 @@
 #include "lib/tracers.h"
 #include "lib/workloads.h"
 
-#define SLEEPER		"wait_for_completion_killable_timeout"
 #define PATCHED		SYSCALL("sched_get_priority_min")
 #define SLEEP_POLICY	4242
 

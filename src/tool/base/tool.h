@@ -20,11 +20,15 @@ enum status {
 	STATUS_NOT_LOADED,
 };
 
+/* A return address stands for the call before it. */
+enum address_kind { ADDRESS_UNKNOWN, ADDRESS_EXACT, ADDRESS_RETURN };
+
 struct options {
 	bool json;
 	const char *from;	/* an export or a directory; NULL for the running kernel */
 	bool has_time;
 	uint64_t time;		/* nanoseconds of CLOCK_MONOTONIC */
+	enum address_kind assumed;	/* where the text doesn't tell */
 };
 
 extern struct options options;

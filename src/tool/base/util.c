@@ -2,10 +2,12 @@
 /* Errors, memory, and small files. */
 #include <ctype.h>
 #include <errno.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "tool/base/print.h"
 #include "tool/base/util.h"
@@ -65,16 +67,22 @@ void *zalloc(size_t count, size_t size)
 	return checked(calloc(count ?: 1, size));
 }
 
+char *format_list(const char *format, va_list args)
+{
+	char *text;
+
+	return checked(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
 char *format_text(const char *format, ...)
 {
 	va_list args;
 	char *text;
 
 	va_start(args, format);
-	if (vasprintf(&text, format, args) < 0)
-		text = NULL;
+	text = format_list(format, args);
 	va_end(args);
-	return checked(text);
+	return text;
 }
 
 /* Make room for a zeroed element after @count.  An array's room is a power of two. */
@@ -84,6 +92,28 @@ void *grow(void *array, size_t count, size_t size)
 		array = checked(reallocarray(array, count ? 2 * count : 1, size));
 	memset((char *)array + count * size, 0, size);
 	return array;
+}
+
+/* @timeout is in milliseconds, or -1 for none. */
+bool is_ready(int fd, short event, int timeout)
+{
+	return poll(&(struct pollfd){ fd, event }, 1, timeout) > 0;
+}
+
+/* @fd may be non-blocking.  Returns false with errno set. */
+bool write_all(int fd, const char *bytes, size_t size)
+{
+	while (size) {
+		ssize_t written = write(fd, bytes, size);
+
+		if (written >= 0) {
+			bytes += written;
+			size -= written;
+		} else if (errno != EAGAIN || !is_ready(fd, POLLOUT, -1)) {
+			return false;
+		}
+	}
+	return true;
 }
 
 /* A whole file, or NULL with errno set. */

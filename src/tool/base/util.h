@@ -3,6 +3,8 @@
 #ifndef _JF_TOOL_BASE_UTIL_H
 #define _JF_TOOL_BASE_UTIL_H
 
+#include <stdarg.h>
+
 #include "tool/base/tool.h"
 
 _Noreturn void fail(enum status status, const char *format, ...) CHECKED_FORMAT(2);
@@ -12,6 +14,7 @@ void flush_output(void);
 /* These end the program when memory runs out. */
 void *checked(void *memory);
 void *zalloc(size_t count, size_t size);
+char *format_list(const char *format, va_list args);
 char *format_text(const char *format, ...) CHECKED_FORMAT(1);
 void *grow(void *array, size_t count, size_t size);
 
@@ -19,6 +22,8 @@ void *grow(void *array, size_t count, size_t size);
 #define append(array, count) \
 	((array) = grow(array, count, sizeof(*(array))), &(array)[(count)++])
 
+bool is_ready(int fd, short event, int timeout);
+bool write_all(int fd, const char *bytes, size_t size);
 char *read_text(const char *path);
 long read_number(const char *path, long otherwise);
 uint64_t monotonic_time(void);

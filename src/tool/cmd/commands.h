@@ -7,6 +7,8 @@
 /* The commands take their arguments as a list that ends in NULL. */
 enum status do_list(char **args);
 enum status do_show(char **args);
+enum status do_history(char **args);
+enum status do_stats(char **args);
 enum status do_resolve(char **args);
 enum status do_export(char **args);
 enum status do_doctor(char **args);

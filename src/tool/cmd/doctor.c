@@ -10,6 +10,7 @@
 #include "tool/cmd/commands.h"
 #include "tool/cmd/findings.h"
 #include "tool/cmd/suitable.h"
+#include "tool/cmd/tasks.h"
 #include "tool/input/features.h"
 #include "tool/input/load.h"
 #include "tool/input/source.h"
@@ -30,27 +31,16 @@ static const char *const why_unknown[ARRAY_SIZE(jf_reason_names)] = {
 	[JITFRAME_RA_LOST]	= "its return address is overwritten, and is in no frame record",
 };
 
-static const char *const why_blocked[ARRAY_SIZE(jf_blocked_names)] = {
-	[JF_RUNNING]		=
-		"it is on a CPU, and can switch once it sleeps or leaves the kernel",
-	[JF_INTERRUPTED]	= "it was preempted, and can switch once it sleeps",
-	[JF_TOO_DEEP]		= "its stack has more frames than livepatch examines",
-	[JF_NO_UNWIND_DATA]	= "the kernel has no unwind data for that compiled code",
-	[JF_UNREGISTERED_CODE]	= "that is generated code which nobody has registered",
-	[JF_UNKNOWN_LAYOUT]	= "that region's layout is unknown there",
-	[JF_DISTRUSTED]		= "cautious mode is on, or the hook is off",
-	[JF_PATCHED_FUNCTION]	= "the patch under way replaces that function",
-};
-
 static struct table table;
 
 /* A newer module may use a word that we don't know.  Then the word must do. */
-static const char *explain(const char *word, const char *const *words, const char *const *texts,
-			   size_t count)
+static const char *explain(const char *word)
 {
-	while (count--)
-		if (texts[count] && !strcmp(words[count], word))
-			return texts[count];
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(why_unknown); i++)
+		if (why_unknown[i] && !strcmp(jf_reason_names[i], word))
+			return why_unknown[i];
 	return word;
 }
 
@@ -153,8 +143,7 @@ static void report_row(const struct region *region, const struct row *row)
 {
 	char *message = format_text("%s is %sunknown from +0x%x: %s", region->name,
 				    strcmp(region->layout, "partial") ? "" : "partly ", row->offset,
-				    explain(row->unknown, jf_reason_names, why_unknown,
-					    ARRAY_SIZE(why_unknown)));
+				    explain(row->unknown));
 
 	begin_finding(LEVEL_PROBLEM, "regions", message);
 	if (options.json) {
@@ -167,7 +156,7 @@ static void report_row(const struct region *region, const struct row *row)
 	free(message);
 }
 
-static void check_regions(void)
+static void check_regions(const struct dispute *disputes)
 {
 	size_t exact = 0, i;
 
@@ -183,63 +172,44 @@ static void check_regions(void)
 		else
 			report_row(region, row);
 	}
-	if (exact == table.nr_living)
+	if (exact == table.nr_living && !disputes->name)
 		report(LEVEL_OK, "regions", "all %zu are exact", exact);
 	if (table.hidden)
 		report(LEVEL_NOTE, "regions", "addresses are hidden: %s",
 		       why_addresses_are_hidden());
 }
 
-static void report_blocker(char **fields, size_t count)
+static void report_dispute(const struct dispute *dispute)
 {
-	const char *why = explain(fields[1], jf_blocked_names, why_blocked,
-				  ARRAY_SIZE(why_blocked));
-	bool ends_by_itself = why == why_blocked[JF_RUNNING] || why == why_blocked[JF_INTERRUPTED];
-	const char *symbol = strcmp(fields[3], "-") ? unescape(fields[3]) : NULL;
-	const char *comm = unescape(fields[count - 1]);
-	uint64_t frame = strtoull(fields[2], NULL, 16);
-	bool placed = symbol || frame;
-	char *message = format_text("task %s (%s) would hold up a patch%s%s: %s", fields[0], comm,
-				    placed ? " at " : "", placed ? symbol ?: fields[2] : "", why);
+	char *message = format_text("%s gave %s wrong rows: at +0x%x they say %s, and its code %s",
+				    dispute->owner, dispute->name, dispute->offset, dispute->given,
+				    dispute->derived);
 
-	begin_finding(ends_by_itself ? LEVEL_NOTE : LEVEL_PROBLEM, "livepatch", message);
+	begin_finding(LEVEL_PROBLEM, "regions", message);
 	if (options.json) {
-		json_number("pid", atol(fields[0]));
-		json_string("comm", comm);
-		json_string("reason", fields[1]);
-		json_address("frame", frame);
-		json_string("symbol", symbol);
-		json_close('}');
+		json_string("name", dispute->name);
+		json_address("start", dispute->start);
+		json_number("offset", dispute->offset);
+		json_string("reason", "wrong-rows");
 	}
+	end_with_cure("livepatch trusts them, so unload that module; it can have them derived");
 	free(message);
-}
-
-static void check_tasks(char *text)
-{
-	unsigned int before = problems;
-	char *line, *fields[32];
-	size_t count;
-
-	while ((line = strsep(&text, "\n"))) {
-		count = split(line, fields, ARRAY_SIZE(fields));
-		if (count >= 5 && count <= ARRAY_SIZE(fields) && *fields[0] != '#')
-			report_blocker(fields, count);
-	}
-	if (problems == before)
-		report(LEVEL_OK, "livepatch", "no sleeping task would hold up a patch");
 }
 
 enum status do_doctor(char **args)
 {
+	const struct patch *planned = planned_patch(args);
+	const struct dispute *disputes = NULL, *dispute;
+	const struct blocker *blockers = NULL;
 	bool loaded = module_is_loaded();
 	struct feature *features = NULL;
-	char *tasks = NULL;
 
 	if (loaded) {
 		features = read_features();
 		read_table(&table);
 		if (!feature_named(features, jf_feature_name(JF_BLOCKERS)->name)->off)
-			tasks = read_debugfs("blockers");
+			blockers = read_blockers();
+		disputes = read_disputes();
 	}
 	if (options.json) {
 		json_open(NULL, '{');
@@ -250,21 +220,21 @@ enum status do_doctor(char **args)
 		report(LEVEL_OK, "module", "it is loaded");
 		check_hook(table.source.texts[TEXT_STATS]);
 		check_features(features, check_sharing(table.source.texts[TEXT_STATS]));
-		check_regions();
-		if (tasks)
-			check_tasks(tasks);
+		check_regions(disputes);
+		for (dispute = disputes; dispute->name; dispute++)
+			report_dispute(dispute);
 	} else {
 		check_kernel();
 		check_settings();
 		report(LEVEL_NOTE, "module", "it isn't loaded%s",
 		       problems ? "" : ": run 'modprobe jitframe'");
 	}
+	check_tasks(planned, blockers, disputes);
 	if (options.json) {
 		json_close(']');
 		json_number("problems", problems);
 		json_close('}');
 	}
-	free(tasks);
 	free(features);
 	if (problems)
 		return STATUS_NO;

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* jitframe export. */
+#include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,41 +15,81 @@
 #include "tool/input/programs.h"
 
 static struct table table;
-static char *temporary;
 
-static void remove_temporary(void)
+/* libelf must be able to seek.  Returns the bytes. */
+static const char *make_in_memory(const char *destination, size_t *size)
 {
-	if (temporary)
-		unlink(temporary);
-}
-
-/* The file appears whole or not at all.  It holds kernel addresses, so only its owner reads it. */
-enum status do_export(char **args)
-{
-	const char *destination = *args;
-	static char *target;
-	struct stat old;
+	int fd = memfd_create("export", MFD_CLOEXEC);
+	const char *bytes;
 	size_t i;
-	int fd;
 
-	if (!stat(destination, &old) && !S_ISREG(old.st_mode))
-		fail(STATUS_FAILED, "can't write %s: it isn't a regular file", destination);
 	read_table(&table);
 	need_addresses(&table);
 	for (i = 0; i < table.nr_living; i++)
-		program_of(&table, &table.living[i]);
+		attached_program_of(&table, &table.living[i]);
+	read_kept_lines(&table, false);
+	for (i = 0; i < table.nr_dead; i++)
+		program_of(&table, &table.dead[i]);
 
-	target = realpath(destination, NULL) ?: *args;
-	temporary = format_text("%s.XXXXXX", target);
-	fd = mkstemp(temporary);
 	if (fd < 0)
 		fail(STATUS_FAILED, "can't write %s: %m", destination);
-	atexit(remove_temporary);
 	write_export(&table, fd, destination);
-	if (fsync(fd) || close(fd) || rename(temporary, target))
-		fail(STATUS_FAILED, "can't write %s: %m", destination);
+	*size = lseek(fd, 0, SEEK_END);
+	bytes = mmap(NULL, *size, PROT_READ, MAP_PRIVATE, fd, 0);
+	return checked(bytes == MAP_FAILED ? NULL : (void *)bytes);
+}
+
+/* It appears whole or not at all, and only its owner reads it.  Signals wait until then. */
+static void save(const char *bytes, size_t size, const char *destination)
+{
+	char *resolved = realpath(destination, NULL);
+	char *temporary = format_text("%s.XXXXXX", resolved ?: destination);
+	sigset_t all, before;
+	int fd, err = 0;
+
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &before);
+	fd = mkstemp(temporary);
+	if (fd < 0 || !write_all(fd, bytes, size) || fsync(fd) || close(fd) ||
+	    rename(temporary, resolved ?: destination))
+		err = errno;
+	if (err && fd >= 0)
+		unlink(temporary);
 	free(temporary);
-	temporary = NULL;
+	free(resolved);
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	if (err)
+		fail(STATUS_FAILED, "can't write %s: %s", destination, strerror(err));
+}
+
+static void write_to_output(void)
+{
+	const char *bytes;
+	size_t size;
+
+	if (options.json)
+		fail(STATUS_USAGE, "'export -' needs standard output for itself, so no --json");
+	if (isatty(STDOUT_FILENO))
+		fail(STATUS_USAGE, "an export is binary: redirect standard output, or name a file");
+	bytes = make_in_memory("the output", &size);
+	if (!write_all(STDOUT_FILENO, bytes, size))
+		fail(STATUS_FAILED, "can't write the output: %m");
+}
+
+enum status do_export(char **args)
+{
+	const char *destination = *args, *bytes;
+	struct stat old;
+	size_t size;
+
+	if (!strcmp(destination, "-")) {
+		write_to_output();
+		return STATUS_OK;
+	}
+	if (!stat(destination, &old) && !S_ISREG(old.st_mode))
+		fail(STATUS_FAILED, "can't write %s: it isn't a regular file", destination);
+	bytes = make_in_memory(destination, &size);
+	save(bytes, size, destination);
 
 	if (options.json) {
 		json_open(NULL, '{');

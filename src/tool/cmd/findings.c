@@ -24,6 +24,17 @@ void begin_finding(enum level level, const char *check, const char *message)
 	}
 }
 
+/* End the open finding.  @cure may be NULL. */
+void end_with_cure(const char *cure)
+{
+	if (options.json) {
+		json_string("cure", cure);
+		json_close('}');
+	} else if (cure) {
+		printf("%-8s%-10s%s\n", "", "cure", cure);
+	}
+}
+
 void report(enum level level, const char *check, const char *format, ...)
 {
 	char message[1024];

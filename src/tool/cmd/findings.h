@@ -18,6 +18,7 @@ static inline enum level level_of_loss(enum jf_feature features)
 }
 
 void begin_finding(enum level level, const char *check, const char *message);
+void end_with_cure(const char *cure);
 void report(enum level level, const char *check, const char *format, ...) CHECKED_FORMAT(3);
 
 #endif /* _JF_TOOL_CMD_FINDINGS_H */

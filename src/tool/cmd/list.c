@@ -6,23 +6,29 @@
 #include "tool/input/load.h"
 
 static struct table table;
+static struct selection chosen;
+static struct columns columns;
 
 enum status do_list(char **args)
 {
 	size_t i;
 
-	read_table(&table);
-	begin_regions(&table);
-	for (i = 0; i < table.nr_living; i++) {
-		if (options.json) {
-			json_open(NULL, '{');
-			json_region(&table, &table.living[i]);
-			json_close('}');
-		} else {
-			put_region(&table, &table.living[i]);
-		}
+	check_selectors(args);
+	read_table_without_rows(&table);
+	chosen = select_regions(table.living, table.nr_living, args);
+	warn_if_hidden(&table);
+	if (!options.json) {
+		tabulate(&columns, &table, chosen);
+		while (put_next_row(&columns))
+			continue;
+		return STATUS_OK;
 	}
-	if (options.json)
-		json_close(']');
+	json_open(NULL, '[');
+	for (i = 0; i < chosen.count; i++) {
+		json_open(NULL, '{');
+		json_region(&table, chosen.regions[i]);
+		json_close('}');
+	}
+	json_close(']');
 	return STATUS_OK;
 }

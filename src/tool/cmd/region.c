@@ -1,14 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <string.h>
-
 #include "tool/base/print.h"
 #include "tool/cmd/region.h"
 #include "tool/input/programs.h"
 #include "tool/input/source.h"
+#include "tool/resolve/notes.h"
 
-void json_region(const struct table *table, struct region *region)
+void warn_if_hidden(const struct table *table)
 {
-	const struct program *program = program_of(table, region);
+	if (table->hidden)
+		warn("some addresses are hidden: %s", why_addresses_are_hidden());
+}
+
+void json_region(struct table *table, struct region *region)
+{
+	const struct program *program = attached_program_of(table, region);
 
 	json_address("start", region->start);
 	json_address("end", region->end);
@@ -18,35 +23,51 @@ void json_region(const struct table *table, struct region *region)
 	json_string("owner", region->owner);
 	json_time("born", region->born);
 	json_id("id", region->id);
-	json_string("type", program->type);
+	json_string("type", program->type ?: region->filter.use);
 	json_string("target", program->target);
+	json_filter(&region->filter);
 }
 
-void put_region(const struct table *table, struct region *region)
+bool has_filter(struct selection chosen)
 {
-	const struct program *program = program_of(table, region);
-
-	printf("%016" PRIx64 " %7" PRIu64 " %-17s %-7s ", region->start,
-	       region->end - region->start, region->kind, region->layout);
-	if (region->id)
-		printf("%6u ", region->id);
-	else
-		printf("%6s ", "-");
-	put_name(stdout, program->type);
-	printf("%*s ", 14 - (int)strnlen(program->type ?: "-", 14), "");
-	put_name(stdout, region->name);
-	putchar(' ');
-	put_name(stdout, program->target);
-	putchar('\n');
+	while (chosen.count && !chosen.regions[chosen.count - 1]->filter.pid)
+		chosen.count--;
+	return chosen.count;
 }
 
-void begin_regions(const struct table *table)
+/* Other regions' rows end before these. */
+void add_filter_cells(struct columns *columns, const struct region *region)
 {
-	if (table->hidden)
-		warn("some addresses are hidden: %s", why_addresses_are_hidden());
-	if (options.json)
-		json_open(NULL, '[');
-	else
-		printf("%-16s %7s %-17s %-7s %6s %-14s NAME TARGET\n", "START", "SIZE", "KIND",
-		       "LAYOUT", "ID", "TYPE");
+	if (!region->filter.pid)
+		return;
+	add_number_cell(columns, region->filter.length);
+	add_number_cell(columns, region->filter.pid);
+	add_cell(columns, region->filter.comm);
+}
+
+/* Print the titles, and leave a row for each region. */
+void tabulate(struct columns *columns, struct table *table, struct selection chosen)
+{
+	size_t i;
+
+	columns->alignments = "<><<><<<" FILTER_ALIGNMENTS;
+	add_titles(columns, "START\tSIZE\tKIND\tLAYOUT\tID\tTYPE\tNAME\tTARGET\t");
+	add_titles(columns, has_filter(chosen) ? FILTER_TITLES : "");
+	end_row(columns);
+	for (i = 0; i < chosen.count; i++) {
+		struct region *region = chosen.regions[i];
+		const struct program *program = attached_program_of(table, region);
+
+		add_address_cell(columns, region->start);
+		add_format(&columns->cells, "%" PRIu64 "\t", region->end - region->start);
+		add_cell(columns, region->kind);
+		add_cell(columns, region->layout);
+		add_number_cell(columns, region->id);
+		add_cell(columns, program->type ?: region->filter.use);
+		add_cell(columns, region->name);
+		add_cell(columns, program->target);
+		add_filter_cells(columns, region);
+		end_row(columns);
+	}
+	put_next_row(columns);
 }

@@ -8,9 +8,11 @@
 #include "tool/cmd/region.h"
 #include "tool/input/load.h"
 #include "tool/input/programs.h"
-#include "tool/input/scan.h"
+#include "tool/resolve/arguments.h"
 
 static struct table table;
+static struct selection chosen;
+static struct columns columns;
 
 /* As the layouts file has them. */
 static void json_returns(const struct row *row)
@@ -105,7 +107,7 @@ static void put_line(const struct line *line)
 		return;
 	printf("  +0x%04x      ", line->offset);
 	put_name(stdout, line->file);
-	printf(":%u: ", line->number);
+	printf(":%u:%s", line->number, *line->text ? " " : "");
 	put_text(stdout, line->text);
 	putchar('\n');
 }
@@ -115,7 +117,7 @@ static void put_details(struct region *region)
 	const struct program *program = program_of(&table, region);
 	size_t row = 0, line = 0;
 
-	put_region(&table, region);
+	put_next_row(&columns);
 	while (row < region->nr_rows || line < program->nr_lines) {
 		if (line == program->nr_lines ||
 		    (row < region->nr_rows &&
@@ -128,53 +130,54 @@ static void put_details(struct region *region)
 		printf("  no lines: %s\n", why_no_line(program));
 }
 
-/* A program also answers to its name in the source, without bpf_prog_TAG_. */
-static bool is_called(const struct region *region, const char *name)
-{
-	int prefix = 0;
-	char tag[17];
-
-	if (!strcmp(region->name, name))
-		return true;
-	return sscanf(region->name, "bpf_prog_%16[0-9a-f]_%n", tag, &prefix) == 1 && prefix &&
-	       !strcmp(region->name + prefix, name);
-}
-
 static struct region *region_at_argument(const char *argument)
 {
 	struct region *region = NULL;
-	uint64_t *addresses;
+	struct frame *frames;
+	size_t count = frames_in(argument, &frames);
 
-	if (addresses_in(argument, &addresses) == 1) {
+	if (count == 1 && frames->address) {
 		need_addresses(&table);
-		region = living_at(&table, *addresses);
+		region = living_at(&table, frames->address);
 	}
-	free(addresses);
+	free_frames(frames, count);
 	if (!region)
 		fail(STATUS_NO, "no region has the name or the address '%s'; %s", argument,
 		     "try 'jitframe list', or 'jitframe resolve' for freed code");
 	return region;
 }
 
+static void choose_by_word(const char *word)
+{
+	size_t i;
+
+	for (i = 0; i < table.nr_living; i++)
+		if (answers_to(&table.living[i], word))
+			*append(chosen.regions, chosen.count) = &table.living[i];
+	if (!chosen.count)
+		*append(chosen.regions, chosen.count) = region_at_argument(word);
+}
+
 enum status do_show(char **args)
 {
-	char *name = unescape(checked(strdup(*args)));
-	struct region **chosen = NULL;
-	size_t count = 0, i;
+	size_t i;
 
+	if (args[1])
+		check_selectors(args);
 	read_table(&table);
-	for (i = 0; i < table.nr_living; i++)
-		if (is_called(&table.living[i], name) || is_called(&table.living[i], *args))
-			*append(chosen, count) = &table.living[i];
-	free(name);
-	if (!count)
-		*append(chosen, count) = region_at_argument(*args);
+	if (args[1])
+		chosen = select_regions(table.living, table.nr_living, args);
+	else
+		choose_by_word(*args);
 
-	begin_regions(&table);
-	for (i = 0; i < count; i++)
-		(options.json ? json_details : put_details)(chosen[i]);
+	warn_if_hidden(&table);
+	if (options.json)
+		json_open(NULL, '[');
+	else
+		tabulate(&columns, &table, chosen);
+	for (i = 0; i < chosen.count; i++)
+		(options.json ? json_details : put_details)(chosen.regions[i]);
 	if (options.json)
 		json_close(']');
-	free(chosen);
 	return STATUS_OK;
 }

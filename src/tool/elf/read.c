@@ -68,7 +68,7 @@ static void read_sections(struct source *source, Elf *elf)
 		checksum = add_to_checksum(0, &source->time, sizeof(source->time));
 	}
 	need(source, checksum == note.checksum, "its checksum is wrong");
-	for (which = 0; which < NR_TEXTS; which++)
+	for (which = 0; which < TEXT_LINES; which++)
 		need(source, source->texts[which], "a section is missing");
 }
 

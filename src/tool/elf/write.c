@@ -17,7 +17,7 @@ static const char *destination;
 
 static struct {
 	Elf *elf;
-	struct bytes section_names, symbols, symbol_names, programs;
+	struct bytes section_names, symbols, symbol_names, programs, targets;
 	struct dwarf dwarf;
 	struct export_note note;
 } out;
@@ -63,7 +63,7 @@ static Elf64_Shdr named(const char *prefix, const char *name, Elf64_Word type)
 	};
 }
 
-static size_t add_bytes(Elf64_Shdr header, struct bytes *bytes)
+static size_t add_closed(Elf64_Shdr header, struct bytes *bytes)
 {
 	bytes_close(bytes);
 	return add_section(header, bytes->data, bytes->size);
@@ -110,11 +110,11 @@ static void add_symbols(void)
 	while (region < end)
 		region = add_area(region, end);
 
-	header.sh_link = add_bytes(named("", ".strtab", SHT_STRTAB), &out.symbol_names);
+	header.sh_link = add_closed(named("", ".strtab", SHT_STRTAB), &out.symbol_names);
 	header.sh_info = 1;
 	header.sh_entsize = sizeof(Elf64_Sym);
 	header.sh_addralign = 8;
-	add_bytes(header, &out.symbols);
+	add_closed(header, &out.symbols);
 }
 
 static void put_field(FILE *file, const char *field, char after)
@@ -141,6 +141,14 @@ static void put_program(FILE *file, const struct region *region)
 	}
 }
 
+static void put_target(FILE *file, const struct region *dead)
+{
+	if (!dead->program.target)
+		return;
+	put_field(file, dead->name, ' ');
+	put_field(file, dead->program.target, '\n');
+}
+
 static void add_texts(void)
 {
 	enum text which;
@@ -150,12 +158,18 @@ static void add_texts(void)
 	for (i = 0; i < table->nr_living; i++)
 		put_program(out.programs.file, &table->living[i]);
 	bytes_close(&out.programs);
+	bytes_open(&out.targets);
+	for (i = 0; i < table->nr_dead; i++)
+		put_target(out.targets.file, &table->dead[i]);
+	bytes_close(&out.targets);
 
 	for (which = 0; which < NR_TEXTS; which++) {
 		char *text = table->source.texts[which];
 
 		if (which == TEXT_PROGRAMS)
 			text = out.programs.data;
+		else if (which == TEXT_TARGETS)
+			text = out.targets.data;
 		add_section(named(TEXT_PREFIX, text_names[which], SHT_PROGBITS), text,
 			    text ? strlen(text) : 0);
 	}
@@ -172,7 +186,7 @@ static void add_dwarf(void)
 		bytes_open(sections[i]);
 	make_dwarf(table, dwarf);
 	for (i = 0; i < ARRAY_SIZE(sections); i++)
-		add_bytes(named(".debug_", names[i], SHT_PROGBITS), sections[i]);
+		add_closed(named(".debug_", names[i], SHT_PROGBITS), sections[i]);
 }
 
 static void add_note(void)
@@ -217,7 +231,7 @@ void write_export(const struct table *regions, int fd, const char *path)
 	add_texts();
 	add_symbols();
 	add_dwarf();
-	header->e_shstrndx = add_bytes(named("", ".shstrtab", SHT_STRTAB), &out.section_names);
+	header->e_shstrndx = add_closed(named("", ".shstrtab", SHT_STRTAB), &out.section_names);
 	errno = 0;
 	need_elf(elf_update(out.elf, ELF_C_WRITE) >= 0);
 	elf_end(out.elf);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "abi/features.h"
 #include "tool/input/features.h"
@@ -19,14 +18,13 @@ static char *next_word(char **line)
 /* The last has no name.  The first release's module has no such file, and so no features. */
 struct feature *read_features(void)
 {
-	char *path = format_text("%s/features", module_directory());
 	struct feature *features = NULL;
 	static char *text;
 	char *rest, *line;
 	size_t count = 0;
 
 	free(text);
-	text = access(path, F_OK) ? NULL : read_debugfs("features");
+	text = read_debugfs_if_there("features");
 	for (rest = text; (line = strsep(&rest, "\n"));) {
 		const char *name = next_word(&line), *state = next_word(&line);
 
@@ -38,7 +36,6 @@ struct feature *read_features(void)
 				.why = strcmp(line, "-") ? line : NULL,
 			};
 	}
-	free(path);
 	return grow(features, count, sizeof(*features));
 }
 

@@ -6,6 +6,8 @@
 #include "tool/table/table.h"
 
 void read_table(struct table *table);
+void read_table_without_rows(struct table *table);
+void reread_table(struct table *table);
 void need_addresses(const struct table *table);
 
 #endif /* _JF_TOOL_INPUT_LOAD_H */

@@ -99,6 +99,19 @@ static void parse_region(struct parser *p, struct region *region, size_t nr_colu
 	region->name = unescape(p->fields[p->nr_fields - 1]);
 }
 
+/* The first release has no such columns. */
+static void parse_filter(const struct parser *p, struct filter *filter, size_t first)
+{
+	char *const *fields = p->fields + first;
+
+	if (p->nr_fields <= first + 4 || is_none(fields[2]))
+		return;
+	filter->use = is_none(fields[0]) ? NULL : word(p, fields[0]);
+	filter->length = is_none(fields[1]) ? 0 : value_of(p, fields[1], 10, UINT32_MAX);
+	filter->pid = value_of(p, fields[2], 10, UINT32_MAX);
+	filter->comm = unescape(fields[3]);
+}
+
 static void parse_dead(struct parser *p)
 {
 	struct region *region = append(p->table->dead, p->table->nr_dead);
@@ -106,18 +119,25 @@ static void parse_dead(struct parser *p)
 	parse_region(p, region, 6, 2);
 	region->died = time_in(p, p->fields[4]);
 	expect(p, region->died, "a time of death");
+	parse_filter(p, &region->filter, 5);
+}
+
+static bool has_rows(const struct parser *p)
+{
+	return p->region->nr_rows || p->table->source.without_rows;
 }
 
 static void parse_living(struct parser *p)
 {
 	uint64_t last_end = p->region ? p->region->end : 0;
 
-	expect(p, !p->region || p->region->nr_rows, "the rows of the region before it");
+	expect(p, !p->region || has_rows(p), "the rows of the region before it");
 	p->region = append(p->table->living, p->table->nr_living);
 	parse_region(p, p->region, 7, 3);
 	expect(p, !p->region->start || p->region->start >= last_end, "a range above the last");
 	p->region->layout = word(p, p->fields[2]);
 	p->region->owner = unescape(p->fields[5]);
+	parse_filter(p, &p->region->filter, 6);
 }
 
 static uint32_t parse_offset(const struct parser *p, size_t nr_columns)
@@ -216,10 +236,11 @@ static void parse_program(struct parser *p)
 	expect(p, p->region && !p->region->program.known, "the address of a region");
 	p->region->program = (struct program){
 		.known = true,
-		.type = own_name(p->fields[1]),
-		.target = own_name(p->fields[2]),
+		.has_target = true,
 		.lineless = index_in(p, p->fields[3], lineless_names, NR_LINELESS),
 	};
+	p->region->program.type = own_name(p->fields[1]);
+	p->region->program.target = own_name(p->fields[2]);
 }
 
 static void parse_line(struct parser *p)
@@ -233,9 +254,37 @@ static void parse_line(struct parser *p)
 		.offset = offset,
 		.number = value_of(p, p->fields[1], 10, UINT32_MAX),
 		.column = value_of(p, p->fields[2], 10, UINT32_MAX),
-		.file = own_name(p->fields[3]) ?: zalloc(1, 1),
-		.text = own_name(p->fields[4]) ?: zalloc(1, 1),
 	};
+	line->file = own_name(p->fields[3]) ?: zalloc(1, 1);
+	line->text = own_name(p->fields[4]) ?: zalloc(1, 1);
+}
+
+static void parse_kept_line(struct parser *p)
+{
+	struct kept_line *kept = append(p->table->kept, p->table->nr_kept);
+
+	expect(p, p->nr_fields >= 5, "some columns");
+	kept->id = value_of(p, p->fields[0], 10, UINT32_MAX);
+	kept->order = p->table->nr_kept;
+	kept->address = value_of(p, p->fields[1], 16, UINT64_MAX);
+	kept->line.number = value_of(p, p->fields[2], 10, UINT32_MAX);
+	kept->line.column = value_of(p, p->fields[3], 10, UINT32_MAX);
+	kept->line.file = unescape(p->fields[p->nr_fields - 1]);
+}
+
+static void parse_target(struct parser *p)
+{
+	const char *name = unescape(p->fields[0]);
+	struct region **named;
+	size_t count;
+
+	expect(p, p->nr_fields >= 2, "some columns");
+	unescape(p->fields[1]);
+	named = regions_named(p->table, name, strlen(name), &count);
+	while (count-- && !named[count]->program.has_target && named[count]->died) {
+		named[count]->program.has_target = true;
+		named[count]->program.target = checked(strdup(p->fields[1]));
+	}
 }
 
 static void parse_text(struct table *table, enum text text, void (*outer)(struct parser *p),
@@ -261,7 +310,24 @@ static void parse_text(struct table *table, enum text text, void (*outer)(struct
 			outer(&p);
 	}
 	if (text == TEXT_LAYOUTS)
-		expect(&p, p.region ? p.region->nr_rows : p.line > 1, "rows");
+		expect(&p, p.region ? has_rows(&p) : p.line > 1, "rows");
+}
+
+static int by_id(const void *left, const void *right)
+{
+	const struct kept_line *a = left, *b = right;
+
+	if (a->id != b->id)
+		return a->id < b->id ? -1 : 1;
+	return a->order < b->order ? -1 : a->order > b->order;
+}
+
+/* Once, and only if they are needed: a running kernel may have many. */
+void parse_kept_lines(struct table *table)
+{
+	parse_text(table, TEXT_LINES, parse_kept_line, parse_kept_line);
+	if (table->nr_kept)
+		qsort(table->kept, table->nr_kept, sizeof(*table->kept), by_id);
 }
 
 void parse_table(struct table *table)
@@ -270,4 +336,9 @@ void parse_table(struct table *table)
 	parse_text(table, TEXT_LAYOUTS, parse_living, parse_row);
 	parse_text(table, TEXT_HISTORY, parse_dead, parse_dead);
 	parse_text(table, TEXT_PROGRAMS, parse_program, parse_line);
+	if (!table->hidden)
+		index_dead(table);
+	parse_text(table, TEXT_TARGETS, parse_target, parse_target);
+	if (!table->source.live)
+		parse_kept_lines(table);
 }

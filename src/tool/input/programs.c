@@ -7,7 +7,9 @@
 #include <bpf/libbpf.h>
 
 #include "abi/names.h"
+#include "tool/input/parse.h"
 #include "tool/input/programs.h"
+#include "tool/input/source.h"
 #include "tool/input/targets.h"
 
 /* The last program that was asked about: its subprograms tend to come together. */
@@ -71,27 +73,73 @@ static char *btf_string(__u32 offset)
 	return checked(strdup(text + strspn(text, " \t")));
 }
 
-/* Of lines that share an address, the last has the code.  Line 0 stands for none. */
-static void take_lines(struct region *region)
+/* Of lines that share an address, the last has the code.  It takes @line's strings. */
+static void add_line(struct region *region, uint64_t address, struct line line)
 {
 	struct program *program = &region->program;
+
+	line.offset = address - region->start;
+	while (program->nr_lines && program->lines[program->nr_lines - 1].offset >= line.offset) {
+		free(program->lines[--program->nr_lines].file);
+		free(program->lines[program->nr_lines].text);
+	}
+	*append(program->lines, program->nr_lines) = line;
+}
+
+static bool holds(const struct region *region, uint64_t address)
+{
+	return address >= region->start && address < region->end;
+}
+
+/* Line 0 stands for none. */
+static void take_lines(struct region *region)
+{
 	__u32 i, count = last.btf ? last.info.nr_line_info : 0;
 
-	for (i = 0; i < count; i++) {
-		const struct bpf_line_info *line = &last.lines[i];
-		__u64 address = last.addresses[i];
+	for (i = 0; i < count; i++)
+		if (holds(region, last.addresses[i]))
+			add_line(region, last.addresses[i], (struct line){
+				.number = BPF_LINE_INFO_LINE_NUM(last.lines[i].line_col),
+				.column = BPF_LINE_INFO_LINE_COL(last.lines[i].line_col),
+				.file = btf_string(last.lines[i].file_name_off),
+				.text = btf_string(last.lines[i].line_off),
+			});
+}
 
-		if (address < region->start || address >= region->end ||
-		    (i + 1 < count && address == last.addresses[i + 1]))
-			continue;
-		*append(program->lines, program->nr_lines) = (struct line){
-			.offset = address - region->start,
-			.number = BPF_LINE_INFO_LINE_NUM(line->line_col),
-			.column = BPF_LINE_INFO_LINE_COL(line->line_col),
-			.file = btf_string(line->file_name_off),
-			.text = btf_string(line->line_off),
-		};
+/* Read what the module has kept of freed programs.  @again is for one that has just gone. */
+void read_kept_lines(struct table *table, bool again)
+{
+	if (!table->source.live || (table->strings[TEXT_LINES] && !again))
+		return;
+	free(table->source.texts[TEXT_LINES]);
+	free(table->strings[TEXT_LINES]);
+	table->nr_kept = 0;
+	table->source.texts[TEXT_LINES] = read_debugfs_if_there(text_names[TEXT_LINES]);
+	parse_kept_lines(table);
+}
+
+static bool take_kept_lines(struct table *table, struct region *region)
+{
+	size_t low = 0, high = table->nr_kept;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (table->kept[middle].id < region->id)
+			low = middle + 1;
+		else
+			high = middle;
 	}
+	for (; low < table->nr_kept && table->kept[low].id == region->id; low++) {
+		struct line line = table->kept[low].line;
+
+		if (!holds(region, table->kept[low].address))
+			continue;
+		line.file = checked(strdup(line.file));
+		line.text = zalloc(1, 1);
+		add_line(region, table->kept[low].address, line);
+	}
+	return region->program.nr_lines;
 }
 
 static enum lineless ask_kernel(struct region *region)
@@ -103,31 +151,55 @@ static enum lineless ask_kernel(struct region *region)
 		return errno == ENOENT ? FREED : NO_ACCESS;
 	type = libbpf_bpf_prog_type_str(last.info.type);
 	program->type = type ? format_text("%s", type) : format_text("%u", last.info.type);
-	program->target = program_target(&last.info);
 	take_lines(region);
 	if (program->nr_lines)
 		return HAS_LINES;
 	return last.info.nr_line_info ? NO_ACCESS : NO_BTF;
 }
 
-/* The kernel is asked only when the answer is first needed. */
-const struct program *program_of(const struct table *table, struct region *region)
+static enum lineless find_lines(struct table *table, struct region *region)
+{
+	enum lineless why = region->died ? FREED : NOT_RECORDED;
+
+	if (!is_built_in(region, JF_KIND_BPF_PROG))
+		return NOT_A_PROGRAM;
+	if (table->source.live && !region->died)
+		why = ask_kernel(region);
+	if (why != FREED && why != NOT_RECORDED)
+		return why;
+	read_kept_lines(table, false);
+	if (take_kept_lines(table, region))
+		return HAS_LINES;
+	if (region->died)
+		return why;
+	read_kept_lines(table, true);
+	return take_kept_lines(table, region) ? HAS_LINES : why;
+}
+
+/* The kernel is asked only when the answer is first needed.  A program's target isn't in this. */
+const struct program *program_of(struct table *table, struct region *region)
 {
 	struct program *program = &region->program;
-	bool built_in = !region->owner || !strcmp(region->owner, "jitframe");
 
 	if (program->known)
 		return program;
 	program->known = true;
-	if (!built_in || strcmp(region->kind, JF_KIND_BPF_PROG))
-		program->lineless = NOT_A_PROGRAM;
-	else if (region->died)
-		program->lineless = FREED;
-	else
-		program->lineless = table->source.live ? ask_kernel(region) : NOT_RECORDED;
-
-	if (table->source.live && built_in && !region->died &&
-	    !strcmp(region->kind, JF_KIND_BPF_TRAMPOLINE))
+	program->lineless = find_lines(table, region);
+	if (table->source.live && is_built_in(region, JF_KIND_BPF_TRAMPOLINE)) {
+		program->has_target = true;
 		program->target = trampoline_target(region->name);
+	}
+	return program;
+}
+
+/* The same with the target, which takes a search through the whole system. */
+const struct program *attached_program_of(struct table *table, struct region *region)
+{
+	struct program *program = &region->program;
+
+	program_of(table, region);
+	if (!program->has_target && table->source.live && program->type && load(region->id))
+		program->target = program_target(&last.info);
+	program->has_target = true;
 	return program;
 }

@@ -4,7 +4,9 @@
 
 #include "tool/table/table.h"
 
-const struct program *program_of(const struct table *table, struct region *region);
+const struct program *program_of(struct table *table, struct region *region);
+const struct program *attached_program_of(struct table *table, struct region *region);
+void read_kept_lines(struct table *table, bool again);
 void forget_programs(void);
 
 #endif /* _JF_TOOL_INPUT_PROGRAMS_H */

@@ -69,6 +69,16 @@ char *read_debugfs(const char *name)
 	return text;
 }
 
+/* The same, or NULL if the module is too old to have that file. */
+char *read_debugfs_if_there(const char *name)
+{
+	char *path = format_text("%s/%s", module_directory(), name);
+	bool missing = access(path, F_OK) && errno == ENOENT;
+
+	free(path);
+	return missing ? NULL : read_debugfs(name);
+}
+
 /* A copy need have only the layouts. */
 static char *read_copy(enum text which)
 {
@@ -84,22 +94,25 @@ static char *read_copy(enum text which)
 }
 
 /* The order matters: a region that dies meanwhile is in the history, and shows as a change. */
-void read_source(struct source *source)
+void read_source(struct source *source, bool with_rows)
 {
 	struct stat file;
 	enum text which;
 
 	*source = (struct source){ .path = options.from, .live = !options.from };
-	if (options.from && (stat(options.from, &file) || !S_ISDIR(file.st_mode))) {
-		read_export(source);
-		return;
-	}
-	for (which = 0; which < TEXT_PROGRAMS; which++)
-		source->texts[which] = source->live ? read_debugfs(text_names[which]) :
-						      read_copy(which);
 	if (source->live) {
+		source->without_rows = !with_rows;
+		source->texts[TEXT_STATS] = read_debugfs("stats");
+		source->texts[TEXT_LAYOUTS] = read_debugfs(with_rows ? "layouts" : "regions");
+		source->texts[TEXT_HISTORY] = read_debugfs("history");
 		source->time = monotonic_time();
 		source->path = module_directory();
+	} else if (stat(options.from, &file) || !S_ISDIR(file.st_mode)) {
+		read_export(source);
+	} else {
+		for (which = 0; which < NR_TEXTS; which++)
+			if (which != TEXT_PROGRAMS && which != TEXT_TARGETS)
+				source->texts[which] = read_copy(which);
 	}
 }
 

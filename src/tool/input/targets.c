@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Attach targets: from a program itself, from links, and from processes' perf events. */
+/* Attach targets: from a program itself, links, processes' perf events, devices and cgroups. */
 #include <glob.h>
 #include <inttypes.h>
-#include <net/if.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <bpf/btf.h>
 #include <bpf/libbpf.h>
 
+#include "tool/base/buffer.h"
+#include "tool/input/devices.h"
 #include "tool/input/targets.h"
 
 #define MAX_NAME	512
@@ -21,6 +22,7 @@ static struct attachment {
 	char *target;
 } *attachments;
 static size_t nr_attachments;
+static size_t nr_on_devices;	/* they come first */
 static bool collected;
 
 /* It closes @fd. */
@@ -71,11 +73,36 @@ static char *function_in_program(__u32 id, __u32 type)
 	return target;
 }
 
+static bool has_key(const char *name, uint64_t *key)
+{
+	return sscanf(name, "bpf_trampoline_%" SCNu64, key) == 1;
+}
+
+/* The programs that are attached through the trampoline of that name, as "ID (NAME)"; or NULL. */
+char *trampoline_programs(const char *name)
+{
+	struct buffer list = {};
+	uint64_t key;
+	__u32 id = 0;
+
+	while (has_key(name, &key) && !bpf_link_get_next_id(id, &id)) {
+		struct bpf_link_info link = {};
+		struct bpf_prog_info info = {};
+
+		if (get_info(bpf_link_get_fd_by_id(id), &link, sizeof(link)) &&
+		    link.type == BPF_LINK_TYPE_TRACING && link.tracing.target_obj_id == key >> 32 &&
+		    link.tracing.target_btf_id == (key & (KEY_IN_KERNEL - 1)) &&
+		    get_info(bpf_prog_get_fd_by_id(link.prog_id), &info, sizeof(info)))
+			add_format(&list, "%s%u (%s)", list.size ? ", " : "", info.id, info.name);
+	}
+	return list.size ? buffer_string(&list) : NULL;
+}
+
 char *trampoline_target(const char *name)
 {
 	uint64_t key;
 
-	if (sscanf(name, "bpf_trampoline_%" SCNu64, &key) != 1)
+	if (!has_key(name, &key))
 		return NULL;
 	if (key & KEY_IN_KERNEL)
 		return type_name(key >> 32, key & (KEY_IN_KERNEL - 1));
@@ -111,10 +138,18 @@ static char *tracing_target(const struct bpf_link_info *link)
 	return function_in_program(link->tracing.target_obj_id, link->tracing.target_btf_id);
 }
 
+static bool is_on_device(__u32 program)
+{
+	size_t i;
+
+	for (i = 0; i < nr_on_devices; i++)
+		if (attachments[i].program == program)
+			return true;
+	return false;
+}
+
 static char *link_target(const struct bpf_link_info *link)
 {
-	char device[IF_NAMESIZE];
-
 	switch (link->type) {
 	case BPF_LINK_TYPE_RAW_TRACEPOINT:
 		return raw_tracepoint_target(link->id);
@@ -124,12 +159,11 @@ static char *link_target(const struct bpf_link_info *link)
 		return format_text("cgroup:%llu", link->cgroup.cgroup_id);
 	case BPF_LINK_TYPE_NETNS:
 		return format_text("netns:%u", link->netns.netns_ino);
-	case BPF_LINK_TYPE_XDP:
-		return format_text("xdp:%s", if_indextoname(link->xdp.ifindex, device) ?: "?");
 	case BPF_LINK_TYPE_PERF_EVENT:
 		return NULL;
 	default:
-		return format_text("link:%u", link->id);
+		/* A link has only a device's index, which may be of another network namespace. */
+		return is_on_device(link->prog_id) ? NULL : format_text("link:%u", link->id);
 	}
 }
 
@@ -183,6 +217,9 @@ static void collect(void)
 {
 	__u32 id = 0;
 
+	each_device_attachment(add);
+	nr_on_devices = nr_attachments;
+	each_cgroup_attachment(add);
 	while (!bpf_link_get_next_id(id, &id)) {
 		struct bpf_link_info link = {};
 

@@ -10,6 +10,7 @@
 bool get_info(int fd, void *info, __u32 size);
 char *program_target(const struct bpf_prog_info *info);
 char *trampoline_target(const char *name);
+char *trampoline_programs(const char *name);
 void forget_targets(void);
 
 #endif /* _JF_TOOL_INPUT_TARGETS_H */

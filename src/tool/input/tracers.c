@@ -3,10 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tool/base/util.h"
+#include "tool/input/patches.h"
 #include "tool/input/tracers.h"
-
-#define PATCHES		"/sys/kernel/livepatch/"
 
 static char *live_patch_of(const char *function)
 {

@@ -40,6 +40,14 @@ struct region *living_at(const struct table *table, uint64_t address)
 	return below && address < table->living[below - 1].end ? &table->living[below - 1] : NULL;
 }
 
+/* The first that starts above @address, or NULL. */
+const struct region *living_from(const struct table *table, uint64_t address)
+{
+	size_t below = count_up_to(table->living, table->nr_living, address);
+
+	return below < table->nr_living ? &table->living[below] : NULL;
+}
+
 /* Once, after the regions are in, and unless addresses are hidden. */
 void index_dead(struct table *table)
 {
@@ -69,12 +77,12 @@ void index_dead(struct table *table)
 	}
 }
 
-void free_table(struct table *table)
+static void free_regions(struct region *regions, size_t count)
 {
 	size_t i, j;
 
-	for (i = 0; i < table->nr_living; i++) {
-		struct program *program = &table->living[i].program;
+	for (i = 0; i < count; i++) {
+		struct program *program = &regions[i].program;
 
 		for (j = 0; j < program->nr_lines; j++) {
 			free(program->lines[j].file);
@@ -83,14 +91,41 @@ void free_table(struct table *table)
 		free(program->lines);
 		free(program->type);
 		free(program->target);
-		free(table->living[i].rows);
+		free(regions[i].rows);
 	}
+	free(regions);
+}
+
+void free_table(struct table *table)
+{
+	size_t i;
+
+	free_regions(table->living, table->nr_living);
+	free_regions(table->dead, table->nr_dead);
 	for (i = 0; i < NR_TEXTS; i++)
 		free(table->strings[i]);
-	free(table->living);
-	free(table->dead);
 	free(table->by_name);
+	free(table->kept);
 	free_source(&table->source);
+}
+
+/* Give each region that is or was at @address in turn, and then NULL.  *@cursor starts as 0. */
+struct region *next_at(const struct table *table, uint64_t address, size_t *cursor)
+{
+	struct region *region;
+
+	if (!*cursor) {
+		*cursor = count_up_to(table->dead, table->nr_dead, address) + 1;
+		region = living_at(table, address);
+		if (region)
+			return region;
+	}
+	while (*cursor > 1 && address < table->dead[*cursor - 2].reach) {
+		region = &table->dead[--*cursor - 1];
+		if (address < region->end)
+			return region;
+	}
+	return NULL;
 }
 
 static bool outlived(const struct region *a, const struct region *b)
@@ -121,34 +156,32 @@ static void consider(struct match *match, struct region *region)
 /* The region at @address at the time of --at; without that, the last one that was there. */
 struct match look_up(const struct table *table, uint64_t address)
 {
-	size_t below = count_up_to(table->dead, table->nr_dead, address);
-	struct region *living = living_at(table, address);
 	struct match match = {};
+	struct region *region;
+	size_t cursor = 0;
 
-	if (living)
-		consider(&match, living);
-	while (below-- && address < table->dead[below].reach)
-		if (address < table->dead[below].end)
-			consider(&match, &table->dead[below]);
+	while ((region = next_at(table, address, &cursor)))
+		consider(&match, region);
 	return match;
 }
 
 static int by_name(const void *left, const void *right)
 {
-	const struct region *const *a = left, *const *b = right;
+	const struct region *a = *(void *const *)left, *b = *(void *const *)right;
 
-	return strcmp((*a)->name, (*b)->name) ?: by_start(*a, *b);
+	return strcmp(a->name, b->name) ?: !!a->died - !!b->died ?: by_start(a, b);
 }
 
 /* How many names sort before @name, or with @or_equal, not after it. */
-static size_t count_before(const struct table *table, const char *name, bool or_equal)
+static size_t count_before(const struct table *table, const char *name, size_t size, bool or_equal)
 {
-	size_t low = 0, high = table->nr_living;
+	size_t low = 0, high = table->nr_living + table->nr_dead;
 
 	while (low < high) {
 		size_t middle = (low + high) / 2;
+		const char *other = table->by_name[middle]->name;
 
-		if (strcmp(table->by_name[middle]->name, name) < or_equal)
+		if ((strncmp(other, name, size) ?: other[size] != '\0') < or_equal)
 			low = middle + 1;
 		else
 			high = middle;
@@ -156,19 +189,50 @@ static size_t count_before(const struct table *table, const char *name, bool or_
 	return low;
 }
 
-struct region **living_named(struct table *table, const char *name, size_t *count)
+/* @name has @size bytes, none of them 0.  The living come first. */
+struct region **regions_named(struct table *table, const char *name, size_t size, size_t *count)
 {
-	size_t i;
+	size_t all = table->nr_living + table->nr_dead, i;
 
 	if (!table->by_name) {
-		table->by_name = zalloc(table->nr_living, sizeof(*table->by_name));
+		table->by_name = zalloc(all, sizeof(*table->by_name));
 		for (i = 0; i < table->nr_living; i++)
 			table->by_name[i] = &table->living[i];
-		qsort(table->by_name, table->nr_living, sizeof(*table->by_name), by_name);
+		for (i = 0; i < table->nr_dead; i++)
+			table->by_name[table->nr_living + i] = &table->dead[i];
+		qsort(table->by_name, all, sizeof(*table->by_name), by_name);
 	}
-	i = count_before(table, name, false);
-	*count = count_before(table, name, true) - i;
+	i = count_before(table, name, size, false);
+	*count = count_before(table, name, size, true) - i;
 	return table->by_name + i;
+}
+
+struct region **living_named(struct table *table, const char *name, size_t *count)
+{
+	struct region **named = regions_named(table, name, strlen(name), count);
+
+	while (*count && named[*count - 1]->died)
+		--*count;
+	return named;
+}
+
+/* The history has no owners. */
+bool is_built_in(const struct region *region, const char *kind)
+{
+	return !strcmp(region->kind, kind) &&
+	       (!region->owner || !strcmp(region->owner, "jitframe"));
+}
+
+/* A program also answers to its name in the source, without bpf_prog_TAG_. */
+bool is_called(const struct region *region, const char *name)
+{
+	int prefix = 0;
+	char tag[17];
+
+	if (!strcmp(region->name, name))
+		return true;
+	return sscanf(region->name, "bpf_prog_%16[0-9a-f]_%n", tag, &prefix) == 1 && prefix &&
+	       !strcmp(region->name + prefix, name);
 }
 
 const struct line *line_at(const struct program *program, uint32_t offset)
@@ -192,7 +256,7 @@ const char *why_no_line(const struct program *program)
 	static const char *const reasons[NR_LINELESS] = {
 		[HAS_LINES]	= "the compiler gave this instruction none",
 		[NO_BTF]	= "the program was loaded without BTF; compile it with -g",
-		[FREED]		= "the program's BTF was freed with it",
+		[FREED]		= "none was kept when the program was freed",
 		[NO_ACCESS]	= "the kernel withheld it; that takes CAP_SYS_ADMIN",
 		[NOT_RECORDED]	= "only an export of a running kernel has lines",
 	};

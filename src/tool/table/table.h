@@ -43,7 +43,8 @@ struct line {
 
 /* A region owns its strings and its lines. */
 struct program {
-	bool known;
+	bool known;		/* all but the target */
+	bool has_target;	/* it is known whether there is one */
 	char *type;
 	char *target;
 	enum lineless lineless;
@@ -51,15 +52,32 @@ struct program {
 	size_t nr_lines;
 };
 
+/* Whose classic filter a region is. */
+struct filter {
+	uint32_t pid;		/* 0 if nothing is known */
+	uint32_t length;	/* 0 if unknown */
+	const char *use;	/* NULL if unknown */
+	const char *comm;
+};
+
 struct region {
 	uint64_t start, end;	/* 0 if hidden */
 	uint64_t born, died;	/* 0 for before the module was loaded, and for not yet */
 	uint32_t id;
 	const char *kind, *layout, *owner, *name;
+	struct filter filter;
 	struct row *rows;
 	size_t nr_rows;
 	struct program program;	/* see program_of() */
 	uint64_t reach;		/* if dead: the highest end of any, up to this one by start */
+};
+
+/* A line that the module kept of a freed program.  Its strings are the table's. */
+struct kept_line {
+	uint32_t id;
+	uint32_t order;
+	uint64_t address;
+	struct line line;
 };
 
 struct table {
@@ -69,7 +87,9 @@ struct table {
 	char *strings[NR_TEXTS];	/* the texts, cut up */
 	struct region *living, *dead;	/* by start */
 	size_t nr_living, nr_dead;
-	struct region **by_name;	/* the living */
+	struct region **by_name;	/* the living, and the dead after those of their name */
+	struct kept_line *kept;		/* by id */
+	size_t nr_kept;
 	bool hidden;
 	uint64_t complete_from;		/* every region that lived since then is here */
 };
@@ -84,9 +104,14 @@ void index_dead(struct table *table);
 void free_table(struct table *table);
 
 struct region *living_at(const struct table *table, uint64_t address);
+const struct region *living_from(const struct table *table, uint64_t address);
+struct region *next_at(const struct table *table, uint64_t address, size_t *cursor);
 struct match look_up(const struct table *table, uint64_t address);
+struct region **regions_named(struct table *table, const char *name, size_t size, size_t *count);
 struct region **living_named(struct table *table, const char *name, size_t *count);
 
+bool is_built_in(const struct region *region, const char *kind);
+bool is_called(const struct region *region, const char *name);
 const struct line *line_at(const struct program *program, uint32_t offset);
 const char *why_no_line(const struct program *program);
 

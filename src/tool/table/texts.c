@@ -4,7 +4,9 @@
 
 #include "tool/table/texts.h"
 
-const char *const text_names[NR_TEXTS] = { "stats", "layouts", "history", "programs" };
+const char *const text_names[NR_TEXTS] = {
+	"stats", "layouts", "history", "programs", "lines", "targets",
+};
 
 void free_source(struct source *source)
 {

@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+
+#include "tool/base/columns.h"
+
+void add_cell(struct columns *columns, const char *name)
+{
+	add_name(&columns->cells, name ?: "", "");
+	add_text(&columns->cells, "\t");
+}
+
+void add_number_cell(struct columns *columns, uint64_t number)
+{
+	if (number)
+		add_format(&columns->cells, "%" PRIu64 "\t", number);
+	else
+		add_cell(columns, NULL);
+}
+
+void add_address_cell(struct columns *columns, uint64_t address)
+{
+	add_format(&columns->cells, "%016" PRIx64 "\t", address);
+}
+
+void add_time_cell(struct columns *columns, uint64_t time)
+{
+	if (time)
+		add_format(&columns->cells, "%" PRIu64 ".%09" PRIu64 "\t", time / NSEC_PER_SEC,
+			   time % NSEC_PER_SEC);
+	else
+		add_cell(columns, NULL);
+}
+
+/* Each ends in a tab. */
+void add_titles(struct columns *columns, const char *titles)
+{
+	add_text(&columns->cells, titles);
+}
+
+void end_row(struct columns *columns)
+{
+	add_text(&columns->cells, "\n");
+}
+
+/* A row's last cell may be of any length without pushing other rows' later cells aside. */
+static void measure(struct columns *columns)
+{
+	const char *cell = buffer_string(&columns->cells);
+	size_t column = 0, width;
+
+	for (; *cell; cell += width + 1) {
+		width = strcspn(cell, "\t\n");
+		if (cell[width] == '\n') {
+			column = 0;
+			continue;
+		}
+		if (width > columns->widths[column] &&
+		    (cell[width + 1] != '\n' || columns->alignments[column] == '>'))
+			columns->widths[column] = width;
+		column++;
+	}
+}
+
+/* After the last has been added.  Returns false if none is left. */
+bool put_next_row(struct columns *columns)
+{
+	const char *cell;
+	size_t column;
+
+	if (!columns->printed)
+		measure(columns);
+	cell = columns->cells.data + columns->printed;
+	if (!*cell)
+		return false;
+	for (column = 0; *cell != '\n'; column++) {
+		int size = strcspn(cell, "\t"), width = columns->widths[column];
+		bool is_last = cell[size + 1] == '\n';
+
+		if (columns->alignments[column] == '<')
+			width = is_last ? 0 : -width;
+		printf("%*.*s%c", width, size, cell, is_last ? '\n' : ' ');
+		cell += size + 1;
+	}
+	columns->printed = cell + 1 - columns->cells.data;
+	return true;
+}

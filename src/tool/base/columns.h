@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A table whose columns are as wide as their contents. */
+#ifndef _JF_TOOL_BASE_COLUMNS_H
+#define _JF_TOOL_BASE_COLUMNS_H
+
+#include "tool/base/buffer.h"
+
+#define MAX_COLUMNS	12
+
+struct columns {
+	const char *alignments;		/* '<' or '>' for each */
+	struct buffer cells;		/* each ends in a tab, and each row in a newline too */
+	size_t printed;
+	size_t widths[MAX_COLUMNS];
+};
+
+/* NULL and 0 stand for none. */
+void add_cell(struct columns *columns, const char *name);
+void add_number_cell(struct columns *columns, uint64_t number);
+void add_address_cell(struct columns *columns, uint64_t address);
+void add_time_cell(struct columns *columns, uint64_t time);
+void add_titles(struct columns *columns, const char *titles);
+void end_row(struct columns *columns);
+bool put_next_row(struct columns *columns);
+
+#endif /* _JF_TOOL_BASE_COLUMNS_H */

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0
+/* jitframe stats: the module's counters, in words. */
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "tool/base/print.h"
+#include "tool/cmd/commands.h"
+#include "tool/input/source.h"
+
+#define ROWS_A_PAGE	22
+
+enum group { MENDED, PART, MISSED, CODE, TROUBLE, NR_GROUPS };
+
+static const char *const group_names[NR_GROUPS] = {
+	"mended", "of those", "missed", "code", "trouble",
+};
+
+static const struct counter {
+	const char *name;
+	enum group group;
+	const char *words;
+} counters[] = {
+	{ "hits", MENDED, "frames were unwound by a row" },
+	{ "hits_in_thunks", MENDED, "frames were unwound out of an interrupted thunk" },
+	{ "hits_unreliable", PART, "left the walk unreliable, in a kprobe's code" },
+	{ "miss_no_region", MISSED, "frames were near generated code, but in no region" },
+	{ "miss_unknown_row", MISSED, "frames had an unknown row: 'jitframe doctor' says why" },
+	{ "miss_ambiguous", MISSED, "return addresses lay between two regions that disagree" },
+	{ "miss_no_regs", MISSED, "frames needed a register that the walk didn't have" },
+	{ "miss_bad_stack", MISSED, "rows led off the stack" },
+	{ "miss_rcu_idle", MISSED, "frames came while RCU wasn't watching" },
+	{ "miss_cautious", MISSED, "frames were left to the kernel by cautious=1" },
+	{ "miss_stopped", MISSED, "frames came while the hook was off" },
+	{ "kprobe_skipped", MISSED, "steps skipped the kprobe: hook=ftrace skips none" },
+	{ "births", CODE, "regions were added" },
+	{ "deaths", CODE, "regions were removed" },
+	{ "history_lost", CODE, "deaths have left the history" },
+	{ "refused", TROUBLE, "calls were refused: the kernel's log says why" },
+	{ "no_memory", TROUBLE, "allocations failed" },
+	{ "missed_births", TROUBLE, "pieces of code were born unseen" },
+	{ "missed_deaths", TROUBLE, "regions outlived their code" },
+	{ "stuck_pending", TROUBLE, "regions got their rows only from an audit" },
+};
+
+#define for_each_counter(each) for (each = counters; each < counters + ARRAY_SIZE(counters); each++)
+
+/* Between two readings.  @before may be NULL. */
+struct period {
+	const char *before, *after;
+};
+
+static uint64_t count_in(struct period period, const char *name)
+{
+	uint64_t first = stat_value(period.before, name), last = stat_value(period.after, name);
+
+	return last >= first ? last - first : last;
+}
+
+static uint64_t total_in(struct period period, enum group group)
+{
+	const struct counter *counter;
+	uint64_t total = 0;
+
+	for_each_counter(counter)
+		total += counter->group == group ? count_in(period, counter->name) : 0;
+	return total;
+}
+
+static void put_json(struct period period)
+{
+	const struct counter *counter;
+
+	json_open(NULL, '{');
+	json_number("mended", total_in(period, MENDED));
+	json_number("missed", total_in(period, MISSED));
+	json_number("regions", stat_value(period.after, "regions"));
+	for_each_counter(counter)
+		json_number(counter->name, count_in(period, counter->name));
+	json_close('}');
+}
+
+static void put_words(struct period period)
+{
+	const struct counter *counter;
+	enum group group;
+
+	for (group = 0; group < NR_GROUPS; group++) {
+		if (!total_in(period, group) && (group == MENDED || group == MISSED))
+			printf("%-8s %10d frames\n", group_names[group], 0);
+		for_each_counter(counter)
+			if (counter->group == group && count_in(period, counter->name))
+				printf("%-8s %10" PRIu64 " %s\n", group_names[group],
+				       count_in(period, counter->name), counter->words);
+	}
+	printf("%-8s %10" PRIu64 " regions are there, in %" PRIu64 " bytes\n", "now",
+	       stat_value(period.after, "regions"), stat_value(period.after, "region_bytes"));
+	printf("%-8s %10" PRIu64 " bytes hold the lines of freed programs\n", "now",
+	       stat_value(period.after, "lines_bytes"));
+}
+
+static void put_row(struct period period)
+{
+	const struct counter *counter, *most = NULL;
+
+	for_each_counter(counter)
+		if (counter->group == MISSED &&
+		    count_in(period, counter->name) > (most ? count_in(period, most->name) : 0))
+			most = counter;
+	printf("%10" PRIu64 " %10" PRIu64 " %8" PRIu64 " %8" PRIu64 " %8" PRIu64 " %s\n",
+	       total_in(period, MENDED), total_in(period, MISSED), count_in(period, "births"),
+	       count_in(period, "deaths"), stat_value(period.after, "regions"),
+	       most ? most->words : "-");
+}
+
+/* @count is 0 for no end. */
+static void watch(uint64_t interval, uint64_t count)
+{
+	char *before = NULL, *after = read_debugfs("stats");
+	uint64_t next = monotonic_time(), row;
+
+	for (row = 0;; row++) {
+		/* The counters of a module that was loaded again start afresh. */
+		bool same = stat_value(before, "loaded_ns") == stat_value(after, "loaded_ns");
+
+		if (!options.json && row % ROWS_A_PAGE == 0)
+			printf("%10s %10s %8s %8s %8s MOST-MISSED\n", "MENDED", "MISSED", "BIRTHS",
+			       "DEATHS", "REGIONS");
+		(options.json ? put_json : put_row)((struct period){ same ? before : NULL, after });
+		flush_output();
+		free(before);
+		if (row + 1 == count)
+			break;
+		next += interval;
+		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME,
+				&(struct timespec){ next / NSEC_PER_SEC, next % NSEC_PER_SEC },
+				NULL);
+		before = after;
+		after = read_debugfs("stats");
+	}
+	free(after);
+}
+
+enum status do_stats(char **args)
+{
+	static struct source source;
+	uint64_t interval, count = 0;
+
+	if (*args) {
+		if (options.from)
+			fail(STATUS_USAGE, "an interval needs the running kernel, so no --from");
+		if (!parse_time(*args, &interval) || !interval)
+			fail(STATUS_USAGE, "the interval must be seconds above 0, not '%s'", *args);
+		if (args[1] && !args[1][strspn(args[1], "0123456789")])
+			count = strtoull(args[1], NULL, 10);
+		if (args[1] && !count)
+			fail(STATUS_USAGE, "the count must be a number above 0, not '%s'", args[1]);
+		watch(interval, count);
+		return STATUS_OK;
+	}
+	if (options.from)
+		read_source(&source, false);
+	else
+		source.texts[TEXT_STATS] = read_debugfs("stats");
+	if (!stat_value(source.texts[TEXT_STATS], "loaded_ns"))
+		fail(STATUS_FAILED, "%s has no copy of the module's stats", source.path);
+	(options.json ? put_json : put_words)((struct period){ NULL, source.texts[TEXT_STATS] });
+	return STATUS_OK;
+}

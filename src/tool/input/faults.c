@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+
+#include "tool/base/print.h"
+#include "tool/input/faults.h"
+#include "tool/input/source.h"
+
+#define MAX_FIELDS	32
+
+/* Cut up the next line that has at least @least fields, and return how many it has; or 0. */
+static size_t next_line(char **text, char **fields, size_t least)
+{
+	char *line;
+
+	while ((line = strsep(text, "\n"))) {
+		size_t count = split(line, fields, MAX_FIELDS);
+
+		if (count >= least && count <= MAX_FIELDS && *fields[0] != '#')
+			return count;
+	}
+	return 0;
+}
+
+struct blocker *read_blockers(void)
+{
+	static struct blocker *blockers;
+	static char *text;
+	char *rest, *fields[MAX_FIELDS];
+	size_t count = 0;
+
+	text = read_debugfs("blockers");
+	for (rest = text; next_line(&rest, fields, 5);)
+		*append(blockers, count) = (struct blocker){
+			.pid = atol(fields[0]),
+			.reason = fields[1],
+			.frame = strtoull(fields[2], NULL, 16),
+			.symbol = strcmp(fields[3], "-") ? unescape(fields[3]) : NULL,
+		};
+	(void)append(blockers, count);
+	return blockers;
+}
+
+struct dispute *read_disputes(void)
+{
+	static struct dispute *disputes;
+	static char *text;
+	char *rest, *fields[MAX_FIELDS];
+	size_t count = 0, nr_fields;
+
+	text = read_debugfs_if_there("disputes");
+	for (rest = text; (nr_fields = next_line(&rest, fields, 6));)
+		*append(disputes, count) = (struct dispute){
+			.name = unescape(fields[nr_fields - 1]),
+			.owner = unescape(fields[4]),
+			.start = strtoull(fields[0], NULL, 16),
+			.offset = strtoul(fields[1], NULL, 16),
+			.given = fields[2],
+			.derived = fields[3],
+		};
+	(void)append(disputes, count);
+	return disputes;
+}

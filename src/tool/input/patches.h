@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A live patch that is under way, or that somebody means to load. */
+#ifndef _JF_TOOL_INPUT_PATCHES_H
+#define _JF_TOOL_INPUT_PATCHES_H
+
+#include "tool/base/util.h"
+
+#define PATCHES		"/sys/kernel/livepatch/"
+
+struct patch {
+	const char *name;
+	enum { PLANNED, APPLYING, REVERTING } state;
+	char **functions;
+	size_t nr_functions;
+};
+
+const struct patch *patch_under_way(void);
+const struct patch *planned_patch(char **args);
+bool replaces(const struct patch *patch, const char *function, size_t size);
+
+#endif /* _JF_TOOL_INPUT_PATCHES_H */

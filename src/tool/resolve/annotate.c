@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Put an answer into the text, in the syntax of the frame that it is for. */
+#include "tool/resolve/annotate.h"
+#include "tool/resolve/notes.h"
+#include "tool/text/frames.h"
+
+#define EVERYTHING	(WITH_NAME | WITH_LINE | WITH_NOTES)
+
+static struct buffer words;
+
+static void insert_words(struct edits *edits, const char *place, const char *before,
+			 const char *after)
+{
+	struct buffer *text;
+
+	if (!words.size)
+		return;
+	text = insert(edits, place);
+	add_text(text, before);
+	add_bytes(text, words.data, words.size);
+	add_text(text, after);
+}
+
+/* The next reader may drop the notes, so a doubtful name goes among them. */
+static bool relabel(const struct frame *frame, const struct answer *answer, struct edits *edits)
+{
+	if (is_empty(frame->label) || !answer->match.region || answer->is_named || answer->doubt)
+		return false;
+	add_answer(replace(edits, frame->label), answer, WITH_NAME, STYLE_INLINE);
+	return true;
+}
+
+static void annotate_json(const struct frame *frame, const struct answer *answer,
+			  struct edits *edits)
+{
+	struct buffer *text;
+
+	add_answer(&words, answer, EVERYTHING, STYLE_INLINE);
+	if (frame->syntax == IN_JSON_MEMBER) {
+		text = insert(edits, frame->whole.end);
+		add_text(text, ",\"");
+		add_bytes(text, frame->object.start, size_of(frame->object));
+		add_text(text, RESOLVED_MEMBER "\":\"");
+	} else {
+		add_text(insert(edits, frame->whole.start), "\"");
+		text = insert(edits, frame->whole.end);
+		add_text(text, " (");
+		add_text(&words, ")");
+	}
+	add_json_escaped(text, words.data, words.size);
+	add_text(text, "\"");
+}
+
+void annotate(const struct frame *frame, const struct answer *answer, struct edits *edits)
+{
+	enum parts parts = EVERYTHING;
+	bool relabelled;
+
+	words.size = 0;
+	if (frame->syntax == IN_JSON_MEMBER || frame->syntax == IN_JSON_VALUE) {
+		annotate_json(frame, answer, edits);
+		return;
+	}
+	relabelled = relabel(frame, answer, edits);
+	if (relabelled || answer->is_named)
+		parts &= ~WITH_NAME;
+
+	switch (frame->syntax) {
+	case IN_PERF:
+		/* FlameGraph takes an object in brackets for the kernel's, unless it is unknown. */
+		if (relabelled && starts_with(frame->object, "[unknown]"))
+			add_format(replace(edits, frame->object), "[%s]",
+				   answer->match.region->kind);
+		add_answer(&words, answer, parts, STYLE_COMPACT);
+		insert_words(edits, frame->object.end, ",", "");
+		break;
+	case IN_FOLDED:
+		add_answer(&words, answer, parts, STYLE_COMPACT);
+		if (relabelled && !words.size)
+			add_text(&words, answer->match.region->kind);
+		insert_words(edits, frame->whole.end, "(", ")");
+		break;
+	case IN_GDB:
+		if (!(parts & WITH_NAME)) {
+			add_answer(&words, answer, WITH_LINE, STYLE_INLINE);
+			insert_words(edits, frame->whole.end, " at ", "");
+			words.size = 0;
+			parts = WITH_NOTES;
+		}
+		__attribute((fallthrough));
+	default:
+		add_answer(&words, answer, parts, STYLE_INLINE);
+		insert_words(edits, frame->whole.end, " (", ")");
+	}
+}

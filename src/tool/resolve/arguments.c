@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "tool/resolve/arguments.h"
+#include "tool/text/scan.h"
+#include "tool/text/tokens.h"
+
+static struct frame *found;
+static size_t nr_found;
+
+static void keep(const struct frame *frame, struct edits *edits)
+{
+	struct frame *copy = append(found, nr_found);
+	const char *name = checked(strndup(frame->name.start, size_of(frame->name)));
+
+	*copy = *frame;
+	copy->name = span_of(name, name + size_of(frame->name));
+	copy->input_line = 0;
+}
+
+/*
+ * An argument is a number, a symbol with an offset, or a pasted piece of a log.  Of a frame's
+ * spans only the name is valid, and that is also a string.
+ */
+size_t frames_in(const char *argument, struct frame **frames)
+{
+	const struct span text = span_of(argument, argument + strlen(argument));
+	struct scanner scanner = { .found = keep };
+	struct frame number = { .name = span_of(argument, argument) };
+
+	found = NULL;
+	nr_found = 0;
+	if (parse_hex(text, &number.address))
+		keep(&number, NULL);
+	else
+		scan(&scanner, text, true);
+	free_scanner(&scanner);
+	*frames = found;
+	return nr_found;
+}
+
+void free_frames(struct frame *frames, size_t count)
+{
+	while (count--)
+		free((void *)frames[count].name.start);
+	free(frames);
+}

@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "abi/names.h"
+#include "tool/base/print.h"
+#include "tool/resolve/notes.h"
+#include "tool/text/frames.h"
+
+struct writer {
+	struct buffer *to;
+	size_t start;
+	enum style style;
+};
+
+/* What others have named must not end a note, a frame or a string. */
+static void add_their_text(const struct writer *w, const char *name)
+{
+	add_name(w->to, name, w->style == STYLE_ALONE ? "" : "\"#();");
+}
+
+static void begin_note(const struct writer *w, const char *words)
+{
+	static const char *const separators[] = {
+		[STYLE_ALONE] = "; ", [STYLE_INLINE] = ", ", [STYLE_COMPACT] = ",",
+	};
+
+	if (w->to->size > w->start)
+		add_text(w->to, separators[w->style]);
+	add_text(w->to, words);
+}
+
+static void add_time(const struct writer *w, uint64_t time)
+{
+	add_format(w->to, "%" PRIu64 ".%09" PRIu64, time / NSEC_PER_SEC, time % NSEC_PER_SEC);
+}
+
+static void add_place(const struct writer *w, const struct line *line)
+{
+	add_their_text(w, line->file);
+	add_text(w->to, ":");
+	add_number(w->to, line->number, 10);
+}
+
+static void add_filter(const struct writer *w, const struct region *region)
+{
+	const struct filter *filter = &region->filter;
+
+	begin_note(w, filter->use ?: "");
+	add_text(w->to, filter->use ? " " NOTE_FILTER : NOTE_FILTER);
+	if (filter->length) {
+		add_text(w->to, " of ");
+		add_number(w->to, filter->length, 10);
+		add_text(w->to, filter->length == 1 ? " instruction" : " instructions");
+	}
+	add_text(w->to, region->born ? " installed by " : " held by ");
+	add_their_text(w, filter->comm);
+	add_text(w->to, "[");
+	add_number(w->to, filter->pid, 10);
+	add_text(w->to, "]");
+}
+
+static const char *target_of(const struct region *region)
+{
+	return region->program.target && is_built_in(region, JF_KIND_BPF_TRAMPOLINE) ?
+	       region->program.target : NULL;
+}
+
+static void add_life(const struct writer *w, const struct answer *answer)
+{
+	const struct match *match = &answer->match;
+
+	if (target_of(match->region)) {
+		begin_note(w, NOTE_TARGET);
+		add_their_text(w, target_of(match->region));
+	}
+	if (match->region->filter.pid)
+		add_filter(w, match->region);
+	if (match->region->died) {
+		begin_note(w, NOTE_FREED);
+		add_time(w, match->region->died);
+	}
+	if (match->earlier) {
+		begin_note(w, "");
+		add_their_text(w, match->earlier->name);
+		add_text(w->to, " was here until ");
+		add_time(w, match->earlier->died);
+	}
+	if (match->nr_earlier > 1 && w->style != STYLE_COMPACT)
+		add_format(w->to, ", and %zu more before it", match->nr_earlier - 1);
+	if (answer->by_clock)
+		begin_note(w, NOTE_CLOCK);
+	if (answer->nr_copies && w->style == STYLE_ALONE) {
+		begin_note(w, "");
+		add_format(w->to, "one of %zu copies", answer->nr_copies);
+	}
+}
+
+static void add_line_of_call(const struct writer *w, const struct answer *answer)
+{
+	if (!answer->line_of_call)
+		return;
+	begin_note(w, answer->line ? "or " : "");
+	add_place(w, answer->line_of_call);
+	add_text(w->to, " if it is a return address");
+}
+
+static void add_notes(const struct writer *w, const struct answer *answer)
+{
+	if (answer->line)
+		add_line_of_call(w, answer);
+	if (answer->match.region && !answer->only_line)
+		add_life(w, answer);
+	if (answer->doubt) {
+		begin_note(w, w->style == STYLE_ALONE ? "" : NOTE_UNSURE);
+		add_text(w->to, answer->doubt);
+	}
+	if (answer->no_line && w->style != STYLE_COMPACT) {
+		begin_note(w, NOTE_NO_LINE);
+		add_text(w->to, answer->no_line);
+	}
+	if (!answer->line)
+		add_line_of_call(w, answer);
+}
+
+/* It may add nothing. */
+void add_answer(struct buffer *to, const struct answer *answer, enum parts parts, enum style style)
+{
+	const struct writer w = { to, to->size, style };
+	const struct region *region = answer->match.region;
+	bool named = (parts & WITH_NAME) && (region || style == STYLE_ALONE);
+	size_t i;
+
+	if (answer->is_outside && (parts & WITH_NOTES))
+		add_text(to, named ? NOTE_OUTSIDE ": " : NOTE_OUTSIDE);
+	if (named && region) {
+		add_their_text(&w, region->name);
+		add_text(to, "+0x");
+		add_number(to, answer->address - region->start, 16);
+	} else if (named) {
+		add_text(to, "unknown");
+	}
+	if (answer->line && (parts & WITH_LINE)) {
+		if (named)
+			add_text(to, " ");
+		else
+			begin_note(&w, "");
+		add_place(&w, answer->line);
+	}
+	if (parts & WITH_NOTES)
+		add_notes(&w, answer);
+	for (i = w.start; i < to->size && style != STYLE_ALONE && (parts & WITH_NOTES); i++) {
+		if (to->data[i] == ';')
+			to->data[i] = ',';
+		else if (to->data[i] == ' ' && style == STYLE_COMPACT)
+			to->data[i] = '_';
+	}
+}
+
+void json_life(const struct region *region)
+{
+	json_string("name", region->name);
+	json_string("kind", region->kind);
+	json_id("id", region->id);
+	json_time("born", region->born);
+	json_time("died", region->died);
+}
+
+/* @input_line is 0 for an argument. */
+void json_answer(const struct answer *answer, uint64_t input_line)
+{
+	static const char *const kinds[] = {
+		[ADDRESS_EXACT] = "exact", [ADDRESS_RETURN] = "return",
+	};
+	const struct match *match = &answer->match;
+
+	json_open(NULL, '{');
+	if (input_line)
+		json_number("input_line", input_line);
+	json_address("address", answer->address);
+	json_string("address_kind", kinds[answer->kind]);
+	json_bool("found", match->region);
+	json_bool("outside_symbol", answer->is_outside);
+	if (match->region) {
+		json_life(match->region);
+		json_number("offset", answer->address - match->region->start);
+		json_string("file", answer->line ? answer->line->file : NULL);
+		json_id("line", answer->line ? answer->line->number : 0);
+		json_string("no_line", answer->no_line);
+		json_string("target", target_of(match->region));
+		json_filter(&match->region->filter);
+		json_id("copies", answer->nr_copies);
+	}
+	if (answer->line_of_call) {
+		json_open("if_return_address", '{');
+		json_string("file", answer->line_of_call->file);
+		json_number("line", answer->line_of_call->number);
+		json_close('}');
+	}
+	if (match->earlier) {
+		json_open("earlier", '{');
+		json_life(match->earlier);
+		json_number("count", match->nr_earlier);
+		json_close('}');
+	}
+	json_string("doubt", answer->doubt);
+	json_close('}');
+}
+
+void json_filter(const struct filter *filter)
+{
+	if (!filter->pid) {
+		json_string("filter", NULL);
+		return;
+	}
+	json_open("filter", '{');
+	json_string("use", filter->use);
+	json_id("length", filter->length);
+	json_number("pid", filter->pid);
+	json_string("comm", filter->comm);
+	json_close('}');
+}

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "tool/text/edits.h"
+
+/* Returns the buffer to add the new text to. */
+struct buffer *replace(struct edits *edits, struct span old)
+{
+	if (edits->count == edits->most)
+		(void)append(edits->all, edits->most);
+	edits->all[edits->count++] = (struct edit){ old, edits->texts.size };
+	return &edits->texts;
+}
+
+static void add_quoted(struct buffer *out, const char *text, size_t size, unsigned int quotes)
+{
+	struct buffer escaped = {};
+
+	if (!quotes) {
+		add_bytes(out, text, size);
+		return;
+	}
+	add_json_escaped(&escaped, text, size);
+	add_quoted(out, escaped.data, escaped.size, quotes - 1);
+	free(escaped.data);
+}
+
+/* Add the changed @line to @out, and forget the edits. */
+void apply_edits(struct edits *edits, struct span line, struct buffer *out)
+{
+	size_t i;
+
+	for (i = 0; i < edits->count; i++) {
+		const struct edit *edit = &edits->all[i];
+		size_t end = i + 1 < edits->count ? edit[1].text : edits->texts.size;
+
+		add_bytes(out, line.start, edit->old.start - line.start);
+		add_quoted(out, edits->texts.data + edit->text, end - edit->text, edit->quotes);
+		line.start = edit->old.end;
+	}
+	add_bytes(out, line.start, size_of(line));
+	edits->count = 0;
+	edits->texts.size = 0;
+}

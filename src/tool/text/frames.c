@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "tool/text/frames.h"
+#include "tool/text/tokens.h"
+
+#define MAX_NOTE	4096
+
+static bool is_solid(char c)
+{
+	return !is_blank(c);
+}
+
+/* Does it hold a file and a line? */
+static bool has_place(struct span text)
+{
+	for (; (text.start = find_byte(text, ':')); text.start++)
+		if (size_of(text) > 1 && is_digit(text.start[1]))
+			return true;
+	return false;
+}
+
+/* Give what stands in the parentheses at the start of @text. */
+static bool take_parentheses(struct span *text, struct span *inside)
+{
+	struct span rest = *text;
+
+	if (!take(&rest, "("))
+		return false;
+	*inside = rest;
+	if (size_of(rest) > MAX_NOTE)
+		inside->end = rest.start + MAX_NOTE;
+	inside->end = find_byte(*inside, ')');
+	if (inside->end)
+		text->start = inside->end + 1;
+	return inside->end;
+}
+
+static bool is_note(struct span text)
+{
+	static const char *const beginnings[] = {
+		NOTE_FREED, NOTE_TARGET, NOTE_NO_LINE, NOTE_OUTSIDE, NOTE_FILTER, NOTE_UNSURE,
+		NOTE_CLOCK, "seccomp " NOTE_FILTER, "socket " NOTE_FILTER,
+	};
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(beginnings); i++)
+		if (starts_with(text, beginnings[i]))
+			return true;
+	text = take_all(&text, is_solid);
+	return has_place(text) || find_text(text, "+0x");
+}
+
+/* Skip an answer, of ours or of the kernel's decode_stacktrace.sh or gdb. */
+static bool take_answer(struct span *text)
+{
+	struct span rest = *text, inside;
+	bool spaced = take(&rest, " ");
+
+	if (take_parentheses(&rest, &inside)) {
+		if (spaced && is_empty(inside))
+			rest = span_of(rest.end, rest.end);
+		else if (spaced && !is_note(inside))
+			return false;
+		*text = rest;
+		return true;
+	}
+	/* The answer to an argument. */
+	if (spaced ? !has_place(take_all(&rest, is_solid)) :
+		     !take(&rest, "; ") || !is_note(rest))
+		return false;
+	text->start = text->end;
+	return true;
+}
+
+static bool take_symbol(struct span *text, struct frame *frame)
+{
+	frame->name = take_all(text, is_word_byte);
+	return !is_empty(frame->name) && take_offset(text, frame);
+}
+
+/* perf ends a frame with the name of its object. */
+static bool take_object(struct span *text, struct frame *frame)
+{
+	struct span rest = *text, inside;
+
+	if (!take(&rest, " ") || !take_parentheses(&rest, &inside) || is_empty(inside) ||
+	    (!is_empty(rest) && !starts_with(rest, " (inlined)")))
+		return false;
+	frame->object = inside;
+	*text = rest;
+	return true;
+}
+
+/* "0x... in ?? ()".  Any other frame of gdb's has what gdb knows, and is left alone. */
+static bool take_gdb_frame(struct span *text, struct frame *frame)
+{
+	struct span rest = *text;
+
+	if (!take(&rest, " in "))
+		return true;
+	frame->label.start = rest.start;
+	if (!take(&rest, "??"))
+		take_symbol(&rest, frame);
+	frame->label.end = rest.start;
+	frame->syntax = IN_GDB;
+	frame->whole.end = text->end;
+	text->start = text->end;
+	return take(&rest, " ()") && is_empty(rest) && !frame->has_offset;
+}
+
+/* Take the symbol after an address, if it is one. */
+static void take_label(const struct text_line *line, struct span *text, struct frame *frame)
+{
+	struct span rest = trim_start(*text), inside;
+	bool leads = line->shape == LINE_INDENTED && frame->whole.start == line->body.start;
+	struct frame named = *frame;
+
+	if (rest.start == text->start)
+		return;
+	named.label.start = rest.start;
+	if (take_parentheses(&rest, &inside)) {
+		/* drgn's. */
+		if (!take_symbol(&inside, &named) || !named.size || !is_empty(inside))
+			return;
+		named.label.start = rest.start;
+	} else if (!take(&rest, "[unknown]") && !take_symbol(&rest, &named)) {
+		inside = rest;
+		if (is_empty(named.name) || is_digit(*named.name.start) ||
+		    is_hex_address(named.name, &(uint64_t){ 0 }) ||
+		    !((leads && is_empty(rest)) || take_object(&inside, &(struct frame){})))
+			return;
+	}
+	named.label.end = rest.start;
+	named.whole.end = rest.start;
+	*frame = named;
+	*text = rest;
+}
+
+/* crash has "NAME at ADDRESS". */
+static void find_name_before(const struct text_line *line, struct frame *frame)
+{
+	struct span before = span_of(line->text.start, frame->whole.start);
+
+	if (take_last(&before, " at "))
+		frame->name = take_all_last(&before, is_word_byte);
+	if (!starts_with(frame->name, "bpf_"))
+		frame->name.end = frame->name.start;
+}
+
+static bool take_rest_of_address(const struct text_line *line, struct span *text,
+				 struct frame *frame)
+{
+	struct span before = span_of(line->text.start, frame->whole.start);
+
+	if (is_folded_frame(line, &frame->whole)) {
+		frame->syntax = IN_FOLDED;
+		frame->label = frame->whole;
+		text->start = frame->whole.end;
+		return true;
+	}
+	if (take_last(&before, "[<"))
+		frame->whole.start = before.end;
+	while (take(text, ">") || take(text, "]"))
+		frame->whole.end = text->start;
+
+	if (line->shape == LINE_NUMBERED) {
+		find_name_before(line, frame);
+		if (starts_with(*text, " in "))
+			return take_gdb_frame(text, frame);
+	}
+	take_label(line, text, frame);
+	if (take_answer(text))
+		return false;
+	if (is_empty(frame->label) || frame->size || !take_object(text, frame))
+		return true;
+	frame->syntax = IN_PERF;
+	return !find_byte(frame->object, ',');
+}
+
+/* A number can't be followed by anything in JSON, which the line may well be. */
+static bool take_rest_of_number(const struct text_line *line, struct span *text,
+				struct frame *frame)
+{
+	struct span before = span_of(line->text.start, frame->whole.start);
+	struct span after = span_of(frame->whole.end, line->text.end);
+
+	if (ends_with(before, "-") || ends_with(before, "+"))
+		return false;
+	before = trim_end(before);
+	if (take_last(&before, ":")) {
+		before = trim_end(before);
+		if (take_last(&before, "\"")) {
+			frame->object = take_all_last(&before, is_word_byte);
+			frame->syntax = IN_JSON_MEMBER;
+			take(&after, ",\"");
+			return !ends_with(take_all(&after, is_word_byte), RESOLVED_MEMBER);
+		}
+		if (!is_empty(trim_start(before)))
+			return !take_answer(text);
+	} else if (!is_empty(before) && !ends_with(before, ",") && !ends_with(before, "[")) {
+		return !take_answer(text);
+	}
+	frame->syntax = IN_JSON_VALUE;
+	return !take_answer(text);
+}
+
+/*
+ * @text is the rest of @line, or of a part of it, and starts with a word.  Take that, and all of
+ * a frame that it begins.  Returns whether there is such a frame, and it has no answer yet.
+ */
+bool take_frame(struct text_line *line, struct span *text, struct frame *frame)
+{
+	const struct span word = take_all(text, is_word_byte);
+	struct span number = word;
+	uint64_t address = 0;
+	bool wanted;
+
+	if (is_exception_entry(word) && !ends_with(span_of(line->text.start, word.start), "? "))
+		line->enters_exception = true;
+	/* A sentence may end after an address, and FlameGraph marks the kernel's frames. */
+	while (take_last(&number, ".") || (starts_with(*text, "[") && take_last(&number, "_")))
+		continue;
+	if (!is_hex_address(number, &address) && !is_decimal_address(word, &address)) {
+		if (!starts_with(*text, "+"))
+			return false;
+		address = 0;
+	}
+
+	*frame = (struct frame){ .address = address, .when = line->when, .whole = number };
+	frame->name = frame->label = frame->object = span_of(word.start, word.start);
+	if (address) {
+		text->start = number.end;
+		wanted = size_of(number) == 20 ? take_rest_of_number(line, text, frame) :
+						 take_rest_of_address(line, text, frame);
+		line->enters_exception |= is_exception_entry(frame->name);
+	} else {
+		if (!take_offset(text, frame))
+			return false;
+		frame->name = word;
+		frame->whole = span_of(word.start, text->start);
+		wanted = !take_answer(text);
+		if (wanted && is_folded_frame(line, &frame->whole)) {
+			frame->syntax = IN_FOLDED;
+			frame->label = frame->whole;
+			text->start = frame->whole.end;
+		}
+	}
+	return wanted;
+}
