@@ -3,8 +3,8 @@
 #
 # install.sh PART...: install what has been built, under DESTDIR and PREFIX.
 #
-# A PART is module, dkms, header or tool; "remove" undoes them all.  With a
-# DESTDIR, neither depmod nor dkms is run.
+# A PART is module, dkms, header or tool; "remove" undoes them all.  The part selftests is for
+# a package alone.  With a DESTDIR, neither depmod nor dkms is run.
 # shellcheck disable=SC2317 # the parts are called by name
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
@@ -73,15 +73,26 @@ fill_dkms_conf()
 	done
 }
 
+# copy_sources DIRECTORY DESTINATION: without the tool, or what a build has left.
+copy_sources()
+{
+	local file
+
+	find "$1" -path src/tool -prune -o -type f ! -name '*.mod.c' \
+		\( -name '*.[chS]' -o -name Kbuild -o -name Makefile \) -printf '%P\n' |
+		while read -r file; do
+			install -D -m 644 "$1/$file" "$2/$file"
+		done
+}
+
 part_dkms()
 {
-	local source=$DESTDIR/usr/src/jitframe-$VERSION file
+	local source=$DESTDIR/usr/src/jitframe-$VERSION
 
 	[[ $DESTDIR ]] || remove_dkms
-	find Kbuild include src -path src/tool -prune -o -type f \
-		\( -name '*.[chS]' -o -name Kbuild \) -print | while read -r file; do
-		install -D -m 644 "$file" "$source/$file"
-	done
+	copy_sources include "$source/include"
+	copy_sources src "$source/src"
+	install -m 644 Kbuild "$source"
 	fill_dkms_conf >"$source/dkms.conf"
 	install scripts/packaging/keep-symvers.sh "$source"
 	[[ $DESTDIR ]] || /usr/lib/dkms/common.postinst jitframe "$VERSION"
@@ -90,13 +101,31 @@ part_dkms()
 part_header()
 {
 	install -D -m 644 -t "$prefix/include/jitframe" include/jitframe/*.h
+	copy_sources samples/generator "$prefix/share/jitframe/sample"
+	sed -i "s|^PREFIX ?= .*|PREFIX ?= ${prefix#"$DESTDIR"}|" \
+		"$prefix/share/jitframe/sample/Makefile"
 }
 
 part_tool()
 {
-	install -D "${TOOL:-build/jitframe}" "$prefix/bin/jitframe"
+	install -D build/jitframe "$prefix/bin/jitframe"
 	install -D -m 644 -t "$prefix/share/man/man8" docs/jitframe.8
+	sed -i "s|/usr/share/jitframe|${prefix#"$DESTDIR"}/share/jitframe|" \
+		"$prefix/share/man/man8/jitframe.8"
 	install -D -m 644 -t "$prefix/share/jitframe" src/tool/jitframe_drgn.py
+	install -D -m 644 src/tool/jitframe.bash \
+		"$prefix/share/bash-completion/completions/jitframe"
+}
+
+part_selftests()
+{
+	mkdir -p "$prefix"/{libexec/jitframe,sbin}
+	cp -r build/kselftest "$prefix/libexec/jitframe"
+	copy_sources selftests/modules "$prefix/share/jitframe/selftests/selftests/modules"
+	install -m 644 Makefile "$prefix/share/jitframe/selftests"
+	sed "s/@VERSION@/$VERSION/" scripts/packaging/run-selftests.sh \
+		>"$prefix/sbin/jitframe-selftests"
+	chmod +x "$prefix/sbin/jitframe-selftests"
 }
 
 remove_dkms()
@@ -119,7 +148,8 @@ part_remove()
 		[[ $DESTDIR ]] || remove_dkms
 		rm -r "$source"
 	fi
-	rm -rf "$prefix"/{bin,include,lib,share}/jitframe "$prefix/share/man/man8/jitframe.8"
+	rm -rf "$prefix"/{bin,include,lib,share,share/bash-completion/completions}/jitframe \
+		"$prefix/share/man/man8/jitframe.8"
 }
 
 for part; do
