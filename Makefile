@@ -3,15 +3,16 @@
 #   make           jitframe.ko, for the running kernel or for KDIR=
 #   make tool      the jitframe command, as build/jitframe
 #   make install   both, with the header and the manual; DESTDIR= and PREFIX= apply
-#   make deb       a DKMS package and a tool package, in build/deb
+#   make deb       packages of the module, the tool and the selftests, in build/deb
 #   make run       see it work in a QEMU guest
 #   make shell     a root shell in such a guest
 #   make test      the selftests, in guests
 #   make test-all  every kernel and boot variant, and the slow tests
 #   make stress    races, for DURATION= seconds from SEED=, with one HOOK= or all
-#   make fuzz      the analyser, for DURATION= seconds from SEED=
+#   make fuzz      the analyser, or the tool's TARGET=text or export, for DURATION= seconds from SEED=
 #   make bench     the cost, beside the stock kernel
 #   make coverage  the table of docs/coverage.md
+#   make flames    the README's flame graphs, in build/flames
 #   make lint      style and static checks
 #
 # KERNEL= takes a name from scripts/kernels.conf, or the directory of a built kernel.
@@ -31,7 +32,7 @@ export LLVM := $(if $(shell command -v clang-$(CLANG)),-$(CLANG),1)
 endif
 
 .PHONY: module tool install install-tool install-dkms uninstall deb
-.PHONY: test-modules run shell test test-all stress fuzz bench coverage lint clean
+.PHONY: test-modules run shell test test-all stress fuzz bench coverage flames lint clean
 
 module:
 	@test -d $(KDIR) || { echo "jitframe: no kernel headers in $(KDIR):" \
@@ -79,9 +80,14 @@ test-all:
 stress:
 	@$(PICK) && scripts/stress.sh $$kernel $(or $(DURATION),120) "$(SEED)" $(if $(DEAF),deaf)
 
+FUZZING = build/fuzz -max_total_time=$(or $(DURATION),60) -seed=$(or $(SEED),0)
 fuzz:
+ifdef TARGET
+	@scripts/fuzz-tool.sh $(TARGET) $(FUZZING)
+else
 	@$(PICK) && scripts/stage.sh $$kernel && scripts/seeds.sh $$kernel $(CURDIR)/build/fuzz && \
-	scripts/fuzz.sh $$kernel build/fuzz -max_total_time=$(or $(DURATION),60) -seed=$(or $(SEED),0)
+	scripts/fuzz.sh $$kernel $(FUZZING)
+endif
 
 bench:
 	@status=0; for kernel in $(or $(KERNEL),$(call kernels_for,bench)); do \
@@ -91,6 +97,9 @@ bench:
 
 coverage:
 	@scripts/coverage.sh $(or $(KERNEL),$(call kernels_for,coverage))
+
+flames:
+	@$(PICK) && scripts/flames.sh $$kernel
 
 lint:
 	@scripts/lint.sh
