@@ -31,8 +31,8 @@ static int get_rows(struct jf_derived *result, const struct jitframe_desc *desc,
 }
 
 /*
- * jitframe_register() of a valid @desc, for the built-in providers.  @filter may be NULL.
- * An overlap isn't logged.
+ * jitframe_register() of a valid @desc, for the built-in providers.  @filter is NULL
+ * for all but a classic filter.  An overlap isn't logged.
  */
 int jf_register(const struct jitframe_desc *desc, const struct jf_filter *filter,
 		enum jf_existing existing, uid_t creator, gfp_t gfp)
@@ -49,7 +49,7 @@ int jf_register(const struct jitframe_desc *desc, const struct jf_filter *filter
 	if (!region)
 		return -ENOMEM;
 	if (filter)
-		region->filter = *filter;
+		*jf_region_filter(region) = *filter;
 
 	err = jf_registry_add(region, existing);
 	if (!err && jf_is_deferred(&rows))

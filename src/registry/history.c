@@ -153,9 +153,10 @@ void jf_history_add(const struct jf_region *region, u64 died)
 	raw_spin_lock_irqsave(&lock, flags);
 	if (size) {
 		const struct slot *slot = take_slot(region->creator);
+		const struct jf_filter *filter = jf_region_filter(region);
 		struct jf_dead_region *dead = dead_in(slot);
 
-		jf_history.filters[slot - slots] = region->filter;
+		jf_history.filters[slot - slots] = filter ? *filter : (struct jf_filter){};
 		dead->start = region->start;
 		dead->born = region->born;
 		dead->died = died;

@@ -2,23 +2,45 @@
 /* A region's memory: one allocation for it, its rows and its strings. */
 #include <linux/ctype.h>
 #include <linux/kallsyms.h>
+#include <linux/module.h>
 #include <linux/slab.h>
 
 #include "base/memory.h"
 #include "registry/region.h"
+
+/* Only these have room for a struct jf_filter, which would take programs to a larger slab. */
+static bool is_classic(const struct module *owner, enum jitframe_code code, u32 id)
+{
+	return code == JITFRAME_CODE_BPF_PROG && !id && owner == THIS_MODULE;
+}
+
+/* Or NULL.  Once the region is in the registry, this needs the registry's lock. */
+struct jf_filter *jf_region_filter(const struct jf_region *region)
+{
+	const char *name;
+
+	if (!is_classic(region->owner, region->code, region->id))
+		return NULL;
+	name = jf_region_name(region);
+	return (void *)PTR_ALIGN(name + strlen(name) + 1, __alignof__(struct jf_filter));
+}
 
 /* @desc is valid and has rows.  The caller gets the only reference. */
 struct jf_region *jf_region_new(const struct jitframe_desc *desc, uid_t creator, gfp_t gfp)
 {
 	size_t kind_size = strlen(desc->kind) + 1, name_size = strlen(desc->name) + 1;
 	struct jf_region *region;
+	size_t bytes, filter_at = 0;
 	char *strings;
-	size_t bytes;
 
 	/* Charge a cgroup that is at its limit too, or a scan would add the region for free. */
 	if (gfp & __GFP_ACCOUNT)
 		gfp |= __GFP_HIGH;
 	bytes = struct_size(region, rows, desc->nr_rows) + kind_size + name_size;
+	if (is_classic(desc->owner, desc->code, desc->id)) {
+		filter_at = ALIGN(bytes, __alignof__(struct jf_filter));
+		bytes = filter_at + sizeof(struct jf_filter);
+	}
 	region = jf_alloc(bytes, gfp);
 	if (!region)
 		return NULL;
@@ -40,6 +62,8 @@ struct jf_region *jf_region_new(const struct jitframe_desc *desc, uid_t creator,
 	strings = (char *)&region->rows[desc->nr_rows];
 	memcpy(strings, desc->kind, kind_size);
 	memcpy(strings + kind_size, desc->name, name_size);
+	if (filter_at)
+		*(struct jf_filter *)((void *)region + filter_at) = (struct jf_filter){};
 	return region;
 }
 

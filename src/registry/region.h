@@ -41,12 +41,12 @@ struct jf_region {
 	u32 id;
 	u32 bytes;		/* of memory */
 	uid_t creator;		/* see base/creator.h */
-	struct jf_filter filter;	/* see jf_registry_filter() */
-	struct jitframe_row rows[];	/* then the kind, then the name */
+	struct jitframe_row rows[];	/* then the kind, the name, and any jf_filter */
 };
 
 struct jf_region *jf_region_new(const struct jitframe_desc *desc, uid_t creator, gfp_t gfp);
 void jf_region_describe(const struct jf_region *region, struct jitframe_desc *desc);
+struct jf_filter *jf_region_filter(const struct jf_region *region);
 void jf_region_put(struct jf_region *region);
 void jf_region_symbol(const struct jf_region *region, char *symbol);
 

@@ -134,11 +134,14 @@ bool jf_registry_holds(const struct jf_region *region)
 /* A scan learns whose a filter is after it has added the region. */
 struct jf_filter jf_registry_filter(const struct jf_region *region)
 {
-	struct jf_filter filter;
+	const struct jf_filter *its = jf_region_filter(region);
+	struct jf_filter filter = {};
 	unsigned long flags;
 
+	if (!its)
+		return filter;
 	raw_spin_lock_irqsave(&lock, flags);
-	filter = region->filter;
+	filter = *its;
 	raw_spin_unlock_irqrestore(&lock, flags);
 	return filter;
 }
@@ -146,17 +149,17 @@ struct jf_filter jf_registry_filter(const struct jf_region *region)
 /* Returns false if that was known already of the region at @start. */
 bool jf_registry_set_filter(unsigned long start, const struct jf_filter *filter)
 {
-	struct jf_region *region;
+	const struct jf_region *region;
+	struct jf_filter *its;
 	unsigned long flags;
-	bool known = false;
+	bool known;
 
 	raw_spin_lock_irqsave(&lock, flags);
 	region = first_from(start);
-	if (region && region->start == start) {
-		known = region->filter.pid;
-		if (!known)
-			region->filter = *filter;
-	}
+	its = region && region->start == start ? jf_region_filter(region) : NULL;
+	known = its && its->pid;
+	if (its && !known)
+		*its = *filter;
 	raw_spin_unlock_irqrestore(&lock, flags);
 	return !known;
 }
@@ -295,6 +298,7 @@ int jf_registry_add(struct jf_region *region, enum jf_existing existing)
 /* Put @region, a copy of @old, in its place, unless @old has gone. */
 int jf_registry_swap(struct jf_region *old, struct jf_region *region)
 {
+	struct jf_filter *filter = jf_region_filter(region);
 	unsigned long flags;
 	bool present;
 
@@ -302,7 +306,8 @@ int jf_registry_swap(struct jf_region *old, struct jf_region *region)
 	raw_spin_lock_irqsave(&lock, flags);
 	present = first_from(old->start) == old;
 	if (present) {
-		region->filter = old->filter;
+		if (filter)
+			*filter = *jf_region_filter(old);
 		link(region, old);
 	}
 	raw_spin_unlock_irqrestore(&lock, flags);

@@ -18,7 +18,7 @@ struct jf_root {
 	const struct latch_tree_root *tree;
 	const struct jf_history *history;
 	/* Where these are in a region, which begins with its node in the tree. */
-	u16 start, length, id, born, origin, nr_rows, rows, flags, owner, filter;
+	u16 start, length, id, born, origin, nr_rows, rows, flags, owner;
 	const struct list_head *lines;
 };
 
@@ -37,7 +37,6 @@ static const struct jf_root jitframe_root __used = {
 	.rows = OFFSET(rows),
 	.flags = OFFSET(flags),
 	.owner = OFFSET(owner),
-	.filter = OFFSET(filter),
 	.lines = &jf_kept_lines,
 };
 

@@ -24,7 +24,7 @@ from drgn.helpers.linux.pid import find_task
 
 ROOT_VERSION = 1
 ROOT = struct.Struct("<8sIIQQ9H")
-ROOT_ADDITIONS = struct.Struct("<H4xQ")  # the first release has none
+ROOT_ADDITIONS = struct.Struct("<6xQ")  # the first release has none, and no filters
 FILTER = struct.Struct("<IHB16sx")
 KEPT_LINES = struct.Struct("<16xII16x")
 LINE = struct.Struct("<QII")
@@ -165,9 +165,9 @@ class Dump:
         if version != ROOT_VERSION:
             fail(f"the module's root has version {version}, and this script reads "
                  f"{ROOT_VERSION}: use the script that came with the module")
-        self.filter_offset = self.kept_lines = 0
+        self.kept_lines = 0
         if size >= ROOT.size + ROOT_ADDITIONS.size:
-            self.filter_offset, self.kept_lines = ROOT_ADDITIONS.unpack(
+            self.kept_lines, = ROOT_ADDITIONS.unpack(
                 program.read(root + ROOT.size, ROOT_ADDITIONS.size))
         self.regions = sorted(map(self.read_region, self.nodes()), key=lambda r: r.start)
 
@@ -202,7 +202,7 @@ class Dump:
                 yield node.value_() - copy * drgn.sizeof(node.type_.type)
 
     def filter_columns(self, address: int) -> str:
-        data = self.program.read(address, FILTER.size) if self.filter_offset else bytes(FILTER.size)
+        data = self.program.read(address, FILTER.size) if address else bytes(FILTER.size)
         pid, length, use, comm = FILTER.unpack(data)
         name = escape(comm.split(b"\0")[0])
         return f"{USES[use]:7} {length or '-':>6} {pid or '-':>6} {name}"
@@ -250,12 +250,15 @@ class Dump:
         kind = self.string(rows + len(data))
         start = program.read_u64(start)
         module = Object(program, "struct module *", address=owner)
+        owner_name = escape(module.name.string_()) if module else "kernel"
+        name = self.string(rows + len(data) + len(kind) + 1)
+        has_filter = self.kept_lines and kind == b"bpf-classic" and owner_name == "jitframe"
+        after_name = rows + len(data) + len(kind) + len(name) + 2
         return Region(start, start + program.read_u32(size), program.read_u32(id_),
                       program.read_u64(born), program.read_u64(origin), program.read_u8(flags),
                       [Row(*row) for row in ROW.iter_unpack(data)], escape(kind),
-                      escape(module.name.string_()) if module else "kernel",
-                      self.filter_columns(address + self.filter_offset),
-                      escape(self.string(rows + len(data) + len(kind) + 1)))
+                      owner_name, self.filter_columns(-(-after_name // 4) * 4 if has_filter else 0),
+                      escape(name))
 
     def region_at(self, address: int) -> Optional[Region]:
         return next((r for r in self.regions if r.start <= address < r.end), None)
@@ -274,13 +277,13 @@ class Dump:
         yield "# start-end kind id born died use length pid comm name"
         dead = DEAD_REGION.iter_unpack(
             self.program.read(array, min(size, deaths) * DEAD_REGION.size))
-        filters = self.program.read_u64(self.history + 24) if self.filter_offset else 0
+        filters = self.program.read_u64(self.history + 24) if self.kept_lines else 0
         for index, fields in sorted(enumerate(dead), key=lambda each: int(each[1][2])):
             start, born, died, length, id_, _, kind, name = fields
             kind, name = (escape(text.split(b"\0")[0]) for text in (kind, name))
             yield (f"{start:016x}-{start + length:016x} {kind:17} {id_ or '-':>6} "
                    f"{seconds(born):>15} {seconds(died):>15} "
-                   f"{self.filter_columns(filters + index * FILTER.size)} {name}")
+                   f"{self.filter_columns(filters and filters + index * FILTER.size)} {name}")
 
 
 class Function(NamedTuple):
