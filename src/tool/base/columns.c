@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <inttypes.h>
-
 #include "tool/base/columns.h"
+#include "tool/base/print.h"
 
 void add_cell(struct columns *columns, const char *name)
 {
@@ -25,8 +24,7 @@ void add_address_cell(struct columns *columns, uint64_t address)
 void add_time_cell(struct columns *columns, uint64_t time)
 {
 	if (time)
-		add_format(&columns->cells, "%" PRIu64 ".%09" PRIu64 "\t", time / NSEC_PER_SEC,
-			   time % NSEC_PER_SEC);
+		add_format(&columns->cells, TIME_FORMAT "\t", TIME_PARTS(time));
 	else
 		add_cell(columns, NULL);
 }

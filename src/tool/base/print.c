@@ -43,11 +43,6 @@ char *unescape(char *name)
 	return name;
 }
 
-void put_time(uint64_t time)
-{
-	printf("%" PRIu64 ".%09" PRIu64, time / NSEC_PER_SEC, time % NSEC_PER_SEC);
-}
-
 static unsigned int depth;
 static bool needs_comma;
 
@@ -148,7 +143,7 @@ void json_time(const char *key, uint64_t time)
 {
 	put_key(key);
 	if (time)
-		put_time(time);
+		printf(TIME_FORMAT, TIME_PARTS(time));
 	else
 		fputs("null", stdout);
 }

@@ -7,11 +7,14 @@
 
 #include "tool/base/tool.h"
 
+/* For printf(): nanoseconds as seconds. */
+#define TIME_FORMAT	"%" PRIu64 ".%09" PRIu64
+#define TIME_PARTS(ns)	(ns) / NSEC_PER_SEC, (ns) % NSEC_PER_SEC
+
 /* Bytes outside printable ASCII become \ooo.  In a name, so do the space and the backslash. */
 void put_text(FILE *file, const char *text);
 void put_name(FILE *file, const char *name);
 char *unescape(char *name);
-void put_time(uint64_t time);
 
 /* JSON on standard output.  @key is NULL outside an object; NULL and 0 become null. */
 void json_open(const char *key, char bracket);

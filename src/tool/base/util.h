@@ -22,6 +22,21 @@ void *grow(void *array, size_t count, size_t size);
 #define append(array, count) \
 	((array) = grow(array, count, sizeof(*(array))), &(array)[(count)++])
 
+/* How many of @count sorted elements come first, by @condition: an expression of @index. */
+#define count_leading(index, count, condition)				\
+({									\
+	size_t low_ = 0, high_ = (count), index;			\
+									\
+	while (low_ < high_) {						\
+		index = (low_ + high_) / 2;				\
+		if (condition)						\
+			low_ = index + 1;				\
+		else							\
+			high_ = index;					\
+	}								\
+	low_;								\
+})
+
 bool is_ready(int fd, short event, int timeout);
 bool write_all(int fd, const char *bytes, size_t size);
 char *read_text(const char *path);

@@ -33,7 +33,7 @@ static bool ask_by_short_name(struct frame frame)
 
 	regions_named(&table, name, strlen(name), &count);
 	for (i = 0; i < table.nr_living + table.nr_dead; i++) {
-		const struct region *region = table.by_name[i];
+		const struct region *region = regions_by_name(&table)[i];
 
 		if (!is_called(region, name) || !strcmp(region->name, last))
 			continue;

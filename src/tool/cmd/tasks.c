@@ -66,36 +66,31 @@ static char *read_of_task(long pid, const char *name)
 	return text;
 }
 
-static bool begins(const char *text, const char *prefix)
-{
-	return !strncmp(text, prefix, strlen(prefix));
-}
-
 /* A line is "[<0>] NAME+OFFSET/SIZE [MODULE]".  A patch's own functions are in its module. */
 static void read_frame(struct task *task, char *line, const struct patch *patch,
 		       const struct dispute *dispute)
 {
 	char *fields[3] = {}, *symbol;
-	size_t size;
+	struct span name;
 
 	if (split(line, fields, ARRAY_SIZE(fields)) < 2)
 		return;
 	symbol = fields[1];
-	size = strcspn(symbol, "+");
+	name = span_of(symbol, strchrnul(symbol, '+'));
 	if (patch && patch->state == REVERTING && fields[2]) {
 		fields[2][strlen(fields[2]) - 1] = '\0';
 		if (!strcmp(fields[2] + 1, patch->name))
 			task->patched = task->patched ?: symbol;
-	} else if (patch && patch->state != REVERTING && replaces(patch, symbol, size)) {
+	} else if (patch && patch->state != REVERTING && replaces(patch, name)) {
 		task->patched = task->patched ?: symbol;
 	}
-	if (begins(symbol, "bpf_trampoline_"))
+	if (starts_with(name, "bpf_trampoline_"))
 		task->trampoline = task->trampoline ?: symbol;
-	if (begins(symbol, "bpf_trampoline_") || begins(symbol, "bpf_prog_") ||
-	    begins(symbol, "0x"))
+	if (starts_with(name, "bpf_trampoline_") || starts_with(name, "bpf_prog_") ||
+	    starts_with(name, "0x"))
 		task->generated = task->generated ?: symbol;
 	for (; dispute && dispute->name; dispute++)
-		if (!strncmp(dispute->name, symbol, size) && !dispute->name[size])
+		if (is_text(dispute->name, name))
 			task->disputed = task->disputed ?: symbol;
 }
 

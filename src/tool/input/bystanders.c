@@ -58,21 +58,6 @@ static void read_symbols(char *text)
 	qsort(symbols, count, sizeof(*symbols), by_name);
 }
 
-static size_t count_before(const char *name)
-{
-	size_t low = 0, high = count;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (strcmp(symbols[middle].name, name) < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
 /*
  * Give each address that "@name+@offset" can stand for in turn, then 0.  *@cursor starts as 0.
  * perf takes the nearest symbol of any sort.  bcc takes the nearest function, and so passes data.
@@ -89,7 +74,7 @@ uint64_t next_past_bystander(const char *name, size_t size, uint64_t offset, siz
 		read_symbols(text);
 	}
 	memcpy(wanted, name, size);
-	*cursor = *cursor ?: count_before(wanted);
+	*cursor = *cursor ?: count_leading(i, count, strcmp(symbols[i].name, wanted) < 0);
 	while (*cursor < count && !strcmp(symbols[*cursor].name, wanted)) {
 		const struct symbol *symbol = &symbols[(*cursor)++];
 

@@ -90,12 +90,12 @@ const struct patch *planned_patch(char **args)
 	return planned.nr_functions ? &planned : NULL;
 }
 
-bool replaces(const struct patch *patch, const char *function, size_t size)
+bool replaces(const struct patch *patch, struct span function)
 {
 	size_t i;
 
 	for (i = 0; i < patch->nr_functions; i++)
-		if (!strncmp(patch->functions[i], function, size) && !patch->functions[i][size])
+		if (is_text(patch->functions[i], function))
 			return true;
 	return false;
 }

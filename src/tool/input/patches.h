@@ -4,6 +4,7 @@
 #define _JF_TOOL_INPUT_PATCHES_H
 
 #include "tool/base/util.h"
+#include "tool/text/span.h"
 
 #define PATCHES		"/sys/kernel/livepatch/"
 
@@ -16,6 +17,6 @@ struct patch {
 
 const struct patch *patch_under_way(void);
 const struct patch *planned_patch(char **args);
-bool replaces(const struct patch *patch, const char *function, size_t size);
+bool replaces(const struct patch *patch, struct span function);
 
 #endif /* _JF_TOOL_INPUT_PATCHES_H */

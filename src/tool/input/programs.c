@@ -120,16 +120,8 @@ void read_kept_lines(struct table *table, bool again)
 
 static bool take_kept_lines(struct table *table, struct region *region)
 {
-	size_t low = 0, high = table->nr_kept;
+	size_t low = count_leading(i, table->nr_kept, table->kept[i].id < region->id);
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (table->kept[middle].id < region->id)
-			low = middle + 1;
-		else
-			high = middle;
-	}
 	for (; low < table->nr_kept && table->kept[low].id == region->id; low++) {
 		struct line line = table->kept[low].line;
 

@@ -36,16 +36,9 @@ void read_functions(void)
 /* Or NULL. */
 const struct function *function_at(uint64_t address)
 {
-	size_t low = 0, high = count - 1;
+	size_t below = count_leading(i, count, functions[i].start <= address);
 
-	if (address < functions[low].start || address >= functions[high].start)
-		return NULL;
-	while (high - low > 1) {
-		size_t middle = (low + high) / 2;
-
-		*(functions[middle].start <= address ? &low : &high) = middle;
-	}
-	return &functions[low];
+	return below && below < count ? &functions[below - 1] : NULL;
 }
 
 /* Or NULL.  Of several names for one address, this gives the same one as function_at(). */

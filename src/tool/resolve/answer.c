@@ -269,11 +269,6 @@ static void find_by_symbol(struct table *table, const struct frame *frame, struc
 		*cached = now;
 }
 
-static bool is_text(const char *text, struct span span)
-{
-	return !strncmp(text, span.start, size_of(span)) && !text[size_of(span)];
-}
-
 /*
  * perf makes its own names for programs.  Their ends may differ from the kernel's, or else their
  * tags: it has that of the main function where the kernel has that of the whole program.

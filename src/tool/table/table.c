@@ -20,17 +20,7 @@ static int by_start(const void *left, const void *right)
 /* How many of @regions start at or below @address. */
 static size_t count_up_to(const struct region *regions, size_t count, uint64_t address)
 {
-	size_t low = 0;
-
-	while (low < count) {
-		size_t middle = (low + count) / 2;
-
-		if (regions[middle].start <= address)
-			low = middle + 1;
-		else
-			count = middle;
-	}
-	return low;
+	return count_leading(i, count, regions[i].start <= address);
 }
 
 struct region *living_at(const struct table *table, uint64_t address)
@@ -173,38 +163,36 @@ static int by_name(const void *left, const void *right)
 }
 
 /* How many names sort before @name, or with @or_equal, not after it. */
-static size_t count_before(const struct table *table, const char *name, size_t size, bool or_equal)
-{
-	size_t low = 0, high = table->nr_living + table->nr_dead;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-		const char *other = table->by_name[middle]->name;
-
-		if ((strncmp(other, name, size) ?: other[size] != '\0') < or_equal)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
-/* @name has @size bytes, none of them 0.  The living come first. */
-struct region **regions_named(struct table *table, const char *name, size_t size, size_t *count)
+/* All regions, in the order of their names.  Of one name, the living come first. */
+struct region **regions_by_name(struct table *table)
 {
 	size_t all = table->nr_living + table->nr_dead, i;
 
-	if (!table->by_name) {
-		table->by_name = zalloc(all, sizeof(*table->by_name));
-		for (i = 0; i < table->nr_living; i++)
-			table->by_name[i] = &table->living[i];
-		for (i = 0; i < table->nr_dead; i++)
-			table->by_name[table->nr_living + i] = &table->dead[i];
-		qsort(table->by_name, all, sizeof(*table->by_name), by_name);
-	}
-	i = count_before(table, name, size, false);
-	*count = count_before(table, name, size, true) - i;
-	return table->by_name + i;
+	if (table->by_name)
+		return table->by_name;
+	table->by_name = zalloc(all, sizeof(*table->by_name));
+	for (i = 0; i < table->nr_living; i++)
+		table->by_name[i] = &table->living[i];
+	for (i = 0; i < table->nr_dead; i++)
+		table->by_name[table->nr_living + i] = &table->dead[i];
+	qsort(table->by_name, all, sizeof(*table->by_name), by_name);
+	return table->by_name;
+}
+
+static int compare_name(const struct region *region, const char *name, size_t size)
+{
+	return strncmp(region->name, name, size) ?: region->name[size] != '\0';
+}
+
+/* @name has @size bytes, none of them 0. */
+struct region **regions_named(struct table *table, const char *name, size_t size, size_t *count)
+{
+	struct region **sorted = regions_by_name(table);
+	size_t all = table->nr_living + table->nr_dead;
+	size_t first = count_leading(i, all, compare_name(sorted[i], name, size) < 0);
+
+	*count = count_leading(i, all, compare_name(sorted[i], name, size) <= 0) - first;
+	return sorted + first;
 }
 
 struct region **living_named(struct table *table, const char *name, size_t *count)

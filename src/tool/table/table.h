@@ -107,6 +107,7 @@ struct region *living_at(const struct table *table, uint64_t address);
 const struct region *living_from(const struct table *table, uint64_t address);
 struct region *next_at(const struct table *table, uint64_t address, size_t *cursor);
 struct match look_up(const struct table *table, uint64_t address);
+struct region **regions_by_name(struct table *table);
 struct region **regions_named(struct table *table, const char *name, size_t size, size_t *count);
 struct region **living_named(struct table *table, const char *name, size_t *count);
 

@@ -26,6 +26,11 @@ static inline bool is_empty(struct span text)
 	return text.start == text.end;
 }
 
+static inline bool is_text(const char *text, struct span span)
+{
+	return !strncmp(text, span.start, size_of(span)) && !text[size_of(span)];
+}
+
 static inline bool starts_with(struct span text, const char *prefix)
 {
 	return size_of(text) >= strlen(prefix) && !memcmp(text.start, prefix, strlen(prefix));
