@@ -23,6 +23,11 @@ endif
 include $(src)/src/arch/$(SRCARCH)/Kbuild
 jitframe-y += $(addprefix src/arch/$(SRCARCH)/, $(cpu-y))
 
+# Where the kernel follows frame pointers, compiled code is read too.
+ifneq ($(filter layout/follow.o,$(cpu-y)),)
+jitframe-y += src/layout/ahead.o src/compiled/functions.o
+endif
+
 include $(src)/src/compat/Kbuild
 ccflags-y := $(compat-flags) -I$(src)/include -I$(src)/src -I$(src)/src/arch/$(SRCARCH) \
 	-include $(src)/src/compat/version.h -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'

@@ -14,7 +14,7 @@ from typing import Dict, Iterator, List, Optional, Set, Tuple
 
 # From the top.  Layers on one line don't know each other.
 MODULE = [["main"], ["debugfs", "proof"], ["hook", "providers"], ["api"], ["registry"],
-          ["layout"], ["watch"], ["compat"], ["base"], ["abi"]]
+          ["layout"], ["watch", "compiled"], ["compat"], ["base"], ["abi"]]
 TOOL = [["tool/main"], ["tool/cmd"], ["tool/trial", "tool/resolve"], ["tool/input"],
         ["tool/elf"], ["tool/table", "tool/text"], ["tool/base"], ["abi"]]
 

@@ -40,6 +40,7 @@ lacks()
 	mentions include/linux/bpf.h exception_cb && has UNWINDER_ORC || printf ,bpf-throw
 	mentions arch/x86/include/asm/switch_to.h ret_from_fork_asm || printf ,fork-in-c
 	has FAILSLAB && has FAULT_INJECTION_DEBUG_FS || printf ,failslab
+	! has UNWINDER_ORC || printf ,frame-pointers
 	! has PREEMPT_RT || printf ,bpf-timer
 	has SCHED_CLASS_EXT || printf ,sched-ext
 	has CGROUP_BPF || printf ,cgroup-bpf

@@ -22,6 +22,7 @@ declare -A PACKAGES=(
 	[ibt]="bochs bochsbios bochs-term vgabios genisoimage isolinux syslinux-common"
 	[upstream]="build-essential clang-19 bpftool"
 	[bti]="perl"
+	[dwarf]="perl libdw-dev"
 	[native]="git"
 	[refused]="build-essential"
 	[lint]="build-essential perl sparse shellcheck groff-base mypy python3"

@@ -41,7 +41,8 @@ done
 # And these are scripts in selftests/host, which boot their own guests.
 declare -A SCRIPT=([debuggers]=debuggers_test.sh [install]=install_test.sh
 	[release]=release_test.sh [ibt]=ibt_test.sh [upstream]=upstream_test.sh
-	[refused]=refused_test.sh [bti]=bti_test.sh [native]=native_test.sh)
+	[refused]=refused_test.sh [bti]=bti_test.sh [native]=native_test.sh
+	[dwarf]=dwarf_test.sh)
 RESULTS=$TOP/build/results
 SEEDS=$TOP/build/fuzz-test
 STAGED=$TOP/build/staged
@@ -70,6 +71,7 @@ all_runs()
 	variants_for bti
 	variants_for variants nomitigations thunks calldepth hardened install release nodebugfs
 	variants_for debuggers
+	variants_for dwarf
 	variants_for fatal fatal ftrace-dies-{before,during}-{insmod,rmmod}
 }
 

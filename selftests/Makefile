@@ -32,7 +32,7 @@ TEST_GEN_PROGS_EXTENDED := $(patsubst helpers/%.c,%,$(wildcard helpers/*.c))
 TEST_GEN_FILES := $(patsubst bpf/%.c,%.o,$(wildcard bpf/*.bpf.c))
 
 MODULES := jitframe samples/generator/jitframe_sample \
-	$(addprefix selftests/modules/jf_,oracle target api sampler bench faults stale \
+	$(addprefix selftests/modules/jf_,oracle target api sampler bench faults stale leaves \
 		$(if $(filter x86,$(CPU)),patch_a patch_b wrap))
 MODULES := $(if $(NO_MODULES),,$(MODULES))
 TEST_FILES := $(MODULES:%=$(or $(PREBUILT),$(TOP))/%.ko) settings lib/checks.sh $(OUTPUT)/jitframe \

@@ -85,8 +85,8 @@ static void report_kind(const char *when, const char *kind, struct tally t)
 
 static void report(const char *when, const struct jfo_record *records, struct regions regions)
 {
-	unsigned int compiled = 0, invented = 0;
-	const struct jfo_record *record;
+	const struct compiled_tally compiled = tally_compiled(records, JFO_COMPILED);
+	const struct compiled_tally helpers = tally_compiled(records, JFO_HELPER);
 	const struct region *region;
 
 	for_each_region(region, regions)
@@ -94,12 +94,9 @@ static void report(const char *when, const struct jfo_record *records, struct re
 							     region->start, region->end));
 	report_kind(when, "thunks", tally_thunks(records, JFO_COMPILED_THUNK));
 
-	for (record = records; record < records + JFO_MAX_RECORDS; record++) {
-		compiled += record->place == JFO_COMPILED ? record->steps : 0;
-		invented += record->place == JFO_COMPILED ? record->wrong : 0;
-	}
-	if (compiled)
-		printf("# compiled %s reached %u invented %u\n", when, compiled, invented);
+	if (compiled.reached)
+		printf("# compiled %s reached %u invented %u helpers reached %u wrong %u\n", when,
+		       compiled.reached, compiled.wrong, helpers.reached, helpers.wrong);
 }
 
 /* Say how much of @region ran.  Returns whether that was all its prologues and exits. */
@@ -133,7 +130,7 @@ static void expect_exact(struct __test_metadata *_metadata, const struct jfo_rec
 	EXPECT_EQ(tally.trusted_wrong, 0);
 	if (!has_frame_pointers())
 		EXPECT_EQ(tally.unreliable, 0);
-	EXPECT_EQ(tally_places(records, JFO_COMPILED, JFO_COMPILED, 0, UINT64_MAX).wrong, 0);
+	EXPECT_EQ(tally_places(records, JFO_COMPILED, JFO_HELPER, 0, UINT64_MAX).wrong, 0);
 }
 
 /*

@@ -6,6 +6,7 @@
 #include "api/owners.h"
 #include "api/worker.h"
 #include "compat/imports.h"
+#include "compiled/functions.h"
 #include "debugfs/debugfs.h"
 #include "hook/hook.h"
 #include "hook/symbols.h"
@@ -64,6 +65,8 @@ static int __init jitframe_init(void)
 		stop_watching();
 		return err;
 	}
+	if (JF_READS_COMPILED)
+		jf_functions_start();
 	jf_providers_scan();
 	jf_registry_start_clock();
 	jf_worker_flush();
@@ -82,6 +85,8 @@ static void __exit jitframe_exit(void)
 	jf_debugfs_stop();
 	jf_owners_stop();
 	jf_hook_stop();
+	if (JF_READS_COMPILED)
+		jf_functions_stop();
 	stop_watching();
 }
 

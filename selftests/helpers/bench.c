@@ -15,6 +15,7 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
+#include "lib/calls.h"
 #include "lib/regions.h"
 #include "lib/symbols.h"
 #include "lib/tracers.h"
@@ -166,6 +167,27 @@ static double bpf_trace(void)
 	return result.runs;
 }
 
+static __u64 sampled;	/* 0 for the code that takes longest to read */
+
+static double time_samples(void)
+{
+	struct jfb_call call = {
+		.addresses = sampled,
+		.count = 1000,
+		.place = sampled ? JFB_AT_ENTRY : JFB_AT_LONGEST,
+	};
+
+	ask(JFB_TRACE, call);
+	call = ask(JFB_COLLECT, call);
+	must(call.frames >= 5);
+	return (double)call.time / call.count;
+}
+
+static double sample(void)
+{
+	return least_of(time_samples);
+}
+
 #ifdef __x86_64__
 /* With frame pointers a step is so short that no kprobe can meet the target for ORC. */
 static void compare_traces(void)
@@ -194,23 +216,6 @@ static void compare_traces(void)
 	keep_programs(0);
 }
 #else
-static __u64 sampled;
-
-static double time_samples(void)
-{
-	struct jfb_call call = { .addresses = sampled, .count = 1000, .place = JFB_AT_ENTRY };
-
-	ask(JFB_TRACE, call);
-	call = ask(JFB_COLLECT, call);
-	must(call.frames >= 8);
-	return (double)call.time / call.count;
-}
-
-static double sample(void)
-{
-	return least_of(time_samples);
-}
-
 /* The target is for traces that have no exception in them. */
 static void compare_traces(void)
 {
@@ -230,8 +235,6 @@ static void compare_traces(void)
 	close_programs(&tracer);
 	must(!bpf_prog_get_info_by_fd(programs[FEW / 2], &info, &(__u32){ sizeof(info) }));
 	compare("A sample at a program's entry, 1,000 programs", sample, "", 0);
-	sampled = symbol_end(PROBED) - 2 * INSN_SIZE;
-	compare("A sample in compiled code, likewise", sample, "", 0);
 	keep_programs(0);
 }
 #endif
@@ -245,6 +248,63 @@ static void bench_traces(void)
 	settle();
 	compare_traces();
 	must(!kill(sleeper, SIGKILL) && wait(NULL) == sleeper);
+}
+
+#define LEAST_SAMPLES	20000
+
+static double longest_sample;
+
+static double sample_varied_calls(void)
+{
+	struct jfb_call total = {};
+
+	longest_sample = 0;
+	while (total.count < LEAST_SAMPLES) {
+		struct jfb_call call = ask(JFB_TRACE, (struct jfb_call){ .place = JFB_SAMPLED });
+		unsigned int round;
+
+		for (round = 0; round < 20; round++)
+			make_varied_calls();
+		call = ask(JFB_COLLECT, call);
+		must(call.count && call.frames >= 4 * call.count);
+		total.count += call.count;
+		total.time += call.time;
+		longest_sample = call.longest > longest_sample ? call.longest : longest_sample;
+	}
+	return (double)total.time / total.count;
+}
+
+/* The first line is the price of the hook alone. */
+static void compare_samples(const char *hook, double stock, double stock_longest)
+{
+	char work[96];
+
+	load("jitframe", hook);
+	write_file(COMPILED, "0");
+	snprintf(work, sizeof(work), "A sample in compiled code, `%s compiled=0`", hook);
+	show_ratio(work, stock, sample_varied_calls(), 0);
+	write_file(COMPILED, "1");
+	snprintf(work, sizeof(work), "A sample in compiled code, `%s`", hook);
+	show_ratio(work, stock, sample_varied_calls(), 1.50);
+	show_ratio("The longest of those", stock_longest, longest_sample, 0);
+	unload("jitframe");
+}
+
+static void bench_samples(void)
+{
+	static const char *const hooks[] = HOOKS;
+	double stock, stock_longest;
+	unsigned int i;
+
+	if (!has_frame_pointers())
+		return;
+	load("jf_leaves", "");
+	stock = sample_varied_calls();
+	stock_longest = longest_sample;
+	for (i = 0; i < ARRAY_SIZE(hooks); i++)
+		compare_samples(hooks[i], stock, stock_longest);
+	sampled = 0;
+	compare("A sample that takes the whole budget", sample, "", 0);
 }
 
 static unsigned int length;
@@ -640,7 +700,7 @@ int main(int argc, char **argv)
 		{ "traces", bench_traces }, { "programs", bench_programs },
 		{ "attaching", bench_attaching }, { "seccomp", bench_seccomp },
 		{ "scale", bench_scale }, { "kallsyms", bench_kallsyms }, { "flood", bench_flood },
-		{ "resolve", bench_resolve },
+		{ "resolve", bench_resolve }, { "samples", bench_samples },
 	};
 	unsigned int i, ran = 0;
 	int arg;
@@ -664,6 +724,6 @@ int main(int argc, char **argv)
 	restore_system();
 	if (!ran)
 		give_up("the groups are traces, programs, attaching, seccomp, scale, %s",
-			"kallsyms, flood and resolve");
+			"kallsyms, flood, resolve and samples");
 	return !!missed;
 }

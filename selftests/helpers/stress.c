@@ -2,9 +2,9 @@
 /*
  * stress SECONDS SEED HOOK [deaf]
  *
- * Everything at once: code of every kind is born and dies, stacks are sampled
- * and checked, debugfs is read, CPUs go off and on line, kprobes are disarmed, and the
- * module is loaded and unloaded: with hook=HOOK, or with each type if HOOK is "any".
+ * Everything at once: code of every kind is born and dies, stacks are sampled and checked,
+ * another module and its kprobes come and go, debugfs is read, CPUs go off and on line, kprobes are
+ * disarmed, and jitframe is loaded and unloaded: with hook=HOOK, or with each if HOOK is "any".
  * With "deaf" the module stops hearing of BPF's births and deaths, and the run should fail.
  */
 #include <fcntl.h>
@@ -13,6 +13,7 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 
+#include "lib/calls.h"
 #include "lib/faults.h"
 #include "lib/regions.h"
 #include "lib/symbols.h"
@@ -29,7 +30,7 @@ static bool stopping, deaf;
 static const char *hook;
 static int sampler;
 static __thread unsigned int random_state;
-static long births, deaths, loads, refused, faults;
+static long births, deaths, loads, visits, refused, faults;
 
 static unsigned int pick(unsigned int choices)
 {
@@ -109,6 +110,38 @@ static void sample_chain(void)
 	attr.test.repeat = 2000;
 	must(!ioctl(sampler, JFS_RUN, &run));
 	close(fd);
+}
+
+/* In a module whose kprobe keeps moving, and then during that module's unloading. */
+static void sample_leaves(void)
+{
+	struct jfs_run run = {
+		.nr = SYS_pwrite64,
+		.milliseconds = 300,
+		.length = NR_LEAVES,
+		.begins_with_leaf = true,
+	};
+	struct span functions[NR_LEAVES];
+	int fd, i;
+
+	load("jf_leaves", "churn=1");
+	find_leaves(functions);
+	for (i = 0; i < NR_LEAVES; i++) {
+		run.chain[i].start = functions[i].start;
+		run.chain[i].end = functions[i].end;
+	}
+	fd = open(LEAVES, O_WRONLY);
+	memcpy(run.args, (__u64[]){ fd, (uintptr_t)"200", 3 }, 3 * sizeof(__u64));
+	must(!ioctl(sampler, JFS_RUN, &run));
+	close(fd);
+
+	run.nr = SYS_delete_module;
+	run.args[0] = (uintptr_t)"jf_leaves";
+	run.args[1] = run.milliseconds = 0;
+	must(!ioctl(sampler, JFS_RUN, &run));
+	unload("jf_leaves");
+	__atomic_add_fetch(&visits, 1, __ATOMIC_RELAXED);
+	pause_for_up_to(1000);
 }
 
 static void churn_filters(void)
@@ -214,7 +247,7 @@ static struct actor {
 	pthread_t thread;
 } actors[] = {
 	{ sample_getpgid }, { sample_chain }, { churn_filters }, { churn_seccomp }, { churn_bpf },
-	{ churn_tracers }, { read_debugfs }, { toggle_cpu },
+	{ churn_tracers }, { read_debugfs }, { toggle_cpu }, { sample_leaves },
 };
 
 static void *keep_acting(void *data)
@@ -233,35 +266,34 @@ static void *keep_acting(void *data)
 #ifdef __x86_64__
 #define HOOK_CHOICES	{ "auto", "auto", "ftrace", "kprobe" }
 #define HAS_NMIS	true
-
-static void tell_sampler(long load_number)
-{
-}
+#define IS_NEVER_SKIPPED(hook)	(!strcmp(hook, "ftrace"))
 #else
 #define HOOK_CHOICES	{ "auto" }
 #define HAS_NMIS	false
+#define IS_NEVER_SKIPPED(hook)	true
+#endif
 
-/* No walk claims to be reliable here, so the sampler must be told when stacks should be exact. */
+/* Without ORC no walk claims to be reliable, so the sampler is told when stacks should be exact. */
 static void tell_sampler(long load_number)
 {
 	write_file("/sys/module/jf_sampler/parameters/load_number", "%ld", load_number);
 }
-#endif
 
 static void load_jitframe(void)
 {
 	static const char *const hooks[] = HOOK_CHOICES;
+	const char *type = strcmp(hook, "any") ? hook : hooks[pick(ARRAY_SIZE(hooks))];
 	char settings[64];
 
-	snprintf(settings, sizeof(settings), "hook=%s cautious=%d",
-		 strcmp(hook, "any") ? hook : hooks[pick(ARRAY_SIZE(hooks))], !pick(5));
+	snprintf(settings, sizeof(settings), "hook=%s cautious=%d", type, !pick(5));
 	load("jitframe", settings);
 	/* All at once, or the known programs could be gone before deaths go unseen. */
 	if (deaf)
 		deafen(BPF_BIRTHS " " BPF_DEATHS);
 	births -= read_stat("births");
 	deaths -= read_stat("deaths");
-	tell_sampler(++loads);
+	loads++;
+	tell_sampler(IS_NEVER_SKIPPED(type) ? loads : 0);
 }
 
 static void unload_jitframe(void)
@@ -349,6 +381,8 @@ int main(int argc, char **argv)
 	       births, deaths, loads, refused, faults);
 	printf("stress: %llu stacks compared, %llu from NMIs, %llu in generated code\n",
 	       counts.checked, counts.from_nmi, counts.generated);
+	printf("stress: %llu in the leaf of a module that came %ld times, %llu without its caller\n",
+	       counts.in_leaf, visits, counts.lacking);
 	printf("stress: %llu wrong stacks; the regions at the end were %s\n", counts.wrong,
 	       regions_right ? "right" : "WRONG");
 	if (!access(KMEMLEAK, F_OK)) {
@@ -356,5 +390,6 @@ int main(int argc, char **argv)
 		printf("stress: %u leaks\n", leaks);
 	}
 	return counts.wrong || refused || faults || leaks || !regions_right ||
-	       !counts.generated || (HAS_NMIS && !counts.from_nmi);
+	       !counts.generated || counts.lacking == counts.in_leaf ||
+	       (HAS_NMIS && !counts.from_nmi);
 }

@@ -9,10 +9,11 @@ TOOLS := $(KSRC)/tools
 CPUS := $(notdir $(wildcard arch/*))
 
 # In these, % and $* are a CPU.
-ANALYSER = analyse.c arch/$*/code.c $(wildcard $(TOP)/src/layout/*.c $(TOP)/src/arch/$*/layout/*.c) \
+ANALYSER = analyse.c functions.c arch/$*/code.c \
+	$(wildcard $(TOP)/src/layout/*.c $(TOP)/src/arch/$*/layout/*.c) \
 	$(if $(filter x86,$*),$(TOOLS)/arch/x86/lib/insn.c $(TOOLS)/arch/x86/lib/inat.c)
-SOURCES := $(wildcard *.[ch] arch/*/* ../arch/*/cpu.h $(TOP)/src/layout/* $(TOP)/src/arch/layout.h \
-	$(TOP)/src/arch/*/layout/* $(TOP)/include/jitframe/*.h)
+SOURCES := $(wildcard *.[ch] arch/*/* ../arch/*/cpu.h $(TOP)/src/layout/* $(TOP)/src/arch/*.h \
+	$(TOP)/src/compiled/*.h $(TOP)/src/arch/*/layout/* $(TOP)/include/jitframe/*.h)
 SANITISERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 CFLAGS = -O1 -g -Wall -Werror -D_GNU_SOURCE -I. -I../arch/$* -I$(TOP)/include -I$(TOP)/src \
 	-I$(TOP)/src/arch/$* -isystem $(TOOLS)/include -isystem $(TOOLS)/arch/x86/include \
@@ -20,11 +21,19 @@ CFLAGS = -O1 -g -Wall -Werror -D_GNU_SOURCE -I. -I../arch/$* -I$(TOP)/include -I
 	$(SANITISERS) -Wl,--wrap=jf_state_meet,--wrap=jf_standard_rows
 FUZZER = clang $(CFLAGS) -fsanitize=fuzzer fuzz.c $(ANALYSER) -o $@
 
-all: $(CPUS:%=$(OUTPUT)/%/layout_test) $(OUTPUT)/jitframe
+all: $(CPUS:%=$(OUTPUT)/%/layout_test) $(CPUS:%=$(OUTPUT)/%/ahead_test) $(OUTPUT)/jitframe
 
 $(OUTPUT)/%/layout_test: $(SOURCES)
 	mkdir -p $(@D)
 	$(CC) $(CFLAGS) layout_test.c arch/$*/generate.c $(ANALYSER) -o $@
+
+$(OUTPUT)/%/ahead_test: $(SOURCES)
+	mkdir -p $(@D)
+	$(CC) $(CFLAGS) ahead_test.c arch/$*/compiled.c $(ANALYSER) -o $@
+
+$(OUTPUT)/%/against_dwarf: $(SOURCES)
+	mkdir -p $(@D)
+	$(CC) $(CFLAGS) against_dwarf.c arch/$*/compiled.c $(ANALYSER) -ldw -lelf -o $@
 
 $(OUTPUT)/%/fuzz: $(SOURCES)
 	mkdir -p $(@D)
@@ -45,6 +54,7 @@ $(OUTPUT)/fuzz-tool:
 		LDFLAGS=-Wl,--wrap=fail,--wrap=elf_begin
 
 run_tests: all
-	status=0; for cpu in $(CPUS); do $(OUTPUT)/$$cpu/layout_test || status=1; done; \
+	status=0; for test in $(CPUS:%=%/layout_test) $(CPUS:%=%/ahead_test); do \
+		$(OUTPUT)/$$test || status=1; done; \
 		./layers_test.sh || status=1; for test in offline resolve; do \
 		./$${test}_test.sh $(OUTPUT)/jitframe || status=1; done; exit $$status

@@ -3,10 +3,12 @@
 #include <assert.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 #include <arch/layout.h>
 
 #include "analyse.h"
 #include "code.h"
+#include "functions.h"
 
 static void check_row(const struct jitframe_row *row)
 {
@@ -17,6 +19,26 @@ static void check_row(const struct jitframe_row *row)
 	assert(!row->reason && row->cfa <= JITFRAME_MAX_FRAME);
 	assert(!row->bp || (row->bp <= -16 && row->bp % 8 == 0));
 	check_known_row(row);
+}
+
+/* Take the code for two compiled functions, and read ahead from a few places. */
+static void check_reading(const uint8_t *data, size_t size, uint8_t choice)
+{
+	uint8_t *code = memcpy(malloc(size), data, size), *end = code + size;
+	uint8_t *middle = code + size / 2 / JF_INSN_ALIGN * JF_INSN_ALIGN;
+	const struct jf_function functions[] = {
+		{ code, middle, choice & 4 ? code : NULL }, { middle, end, NULL, choice & 8 },
+	};
+	size_t at;
+
+	text = (struct text){ functions, 2, middle, "\x5b\x5b\x5b\xa9", 4 };
+	for (at = 0; at < size; at += (1 + size / 16) * JF_INSN_ALIGN) {
+		const struct jf_answer answer = read_ahead(code + at);
+
+		assert(answer.finding <= JF_TOO_LONG && answer.offset >= 0);
+		assert(answer.finding == JF_ON_STACK || !answer.offset);
+	}
+	free(code);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -35,5 +57,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		check_row(&layout.rows[i]);
 	}
 	free(layout.rows);
+	check_reading(data + 1, size, data[0]);
 	return 0;
 }

@@ -25,6 +25,21 @@ const struct jfo_record *read_records(void)
 	return records;
 }
 
+struct compiled_tally tally_compiled(const struct jfo_record *records, enum jfo_place place)
+{
+	struct compiled_tally tally = {};
+	const struct jfo_record *record;
+
+	for (record = records; record < records + JFO_MAX_RECORDS; record++) {
+		if (record->place != place)
+			continue;
+		tally.reached += record->steps;
+		tally.lacking += record->lacking;
+		tally.wrong += record->wrong;
+	}
+	return tally;
+}
+
 /* Returns the result, or a negative errno. */
 long step_call(struct jfo_syscall call)
 {

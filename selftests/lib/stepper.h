@@ -8,6 +8,12 @@
 
 extern int oracle;	/* its device, or -1 */
 
+/* Counts of distinct compiled instructions. */
+struct compiled_tally {
+	unsigned int reached, lacking, wrong;
+};
+
+struct compiled_tally tally_compiled(const struct jfo_record *records, enum jfo_place place);
 void open_oracle(void);
 const struct jfo_record *read_records(void);
 long step_call(struct jfo_syscall call);

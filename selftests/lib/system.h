@@ -23,6 +23,7 @@
 #define PARANOID	"/proc/sys/kernel/perf_event_paranoid"
 #define KPROBES_ENABLED	DEBUGFS "kprobes/enabled"
 #define CAUTIOUS	"/sys/module/jitframe/parameters/cautious"
+#define COMPILED	"/sys/module/jitframe/parameters/compiled"
 
 #ifndef ARRAY_SIZE
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))

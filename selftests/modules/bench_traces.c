@@ -2,11 +2,11 @@
 /* Time stack traces, in each of the places of bench_uapi.h. */
 #include <linux/irq_work.h>
 #include <linux/module.h>
-#include <linux/perf_event.h>
 #include <linux/sched/task.h>
 #include <linux/stacktrace.h>
 #include <linux/tracepoint.h>
 
+#include "bench_samples.h"
 #include "bench_traces.h"
 #include "lookup.h"
 
@@ -76,36 +76,6 @@ static int of_task(pid_t nr)
 	return 0;
 }
 
-#ifdef CONFIG_ARM64
-IMPORT(perf_callchain_kernel);
-
-/* With the registers of an interrupt there, if our caller had called that code. */
-static noinline int at_entry(unsigned long code)
-{
-	static u64 chain[1 + MAX_TRACE];
-	struct pt_regs regs = {};
-	u64 start;
-	u32 i;
-
-	if (!BIND(perf_callchain_kernel))
-		return -ENOENT;
-	regs.pc = code;
-	regs.sp = (unsigned long)(&regs + 1);
-	regs.regs[29] = *(unsigned long *)__builtin_frame_address(0);
-	regs.regs[30] = _RET_IP_;
-	start = ktime_get_ns();
-	for (i = 0; i < job.count; i++) {
-		struct perf_callchain_entry_ctx entry = { (void *)chain, MAX_TRACE };
-
-		entry.entry->nr = 0;
-		CALL(perf_callchain_kernel)(&entry, &regs);
-		job.frames = entry.nr;
-	}
-	job.time = ktime_get_ns() - start;
-	return 0;
-}
-#endif
-
 /* Which allocator a socket buffer comes from depends on the kernel. */
 static struct tracepoint *from_cache, *from_kmalloc;
 
@@ -158,10 +128,10 @@ int jfb_start_traces(const struct jfb_call *call)
 		return 0;
 	case JFB_OF_TASK:
 		return BIND(stack_trace_save_tsk) ? of_task(job.pid) : -ENOENT;
-#ifdef CONFIG_ARM64
 	case JFB_AT_ENTRY:
-		return at_entry(job.addresses);
-#endif
+	case JFB_AT_LONGEST:
+	case JFB_SAMPLED:
+		return jfb_start_samples(&job);
 	default:
 		return -EINVAL;
 	}
@@ -176,5 +146,6 @@ void jfb_collect_traces(struct jfb_call *call)
 		unregister_kprobe(&probe);
 	}
 	writer = NULL;
+	jfb_stop_samples();
 	*call = job;
 }

@@ -14,7 +14,9 @@ enum jfb_place {
 	JFB_IN_MODULE,		/* under eight frames of a module */
 	JFB_IN_INTERRUPT,	/* in an interrupt of a system call */
 	JFB_OF_TASK,		/* of a sleeping task */
-	JFB_AT_ENTRY,		/* arm64: perf's, of a sample at some code's first instruction */
+	JFB_AT_ENTRY,		/* perf's, of a sample at some code's first instruction */
+	JFB_AT_LONGEST,		/* the same, in code that takes all the budget for reading ahead */
+	JFB_SAMPLED,		/* perf's, of a timer's samples of the caller, until they are collected */
 };
 
 struct jfb_call {
@@ -24,6 +26,7 @@ struct jfb_call {
 	__u32 pid;		/* for JFB_OF_TASK */
 	__u32 frames;		/* the result: in each trace */
 	__u64 time;		/* the result */
+	__u64 longest;		/* the result, for JFB_SAMPLED: of one trace */
 };
 
 #define JFB_BUSY	_IOWR('B', 0, struct jfb_call)	/* all CPUs' time, less their idle time */

@@ -71,9 +71,9 @@ int jfo_survey_init(void);
 int jfo_survey(struct jfo_survey *survey);
 
 /*
- * It defines JFO_ADDS_FRAMES: whether jitframe adds to the kernel's walk, once for each of its
- * users.  Then perf's is judged too, and compiled code for frames that are invented.  It also has
- * jfo_call(), through which a stepped system call is made.
+ * It defines JFO_ADDS_FRAMES: whether the kernel follows frame pointers, and jitframe adds to that.
+ * Then perf's walk is judged too, and so is compiled code.  It also has jfo_call(), through which
+ * a stepped system call is made.
  */
 #include "cpu.h"
 

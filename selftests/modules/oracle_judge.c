@@ -25,6 +25,10 @@ static unsigned int explain;
 module_param(explain, uint, 0644);
 MODULE_PARM_DESC(explain, "Log the frames of this many faults");
 
+static unsigned int name_lacking;
+module_param(name_lacking, uint, 0644);
+MODULE_PARM_DESC(name_lacking, "Log this many compiled instructions that lose a caller");
+
 struct jfo_record jfo_records[JFO_MAX_RECORDS];
 
 static DECLARE_BITMAP(seen, JFO_ADDS_FRAMES ? 1 << SEEN_BITS : 1);
@@ -136,22 +140,42 @@ static bool are_right(const struct jfo_shadow *shadow, struct pt_regs *regs, boo
 				stack_trace_save(trace, MAX_TRACE, 0), may_lack);
 }
 
+/* Only a walk that isn't exact need be made twice. */
 static bool judge_compiled(const struct jfo_shadow *shadow, struct pt_regs *regs)
 {
+	const struct jfo_frame *top = &shadow->frames[shadow->depth - 1];
 	const unsigned long pc = instruction_pointer(regs);
+	const unsigned int wanted = explain;
+	bool in_helper, exact, right;
 	struct jfo_record *record;
-	bool right;
+	enum jfo_place place;
 
-	if (!JFO_ADDS_FRAMES || __test_and_set_bit(hash_long(pc, SEEN_BITS), seen))
+	if (!JFO_ADDS_FRAMES)
 		return true;
-	right = are_right(shadow, regs, true);
-	record = jfo_record_for(right ? 0 : pc, JFO_COMPILED);
+	in_helper = top->kind == JFO_CALL && jfo_is_generated(top->ip) &&
+		    !jfo_is_under_bad_code(shadow);
+	if (__test_and_set_bit(hash_long(in_helper ? ~pc : pc, SEEN_BITS), seen))
+		return true;
+	place = in_helper ? JFO_HELPER : JFO_COMPILED;
+
+	explain = in_helper ? wanted : 0;
+	exact = are_right(shadow, regs, false);
+	explain = in_helper ? explain : wanted;
+	right = exact || (!in_helper && are_right(shadow, regs, true));
+	if (right && !exact && name_lacking) {
+		name_lacking--;
+		pr_info("jf_oracle: a caller is missing at %pS\n", (void *)pc);
+	}
+
+	record = jfo_record_for(right ? 0 : pc, place);
 	if (!record)
 		return false;
 	record->ip = right ? 0 : pc;
-	record->place = JFO_COMPILED;
+	record->place = place;
 	record->steps++;
 	record->wrong += !right;
+	record->lacking += right && !exact;
+	record->in_kprobe += !right && *raw_cpu_ptr(running_kprobe);
 	return true;
 }
 

@@ -14,6 +14,7 @@ enum jfo_place {
 	JFO_THUNK,		/* in a retpoline or the like, entered from generated code */
 	JFO_COMPILED_THUNK,	/* the same, from compiled code; only the first few are judged */
 	JFO_COMPILED,		/* elsewhere, where only an invented frame is wrong; see below */
+	JFO_HELPER,		/* the same, in a function that generated code called; none may lack */
 };
 
 /*
@@ -28,6 +29,7 @@ struct jfo_record {
 	__u32 unreliable;	/* the kernel didn't trust its walk */
 	__u32 trusted_wrong;	/* it trusted a wrong one */
 	__u32 in_kprobe;	/* it was wrong or unreliable while a kprobe was running */
+	__u32 lacking;		/* it wasn't wrong, but a caller was missing */
 	__u64 paths;		/* a digest of the shadow stacks of all the steps */
 };
 

@@ -1,17 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Each CPU's part of the sampler. */
 #ifndef _JFS_H
 #define _JFS_H
 
 #include "lookup.h"
 #include "sampler_uapi.h"
 
-/* @sample is for NMIs, if the CPU has any. */
+/* Each CPU's part.  @sample is for NMIs, if the CPU has any. */
 int jfs_start(void (*sample)(struct pt_regs *regs));
 void jfs_stop(void);
 void jfs_send_nmis(void);
 
 bool jfs_is_generated(unsigned long ip);
+
+int jfs_trace_init(void);
 
 /*
  * The stack of the sample with @regs, and its length; or an error, if it may well be wrong.

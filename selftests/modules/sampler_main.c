@@ -23,7 +23,7 @@ static struct victim {
 } victims[MAX_VICTIMS];
 
 static const jft_syscall_t *syscalls;
-static atomic64_t checked, from_nmi, generated, wrong;
+static atomic64_t checked, from_nmi, generated, in_leaf, lacking, wrong;
 
 static int place_in_chain(const struct jfs_run *run, unsigned long ip)
 {
@@ -61,9 +61,25 @@ static bool follows_chain(const struct victim *victim, const unsigned long *ip,
 	return ip < end;
 }
 
+/*
+ * After the leaf at @ip, a trace may name the same place again, as kprobes do.  Then it must have
+ * the leaf's caller, or at least that one's.
+ */
+static bool leaves_leaf(const struct jfs_run *run, const unsigned long *ip,
+			const unsigned long *end)
+{
+	while (ip < end && !place_in_chain(run, *ip))
+		ip++;
+	if (ip == end)
+		return false;
+	atomic64_inc(&in_leaf);
+	atomic64_add(place_in_chain(run, *ip) != 1, &lacking);
+	return place_in_chain(run, *ip) > 0;
+}
+
 static void check(const struct victim *victim, struct pt_regs *regs)
 {
-	bool has_generated = false, may_lack = false;
+	bool has_generated = false, may_lack = false, right;
 	unsigned long trace[MAX_TRACE];
 	int nr = jfs_save_trace(regs, trace, MAX_TRACE, &may_lack), first, i;
 
@@ -79,8 +95,10 @@ static void check(const struct victim *victim, struct pt_regs *regs)
 	for (i = 0; i < nr; i++)
 		has_generated |= jfs_is_generated(trace[i]);
 	atomic64_add(has_generated && !may_lack, &generated);
-	if (!follows_chain(victim, trace + first, trace + nr, may_lack) &&
-	    atomic64_inc_return(&wrong) <= 3) {
+	right = follows_chain(victim, trace + first, trace + nr, may_lack);
+	if (victim->run->begins_with_leaf && !place_in_chain(victim->run, trace[first]))
+		right &= leaves_leaf(victim->run, trace + first, trace + nr);
+	if (!right && atomic64_inc_return(&wrong) <= 3) {
 		pr_err("jf_sampler: a stack that should be right is wrong:\n");
 		stack_trace_print(trace, nr, 0);
 	}
@@ -151,7 +169,7 @@ static long sampler_ioctl(struct file *file, unsigned int command, unsigned long
 {
 	const struct jfs_counts counts = {
 		atomic64_read(&checked), atomic64_read(&from_nmi), atomic64_read(&generated),
-		atomic64_read(&wrong),
+		atomic64_read(&in_leaf), atomic64_read(&lacking), atomic64_read(&wrong),
 	};
 	struct jfs_run run;
 
@@ -180,7 +198,7 @@ static int __init sampler_init(void)
 	syscalls = lookup("sys_call_table");
 	if (!syscalls)
 		return -ENOENT;
-	err = jfs_start(sample);
+	err = jfs_trace_init() ?: jfs_start(sample);
 	if (err)
 		return err;
 	err = misc_register(&device);

@@ -13,7 +13,8 @@ struct jfs_run {
 	__u64 nr;
 	__u64 args[6];
 	__u32 milliseconds;
-	__u32 length;
+	__u16 length;
+	__u16 begins_with_leaf;		/* and nothing is ever traced in the next two */
 	struct {
 		__u64 start, end;
 	} chain[JFS_MAX_CHAIN];		/* functions; each is called by the next */
@@ -23,7 +24,9 @@ struct jfs_counts {
 	__u64 checked;		/* stacks that were compared with a chain */
 	__u64 from_nmi;		/* of those */
 	__u64 generated;	/* of those, with generated code, and held to be exact */
-	__u64 wrong;		/* of those */
+	__u64 in_leaf;		/* of the first, in a leaf */
+	__u64 lacking;		/* of those, without its caller */
+	__u64 wrong;		/* of the first */
 };
 
 #define JFS_RUN		_IOW('S', 0, struct jfs_run)

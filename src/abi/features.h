@@ -39,13 +39,14 @@ enum jf_feature {
 	JF_CALLCHAINS		= 1 << 23,
 	JF_DUMPS		= 1 << 24,
 	JF_LINES		= 1 << 25,
+	JF_COMPILED		= 1 << 26,
 
 	JF_IMAGES		= JF_TRAMPOLINES | JF_STRUCT_OPS,
 	JF_KPROBES		= JF_KPROBE_BUFFERS | JF_KPROBE_SLOTS,
 	JF_KINDS		= JF_PROGRAMS | JF_FILTERS | JF_IMAGES | JF_FTRACE | JF_KPROBES,
 };
 
-#define JF_NR_FEATURES	26
+#define JF_NR_FEATURES	27
 
 /* In the order of the bits. */
 static const struct jf_feature_name {
@@ -80,6 +81,7 @@ static const struct jf_feature_name {
 	{ "callchains",		"perf and bpf_get_stack() may lose a caller" },
 	{ "dumps",		"a stack in the kernel's log may lose a caller" },
 	{ "lines",		"a BPF program's source lines are freed with it" },
+	{ "compiled",		"a sample in a prologue or a leaf function may lose a caller" },
 };
 
 /* The entry of the first of @features. */

@@ -16,6 +16,7 @@
  * @features, of abi/features.h, are what stands down if the symbol is missing.  A missing
  * function returns 0, and a missing JF_VARIABLE reads as 0.
  */
+#include "abi/cpu.h"
 
 #ifdef JF_OPTION
 JF_OPTION(CONFIG_MODULES);
@@ -72,7 +73,7 @@ JF_VARIABLE(current_kprobe, struct kprobe *, JF_KPROBE_HOOK);	/* per CPU */
 JF_VARIABLE(bpf_jit_harden, const int, JF_ADDRESSES);
 JF_VARIABLE(bpf_jit_kallsyms, const int, JF_ADDRESSES);
 JF_VARIABLE(nr_ksymbol_events, const atomic_t, JF_PERF);
-JF_VARIABLE(text_mutex, struct mutex, JF_SCAN_FILTERS | JF_LARGE_CODE);	/* for patching */
+JF_VARIABLE(text_mutex, struct mutex, JF_SCAN_FILTERS | JF_LARGE_CODE | JF_COMPILED);
 #ifdef CONFIG_LIVEPATCH
 JF_VARIABLE(klp_mutex, struct mutex, JF_BLOCKERS);
 JF_VARIABLE(klp_transition_patch, struct klp_patch *, JF_BLOCKERS);
@@ -91,6 +92,13 @@ JF_SITE(LIST, JF_KALLSYMS, { "arch_kprobe_get_kallsym" }, .redirected = true),
 #endif
 
 #include "abi/cpu_needs.h"
+
+#if JF_READS_COMPILED && defined(JF_VARIABLE)
+JF_VARIABLE(module_mutex, struct mutex, JF_COMPILED);
+JF_VARIABLE(_etext, const u8, JF_COMPILED);
+JF_VARIABLE(__entry_text_start, const u8, JF_COMPILED);
+JF_VARIABLE(__entry_text_end, const u8, JF_COMPILED);
+#endif
 
 #ifdef JF_SITE
 JF_SITE(PROG_JITED, JF_FILTERS, { "bpf_prog_fill_jited_linfo" }),	/* program */

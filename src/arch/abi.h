@@ -12,6 +12,7 @@
  * JF_CPU_MACHINE	its name, as uname gives it
  * JF_CPU_PACKAGE	and as Debian's packages do
  * JF_CPU_LACKS		the features of abi/features.h that mean nothing on it
+ * JF_READS_COMPILED	1 if the kernel follows frame pointers, and so can lose a caller anywhere
  * JF_INSN_ALIGN	what the address of an instruction is a multiple of
  * JF_BREAKPOINT_SIZE	the length that perf wants for a breakpoint on one
  * JF_TASK_BREAKPOINTS	whether one in the kernel can belong to a task, and not to a CPU

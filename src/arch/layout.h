@@ -17,6 +17,8 @@
 #include <linux/compiler.h>
 #include <arch/abi.h>
 
+#include "layout/trail.h"
+
 struct jf_op;
 struct jf_state;
 
@@ -71,6 +73,20 @@ void jf_state_to_row(const struct jf_state *state, struct jitframe_row *row);
 
 unsigned int jf_standard_rows(const u8 *text, u32 size, void *scratch, struct jitframe_row *rows,
 			      unsigned int max_rows);
+
+/*
+ * The rest is for reading ahead in compiled code, with JF_READS_COMPILED.  JF_ENTRY_FINDING is
+ * what holds at a function's first instruction.
+ */
+
+/* Move @cursor past the next instruction that isn't simply followed by the one after it. */
+enum jf_turn jf_follow(struct jf_cursor *cursor);
+
+/* The code at @cursor has the stack and the registers of a return: give the answer, if any. */
+enum jf_turn jf_trail_returns(struct jf_cursor *cursor);
+
+/* Is @at in code that only passes a call on, such as a PLT?  @start to @end may be read. */
+static inline bool jf_is_in_veneer(const u8 *at, const u8 *start, const u8 *end);
 
 #include "layout/cpu.h"
 

@@ -35,6 +35,14 @@ static inline unsigned long jf_ftrace_location(unsigned long addr)
 	return jf_call(ftrace_location)(addr);
 }
 
+#if JF_READS_COMPILED
+/* The first tracing site that touches @first to @last, or 0. */
+static inline unsigned long jf_tracing_site_in(unsigned long first, unsigned long last)
+{
+	return jf_call(ftrace_location_range)(first, last);
+}
+#endif
+
 int jf_find_tracing_site(const struct jf_site_name *site, unsigned long *ip);
 void jf_each_ftrace_trampoline(void (*visit)(unsigned long start, size_t size));
 

@@ -20,6 +20,29 @@ static inline bool jf_starts_symbol(unsigned long addr)
 	return jf_symbol_offset(addr, &offset) && !offset;
 }
 
+/* Where the symbol ends that @addr is in, or 0. */
+static inline unsigned long jf_symbol_end(unsigned long addr)
+{
+	unsigned long size, offset;
+
+	return jf_call(kallsyms_lookup_size_offset)(addr, &size, &offset) ? addr - offset + size : 0;
+}
+
+#if JF_READS_COMPILED
+/* The code that outlasts the boot.  Returns the size. */
+static inline unsigned long jf_vmlinux_text(unsigned long *start)
+{
+	*start = (unsigned long)jf_kernel._stext;
+	return jf_kernel._etext - jf_kernel._stext;
+}
+
+static inline bool jf_is_entry_code(unsigned long addr)
+{
+	return (const u8 *)addr >= jf_kernel.__entry_text_start &&
+	       (const u8 *)addr < jf_kernel.__entry_text_end;
+}
+#endif
+
 bool jf_is_compiled(unsigned long start, unsigned long last);
 bool jf_shows_addresses(const struct cred *cred);
 void jf_kallsyms_label_as_bpf(char *name);

@@ -18,6 +18,20 @@ static inline bool jf_kprobe_is_running(void)
 	return raw_cpu_read(*(struct kprobe * __percpu *)(unsigned long)jf_kernel.current_kprobe);
 }
 
+#if JF_READS_COMPILED
+/* The kprobe at @at, or NULL.  The caller has preemption off. */
+static inline const struct kprobe *jf_kprobe_at(const void *at)
+{
+	return jf_call(get_kprobe)((void *)at);
+}
+#endif
+
+/* Is a breakpoint, a jump or a site being written or removed? */
+static inline bool jf_text_is_being_patched(void)
+{
+	return mutex_is_locked(jf_kernel.text_mutex);
+}
+
 bool jf_kprobes_are_all_armed(void);
 bool jf_any_kprobe(bool (*visit)(const struct kprobe *probe));
 

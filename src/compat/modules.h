@@ -3,7 +3,7 @@
 #ifndef _JF_COMPAT_MODULES_H
 #define _JF_COMPAT_MODULES_H
 
-#include <linux/module.h>
+#include "compat/imports.h"
 
 static inline void jf_each_module_text(const struct module *module,
 				       void (*visit)(unsigned long start, size_t size))
@@ -16,5 +16,52 @@ static inline void jf_each_module_text(const struct module *module,
 	visit((unsigned long)module->init_layout.base, module->init_layout.text_size);
 #endif
 }
+
+/* The code that outlasts its init.  Returns the size. */
+static inline unsigned long jf_module_text(const struct module *module, unsigned long *start)
+{
+#ifdef for_class_mod_mem_type
+	*start = (unsigned long)module->mem[MOD_TEXT].base;
+	return module->mem[MOD_TEXT].size;
+#else
+	*start = (unsigned long)module->core_layout.base;
+	return module->core_layout.text_size;
+#endif
+}
+
+static inline void jf_each_module_function(const struct module *module,
+					   void (*visit)(unsigned long start, unsigned long size,
+							 void *data), void *data)
+{
+	const struct mod_kallsyms *symbols = &module->core_kallsyms;
+	const Elf_Sym *symbol;
+
+	for (symbol = symbols->symtab; symbol < symbols->symtab + symbols->num_symtab; symbol++)
+		if (ELF_ST_TYPE(symbol->st_info) == STT_FUNC)
+			visit(symbol->st_value, symbol->st_size, data);
+}
+
+#if JF_READS_COMPILED
+static inline void jf_lock_modules(void)
+{
+	mutex_lock(jf_kernel.module_mutex);
+}
+
+static inline void jf_unlock_modules(void)
+{
+	mutex_unlock(jf_kernel.module_mutex);
+}
+
+/* All but ours.  The list's head is the one entry that lies in vmlinux. */
+static inline void jf_each_module(void (*visit)(const struct module *module))
+{
+	const struct list_head *entry;
+
+	lockdep_assert_held(jf_kernel.module_mutex);
+	list_for_each(entry, &THIS_MODULE->list)
+		if (!jf_touches_vmlinux((unsigned long)entry, (unsigned long)entry))
+			visit(list_entry(entry, struct module, list));
+}
+#endif
 
 #endif /* _JF_COMPAT_MODULES_H */

@@ -6,6 +6,7 @@
 #include "base/features.h"
 #include "base/stats.h"
 #include "compat/kallsyms.h"
+#include "compiled/functions.h"
 #include "debugfs/debugfs.h"
 #include "debugfs/lists.h"
 #include "hook/hook.h"
@@ -56,6 +57,7 @@ static int stats_show(struct seq_file *m, void *unused)
 	seq_printf(m, "history_lost %llu\n", jf_history_lost(&latest));
 	seq_printf(m, "history_lost_ns %llu\n", latest);
 	seq_printf(m, "lines_bytes %lu\n", jf_lines_bytes());
+	seq_printf(m, "function_bytes %lu\n", JF_READS_COMPILED ? jf_functions_bytes() : 0);
 	jf_stats_show(m);
 	return 0;
 }

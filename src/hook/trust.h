@@ -9,6 +9,7 @@
 #include "registry/rule.h"
 
 extern bool jf_cautious;	/* the parameter: make no walk reliable that wasn't */
+extern bool jf_mends_compiled;	/* the parameter */
 extern bool jf_hook_enabled;
 extern struct task_struct *jf_hook_trier;
 extern bool jf_hook_needs_kprobes;	/* there is no other way into the unwinder now */

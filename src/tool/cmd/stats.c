@@ -23,6 +23,7 @@ static const struct counter {
 } counters[] = {
 	{ "hits", MENDED, "frames were unwound by a row" },
 	{ "hits_in_thunks", MENDED, "frames were unwound out of an interrupted thunk" },
+	{ "compiled_mended", MENDED, "callers were found for compiled code that had no frame" },
 	{ "hits_unreliable", PART, "left the walk unreliable, in a kprobe's code" },
 	{ "miss_no_region", MISSED, "frames were near generated code, but in no region" },
 	{ "miss_unknown_row", MISSED, "frames had an unknown row: 'jitframe doctor' says why" },
@@ -32,6 +33,9 @@ static const struct counter {
 	{ "miss_rcu_idle", MISSED, "frames came while RCU wasn't watching" },
 	{ "miss_cautious", MISSED, "frames were left to the kernel by cautious=1" },
 	{ "miss_stopped", MISSED, "frames came while the hook was off" },
+	{ "compiled_outside", MISSED, "samples were in entry or init code, or in no function" },
+	{ "compiled_unsettled", MISSED, "samples were in compiled code that didn't show its frame" },
+	{ "compiled_too_long", MISSED, "samples were in compiled code that took too long to read" },
 	{ "kprobe_skipped", MISSED, "steps skipped the kprobe: hook=ftrace skips none" },
 	{ "births", CODE, "regions were added" },
 	{ "deaths", CODE, "regions were removed" },

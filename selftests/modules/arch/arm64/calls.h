@@ -34,4 +34,14 @@ static inline struct pt_regs syscall_regs(const u64 *args)
 	};
 }
 
+/* As if @code had just been called, by the function whose @record holds the address @back. */
+static inline void pretend_entry(struct pt_regs *regs, unsigned long code, unsigned long *record,
+				 unsigned long back)
+{
+	regs->pc = code;
+	regs->sp = (unsigned long)(regs + 1);
+	regs->regs[29] = *record;
+	regs->regs[30] = back;
+}
+
 #endif /* _JFT_CALLS_H */

@@ -35,4 +35,15 @@ static inline struct pt_regs syscall_regs(const u64 *args)
 	};
 }
 
+/* As if @code had just been called, by the function whose @record holds the address @back. */
+static inline void pretend_entry(struct pt_regs *regs, unsigned long code, unsigned long *record,
+				 unsigned long back)
+{
+	regs->ip = code;
+	regs->sp = (unsigned long)(record + 1);
+	regs->bp = *record;
+	regs->cs = __KERNEL_CS;
+	regs->flags = X86_EFLAGS_FIXED;
+}
+
 #endif /* _JFT_CALLS_H */

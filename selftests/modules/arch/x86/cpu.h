@@ -5,7 +5,7 @@
 
 #include <asm/syscall.h>
 
-#define JFO_ADDS_FRAMES	false
+#define JFO_ADDS_FRAMES	IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER)
 
 extern enum jfo_phase { IDLE, STARTING, STEPPING } jfo_phase;
 

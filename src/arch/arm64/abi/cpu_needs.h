@@ -17,7 +17,7 @@ JF_FUNCTION(put_task_stack, JF_ESSENTIAL);
 JF_FUNCTION(stack_trace_save_regs, JF_TRACES);
 JF_FUNCTION(ftrace_location_range, JF_ESSENTIAL);
 JF_FUNCTION(kretprobe_find_ret_addr, JF_ESSENTIAL);
-JF_FUNCTION(get_kprobe, JF_KPROBE_SLOTS);
+JF_FUNCTION(get_kprobe, JF_KPROBE_SLOTS | JF_COMPILED);
 #ifdef CONFIG_FUNCTION_GRAPH_TRACER
 JF_FUNCTION(ftrace_graph_ret_addr, JF_ESSENTIAL);
 #endif

@@ -43,12 +43,6 @@ static __always_inline unsigned long jf_entry_code_size(void)
 	return jf_kernel.el0t_64_sync - jf_kernel.el1h_64_sync;
 }
 
-/* The first tracing site that touches @first to @last, or 0. */
-static inline unsigned long jf_tracing_site_in(unsigned long first, unsigned long last)
-{
-	return jf_call(ftrace_location_range)(first, last);
-}
-
 static inline bool jf_is_kretprobe_hook(unsigned long ip)
 {
 	return ip == (unsigned long)jf_kernel.__kretprobe_trampoline;

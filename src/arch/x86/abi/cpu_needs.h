@@ -16,6 +16,10 @@ JF_NO_OPTION(CONFIG_UNWINDER_GUESS, "that unwinder follows no frames");
 JF_FUNCTION(get_stack_info, JF_ESSENTIAL);
 JF_FUNCTION(insn_decode, JF_ESSENTIAL);
 JF_FUNCTION(ftrace_ops_trampoline, JF_FTRACE);
+#if JF_READS_COMPILED
+JF_FUNCTION(ftrace_location_range, JF_COMPILED);
+JF_FUNCTION(get_kprobe, JF_COMPILED);
+#endif
 #endif
 #ifdef JF_OPTIONAL_FUNCTION
 JF_OPTIONAL_FUNCTION(bpf_has_frame_pointer);
@@ -25,11 +29,15 @@ JF_OPTIONAL_FUNCTION(bpf_has_frame_pointer);
 JF_VARIABLE(aggr_pre_handler, const void, JF_KPROBE_BUFFERS);
 JF_VARIABLE(optprobe_template_entry, const u8, JF_KPROBE_BUFFERS);
 JF_VARIABLE(optprobe_template_end, const u8, JF_KPROBE_BUFFERS);
+#if JF_READS_COMPILED
+JF_VARIABLE(_stext, const u8, JF_COMPILED);
+#endif
 #endif
 #ifdef JF_OPTIONAL_VARIABLE
 JF_OPTIONAL_VARIABLE(__x86_indirect_thunk_rax, const u8);
 JF_OPTIONAL_VARIABLE(__indirect_thunk_end, const u8);
 JF_OPTIONAL_VARIABLE(__static_call_text_start, const u8);
+JF_OPTIONAL_VARIABLE(x86_return_thunk, const u8 *const);
 #endif
 
 #ifdef JF_SITE

@@ -15,4 +15,10 @@ static inline unsigned long jf_thunk_section(unsigned long *start)
 	return first && end > first && end - first <= 2 * PAGE_SIZE ? end - first : 0;
 }
 
+/* Do functions jump to @at in place of a return? */
+static inline bool jf_returns_through(const u8 *at)
+{
+	return jf_kernel.x86_return_thunk && at == *jf_kernel.x86_return_thunk;
+}
+
 #endif /* _JF_ARCH_X86_COMPAT_THUNKS_H */

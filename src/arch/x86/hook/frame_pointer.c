@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Steer the frame-pointer unwinder through generated code.
+ * Steer the frame-pointer unwinder through generated code, and out of compiled code with no frame.
  *
  * It reads a return address one word above state->next_bp, so we point that
  * at a frame record that need not exist.  The record's other word, the caller's
@@ -8,6 +8,7 @@
  * compares with NULL and uses as a hint for a debugging dump.
  */
 #include "compat/kallsyms.h"
+#include "hook/frameless.h"
 #include "hook/thunks.h"
 #include "hook/unwinder.h"
 
@@ -133,6 +134,12 @@ static bool makes_sense(const struct unwind_state *state, const struct jf_rule *
 		 is_ftrace_record(state));
 }
 
+/* The kernel's own step from a kprobe's buffer finds its registers, which the next step can use. */
+static bool leads_to_regs(const struct jitframe_frame *frame, const struct jf_caller *caller)
+{
+	return frame->bp == caller->ip_slot - offsetof(struct pt_regs, ip) + 1;
+}
+
 /* An inserted frame doesn't move sp, so two in a row might never end. */
 static enum jf_stat step(struct unwind_state *state, const struct jitframe_frame *frame,
 			 bool may_insert)
@@ -152,7 +159,7 @@ static enum jf_stat step(struct unwind_state *state, const struct jitframe_frame
 	if (!outcome && rule.resume && (hint || !caller.ip_slot)) {
 		if (!insert(state, rule.resume + 1, &caller, hint))
 			outcome = JF_MISS_BAD_STACK;
-	} else if (!outcome) {
+	} else if (!outcome && !(rule.resume && leads_to_regs(frame, &caller))) {
 		steer(state, &caller, hint);
 	}
 	if (outcome) {
@@ -186,6 +193,16 @@ static bool step_from_thunk(struct unwind_state *state, struct jitframe_frame *f
 	}
 }
 
+/* @slot is 0, or holds the return address of compiled code that was interrupted at @frame. */
+static void step_from_frameless(struct unwind_state *state, struct jitframe_frame *frame,
+				unsigned long slot)
+{
+	if (!slot || leads_back(state, frame->sp))
+		return;
+	frame->sp = slot;
+	step_without_frame(state, frame, 0);
+}
+
 void jf_unwinder_prepare(struct unwind_state *state)
 {
 	enum jf_stat outcome = JF_MISS_NO_REGION;
@@ -210,8 +227,9 @@ void jf_unwinder_prepare(struct unwind_state *state)
 
 	if ((hint & HINT_AT_ENTRY) && (inserted || is_at_entry(state, frame.ip)))
 		state->error |= !step_without_frame(state, &frame, 0);
-	else if (frame.regs && jf_in_thunk(frame.ip) && jf_hook_is_live() &&
-		 step_from_thunk(state, &frame))
+	else if (frame.regs && !jf_in_thunk(frame.ip))
+		step_from_frameless(state, &frame, jf_find_lost_return(frame.regs));
+	else if (frame.regs && jf_hook_is_live() && step_from_thunk(state, &frame))
 		jf_count(JF_HIT_THUNK);
 }
 
@@ -221,10 +239,16 @@ void jf_unwinder_dump_inserted(struct unwind_state *state)
 	unwind_next_frame(state);
 }
 
-/* Begin as if the walk had come to @regs in mid-stack. */
+/*
+ * Begin as if the walk had come to @regs in mid-stack.  @state has nothing yet but orig_sp, which
+ * jf_start_replacement() has set to a lost return address's slot, or to NULL.
+ */
 static void start_from_regs(struct unwind_state *state, struct task_struct *task,
 			    struct pt_regs *regs, unsigned long *first_frame)
 {
+	const unsigned long slot = (unsigned long)state->orig_sp;
+	struct jitframe_frame frame;
+
 	*state = (struct unwind_state){
 		.task = task,
 		.got_irq = true,
@@ -234,22 +258,33 @@ static void start_from_regs(struct unwind_state *state, struct task_struct *task
 	if (jf_get_stack_info(regs->sp, task, &state->stack_info, &state->stack_mask))
 		return;
 
-	do {
+	if (slot) {
+		read_frame(state, &frame);
+		step_from_frameless(state, &frame, slot);
+	} else {
 		jf_unwinder_prepare(state);
-	} while (unwind_next_frame(state) && !jf_is_inserted(state) &&
-		 (!on_stack(&state->stack_info, first_frame, WORD) ||
-		  (state->bp && state->bp + 1 < first_frame)));
+	}
+	while (unwind_next_frame(state) && !jf_is_inserted(state) &&
+	       (!on_stack(&state->stack_info, first_frame, WORD) ||
+		(state->bp && state->bp + 1 < first_frame)))
+		jf_unwinder_prepare(state);
 }
 
 /* __unwind_start() makes the first step from registers by itself. */
 const void *jf_start_replacement(struct unwind_state *state, struct task_struct *task,
 				 const struct pt_regs *regs)
 {
+	enum jf_stat outcome = JF_MISS_NO_REGION;
 	struct jf_rule rule;
 
 	if (!regs || user_mode((struct pt_regs *)regs) || !jf_hook_will_run())
 		return NULL;
-	if (jf_may_be_in_region(regs->ip) && jf_hook_find_rule(regs->ip, true, &rule) == JF_HIT)
+	state->orig_sp = NULL;
+	if (jf_may_be_in_region(regs->ip))
+		outcome = jf_hook_find_rule(regs->ip, true, &rule);
+	if (outcome == JF_HIT || jf_in_thunk(regs->ip))
 		return start_from_regs;
-	return jf_in_thunk(regs->ip) ? start_from_regs : NULL;
+	if (outcome == JF_MISS_NO_REGION)
+		state->orig_sp = (unsigned long *)jf_find_lost_return(regs);
+	return state->orig_sp ? start_from_regs : NULL;
 }

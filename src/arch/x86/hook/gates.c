@@ -58,7 +58,8 @@ static void on_text(unsigned long ip, unsigned long parent_ip, struct ftrace_ops
 static void on_start(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 		     struct ftrace_regs *call)
 {
-	const void *function = jf_start_replacement(NULL, NULL, (void *)jf_arg(call, 2));
+	const void *function = jf_start_replacement((void *)jf_arg(call, 0), NULL,
+						    (void *)jf_arg(call, 2));
 
 	if (function)
 		jf_redirect(call, function);

@@ -59,4 +59,11 @@ static inline u32 jf_padding_size(const u8 *text, u32 room)
 	return *text == JF_INT3 || *text == JF_NOP;
 }
 
+#define JF_ENTRY_FINDING	JF_ON_STACK
+
+static inline bool jf_is_in_veneer(const u8 *at, const u8 *start, const u8 *end)
+{
+	return false;
+}
+
 #endif /* _JF_ARCH_X86_LAYOUT_CPU_H */

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reading ahead, on code that a compiler could have made, and on code that none would. */
+#include <kselftest_harness.h>
+
+#include "compiled.h"
+#include "cpu.h"
+
+/* The sanitiser sees any read beyond a copy. */
+static u8 *copy_of(struct bytes first, struct bytes second)
+{
+	u8 *code = malloc(first.size + second.size);
+
+	memcpy(code, first.start, first.size);
+	if (second.size)
+		memcpy(code + first.size, second.start, second.size);
+	return code;
+}
+
+static struct jf_answer answer_to(const struct reading *reading)
+{
+	u8 *code = copy_of(reading->code, reading->next), *end = code + reading->code.size;
+	const struct jf_function functions[] = {
+		{ code, end, reading->author == TRACED ? code : NULL, reading->author == GAP },
+		{ end, end + reading->next.size },
+	};
+	struct jf_answer answer;
+
+	text = (struct text){ functions, 2 };
+	if (reading->displaced.size) {
+		text.probed = code + reading->probed;
+		text.displaced = reading->displaced.start;
+		text.nr_displaced = reading->displaced.size;
+	}
+	answer = read_ahead(code + reading->pc);
+	free(code);
+	return answer;
+}
+
+TEST(each_example_has_its_answer)
+{
+	const struct reading *reading;
+
+	for (reading = readings; reading->what; reading++) {
+		const struct jf_answer answer = answer_to(reading);
+
+		EXPECT_TRUE(answer.finding == reading->finding && answer.offset == reading->offset)
+			TH_LOG("%s: finding %d, offset %d", reading->what, answer.finding,
+			       answer.offset);
+	}
+}
+
+/* @count times @filler, and then a return. */
+static enum jf_finding finding_after(const char *filler, size_t size, size_t count,
+				     enum author author)
+{
+	char *code = malloc(size * count + INSN_SIZE);
+	struct reading reading = { "", author, { code, size * count + INSN_SIZE }, size };
+	enum jf_finding finding;
+
+	memcpy(code + size * count, RET, INSN_SIZE);
+	while (count--)
+		memcpy(code + size * count, filler, size);
+	finding = answer_to(&reading).finding;
+	free(code);
+	return finding;
+}
+
+TEST(the_budget_is_kept)
+{
+	const size_t most = JF_AHEAD_BYTES / INSN_SIZE, fork_size = sizeof(SKIP_ONE NOP) - 1;
+
+	EXPECT_LT(finding_after(NOP, INSN_SIZE, most, TRACED), JF_OUTSIDE);
+	EXPECT_EQ(finding_after(NOP, INSN_SIZE, most + 1, TRACED), JF_TOO_LONG);
+	EXPECT_LT(finding_after(SKIP_ONE NOP, fork_size, 8, BY_HAND), JF_OUTSIDE);
+	EXPECT_EQ(finding_after(SKIP_ONE NOP, fork_size, 2 * JF_AHEAD_PATHS, BY_HAND), JF_TOO_LONG);
+	EXPECT_LT(finding_after(SKIP_ONE NOP, fork_size, 2 * JF_AHEAD_PATHS, TRACED), JF_OUTSIDE);
+}
+
+TEST_HARNESS_MAIN

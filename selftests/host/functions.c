@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+#include <arch/compiled.h>
+
+#include "functions.h"
+
+struct text text;
+
+static int compare(const void *at, const void *entry)
+{
+	const struct jf_function *function = entry;
+
+	return (const u8 *)at < function->start ? -1 : (const u8 *)at >= function->end;
+}
+
+bool jf_find_function(const u8 *at, struct jf_function *function)
+{
+	const struct jf_function *found;
+
+	found = bsearch(at, text.functions, text.count, sizeof(*found), compare);
+	if (found)
+		*function = *found;
+	return found;
+}
+
+bool jf_unprobe(const u8 *at, u8 *plain)
+{
+	if (at == text.probed)
+		memcpy(plain, text.displaced, text.nr_displaced);
+	return at == text.probed;
+}
+
+bool jf_is_return_thunk(const u8 *at)
+{
+	return at == text.return_thunk;
+}
+
+struct jf_answer read_ahead(const u8 *pc)
+{
+	struct jf_function function;
+
+	return jf_read_ahead(pc, &function);
+}

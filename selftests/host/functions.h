@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What src/compiled/ is to the module: some functions, and a kprobe among them. */
+#ifndef _JFT_FUNCTIONS_H
+#define _JFT_FUNCTIONS_H
+
+#include <stddef.h>
+
+#include "layout/ahead.h"
+
+extern struct text {
+	const struct jf_function *functions;	/* in order */
+	size_t count;
+	const u8 *probed;
+	const void *displaced;
+	size_t nr_displaced;
+	const u8 *return_thunk;
+} text;
+
+struct jf_answer read_ahead(const u8 *pc);
+
+#endif /* _JFT_FUNCTIONS_H */

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Compiled code that has no frame.  Writing a number to the parameter "run" has jfl_outer() call
+ * jfl_middle() so many times, and that calls jfl_leaf().  The exit does the same for a while.
+ */
+#include <linux/kprobes.h>
+#include <linux/module.h>
+#include <linux/random.h>
+
+#define EXIT_ROUNDS	20000
+#define PROBED_BYTES	64
+
+static unsigned long sink;
+
+static noinline __noclone unsigned long jfl_leaf(unsigned long value)
+{
+	do {
+		value = value & 1 ? 3 * value + 1 : value / 2;
+		WRITE_ONCE(sink, value);
+	} while (value % 8);
+	return value;
+}
+
+/* Its way out for 0 needs no frame either.  From a module, a call may pass a PLT. */
+static noinline __noclone unsigned long jfl_middle(unsigned long value)
+{
+	if (!value)
+		return 0;
+	return jfl_leaf(8 * value + 2) + int_sqrt(value);
+}
+
+static noinline __noclone void jfl_outer(unsigned int rounds)
+{
+	do {
+		WRITE_ONCE(sink, jfl_middle(rounds % 8 ? 1 << rounds % 8 : 0));
+	} while (rounds--);
+}
+
+static int run(const char *text, const struct kernel_param *param)
+{
+	unsigned int rounds;
+	int err = kstrtouint(text, 0, &rounds);
+
+	if (!err)
+		jfl_outer(rounds);
+	return err;
+}
+
+/* A line for each function, from the innermost: its address, and its name with its size. */
+static int list_functions(char *text, const struct kernel_param *param)
+{
+	const void *const functions[] = { jfl_leaf, jfl_middle, jfl_outer };
+	int length = 0, i;
+
+	for (i = 0; i < ARRAY_SIZE(functions); i++)
+		length += sysfs_emit_at(text, length, "%lx %pS\n", (unsigned long)functions[i],
+					functions[i]);
+	return length;
+}
+
+static const struct kernel_param_ops run_ops = { .set = run, .get = list_functions };
+module_param_cb(run, &run_ops, NULL, 0600);
+
+static bool churn;
+module_param(churn, bool, 0);
+MODULE_PARM_DESC(churn, "Keep moving a kprobe about in jfl_leaf()");
+
+static struct kprobe probe;
+
+static int on_probe(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	return 0;
+}
+
+static void remove_probe(void)
+{
+	if (probe.addr)
+		unregister_kprobe(&probe);
+	probe.addr = NULL;
+}
+
+/* The kernel refuses an address that is no instruction's.  Some stay long enough to be optimised. */
+static void move_probe(struct work_struct *work)
+{
+	remove_probe();
+	probe = (struct kprobe){
+		.addr = (void *)jfl_leaf + get_random_u32() % (PROBED_BYTES / sizeof(*probe.addr)) *
+					   sizeof(*probe.addr),
+		.pre_handler = on_probe,
+	};
+	if (register_kprobe(&probe))
+		probe.addr = NULL;
+	schedule_delayed_work(to_delayed_work(work),
+			      probe.addr ? msecs_to_jiffies(get_random_u32() % 200) : 1);
+}
+
+static DECLARE_DELAYED_WORK(move_work, move_probe);
+
+static int __init leaves_init(void)
+{
+	if (churn)
+		schedule_delayed_work(&move_work, 0);
+	return 0;
+}
+
+static void __exit leaves_exit(void)
+{
+	cancel_delayed_work_sync(&move_work);
+	remove_probe();
+	jfl_outer(EXIT_ROUNDS);
+}
+
+module_init(leaves_init);
+module_exit(leaves_exit);
+MODULE_DESCRIPTION("Leaf functions for jitframe's tests");
+MODULE_LICENSE("GPL");

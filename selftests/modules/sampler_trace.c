@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Take a sample's stack, and say how far it can be trusted. */
+#include <linux/module.h>
+#include <linux/stacktrace.h>
+
+#include "reliable.h"
+#include "sampler.h"
+
+IMPORT(stack_trace_save_regs);
+
+static unsigned int load_number;
+module_param(load_number, uint, 0644);
+MODULE_PARM_DESC(load_number, "Not 0 while jitframe is sure to be asked, and another each time");
+
+int jfs_trace_init(void)
+{
+	return BIND(stack_trace_save_regs) && bind_reliable_trace() ? 0 : -ENOENT;
+}
+
+/*
+ * jitframe comes and goes.  With ORC, the kernel's own word says which stacks must be right.
+ * Without, it trusts no walk through an exception, so we must be told.  Every other one is then
+ * walked from here, through the exception.
+ */
+int jfs_save_trace(struct pt_regs *regs, unsigned long *trace, unsigned int size, bool *may_lack)
+{
+	unsigned int before, length;
+
+	if (IS_ENABLED(CONFIG_UNWINDER_ORC))
+		return save_reliable_trace(trace, size);
+
+	/* Both pair with the system calls that come between a write and the next load or unload. */
+	before = smp_load_acquire(&load_number);
+	length = jiffies % 2 ? stack_trace_save(trace, size, 0) :
+			       CALL(stack_trace_save_regs)(regs, trace, size, 0);
+	smp_rmb();	/* as above */
+	*may_lack = !before || READ_ONCE(load_number) != before ||
+		    !jfs_is_generated(instruction_pointer(regs)) || in_serving_softirq();
+	return length;
+}

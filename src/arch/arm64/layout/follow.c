@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Follow x30, x29 and sp through compiled code, for layout/ahead.c. */
+#include <arch/compiled.h>
+#include <arch/layout.h>
+
+#define KPROBE_BREAK	0xd4200080
+#define RECORD_SIZE	16
+
+/* A trail's own field is one of these, or else 1 more than where x29 and x30 were stored. */
+#define LINK_KEPT	0
+#define LINK_LOST	2
+
+static enum jf_turn show(struct jf_cursor *cursor, enum jf_finding finding, int offset,
+			 bool by_record)
+{
+	cursor->answer = (struct jf_answer){ finding, by_record, offset };
+	return JF_SHOWS;
+}
+
+enum jf_turn jf_trail_returns(struct jf_cursor *cursor)
+{
+	return cursor->trail.own == LINK_KEPT ? show(cursor, JF_IN_LINK, 0, false) : JF_STUCK;
+}
+
+/* Hand-written code may save x29 and x30, and yet make no record of them. */
+static enum jf_turn show_whole(struct jf_cursor *cursor)
+{
+	return cursor->trail.own & 1 ? JF_STUCK : show(cursor, JF_WHOLE, 0, false);
+}
+
+/* A record that is there already has the return address.  x30 may be in other use by then. */
+static enum jf_turn set_frame(struct jf_cursor *cursor, const struct jf_op *op)
+{
+	const union jf_trail trail = cursor->trail;
+	const s64 place = trail.sp + op->value;
+
+	if (op->effect != JF_MOVE || op->base != JF_SP || !jf_is_near(place) || place % 8)
+		return JF_STUCK;
+	if (trail.own == place + 1)
+		return show(cursor, JF_IN_LINK, 0, true);
+	if (trail.own & 1 || !jf_trail_spares(trail, place, RECORD_SIZE))
+		return JF_STUCK;
+	return show(cursor, JF_ON_STACK, place + 8, true);
+}
+
+/* Returns JF_RUNS_OUT if @op settles nothing. */
+static enum jf_turn apply(struct jf_cursor *cursor, const struct jf_op *op)
+{
+	const bool accesses = op->effect == JF_LOAD || op->effect == JF_STORE;
+	union jf_trail *trail = &cursor->trail;
+	s64 place = trail->sp + op->value;
+
+	if (op->clobbers & JF_SET(JF_FP))
+		return op->effect == JF_LOAD ? show_whole(cursor) : set_frame(cursor, op);
+	if (op->base == JF_FP && (accesses || op->reg == JF_SP))
+		return op->step ? JF_STUCK : show_whole(cursor);
+
+	if (op->base == JF_SP && op->effect == JF_STORE) {
+		if (!jf_is_near(place))
+			return JF_STUCK;
+		if (op->reg == JF_LR && trail->own == LINK_KEPT && !(place % 8))
+			trail->own = place + 1;
+		else
+			jf_trail_write(trail, place, op->width);
+	}
+	if (op->clobbers & JF_SET(JF_SP)) {
+		if (op->effect != JF_MOVE || op->base != JF_SP || !jf_is_near(place))
+			return JF_STUCK;
+		trail->sp = place;
+	} else if (op->base == JF_SP) {
+		if (!jf_is_near(trail->sp + op->step))
+			return JF_STUCK;
+		trail->sp += op->step;
+	}
+	if (trail->own == LINK_KEPT &&
+	    (op->clobbers & JF_SET(JF_LR) || (op->base == JF_LR && op->step)))
+		trail->own = LINK_LOST;
+	return JF_RUNS_OUT;
+}
+
+/*
+ * Most instructions can be passed without decoding them: they are no branch, and have no number
+ * above 27 in any field that might name a register which they write.
+ */
+static __always_inline bool is_plain(u32 word)
+{
+	const u32 high = word & word >> 1 & word >> 2;	/* where three bits in a row are set */
+
+	if (word & 1 << 27)	/* loads and stores, and data in registers */
+		return !(high & (word & 1 << 25 ? 4 : 4 | 4 << 5 | 4 << 10 | 4 << 16));
+	return (word & 0x1c000000) == 0x10000000 && !(high & 4);
+}
+
+/* "ret", "retaa" or "retab". */
+static bool returns_by_link(u32 word)
+{
+	return word == JF_RET || (word & ~0x400) == 0xd65f0bff;
+}
+
+enum jf_turn jf_follow(struct jf_cursor *cursor)
+{
+	const u8 *const last = cursor->end - JF_INSN_SIZE < cursor->limit - 1 ?
+			       cursor->end - JF_INSN_SIZE : cursor->limit - 1;
+	enum jf_turn turn = JF_RUNS_OUT;
+	const u8 *at = cursor->at;
+	struct jf_op op;
+
+	for (; at <= last && turn == JF_RUNS_OUT; at += JF_INSN_SIZE) {
+		u32 word = READ_ONCE(*(const u32 *)at);
+
+		if (is_plain(word))
+			continue;
+		if (unlikely(word == KPROBE_BREAK) && jf_unprobe(at, cursor->plain))
+			word = jf_word(cursor->plain);
+		jf_decode(word, &op);
+
+		switch (op.flow) {
+		case JF_NEXT:
+			turn = apply(cursor, &op);
+			break;
+		case JF_CALL:
+		case JF_CALL_INDIRECT:
+			turn = show_whole(cursor);
+			break;
+		case JF_JUMP:
+		case JF_BRANCH:
+			cursor->target = at + op.value;
+			turn = op.flow == JF_JUMP ? JF_JUMPS : JF_FORKS;
+			break;
+		case JF_LEAVES:
+			turn = returns_by_link(word) ? jf_trail_returns(cursor) : JF_STUCK;
+			break;
+		default:
+			/* A kprobe that has just gone hid something else. */
+			turn = op.flow == JF_TRAP && word != KPROBE_BREAK ? JF_TRAPS : JF_STUCK;
+		}
+	}
+	cursor->at = at;
+	return turn;
+}

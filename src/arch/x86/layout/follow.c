@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Follow rsp and rbp through compiled code, for layout/ahead.c. */
+#include <arch/compiled.h>
+#include <arch/layout.h>
+
+#define WORD		8
+#define MAX_LENGTH	16
+#define RET		0xc3
+#define JMP_32		0xe9
+
+/* A trail's own field is set once rbp has been pushed. */
+
+/* Compiled code has far more kinds of instruction than BPF's, and would push those out. */
+static struct jf_memo memo;
+
+static enum jf_turn show_return_at(struct jf_cursor *cursor, int place, bool by_record)
+{
+	if (!jf_trail_spares(cursor->trail, place, WORD))
+		return JF_STUCK;
+	cursor->answer = (struct jf_answer){ JF_ON_STACK, by_record, place };
+	return JF_SHOWS;
+}
+
+enum jf_turn jf_trail_returns(struct jf_cursor *cursor)
+{
+	return show_return_at(cursor, cursor->trail.sp, false);
+}
+
+/* Hand-written code may save rbp, and yet make no record of it. */
+static enum jf_turn show_whole(struct jf_cursor *cursor)
+{
+	cursor->answer = (struct jf_answer){ JF_WHOLE };
+	return cursor->trail.own ? JF_STUCK : JF_SHOWS;
+}
+
+static enum jf_turn move_sp(union jf_trail *trail, s64 by)
+{
+	if (!jf_is_near(trail->sp + by))
+		return JF_STUCK;
+	trail->sp += by;
+	return JF_RUNS_OUT;
+}
+
+/* Returns JF_RUNS_OUT if @op settles nothing. */
+static enum jf_turn apply(struct jf_cursor *cursor, const struct jf_op *op)
+{
+	union jf_trail *trail = &cursor->trail;
+
+	if (op->clobbers_sp || op->clobbers_bp)
+		return JF_STUCK;
+	switch (op->effect) {
+	case JF_PUSH:
+		trail->own |= op->src == JF_BP;
+		jf_trail_write(trail, trail->sp - WORD, WORD);
+		return move_sp(trail, -WORD);
+	case JF_POP:
+		if (op->dst == JF_BP)
+			return show_whole(cursor);
+		return op->dst == JF_SP ? JF_STUCK : move_sp(trail, WORD);
+	case JF_LEAVE:
+		return show_whole(cursor);
+	case JF_STORE:
+		if (op->dst == JF_BP)
+			return show_whole(cursor);
+		if (!jf_is_near(trail->sp + op->value))
+			return JF_STUCK;
+		jf_trail_write(trail, trail->sp + op->value, 1 << op->width_order);
+		return JF_RUNS_OUT;
+	case JF_MOVE:
+		if (op->src == JF_SP && op->dst == JF_SP)
+			return move_sp(trail, op->value);
+		if (op->src == JF_SP && op->dst == JF_BP && !op->value)
+			return show_return_at(cursor, trail->sp + WORD, true);
+		fallthrough;
+	default:
+		if (op->src == JF_BP)
+			return show_whole(cursor);
+		return op->dst == JF_SP || op->dst == JF_BP ? JF_STUCK : JF_RUNS_OUT;
+	}
+}
+
+static __always_inline void copy_code(u8 *copy, u32 size, const u8 *at, u32 room)
+{
+	if (likely(room >= size)) {
+		__builtin_memcpy(copy, at, size);
+	} else {
+		__builtin_memset(copy, 0, size);
+		while (room--)
+			copy[room] = at[room];
+	}
+	barrier();
+}
+
+/*
+ * Decode a copy, since the first byte may change at any time.  The kernel changes the others only
+ * behind a breakpoint, and between interrupts to every CPU.  Returns the first byte.
+ */
+static __always_inline u8 read_op(struct jf_cursor *cursor, const u8 *at, struct jf_op *op)
+{
+	const u32 room = cursor->end - at;
+	u8 copy[MAX_LENGTH];
+	const u8 *code = copy;
+
+	if (unlikely((unsigned long)at - (unsigned long)cursor->probed < JF_PATCH_SIZE)) {
+		code = cursor->plain + (at - cursor->probed);
+	} else {
+		copy_code(copy, sizeof(copy), at, room);
+		if (*copy == JF_INT3 || *copy == JMP_32) {
+			copy_code(cursor->plain, sizeof(cursor->plain), at, room);
+			cursor->probed = jf_unprobe(at, cursor->plain) ? at : NULL;
+			code = cursor->plain;
+		}
+	}
+	jf_memo_decode(&memo, code, room, op);
+	return *code;
+}
+
+enum jf_turn jf_follow(struct jf_cursor *cursor)
+{
+	enum jf_turn turn = JF_RUNS_OUT;
+	const u8 *at = cursor->at;
+	struct jf_op op;
+
+	if (jf_is_return_thunk(at))
+		return jf_trail_returns(cursor);
+	while (at < cursor->limit && turn == JF_RUNS_OUT) {
+		const u8 first = read_op(cursor, at, &op);
+
+		at += op.length;
+		switch (op.flow) {
+		case JF_NEXT:
+			if (op.effect)
+				turn = apply(cursor, &op);
+			break;
+		case JF_CALL:
+		case JF_CALL_INDIRECT:
+			turn = show_whole(cursor);
+			break;
+		case JF_JUMP:
+		case JF_BRANCH:
+			cursor->target = at + op.value;
+			turn = op.flow == JF_JUMP ? JF_JUMPS : JF_FORKS;
+			break;
+		case JF_LEAVES:
+			turn = first == RET ? jf_trail_returns(cursor) : JF_STUCK;
+			break;
+		default:
+			/* A breakpoint may hide anything. */
+			turn = op.flow == JF_TRAP && first != JF_INT3 ? JF_TRAPS : JF_STUCK;
+		}
+	}
+	cursor->at = at;
+	return turn;
+}

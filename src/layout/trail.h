@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What reading ahead can find, and how far it has come on one path. */
+#ifndef _JF_LAYOUT_TRAIL_H
+#define _JF_LAYOUT_TRAIL_H
+
+#include <linux/types.h>
+
+enum jf_finding {
+	JF_WHOLE,	/* the chain of frame records lacks nothing */
+	JF_IN_LINK,	/* it lacks the return address, which is in the link register */
+	JF_ON_STACK,	/* it lacks the one at sp + offset */
+	JF_OUTSIDE,	/* the instruction is in no function that we know */
+	JF_UNSETTLED,
+	JF_TOO_LONG,
+};
+
+struct jf_answer {
+	u8 finding;
+	bool by_record;	/* it is where the frame record that comes next will have it */
+	s16 offset;
+};
+
+/* How a run of instructions ends. */
+enum jf_turn {
+	JF_SHOWS,	/* an answer */
+	JF_FORKS,	/* to the target, or on */
+	JF_JUMPS,
+	JF_TRAPS,
+	JF_STUCK,	/* at something that can't be followed */
+	JF_RUNS_OUT,
+};
+
+/* What has happened since the interrupted instruction.  Places count from its sp.  All 0 there. */
+union jf_trail {
+	struct {
+		s16 sp;
+		s16 low, high;	/* the stack has been written to between these */
+		s16 own;	/* for the CPU's use */
+	};
+	u64 all;
+};
+
+#define JF_FARTHEST_PLACE	0x4000
+
+static inline bool jf_is_near(s64 place)
+{
+	return place > -JF_FARTHEST_PLACE && place < JF_FARTHEST_PLACE;
+}
+
+static inline void jf_trail_write(union jf_trail *trail, int place, int size)
+{
+	const bool first = trail->low == trail->high;
+
+	if (first || place < trail->low)
+		trail->low = place;
+	if (first || place + size > trail->high)
+		trail->high = place + size;
+}
+
+/* Does the stack hold now what it will hold there at the trail's end? */
+static inline bool jf_trail_spares(union jf_trail trail, int place, int size)
+{
+	return place >= 0 && (place >= trail.high || place + size <= trail.low);
+}
+
+#define JF_MAX_DISPLACED	24
+
+struct jf_cursor {
+	const u8 *at;
+	const u8 *limit;	/* no instruction that starts here or later is read */
+	const u8 *end;		/* nor any byte from here on */
+	union jf_trail trail;
+	const u8 *target;
+	struct jf_answer answer;
+	const u8 *probed;	/* the last kprobe on the way, and the code that it hides */
+	u8 plain[JF_MAX_DISPLACED];
+};
+
+#endif /* _JF_LAYOUT_TRAIL_H */
