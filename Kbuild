@@ -25,7 +25,7 @@ jitframe-y += $(addprefix src/arch/$(SRCARCH)/, $(cpu-y))
 
 # Where the kernel follows frame pointers, compiled code is read too.
 ifneq ($(filter layout/follow.o,$(cpu-y)),)
-jitframe-y += src/layout/ahead.o src/compiled/functions.o
+jitframe-y += src/layout/ahead.o src/layout/answers.o src/compiled/functions.o
 endif
 
 include $(src)/src/compat/Kbuild

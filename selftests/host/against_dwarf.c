@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * against_dwarf VMLINUX: read ahead from each instruction of each function, and compare the answer
- * with the compiler's call-frame information.  It fails if any differs.
+ * against_dwarf VMLINUX [one-path]: read ahead from each instruction of each function, and compare
+ * the answer with the compiler's call-frame information.  It fails if any differs.
  */
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -25,6 +25,7 @@ static size_t nr_symbols;
 
 static GElf_Addr text_start, text_end;
 static const u8 *code;
+static struct jf_answer (*method)(const u8 *pc) = read_ahead;
 
 static struct {
 	unsigned long functions, instructions, without_dwarf;
@@ -153,7 +154,7 @@ static void check_function(Dwarf_CFI *cfi, const struct symbol *function)
 
 	counts.functions++;
 	for (at = function->start; at < end; at += instruction_size(code_at(at), end - at)) {
-		const struct jf_answer answer = read_ahead(code_at(at));
+		const struct jf_answer answer = method(code_at(at));
 		const u8 *start = code_at(function->start);
 		enum verdict verdict;
 
@@ -189,13 +190,15 @@ static void show(const char *what, unsigned long count)
 
 int main(int argc, char **argv)
 {
-	int fd = argc == 2 ? open(argv[1], O_RDONLY) : -1;
+	int fd = argc >= 2 ? open(argv[1], O_RDONLY) : -1;
 	const struct symbol *symbol;
 	Dwarf_CFI *cfi;
 	Dwarf *dwarf;
 
 	if (fd < 0)
-		errx(2, "usage: against_dwarf VMLINUX");
+		errx(2, "usage: against_dwarf VMLINUX [one-path]");
+	if (argc > 2)
+		method = read_one_path;
 	dwarf = dwarf_begin(fd, DWARF_C_READ);
 	cfi = dwarf ? dwarf_getcfi(dwarf) : NULL;
 	if (!cfi)

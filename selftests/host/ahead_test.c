@@ -4,6 +4,9 @@
 
 #include "compiled.h"
 #include "cpu.h"
+#include "layout/answers.h"
+
+#define FOUR_NOPS	NOP NOP NOP NOP
 
 /* The sanitiser sees any read beyond a copy. */
 static u8 *copy_of(struct bytes first, struct bytes second)
@@ -74,6 +77,27 @@ TEST(the_budget_is_kept)
 	EXPECT_LT(finding_after(SKIP_ONE NOP, fork_size, 8, BY_HAND), JF_OUTSIDE);
 	EXPECT_EQ(finding_after(SKIP_ONE NOP, fork_size, 2 * JF_AHEAD_PATHS, BY_HAND), JF_TOO_LONG);
 	EXPECT_LT(finding_after(SKIP_ONE NOP, fork_size, 2 * JF_AHEAD_PATHS, TRACED), JF_OUTSIDE);
+}
+
+TEST(an_answer_goes_with_the_code_that_it_was_read_from)
+{
+	static const char leaf[] = FOUR_NOPS FOUR_NOPS FOUR_NOPS FOUR_NOPS RET;
+	u8 *code = copy_of((struct bytes){ leaf, sizeof(leaf) - 1 }, (struct bytes){});
+	struct jf_function function = { code, code + sizeof(leaf) - 1 };
+
+	text = (struct text){ &function, 1 };
+	EXPECT_EQ(jf_recall_answer(code, &function, JF_ALL_PATHS).finding, JF_OUTSIDE);
+	EXPECT_LT(read_ahead(code).finding, JF_OUTSIDE);
+	EXPECT_LT(jf_recall_answer(code, &function, JF_ALL_PATHS).finding, JF_OUTSIDE);
+	EXPECT_EQ(jf_recall_answer(code, &function, JF_ONE_PATH).finding, JF_OUTSIDE);
+
+	memcpy(code + 8 * INSN_SIZE, SPIN, sizeof(SPIN) - 1);
+	EXPECT_EQ(read_ahead(code).finding, JF_UNSETTLED);
+	memcpy(code, leaf, sizeof(leaf) - 1);
+	EXPECT_LT(read_ahead(code).finding, JF_OUTSIDE);
+	function.end -= INSN_SIZE;
+	EXPECT_EQ(read_ahead(code).finding, JF_UNSETTLED);
+	free(code);
 }
 
 TEST_HARNESS_MAIN

@@ -40,6 +40,8 @@ each_answer_agrees()
 	find_vmlinux
 	MAKEFLAGS='' make -s -C "$TOP/selftests/host" "$checker"
 	ASAN_OPTIONS=detect_leaks=0 "$checker" "$vmlinux"
+	echo "With one path in every function:"
+	ASAN_OPTIONS=detect_leaks=0 "$checker" "$vmlinux" one-path
 }
 
 # The control: many an epilogue no longer restores the frame pointer.

@@ -36,9 +36,21 @@ bool jf_is_return_thunk(const u8 *at)
 	return at == text.return_thunk;
 }
 
-struct jf_answer read_ahead(const u8 *pc)
+static struct jf_answer read_with(const u8 *pc, enum jf_proof without_site)
 {
 	struct jf_function function;
 
-	return jf_read_ahead(pc, &function);
+	if (!jf_find_function(pc, &function))
+		return (struct jf_answer){ JF_OUTSIDE };
+	return jf_read_ahead(pc, &function, function.site ? JF_ONE_PATH : without_site);
+}
+
+struct jf_answer read_ahead(const u8 *pc)
+{
+	return read_with(pc, JF_ALL_PATHS);
+}
+
+struct jf_answer read_one_path(const u8 *pc)
+{
+	return read_with(pc, JF_ONE_PATH);
 }

@@ -16,6 +16,8 @@ extern struct text {
 	const u8 *return_thunk;
 } text;
 
+/* With no registers to vouch for one path, all must agree in a function that has no site. */
 struct jf_answer read_ahead(const u8 *pc);
+struct jf_answer read_one_path(const u8 *pc);
 
 #endif /* _JFT_FUNCTIONS_H */

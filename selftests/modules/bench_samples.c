@@ -68,6 +68,7 @@ int jfb_start_samples(struct jfb_call *call)
 	if (!BIND(perf_callchain_kernel))
 		return -ENOENT;
 	if (call->place != JFB_SAMPLED) {
+		/* No answer can be remembered for it: it goes on in another function. */
 		at_entry(call, call->place == JFB_AT_ENTRY ? call->addresses :
 							     (unsigned long)jfb_longest);
 		return 0;

@@ -22,7 +22,7 @@ enum what { GAP, UNTRACED, TRACED /* plus the offset of the site, in SITE_ALIGNs
 #define WHAT_BITS	3
 #define SITE_ALIGN	4
 #define MAX_TEXT	(U32_MAX >> WHAT_BITS)
-#define BLOCK_SHIFT	10
+#define BLOCK_SHIFT	9
 #define LEAST_SPACING	32	/* of vmlinux's symbols, on average */
 
 struct text {

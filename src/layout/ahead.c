@@ -6,19 +6,22 @@
  * A return shows that it does, and where the address is.  So does the making of a record.  A call,
  * or a use of the record, shows that it doesn't.  A wrong answer of that sort adds no frame.
  *
- * A compiler gives each instruction one frame, by whatever path it is reached or left.  So in a
- * function with a tracing site, one path is proof.  Any other may be hand-written.  There, all
- * paths must agree, and a record counts only if it has the address that the function came with.
+ * A compiler gives each instruction one frame, by whatever path it is reached or left, so one path
+ * is proof.  For code that may be hand-written, the caller can ask that all paths agree.  A record
+ * then counts only if it has the address that the function was entered with.
  *
- * Plain C, which also builds in user space.  Nothing is remembered from one call to the next.
+ * Plain C, which also builds in user space.
  */
 #include <arch/layout.h>
 
+#include "base/hints.h"
 #include "layout/ahead.h"
+#include "layout/answers.h"
 
 struct reading {
 	struct jf_cursor cursor;
 	struct jf_function function;	/* that the cursor is in */
+	const u8 *low, *high;		/* all that has been read lies between these */
 	long budget;
 	bool incomplete;		/* there was no room for some path */
 	unsigned int nr_paths;
@@ -37,13 +40,14 @@ static void add_path(struct reading *r, const u8 *at)
 {
 	const struct path *path = r->paths + r->nr_paths;
 
+	if (r->nr_paths == JF_AHEAD_PATHS) {
+		r->incomplete = true;
+		return;
+	}
 	while (path-- > r->paths)
 		if (path->at == at && path->trail.all == r->cursor.trail.all)
 			return;
-	if (r->nr_paths < JF_AHEAD_PATHS)
-		r->paths[r->nr_paths++] = (struct path){ at, r->cursor.trail };
-	else
-		r->incomplete = true;
+	r->paths[r->nr_paths++] = (struct path){ at, r->cursor.trail };
 }
 
 /* Only a jump leads from one function into another. */
@@ -73,6 +77,10 @@ static enum jf_turn follow_path(struct reading *r, const struct path *path)
 	if (turn == JF_JUMPS)
 		add_path(r, cursor->target);
 	r->budget -= cursor->at - path->at;
+	if (cursor->at > path->at) {
+		r->low = path->at < r->low ? path->at : r->low;
+		r->high = cursor->at > r->high ? cursor->at : r->high;
+	}
 	return turn;
 }
 
@@ -106,33 +114,69 @@ static struct jf_answer read_from(struct reading *r, const u8 *start, bool all_m
 		default:
 			break;
 		}
+		if (r->incomplete && all_must_agree)
+			break;
 	}
 	return r->incomplete ? answer_of(JF_TOO_LONG) : found;
 }
 
-/*
- * @pc is the first byte of an instruction.  Unless the answer is JF_OUTSIDE, @function is set to
- * the one that holds it.  Any context, with interrupts off.
- */
-struct jf_answer jf_read_ahead(const u8 *pc, struct jf_function *function)
+static struct jf_answer read_one_path(struct reading *r, const u8 *pc)
+{
+	struct jf_answer found;
+
+	/* Most often it is enough to take no branch. */
+	r->cursor.takes_branches = false;
+	found = read_from(r, pc, false);
+	r->cursor.takes_branches = true;
+	return found.finding == JF_UNSETTLED ? read_from(r, pc, false) : found;
+}
+
+static struct jf_answer read_all_paths(struct reading *r, const u8 *pc, const u8 *start)
 {
 	struct jf_answer found, at_start;
-	struct reading r;
 
-	if (!jf_find_function(pc, function))
-		return answer_of(JF_OUTSIDE);
-	r.function = *function;
-	r.budget = JF_AHEAD_BYTES;
-	r.incomplete = false;
-	r.cursor.probed = NULL;
-	found = read_from(&r, pc, !function->site);
-	if (function->is_gap && found.finding == JF_UNSETTLED)
-		return answer_of(JF_OUTSIDE);
-	if (!found.by_record || function->site)
+	r->cursor.takes_branches = true;
+	found = read_from(r, pc, true);
+	if (!found.by_record)
 		return found;
-
-	at_start = read_from(&r, function->start, true);
+	at_start = read_from(r, start, true);
 	if (at_start.finding == JF_ENTRY_FINDING && !at_start.offset)
 		return found;
 	return answer_of(at_start.finding == JF_TOO_LONG ? JF_TOO_LONG : JF_UNSETTLED);
+}
+
+/* An answer is kept only if it follows from the function's own bytes, as they are now. */
+static noinline struct jf_answer read_afresh(const u8 *pc, const struct jf_function *function,
+					     enum jf_proof proof)
+{
+	struct reading r JF_NOT_CLEARED;
+	struct jf_answer answer;
+
+	r.function = *function;
+	r.low = pc;
+	r.high = pc;
+	r.budget = JF_AHEAD_BYTES;
+	r.incomplete = false;
+	r.cursor.probed = NULL;
+	r.cursor.met_probe = false;
+	answer = proof == JF_ONE_PATH ? read_one_path(&r, pc) :
+					read_all_paths(&r, pc, function->start);
+	if (r.low >= function->start && r.high <= function->end && !r.cursor.met_probe)
+		jf_keep_answer(pc, function, proof, answer, r.low, r.high);
+	return answer;
+}
+
+/* @pc is the first byte of an instruction in @function.  Any context, with interrupts off. */
+struct jf_answer jf_read_ahead(const u8 *pc, const struct jf_function *function,
+			       enum jf_proof proof)
+{
+	struct jf_answer answer;
+
+	if (function->site && pc <= function->site)
+		return answer_of(JF_ENTRY_FINDING);
+	if (function->is_gap)
+		return answer_of(jf_is_in_veneer(pc, function->start, function->end) ?
+				 JF_ENTRY_FINDING : JF_OUTSIDE);
+	answer = jf_recall_answer(pc, function, proof);
+	return answer.finding == JF_OUTSIDE ? read_afresh(pc, function, proof) : answer;
 }

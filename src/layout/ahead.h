@@ -6,9 +6,10 @@
 #include "layout/trail.h"
 
 /* The budget for one answer. */
-#define JF_AHEAD_BYTES	2048
+#define JF_AHEAD_BYTES	1024
 #define JF_AHEAD_PATHS	48
 
-struct jf_answer jf_read_ahead(const u8 *pc, struct jf_function *function);
+struct jf_answer jf_read_ahead(const u8 *pc, const struct jf_function *function,
+			       enum jf_proof proof);
 
 #endif /* _JF_LAYOUT_AHEAD_H */

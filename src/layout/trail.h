@@ -14,6 +14,9 @@ enum jf_finding {
 	JF_TOO_LONG,
 };
 
+/* How much proves one. */
+enum jf_proof { JF_ONE_PATH, JF_ALL_PATHS };
+
 struct jf_answer {
 	u8 finding;
 	bool by_record;	/* it is where the frame record that comes next will have it */
@@ -72,6 +75,8 @@ struct jf_cursor {
 	union jf_trail trail;
 	const u8 *target;
 	struct jf_answer answer;
+	bool takes_branches;	/* if not, it need not stop at one */
+	bool met_probe;
 	const u8 *probed;	/* the last kprobe on the way, and the code that it hides */
 	u8 plain[JF_MAX_DISPLACED];
 };

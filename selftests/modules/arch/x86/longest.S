@@ -1,14 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The dearest code to read: each instruction is a branch, and is looked up in a full list of paths. */
+/* The dearest code to read: it all but fills the list of paths, and then keeps using the stack. */
 #include <linux/linkage.h>
 
 	.text
-SYM_FUNC_START(jfb_longest)
-	.rept	64
+SYM_FUNC_START_LOCAL(jfb_rest)
+	.rept	40
 	jz	. + 4
 	.endr
 	.rept	1024
-	jz	. + 2
+	push	%rax
+	pop	%rax
 	.endr
 	RET
+SYM_FUNC_END(jfb_rest)
+
+SYM_FUNC_START(jfb_longest)
+	jmp	jfb_rest
 SYM_FUNC_END(jfb_longest)

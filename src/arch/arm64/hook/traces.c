@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Stack traces and perf's call chains, by the mended walk.  Any context. */
+#include "base/hints.h"
+#include "hook/missing.h"
 #include "hook/traces.h"
 #include "hook/walk.h"
 
@@ -38,14 +40,15 @@ static bool consume_unless_scheduling(void *cookie, unsigned long ip)
 
 static __always_inline unsigned int save(unsigned long *entries, unsigned int size,
 					 unsigned int skip, struct task_struct *task,
-					 struct pt_regs *regs, bool with_scheduler)
+					 struct pt_regs *regs, bool with_scheduler,
+					 enum jf_feature feature)
 {
 	struct trace trace;
 
 	if (!size)
 		return 0;
 	trace.walk.store = with_scheduler ? store : store_unless_scheduling;
-	trace.walk.feature = JF_TRACES;
+	trace.walk.feature = feature;
 	trace.next = entries;
 	trace.end = entries + size;
 	trace.skip = skip;
@@ -56,13 +59,13 @@ static __always_inline unsigned int save(unsigned long *entries, unsigned int si
 /* The first frame is our own. */
 unsigned int jf_stack_trace_save(unsigned long *entries, unsigned int size, unsigned int skip)
 {
-	return save(entries, size, skip + 1, current, NULL, true);
+	return save(entries, size, skip + 1, current, NULL, true, JF_TRACES);
 }
 
 unsigned int jf_stack_trace_save_regs(struct pt_regs *regs, unsigned long *entries,
 				      unsigned int size, unsigned int skip)
 {
-	return save(entries, size, skip, current, regs, true);
+	return save(entries, size, skip, current, regs, true, JF_TRACES);
 }
 
 unsigned int jf_stack_trace_save_tsk(struct task_struct *task, unsigned long *entries,
@@ -72,35 +75,53 @@ unsigned int jf_stack_trace_save_tsk(struct task_struct *task, unsigned long *en
 
 	if (!try_get_task_stack(task))
 		return 0;
-	length = save(entries, size, skip + (task == current), task, NULL, false);
+	length = save(entries, size, skip + (task == current), task, NULL, false, JF_TRACES);
 	jf_put_task_stack(task);
 	return length;
 }
 
-struct callchain {
-	struct jf_walk walk;
-	struct perf_callchain_entry_ctx *entry;
-};
-
-static bool store_in_callchain(struct jf_walk *walk, unsigned long ip)
+/*
+ * As save(), for the registers of a sample.  What the chain lacks there is stored first, so that
+ * the walk has nothing to mend unless it comes to another exception.
+ */
+static __always_inline unsigned int save_sample(unsigned long *entries, unsigned int size,
+						struct pt_regs *regs)
 {
-	return !perf_callchain_store(container_of(walk, struct callchain, walk)->entry, ip);
+	const unsigned int count = jf_missing_frames(current, regs->pc, regs, entries + 1);
+	struct trace trace JF_NOT_CLEARED;
+
+	entries[0] = regs->pc;
+	trace.skip = !!count;
+	trace.next = entries + trace.skip + count;
+	trace.end = entries + size;
+	trace.walk.store = store;
+	trace.walk.feature = JF_CALLCHAINS;
+	trace.walk.task = current;
+	jf_walk_begin_in_chain(&trace.walk, regs->regs[29]);
+	jf_arch_stack_walk(consume, &trace.walk, current, regs);
+	return trace.next - entries;
 }
 
-static bool consume_for_perf(void *cookie, unsigned long ip)
+static noinline unsigned int save_callchain(unsigned long *entries, unsigned int size,
+					    struct pt_regs *regs)
 {
-	return jf_walk_consume(cookie, ip, store_in_callchain);
+	return save(entries, size, 0, current, regs, true, JF_CALLCHAINS);
 }
 
+/* It stores as perf_callchain_store() would, but counts only once. */
 void jf_perf_callchain_kernel(struct perf_callchain_entry_ctx *entry, struct pt_regs *regs)
 {
-	struct callchain chain;
+	unsigned long *entries = (unsigned long *)entry->entry->ip + entry->entry->nr;
+	unsigned int length = entry->max_stack - entry->nr;
 
 	/* The registers would be the hypervisor's, and the kernel gives no chain for a guest. */
-	if (jf_perf_interrupted_a_guest())
+	if (jf_perf_interrupted_a_guest() || entry->contexts_maxed || entry->nr >= entry->max_stack)
 		return;
-	chain.walk.store = store_in_callchain;
-	chain.walk.feature = JF_CALLCHAINS;
-	chain.entry = entry;
-	jf_walk(&chain.walk, consume_for_perf, current, regs);
+	if (likely(regs && jf_is_exception(regs) && length > 1 + JF_MAX_MISSING &&
+		   regs->pc - jf_entry_code_start() >= jf_entry_code_size() && jf_has(JF_CALLCHAINS)))
+		length = save_sample(entries, length, regs);
+	else
+		length = save_callchain(entries, length, regs);
+	entry->entry->nr += length;
+	entry->nr += length;
 }

@@ -29,10 +29,7 @@ bool jf_walk_read(const struct jf_walk *walk, unsigned long addr, unsigned long 
 	return read_word(walk, addr, word);
 }
 
-/*
- * Tracers fill in a few fields of a pt_regs, and the rest is stale.  Only an exception's lies just
- * below the sp that it holds.
- */
+/* As jf_is_exception(), for registers that may not be there at all. */
 static bool is_exception(const struct jf_walk *walk, const struct pt_regs *regs)
 {
 	unsigned long word;
@@ -53,7 +50,7 @@ static void expect_pc(struct jf_walk *walk, const struct pt_regs *regs)
 void jf_walk_begin_at(struct jf_walk *walk, const struct pt_regs *regs)
 {
 	walk->record = regs->regs[29];
-	expect_pc(walk, regs->sp == (unsigned long)(regs + 1) ? regs : NULL);
+	expect_pc(walk, jf_is_exception(regs) ? regs : NULL);
 }
 
 /* The record after the one that returns to @ip, in the entry code, is part of a pt_regs. */

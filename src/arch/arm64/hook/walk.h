@@ -46,20 +46,32 @@ static __always_inline bool jf_walk_consume(void *cookie, unsigned long ip, jf_s
 	return store(walk, ip);
 }
 
+/* The next frame is no exception's pc.  @record is where the chain goes on. */
+static __always_inline void jf_walk_begin_in_chain(struct jf_walk *walk, unsigned long record)
+{
+	walk->watched = jf_entry_code_start();
+	walk->nr_watched = jf_entry_code_size();
+	walk->source = JF_FROM_RECORD;
+	walk->record = record;
+}
+
+/* Tracers fill in a few fields of a pt_regs.  Only an exception's lies just below its own sp. */
+static __always_inline bool jf_is_exception(const struct pt_regs *regs)
+{
+	return regs->sp == (unsigned long)(regs + 1);
+}
+
 /* As arch_stack_walk().  @walk has its store and its feature. */
 static __always_inline void jf_walk(struct jf_walk *walk, stack_trace_consume_fn consume,
 				    struct task_struct *task, struct pt_regs *regs)
 {
 	walk->task = task;
-	if (regs) {
+	if (regs)
 		jf_walk_begin_at(walk, regs);
-	} else {
-		walk->watched = jf_entry_code_start();
-		walk->nr_watched = jf_entry_code_size();
-		walk->source = JF_FROM_RECORD;
-		walk->record = task == current ? (unsigned long)__builtin_frame_address(0) :
-						 thread_saved_fp(task);
-	}
+	else if (task == current)
+		jf_walk_begin_in_chain(walk, (unsigned long)__builtin_frame_address(0));
+	else
+		jf_walk_begin_in_chain(walk, thread_saved_fp(task));
 	jf_arch_stack_walk(consume, walk, task, regs);
 }
 

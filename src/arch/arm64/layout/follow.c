@@ -79,16 +79,20 @@ static enum jf_turn apply(struct jf_cursor *cursor, const struct jf_op *op)
 }
 
 /*
- * Most instructions can be passed without decoding them: they are no branch, and have no number
- * above 27 in any field that might name a register which they write.
+ * Most instructions can be passed without decoding them: they go on to the next, and have no
+ * number above 27 in any field that might name a register which they write.
  */
-static __always_inline bool is_plain(u32 word)
+static __always_inline bool is_plain(u32 word, bool takes_branches)
 {
 	const u32 high = word & word >> 1 & word >> 2;	/* where three bits in a row are set */
 
 	if (word & 1 << 27)	/* loads and stores, and data in registers */
 		return !(high & (word & 1 << 25 ? 4 : 4 | 4 << 5 | 4 << 10 | 4 << 16));
-	return (word & 0x1c000000) == 0x10000000 && !(high & 4);
+	if ((word & 0x1c000000) == 0x10000000)
+		return !(high & 4);
+	/* A hint; or cbz, tbz or b.cond. */
+	return (word & 0xfffff01f) == 0xd503201f ||
+	       (!takes_branches && ((word & 0x7c000000) == 0x34000000 || word >> 24 == 0x54));
 }
 
 /* "ret", "retaa" or "retab". */
@@ -101,6 +105,7 @@ enum jf_turn jf_follow(struct jf_cursor *cursor)
 {
 	const u8 *const last = cursor->end - JF_INSN_SIZE < cursor->limit - 1 ?
 			       cursor->end - JF_INSN_SIZE : cursor->limit - 1;
+	const bool takes_branches = cursor->takes_branches;
 	enum jf_turn turn = JF_RUNS_OUT;
 	const u8 *at = cursor->at;
 	struct jf_op op;
@@ -108,10 +113,13 @@ enum jf_turn jf_follow(struct jf_cursor *cursor)
 	for (; at <= last && turn == JF_RUNS_OUT; at += JF_INSN_SIZE) {
 		u32 word = READ_ONCE(*(const u32 *)at);
 
-		if (is_plain(word))
+		if (is_plain(word, takes_branches))
 			continue;
-		if (unlikely(word == KPROBE_BREAK) && jf_unprobe(at, cursor->plain))
-			word = jf_word(cursor->plain);
+		if (unlikely(word == KPROBE_BREAK)) {
+			cursor->met_probe = true;
+			if (jf_unprobe(at, cursor->plain))
+				word = jf_word(cursor->plain);
+		}
 		jf_decode(word, &op);
 
 		switch (op.flow) {

@@ -37,41 +37,75 @@ static const u8 *next_instruction(const struct pt_regs *regs)
 	return op.flow == JF_INVALID ? ip - INT3_INSN_SIZE : NULL;
 }
 
-/* Hand-written code may jump by a return, as ftrace's does to a BPF trampoline. */
-static bool follows_call(unsigned long slot)
+/* What the word at @slot follows, if it is a return address. */
+enum call { NO_CALL, SOME_CALL, CALL_OF_FUNCTION };
+
+static enum call call_before(unsigned long slot, const struct jf_function *function)
 {
 	u8 code[LONGEST_CALL], *opcode;
 	unsigned long ip;
+	s32 distance;
 
 	if (copy_from_kernel_nofault(&ip, (void *)slot, sizeof(ip)) ||
 	    ip < __START_KERNEL_map || ip >= MODULES_END ||
 	    copy_from_kernel_nofault(code, (void *)ip - sizeof(code), sizeof(code)))
-		return false;
+		return NO_CALL;
+	memcpy(&distance, code + sizeof(code) - sizeof(distance), sizeof(distance));
+	if (code[sizeof(code) - CALL_INSN_SIZE] == CALL_INSN_OPCODE)
+		return (const u8 *)ip + distance == function->start ? CALL_OF_FUNCTION : SOME_CALL;
 	for (opcode = code; opcode < code + sizeof(code) - 1; opcode++)
 		if (opcode[0] == 0xff && (opcode[1] & 0x38) == 0x10)
-			return true;
-	return code[sizeof(code) - CALL_INSN_SIZE] == CALL_INSN_OPCODE;
+			return SOME_CALL;
+	return NO_CALL;
+}
+
+/*
+ * A function with no tracing site may be hand-written.  It may even jump by a return, as ftrace's
+ * does to a BPF trampoline.  So one path is enough only if the address follows a call of it.
+ */
+static struct jf_answer vouch_for(struct jf_answer answer, const u8 *pc,
+				  const struct jf_function *function, unsigned long sp)
+{
+	const enum call call = call_before(sp + answer.offset, function);
+	struct jf_answer all = { JF_UNSETTLED };
+
+	if (call == CALL_OF_FUNCTION)
+		return answer;
+	if (call == SOME_CALL)
+		all = jf_read_ahead(pc, function, JF_ALL_PATHS);
+	if (all.finding == JF_ON_STACK && all.offset != answer.offset)
+		all.finding = JF_UNSETTLED;
+	return all;
+}
+
+static struct jf_answer read_code(const struct pt_regs *regs, unsigned long sp)
+{
+	const u8 *pc = next_instruction(regs);
+	struct jf_function function;
+	struct jf_answer answer;
+
+	if (!pc)
+		return (struct jf_answer){ JF_UNSETTLED };
+	if (!jf_find_function(pc, &function))
+		return (struct jf_answer){ JF_OUTSIDE };
+	answer = jf_read_ahead(pc, &function, JF_ONE_PATH);
+	if (answer.finding != JF_ON_STACK || function.site)
+		return answer;
+	return vouch_for(answer, pc, &function, sp);
 }
 
 /* The address of the word that holds it; or 0, if it has a record, or that is unknown. */
 unsigned long jf_find_lost_return(const struct pt_regs *regs)
 {
-	struct jf_answer answer = { JF_UNSETTLED };
-	struct jf_function function;
-	unsigned long flags, slot;
-	const u8 *pc;
+	const unsigned long sp = READ_ONCE_NOCHECK(regs->sp);
+	struct jf_answer answer;
+	unsigned long flags;
 
 	if (!jf_may_read_ahead())
 		return 0;
 	raw_local_irq_save(flags);
-	pc = next_instruction(regs);
-	if (pc)
-		answer = jf_read_ahead(pc, &function);
+	answer = read_code(regs, sp);
 	raw_local_irq_restore(flags);
-
-	slot = READ_ONCE_NOCHECK(regs->sp) + answer.offset;
-	if (answer.finding == JF_ON_STACK && !function.site && !follows_call(slot))
-		answer.finding = JF_UNSETTLED;
 	jf_count_finding(answer.finding);
-	return answer.finding == JF_ON_STACK ? slot : 0;
+	return answer.finding == JF_ON_STACK ? sp + answer.offset : 0;
 }

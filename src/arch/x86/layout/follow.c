@@ -3,6 +3,8 @@
 #include <arch/compiled.h>
 #include <arch/layout.h>
 
+#include "base/hints.h"
+
 #define WORD		8
 #define MAX_LENGTH	16
 #define RET		0xc3
@@ -98,7 +100,7 @@ static __always_inline void copy_code(u8 *copy, u32 size, const u8 *at, u32 room
 static __always_inline u8 read_op(struct jf_cursor *cursor, const u8 *at, struct jf_op *op)
 {
 	const u32 room = cursor->end - at;
-	u8 copy[MAX_LENGTH];
+	u8 copy[MAX_LENGTH] JF_NOT_CLEARED;
 	const u8 *code = copy;
 
 	if (unlikely((unsigned long)at - (unsigned long)cursor->probed < JF_PATCH_SIZE)) {
@@ -108,6 +110,7 @@ static __always_inline u8 read_op(struct jf_cursor *cursor, const u8 *at, struct
 		if (*copy == JF_INT3 || *copy == JMP_32) {
 			copy_code(cursor->plain, sizeof(cursor->plain), at, room);
 			cursor->probed = jf_unprobe(at, cursor->plain) ? at : NULL;
+			cursor->met_probe |= !!cursor->probed;
 			code = cursor->plain;
 		}
 	}
@@ -136,8 +139,11 @@ enum jf_turn jf_follow(struct jf_cursor *cursor)
 		case JF_CALL_INDIRECT:
 			turn = show_whole(cursor);
 			break;
-		case JF_JUMP:
 		case JF_BRANCH:
+			if (!cursor->takes_branches)
+				break;
+			fallthrough;
+		case JF_JUMP:
 			cursor->target = at + op.value;
 			turn = op.flow == JF_JUMP ? JF_JUMPS : JF_FORKS;
 			break;

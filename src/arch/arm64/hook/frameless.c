@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Find the return address of compiled code that was interrupted while it had no frame record. */
+#include <linux/uaccess.h>
+#include <asm/pointer_auth.h>
+
+#include "base/hints.h"
+#include "compat/kallsyms.h"
+#include "compat/unwind.h"
+#include "hook/compiled.h"
+#include "hook/frameless.h"
+#include "layout/words.h"
+#include "registry/step.h"
+
+/* 0 if it can't be read. */
+static u32 read_instruction(unsigned long addr)
+{
+	u32 word;
+
+	if (addr % JF_INSN_SIZE || !is_ttbr1_addr(addr))
+		return 0;
+	__get_kernel_nofault(&word, addr, u32, unmapped);
+	return word;
+unmapped:
+	return 0;
+}
+
+/*
+ * A traceable function begins with any landing pad, "mov x9, x30", and its site.  Nothing has run
+ * before that, so it needs no reading ahead, and no list of functions.
+ */
+static noinline bool is_at_entry(unsigned long pc)
+{
+	u32 word = read_instruction(pc);
+	unsigned long site;
+
+	/* Spare most samples the search. */
+	if (word != JF_SAVE_LINK && word != JF_BTI_C && word != BRK64_OPCODE_KPROBES &&
+	    read_instruction(pc - JF_INSN_SIZE) != JF_SAVE_LINK &&
+	    read_instruction(pc - JF_INSN_SIZE) != BRK64_OPCODE_KPROBES)
+		return false;
+	if (!rcu_is_watching())
+		return false;
+	site = jf_tracing_site_in(pc, pc + 2 * JF_INSN_SIZE);
+	return site && (site - pc <= JF_INSN_SIZE || jf_starts_symbol(pc));
+}
+
+/* 0 if it can't be read. */
+static __always_inline unsigned long read_stack(unsigned long addr)
+{
+	unsigned long word;
+
+	if (addr % sizeof(word) || !is_ttbr1_addr(addr))
+		return 0;
+	__get_kernel_nofault(&word, addr, unsigned long, unmapped);
+	return word;
+unmapped:
+	return 0;
+}
+
+static __always_inline unsigned long link_in(unsigned long record)
+{
+	return ptrauth_strip_kernel_insn_pac(read_stack(record + offsetof(struct jf_record, lr)));
+}
+
+static __always_inline bool is_call_of(u32 word, unsigned long at,
+				       const struct jf_function *function)
+{
+	return word >> 26 == 0x25 && (const u8 *)at + ((s32)(word << 6) >> 4) == function->start;
+}
+
+/*
+ * Most samples need no reading.  Either x30 is left from a call that the function made, or it is
+ * what the record holds.  Only a function that calls itself can have no record then.
+ */
+static __always_inline bool has_its_record(const struct jf_function *function, unsigned long link,
+					   unsigned long fp)
+{
+	const u8 *call = (const u8 *)link - JF_INSN_SIZE;
+
+	if (call >= function->start && call < function->end)
+		return IS_ALIGNED(link, JF_INSN_SIZE) &&
+		       !is_call_of(READ_ONCE(*(const u32 *)call), (unsigned long)call, function);
+	return link == link_in(fp) && !jf_is_graph_hook(link) && !jf_is_kretprobe_hook(link);
+}
+
+/* If @answer has one, set *@link to the return address.  A stored record must continue the chain. */
+static struct jf_answer take_link(struct jf_answer answer, const struct pt_regs *regs,
+				  unsigned long *link)
+{
+	const unsigned long record = (unsigned long)(regs + 1) + answer.offset -
+				     offsetof(struct jf_record, lr);
+
+	if (answer.finding != JF_ON_STACK)
+		return answer;
+	*link = link_in(record);
+	if (read_stack(record) != READ_ONCE_NOCHECK(regs->regs[29]))
+		answer.finding = JF_UNSETTLED;
+	return answer;
+}
+
+static bool lacks_link(struct jf_answer answer)
+{
+	return answer.finding == JF_IN_LINK || answer.finding == JF_ON_STACK;
+}
+
+/*
+ * A function with no tracing site may be hand-written.  Then one path is enough only if the address
+ * follows a call of that function.
+ */
+static noinline unsigned long read_code(const u8 *pc, const struct jf_function *function,
+					const struct pt_regs *regs, unsigned long link)
+{
+	struct jf_answer answer = take_link(jf_read_ahead(pc, function, JF_ONE_PATH), regs, &link);
+
+	if (lacks_link(answer) && !function->site &&
+	    !is_call_of(read_instruction(link - JF_INSN_SIZE), link - JF_INSN_SIZE, function)) {
+		const struct jf_answer all = jf_read_ahead(pc, function, JF_ALL_PATHS);
+
+		if (all.finding != answer.finding || all.offset != answer.offset)
+			answer.finding = all.finding == JF_TOO_LONG ? JF_TOO_LONG : JF_UNSETTLED;
+	}
+	jf_count_finding(answer.finding);
+	return lacks_link(answer) ? link : 0;
+}
+
+/* The one that the chain lacks at @pc, without its signature; or 0.  @regs are an exception's. */
+unsigned long jf_find_lost_return(unsigned long pc, const struct pt_regs *regs)
+{
+	unsigned long link = ptrauth_strip_kernel_insn_pac(READ_ONCE_NOCHECK(regs->regs[30])), flags;
+	struct jf_function function JF_NOT_CLEARED;
+	const bool reads = jf_may_read_ahead();
+
+	if (likely(reads && IS_ALIGNED(pc, JF_INSN_SIZE))) {
+		raw_local_irq_save(flags);
+		if (likely(jf_find_function((const u8 *)pc, &function))) {
+			if (has_its_record(&function, link, READ_ONCE_NOCHECK(regs->regs[29])) &&
+			    (const u8 *)pc > function.site) {
+				jf_count(JF_COMPILED_WHOLE);
+				link = 0;
+			} else {
+				link = read_code((const u8 *)pc, &function, regs, link);
+			}
+			raw_local_irq_restore(flags);
+			return link;
+		}
+		raw_local_irq_restore(flags);
+	}
+	if (jf_hook_is_live() && is_at_entry(pc)) {
+		jf_count(JF_HIT);
+		return link;
+	}
+	if (reads)
+		jf_count(JF_COMPILED_OUTSIDE);
+	return 0;
+}

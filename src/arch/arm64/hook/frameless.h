@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _JF_ARCH_ARM64_HOOK_FRAMELESS_H
+#define _JF_ARCH_ARM64_HOOK_FRAMELESS_H
+
+struct pt_regs;
+
+unsigned long jf_find_lost_return(unsigned long pc, const struct pt_regs *regs);
+
+#endif /* _JF_ARCH_ARM64_HOOK_FRAMELESS_H */

@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Remember what reading ahead has found.  Plain C, for any context.
+ *
+ * An answer is kept with a hash of the code that it was read from, which is taken again at each
+ * use.  So it is void once any of that is patched, by whatever means, or once other code lies
+ * there.  The hash covers the entry too, so two writers can spoil one but not falsify it.
+ */
+#include <linux/compiler.h>
+
+#include "layout/answers.h"
+
+#define INDEX_BITS	13
+#define MAX_SPAN	2048
+#define SCRAMBLE	0x9e3779b97f4a7c15ULL
+
+union head {
+	struct {
+		u64 key:22;	/* its low bits */
+		u64 before:12;	/* the code starts so many bytes before the instruction, */
+		u64 size:12;	/* and has so many: a pair of words at least */
+		u64 finding:3;
+		u64 offset:15;
+	};
+	u64 all;
+};
+
+struct pair {
+	u64 first, second;
+};
+
+static struct entry {
+	u64 head, hash;
+} entries[1 << INDEX_BITS];
+
+static u64 key_of(const u8 *pc, enum jf_proof proof)
+{
+	return (unsigned long)pc << 1 | proof;
+}
+
+static struct entry *entry_for(u64 key)
+{
+	return &entries[key * SCRAMBLE >> (64 - INDEX_BITS)];
+}
+
+static u64 mix(u64 hash, u64 word)
+{
+	return ((hash << 27 | hash >> 37) ^ word) * SCRAMBLE;
+}
+
+static __always_inline u64 mix_pair(u64 hash, const u8 *at)
+{
+	struct pair pair;
+
+	__builtin_memcpy(&pair, at, sizeof(pair));
+	return mix(mix(hash, pair.first), pair.second);
+}
+
+/* Where the function lies is part of what was read. */
+static __always_inline u64 hash_of(union head head, u64 key, const u8 *pc,
+				   const struct jf_function *function)
+{
+	const u8 *at = pc - head.before, *const last = at + head.size - sizeof(struct pair);
+	u64 hash = mix(mix(head.all, key), (unsigned long)function->start);
+
+	hash = mix(mix(hash, (unsigned long)function->end), (unsigned long)function->site);
+	for (; at < last; at += sizeof(struct pair))
+		hash = mix_pair(hash, at);
+	return mix_pair(hash, last);
+}
+
+/* Returns JF_OUTSIDE if there is none. */
+struct jf_answer jf_recall_answer(const u8 *pc, const struct jf_function *function,
+				  enum jf_proof proof)
+{
+	const u64 key = key_of(pc, proof);
+	const struct entry *entry = entry_for(key);
+	const union head head = { .all = READ_ONCE(entry->head) }, wanted = { .key = key };
+	const long before = head.before, size = head.size;
+
+	if (head.key != wanted.key || !size || before > pc - function->start ||
+	    size - before > function->end - pc ||
+	    hash_of(head, key, pc, function) != READ_ONCE(entry->hash))
+		return (struct jf_answer){ JF_OUTSIDE };
+	return (struct jf_answer){ .finding = head.finding, .offset = head.offset };
+}
+
+/* @answer follows from the code between @start and @end, which is part of @function. */
+void jf_keep_answer(const u8 *pc, const struct jf_function *function, enum jf_proof proof,
+		    struct jf_answer answer, const u8 *start, const u8 *end)
+{
+	const long least = sizeof(struct pair), size = end - start < least ? least : end - start;
+	const u64 key = key_of(pc, proof);
+	struct entry *entry = entry_for(key);
+	union head head;
+
+	if (size > MAX_SPAN || size > function->end - function->start)
+		return;
+	if (size > function->end - start)
+		start = function->end - size;
+	head = (union head){ { key, pc - start, size, answer.finding, answer.offset } };
+	WRITE_ONCE(entry->head, head.all);
+	WRITE_ONCE(entry->hash, hash_of(head, key, pc, function));
+}
