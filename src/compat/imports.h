@@ -12,6 +12,7 @@
 #include <linux/filter.h>
 #include <linux/ftrace.h>
 #include <linux/kallsyms.h>
+#include <linux/kprobes.h>
 #include <linux/module.h>
 #include <linux/perf_event.h>
 #include <arch/compat.h>

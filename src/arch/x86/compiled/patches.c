@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/kprobes.h>
 #include <asm/text-patching.h>
 #include <arch/compiled.h>
 
