@@ -74,11 +74,11 @@ static void run_leaves(void)
 
 /* How many instructions of the leaf were probed, and at how many the trace was exact. */
 struct probing {
-	unsigned int probed, exact, one_byte;
+	unsigned int probed, exact, reliable, one_byte;
 };
 
 /* The kernel refuses an address in mid-instruction, and the padding after the return never runs. */
-static struct probing probe_each_instruction(const char *command)
+static struct probing probe_each_instruction(void)
 {
 	struct span leaves[NR_LEAVES];
 	struct probing result = {};
@@ -88,27 +88,38 @@ static struct probing probe_each_instruction(const char *command)
 	load("jf_target", "");
 	find_leaves(leaves);
 	for (at = leaves[LEAF].start; at < leaves[LEAF].end; at += INSN_SIZE) {
-		if (try_write("/dev/jf_target", "%s %lx", command, at))
+		if (try_write("/dev/jf_target", "kprobe %lx", at))
 			continue;
 		trace = catch_trace(run_leaves);
 		if (!contains(trace, "jfl_leaf"))
 			continue;
 		result.probed++;
 		result.exact += has_frames(trace, FROM_LEAF);
+		result.reliable += contains(trace, "(reliable)");
 		result.one_byte += at - last == 1;
 		last = at;
 	}
 	target("untrace");
-	printf("# %s: exact at %u of %u instructions\n", command, result.exact, result.probed);
+	printf("# exact at %u of %u instructions\n", result.exact, result.probed);
 	return result;
+}
+
+static struct probing stock;
+
+static void load_leaves_and_probe_them(void)
+{
+	load("jf_leaves", "");
+	stock = probe_each_instruction();
 }
 
 /* On x86, a kprobe on an instruction of one byte, such as a return, leaves its place in doubt. */
 static void expect_exact_probes(struct __test_metadata *_metadata)
 {
-	const struct probing result = probe_each_instruction("kprobe");
+	const struct probing result = probe_each_instruction();
 
 	EXPECT_GE(result.probed, 8);
+	EXPECT_GT(result.exact, stock.exact);
+	EXPECT_LE(result.reliable, stock.reliable);
 	EXPECT_GE(result.exact + (INSN_SIZE == 1 ? 1 + result.one_byte : 0), result.probed);
 }
 
@@ -116,7 +127,7 @@ CASE(compiled_a_kprobe_in_a_leaf_has_its_caller)
 {
 	if (!has_frame_pointers())
 		SKIP(return, ORC);
-	load("jf_leaves", "");
+	load_leaves_and_probe_them();
 	load("jitframe", "");
 	expect_exact_probes(_metadata);
 }
@@ -127,7 +138,8 @@ CASE(compiled_a_later_module_is_known_until_it_goes)
 
 	if (!has_frame_pointers())
 		SKIP(return, ORC);
-	load("jf_target", "");
+	load_leaves_and_probe_them();
+	unload("jf_leaves");
 	load("jitframe", "");
 	before = read_stat("function_bytes");
 	load("jf_leaves", "");
@@ -142,7 +154,7 @@ CASE(compiled_return_hooks_are_undone)
 {
 	if (!has_frame_pointers())
 		SKIP(return, ORC);
-	load("jf_leaves", "");
+	load_leaves_and_probe_them();
 	load("jitframe", "");
 	write_file(TRACEFS "kprobe_events", "r:jitframe/probe jf_leaves:jfl_leaf");
 	write_file(TRACEFS "events/jitframe/probe/enable", "1");
@@ -158,10 +170,10 @@ CASE(compiled_the_parameter_turns_it_off_and_on)
 {
 	if (!has_frame_pointers())
 		SKIP(return, ORC);
-	load("jf_leaves", "");
+	load_leaves_and_probe_them();
 	load("jitframe", "compiled=0");
 	/* The function's entry is mended all the same. */
-	EXPECT_LE(probe_each_instruction("kprobe").exact, 3);
+	EXPECT_LE(probe_each_instruction().exact, stock.exact + 1);
 	EXPECT_EQ(read_stat("compiled_mended") + read_stat("compiled_whole"), 0);
 
 	write_file(COMPILED, "1");
@@ -170,7 +182,7 @@ CASE(compiled_the_parameter_turns_it_off_and_on)
 	EXPECT_TRUE(printed("mended +[1-9][0-9]* callers were found for compiled code"));
 
 	write_file(COMPILED, "0");
-	EXPECT_LE(probe_each_instruction("kprobe").exact, 3);
+	EXPECT_LE(probe_each_instruction().exact, stock.exact + 1);
 }
 
 CASE(compiled_is_a_feature_only_without_orc)

@@ -38,6 +38,8 @@ const struct reading readings[] = {
 	{ "a jump by push and ret", BY_HAND, CODE("\x50\xc3"), 0, JF_UNSETTLED },
 	{ "a jump by a store", BY_HAND, CODE("\x48\x89\x3c\x24\xc3"), 0, JF_UNSETTLED },
 	{ "rbp in other use", BY_HAND, CODE("\x31\xed\xc3"), 0, JF_UNSETTLED },
+	{ "ch, which has its number", BY_HAND, CODE("\x80\xcd\x40\xb5\x01\xc3"), 0, JF_ON_STACK },
+	{ "its low byte", BY_HAND, CODE("\x40\x80\xcd\x40\xc3"), 0, JF_UNSETTLED },
 	{ "a record of the return address", BY_HAND, CODE(FRAME), 1, JF_ON_STACK, 8 },
 	{ "a record of rbx", BY_HAND, CODE("\x53" FRAME), 1, JF_UNSETTLED },
 	{ "entry code", GAP, CODE("\x90\xc3"), 0, JF_OUTSIDE },

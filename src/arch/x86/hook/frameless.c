@@ -6,10 +6,12 @@
 #include <arch/compiled.h>
 #include <arch/layout.h>
 
+#include "compat/kallsyms.h"
 #include "hook/compiled.h"
 #include "hook/frameless.h"
 
 #define LONGEST_CALL	7	/* from its opcode on */
+#define MOST_SEARCHED	(48 * sizeof(long))
 
 /*
  * The instruction that is to run next, or NULL.  Read from one byte further on, it would be any
@@ -78,7 +80,27 @@ static struct jf_answer vouch_for(struct jf_answer answer, const u8 *pc,
 	return all;
 }
 
-static struct jf_answer read_code(const struct pt_regs *regs, unsigned long sp)
+/*
+ * Most samples need no reading.  A lost address lies between @sp and the record at @bp, so the
+ * chain is whole if no word there could be one.
+ */
+static __always_inline bool has_its_record(unsigned long sp, unsigned long bp)
+{
+	unsigned long text, size = jf_vmlinux_text(&text), word;
+
+	if (bp - sp > MOST_SEARCHED || sp < PAGE_OFFSET)
+		return false;
+	for (; sp < bp; sp += sizeof(word)) {
+		__get_kernel_nofault(&word, sp, unsigned long, unmapped);
+		if (word >= text && (word - text < size || word - MODULES_VADDR < MODULES_LEN))
+			return false;
+	}
+	return true;
+unmapped:
+	return false;
+}
+
+static noinline struct jf_answer read_code(const struct pt_regs *regs, unsigned long sp)
 {
 	const u8 *pc = next_instruction(regs);
 	struct jf_function function;
@@ -103,6 +125,10 @@ unsigned long jf_find_lost_return(const struct pt_regs *regs)
 
 	if (!jf_may_read_ahead())
 		return 0;
+	if (has_its_record(sp, READ_ONCE_NOCHECK(regs->bp))) {
+		jf_count(JF_COMPILED_WHOLE);
+		return 0;
+	}
 	raw_local_irq_save(flags);
 	answer = read_code(regs, sp);
 	raw_local_irq_restore(flags);

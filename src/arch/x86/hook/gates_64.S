@@ -67,6 +67,19 @@ SYM_FUNC_END(\name\()_counted)
 
 	.text
 
+/*
+ * To skip its function, a gate returns to the label.  No other tracer is there to miss that.
+ * An unwinder looks up the byte before the label, which is the nop.
+ */
+SYM_FUNC_START_LOCAL(jf_return_0)
+	ANNOTATE_NOENDBR
+	nop
+.Lreturn_0:
+	ANNOTATE_NOENDBR
+	xor	%eax, %eax
+	RET
+SYM_FUNC_END(jf_return_0)
+
 /* At unwind_next_frame(state). */
 GATE jf_step_gate
 	JUMP_IF_NEEDS_LOOKUP %rdi, 1f
@@ -90,22 +103,12 @@ GATE jf_rescue_gate
 	jne	2f
 	mov	jf_asm_regs_di(%rcx), %r10
 	JUMP_IF_NEEDS_LOOKUP %r10, 2f
-	/* The kernel finds no probe at 0, and is spared running ours for nothing. */
-	xor	%edi, %edi
+	/* Spare the kernel running our probe for nothing. */
+	movq	$.Lreturn_0, (%rsp)
 1:	RET
 2:	CALL_KEEPING_FOUR_ARGUMENTS jf_kprobe_rescue
 	RET
 END_GATE jf_rescue_gate
-
-/* A gate returns to the label.  An unwinder looks up the byte before that, which is the nop. */
-SYM_FUNC_START_LOCAL(jf_not_text)
-	ANNOTATE_NOENDBR
-	nop
-.Lnot_text:
-	ANNOTATE_NOENDBR
-	xor	%eax, %eax
-	RET
-SYM_FUNC_END(jf_not_text)
 
 /* At __kernel_text_address(addr). */
 GATE jf_text_gate
@@ -126,7 +129,7 @@ GATE jf_text_gate
 	FRAME_END
 	RET
 	/* Most traces end at a user address, and the kernel would search all its lists for it. */
-3:	movq	$.Lnot_text, (%rsp)
+3:	movq	$.Lreturn_0, (%rsp)
 	RET
 END_GATE jf_text_gate
 

@@ -114,11 +114,13 @@ static unsigned int writes_of(const struct operands *o)
 		return WRITES_REG | WRITES_RM | size;
 	case TWO_BYTE + 0x90 ... TWO_BYTE + 0x9f:	/* setcc */
 		return WRITES_RM | ONE_BYTE;
+	case 0x8a:				/* mov */
+		return WRITES_REG | ONE_BYTE;
 	case 0x63:				/* movslq */
 	case 0x69:				/* imul */
 	case 0x6b:
 	case TWO_BYTE + 0xaf:
-	case 0x8a ... 0x8b:			/* mov */
+	case 0x8b:				/* mov */
 	case 0x8d:				/* lea */
 	case TWO_BYTE + 0x40 ... TWO_BYTE + 0x4f:	/* cmov */
 	case TWO_BYTE + 0xb6 ... TWO_BYTE + 0xb8:	/* movz, popcnt */
@@ -151,6 +153,13 @@ static void clobber(struct jf_op *op, u8 reg)
 		op->effect = JF_CLOBBER;
 }
 
+/* Without REX, the numbers of rsp and rbp name ah and ch in an operand of one byte. */
+static void clobber_operand(const struct operands *o, struct jf_op *op, u8 reg, bool one_byte)
+{
+	if (!one_byte || o->insn->rex_prefix.nbytes)
+		clobber(op, reg);
+}
+
 static void set_effect(struct jf_op *op, enum jf_effect effect, u8 dst, u8 src, s64 value)
 {
 	op->effect = effect;
@@ -179,9 +188,9 @@ static void decode_generic(const struct operands *o, struct jf_op *op)
 			op->width_order = writes & ONE_BYTE ? 0 : __builtin_ctz(insn->opnd_bytes);
 	}
 	if (writes & WRITES_RM)
-		clobber(op, o->rm);
+		clobber_operand(o, op, o->rm, writes & ONE_BYTE);
 	if (writes & WRITES_REG)
-		clobber(op, o->reg);
+		clobber_operand(o, op, o->reg, writes & ONE_BYTE);
 	if ((writes & UNLISTED) && insn->vex_prefix.nbytes) {
 		u8 vvvv = insn->vex_prefix.bytes[insn->vex_prefix.nbytes == 2 ? 1 : 2];
 
@@ -281,7 +290,7 @@ static bool decode_implicit(const struct operands *o, struct jf_op *op)
 	case 0x90 ... 0x97:			/* xchg with rax */
 	case 0xb0 ... 0xbf:			/* mov $imm */
 	case TWO_BYTE + 0xc8 ... TWO_BYTE + 0xcf:	/* bswap */
-		clobber(op, reg);
+		clobber_operand(o, op, reg, o->opcode >= 0xb0 && o->opcode <= 0xb7);
 		return true;
 	case 0xc7:				/* /7 is xbegin */
 		if (o->group != 7)
