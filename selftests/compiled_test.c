@@ -13,7 +13,7 @@
 #define FROM_LEAF	"jfl_leaf jfl_middle jfl_outer"
 #define ORC		"ORC has the layout of compiled code"
 
-/* A first use may patch the kernel, which waits for every CPU.  A stepped one takes no interrupt. */
+/* A first use may patch the kernel, which waits for each CPU.  A stepped one takes no interrupt. */
 static void prepare_to_step(void)
 {
 	load("jf_leaves", "");

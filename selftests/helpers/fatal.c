@@ -5,6 +5,7 @@
 #include "lib/faults.h"
 #include "lib/harness.h"
 #include "lib/regions.h"
+#include "lib/symbols.h"
 #include "lib/tracers.h"
 #include "lib/workloads.h"
 
@@ -55,6 +56,14 @@ CASE_OF(lasting, corrupt_stacks_end_their_walks)
 		EXPECT_GT(read_stat("miss_bad_stack"), 100);
 	EXPECT_GT(read_stat("hits"), 100);
 	stop_tracers();
+}
+
+CASE_OF(lasting, corrupt_stacks_in_compiled_code_do_too)
+{
+	load("jitframe", "");
+	EXPECT_EQ(try_write("/dev/jf_target", "corrupt %lx", symbol_address(PROBED)), 0);
+	if (has_frame_pointers())
+		EXPECT_GT(read_stat("compiled_mended"), 10);
 }
 
 /* The log of a process that must die in @action. */

@@ -266,11 +266,11 @@ static void *keep_acting(void *data)
 #ifdef __x86_64__
 #define HOOK_CHOICES	{ "auto", "auto", "ftrace", "kprobe" }
 #define HAS_NMIS	true
-#define IS_NEVER_SKIPPED(hook)	(!strcmp(hook, "ftrace"))
+#define NEVER_SKIPPED	"ftrace"
 #else
 #define HOOK_CHOICES	{ "auto" }
 #define HAS_NMIS	false
-#define IS_NEVER_SKIPPED(hook)	true
+#define NEVER_SKIPPED	"auto"
 #endif
 
 /* Without ORC no walk claims to be reliable, so the sampler is told when stacks should be exact. */
@@ -293,7 +293,7 @@ static void load_jitframe(void)
 	births -= read_stat("births");
 	deaths -= read_stat("deaths");
 	loads++;
-	tell_sampler(IS_NEVER_SKIPPED(type) ? loads : 0);
+	tell_sampler(strcmp(type, NEVER_SKIPPED) ? 0 : loads);
 }
 
 static void unload_jitframe(void)
@@ -381,7 +381,7 @@ int main(int argc, char **argv)
 	       births, deaths, loads, refused, faults);
 	printf("stress: %llu stacks compared, %llu from NMIs, %llu in generated code\n",
 	       counts.checked, counts.from_nmi, counts.generated);
-	printf("stress: %llu in the leaf of a module that came %ld times, %llu without its caller\n",
+	printf("stress: %llu in the leaf of a module that came %ld times, %llu with no caller\n",
 	       counts.in_leaf, visits, counts.lacking);
 	printf("stress: %llu wrong stacks; the regions at the end were %s\n", counts.wrong,
 	       regions_right ? "right" : "WRONG");

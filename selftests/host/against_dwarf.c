@@ -216,7 +216,8 @@ int main(int argc, char **argv)
 	show("agree but for one instruction, of which DWARF doesn't tell",
 	     counts.verdicts[DWARF_IS_LATE]);
 	show("disagree", counts.verdicts[DISAGREES]);
-	show("of all these lack a caller", counts.findings[JF_IN_LINK] + counts.findings[JF_ON_STACK]);
+	show("of all these lack a caller",
+	     counts.findings[JF_IN_LINK] + counts.findings[JF_ON_STACK]);
 	show("are outside", counts.findings[JF_OUTSIDE]);
 	show("are unsettled", counts.findings[JF_UNSETTLED]);
 	show("are too long", counts.findings[JF_TOO_LONG]);

@@ -6,8 +6,6 @@
 #include "cpu.h"
 #include "layout/answers.h"
 
-#define FOUR_NOPS	NOP NOP NOP NOP
-
 /* The sanitiser sees any read beyond a copy. */
 static u8 *copy_of(struct bytes first, struct bytes second)
 {
@@ -81,7 +79,8 @@ TEST(the_budget_is_kept)
 
 TEST(an_answer_goes_with_the_code_that_it_was_read_from)
 {
-	static const char leaf[] = FOUR_NOPS FOUR_NOPS FOUR_NOPS FOUR_NOPS RET;
+	static const char leaf[] = NOP NOP NOP NOP NOP NOP NOP NOP
+				   NOP NOP NOP NOP NOP NOP NOP NOP RET;
 	u8 *code = copy_of((struct bytes){ leaf, sizeof(leaf) - 1 }, (struct bytes){});
 	struct jf_function function = { code, code + sizeof(leaf) - 1 };
 

@@ -37,7 +37,7 @@ struct call_frame {
 
 enum verdict {
 	AGREES,
-	DWARF_IS_LATE,	/* it is the frame as it was before an instruction that the compiler passed */
+	DWARF_IS_LATE,	/* it has the frame of before an instruction that the compiler passed */
 	DISAGREES,
 };
 

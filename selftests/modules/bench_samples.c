@@ -11,9 +11,6 @@
 
 IMPORT(perf_callchain_kernel);
 
-/* In arch/. */
-void jfb_longest(void);
-
 static struct perf_event *timer;
 
 static __always_inline unsigned int walk(struct pt_regs *regs)

@@ -8,4 +8,7 @@
 int jfb_start_samples(struct jfb_call *call);
 void jfb_stop_samples(void);
 
+/* In arch/. */
+void jfb_longest(void);
+
 #endif /* _JFB_SAMPLES_H */

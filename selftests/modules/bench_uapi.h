@@ -16,7 +16,7 @@ enum jfb_place {
 	JFB_OF_TASK,		/* of a sleeping task */
 	JFB_AT_ENTRY,		/* perf's, of a sample at some code's first instruction */
 	JFB_AT_LONGEST,		/* the same, in code that takes all the budget for reading ahead */
-	JFB_SAMPLED,		/* perf's, of a timer's samples of the caller, until they are collected */
+	JFB_SAMPLED,		/* perf's, of a timer's samples of the caller, until it collects */
 };
 
 struct jfb_call {

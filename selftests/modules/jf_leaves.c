@@ -79,7 +79,7 @@ static void remove_probe(void)
 	probe.addr = NULL;
 }
 
-/* The kernel refuses an address that is no instruction's.  Some stay long enough to be optimised. */
+/* The kernel refuses an address in mid-instruction.  Some stay long enough to be optimised. */
 static void move_probe(struct work_struct *work)
 {
 	remove_probe();

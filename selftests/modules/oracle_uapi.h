@@ -14,7 +14,7 @@ enum jfo_place {
 	JFO_THUNK,		/* in a retpoline or the like, entered from generated code */
 	JFO_COMPILED_THUNK,	/* the same, from compiled code; only the first few are judged */
 	JFO_COMPILED,		/* elsewhere, where only an invented frame is wrong; see below */
-	JFO_HELPER,		/* the same, in a function that generated code called; none may lack */
+	JFO_HELPER,		/* the same, in a function that generated code called: exact */
 };
 
 /*

@@ -25,7 +25,9 @@ static inline unsigned long jf_symbol_end(unsigned long addr)
 {
 	unsigned long size, offset;
 
-	return jf_call(kallsyms_lookup_size_offset)(addr, &size, &offset) ? addr - offset + size : 0;
+	if (!jf_call(kallsyms_lookup_size_offset)(addr, &size, &offset))
+		return 0;
+	return addr - offset + size;
 }
 
 #if JF_READS_COMPILED

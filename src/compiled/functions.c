@@ -122,7 +122,8 @@ static void add_mark(struct draft *draft, unsigned long addr, enum what what)
 
 static void add_function(struct draft *draft, unsigned long start, unsigned long size)
 {
-	unsigned long site = jf_tracing_site_in(start, start + min(size, (size_t)JF_ENTRY_SIZE) - 1);
+	const unsigned long entry_size = min_t(unsigned long, size, JF_ENTRY_SIZE);
+	const unsigned long site = jf_tracing_site_in(start, start + entry_size - 1);
 
 	if (site >= start && IS_ALIGNED(site - start, SITE_ALIGN) &&
 	    site - start + MCOUNT_INSN_SIZE <= JF_ENTRY_SIZE)

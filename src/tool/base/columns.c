@@ -24,7 +24,8 @@ void add_address_cell(struct columns *columns, uint64_t address)
 void add_time_cell(struct columns *columns, uint64_t time)
 {
 	if (time)
-		add_format(&columns->cells, TIME_FORMAT "\t", TIME_PARTS(time));
+		add_format(&columns->cells, TIME_FORMAT "\t", time / NSEC_PER_SEC,
+			   time % NSEC_PER_SEC);
 	else
 		add_cell(columns, NULL);
 }

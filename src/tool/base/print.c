@@ -143,7 +143,7 @@ void json_time(const char *key, uint64_t time)
 {
 	put_key(key);
 	if (time)
-		printf(TIME_FORMAT, TIME_PARTS(time));
+		printf(TIME_FORMAT, time / NSEC_PER_SEC, time % NSEC_PER_SEC);
 	else
 		fputs("null", stdout);
 }

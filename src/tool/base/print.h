@@ -7,9 +7,8 @@
 
 #include "tool/base/tool.h"
 
-/* For printf(): nanoseconds as seconds. */
+/* For printf(): seconds and nanoseconds. */
 #define TIME_FORMAT	"%" PRIu64 ".%09" PRIu64
-#define TIME_PARTS(ns)	(ns) / NSEC_PER_SEC, (ns) % NSEC_PER_SEC
 
 /* Bytes outside printable ASCII become \ooo.  In a name, so do the space and the backslash. */
 void put_text(FILE *file, const char *text);

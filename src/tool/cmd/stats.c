@@ -34,7 +34,7 @@ static const struct counter {
 	{ "miss_cautious", MISSED, "frames were left to the kernel by cautious=1" },
 	{ "miss_stopped", MISSED, "frames came while the hook was off" },
 	{ "compiled_outside", MISSED, "samples were in entry or init code, or in no function" },
-	{ "compiled_unsettled", MISSED, "samples were in compiled code that didn't show its frame" },
+	{ "compiled_unsettled", MISSED, "samples were in compiled code whose frame was unclear" },
 	{ "compiled_too_long", MISSED, "samples were in compiled code that took too long to read" },
 	{ "kprobe_skipped", MISSED, "steps skipped the kprobe: hook=ftrace skips none" },
 	{ "births", CODE, "regions were added" },

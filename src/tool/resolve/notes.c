@@ -29,7 +29,7 @@ static void begin_note(const struct writer *w, const char *words)
 
 static void add_time(const struct writer *w, uint64_t time)
 {
-	add_format(w->to, TIME_FORMAT, TIME_PARTS(time));
+	add_format(w->to, TIME_FORMAT, time / NSEC_PER_SEC, time % NSEC_PER_SEC);
 }
 
 static void add_place(const struct writer *w, const struct line *line)

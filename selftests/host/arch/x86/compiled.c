@@ -18,7 +18,7 @@ const struct reading readings[] = {
 	{ "a body", TRACED, FUNCTION, 9, JF_WHOLE },
 	{ "after the last call", TRACED, FUNCTION, 15, JF_WHOLE },
 	{ "an epilogue", TRACED, FUNCTION, 17, JF_ON_STACK },
-	{ "a leaf with a stack", TRACED, CODE(CALL "\x48\x83\xc4\x18\x5b\xc3"), 5, JF_ON_STACK, 32 },
+	{ "a leaf's own stack", TRACED, CODE(CALL "\x48\x83\xc4\x18\x5b\xc3"), 5, JF_ON_STACK, 32 },
 	{ "an aligned rsp", TRACED, CODE(CALL "\x48\x83\xe4\xf0" FRAME), 5, JF_UNSETTLED },
 	{ "a return address that is copied", TRACED, CODE(CALL "\x41\xff\x72\xf8" FRAME), 5,
 	  JF_UNSETTLED },

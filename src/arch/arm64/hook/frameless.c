@@ -73,17 +73,20 @@ static __always_inline bool is_call_of(u32 word, unsigned long at,
  * what the record holds.  Only a function that calls itself can have no record then.
  */
 static __always_inline bool has_its_record(const struct jf_function *function, unsigned long link,
-					   unsigned long fp)
+					   const struct pt_regs *regs)
 {
+	const unsigned long fp = READ_ONCE_NOCHECK(regs->regs[29]);
 	const u8 *call = (const u8 *)link - JF_INSN_SIZE;
 
 	if (call >= function->start && call < function->end)
 		return IS_ALIGNED(link, JF_INSN_SIZE) &&
 		       !is_call_of(READ_ONCE(*(const u32 *)call), (unsigned long)call, function);
-	return link == link_in(fp) && !jf_is_graph_hook(link) && !jf_is_kretprobe_hook(link);
+	/* Hand-written code could have a device's address in x29. */
+	return fp - (unsigned long)regs < THREAD_SIZE && link == link_in(fp) &&
+	       !jf_is_graph_hook(link) && !jf_is_kretprobe_hook(link);
 }
 
-/* If @answer has one, set *@link to the return address.  A stored record must continue the chain. */
+/* If @answer has one, set *@link to the address.  A stored record must continue the chain. */
 static struct jf_answer take_link(struct jf_answer answer, const struct pt_regs *regs,
 				  unsigned long *link)
 {
@@ -126,14 +129,15 @@ static noinline unsigned long read_code(const u8 *pc, const struct jf_function *
 /* The one that the chain lacks at @pc, without its signature; or 0.  @regs are an exception's. */
 unsigned long jf_find_lost_return(unsigned long pc, const struct pt_regs *regs)
 {
-	unsigned long link = ptrauth_strip_kernel_insn_pac(READ_ONCE_NOCHECK(regs->regs[30])), flags;
+	unsigned long link = ptrauth_strip_kernel_insn_pac(READ_ONCE_NOCHECK(regs->regs[30]));
 	struct jf_function function JF_NOT_CLEARED;
 	const bool reads = jf_may_read_ahead();
+	unsigned long flags;
 
 	if (likely(reads && IS_ALIGNED(pc, JF_INSN_SIZE))) {
 		raw_local_irq_save(flags);
 		if (likely(jf_find_function((const u8 *)pc, &function))) {
-			if (has_its_record(&function, link, READ_ONCE_NOCHECK(regs->regs[29])) &&
+			if (has_its_record(&function, link, regs) &&
 			    (const u8 *)pc > function.site) {
 				jf_count(JF_COMPILED_WHOLE);
 				link = 0;

@@ -118,7 +118,8 @@ void jf_perf_callchain_kernel(struct perf_callchain_entry_ctx *entry, struct pt_
 	if (jf_perf_interrupted_a_guest() || entry->contexts_maxed || entry->nr >= entry->max_stack)
 		return;
 	if (likely(regs && jf_is_exception(regs) && length > 1 + JF_MAX_MISSING &&
-		   regs->pc - jf_entry_code_start() >= jf_entry_code_size() && jf_has(JF_CALLCHAINS)))
+		   regs->pc - jf_entry_code_start() >= jf_entry_code_size() &&
+		   jf_has(JF_CALLCHAINS)))
 		length = save_sample(entries, length, regs);
 	else
 		length = save_callchain(entries, length, regs);

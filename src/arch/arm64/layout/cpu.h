@@ -87,7 +87,8 @@ static inline bool jf_is_in_veneer(const u8 *at, const u8 *start, const u8 *end)
 	const u8 *first;
 
 	for (first = at; first >= start && at - first < 3 * JF_INSN_SIZE; first -= JF_INSN_SIZE)
-		if (end - first >= 3 * JF_INSN_SIZE && (jf_word(first) & 0x9f00001f) == 0x90000010 &&
+		if (end - first >= 3 * JF_INSN_SIZE &&
+		    (jf_word(first) & 0x9f00001f) == 0x90000010 &&
 		    (jf_word(first + JF_INSN_SIZE) & 0xffc003ff) == 0x91000210 &&
 		    jf_word(first + 2 * JF_INSN_SIZE) == 0xd61f0200)
 			return true;

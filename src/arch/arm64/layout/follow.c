@@ -84,7 +84,7 @@ static enum jf_turn apply(struct jf_cursor *cursor, const struct jf_op *op)
  */
 static __always_inline bool is_plain(u32 word, bool takes_branches)
 {
-	const u32 high = word & word >> 1 & word >> 2;	/* where three bits in a row are set */
+	const u32 high = word & (word >> 1) & (word >> 2);	/* three set bits in a row */
 
 	if (word & 1 << 27)	/* loads and stores, and data in registers */
 		return !(high & (word & 1 << 25 ? 4 : 4 | 4 << 5 | 4 << 10 | 4 << 16));

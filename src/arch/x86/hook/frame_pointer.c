@@ -7,6 +7,7 @@
  * rbp, travels to the next step in state->orig_sp, which the kernel only
  * compares with NULL and uses as a hint for a debugging dump.
  */
+#include "base/hints.h"
 #include "compat/kallsyms.h"
 #include "hook/frameless.h"
 #include "hook/thunks.h"
@@ -193,10 +194,11 @@ static bool step_from_thunk(struct unwind_state *state, struct jitframe_frame *f
 	}
 }
 
-/* @slot is 0, or holds the return address of compiled code that was interrupted at @frame. */
-static void step_from_frameless(struct unwind_state *state, struct jitframe_frame *frame,
-				unsigned long slot)
+/* Compiled code was interrupted at @frame. */
+static void step_from_frameless(struct unwind_state *state, struct jitframe_frame *frame)
 {
+	const unsigned long slot = jf_find_lost_return(frame->regs);
+
 	if (!slot || leads_back(state, frame->sp))
 		return;
 	frame->sp = slot;
@@ -228,7 +230,7 @@ void jf_unwinder_prepare(struct unwind_state *state)
 	if ((hint & HINT_AT_ENTRY) && (inserted || is_at_entry(state, frame.ip)))
 		state->error |= !step_without_frame(state, &frame, 0);
 	else if (frame.regs && !jf_in_thunk(frame.ip))
-		step_from_frameless(state, &frame, jf_find_lost_return(frame.regs));
+		step_from_frameless(state, &frame);
 	else if (frame.regs && jf_hook_is_live() && step_from_thunk(state, &frame))
 		jf_count(JF_HIT_THUNK);
 }
@@ -239,16 +241,10 @@ void jf_unwinder_dump_inserted(struct unwind_state *state)
 	unwind_next_frame(state);
 }
 
-/*
- * Begin as if the walk had come to @regs in mid-stack.  @state has nothing yet but orig_sp, which
- * jf_start_replacement() has set to a lost return address's slot, or to NULL.
- */
+/* Begin as if the walk had come to @regs in mid-stack. */
 static void start_from_regs(struct unwind_state *state, struct task_struct *task,
 			    struct pt_regs *regs, unsigned long *first_frame)
 {
-	const unsigned long slot = (unsigned long)state->orig_sp;
-	struct jitframe_frame frame;
-
 	*state = (struct unwind_state){
 		.task = task,
 		.got_irq = true,
@@ -258,16 +254,32 @@ static void start_from_regs(struct unwind_state *state, struct task_struct *task
 	if (jf_get_stack_info(regs->sp, task, &state->stack_info, &state->stack_mask))
 		return;
 
-	if (slot) {
-		read_frame(state, &frame);
-		step_from_frameless(state, &frame, slot);
-	} else {
+	do {
 		jf_unwinder_prepare(state);
-	}
-	while (unwind_next_frame(state) && !jf_is_inserted(state) &&
-	       (!on_stack(&state->stack_info, first_frame, WORD) ||
-		(state->bp && state->bp + 1 < first_frame)))
-		jf_unwinder_prepare(state);
+	} while (unwind_next_frame(state) && !jf_is_inserted(state) &&
+		 (!on_stack(&state->stack_info, first_frame, WORD) ||
+		  (state->bp && state->bp + 1 < first_frame)));
+}
+
+/*
+ * jf_start_replacement() has left the slot of a lost return address in orig_sp.  The kernel knows
+ * one place where a function has no frame yet: address 0, after a call through a NULL pointer.
+ */
+static void start_from_slot(struct unwind_state *state, struct task_struct *task,
+			    struct pt_regs *regs, unsigned long *first_frame)
+{
+	struct pt_regs at_0 JF_NOT_CLEARED;
+
+	at_0.ip = 0;
+	at_0.cs = __KERNEL_CS;
+	at_0.sp = (unsigned long)state->orig_sp;
+	at_0.bp = READ_ONCE_NOCHECK(regs->bp);
+	__unwind_start(state, task, &at_0, first_frame);
+	if (likely(!unwind_done(state)))
+		return;
+	/* The stack has no room below the slot, as when it overflows.  Start from rbp alone. */
+	at_0.sp = 0;
+	__unwind_start(state, task, &at_0, first_frame);
 }
 
 /* __unwind_start() makes the first step from registers by itself. */
@@ -277,14 +289,14 @@ const void *jf_start_replacement(struct unwind_state *state, struct task_struct 
 	enum jf_stat outcome = JF_MISS_NO_REGION;
 	struct jf_rule rule;
 
-	if (!regs || user_mode((struct pt_regs *)regs) || !jf_hook_will_run())
+	if (!regs || !regs->ip || user_mode((struct pt_regs *)regs) || !jf_hook_will_run())
 		return NULL;
-	state->orig_sp = NULL;
 	if (jf_may_be_in_region(regs->ip))
 		outcome = jf_hook_find_rule(regs->ip, true, &rule);
 	if (outcome == JF_HIT || jf_in_thunk(regs->ip))
 		return start_from_regs;
-	if (outcome == JF_MISS_NO_REGION)
-		state->orig_sp = (unsigned long *)jf_find_lost_return(regs);
-	return state->orig_sp ? start_from_regs : NULL;
+	if (outcome != JF_MISS_NO_REGION || !regs->bp)
+		return NULL;
+	state->orig_sp = (unsigned long *)jf_find_lost_return(regs);
+	return state->orig_sp ? start_from_slot : NULL;
 }

@@ -10,7 +10,7 @@
 #include "hook/compiled.h"
 #include "hook/frameless.h"
 
-#define LONGEST_CALL	7	/* from its opcode on */
+#define SOMETHING	1
 #define MOST_SEARCHED	(48 * sizeof(long))
 
 /*
@@ -39,26 +39,37 @@ static const u8 *next_instruction(const struct pt_regs *regs)
 	return op.flow == JF_INVALID ? ip - INT3_INSN_SIZE : NULL;
 }
 
-/* What the word at @slot follows, if it is a return address. */
-enum call { NO_CALL, SOME_CALL, CALL_OF_FUNCTION };
-
-static enum call call_before(unsigned long slot, const struct jf_function *function)
+/* The target of the call before the address at @slot: SOMETHING if indirect, and 0 for no call. */
+static __always_inline unsigned long callee_before(unsigned long slot)
 {
-	u8 code[LONGEST_CALL], *opcode;
-	unsigned long ip;
-	s32 distance;
+	unsigned long ip, code;
+	unsigned int i;
 
-	if (copy_from_kernel_nofault(&ip, (void *)slot, sizeof(ip)) ||
-	    ip < __START_KERNEL_map || ip >= MODULES_END ||
-	    copy_from_kernel_nofault(code, (void *)ip - sizeof(code), sizeof(code)))
-		return NO_CALL;
-	memcpy(&distance, code + sizeof(code) - sizeof(distance), sizeof(distance));
-	if (code[sizeof(code) - CALL_INSN_SIZE] == CALL_INSN_OPCODE)
-		return (const u8 *)ip + distance == function->start ? CALL_OF_FUNCTION : SOME_CALL;
-	for (opcode = code; opcode < code + sizeof(code) - 1; opcode++)
-		if (opcode[0] == 0xff && (opcode[1] & 0x38) == 0x10)
-			return SOME_CALL;
-	return NO_CALL;
+	__get_kernel_nofault(&ip, slot, unsigned long, unmapped);
+	if (ip < __START_KERNEL_map || ip >= MODULES_END)
+		return 0;
+	__get_kernel_nofault(&code, ip - sizeof(code), unsigned long, unmapped);
+	if ((u8)(code >> 24) == CALL_INSN_OPCODE)
+		return ip + (s32)(code >> 32);
+	/* An indirect call has from 2 to 7 bytes, after any prefix. */
+	for (i = 1; i <= 6; i++)
+		if ((code >> 8 * i & 0x38ff) == 0x10ff)
+			return SOMETHING;
+unmapped:
+	return 0;
+}
+
+/* Does the function at @callee begin with a jump to @start, as memcpy() does? */
+static bool passes_on(const u8 *callee, const u8 *start)
+{
+	struct jf_cursor cursor = { .at = callee, .takes_branches = true };
+	struct jf_function function;
+
+	if (!jf_find_function(callee, &function) || function.is_gap)
+		return false;
+	cursor.end = function.end;
+	cursor.limit = min(callee + ENDBR_INSN_SIZE + 1, function.end);
+	return jf_follow(&cursor) == JF_JUMPS && !cursor.trail.all && cursor.target == start;
 }
 
 /*
@@ -68,31 +79,29 @@ static enum call call_before(unsigned long slot, const struct jf_function *funct
 static struct jf_answer vouch_for(struct jf_answer answer, const u8 *pc,
 				  const struct jf_function *function, unsigned long sp)
 {
-	const enum call call = call_before(sp + answer.offset, function);
-	struct jf_answer all = { JF_UNSETTLED };
+	const u8 *callee = (const u8 *)callee_before(sp + answer.offset);
+	struct jf_answer all;
 
-	if (call == CALL_OF_FUNCTION)
+	if (!callee)
+		return (struct jf_answer){ JF_UNSETTLED };
+	if (callee == function->start || passes_on(callee, function->start))
 		return answer;
-	if (call == SOME_CALL)
-		all = jf_read_ahead(pc, function, JF_ALL_PATHS);
+	all = jf_read_ahead(pc, function, JF_ALL_PATHS);
 	if (all.finding == JF_ON_STACK && all.offset != answer.offset)
 		all.finding = JF_UNSETTLED;
 	return all;
 }
 
-/*
- * Most samples need no reading.  A lost address lies between @sp and the record at @bp, so the
- * chain is whole if no word there could be one.
- */
-static __always_inline bool has_its_record(unsigned long sp, unsigned long bp)
+/* Does no word from @sp to @bp point into @size bytes at @start, or to modules from @limit on? */
+static __always_inline bool holds_no_address(unsigned long sp, unsigned long bp,
+					     unsigned long start, unsigned long size,
+					     unsigned long limit)
 {
-	unsigned long text, size = jf_vmlinux_text(&text), word;
+	unsigned long word;
 
-	if (bp - sp > MOST_SEARCHED || sp < PAGE_OFFSET)
-		return false;
 	for (; sp < bp; sp += sizeof(word)) {
 		__get_kernel_nofault(&word, sp, unsigned long, unmapped);
-		if (word >= text && (word - text < size || word - MODULES_VADDR < MODULES_LEN))
+		if (word >= start && (word - start < size || (word >= limit && word < MODULES_END)))
 			return false;
 	}
 	return true;
@@ -100,7 +109,25 @@ unmapped:
 	return false;
 }
 
-static noinline struct jf_answer read_code(const struct pt_regs *regs, unsigned long sp)
+/* Most samples need no reading.  A lost address would lie between @sp and the record at @bp. */
+static __always_inline bool has_no_lost_address(unsigned long sp, unsigned long bp)
+{
+	unsigned long text, size = jf_vmlinux_text(&text);
+
+	return bp - sp <= MOST_SEARCHED && holds_no_address(sp, bp, text, size, MODULES_VADDR);
+}
+
+/* A record that a call of @function led to is its own, unless that has called itself since. */
+static bool has_its_record(const struct jf_function *function, unsigned long sp, unsigned long bp)
+{
+	const unsigned long start = (unsigned long)function->start;
+
+	return bp - sp <= MOST_SEARCHED && callee_before(bp + sizeof(bp)) == start &&
+	       holds_no_address(sp, bp, start, function->end - function->start, MODULES_END);
+}
+
+static noinline struct jf_answer read_code(const struct pt_regs *regs, unsigned long sp,
+					   unsigned long bp)
 {
 	const u8 *pc = next_instruction(regs);
 	struct jf_function function;
@@ -110,6 +137,8 @@ static noinline struct jf_answer read_code(const struct pt_regs *regs, unsigned 
 		return (struct jf_answer){ JF_UNSETTLED };
 	if (!jf_find_function(pc, &function))
 		return (struct jf_answer){ JF_OUTSIDE };
+	if (has_its_record(&function, sp, bp))
+		return (struct jf_answer){ JF_WHOLE };
 	answer = jf_read_ahead(pc, &function, JF_ONE_PATH);
 	if (answer.finding != JF_ON_STACK || function.site)
 		return answer;
@@ -119,18 +148,19 @@ static noinline struct jf_answer read_code(const struct pt_regs *regs, unsigned 
 /* The address of the word that holds it; or 0, if it has a record, or that is unknown. */
 unsigned long jf_find_lost_return(const struct pt_regs *regs)
 {
-	const unsigned long sp = READ_ONCE_NOCHECK(regs->sp);
+	const unsigned long sp = READ_ONCE_NOCHECK(regs->sp), bp = READ_ONCE_NOCHECK(regs->bp);
 	struct jf_answer answer;
 	unsigned long flags;
 
-	if (!jf_may_read_ahead())
+	/* Only what lies near sp is read.  Outside these bounds, a fault would be a user's. */
+	if (!jf_may_read_ahead() || sp < PAGE_OFFSET || sp >= MODULES_END)
 		return 0;
-	if (has_its_record(sp, READ_ONCE_NOCHECK(regs->bp))) {
+	if (has_no_lost_address(sp, bp)) {
 		jf_count(JF_COMPILED_WHOLE);
 		return 0;
 	}
 	raw_local_irq_save(flags);
-	answer = read_code(regs, sp);
+	answer = read_code(regs, sp, bp);
 	raw_local_irq_restore(flags);
 	jf_count_finding(answer.finding);
 	return answer.finding == JF_ON_STACK ? sp + answer.offset : 0;

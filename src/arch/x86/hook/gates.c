@@ -21,6 +21,7 @@ static void __used share_constants(void)
 	SHARE("state_mask", offsetof(struct unwind_state, stack_mask));
 	SHARE("state_regs", offsetof(struct unwind_state, regs));
 	SHARE("regs_di", offsetof(struct pt_regs, di));
+	SHARE("regs_ip", offsetof(struct pt_regs, ip));
 	SHARE("kprobe_addr", offsetof(struct kprobe, addr));
 	SHARE("kprobe_list", offsetof(struct kprobe, list));
 	SHARE("page_mask", JF_PAGE_COUNTS - 1);

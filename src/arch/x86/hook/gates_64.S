@@ -139,7 +139,9 @@ GATE jf_start_gate
 	test	%rdx, %rdx
 	jnz	1f
 	RET
-1:	CALL_KEEPING_FOUR_ARGUMENTS jf_start_replacement
+1:	cmpq	$0, jf_asm_regs_ip(%rdx)
+	je	2f
+	CALL_KEEPING_FOUR_ARGUMENTS jf_start_replacement
 	test	%rax, %rax
 	jz	2f
 	mov	%rax, (%rsp)

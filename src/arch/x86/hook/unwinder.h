@@ -123,13 +123,19 @@ static inline enum jf_stat jf_hook_apply_rule(struct unwind_state *state,
 					      struct jf_caller *caller)
 {
 	struct stack_info *stack = &state->stack_info, other;
+	enum jf_stat outcome;
 
 	if (!on_stack(stack, (void *)frame->sp, sizeof(long))) {
 		stack = &other;
 		if (jf_get_stack_info(frame->sp, state->task, stack, NULL))
 			return JF_MISS_BAD_STACK;
 	}
-	return jf_apply_rule(rule, frame, (unsigned long)stack->end, caller);
+	outcome = jf_apply_rule(rule, frame, (unsigned long)stack->end, caller);
+	/* That unwinder needs room for a whole record, which a stack that overflows may lack. */
+	if (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && !outcome &&
+	    caller->ip_slot == (unsigned long)stack->begin)
+		return JF_MISS_BAD_STACK;
+	return outcome;
 }
 
 #endif /* _JF_ARCH_X86_HOOK_UNWINDER_H */
