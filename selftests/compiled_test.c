@@ -104,22 +104,18 @@ static struct probing probe_each_instruction(void)
 	return result;
 }
 
-static struct probing stock;
-
-static void load_leaves_and_probe_them(void)
-{
-	load("jf_leaves", "");
-	stock = probe_each_instruction();
-}
-
 /* On x86, a kprobe on an instruction of one byte, such as a return, leaves its place in doubt. */
 static void expect_exact_probes(struct __test_metadata *_metadata)
 {
 	const struct probing result = probe_each_instruction();
+	struct probing without;
 
+	write_file(COMPILED, "0");
+	without = probe_each_instruction();
+	write_file(COMPILED, "1");
 	EXPECT_GE(result.probed, 8);
-	EXPECT_GT(result.exact, stock.exact);
-	EXPECT_LE(result.reliable, stock.reliable);
+	EXPECT_GT(result.exact, without.exact);
+	EXPECT_EQ(result.reliable, without.reliable);
 	EXPECT_GE(result.exact + (INSN_SIZE == 1 ? 1 + result.one_byte : 0), result.probed);
 }
 
@@ -127,7 +123,7 @@ CASE(compiled_a_kprobe_in_a_leaf_has_its_caller)
 {
 	if (!has_frame_pointers())
 		SKIP(return, ORC);
-	load_leaves_and_probe_them();
+	load("jf_leaves", "");
 	load("jitframe", "");
 	expect_exact_probes(_metadata);
 }
@@ -138,8 +134,7 @@ CASE(compiled_a_later_module_is_known_until_it_goes)
 
 	if (!has_frame_pointers())
 		SKIP(return, ORC);
-	load_leaves_and_probe_them();
-	unload("jf_leaves");
+	load("jf_target", "");
 	load("jitframe", "");
 	before = read_stat("function_bytes");
 	load("jf_leaves", "");
@@ -154,7 +149,7 @@ CASE(compiled_return_hooks_are_undone)
 {
 	if (!has_frame_pointers())
 		SKIP(return, ORC);
-	load_leaves_and_probe_them();
+	load("jf_leaves", "");
 	load("jitframe", "");
 	write_file(TRACEFS "kprobe_events", "r:jitframe/probe jf_leaves:jfl_leaf");
 	write_file(TRACEFS "events/jitframe/probe/enable", "1");
@@ -170,19 +165,15 @@ CASE(compiled_the_parameter_turns_it_off_and_on)
 {
 	if (!has_frame_pointers())
 		SKIP(return, ORC);
-	load_leaves_and_probe_them();
+	load("jf_leaves", "");
 	load("jitframe", "compiled=0");
-	/* The function's entry is mended all the same. */
-	EXPECT_LE(probe_each_instruction().exact, stock.exact + 1);
+	EXPECT_GE(probe_each_instruction().probed, 8);
 	EXPECT_EQ(read_stat("compiled_mended") + read_stat("compiled_whole"), 0);
 
 	write_file(COMPILED, "1");
 	expect_exact_probes(_metadata);
 	EXPECT_EQ(jitframe("stats"), 0);
 	EXPECT_TRUE(printed("mended +[1-9][0-9]* callers were found for compiled code"));
-
-	write_file(COMPILED, "0");
-	EXPECT_LE(probe_each_instruction().exact, stock.exact + 1);
 }
 
 CASE(compiled_is_a_feature_only_without_orc)

@@ -118,6 +118,8 @@ static void list_functions(void)
 	}
 	text = (struct text){ functions, next - functions };
 	text.return_thunk = code_of("__x86_return_thunk");
+	text.bit_counters[0] = code_of("__sw_hweight32");
+	text.bit_counters[1] = code_of("__sw_hweight64");
 }
 
 /* Returns false if it says nothing that can be put so.  That holds up to *@end. */
@@ -141,8 +143,14 @@ static bool ask_dwarf(Dwarf_CFI *cfi, GElf_Addr address, struct call_frame *rule
 		rule->is_saved = count;
 		rule->saved_at = known && count == 2 ? ops[1].number : 0;
 	}
+	/* In a function that realigns the stack, only the frame pointer's own rule shows this. */
+	if (!known)
+		*rule = (struct call_frame){ -1 };
+	rule->has_record = !dwarf_frame_register(frame, dwarf_fp, room, &ops, &count) &&
+			   count && ops[count - 1].atom == DW_OP_breg0 + dwarf_fp &&
+			   !ops[count - 1].number;
 	free(frame);
-	return known;
+	return known || rule->has_record;
 }
 
 static void check_function(Dwarf_CFI *cfi, const struct symbol *function)
@@ -207,6 +215,7 @@ int main(int argc, char **argv)
 	list_functions();
 	for (symbol = symbols; symbol < symbols + nr_symbols; symbol++)
 		if (symbol->size && symbol->start >= text_start && symbol->start < text_end &&
+		    strncmp(symbol->name, "__pfx_", 6) &&
 		    (symbol == symbols || symbol[-1].start != symbol->start))
 			check_function(cfi, symbol);
 

@@ -33,7 +33,10 @@ struct call_frame {
 	long cfa_offset;
 	bool is_saved;		/* the return address is on the stack */
 	long saved_at;		/* from the CFA */
+	bool has_record;	/* it says that the frame pointer points to its old value */
 };
+
+extern const int dwarf_fp;
 
 enum verdict {
 	AGREES,

@@ -24,16 +24,21 @@ bool jf_find_function(const u8 *at, struct jf_function *function)
 	return found;
 }
 
-bool jf_unprobe(const u8 *at, u8 *plain)
+unsigned int jf_unprobe(const u8 *at, u8 *plain)
 {
 	if (at == text.probed)
 		memcpy(plain, text.displaced, text.nr_displaced);
-	return at == text.probed;
+	return at == text.probed ? text.nr_displaced : 0;
 }
 
 bool jf_is_return_thunk(const u8 *at)
 {
 	return at == text.return_thunk;
+}
+
+bool jf_is_called_without_frame(const u8 *callee)
+{
+	return callee == text.bit_counters[0] || callee == text.bit_counters[1];
 }
 
 static struct jf_answer read_with(const u8 *pc, enum jf_proof without_site)

@@ -13,7 +13,7 @@ extern struct text {
 	const u8 *probed;
 	const void *displaced;
 	size_t nr_displaced;
-	const u8 *return_thunk;
+	const u8 *return_thunk, *bit_counters[2];
 } text;
 
 /* With no registers to vouch for one path, all must agree in a function that has no site. */

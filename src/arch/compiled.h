@@ -6,10 +6,10 @@
 #include <linux/types.h>
 
 /*
- * @plain has a copy of the code at @at.  If a kprobe has displaced any of that, put it back, and
- * return true.  It is safe in any context, with interrupts off.
+ * @plain has a copy of the code at @at.  If a kprobe has displaced any of that, put it back.
+ * Returns how many bytes that is.  It is safe in any context, with interrupts off.
  */
-bool jf_unprobe(const u8 *at, u8 *plain);
+unsigned int jf_unprobe(const u8 *at, u8 *plain);
 
 /* It defines JF_TRACED_PREFIX: the bytes of data before the symbol of a traceable function. */
 #include "compiled/cpu.h"

@@ -79,6 +79,9 @@ unsigned int jf_standard_rows(const u8 *text, u32 size, void *scratch, struct ji
  * what holds at a function's first instruction.
  */
 
+/* @cursor may start in the middle of what a kprobe has displaced.  Can that be read? */
+bool jf_begin_reading(struct jf_cursor *cursor);
+
 /* Move @cursor past the next instruction that isn't simply followed by the one after it. */
 enum jf_turn jf_follow(struct jf_cursor *cursor);
 

@@ -70,7 +70,10 @@ static enum jf_turn follow_path(struct reading *r, const struct path *path)
 	if (function->is_gap)
 		return JF_STUCK;
 
+	cursor->start = function->start;
 	cursor->end = function->end;
+	if (path == r->paths && !jf_begin_reading(cursor))
+		return JF_STUCK;
 	cursor->limit = cursor->end - cursor->at > r->budget ? cursor->at + r->budget : cursor->end;
 	while ((turn = jf_follow(cursor)) == JF_FORKS)
 		add_path(r, cursor->target);
@@ -158,6 +161,7 @@ static noinline struct jf_answer read_afresh(const u8 *pc, const struct jf_funct
 	r.budget = JF_AHEAD_BYTES;
 	r.incomplete = false;
 	r.cursor.probed = NULL;
+	r.cursor.displaced = 0;
 	r.cursor.met_probe = false;
 	answer = proof == JF_ONE_PATH ? read_one_path(&r, pc) :
 					read_all_paths(&r, pc, function->start);

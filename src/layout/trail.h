@@ -71,14 +71,21 @@ static inline bool jf_trail_spares(union jf_trail trail, int place, int size)
 struct jf_cursor {
 	const u8 *at;
 	const u8 *limit;	/* no instruction that starts here or later is read */
-	const u8 *end;		/* nor any byte from here on */
+	const u8 *start, *end;	/* nor any byte outside these, which bound the function */
 	union jf_trail trail;
 	const u8 *target;
 	struct jf_answer answer;
 	bool takes_branches;	/* if not, it need not stop at one */
 	bool met_probe;
-	const u8 *probed;	/* the last kprobe on the way, and the code that it hides */
+	u8 displaced;		/* by the last kprobe on the way: so many bytes, */
+	const u8 *probed;	/* from here on.  They are these: */
 	u8 plain[JF_MAX_DISPLACED];
 };
+
+/* Only assembly calls into the middle of its own function, and it may have no frame for that. */
+static inline bool jf_is_inner_call(const struct jf_cursor *cursor, const u8 *callee)
+{
+	return callee > cursor->start && callee < cursor->end;
+}
 
 #endif /* _JF_LAYOUT_TRAIL_H */

@@ -8,6 +8,7 @@
 #include "lib/patches.h"
 #include "lib/programs.h"
 #include "lib/regions.h"
+#include "lib/symbols.h"
 
 static void read_sample(void)
 {
@@ -114,7 +115,13 @@ CASE(doctor_names_the_patch_the_attachment_and_the_cure)
 	end(switched);
 	unload("jitframe_sample");
 	unload("jitframe");
-	/* The stock kernel may stop at the trampoline, or guess its way past the function. */
+	if (has_frame_pointers()) {
+		/* The stock kernel loses the function's frame, and switches the task inside it. */
+		EXPECT_TRUE(ends("jf_patch_a"));
+		end(holder);
+		return;
+	}
+	/* With ORC it may stop at the trampoline, or guess its way past the function. */
 	EXPECT_EQ(jitframe("doctor"), 1);
 	EXPECT_TRUE(printed("jf_patch_a is being applied"));
 	EXPECT_TRUE(printed("task %d .* holds up jf_patch_a at .* BPF program %u .*\n +cure ",

@@ -14,6 +14,8 @@
 #define PLT		RUN(0x90000010, ADD(16, 16, 8), BR(16))
 #define KPROBE		0xd4200080
 
+const int dwarf_fp = FP;
+
 const struct reading readings[] = {
 	{ "a site that calls", TRACED, CODE(BL(FAR), BRK), 0, JF_IN_LINK },
 	{ "a prologue", TRACED, FUNCTION, 4, JF_IN_LINK },
@@ -29,6 +31,7 @@ const struct reading readings[] = {
 	  4, JF_UNSETTLED },
 	{ "a record that isn't there yet", TRACED, CODE(NOP, SUB(SP, SP, 16), ADD(FP, SP, 0)), 4,
 	  JF_UNSETTLED },
+	{ "a call of the next instruction", TRACED, CODE(NOP, BL(1), RET(1)), 4, JF_UNSETTLED },
 	{ "a way round a loop", TRACED, CODE(NOP, CBZ(2), B(-1), RET(LR)), 8, JF_IN_LINK },
 	{ "a way round a jump table", TRACED, CODE(NOP, CBZ(2), BR(0), RET(LR)), 4, JF_IN_LINK },
 	{ "a jump table", TRACED, CODE(NOP, NOP, BR(0), RET(LR)), 4, JF_UNSETTLED },

@@ -11,6 +11,8 @@
 #define RSP		7
 #define RBP		6
 
+const int dwarf_fp = RBP;
+
 const struct reading readings[] = {
 	{ "a site that calls", TRACED, FUNCTION, 0, JF_ON_STACK },
 	{ "a prologue", TRACED, FUNCTION, 5, JF_ON_STACK },
@@ -47,6 +49,10 @@ const struct reading readings[] = {
 	  .probed = 5, .displaced = CODE("\x5b") },
 	{ "a jump over three instructions", TRACED, CODE(CALL "\xe9\xc3\xc3\xc3\xc3\xc3"), 5,
 	  JF_ON_STACK, 24, .probed = 5, .displaced = CODE("\x5b\x41\x5c\x41\x5d") },
+	{ "the last of those", TRACED, CODE(CALL "\xe9\xc3\xc3\xc3\xc3\xc3"), 8, JF_ON_STACK, 8,
+	  .probed = 5, .displaced = CODE("\x5b\x41\x5c\x41\x5d") },
+	{ "a call of the next instruction", TRACED, CODE(CALL "\xe8\0\0\0\0\x58\xc3"), 5,
+	  JF_UNSETTLED },
 	{ "a breakpoint of a patch", BY_HAND, CODE("\x74\x01\xc3\xcc"), 0, JF_UNSETTLED },
 	{}
 };
@@ -57,15 +63,31 @@ static bool pops_flags(const u8 *start, const u8 *pc)
 	return pc > start && pc[-1] == 0x9c && (pc[*pc == 0x41] & 0xf8) == 0x58;
 }
 
+/* To realign the stack, gcc pushes a copy of the return address.  Where is that at @pc? */
+static long place_of_copy(const u8 *at, const u8 *pc)
+{
+	long place = -1;
+
+	for (; at < pc; at += instruction_size(at, pc - at)) {
+		if (at[0] == 0x41 && at[1] == 0xff && (at[2] & 0xf8) == 0x70 && at[3] == 0xf8)
+			place = 0;
+		else if (*at == 0x55)
+			place += 8;
+	}
+	return place;
+}
+
 enum verdict judge(struct jf_answer answer, const struct call_frame *frame, const u8 *start,
 		   const u8 *pc)
 {
 	const long place = frame->cfa_offset + frame->saved_at;
 
 	if (answer.finding == JF_WHOLE)
-		return frame->cfa_register == RBP ? AGREES : DISAGREES;
-	if (frame->cfa_register != RSP || !frame->is_saved)
+		return frame->cfa_register == RBP || frame->has_record ? AGREES : DISAGREES;
+	if (frame->cfa_register == RBP || !frame->is_saved)
 		return DISAGREES;
+	if (frame->cfa_register != RSP)
+		return answer.offset == place_of_copy(start, pc) ? DWARF_IS_LATE : DISAGREES;
 	if (pops_flags(start, pc) && answer.offset == place + 8)
 		return DWARF_IS_LATE;
 	return answer.offset == place ? AGREES : DISAGREES;

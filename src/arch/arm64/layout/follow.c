@@ -101,6 +101,12 @@ static bool returns_by_link(u32 word)
 	return word == JF_RET || (word & ~0x400) == 0xd65f0bff;
 }
 
+/* A kprobe displaces only one instruction. */
+bool jf_begin_reading(struct jf_cursor *cursor)
+{
+	return true;
+}
+
 enum jf_turn jf_follow(struct jf_cursor *cursor)
 {
 	const u8 *const last = cursor->end - JF_INSN_SIZE < cursor->limit - 1 ?
@@ -127,6 +133,9 @@ enum jf_turn jf_follow(struct jf_cursor *cursor)
 			turn = apply(cursor, &op);
 			break;
 		case JF_CALL:
+			turn = jf_is_inner_call(cursor, at + op.value) ? JF_STUCK :
+									 show_whole(cursor);
+			break;
 		case JF_CALL_INDIRECT:
 			turn = show_whole(cursor);
 			break;

@@ -13,8 +13,10 @@
 #include "hook/thunks.h"
 #include "hook/unwinder.h"
 
-#define HINT_BP		1	/* orig_sp holds rbp */
+/* With any hint, orig_sp holds rbp. */
+#define HINT_PLAIN	1
 #define HINT_AT_ENTRY	2	/* the function may not have made its frame yet */
+#define HINT_PROBED	3	/* it was left at the byte before ip, and may have no frame */
 
 #define WORD		sizeof(long)
 
@@ -59,7 +61,7 @@ static void steer(struct unwind_state *state, const struct jf_caller *caller, u3
 {
 	state->next_bp = (unsigned long *)(caller->ip_slot - WORD);
 	state->orig_sp = (unsigned long *)caller->bp;
-	jf_leave_hint(state, caller->ip_slot - WORD, HINT_BP | hint);
+	jf_leave_hint(state, caller->ip_slot - WORD, hint);
 	/* The record may overlap the last frame, and we have checked that sp grows. */
 	state->bp = NULL;
 	state->regs = NULL;
@@ -84,12 +86,12 @@ static u32 read_hint(struct unwind_state *state)
 	u32 hint;
 
 	if (jf_is_inserted(state)) {
-		hint = HINT_BP | jf_leave_inserted(state, &sp);
+		hint = jf_leave_inserted(state, &sp);
 		state->bp = (unsigned long *)sp - 2;
 	} else {
 		hint = jf_take_hint(state, (unsigned long)state->bp);
 	}
-	if (hint & HINT_BP)
+	if (hint)
 		state->next_bp = state->orig_sp;
 	return hint;
 }
@@ -135,12 +137,6 @@ static bool makes_sense(const struct unwind_state *state, const struct jf_rule *
 		 is_ftrace_record(state));
 }
 
-/* The kernel's own step from a kprobe's buffer finds its registers, which the next step can use. */
-static bool leads_to_regs(const struct jitframe_frame *frame, const struct jf_caller *caller)
-{
-	return frame->bp == caller->ip_slot - offsetof(struct pt_regs, ip) + 1;
-}
-
 /* An inserted frame doesn't move sp, so two in a row might never end. */
 static enum jf_stat step(struct unwind_state *state, const struct jitframe_frame *frame,
 			 bool may_insert)
@@ -156,11 +152,14 @@ static enum jf_stat step(struct unwind_state *state, const struct jitframe_frame
 	    (!makes_sense(state, &rule, frame, &caller) || (rule.resume && !may_insert)))
 		outcome = JF_MISS_BAD_STACK;
 
-	hint = rule.flags & JITFRAME_AT_ENTRY ? HINT_AT_ENTRY : 0;
-	if (!outcome && rule.resume && (hint || !caller.ip_slot)) {
+	if (rule.flags & JITFRAME_AT_ENTRY)
+		hint = HINT_AT_ENTRY;
+	else
+		hint = rule.resume ? HINT_PROBED : HINT_PLAIN;
+	if (!outcome && rule.resume && (hint == HINT_AT_ENTRY || !caller.ip_slot)) {
 		if (!insert(state, rule.resume + 1, &caller, hint))
 			outcome = JF_MISS_BAD_STACK;
-	} else if (!outcome && !(rule.resume && leads_to_regs(frame, &caller))) {
+	} else if (!outcome) {
 		steer(state, &caller, hint);
 	}
 	if (outcome) {
@@ -170,7 +169,7 @@ static enum jf_stat step(struct unwind_state *state, const struct jitframe_frame
 	}
 
 	/* A probed function may have no frame yet, as after any interrupt. */
-	if (rule.resume && !hint) {
+	if (hint == HINT_PROBED) {
 		state->error = true;
 		jf_count(JF_HIT_UNRELIABLE);
 	}
@@ -188,21 +187,30 @@ static bool step_from_thunk(struct unwind_state *state, struct jitframe_frame *f
 	case JF_THUNK_JUMPS:
 		if (jf_is_registered(frame->ip))
 			return !step(state, frame, true);
-		return jf_starts_symbol(frame->ip) && step_without_frame(state, frame, 0);
+		return jf_starts_symbol(frame->ip) && step_without_frame(state, frame, HINT_PLAIN);
 	default:
 		return false;
 	}
 }
 
-/* Compiled code was interrupted at @frame. */
-static void step_from_frameless(struct unwind_state *state, struct jitframe_frame *frame)
+/* @slot is 0, or holds the return address of compiled code that was stopped at @frame. */
+static void step_from_frameless(struct unwind_state *state, struct jitframe_frame *frame,
+				unsigned long slot)
 {
-	const unsigned long slot = jf_find_lost_return(frame->regs);
-
 	if (!slot || leads_back(state, frame->sp))
 		return;
 	frame->sp = slot;
-	step_without_frame(state, frame, 0);
+	step_without_frame(state, frame, HINT_PLAIN);
+}
+
+/* Unless its frame was inserted, the walk has come to the ip among a detour's saved registers. */
+static void step_from_probed(struct unwind_state *state, struct jitframe_frame *frame,
+			     bool inserted)
+{
+	if (!inserted)
+		frame->sp += sizeof(struct pt_regs) - offsetofend(struct pt_regs, ip);
+	step_from_frameless(state, frame,
+			    jf_find_lost_return_at(frame->ip - 1, frame->sp, frame->bp));
 }
 
 void jf_unwinder_prepare(struct unwind_state *state)
@@ -216,6 +224,7 @@ void jf_unwinder_prepare(struct unwind_state *state)
 		return;
 	hint = read_hint(state);
 	inserted = hint & JF_HINT_INSERTED;
+	hint &= ~JF_HINT_INSERTED;
 	if (unwind_done(state))
 		return;
 
@@ -227,10 +236,12 @@ void jf_unwinder_prepare(struct unwind_state *state)
 	if (outcome != JF_MISS_NO_REGION)
 		return;
 
-	if ((hint & HINT_AT_ENTRY) && (inserted || is_at_entry(state, frame.ip)))
-		state->error |= !step_without_frame(state, &frame, 0);
+	if (hint == HINT_AT_ENTRY && (inserted || is_at_entry(state, frame.ip)))
+		state->error |= !step_without_frame(state, &frame, HINT_PLAIN);
+	else if (hint == HINT_PROBED)
+		step_from_probed(state, &frame, inserted);
 	else if (frame.regs && !jf_in_thunk(frame.ip))
-		step_from_frameless(state, &frame);
+		step_from_frameless(state, &frame, jf_find_lost_return(frame.regs));
 	else if (frame.regs && jf_hook_is_live() && step_from_thunk(state, &frame))
 		jf_count(JF_HIT_THUNK);
 }

@@ -67,6 +67,7 @@ static bool passes_on(const u8 *callee, const u8 *start)
 
 	if (!jf_find_function(callee, &function) || function.is_gap)
 		return false;
+	cursor.start = function.start;
 	cursor.end = function.end;
 	cursor.limit = min(callee + ENDBR_INSN_SIZE + 1, function.end);
 	return jf_follow(&cursor) == JF_JUMPS && !cursor.trail.all && cursor.target == start;
@@ -126,10 +127,10 @@ static bool has_its_record(const struct jf_function *function, unsigned long sp,
 	       holds_no_address(sp, bp, start, function->end - function->start, MODULES_END);
 }
 
-static noinline struct jf_answer read_code(const struct pt_regs *regs, unsigned long sp,
-					   unsigned long bp)
+static noinline struct jf_answer read_code(const struct pt_regs *regs, unsigned long ip,
+					   unsigned long sp, unsigned long bp)
 {
-	const u8 *pc = next_instruction(regs);
+	const u8 *pc = regs ? next_instruction(regs) : (const u8 *)ip;
 	struct jf_function function;
 	struct jf_answer answer;
 
@@ -145,10 +146,10 @@ static noinline struct jf_answer read_code(const struct pt_regs *regs, unsigned 
 	return vouch_for(answer, pc, &function, sp);
 }
 
-/* The address of the word that holds it; or 0, if it has a record, or that is unknown. */
-unsigned long jf_find_lost_return(const struct pt_regs *regs)
+/* @ip counts only without @regs. */
+static __always_inline unsigned long find(const struct pt_regs *regs, unsigned long ip,
+					  unsigned long sp, unsigned long bp)
 {
-	const unsigned long sp = READ_ONCE_NOCHECK(regs->sp), bp = READ_ONCE_NOCHECK(regs->bp);
 	struct jf_answer answer;
 	unsigned long flags;
 
@@ -160,8 +161,20 @@ unsigned long jf_find_lost_return(const struct pt_regs *regs)
 		return 0;
 	}
 	raw_local_irq_save(flags);
-	answer = read_code(regs, sp, bp);
+	answer = read_code(regs, ip, sp, bp);
 	raw_local_irq_restore(flags);
 	jf_count_finding(answer.finding);
 	return answer.finding == JF_ON_STACK ? sp + answer.offset : 0;
+}
+
+/* The address of the word that holds it; or 0, if it has a record, or that is unknown. */
+unsigned long jf_find_lost_return(const struct pt_regs *regs)
+{
+	return find(regs, 0, READ_ONCE_NOCHECK(regs->sp), READ_ONCE_NOCHECK(regs->bp));
+}
+
+/* The same, where a detour left the code.  The instruction at @ip is to run next. */
+unsigned long jf_find_lost_return_at(unsigned long ip, unsigned long sp, unsigned long bp)
+{
+	return find(NULL, ip, sp, bp);
 }

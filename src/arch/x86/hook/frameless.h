@@ -5,5 +5,6 @@
 struct pt_regs;
 
 unsigned long jf_find_lost_return(const struct pt_regs *regs);
+unsigned long jf_find_lost_return_at(unsigned long ip, unsigned long sp, unsigned long bp);
 
 #endif /* _JF_ARCH_X86_HOOK_FRAMELESS_H */

@@ -93,6 +93,37 @@ static __always_inline void copy_code(u8 *copy, u32 size, const u8 *at, u32 room
 	barrier();
 }
 
+/* @at has a breakpoint or a jump.  Give the cursor a copy, without any kprobe. */
+static void unprobe(struct jf_cursor *cursor, const u8 *at)
+{
+	copy_code(cursor->plain, sizeof(cursor->plain), at, cursor->end - at);
+	cursor->probed = at;
+	cursor->displaced = jf_unprobe(at, cursor->plain);
+	cursor->met_probe |= !!cursor->displaced;
+}
+
+static __always_inline bool is_displaced(const struct jf_cursor *cursor, const u8 *at)
+{
+	return (unsigned long)at - (unsigned long)cursor->probed < cursor->displaced;
+}
+
+/* A kprobe's buffer runs copies of the instructions that its jump covers, and stands for them. */
+bool jf_begin_reading(struct jf_cursor *cursor)
+{
+	const u8 *at = cursor->at;
+
+	while (at-- > cursor->start && cursor->at - at < JF_PATCH_SIZE) {
+		const u8 first = READ_ONCE(*at);
+
+		if (first != JF_INT3 && first != JMP_32)
+			continue;
+		unprobe(cursor, at);
+		if (is_displaced(cursor, cursor->at))
+			return *cursor->plain != JF_INT3;
+	}
+	return true;
+}
+
 /*
  * Decode a copy, since the first byte may change at any time.  The kernel changes the others only
  * behind a breakpoint, and between interrupts to every CPU.  Returns the first byte.
@@ -103,14 +134,12 @@ static __always_inline u8 read_op(struct jf_cursor *cursor, const u8 *at, struct
 	u8 copy[MAX_LENGTH] JF_NOT_CLEARED;
 	const u8 *code = copy;
 
-	if (unlikely((unsigned long)at - (unsigned long)cursor->probed < JF_PATCH_SIZE)) {
+	if (unlikely(is_displaced(cursor, at))) {
 		code = cursor->plain + (at - cursor->probed);
 	} else {
 		copy_code(copy, sizeof(copy), at, room);
 		if (*copy == JF_INT3 || *copy == JMP_32) {
-			copy_code(cursor->plain, sizeof(cursor->plain), at, room);
-			cursor->probed = jf_unprobe(at, cursor->plain) ? at : NULL;
-			cursor->met_probe |= !!cursor->probed;
+			unprobe(cursor, at);
 			code = cursor->plain;
 		}
 	}
@@ -136,6 +165,11 @@ enum jf_turn jf_follow(struct jf_cursor *cursor)
 				turn = apply(cursor, &op);
 			break;
 		case JF_CALL:
+			if (jf_is_inner_call(cursor, at + op.value))
+				turn = JF_STUCK;
+			else if (!jf_is_called_without_frame(at + op.value))
+				turn = show_whole(cursor);
+			break;
 		case JF_CALL_INDIRECT:
 			turn = show_whole(cursor);
 			break;
