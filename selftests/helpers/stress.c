@@ -32,6 +32,9 @@ static int sampler;
 static __thread unsigned int random_state;
 static long births, deaths, loads, visits, refused, faults;
 
+/* A kprobe that goes while all are disarmed may be left half there, and the kernel then warns. */
+static pthread_mutex_t kprobes_armed = PTHREAD_MUTEX_INITIALIZER;
+
 static unsigned int pick(unsigned int choices)
 {
 	return rand_r(&random_state) % choices;
@@ -124,6 +127,7 @@ static void sample_leaves(void)
 	struct span functions[NR_LEAVES];
 	int fd, i;
 
+	pthread_mutex_lock(&kprobes_armed);
 	load("jf_leaves", "churn=1");
 	find_leaves(functions);
 	for (i = 0; i < NR_LEAVES; i++) {
@@ -140,6 +144,7 @@ static void sample_leaves(void)
 	run.args[1] = run.milliseconds = 0;
 	must(!ioctl(sampler, JFS_RUN, &run));
 	unload("jf_leaves");
+	pthread_mutex_unlock(&kprobes_armed);
 	__atomic_add_fetch(&visits, 1, __ATOMIC_RELAXED);
 	pause_for_up_to(1000);
 }
@@ -208,9 +213,11 @@ static void churn_tracers(void)
 	pause_for_up_to(200);
 	/* Not in a thread of its own, for the workloads above need their kprobes to fire. */
 	if (!pick(4)) {
+		pthread_mutex_lock(&kprobes_armed);
 		write_file(KPROBES_ENABLED, "0");
 		pause_for_up_to(2000);
 		write_file(KPROBES_ENABLED, "1");
+		pthread_mutex_unlock(&kprobes_armed);
 	}
 }
 

@@ -20,7 +20,8 @@ int jfs_trace_init(void)
 /*
  * jitframe comes and goes.  With ORC, the kernel's own word says which stacks must be right.
  * Without, it trusts no walk through an exception, so we must be told.  Every other one is then
- * walked from here, through the exception.
+ * walked from here, through the exception.  Not an NMI's: the stock kernel can't leave that
+ * stack during a switch of tasks, or after a nested NMI, and warns.
  */
 int jfs_save_trace(struct pt_regs *regs, unsigned long *trace, unsigned int size, bool *may_lack)
 {
@@ -31,8 +32,10 @@ int jfs_save_trace(struct pt_regs *regs, unsigned long *trace, unsigned int size
 
 	/* Both pair with the system calls that come between a write and the next load or unload. */
 	before = smp_load_acquire(&load_number);
-	length = jiffies % 2 ? stack_trace_save(trace, size, 0) :
-			       CALL(stack_trace_save_regs)(regs, trace, size, 0);
+	if (jiffies % 2 && !in_nmi())
+		length = stack_trace_save(trace, size, 0);
+	else
+		length = CALL(stack_trace_save_regs)(regs, trace, size, 0);
 	smp_rmb();	/* as above */
 	*may_lack = !before || READ_ONCE(load_number) != before ||
 		    !jfs_is_generated(instruction_pointer(regs)) || in_serving_softirq();
