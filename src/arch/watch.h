@@ -17,6 +17,9 @@ static inline void jf_redirect(struct ftrace_regs *call, const void *function);
 /* Before @ops is registered: have its site go straight to @gate, while it is the only user. */
 static inline void jf_set_gate(struct ftrace_ops *ops, const void *gate);
 
+/* Does the tracing site at @site call a tracer now? */
+static inline bool jf_site_calls(const void *site);
+
 #include "watch/cpu.h"
 
 #endif /* _JF_ARCH_WATCH_H */

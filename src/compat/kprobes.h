@@ -12,6 +12,11 @@ static inline bool jf_kprobes_are_disarmed(void)
 	return READ_ONCE(*jf_kernel.kprobes_all_disarmed);
 }
 
+static inline bool jf_kprobes_are_changing(void)
+{
+	return mutex_is_locked(jf_kernel.kprobe_mutex);
+}
+
 /* Is a kprobe's handler, or its single step, under way on this CPU? */
 static inline bool jf_kprobe_is_running(void)
 {

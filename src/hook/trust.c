@@ -14,4 +14,5 @@ MODULE_PARM_DESC(compiled, "Without ORC, find the callers of compiled code that 
 bool jf_hook_enabled __read_mostly;
 struct task_struct *jf_hook_trier __read_mostly;
 bool jf_hook_needs_kprobes __read_mostly = true;
+const void *jf_hook_kprobe_site __ro_after_init;
 bool jf_hook_is_skipped_in_kprobes __read_mostly;

@@ -3,6 +3,8 @@
 #ifndef _JF_HOOK_TRUST_H
 #define _JF_HOOK_TRUST_H
 
+#include <arch/watch.h>
+
 #include "compat/ftrace.h"
 #include "compat/kprobes.h"
 #include "registry/registry.h"
@@ -13,6 +15,7 @@ extern bool jf_mends_compiled;	/* the parameter */
 extern bool jf_hook_enabled;
 extern struct task_struct *jf_hook_trier;
 extern bool jf_hook_needs_kprobes;	/* there is no other way into the unwinder now */
+extern const void *jf_hook_kprobe_site;	/* set before that */
 extern bool jf_hook_is_skipped_in_kprobes;	/* hook=kprobe */
 
 /* Before the hook is enabled, let it act on this task's walks alone, or stop that. */
@@ -32,10 +35,19 @@ static inline bool jf_hook_is_live(void)
 	       !(READ_ONCE(jf_hook_needs_kprobes) && jf_kprobes_are_disarmed());
 }
 
+/* The kernel says that kprobes are armed before it has armed any, so meanwhile look at ours. */
+static inline bool jf_hook_is_armed(void)
+{
+	return !READ_ONCE(jf_hook_needs_kprobes) ||
+	       (!jf_kprobes_are_disarmed() &&
+		(jf_site_calls(jf_hook_kprobe_site) || !jf_kprobes_are_changing()));
+}
+
 /* Will a walk that enters a region here be helped out of it?  Not for use in the hook itself. */
 static inline bool jf_hook_will_run(void)
 {
-	return jf_hook_is_live() && !(jf_hook_is_skipped_in_kprobes && jf_kprobe_is_running());
+	return jf_hook_is_enabled() && !jf_ftrace_is_dead() && jf_hook_is_armed() &&
+	       !(jf_hook_is_skipped_in_kprobes && jf_kprobe_is_running());
 }
 
 static inline bool jf_is_registered(unsigned long addr)

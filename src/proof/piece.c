@@ -2,6 +2,7 @@
 #include "api/worker.h"
 #include "base/stats.h"
 #include "compat/kallsyms.h"
+#include "hook/trust.h"
 #include "proof/piece.h"
 #include "providers/scans.h"
 
@@ -87,7 +88,8 @@ void jf_check_walk(struct jf_piece *piece, const struct jf_trace *direct)
 		return;
 	/* The stock unwinder may well be right by itself, in the middle of a piece. */
 	piece->exact = is_exact(piece, direct) && count_steps() != piece->steps_before;
-	if (piece->exact)
+	/* Kprobes may have been disarmed in the middle of it. */
+	if (piece->exact || !jf_hook_is_armed())
 		return;
 	wrong_walks++;
 	jf_features_lose(piece->feature, "a walk at load was wrong, or missed the hook");

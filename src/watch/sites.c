@@ -69,6 +69,11 @@ static void stand_down(enum jf_site site)
 			 jf_sites[site].names[0]);
 }
 
+unsigned long jf_site_address(enum jf_site site)
+{
+	return addresses[site];
+}
+
 /* Does somebody else redirect the site's calls, so that we don't? */
 bool jf_site_is_taken(enum jf_site site)
 {

@@ -27,4 +27,9 @@ static inline void jf_set_gate(struct ftrace_ops *ops, const void *gate)
 #endif
 }
 
+static inline bool jf_site_calls(const void *site)
+{
+	return READ_ONCE(*(const u32 *)site) >> 26 == 0x25;
+}
+
 #endif /* _JF_ARCH_ARM64_WATCH_CPU_H */

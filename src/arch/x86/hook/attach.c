@@ -81,6 +81,7 @@ int jf_unwinder_watch(enum jf_hook_type wanted)
 		return -ENOENT;
 	type = wanted;
 	jf_hook_is_skipped_in_kprobes = type == JF_HOOK_KPROBE;
+	jf_hook_kprobe_site = (const void *)jf_site_address(JF_SITE_UNWINDER);
 	jf_thunks_init();
 	jf_sites_watch(JF_SITE_UNWIND_SLOT, on_dump);
 	if (type == JF_HOOK_AUTO)

@@ -271,7 +271,7 @@ static void start_from_regs(struct unwind_state *state, struct task_struct *task
 		 (!on_stack(&state->stack_info, first_frame, WORD) ||
 		  (state->bp && state->bp + 1 < first_frame)));
 
-	/* While kprobes are being armed, the next step may be made without us. */
+	/* If kprobes are disarmed now, the next step is made without us. */
 	if (state->stack_mask >> JF_HINT_SHIFT && !jf_is_inserted(state))
 		state->next_bp = state->orig_sp;
 }

@@ -25,4 +25,9 @@ static inline void jf_set_gate(struct ftrace_ops *ops, const void *gate)
 	ops->trampoline = (unsigned long)gate;
 }
 
+static inline bool jf_site_calls(const void *site)
+{
+	return READ_ONCE(*(const u8 *)site) == 0xe8;
+}
+
 #endif /* _JF_ARCH_X86_WATCH_CPU_H */
