@@ -15,7 +15,7 @@ by_build='CONFIG_LTO off: an inlined copy'
 by_doctor='it must be built without CONFIG_LTO: an inlined copy'
 if is_arm64 "$kernel"; then
 	by_build='Linux 6.12 or later'
-	by_doctor='.*Linux 6.12 or later'
+	by_doctor='it is Linux 6\.1\..*, not 6\.12 or later'
 fi
 
 the_build_is_refused_with_the_reason()

@@ -13,6 +13,7 @@
 
 IMPORT(__module_address);
 IMPORT(arch_stack_walk);
+IMPORT(kallsyms_lookup_size_offset);
 
 static unsigned long text_start, text_end, graph_hook;
 
@@ -21,8 +22,8 @@ int jfo_shadow_init(void)
 	text_start = (unsigned long)lookup("_stext");
 	text_end = (unsigned long)lookup("_end");
 	graph_hook = (unsigned long)lookup("return_to_handler");
-	return text_start && text_end && BIND(__module_address) && BIND(arch_stack_walk) ?
-	       0 : -ENOENT;
+	return text_start && text_end && BIND(__module_address) && BIND(arch_stack_walk) &&
+	       BIND(kallsyms_lookup_size_offset) ? 0 : -ENOENT;
 }
 
 /* The first CPU's idle task still has frames of the code that was freed after the boot. */
@@ -66,30 +67,49 @@ static bool is_before_site(unsigned long ip)
 	       (instruction == 0xaa1e03e9 || instruction == 0x910003c9);
 }
 
+/* Does @ip follow a direct call of the function that holds @pc? */
+static bool returns_from(unsigned long ip, unsigned long pc)
+{
+	unsigned long size, offset;
+	u32 call;
+
+	return !get_kernel_nofault(call, (u32 *)(ip - INSN)) && call >> 26 == 0x25 &&
+	       CALL(kallsyms_lookup_size_offset)(pc, &size, &offset) &&
+	       ip - INSN + sign_extend64(call, 25) * INSN == pc - offset;
+}
+
+/* The kernel's trace, with whatever jitframe adds. */
+static struct {
+	unsigned long frames[JFO_MAX_DEPTH], *next, *end;
+	bool is_good;
+} mended;
+
 static bool push_compiled(void *shadow, unsigned long ip)
 {
+	if (mended.next != mended.end && *mended.next != ip &&
+	    returns_from(*mended.next, mended.next[-1]))
+		push(shadow, *mended.next++, 0);
 	push(shadow, ip, 0);
-	return !jfo_is_generated(ip);
+	mended.is_good = mended.next != mended.end && *mended.next++ == ip && !jfo_is_generated(ip);
+	return mended.is_good;
 }
 
 /*
  * The frames that are there already come from the stock unwinder, which nobody can redirect, and
- * must be compiled code.  An interrupt among them must not have come at a function's entry.
+ * must be compiled code.  At an interrupt among them it may lose a caller.  jitframe's word for
+ * that one counts only if it follows a call of the interrupted function.
  */
 bool jfo_shadow_start(struct jfo_shadow *shadow, struct pt_regs *regs)
 {
 	unsigned int i;
 
 	*shadow = (struct jfo_shadow){ .last_ip = regs->pc, .last_sp = regs->sp };
+	mended.end = mended.frames + stack_trace_save(mended.frames, JFO_MAX_DEPTH, 0);
+	for (mended.next = mended.frames; mended.next != mended.end && *mended.next != regs->pc;)
+		mended.next++;
 	CALL(arch_stack_walk)(push_compiled, shadow, current, regs);
-	for (i = 1; i < shadow->depth; i++) {
-		const unsigned long ip = shadow->frames[i].ip;
-
-		if (jfo_is_generated(ip) || is_before_site(ip - INSN) || is_before_site(ip) ||
-		    (is_before_site(ip + INSN) &&
-		     jfo_instruction_at(ip - INSN) >> 26 != 0x25))	/* not after a bl */
-			return false;
-	}
+	if (!mended.is_good)
+		return false;
 	for (i = 0; i < shadow->depth / 2; i++)
 		swap(shadow->frames[i], shadow->frames[shadow->depth - 1 - i]);
 	/* The first was the pc. */
