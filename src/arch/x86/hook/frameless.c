@@ -93,16 +93,17 @@ static struct jf_answer vouch_for(struct jf_answer answer, const u8 *pc,
 	return all;
 }
 
-/* Does no word from @sp to @bp point into @size bytes at @start, or to modules from @limit on? */
+/* Does no word from @sp to @bp point into @size bytes at @start, or after a call in a module? */
 static __always_inline bool holds_no_address(unsigned long sp, unsigned long bp,
 					     unsigned long start, unsigned long size,
-					     unsigned long limit)
+					     bool in_modules)
 {
 	unsigned long word;
 
 	for (; sp < bp; sp += sizeof(word)) {
 		__get_kernel_nofault(&word, sp, unsigned long, unmapped);
-		if (word >= start && (word - start < size || (word >= limit && word < MODULES_END)))
+		if (word >= start && (word - start < size ||
+				      (in_modules && word >= MODULES_VADDR && callee_before(sp))))
 			return false;
 	}
 	return true;
@@ -115,7 +116,7 @@ static __always_inline bool has_no_lost_address(unsigned long sp, unsigned long 
 {
 	unsigned long text, size = jf_vmlinux_text(&text);
 
-	return bp - sp <= MOST_SEARCHED && holds_no_address(sp, bp, text, size, MODULES_VADDR);
+	return bp - sp <= MOST_SEARCHED && holds_no_address(sp, bp, text, size, true);
 }
 
 /* A record that a call of @function led to is its own, unless that has called itself since. */
@@ -124,7 +125,7 @@ static bool has_its_record(const struct jf_function *function, unsigned long sp,
 	const unsigned long start = (unsigned long)function->start;
 
 	return bp - sp <= MOST_SEARCHED && callee_before(bp + sizeof(bp)) == start &&
-	       holds_no_address(sp, bp, start, function->end - function->start, MODULES_END);
+	       holds_no_address(sp, bp, start, function->end - function->start, false);
 }
 
 static noinline struct jf_answer read_code(const struct pt_regs *regs, unsigned long ip,
