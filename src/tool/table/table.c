@@ -162,7 +162,6 @@ static int by_name(const void *left, const void *right)
 	return strcmp(a->name, b->name) ?: !!a->died - !!b->died ?: by_start(a, b);
 }
 
-/* How many names sort before @name, or with @or_equal, not after it. */
 /* All regions, in the order of their names.  Of one name, the living come first. */
 struct region **regions_by_name(struct table *table)
 {
