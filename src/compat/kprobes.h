@@ -24,7 +24,7 @@ static inline bool jf_kprobe_is_running(void)
 }
 
 #if JF_READS_COMPILED
-/* The kprobe at @at, or NULL.  The caller has preemption off. */
+/* The kprobe at @at, or NULL.  The caller has preemption off, or holds kprobe_mutex. */
 static inline const struct kprobe *jf_kprobe_at(const void *at)
 {
 	return jf_call(get_kprobe)((void *)at);

@@ -5,7 +5,7 @@
 
 #include <linux/uaccess.h>
 
-#include "compat/imports.h"
+#include "compat/kprobes.h"
 
 /*
  * stop_machine_cpuslocked() is to run @function on @data.  If that arms or disarms a kprobe, return
@@ -20,7 +20,7 @@ static inline const struct kprobe *jf_patched_kprobe(const void *function, const
 	    get_kernel_nofault(addresses, (void **const *)data) ||
 	    get_kernel_nofault(address, addresses))
 		return NULL;
-	return jf_call(get_kprobe)(address);
+	return jf_kprobe_at(address);
 }
 
 #endif /* _JF_ARCH_ARM64_COMPAT_ARMING_H */
