@@ -32,7 +32,6 @@ static void forget_all(void)
 /* With the hook gone, nothing trusts the regions, and deaths may go unseen. */
 static void stop_watching(void)
 {
-	jf_scans_end();
 	jf_sites_stop();
 	forget_all();
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdarg.h>
+#include <sys/syscall.h>
 
 #include "faults.h"
 #include "symbols.h"
@@ -44,6 +45,29 @@ void starve_rmmod(unsigned int skip, unsigned int fail)
 bool stop_starving(void)
 {
 	return !swap_number(PARAMETERS "fail", 0);
+}
+
+/* Unload jitframe as far as the removal of its sites.  It needs jf_faults with pauses=1. */
+pid_t start_deaf_rmmod(void)
+{
+	pid_t pid = must_fork();
+
+	if (!pid) {
+		write_file(PARAMETERS "pid", "%d", gettid());
+		_exit(syscall(SYS_delete_module, "jitframe", 0) != 0);
+	}
+	for (;;) {
+		must(eventually(PATIENCE, contains(read_file(PARAMETERS "paused"), "Y")));
+		if (!contains(read_file(TRACEFS "enabled_functions"), "perf_event_ksymbol"))
+			return pid;
+		write_file(PARAMETERS "paused", "0");
+	}
+}
+
+void finish_rmmod(pid_t pid)
+{
+	write_file(PARAMETERS "pid", "0");
+	reap(pid);
 }
 
 /* Stop the loaded jitframe from hearing of calls to some sites, which spaces separate. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Making allocations fail, through jf_faults. */
+/* Faults: allocations that fail, an rmmod that pauses, and sites that go unheard. */
 #ifndef _JFT_FAULTS_H
 #define _JFT_FAULTS_H
 
@@ -8,6 +8,9 @@
 void starve_jitframe(unsigned int skip, unsigned int fail);
 void starve_rmmod(unsigned int skip, unsigned int fail);
 bool stop_starving(void);
+
+pid_t start_deaf_rmmod(void);
+void finish_rmmod(pid_t pid);
 
 #define DEAF_SITE	"kernel_halt"
 #define BPF_DEATHS	"bpf_jit_free " PACK_SITE

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Make chosen allocations fail, or shut ftrace down, on any kernel. */
+/* Make chosen allocations fail, pause an rmmod, or shut ftrace down, on any kernel. */
+#include <linux/delay.h>
 #include <linux/ftrace.h>
 #include <linux/module.h>
 #include <linux/sched/task_stack.h>
@@ -25,6 +26,12 @@ MODULE_PARM_DESC(skip, "Let this many more succeed");
 module_param(fail, int, 0644);
 MODULE_PARM_DESC(fail, "And then make this many more fail");
 
+static bool pauses, paused;
+module_param(pauses, bool, 0444);
+MODULE_PARM_DESC(pauses, "Instead, pause that rmmod whenever it cancels a delayed work");
+module_param(paused, bool, 0644);
+MODULE_PARM_DESC(paused, "It is paused now: write 0, and it goes on");
+
 static notrace void *no_memory(void)
 {
 	return NULL;
@@ -47,6 +54,28 @@ static void on_allocation(unsigned long ip, unsigned long parent_ip, struct ftra
 	}
 	fail--;
 	redirect_call(fregs, no_memory);
+}
+
+static bool in_pause;
+
+static bool pause_and_cancel(struct delayed_work *work)
+{
+	bool was_pending;
+
+	in_pause = true;
+	WRITE_ONCE(paused, true);
+	while (READ_ONCE(paused) && READ_ONCE(pid))
+		msleep(20);
+	was_pending = cancel_delayed_work_sync(work);
+	in_pause = false;
+	return was_pending;
+}
+
+static void on_cancel(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+		      struct ftrace_regs *fregs)
+{
+	if (in_its_rmmod() && !in_pause)
+		redirect_call(fregs, pause_and_cancel);
 }
 
 static void on_last_call(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
@@ -81,10 +110,16 @@ static int __init faults_init(void)
 		CALL(ftrace_kill)();
 		return 0;
 	}
-	tracer.func = kill_at ? on_last_call : on_allocation;
-	tracer.flags = kill_at ? 0 : JFT_REDIRECTS;
-	err = (kill_at ? add_to_filter(&tracer, kill_at) : add_allocators()) ?:
-	      register_ftrace_function(&tracer);
+	if (kill_at) {
+		tracer.func = on_last_call;
+		err = add_to_filter(&tracer, kill_at);
+	} else {
+		tracer.func = pauses ? on_cancel : on_allocation;
+		tracer.flags = JFT_REDIRECTS;
+		err = pauses ? add_to_filter(&tracer, "cancel_delayed_work_sync") :
+			       add_allocators();
+	}
+	err = err ?: register_ftrace_function(&tracer);
 	if (err)
 		ftrace_free_filter(&tracer);
 	return err;

@@ -10,10 +10,10 @@
 
 #include "base/features.h"
 #include "base/stats.h"
-#include "compat/ftrace.h"
 #include "providers/deaths.h"
 #include "providers/scans.h"
 #include "registry/registry.h"
+#include "watch/sites.h"
 
 #define RESCAN_DELAY	(HZ / 4)
 #define AUDIT_PERIOD	(60 * HZ)
@@ -38,7 +38,6 @@ static int requests_then;
 static bool suspecting;
 
 static unsigned long last_unfinished;
-static bool ended;
 
 static void rescan(struct work_struct *work);
 static void audit(struct work_struct *work);
@@ -48,17 +47,11 @@ static DECLARE_DELAYED_WORK(rescan_work, rescan);
 static DECLARE_DEFERRABLE_WORK(audit_work, audit);
 static DECLARE_DELAYED_WORK(unfinished_work, check_unfinished);
 
-/* Once deaths go unseen, a scan would take that for a fault. */
-static bool may_scan(void)
-{
-	return !READ_ONCE(ended) && !jf_ftrace_is_dead();
-}
-
 static void rescan(struct work_struct *work)
 {
 	int asked = atomic_read(&requests);
 
-	if (may_scan())
+	if (jf_sites_are_heard())
 		scan_all();
 	WRITE_ONCE(requests_met, asked);
 }
@@ -153,7 +146,7 @@ void jf_audit_mended(enum jf_feature feature)
 
 static void audit(struct work_struct *work)
 {
-	if (!may_scan())
+	if (!jf_sites_are_heard())
 		return;
 	if (jf_nr_suspects && time_after_eq(jiffies, suspected_at + GRACE))
 		judge_suspects();
@@ -204,14 +197,6 @@ void jf_audit_if_unfinished(unsigned long start)
 void jf_scans_init(void (*scan)(void))
 {
 	scan_all = scan;
-}
-
-/* Before the sites stop.  It waits for a scan that is under way, and no other follows. */
-void jf_scans_end(void)
-{
-	WRITE_ONCE(ended, true);
-	cancel_delayed_work_sync(&audit_work);
-	cancel_delayed_work_sync(&rescan_work);
 }
 
 /* After the sites have stopped.  Each of these may queue the next. */

@@ -7,7 +7,6 @@
 #include "abi/features.h"
 
 void jf_scans_init(void (*scan)(void));
-void jf_scans_end(void);
 void jf_scans_stop(void);
 
 void jf_rescan_later(void);

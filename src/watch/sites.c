@@ -13,6 +13,12 @@ static bool taken[JF_NR_SITES], redirecting;
 /* ftrace may patch the sites one by one.  A birth mustn't be heard while its death can't be. */
 static bool listening;
 
+/* Do calls to the sites reach their handlers?  After jf_sites_start(), false is for good. */
+bool jf_sites_are_heard(void)
+{
+	return READ_ONCE(listening) && !jf_ftrace_is_dead();
+}
+
 /* A dead ftrace can't remove its calls to us.  Take a reference, so that rmmod fails. */
 static void on_rmmod(struct ftrace_regs *call)
 {
@@ -27,8 +33,7 @@ static void dispatch(unsigned long ip, unsigned long parent_ip, struct ftrace_op
 {
 	unsigned int site;
 
-	if (unlikely(jf_ftrace_is_dead() || !READ_ONCE(listening)) &&
-	    ip != addresses[JF_SITE_RMMOD])
+	if (unlikely(!jf_sites_are_heard()) && ip != addresses[JF_SITE_RMMOD])
 		return;
 	for (site = 0; site < JF_NR_SITES; site++) {
 		if (addresses[site] == ip) {

@@ -92,6 +92,22 @@ CASE(a_module_on_a_living_region_turns_its_kind_off)
 	EXPECT_TRUE(eventually(PATIENCE, !count_regions("ftrace-trampoline")));
 }
 
+CASE(a_death_during_rmmod_is_no_fault)
+{
+	pid_t rmmod;
+
+	load("jf_faults", "pauses=1");
+	load("jf_target", "");
+	load("jitframe", "");
+	target("idle-tracers on");
+	log_mark();
+	rmmod = start_deaf_rmmod();
+	target("idle-tracers off");
+	load("jf_leaves", "");
+	finish_rmmod(rmmod);
+	EXPECT_FALSE(contains(log_since_mark(), "went unseen"));
+}
+
 CASE(doctor_sees_a_dead_hook)
 {
 	load("jitframe", "hook=kprobe");
