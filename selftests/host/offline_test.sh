@@ -267,6 +267,12 @@ history_and_stats_read_an_export()
 	lacks RCU out
 	gives 0 --json --from counted stats
 	jq -e '.mended == 70 and .missed == 3 and .births == 43' out >/dev/null
+	sed -i '/^hits_/d; /^compiled_mended /d' counted/stats
+	printf '%s\n' 'hits_unreliable 2' 'hits_in_thunks 4' 'compiled_mended 5' >>counted/stats
+	gives 0 --from counted stats
+	has '^mended +5 callers were found' out
+	grep -A1 'unwound by a row' out >part
+	has '^of those +2 left the walk unreliable' part
 	gives 2 --from counted stats 1
 	gives 2 stats 0
 	gives 2 stats 1 x

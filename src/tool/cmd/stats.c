@@ -10,6 +10,7 @@
 
 #define ROWS_A_PAGE	22
 
+/* A PART is of the counter before it. */
 enum group { MENDED, PART, MISSED, CODE, TROUBLE, NR_GROUPS };
 
 static const char *const group_names[NR_GROUPS] = {
@@ -22,9 +23,9 @@ static const struct counter {
 	const char *words;
 } counters[] = {
 	{ "hits", MENDED, "frames were unwound by a row" },
+	{ "hits_unreliable", PART, "left the walk unreliable, in a kprobe's code" },
 	{ "hits_in_thunks", MENDED, "frames were unwound out of an interrupted thunk" },
 	{ "compiled_mended", MENDED, "callers were found for compiled code that had no frame" },
-	{ "hits_unreliable", PART, "left the walk unreliable, in a kprobe's code" },
 	{ "miss_no_region", MISSED, "frames were near generated code, but in no region" },
 	{ "miss_unknown_row", MISSED, "frames had an unknown row: 'jitframe doctor' says why" },
 	{ "miss_ambiguous", MISSED, "return addresses lay between two regions that disagree" },
@@ -84,19 +85,27 @@ static void put_json(struct period period)
 	json_close('}');
 }
 
-static void put_words(struct period period)
+static void put_group(struct period period, enum group group)
 {
 	const struct counter *counter;
+
+	if (!total_in(period, group) && (group == MENDED || group == MISSED))
+		printf("%-8s %10d frames\n", group_names[group], 0);
+	for_each_counter(counter) {
+		const struct counter *whole = counter->group == PART ? counter - 1 : counter;
+
+		if (whole->group == group && count_in(period, counter->name))
+			printf("%-8s %10" PRIu64 " %s\n", group_names[counter->group],
+			       count_in(period, counter->name), counter->words);
+	}
+}
+
+static void put_words(struct period period)
+{
 	enum group group;
 
-	for (group = 0; group < NR_GROUPS; group++) {
-		if (!total_in(period, group) && (group == MENDED || group == MISSED))
-			printf("%-8s %10d frames\n", group_names[group], 0);
-		for_each_counter(counter)
-			if (counter->group == group && count_in(period, counter->name))
-				printf("%-8s %10" PRIu64 " %s\n", group_names[group],
-				       count_in(period, counter->name), counter->words);
-	}
+	for (group = 0; group < NR_GROUPS; group++)
+		put_group(period, group);
 	printf("%-8s %10" PRIu64 " regions are there, in %" PRIu64 " bytes\n", "now",
 	       stat_value(period.after, "regions"), stat_value(period.after, "region_bytes"));
 	printf("%-8s %10" PRIu64 " bytes hold the lines of freed programs\n", "now",
