@@ -44,17 +44,14 @@ static unsigned int find_in_compiled(struct task_struct *task, unsigned long pc,
 	return !!*frames;
 }
 
-/* As jf_missing_frames(), but it stops at a detour.  Only then has @rule a place to resume. */
+/* For a @pc near a region.  It stops at a detour, and only then has @rule a place to resume. */
 static unsigned int find_returns(struct task_struct *task, unsigned long pc,
 				 const struct pt_regs *regs, unsigned long *frames,
 				 struct jf_rule *rule)
 {
-	enum jf_stat outcome = JF_MISS_NO_REGION;
+	const enum jf_stat outcome = jf_hook_find_rule(pc, true, rule);
 
-	if (jf_registry_may_hold(pc)) {
-		outcome = jf_hook_find_rule(pc, true, rule);
-		jf_count(outcome);
-	}
+	jf_count(outcome);
 	if (outcome == JF_HIT)
 		return rule->resume ? 0 : read_returns(task, &rule->row, regs, frames);
 	rule->resume = 0;
@@ -75,6 +72,8 @@ static noinline unsigned int find_near_regions(struct task_struct *task, unsigne
 	/* Only a copy has the registers that its origin would. */
 	if (!(rule.row.flags & JITFRAME_ROW_COPY))
 		return 1;
+	if (!jf_registry_may_hold(rule.resume))
+		return 1 + find_in_compiled(task, rule.resume, regs, frames + 1);
 	return 1 + find_returns(task, rule.resume, regs, frames + 1, &rule);
 }
 
