@@ -61,7 +61,9 @@ declare -A SIGN=(
 is_installed()
 {
 	if [[ $DEBIAN ]]; then
-		[[ $(dpkg-query -Wf '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+		# A library may be there for a second CPU too.
+		dpkg-query -Wf '${db:Status-Status} ${Architecture}\n' "$1" 2>/dev/null |
+			grep -xE "installed (all|$(dpkg --print-architecture))" >/dev/null
 	else
 		eval "${SIGN[$1]:-type -P $1}" &>/dev/null
 	fi
