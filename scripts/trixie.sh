@@ -19,7 +19,7 @@ make_root()
 {
 	"$TOP/scripts/setup.sh" trixie
 	say "unpacking a Debian 13 root into $PWD (not installed)"
-	sources_of trixie | head -n 1 >sources.list
+	sources_of trixie | sed -n 1p >sources.list
 	quietly log mmdebstrap --mode=chrootless --variant=extract --include="$PACKAGES" \
 		trixie root sources.list
 	ln -sf gawk root/usr/bin/awk
