@@ -273,11 +273,11 @@ static void *keep_acting(void *data)
 #ifdef __x86_64__
 #define HOOK_CHOICES	{ "auto", "auto", "ftrace", "kprobe" }
 #define HAS_NMIS	true
-#define NEVER_SKIPPED	"ftrace"
+#define MAY_BE_SKIPPED(type)	(!strcmp(type, "auto") || !strcmp(type, "kprobe"))
 #else
 #define HOOK_CHOICES	{ "auto" }
 #define HAS_NMIS	false
-#define NEVER_SKIPPED	"auto"
+#define MAY_BE_SKIPPED(type)	false
 #endif
 
 /* Without ORC no walk claims to be reliable, so the sampler is told when stacks should be exact. */
@@ -300,7 +300,7 @@ static void load_jitframe(void)
 	births -= read_stat("births");
 	deaths -= read_stat("deaths");
 	loads++;
-	tell_sampler(strcmp(type, NEVER_SKIPPED) ? 0 : loads);
+	tell_sampler(MAY_BE_SKIPPED(type) ? 0 : loads);
 }
 
 static void unload_jitframe(void)
@@ -341,6 +341,14 @@ static unsigned int count_leaks(void)
 	report = read_file(KMEMLEAK);
 	fputs(report, stdout);
 	return count_of(report, "unreferenced object");
+}
+
+/* Where any step may be the stock kernel's, and no walk says so, there is nothing to count. */
+static bool callers_were_found(const struct jfs_counts *counts)
+{
+	if (has_frame_pointers() && MAY_BE_SKIPPED(hook))
+		return true;
+	return counts->generated && 2 * counts->lacking < counts->in_leaf;
 }
 
 int main(int argc, char **argv)
@@ -388,8 +396,8 @@ int main(int argc, char **argv)
 	       births, deaths, loads, refused, faults);
 	printf("stress: %llu stacks compared, %llu from NMIs, %llu in generated code\n",
 	       counts.checked, counts.from_nmi, counts.generated);
-	printf("stress: %llu in the leaf of a module that came %ld times, %llu with no caller\n",
-	       counts.in_leaf, visits, counts.lacking);
+	printf("stress: a module came %ld times; %llu of %llu stacks in its leaf lost the caller\n",
+	       visits, counts.lacking, counts.in_leaf);
 	printf("stress: %llu wrong stacks; the regions at the end were %s\n", counts.wrong,
 	       regions_right ? "right" : "WRONG");
 	if (!access(KMEMLEAK, F_OK)) {
@@ -397,6 +405,5 @@ int main(int argc, char **argv)
 		printf("stress: %u leaks\n", leaks);
 	}
 	return counts.wrong || refused || faults || leaks || !regions_right ||
-	       !counts.generated || counts.lacking == counts.in_leaf ||
-	       (HAS_NMIS && !counts.from_nmi);
+	       !callers_were_found(&counts) || (HAS_NMIS && !counts.from_nmi);
 }

@@ -14,10 +14,14 @@ bool jfs_is_generated(unsigned long ip);
 
 int jfs_trace_init(void);
 
-/*
- * The stack of the sample with @regs, and its length; or an error, if it may well be wrong.
- * Set @may_lack if that can only be for callers that are missing.
- */
-int jfs_save_trace(struct pt_regs *regs, unsigned long *trace, unsigned int size, bool *may_lack);
+enum jfs_trust {
+	JFS_MAY_LACK,		/* callers, as the stock kernel's walk does */
+	JFS_SELDOM_LACKS,	/* jitframe was asked, but can't settle all compiled code */
+	JFS_EXACT,
+};
+
+/* The stack of the sample with @regs, and its length; or an error, if it may well be wrong. */
+int jfs_save_trace(struct pt_regs *regs, unsigned long *trace, unsigned int size,
+		   enum jfs_trust *trust);
 
 #endif /* _JFS_H */

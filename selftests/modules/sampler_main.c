@@ -66,22 +66,25 @@ static bool follows_chain(const struct victim *victim, const unsigned long *ip,
  * the leaf's caller, or at least that one's.
  */
 static bool leaves_leaf(const struct jfs_run *run, const unsigned long *ip,
-			const unsigned long *end)
+			const unsigned long *end, enum jfs_trust trust)
 {
 	while (ip < end && !place_in_chain(run, *ip))
 		ip++;
 	if (ip == end)
 		return false;
-	atomic64_inc(&in_leaf);
-	atomic64_add(place_in_chain(run, *ip) != 1, &lacking);
+	if (trust != JFS_MAY_LACK) {
+		atomic64_inc(&in_leaf);
+		atomic64_add(place_in_chain(run, *ip) != 1, &lacking);
+	}
 	return place_in_chain(run, *ip) > 0;
 }
 
 static void check(const struct victim *victim, struct pt_regs *regs)
 {
-	bool has_generated = false, may_lack = false, right;
+	bool has_generated = false, right;
 	unsigned long trace[MAX_TRACE];
-	int nr = jfs_save_trace(regs, trace, MAX_TRACE, &may_lack), first, i;
+	enum jfs_trust trust;
+	int nr = jfs_save_trace(regs, trace, MAX_TRACE, &trust), first, i;
 
 	if (nr < 0)
 		return;
@@ -94,10 +97,10 @@ static void check(const struct victim *victim, struct pt_regs *regs)
 	atomic64_add(!!in_nmi(), &from_nmi);
 	for (i = 0; i < nr; i++)
 		has_generated |= jfs_is_generated(trace[i]);
-	atomic64_add(has_generated && !may_lack, &generated);
-	right = follows_chain(victim, trace + first, trace + nr, may_lack);
+	atomic64_add(has_generated && trust == JFS_EXACT, &generated);
+	right = follows_chain(victim, trace + first, trace + nr, trust != JFS_EXACT);
 	if (victim->run->begins_with_leaf && !place_in_chain(victim->run, trace[first]))
-		right &= leaves_leaf(victim->run, trace + first, trace + nr);
+		right &= leaves_leaf(victim->run, trace + first, trace + nr, trust);
 	if (!right && atomic64_inc_return(&wrong) <= 3) {
 		pr_err("jf_sampler: a stack that should be right is wrong:\n");
 		stack_trace_print(trace, nr, 0);

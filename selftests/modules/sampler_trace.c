@@ -23,10 +23,12 @@ int jfs_trace_init(void)
  * walked from here, through the exception.  Not an NMI's: the stock kernel can't leave that
  * stack during a switch of tasks, or after a nested NMI, and warns.
  */
-int jfs_save_trace(struct pt_regs *regs, unsigned long *trace, unsigned int size, bool *may_lack)
+int jfs_save_trace(struct pt_regs *regs, unsigned long *trace, unsigned int size,
+		   enum jfs_trust *trust)
 {
 	unsigned int before, length;
 
+	*trust = JFS_EXACT;
 	if (IS_ENABLED(CONFIG_UNWINDER_ORC))
 		return save_reliable_trace(trace, size);
 
@@ -37,7 +39,9 @@ int jfs_save_trace(struct pt_regs *regs, unsigned long *trace, unsigned int size
 	else
 		length = CALL(stack_trace_save_regs)(regs, trace, size, 0);
 	smp_rmb();	/* as above */
-	*may_lack = !before || READ_ONCE(load_number) != before ||
-		    !jfs_is_generated(instruction_pointer(regs)) || in_serving_softirq();
+	if (!before || READ_ONCE(load_number) != before)
+		*trust = JFS_MAY_LACK;
+	else if (!jfs_is_generated(instruction_pointer(regs)) || in_serving_softirq())
+		*trust = JFS_SELDOM_LACKS;
 	return length;
 }

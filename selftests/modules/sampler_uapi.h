@@ -24,7 +24,7 @@ struct jfs_counts {
 	__u64 checked;		/* stacks that were compared with a chain */
 	__u64 from_nmi;		/* of those */
 	__u64 generated;	/* of those, with generated code, and held to be exact */
-	__u64 in_leaf;		/* of the first, in a leaf */
+	__u64 in_leaf;		/* of the first, in a leaf whose caller should be known */
 	__u64 lacking;		/* of those, without its caller */
 	__u64 wrong;		/* of the first */
 };
