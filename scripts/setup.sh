@@ -24,6 +24,7 @@ declare -A PACKAGES=(
 	[bti]="perl"
 	[dwarf]="perl libdw-dev"
 	[native]="git"
+	[stress]="mmdebstrap"
 	[refused]="build-essential"
 	[lint]="build-essential perl sparse shellcheck groff-base mypy python3"
 	[kernel]="build-essential bc bison flex libelf-dev libssl-dev pahole python3"

@@ -3,9 +3,9 @@
 #
 # test.sh [-s] [RUN...]: run the selftests, in at most two guests at a time.
 #
-# A RUN is "host", a kernel's name or directory, or KERNEL:VARIANT for one of the boot
-# variants below.  -s adds the slow tests, where kernels.conf asks for them.  With no RUN, it
-# is those of "make test", or with -s all.
+# A RUN is "host", a kernel's name or directory, KERNEL:VARIANT for one of the boot variants
+# below, or KERNEL:PROGRAM,... for only those test programs.  -s adds the slow tests, where
+# kernels.conf asks for them.  With no RUN, it is those of "make test", or with -s all.
 # Each run's KTAP output is kept in build/results/RUN/output.log.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
@@ -42,7 +42,7 @@ done
 declare -A SCRIPT=([debuggers]=debuggers_test.sh [install]=install_test.sh
 	[release]=release_test.sh [ibt]=ibt_test.sh [upstream]=upstream_test.sh
 	[refused]=refused_test.sh [bti]=bti_test.sh [native]=native_test.sh
-	[dwarf]=dwarf_test.sh)
+	[dwarf]=dwarf_test.sh [stress]=stress_test.sh)
 RESULTS=$TOP/build/results
 SEEDS=$TOP/build/fuzz-test
 STAGED=$TOP/build/staged
@@ -106,6 +106,7 @@ stage()
 run_guest()
 {
 	local kernel=${1%:*} variant=${1#*:} install tests=() options=() proof=true test use
+	local wanted=${TESTS:-}
 
 	[[ $variant == refused ]] || stage "$kernel" >&3 2>&3 || return
 	if [[ -v SCRIPT[$variant] ]]; then
@@ -114,7 +115,13 @@ run_guest()
 		return
 	fi
 	install=$TOP/build/$kernel/kselftest
-	if [[ $1 == *:* ]]; then
+	if [[ $1 == *:*_test ]]; then
+		wanted=${variant//,/ }
+		for test in $wanted; do
+			grep -qxF "jitframe:$test" "$install/kselftest-list.txt" ||
+				die "no test program is called $test"
+		done
+	elif [[ $1 == *:* ]]; then
 		read -ra options <<<"${OPTIONS[$variant]}"
 		[[ $variant != fatal ]] || ! is_arm64 "$kernel" ||
 			options[-1]+=$UNFINISHED_EXCEPTION
@@ -128,15 +135,15 @@ run_guest()
 	fi
 	while read -r test; do
 		if [[ $test == *_slow_test* ]]; then
-			[[ $slow && $1 != *:* ]] || continue
+			[[ $slow && ($1 != *:* || $1 == *_test) ]] || continue
 			use=${test#*:}
 			kernel_lists "$kernel" uses "${use%%_slow_test*}" || continue
 			[[ $use != tools* ]] || export ARM64_TOOLS=1
 		fi
-		[[ ! ${TESTS:-} || " $TESTS " == *" ${test#*:} "* ]] || continue
+		[[ ! $wanted || " $wanted " == *" ${test#*:} "* ]] || continue
 		tests+=(-t "$test")
 	done <"$install/kselftest-list.txt"
-	((${#tests[@]})) || die "no test program is called $TESTS"
+	((${#tests[@]})) || die "no test program is called $wanted"
 
 	options+=(-a "$SHORT_GRACE_PERIODS")
 	# There, single-stepping one RCU read section can take most of a minute.  kmemleak would
@@ -232,7 +239,7 @@ count()
 "$TOP/scripts/setup.sh" test fuzz ${slow:+tools}
 for each; do
 	variant=${each#*:}
-	[[ $each != *:* || -v OPTIONS[$variant] || -v SCRIPT[$variant] ]] ||
+	[[ $each != *:* || $variant == *_test || -v OPTIONS[$variant] || -v SCRIPT[$variant] ]] ||
 		die "no variant is called '$variant'; choose one of: ${!OPTIONS[*]} ${!SCRIPT[*]}"
 	[[ ! -v SCRIPT[$variant] ]] || "$TOP/scripts/setup.sh" "$variant"
 done
