@@ -96,16 +96,19 @@ void jf_each_held_filter(jf_filter_visitor_t visit)
 	struct task_struct *process;
 
 	rcu_read_lock();
-	for_each_process_thread(process, search.task) {
-		if (has_seccomp)
-			visit_seccomp(&search);
-		if (search.task == process) {
-			task_lock(process);
-			iterate_fd(process->files, 0, visit_file, &search);
-			task_unlock(process);
+	for_each_process(process) {
+		/* With lockdep, for_each_thread() needs tasklist_lock, which isn't exported. */
+		list_for_each_entry_rcu(search.task, &process->signal->thread_head, thread_node) {
+			if (has_seccomp)
+				visit_seccomp(&search);
+			if (search.task == process) {
+				task_lock(process);
+				iterate_fd(process->files, 0, visit_file, &search);
+				task_unlock(process);
+			}
+			if (need_resched() && !yield_at(process, search.task))
+				goto out;
 		}
-		if (need_resched() && !yield_at(process, search.task))
-			goto out;
 	}
 out:
 	rcu_read_unlock();
