@@ -119,7 +119,7 @@ run_guest()
 		wanted=${variant//,/ }
 		for test in $wanted; do
 			grep -qxF "jitframe:$test" "$install/kselftest-list.txt" ||
-				die "no test program is called $test"
+				die "no test program is called $test" 2>&3
 		done
 	elif [[ $1 == *:* ]]; then
 		read -ra options <<<"${OPTIONS[$variant]}"
@@ -143,7 +143,7 @@ run_guest()
 		[[ ! $wanted || " $wanted " == *" ${test#*:} "* ]] || continue
 		tests+=(-t "$test")
 	done <"$install/kselftest-list.txt"
-	((${#tests[@]})) || die "no test program is called $wanted"
+	((${#tests[@]})) || die "no test program is called $wanted" 2>&3
 
 	options+=(-a "$SHORT_GRACE_PERIODS")
 	# There, single-stepping one RCU read section can take most of a minute.  kmemleak would
