@@ -22,6 +22,7 @@
 #include "modules/sampler_uapi.h"
 
 #define KMEMLEAK	DEBUGFS "kmemleak"
+#define SAMPLER		"/sys/module/jf_sampler/parameters/"
 #define SUBPROGRAMS	3
 #define BPF_BIRTHS \
 	"perf_event_bpf_event bpf_prog_fill_jited_linfo bpf_ksym_add arch_prepare_bpf_trampoline"
@@ -283,7 +284,7 @@ static void *keep_acting(void *data)
 /* Without ORC no walk claims to be reliable, so the sampler is told when stacks should be exact. */
 static void tell_sampler(long load_number)
 {
-	write_file("/sys/module/jf_sampler/parameters/load_number", "%ld", load_number);
+	write_file(SAMPLER "load_number", "%ld", load_number);
 }
 
 static void load_jitframe(void)
@@ -300,7 +301,8 @@ static void load_jitframe(void)
 	births -= read_stat("births");
 	deaths -= read_stat("deaths");
 	loads++;
-	tell_sampler(MAY_BE_SKIPPED(type) ? 0 : loads);
+	write_file(SAMPLER "may_be_skipped", "%d", MAY_BE_SKIPPED(type));
+	tell_sampler(loads);
 }
 
 static void unload_jitframe(void)
@@ -343,12 +345,12 @@ static unsigned int count_leaks(void)
 	return count_of(report, "unreferenced object");
 }
 
-/* Where any step may be the stock kernel's, and no walk says so, there is nothing to count. */
 static bool callers_were_found(const struct jfs_counts *counts)
 {
-	if (has_frame_pointers() && MAY_BE_SKIPPED(hook))
-		return true;
-	return counts->generated && 2 * counts->lacking < counts->in_leaf;
+	/* Where any step may be the stock kernel's, and no walk says so, none must be exact. */
+	const bool some_are_exact = !has_frame_pointers() || !MAY_BE_SKIPPED(hook);
+
+	return (counts->generated || !some_are_exact) && 2 * counts->lacking < counts->in_leaf;
 }
 
 int main(int argc, char **argv)

@@ -16,7 +16,7 @@ int jfs_trace_init(void);
 
 enum jfs_trust {
 	JFS_MAY_LACK,		/* callers, as the stock kernel's walk does */
-	JFS_SELDOM_LACKS,	/* jitframe was asked, but can't settle all compiled code */
+	JFS_SELDOM_LACKS,	/* jitframe may be skipped, or not settle compiled code */
 	JFS_EXACT,
 };
 

@@ -10,7 +10,11 @@ IMPORT(stack_trace_save_regs);
 
 static unsigned int load_number;
 module_param(load_number, uint, 0644);
-MODULE_PARM_DESC(load_number, "Not 0 while jitframe is sure to be asked, and another each time");
+MODULE_PARM_DESC(load_number, "Not 0 while jitframe is loaded, and another each time");
+
+static bool may_be_skipped;
+module_param(may_be_skipped, bool, 0644);
+MODULE_PARM_DESC(may_be_skipped, "Some walks pass the hook by; set it before load_number");
 
 int jfs_trace_init(void)
 {
@@ -27,6 +31,7 @@ int jfs_save_trace(struct pt_regs *regs, unsigned long *trace, unsigned int size
 		   enum jfs_trust *trust)
 {
 	unsigned int before, length;
+	bool always_asked;
 
 	*trust = JFS_EXACT;
 	if (IS_ENABLED(CONFIG_UNWINDER_ORC))
@@ -34,6 +39,7 @@ int jfs_save_trace(struct pt_regs *regs, unsigned long *trace, unsigned int size
 
 	/* Both pair with the system calls that come between a write and the next load or unload. */
 	before = smp_load_acquire(&load_number);
+	always_asked = !READ_ONCE(may_be_skipped);
 	if (jiffies % 2 && !in_nmi())
 		length = stack_trace_save(trace, size, 0);
 	else
@@ -41,7 +47,7 @@ int jfs_save_trace(struct pt_regs *regs, unsigned long *trace, unsigned int size
 	smp_rmb();	/* as above */
 	if (!before || READ_ONCE(load_number) != before)
 		*trust = JFS_MAY_LACK;
-	else if (!jfs_is_generated(instruction_pointer(regs)) || in_serving_softirq())
+	else if (!always_asked || !jfs_is_generated(instruction_pointer(regs)) || in_serving_softirq())
 		*trust = JFS_SELDOM_LACKS;
 	return length;
 }
