@@ -13,6 +13,10 @@ check_kernel "$kernel"
 source=$("$TOP/scripts/source.sh")
 "$TOP/scripts/kernel.sh" "$kernel"
 
+# All kernels share the selftests' objects.
+exec 9<"$0"
+flock 9
+
 say "building for Linux $(<"$CACHE/kernels/$kernel/release")"
 mkdir -p "$TOP/build/$kernel"
 quietly "$TOP/build/$kernel/build.log" "$TOP/scripts/build.sh" "$kernel" test-modules

@@ -13,6 +13,7 @@ set -euo pipefail
 
 # guest.sh's options for each variant, and what the guest must then report.
 declare -A OPTIONS=(
+	[plain]=""
 	[nomitigations]="-a mitigations=off"
 	[thunks]="-q -cpu -q EPYC -a spectre_v2=retpoline -a retbleed=unret"
 	[calldepth]="-q -cpu -q Skylake-Client,-erms -a spectre_v2=retpoline -a retbleed=stuff"
@@ -93,21 +94,30 @@ for each; do
 done
 set -- "${runs[@]}"
 
-# stage KERNEL: only once, and one at a time, as all kernels share the selftests' objects.
+# stage KERNEL: only once, as another guest may be running its files.
 stage()
 {
-	"$TOP/scripts/kernel.sh" "$1" || return
 	(
 		flock 9
-		[[ -e $STAGED/$1 ]] || { "$TOP/scripts/stage.sh" "$1" && touch "$STAGED/$1"; }
-	) 9<"$STAGED"
+		[[ -s $STAGED/$1 ]] || { "$TOP/scripts/stage.sh" "$1" && echo staged >&9; }
+	) 9>>"$STAGED/$1"
+}
+
+# split RUN: set its kernel, its variant or "plain", and the programs that it keeps to, if any.
+split()
+{
+	kernel=${1%:*} variant=plain programs=${TESTS:-}
+	case $1 in
+	*:*_test)	programs=${1#*:} programs=${programs//,/ } ;;
+	*:*)		variant=${1#*:} ;;
+	esac
 }
 
 run_guest()
 {
-	local kernel=${1%:*} variant=${1#*:} install tests=() options=() proof=true test use
-	local wanted=${TESTS:-}
+	local kernel variant programs install tests=() options test use
 
+	split "$1"
 	[[ $variant == refused ]] || stage "$kernel" >&3 2>&3 || return
 	if [[ -v SCRIPT[$variant] ]]; then
 		"$TOP/selftests/host/${SCRIPT[$variant]}" "$kernel" "$RESULTS/$1" 2>&1 |
@@ -115,18 +125,8 @@ run_guest()
 		return
 	fi
 	install=$TOP/build/$kernel/kselftest
-	if [[ $1 == *:*_test ]]; then
-		wanted=${variant//,/ }
-		for test in $wanted; do
-			grep -qxF "jitframe:$test" "$install/kselftest-list.txt" ||
-				die "no test program is called $test" 2>&3
-		done
-	elif [[ $1 == *:* ]]; then
-		read -ra options <<<"${OPTIONS[$variant]}"
-		[[ $variant != fatal ]] || ! is_arm64 "$kernel" ||
-			options[-1]+=$UNFINISHED_EXCEPTION
-		proof=${PROOF[$variant]:-true}
-	fi
+	read -ra options <<<"${OPTIONS[$variant]}"
+	[[ $variant != fatal ]] || ! is_arm64 "$kernel" || options[-1]+=$UNFINISHED_EXCEPTION
 	if [[ -v PROGRAM[$variant] ]]; then
 		"$TOP/scripts/guest.sh" -o "$RESULTS/$1" "${options[@]}" "$kernel" \
 			env -C "$install/jitframe" bash -c "./${PROGRAM[$variant]}" |
@@ -135,15 +135,15 @@ run_guest()
 	fi
 	while read -r test; do
 		if [[ $test == *_slow_test* ]]; then
-			[[ $slow && ($1 != *:* || $1 == *_test) ]] || continue
+			[[ $slow && $variant == plain ]] || continue
 			use=${test#*:}
 			kernel_lists "$kernel" uses "${use%%_slow_test*}" || continue
 			[[ $use != tools* ]] || export ARM64_TOOLS=1
 		fi
-		[[ ! $wanted || " $wanted " == *" ${test#*:} "* ]] || continue
+		[[ ! $programs || " $programs " == *" ${test#*:} "* ]] || continue
 		tests+=(-t "$test")
 	done <"$install/kselftest-list.txt"
-	((${#tests[@]})) || die "no test program is called $wanted" 2>&3
+	((${#tests[@]})) || die "$1 has no $programs, or only among the slow tests" 2>&3
 
 	options+=(-a "$SHORT_GRACE_PERIODS")
 	# There, single-stepping one RCU read section can take most of a minute.  kmemleak would
@@ -152,7 +152,8 @@ run_guest()
 		options+=(-t 6000 -a rcupdate.rcu_cpu_stall_timeout=300 -a kmemleak=off)
 	fi
 	"$TOP/scripts/guest.sh" -t 3600 -o "$RESULTS/$1" "${options[@]}" "$kernel" bash -c \
-		"$proof || { echo 'the boot variant took no effect'; exit 1; }; \"\$@\"" - \
+		"${PROOF[$variant]:-true} || { echo 'the boot variant took no effect'; exit 1; }
+		\"\$@\"" - \
 		env "PERF_BPF=$perf" "$install/run_kselftest.sh" "${tests[@]}"
 }
 
@@ -238,10 +239,14 @@ count()
 
 "$TOP/scripts/setup.sh" test fuzz ${slow:+tools}
 for each; do
-	variant=${each#*:}
-	[[ $each != *:* || $variant == *_test || -v OPTIONS[$variant] || -v SCRIPT[$variant] ]] ||
+	split "$each"
+	[[ -v OPTIONS[$variant] || -v SCRIPT[$variant] ]] ||
 		die "no variant is called '$variant'; choose one of: ${!OPTIONS[*]} ${!SCRIPT[*]}"
 	[[ ! -v SCRIPT[$variant] ]] || "$TOP/scripts/setup.sh" "$variant"
+	for program in $programs; do
+		[[ $(find "$TOP/selftests" -name "$program" -o -name "$program.c") ]] ||
+			die "no test program is called $program"
+	done
 done
 rm -rf "$STAGED"
 mkdir -p "$STAGED"

@@ -7,11 +7,11 @@ set -u
 # shellcheck source=selftests/host/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-kernel=$1
+kernel=$1 out=$2
 
 half_a_minute_of_stress_is_clean()
 {
-	"$TOP/scripts/stress.sh" "$kernel" 30
+	STAGED_RUN=$out "$TOP/scripts/stress.sh" "$kernel" 30
 }
 
 run_tests half_a_minute_of_stress_is_clean
