@@ -146,6 +146,8 @@ run_guest()
 	((${#tests[@]})) || die "$1 has no $programs, or only among the slow tests" 2>&3
 
 	options+=(-a "$SHORT_GRACE_PERIODS")
+	# QEMU is very slow to write to a page that held code, unless plain stores have wiped it.
+	! is_arm64 "$kernel" || options+=(-a page_poison=on)
 	# There, single-stepping one RCU read section can take most of a minute.  kmemleak would
 	# track each allocation for nothing: only the stress test scans.
 	if kernel_lists "$kernel" uses slow; then
