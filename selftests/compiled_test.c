@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The callers of compiled code that has no frame, where the kernel follows frame pointers. */
+#include <fcntl.h>
 #include <sys/ioctl.h>
+#include <sys/syscall.h>
 
 #include "lib/calls.h"
 #include "lib/command.h"
@@ -142,6 +144,32 @@ CASE(compiled_a_later_module_is_known_until_it_goes)
 	expect_exact_probes(_metadata);
 	unload("jf_leaves");
 	EXPECT_EQ(read_stat("function_bytes"), before);
+}
+
+/* At how many of its instructions does the leaf lose its caller? */
+static unsigned int step_leaf(struct __test_metadata *_metadata)
+{
+	int fd = open(LEAVES, O_WRONLY);
+
+	must(!ioctl(oracle, JFO_RESET));
+	write_file(ORACLE "name_lacking", "1000");
+	log_mark();
+	must(step(SYS_write, fd, (uintptr_t)"9", 1) == 1);
+	close(fd);
+	EXPECT_EQ(tally_compiled(read_records(), JFO_COMPILED).wrong, 0);
+	return count_of(log_since_mark(), "missing at jfl_leaf+");
+}
+
+/* The kernel still lists the kprobes of a module that has gone, at what is now other code. */
+CASE(compiled_leftover_kprobes_are_ignored)
+{
+	if (!has_frame_pointers())
+		SKIP(return, ORC);
+	load("jf_leaves", "leftovers=1");
+	open_oracle();
+	EXPECT_GT(step_leaf(_metadata), 0);
+	load("jitframe", "");
+	EXPECT_EQ(step_leaf(_metadata), 0);
 }
 
 /* The caller comes from a register or a word that now holds a return hook. */

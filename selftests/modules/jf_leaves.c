@@ -3,12 +3,19 @@
  * Compiled code that has no frame.  Writing a number to the parameter "run" has jfl_outer() call
  * jfl_middle() so many times, and that calls jfl_leaf().  The exit does the same for a while.
  */
+#include <linux/hash.h>
 #include <linux/kprobes.h>
 #include <linux/module.h>
 #include <linux/random.h>
 
+#include "lookup.h"
+
 #define EXIT_ROUNDS	20000
 #define PROBED_BYTES	64
+#define TABLE_BITS	6	/* private to kernel/kprobes.c */
+
+DEFINE_LOOKUP();
+IMPORT(wait_for_kprobe_optimizer);
 
 static unsigned long sink;
 
@@ -96,8 +103,41 @@ static void move_probe(struct work_struct *work)
 
 static DECLARE_DELAYED_WORK(move_work, move_probe);
 
+static bool leftovers;
+module_param(leftovers, bool, 0);
+MODULE_PARM_DESC(leftovers, "Load onto the kprobes of a module that has gone");
+
+static struct kprobe gone[PROBED_BYTES / sizeof(kprobe_opcode_t)];
+
+/* They stay in the kernel's table until they are unregistered.  We can't choose our address. */
+static void list_leftovers(bool listed)
+{
+	struct hlist_head *table = lookup("kprobe_table");
+	struct mutex *lock = lookup("kprobe_mutex");
+	int i;
+
+	mutex_lock(lock);
+	for (i = 0; i < ARRAY_SIZE(gone); i++) {
+		if (!listed) {
+			hlist_del_rcu(&gone[i].hlist);
+			continue;
+		}
+		gone[i].addr = (kprobe_opcode_t *)jfl_leaf + i;
+		gone[i].opcode = 0x48;	/* on x86, the start of a longer instruction */
+		gone[i].flags = KPROBE_FLAG_GONE;
+		INIT_LIST_HEAD(&gone[i].list);
+		hlist_add_head_rcu(&gone[i].hlist, &table[hash_ptr(gone[i].addr, TABLE_BITS)]);
+	}
+	mutex_unlock(lock);
+	synchronize_rcu();
+}
+
 static int __init leaves_init(void)
 {
+	if (churn && IS_ENABLED(CONFIG_OPTPROBES) && !BIND(wait_for_kprobe_optimizer))
+		return -ENOENT;
+	if (leftovers)
+		list_leftovers(true);
 	if (churn)
 		schedule_delayed_work(&move_work, 0);
 	return 0;
@@ -108,6 +148,10 @@ static void __exit leaves_exit(void)
 	cancel_delayed_work_sync(&move_work);
 	remove_probe();
 	jfl_outer(EXIT_ROUNDS);
+	/* If we go before the probe is unoptimised, the kernel warns at the next one there. */
+	CALL(wait_for_kprobe_optimizer)();
+	if (leftovers)
+		list_leftovers(false);
 }
 
 module_init(leaves_init);

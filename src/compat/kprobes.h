@@ -24,10 +24,15 @@ static inline bool jf_kprobe_is_running(void)
 }
 
 #if JF_READS_COMPILED
-/* The kprobe at @at, or NULL.  The caller has preemption off, or holds kprobe_mutex. */
+/*
+ * The kprobe at @at, or NULL.  The caller has preemption off, or holds kprobe_mutex.  The table
+ * also has those on code that was freed, until their owners unregister them.
+ */
 static inline const struct kprobe *jf_kprobe_at(const void *at)
 {
-	return jf_call(get_kprobe)((void *)at);
+	struct kprobe *probe = jf_call(get_kprobe)((void *)at);
+
+	return probe && !kprobe_gone(probe) ? probe : NULL;
 }
 #endif
 
