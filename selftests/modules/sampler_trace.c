@@ -47,7 +47,8 @@ int jfs_save_trace(struct pt_regs *regs, unsigned long *trace, unsigned int size
 	smp_rmb();	/* as above */
 	if (!before || READ_ONCE(load_number) != before)
 		*trust = JFS_MAY_LACK;
-	else if (!always_asked || !jfs_is_generated(instruction_pointer(regs)) || in_serving_softirq())
+	else if (!always_asked || !jfs_is_generated(instruction_pointer(regs)) ||
+		 in_serving_softirq())
 		*trust = JFS_SELDOM_LACKS;
 	return length;
 }
