@@ -149,7 +149,8 @@ static void __exit leaves_exit(void)
 	remove_probe();
 	jfl_outer(EXIT_ROUNDS);
 	/* If we go before the probe is unoptimised, the kernel warns at the next one there. */
-	CALL(wait_for_kprobe_optimizer)();
+	if (churn && IS_ENABLED(CONFIG_OPTPROBES))
+		CALL(wait_for_kprobe_optimizer)();
 	if (leftovers)
 		list_leftovers(false);
 }
