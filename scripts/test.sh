@@ -133,6 +133,13 @@ run_guest()
 			sed 's/^/# /'
 		return
 	fi
+	# TESTS is for several kernels, but a RUN's own programs must all be there for its CPU.
+	if [[ $1 == *:*_test ]]; then
+		for test in $programs; do
+			grep -qxF "jitframe:$test" "$install/kselftest-list.txt" ||
+				die "$kernel has no test program called $test" 2>&3
+		done
+	fi
 	while read -r test; do
 		if [[ $test == *_slow_test* ]]; then
 			[[ $slow && $variant == plain ]] || continue
