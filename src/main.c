@@ -16,12 +16,13 @@
 #include "registry/history.h"
 #include "registry/lines.h"
 #include "registry/registry.h"
+#include "watch/shortcuts.h"
 #include "watch/sites.h"
 
 /* After the sites have stopped. */
 static void forget_all(void)
 {
-	jf_hook_drain();
+	jf_shortcuts_stop();
 	jf_providers_stop();
 	jf_registry_remove_all(THIS_MODULE);
 	jf_worker_stop();
@@ -46,6 +47,7 @@ static int __init jitframe_init(void)
 	if (err)
 		return err;
 
+	jf_shortcuts_init();
 	/* Watch first and scan second, so that no birth or death falls between. */
 	jf_providers_watch();
 	jf_symbols_watch();
@@ -71,6 +73,7 @@ static int __init jitframe_init(void)
 	jf_registry_start_clock();
 	jf_worker_flush();
 
+	jf_shortcuts_start();
 	jf_hook_enable();
 	jf_audit_start();
 	jf_owners_start();

@@ -40,13 +40,14 @@ enum jf_feature {
 	JF_DUMPS		= 1 << 24,
 	JF_LINES		= 1 << 25,
 	JF_COMPILED		= 1 << 26,
+	JF_SHORTCUTS		= 1 << 27,
 
 	JF_IMAGES		= JF_TRAMPOLINES | JF_STRUCT_OPS,
 	JF_KPROBES		= JF_KPROBE_BUFFERS | JF_KPROBE_SLOTS,
 	JF_KINDS		= JF_PROGRAMS | JF_FILTERS | JF_IMAGES | JF_FTRACE | JF_KPROBES,
 };
 
-#define JF_NR_FEATURES	27
+#define JF_NR_FEATURES	28
 
 /* In the order of the bits. */
 static const struct jf_feature_name {
@@ -82,6 +83,7 @@ static const struct jf_feature_name {
 	{ "dumps",		"a stack in the kernel's log may lose a caller" },
 	{ "lines",		"a BPF program's source lines are freed with it" },
 	{ "compiled",		"a sample in a prologue or a leaf function may lose a caller" },
+	{ "shortcuts",		"a stack trace takes longer" },
 };
 
 /* The entry of the first of @features. */

@@ -12,6 +12,8 @@
  * JF_VARIABLE(name, type, features)	an unexported variable, for jf_kernel.name
  * JF_OPTIONAL_VARIABLE(name, type)	one whose address is taken to be NULL if it is missing
  * JF_SITE(id, features, names, ...)	a function whose entry we trace: see abi/sites.h
+ * JF_REPLACED(id, declaration)		a site whose calls we may redirect: see compat/replaced.h
+ * JF_SKIPPED(name, feature)		a function that @feature may skip: see watch/shortcuts.c
  *
  * @features, of abi/features.h, are what stands down if the symbol is missing.  A missing
  * function returns 0, and a missing JF_VARIABLE reads as 0.
@@ -64,10 +66,10 @@ JF_VARIABLE(bpf_lock, spinlock_t, JF_SCAN_TRAMPOLINES);
 JF_VARIABLE(bpf_kallsyms, struct list_head, JF_SCAN_TRAMPOLINES);
 JF_VARIABLE(pack_mutex, struct mutex, JF_SCAN_FILTERS);
 JF_VARIABLE(pack_list, struct list_head, JF_SCAN_FILTERS);
-JF_VARIABLE(ftrace_lock, struct mutex, JF_SCAN_FTRACE);
+JF_VARIABLE(ftrace_lock, struct mutex, JF_SCAN_FTRACE | JF_SHORTCUTS);
 JF_VARIABLE(ftrace_ops_trampoline_list, struct list_head, JF_SCAN_FTRACE);
-JF_VARIABLE(kprobe_mutex, struct mutex, JF_SCAN_KPROBES | JF_KPROBE_HOOK);
-JF_VARIABLE(kprobe_table, struct hlist_head, JF_SCAN_KPROBES);
+JF_VARIABLE(kprobe_mutex, struct mutex, JF_SCAN_KPROBES | JF_KPROBE_HOOK | JF_SHORTCUTS | JF_DUMPS);
+JF_VARIABLE(kprobe_table, struct hlist_head, JF_SCAN_KPROBES | JF_SHORTCUTS | JF_DUMPS);
 JF_VARIABLE(kprobes_all_disarmed, const bool, JF_KPROBE_HOOK);
 JF_VARIABLE(current_kprobe, struct kprobe *, JF_KPROBE_HOOK);	/* per CPU */
 JF_VARIABLE(bpf_jit_harden, const int, JF_ADDRESSES);
@@ -89,6 +91,11 @@ JF_VARIABLE(klp_transition_patch, struct klp_patch *, JF_BLOCKERS);
 JF_SITE(NAME, JF_NAMES, { "__bpf_address_lookup", "bpf_address_lookup" }, .redirected = true),
 /* &index, &address, &type, name */
 JF_SITE(LIST, JF_KALLSYMS, { "arch_kprobe_get_kallsym" }, .redirected = true),
+#endif
+
+#ifdef JF_REPLACED
+JF_REPLACED(NAME, JF_NAME_LOOKUP);
+JF_REPLACED(LIST, arch_kprobe_get_kallsym);
 #endif
 
 #include "abi/cpu_needs.h"
@@ -119,3 +126,5 @@ JF_SITE(KSYMBOL, JF_FTRACE, { "perf_event_ksymbol" }),	/* type, start, size, gon
 #undef JF_VARIABLE
 #undef JF_OPTIONAL_VARIABLE
 #undef JF_SITE
+#undef JF_REPLACED
+#undef JF_SKIPPED

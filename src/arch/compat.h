@@ -23,6 +23,12 @@ static inline int jf_current_syscall(void);
  * JF_DECLARE_CALL(name), JF_DEFINE_CALL(name)	at file scope; until it is bound, it returns 0
  * JF_BIND_CALL(name, address)			during the load
  * JF_CALL(name)(arguments)
+ *
+ * These make a function called @name that jumps to any address, even to the middle of a function:
+ *
+ * JF_DECLARE_JUMP(name, like)			@name gets the type of the function @like
+ * JF_DEFINE_JUMP(name)				at file scope; until it is bound, it returns 0
+ * JF_BIND_JUMP(name, address)			during module init
  */
 #include "compat/cpu.h"
 

@@ -5,6 +5,8 @@
 
 #include <linux/types.h>
 
+#include "abi/sites.h"
+
 struct jf_region;
 struct task_struct;
 
@@ -26,8 +28,11 @@ int jf_unwinder_attach(void);
 /* Undo that.  jf_hook_find_rule() has been failing for an RCU grace period. */
 void jf_unwinder_detach(void);
 
-/* After the sites have stopped: wait for any work that their handlers began. */
-void jf_unwinder_drain(void);
+/*
+ * For jf_redirection_works(): call the function at @site, which is one of the CPU's JF_REPLACED
+ * sites, with arguments that make it do nothing.
+ */
+void jf_unwinder_call_site(enum jf_site site);
 
 struct jf_hook_status {
 	bool kprobe, ftrace;		/* is the unwinder reached that way now? */

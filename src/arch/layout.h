@@ -76,7 +76,7 @@ unsigned int jf_standard_rows(const u8 *text, u32 size, void *scratch, struct ji
 
 /*
  * The rest is for reading ahead in compiled code, with JF_READS_COMPILED.  JF_ENTRY_FINDING is
- * what holds at a function's first instruction.
+ * what holds at a function's first instruction, and JF_SITE_SIZE the size of its tracing site.
  */
 
 /* @cursor may start in the middle of what a kprobe has displaced.  Can that be read? */
@@ -87,6 +87,9 @@ enum jf_turn jf_follow(struct jf_cursor *cursor);
 
 /* The code at @cursor has the stack and the registers of a return: give the answer, if any. */
 enum jf_turn jf_trail_returns(struct jf_cursor *cursor);
+
+/* @trail began at a function's entry.  Does JF_ENTRY_FINDING still hold at its end? */
+bool jf_trail_keeps_entry_state(union jf_trail trail);
 
 /* Is @at in code that only passes a call on, such as a PLT?  @start to @end may be read. */
 static inline bool jf_is_in_veneer(const u8 *at, const u8 *start, const u8 *end);

@@ -61,10 +61,12 @@ void jf_feature_set_proven(enum jf_feature feature)
 	proven |= feature;
 }
 
-void jf_features_show(struct seq_file *m)
+/* @is_obstructed is asked about each feature that is not off for good. */
+void jf_features_show(struct seq_file *m, jf_obstruction_t is_obstructed)
 {
 	/* Pairs with smp_store_release() in jf_features_lose(). */
 	unsigned int off = smp_load_acquire(&jf_features_off), index;
+	char obstruction[MAX_REASON];
 
 	seq_printf(m, "%-17s %-6s why\n", "# feature", "state");
 	for (index = 0; index < JF_NR_FEATURES; index++) {
@@ -76,6 +78,9 @@ void jf_features_show(struct seq_file *m)
 		if (off & BIT(index)) {
 			state = JF_STATE_OFF;
 			why = reasons[index];
+		} else if (is_obstructed(BIT(index), obstruction, sizeof(obstruction))) {
+			state = JF_STATE_OFF;
+			why = obstruction;
 		}
 		seq_printf(m, "%-17s %-6s %s\n", jf_features[index].name, state, why ?: "-");
 	}

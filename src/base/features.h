@@ -18,7 +18,10 @@ __printf(2, 3) int jf_features_lose(enum jf_feature features, const char *format
 void jf_feature_remark(enum jf_feature feature, const char *remark);
 void jf_feature_set_proven(enum jf_feature feature);
 
+/* If @feature can't work for the time being, write why to @reason, and return true. */
+typedef bool (*jf_obstruction_t)(enum jf_feature feature, char *reason, size_t size);
+
 struct seq_file;
-void jf_features_show(struct seq_file *m);
+void jf_features_show(struct seq_file *m, jf_obstruction_t is_obstructed);
 
 #endif /* _JF_BASE_FEATURES_H */

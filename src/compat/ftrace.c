@@ -3,16 +3,20 @@
 
 #include "abi/sites.h"
 #include "compat/ftrace.h"
+#include "compat/replaced.h"
 
-/* Find the address that ftrace patches for @site, or 0.  Returns an error if we can't go on. */
-int jf_find_tracing_site(const struct jf_site_name *site, unsigned long *ip)
+/* Find the address that ftrace patches for site @id, or 0.  Returns an error if we can't go on. */
+int jf_find_tracing_site(enum jf_site id, unsigned long *ip)
 {
+	const struct jf_site_name *site = &jf_sites[id];
 	const char *const *name = site->names;
 	unsigned long function;
 
 	while (!(function = jf_lookup_name(*name)) && name[1])
 		name++;
 	*ip = function ? jf_ftrace_location(function) : 0;
+	if (*ip)
+		jf_bind_replaced(id, function, *ip);
 	if (*ip || site->optional)
 		return 0;
 	if (!function)

@@ -3,9 +3,8 @@
 #ifndef _JF_COMPAT_FTRACE_H
 #define _JF_COMPAT_FTRACE_H
 
+#include "abi/sites.h"
 #include "compat/imports.h"
-
-struct jf_site_name;
 
 /*
  * After an internal error, ftrace_kill() stops all patching until the next boot.  Deaths
@@ -43,7 +42,7 @@ static inline unsigned long jf_tracing_site_in(unsigned long first, unsigned lon
 }
 #endif
 
-int jf_find_tracing_site(const struct jf_site_name *site, unsigned long *ip);
+int jf_find_tracing_site(enum jf_site id, unsigned long *ip);
 void jf_each_ftrace_trampoline(void (*visit)(unsigned long start, size_t size));
 
 #endif /* _JF_COMPAT_FTRACE_H */

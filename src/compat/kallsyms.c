@@ -14,11 +14,10 @@ bool jf_is_compiled(unsigned long start, unsigned long last)
 
 	/* A module owns whole pages. */
 	for (page = PFN_DOWN(start); page <= PFN_DOWN(last) && !found; page++) {
-		preempt_disable();
-		rcu_read_lock();
+		/* Not rcu_read_lock(): lockdep takes stack traces, and the unwinder asks this. */
+		preempt_disable_notrace();
 		found = jf_call(__module_address)(PFN_PHYS(page));
-		rcu_read_unlock();
-		preempt_enable();
+		preempt_enable_notrace();
 	}
 	return found;
 }

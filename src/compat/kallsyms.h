@@ -30,6 +30,12 @@ static inline unsigned long jf_symbol_end(unsigned long addr)
 	return addr - offset + size;
 }
 
+/* Where the function of vmlinux that is called @name starts, or 0. */
+static inline unsigned long jf_symbol_start(const char *name)
+{
+	return jf_lookup_name(name);
+}
+
 #if JF_READS_COMPILED
 /* The code that outlasts the boot.  Returns the size. */
 static inline unsigned long jf_vmlinux_text(unsigned long *start)

@@ -43,6 +43,9 @@ static inline bool jf_text_is_being_patched(void)
 }
 
 bool jf_kprobes_are_all_armed(void);
+bool jf_has_kprobe_between(unsigned long start, unsigned long end);
+void jf_lock_tracers(void);
+void jf_unlock_tracers(void);
 bool jf_any_kprobe(bool (*visit)(const struct kprobe *probe));
 
 #endif /* _JF_COMPAT_KPROBES_H */

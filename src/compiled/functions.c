@@ -34,7 +34,7 @@ struct text {
 	u32 marks[];		/* the last is a gap, at the end */
 };
 
-static struct text *vmlinux __read_mostly;
+static struct text __rcu *vmlinux __read_mostly;
 static struct latch_tree_root modules;	/* under module_mutex */
 static unsigned long bytes;
 
@@ -74,7 +74,8 @@ static struct text *module_at(unsigned long addr)
 
 bool jf_find_function(const u8 *at, struct jf_function *function)
 {
-	const struct text *text = vmlinux;
+	/* Pairs with rcu_assign_pointer() in jf_functions_start(), which fills the list first. */
+	const struct text *text = rcu_dereference_raw_check(vmlinux);
 	const u32 *mark;
 	const u8 *base;
 
@@ -245,13 +246,16 @@ static struct notifier_block module_notifier = { .notifier_call = on_module };
 /* Before the hook is enabled.  Watch first and scan second, so that no module falls between. */
 void jf_functions_start(void)
 {
+	struct text *text;
+
 	if (!jf_has(JF_COMPILED))
 		return;
-	vmlinux = list_vmlinux();
-	if (!vmlinux) {
+	text = list_vmlinux();
+	if (!text) {
 		jf_features_lose(JF_COMPILED, "no room for a list of the kernel's functions");
 		return;
 	}
+	rcu_assign_pointer(vmlinux, text);
 	register_module_notifier(&module_notifier);
 	jf_lock_modules();
 	jf_each_module(add_module);
@@ -261,12 +265,14 @@ void jf_functions_start(void)
 /* After the hook has stopped. */
 void jf_functions_stop(void)
 {
-	if (!vmlinux)
+	struct text *text = rcu_replace_pointer(vmlinux, NULL, true);
+
+	if (!text)
 		return;
 	unregister_module_notifier(&module_notifier);
 	while (modules.tree[0].rb_node)
 		remove_text(container_of(modules.tree[0].rb_node, struct text, node.node[0]));
-	kvfree(vmlinux);
+	kvfree_rcu(text, rcu);
 }
 
 unsigned long jf_functions_bytes(void)

@@ -66,7 +66,7 @@ DEFINE_SHOW_ATTRIBUTE(stats);
 static int features_show(struct seq_file *m, void *unused)
 {
 	jf_audit_now();
-	jf_features_show(m);
+	jf_features_show(m, jf_hook_is_obstructed);
 	return 0;
 }
 DEFINE_SHOW_ATTRIBUTE(features);

@@ -4,7 +4,10 @@
 #include <arch/hook.h>
 
 #include "hook/hook.h"
+#include "hook/redirections.h"
+#include "hook/symbols.h"
 #include "hook/trust.h"
+#include "watch/shortcuts.h"
 #include "watch/sites.h"
 
 static const char *const type_names[] = {
@@ -57,20 +60,46 @@ int jf_hook_start(void)
 void jf_hook_enable(void)
 {
 	jf_stats_forget_steps();
-	WRITE_ONCE(jf_hook_enabled, true);
+	jf_hook_resume();
 }
 
 void jf_hook_stop(void)
 {
-	WRITE_ONCE(jf_hook_enabled, false);
-	/* A walk that we have already corrected may need the hook for its next step. */
-	synchronize_rcu();
+	jf_hook_pause();
 	jf_unwinder_detach();
 }
 
-void jf_hook_drain(void)
+static bool is_overridden(enum jf_site site)
 {
-	jf_unwinder_drain();
+	const bool is_for_symbols = site == JF_SITE_NAME || site == JF_SITE_LIST;
+
+	return jf_site_address(site) &&
+	       !jf_redirection_works(site, is_for_symbols ? jf_symbols_call_site :
+							    jf_unwinder_call_site);
+}
+
+/*
+ * If another tracer keeps @feature from working at the moment, write why to @reason, of @size
+ * bytes, and return true.  The feature works again when that tracer has gone.  This sleeps.
+ */
+bool jf_hook_is_obstructed(enum jf_feature feature, char *reason, size_t size)
+{
+	/* Every other replacement can run the kernel's function too, but a dump would print twice. */
+	const char *traced = feature == JF_DUMPS ? jf_skipped_function_in_use(feature) : NULL;
+
+	if (traced) {
+		snprintf(reason, size, "somebody is tracing %s, which jitframe would skip", traced);
+		return true;
+	}
+#define JF_REPLACED(id, declaration)								\
+	do {											\
+		if (jf_sites[JF_SITE_##id].features == feature && is_overridden(JF_SITE_##id))	\
+			traced = jf_sites[JF_SITE_##id].names[0];				\
+	} while (0)
+#include "abi/needs.h"
+	if (traced)
+		snprintf(reason, size, "a live patch or an fexit program is on %s now", traced);
+	return traced;
 }
 
 void jf_hook_show(struct seq_file *m)

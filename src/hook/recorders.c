@@ -5,13 +5,13 @@
  * It opens its events, reads all of /proc/kallsyms to learn of BPF's trampolines, and only then
  * begins to sample.  It ignores our symbols there, so we write them into its rings.
  */
-#include <linux/module.h>
 #include <linux/smp.h>
 
 #include "compat/perf.h"
 #include "hook/recorders.h"
 #include "registry/perf.h"
 #include "registry/registry.h"
+#include "watch/sites.h"
 
 /* Nobody empties the ring yet, and the first samples must find room. */
 #define SHARE_OF_RING	4
@@ -54,24 +54,20 @@ static bool fill(struct perf_event *event, unsigned long *next)
 	return false;
 }
 
-/*
- * The current task has just read /proc/kallsyms to its end.
- *
- * rmmod waits for a task that is preempted in a function which a site was redirected to, but not
- * for one that sleeps there.  So hold the module meanwhile.  A load that fails heeds no reference.
- */
+/* The current task has just read /proc/kallsyms to its end.  This sleeps. */
 void jf_tell_recorder(void)
 {
 	struct perf_event *event;
 	unsigned long next = 0;
+	int cookie;
 
-	if (!jf_perf_wants_ksymbols() || READ_ONCE(THIS_MODULE->state) != MODULE_STATE_LIVE ||
-	    !try_module_get(THIS_MODULE))
+	if (!jf_perf_wants_ksymbols())
 		return;
+	cookie = jf_sleeping_begin();
 	mutex_lock(&current->perf_event_mutex);
 	list_for_each_entry(event, &current->perf_event_list, owner_entry)
 		if (event->cpu >= 0 && jf_perf_may_tell(event) && fill(event, &next))
 			break;
 	mutex_unlock(&current->perf_event_mutex);
-	module_put(THIS_MODULE);
+	jf_sleeping_end(cookie);
 }

@@ -3,15 +3,18 @@
  * Give a region a name.
  *
  * The kernel asks BPF what an address is called, and ends /proc/kallsyms by asking the
- * architecture for more.  We answer in their place, from the registry, so no answer
- * outlives its region.  Nothing goes into BPF's own tree, where a symbol that lingered
- * could hide a program's exception table.
+ * architecture for more symbols.  We redirect both calls.  Each replacement runs the kernel's
+ * function first, and answers from the registry only if that has nothing to say.  So the kernel's
+ * own symbols never depend on the registry, and no name of ours outlives its region.  Nothing goes
+ * into BPF's own tree, where a symbol that lingered could hide a program's exception table.
  */
 #include <arch/hook.h>
 
 #include "compat/bpf.h"
 #include "compat/kallsyms.h"
+#include "compat/replaced.h"
 #include "hook/recorders.h"
+#include "hook/redirections.h"
 #include "hook/symbols.h"
 #include "hook/trust.h"
 #include "registry/registry.h"
@@ -20,8 +23,11 @@
 static unsigned long look_up_name(unsigned long addr, unsigned long *size, unsigned long *offset,
 				  char *name)
 {
+	const unsigned long found = (unsigned long)jf_original(NAME)(addr, size, offset, name);
 	const struct jf_region *region;
 
+	if (found)
+		return found;
 	preempt_disable_notrace();
 	region = jf_registry_find(addr);
 	if (region && jf_name_enables_patching(region, addr))
@@ -39,7 +45,7 @@ static unsigned long look_up_name(unsigned long addr, unsigned long *size, unsig
 
 static void on_name(struct ftrace_regs *call)
 {
-	if (jf_is_registered(jf_arg(call, 0)))
+	if (!jf_is_redirection_test(JF_SITE_NAME, call) && jf_is_registered(jf_arg(call, 0)))
 		jf_redirect(call, look_up_name);
 }
 
@@ -56,6 +62,9 @@ static int list_symbol(unsigned int *index, unsigned long *value, char *type, ch
 	const char mark = *index % 2 ? 'T' : 't';
 	const struct jf_region *region;
 
+	/* No architecture that jitframe runs on has any symbols of its own here. */
+	if (!jf_original(LIST)(index, value, type, name))
+		return 0;
 	rcu_read_lock();
 	region = jf_registry_next_unlisted(*index ? *value + (*type != mark) : 0);
 	if (region) {
@@ -75,7 +84,7 @@ static int list_symbol(unsigned int *index, unsigned long *value, char *type, ch
 
 static void on_list(struct ftrace_regs *call)
 {
-	if (!jf_bpf_is_hidden())
+	if (!jf_is_redirection_test(JF_SITE_LIST, call) && !jf_bpf_is_hidden())
 		jf_redirect(call, list_symbol);
 }
 
@@ -83,4 +92,18 @@ void jf_symbols_watch(void)
 {
 	jf_sites_watch(JF_SITE_LIST, on_list);
 	jf_sites_watch(JF_SITE_NAME, on_name);
+}
+
+/* For jf_redirection_works().  @site is JF_SITE_NAME or JF_SITE_LIST. */
+void jf_symbols_call_site(enum jf_site site)
+{
+	unsigned long value = 0;
+	char name[KSYM_NAME_LEN];
+	unsigned int index = 0;
+	char type = '\0';
+
+	if (site == JF_SITE_NAME)
+		jf_through_site(NAME)(0, NULL, NULL, name);
+	else
+		jf_through_site(LIST)(&index, &value, &type, name);
 }

@@ -11,7 +11,7 @@ bool jf_mends_compiled __read_mostly = true;
 module_param_named(compiled, jf_mends_compiled, bool, 0644);
 MODULE_PARM_DESC(compiled, "Without ORC, find the callers of compiled code that has no frame (on)");
 
-bool jf_hook_enabled __read_mostly;
+atomic_t jf_hook_pauses __read_mostly = ATOMIC_INIT(1);
 struct task_struct *jf_hook_trier __read_mostly;
 bool jf_hook_needs_kprobes __read_mostly = true;
 const void *jf_hook_kprobe_site __ro_after_init;

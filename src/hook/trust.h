@@ -12,7 +12,7 @@
 
 extern bool jf_cautious;	/* the parameter: make no walk reliable that wasn't */
 extern bool jf_mends_compiled;	/* the parameter */
-extern bool jf_hook_enabled;
+extern atomic_t jf_hook_pauses;	/* the hook changes walks only while this is 0 */
 extern struct task_struct *jf_hook_trier;
 extern bool jf_hook_needs_kprobes;	/* there is no other way into the unwinder now */
 extern const void *jf_hook_kprobe_site;	/* set before that */
@@ -24,9 +24,25 @@ static inline void jf_hook_try(bool on)
 	WRITE_ONCE(jf_hook_trier, on ? current : NULL);
 }
 
+/*
+ * Stop changing walks, until jf_hook_resume().  A walk that the hook has already changed may need
+ * the hook for its next step too, so wait until those have ended.
+ */
+static inline void jf_hook_pause(void)
+{
+	atomic_inc(&jf_hook_pauses);
+	synchronize_rcu();
+}
+
+/* The hook starts out paused.  The full barrier orders all that module init has set up before. */
+static inline void jf_hook_resume(void)
+{
+	atomic_fetch_dec(&jf_hook_pauses);
+}
+
 static inline bool jf_hook_is_enabled(void)
 {
-	return likely(READ_ONCE(jf_hook_enabled)) || READ_ONCE(jf_hook_trier) == current;
+	return likely(!atomic_read(&jf_hook_pauses)) || READ_ONCE(jf_hook_trier) == current;
 }
 
 static inline bool jf_hook_is_live(void)

@@ -22,6 +22,7 @@ struct reading {
 	struct jf_cursor cursor;
 	struct jf_function function;	/* that the cursor is in */
 	const u8 *low, *high;		/* all that has been read lies between these */
+	const u8 *trapped_at;		/* the last trap instruction that ended a path */
 	long budget;
 	bool incomplete;		/* there was no room for some path */
 	unsigned int nr_paths;
@@ -79,6 +80,8 @@ static enum jf_turn follow_path(struct reading *r, const struct path *path)
 		add_path(r, cursor->target);
 	if (turn == JF_JUMPS)
 		add_path(r, cursor->target);
+	else if (turn == JF_TRAPS)
+		r->trapped_at = cursor->target;
 	r->budget -= cursor->at - path->at;
 	if (cursor->at > path->at) {
 		r->low = path->at < r->low ? path->at : r->low;
@@ -123,15 +126,39 @@ static struct jf_answer read_from(struct reading *r, const u8 *start, bool all_m
 	return r->incomplete ? answer_of(JF_TOO_LONG) : found;
 }
 
-static struct jf_answer read_one_path(struct reading *r, const u8 *pc)
+/*
+ * WARN_ON() and BUG_ON() stop at a trap instruction, from which there is nothing to read ahead.  So
+ * read from the function's entry instead.  If some path comes to the trap at @pc without having
+ * made a frame, then the return address is still where it was at the entry.
+ */
+static struct jf_answer read_up_to_trap(struct reading *r, const u8 *pc,
+					const struct jf_function *function)
+{
+	const struct path *path;
+
+	r->paths[0] = (struct path){ function->site ? function->site + JF_SITE_SIZE :
+						      function->start };
+	r->nr_paths = 1;
+	for (path = r->paths; path < r->paths + r->nr_paths && r->budget > 0; path++)
+		if (follow_path(r, path) == JF_TRAPS && r->trapped_at == pc &&
+		    jf_trail_keeps_entry_state(r->cursor.trail))
+			return answer_of(JF_ENTRY_FINDING);
+	return answer_of(JF_UNSETTLED);
+}
+
+static struct jf_answer read_one_path(struct reading *r, const u8 *pc,
+				      const struct jf_function *function)
 {
 	struct jf_answer found;
 
 	/* Most often it is enough to take no branch. */
 	r->cursor.takes_branches = false;
+	r->trapped_at = NULL;
 	found = read_from(r, pc, false);
 	r->cursor.takes_branches = true;
-	return found.finding == JF_UNSETTLED ? read_from(r, pc, false) : found;
+	if (found.finding != JF_UNSETTLED)
+		return found;
+	return r->trapped_at == pc ? read_up_to_trap(r, pc, function) : read_from(r, pc, false);
 }
 
 static struct jf_answer read_all_paths(struct reading *r, const u8 *pc, const u8 *start)
@@ -163,7 +190,7 @@ static noinline struct jf_answer read_afresh(const u8 *pc, const struct jf_funct
 	r.cursor.probed = NULL;
 	r.cursor.displaced = 0;
 	r.cursor.met_probe = false;
-	answer = proof == JF_ONE_PATH ? read_one_path(&r, pc) :
+	answer = proof == JF_ONE_PATH ? read_one_path(&r, pc, function) :
 					read_all_paths(&r, pc, function->start);
 	if (r.low >= function->start && r.high <= function->end && !r.cursor.met_probe)
 		jf_keep_answer(pc, function, proof, answer, r.low, r.high);

@@ -28,7 +28,7 @@ enum jf_turn {
 	JF_SHOWS,	/* an answer */
 	JF_FORKS,	/* to the target, or on */
 	JF_JUMPS,
-	JF_TRAPS,
+	JF_TRAPS,	/* at the instruction that the target points to */
 	JF_STUCK,	/* at something that can't be followed */
 	JF_RUNS_OUT,
 };

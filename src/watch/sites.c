@@ -3,6 +3,8 @@
  * Watch the entry of kernel functions, through a permanent ftrace_ops:
  * unlike a kprobe it can't be skipped or switched off.
  */
+#include <linux/srcu.h>
+
 #include "compat/ftrace.h"
 #include "watch/sites.h"
 
@@ -12,6 +14,24 @@ static bool taken[JF_NR_SITES], redirecting;
 
 /* ftrace may patch the sites one by one.  A birth mustn't be heard while its death can't be. */
 static bool listening;
+
+/*
+ * unregister_ftrace_function() waits for a task that is preempted in our code, but not for one
+ * that sleeps there.  Code that a site calls or redirects to holds this lock if it may sleep.
+ */
+DEFINE_STATIC_SRCU(sleepers);
+static bool has_had_sleepers;
+
+int jf_sleeping_begin(void)
+{
+	WRITE_ONCE(has_had_sleepers, true);
+	return srcu_read_lock(&sleepers);
+}
+
+void jf_sleeping_end(int cookie)
+{
+	srcu_read_unlock(&sleepers, cookie);
+}
 
 /* Do calls to the sites reach their handlers?  After jf_sites_start(), false is for good. */
 bool jf_sites_are_heard(void)
@@ -28,8 +48,7 @@ static void on_rmmod(struct ftrace_regs *call)
 		pr_err("ftrace has shut itself down: the module is idle, and stays until reboot\n");
 }
 
-static void dispatch(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
-		     struct ftrace_regs *call)
+static __always_inline void call_handler(unsigned long ip, struct ftrace_regs *call)
 {
 	unsigned int site;
 
@@ -41,6 +60,21 @@ static void dispatch(unsigned long ip, unsigned long parent_ip, struct ftrace_op
 			return;
 		}
 	}
+}
+
+static void dispatch(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+		     struct ftrace_regs *call)
+{
+	int cookie;
+
+	if (!IS_ENABLED(CONFIG_PREEMPT_RT) || !preemptible()) {
+		call_handler(ip, call);
+		return;
+	}
+	/* On PREEMPT_RT a spinlock_t sleeps, and kmalloc() takes one even with GFP_NOWAIT. */
+	cookie = jf_sleeping_begin();
+	call_handler(ip, call);
+	jf_sleeping_end(cookie);
 }
 
 static struct ftrace_ops watch_ops, redirect_ops;
@@ -77,6 +111,17 @@ static void stand_down(enum jf_site site)
 unsigned long jf_site_address(enum jf_site site)
 {
 	return addresses[site];
+}
+
+/* Is @ip, an address that ftrace patches, that of a site in abi/needs.h? */
+bool jf_is_our_site(unsigned long ip)
+{
+	unsigned int site;
+
+	for (site = 0; site < JF_NR_SITES; site++)
+		if (addresses[site] == ip)
+			return true;
+	return false;
 }
 
 /* Does somebody else redirect the site's calls, so that we don't? */
@@ -139,7 +184,7 @@ int jf_sites_find(void)
 		return -ENODEV;
 	}
 	for (site = 0; site < JF_NR_SITES; site++)
-		err = jf_find_tracing_site(&jf_sites[site], &addresses[site]) ?: err;
+		err = jf_find_tracing_site(site, &addresses[site]) ?: err;
 	return err;
 }
 
@@ -208,7 +253,20 @@ int jf_sites_start(void)
 void jf_sites_stop(void)
 {
 	WRITE_ONCE(listening, false);
+	/*
+	 * A handler that sleeps will return to ftrace's trampoline, which jf_trace_stop() frees, so
+	 * wait for it first.  A handler that starts later sees that listening is false.
+	 */
+	synchronize_srcu(&sleepers);
 	if ((redirecting && jf_trace_stop(&redirect_ops)) || jf_trace_stop(&watch_ops) ||
 	    jf_ftrace_is_dead())
 		wait_forever();
+	if (!READ_ONCE(has_had_sleepers))
+		return;
+	/*
+	 * A call that was redirected just before may have begun to sleep only since.  Wait for it,
+	 * and then for the few instructions of ours that it runs after jf_sleeping_end().
+	 */
+	synchronize_srcu(&sleepers);
+	synchronize_rcu_tasks();
 }

@@ -16,7 +16,15 @@ int jf_sites_start(void);
 void jf_sites_stop(void);
 bool jf_sites_are_heard(void);
 unsigned long jf_site_address(enum jf_site site);
+bool jf_is_our_site(unsigned long ip);
 bool jf_site_is_taken(enum jf_site site);
+
+/*
+ * A function that a site redirects calls to may sleep only between these two.  Pass the result of
+ * the first to the second.  rmmod waits for it.
+ */
+int jf_sleeping_begin(void);
+void jf_sleeping_end(int cookie);
 
 /* For a site that needs an ftrace_ops of its own. */
 int jf_trace_start(struct ftrace_ops *ops, enum jf_site site, ftrace_func_t handler,

@@ -57,6 +57,10 @@ static void check_hook(const char *stats)
 	if (skipped)
 		report(LEVEL_NOTE, "hook", "the kernel skipped the kprobe %" PRIu64 " times: %s",
 		       skipped, "those steps were the stock kernel's; hook=ftrace skips none");
+	if (hook_is_plain_kprobe())
+		report(LEVEL_NOTE, "hook", "%s: %s",
+		       "with hook=kprobe, other kprobes lose the hits that interrupt a stack trace",
+		       "load the module without that parameter to prevent this");
 	if (stat_value(stats, "cautious"))
 		report(LEVEL_NOTE, "hook", "cautious mode is on: no more stacks are reliable");
 	if (stat_value(stats, "no_memory") || stat_value(stats, "refused"))

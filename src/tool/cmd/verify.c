@@ -145,13 +145,10 @@ static enum status put_results(void)
 /* The trials will show what follows from these. */
 static void check_hook(const char *stats)
 {
-	char *type = read_text("/sys/module/jitframe/parameters/hook");
-
 	if (!stat_value(stats, "hook_live"))
 		warn("the hook isn't live: see 'jitframe doctor'");
-	else if (type && !strcmp(type, "kprobe\n"))
+	else if (hook_is_plain_kprobe())
 		warn("hook=kprobe is skipped inside other kprobes; the other hooks aren't");
-	free(type);
 }
 
 enum status do_verify(char **args)

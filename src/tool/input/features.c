@@ -46,3 +46,13 @@ const struct feature *feature_named(const struct feature *features, const char *
 		features++;
 	return features;
 }
+
+/* Was the module loaded with hook=kprobe? */
+bool hook_is_plain_kprobe(void)
+{
+	char *type = read_text("/sys/module/jitframe/parameters/hook");
+	const bool is_kprobe = type && !strcmp(type, "kprobe\n");
+
+	free(type);
+	return is_kprobe;
+}

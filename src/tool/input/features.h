@@ -12,6 +12,7 @@ struct feature {
 };
 
 struct feature *read_features(void);
+bool hook_is_plain_kprobe(void);
 const struct feature *feature_named(const struct feature *features, const char *name);
 
 #endif /* _JF_TOOL_INPUT_FEATURES_H */

@@ -29,6 +29,7 @@ JF_VARIABLE(_end, const u8, JF_ESSENTIAL);
 /* The entry code for exceptions that interrupt the kernel lies between these two. */
 JF_VARIABLE(el1h_64_sync, const u8, JF_ESSENTIAL);
 JF_VARIABLE(el0t_64_sync, const u8, JF_ESSENTIAL);
+JF_VARIABLE(irq_stack_ptr, unsigned long *, JF_ESSENTIAL);	/* per CPU */
 JF_VARIABLE(__sched_text_start, const u8, JF_TRACES);
 JF_VARIABLE(__sched_text_end, const u8, JF_TRACES);
 JF_VARIABLE(__lock_text_start, const u8, JF_TRACES);
@@ -43,6 +44,12 @@ JF_VARIABLE(perf_guest_cbs, struct perf_guest_info_callbacks __rcu *, JF_CALLCHA
 #endif
 #endif
 
+/* Only a kernel with CONFIG_VMAP_STACK notices that a stack has overflowed. */
+#ifdef JF_OPTIONAL_VARIABLE
+JF_OPTIONAL_VARIABLE(__bad_stack, const u8);
+JF_OPTIONAL_VARIABLE(overflow_stack, unsigned long);	/* per CPU */
+#endif
+
 #ifdef JF_SITE
 /* The callers of the unwinder.  We replace them, so all their arguments count. */
 JF_SITE(UNWINDER, JF_TRACES, { "stack_trace_save" }, .redirected = true),
@@ -55,5 +62,28 @@ JF_SITE(TRAMPOLINE_FINALIZE, JF_IMAGES, { "arch_protect_bpf_trampoline" }),	/* s
 JF_SITE(PACK_FREE, JF_IMAGES | JF_SCAN_FILTERS, { "bpf_arch_text_invalidate" }), /* start, size */
 JF_SITE(KPROBE_ARM, JF_KPROBE_SLOTS, { "stop_machine_cpuslocked" }),	/* function, its data */
 JF_SITE(SLOT_FREE, JF_KPROBE_SLOTS, { "__free_insn_slot" }),		/* cache, start */
+JF_SITE(TEXT_WRITE, JF_SHORTCUTS, { "copy_to_kernel_nofault" }),	/* place, source, size */
 JF_SITE(RMMOD, 0, { "__arm64_sys_delete_module" }, .optional = true),
+#endif
+
+#ifdef JF_REPLACED
+JF_REPLACED(UNWINDER, stack_trace_save);
+JF_REPLACED(TRACE_TASK, stack_trace_save_tsk);
+JF_REPLACED(TRACE_REGS, stack_trace_save_regs);
+JF_REPLACED(CALLCHAIN, perf_callchain_kernel);
+JF_REPLACED(DUMP, dump_backtrace);
+#endif
+
+#ifdef JF_SKIPPED
+JF_SKIPPED(stack_trace_save, JF_TRACES),
+JF_SKIPPED(stack_trace_save_tsk, JF_TRACES),
+JF_SKIPPED(stack_trace_save_regs, JF_TRACES),
+JF_SKIPPED(stack_trace_consume_entry, JF_TRACES),
+JF_SKIPPED(stack_trace_consume_entry_nosched, JF_TRACES),
+JF_SKIPPED(in_sched_functions, JF_TRACES),
+JF_SKIPPED(in_lock_functions, JF_TRACES),
+JF_SKIPPED(perf_callchain_kernel, JF_CALLCHAINS),
+JF_SKIPPED(callchain_trace, JF_CALLCHAINS),
+JF_SKIPPED(dump_backtrace, JF_DUMPS),
+JF_SKIPPED(dump_backtrace_entry, JF_DUMPS),
 #endif

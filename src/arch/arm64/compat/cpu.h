@@ -7,6 +7,7 @@
 #include <linux/sched/debug.h>
 #include <linux/sched/task_stack.h>
 #include <linux/stacktrace.h>
+#include <asm/stacktrace.h>
 
 /*
  * A static call is an indirect one here.  With BTI, that faults at a function which has no landing
@@ -18,25 +19,29 @@
 #define JF_THUNK_BRANCH	"br"
 #endif
 
-#define JF_DECLARE_CALL(name)			\
-	extern void *jf_address_of_##name;	\
-	extern typeof(name) jf_thunk_##name
+#define JF_DECLARE_JUMP(name, like)	\
+	extern void *name##_target;	\
+	extern typeof(like) name
 
-#define JF_DEFINE_CALL(name)							\
-	void *jf_address_of_##name __ro_after_init = jf_return_zero;		\
-	asm("	.pushsection .text\n"						\
-	    "	.balign	4\n"							\
-	    "	.globl	jf_thunk_" #name "\n"					\
-	    "	.type	jf_thunk_" #name ", %function\n"			\
-	    "jf_thunk_" #name ":\n"						\
-	    "	hint	#34\n"	/* bti c, for a module's PLT */			\
-	    "	adrp	x16, jf_address_of_" #name "\n"				\
-	    "	ldr	x16, [x16, :lo12:jf_address_of_" #name "]\n"		\
-	    "	" JF_THUNK_BRANCH " x16\n"					\
-	    "	.size	jf_thunk_" #name ", . - jf_thunk_" #name "\n"		\
+#define JF_DEFINE_JUMP(name)						\
+	void *name##_target __ro_after_init = jf_return_zero;		\
+	asm("	.pushsection .text\n"					\
+	    "	.balign	4\n"						\
+	    "	.globl	" #name "\n"					\
+	    "	.type	" #name ", %function\n"				\
+	    #name ":\n"							\
+	    "	hint	#34\n"	/* bti c, for a module's PLT */		\
+	    "	adrp	x16, " #name "_target\n"			\
+	    "	ldr	x16, [x16, :lo12:" #name "_target]\n"		\
+	    "	" JF_THUNK_BRANCH " x16\n"				\
+	    "	.size	" #name ", . - " #name "\n"			\
 	    "	.popsection")
 
-#define JF_BIND_CALL(name, address)	(jf_address_of_##name = (address))
+#define JF_BIND_JUMP(name, address)	(name##_target = (address))
+
+#define JF_DECLARE_CALL(name)		JF_DECLARE_JUMP(jf_thunk_##name, name)
+#define JF_DEFINE_CALL(name)		JF_DEFINE_JUMP(jf_thunk_##name)
+#define JF_BIND_CALL(name, address)	JF_BIND_JUMP(jf_thunk_##name, address)
 #define JF_CALL(name)			jf_thunk_##name
 
 static inline long jf_return_zero(void)

@@ -32,15 +32,33 @@ static __always_inline bool jf_in_scheduler(unsigned long ip)
 	       (at >= jf_kernel.__lock_text_start && at < jf_kernel.__lock_text_end);
 }
 
-/* The code that saves the registers of an interrupted kernel, and calls a handler. */
-static __always_inline unsigned long jf_entry_code_start(void)
+/* The start of this CPU's stack for interrupts. */
+static __always_inline unsigned long jf_irq_stack(void)
 {
-	return (unsigned long)jf_kernel.el1h_64_sync;
+	return (unsigned long)raw_cpu_read(*(unsigned long * __percpu *)
+					   (unsigned long)jf_kernel.irq_stack_ptr);
 }
 
-static __always_inline unsigned long jf_entry_code_size(void)
+/* The start of the stack on which this CPU reports that another has overflowed, or 0. */
+static inline unsigned long jf_overflow_stack(void)
 {
-	return jf_kernel.el0t_64_sync - jf_kernel.el1h_64_sync;
+	unsigned long __percpu *stack = (void __percpu *)(unsigned long)jf_kernel.overflow_stack;
+
+	return stack ? (unsigned long)raw_cpu_ptr(stack) : 0;
+}
+
+/*
+ * The code that saves the registers of an interrupted kernel, and calls a handler.  __bad_stack
+ * does that after a stack overflow, and lies just before the ordinary entry code.
+ */
+static inline unsigned long jf_find_entry_code(unsigned long *start)
+{
+	const u8 *first = jf_kernel.el1h_64_sync, *bad_stack = jf_kernel.__bad_stack;
+
+	if (bad_stack && bad_stack < first && first - bad_stack < SZ_4K)
+		first = bad_stack;
+	*start = (unsigned long)first;
+	return jf_kernel.el0t_64_sync - first;
 }
 
 static inline bool jf_is_kretprobe_hook(unsigned long ip)

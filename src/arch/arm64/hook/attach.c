@@ -5,9 +5,13 @@
  */
 #include <arch/hook.h>
 
+#include "compat/replaced.h"
 #include "hook/dump.h"
+#include "hook/redirections.h"
 #include "hook/traces.h"
 #include "hook/trust.h"
+#include "hook/walk.h"
+#include "watch/shortcuts.h"
 #include "watch/sites.h"
 
 static struct redirection {
@@ -29,7 +33,17 @@ static struct redirection {
 static void redirect(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 		     struct ftrace_regs *call)
 {
-	jf_redirect(call, container_of(ops, struct redirection, ops)->function);
+	const struct redirection *redirection = container_of(ops, struct redirection, ops);
+
+	if (!jf_is_redirection_test(redirection->site, call))
+		jf_redirect(call, redirection->function);
+}
+
+/* The functions that patch an instruction can't be traced, but all of them write through this. */
+static void on_text_write(struct ftrace_regs *call)
+{
+	if (jf_arg(call, 2) == AARCH64_INSN_SIZE)
+		jf_text_is_changing();
 }
 
 int jf_unwinder_watch(enum jf_hook_type type)
@@ -39,7 +53,9 @@ int jf_unwinder_watch(enum jf_hook_type type)
 		return -EOPNOTSUPP;
 	}
 	jf_hook_needs_kprobes = false;
+	jf_entry_code.size = jf_find_entry_code(&jf_entry_code.start);
 	jf_dumps_watch();
+	jf_sites_watch(JF_SITE_TEXT_WRITE, on_text_write);
 	return 0;
 }
 
@@ -80,9 +96,26 @@ void jf_unwinder_detach(void)
 		stop(each);
 }
 
-/* No handler here leaves work for later. */
-void jf_unwinder_drain(void)
+void jf_unwinder_call_site(enum jf_site site)
 {
+	struct pt_regs in_user_space = { .pstate = PSR_MODE_EL0t };
+	struct perf_callchain_entry_ctx no_room = {};
+	struct perf_callchain_entry empty = {};
+
+	no_room.entry = &empty;
+	/* perf_callchain_kernel() expects its caller to hold RCU. */
+	rcu_read_lock();
+	if (site == JF_SITE_UNWINDER)
+		jf_through_site(UNWINDER)(NULL, 0, 0);
+	else if (site == JF_SITE_TRACE_TASK)
+		jf_through_site(TRACE_TASK)(current, NULL, 0, 0);
+	else if (site == JF_SITE_TRACE_REGS)
+		jf_through_site(TRACE_REGS)(&in_user_space, NULL, 0, 0);
+	else if (site == JF_SITE_CALLCHAIN)
+		jf_through_site(CALLCHAIN)(&no_room, &in_user_space);
+	else if (site == JF_SITE_DUMP)
+		jf_through_site(DUMP)(&in_user_space, current, KERN_DEBUG);
+	rcu_read_unlock();
 }
 
 void jf_unwinder_get_status(struct jf_hook_status *status)

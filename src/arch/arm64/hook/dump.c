@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The stacks in the kernel's log.  We print only those that lack a frame, and in the same form. */
 #include "hook/dump.h"
+#include "hook/redirections.h"
 #include "hook/walk.h"
 #include "registry/step.h"
+#include "watch/shortcuts.h"
 #include "watch/sites.h"
 
 struct dump {
@@ -86,11 +88,13 @@ static void on_dump(struct ftrace_regs *call)
 	struct task_struct *task = (struct task_struct *)jf_arg(call, 1) ?: current;
 	struct pt_regs *regs = (void *)jf_arg(call, 0);
 
-	if ((regs && user_mode(regs)) || !try_get_task_stack(task))
+	if (jf_is_redirection_test(JF_SITE_DUMP, call) || (regs && user_mode(regs)) ||
+	    !try_get_task_stack(task))
 		return;
 	jf_walk(&dump.walk, consume_quietly, task, regs);
 	jf_put_task_stack(task);
-	if (dump.lacks_frame)
+	/* Somebody else's events in the kernel's function matter more than our extra frame. */
+	if (dump.lacks_frame && !jf_skipped_function_in_use(JF_DUMPS))
 		jf_redirect(call, jf_dump_backtrace);
 }
 

@@ -8,15 +8,19 @@
 #include "compat/unwind.h"
 #include "hook/compiled.h"
 #include "hook/frameless.h"
+#include "hook/stacks.h"
 #include "layout/words.h"
 #include "registry/step.h"
 
-/* 0 if it can't be read. */
+/*
+ * The instruction at @addr, or 0.  @addr comes from an interrupted register and may be that of a
+ * device, so only vmlinux and modules are read.
+ */
 static u32 read_instruction(unsigned long addr)
 {
 	u32 word;
 
-	if (addr % JF_INSN_SIZE || !is_ttbr1_addr(addr))
+	if (addr % JF_INSN_SIZE || !jf_is_compiled(addr, addr))
 		return 0;
 	__get_kernel_nofault(&word, addr, u32, unmapped);
 	return word;
@@ -44,22 +48,16 @@ static noinline bool is_at_entry(unsigned long pc)
 	return site && (site - pc <= JF_INSN_SIZE || jf_starts_symbol(pc));
 }
 
-/* 0 if it can't be read. */
-static __always_inline unsigned long read_stack(unsigned long addr)
+/* The frame record at @addr, or NULL if that is on none of @task's stacks. */
+static __always_inline const struct jf_record *record_at(const struct task_struct *task,
+							 unsigned long addr)
 {
-	unsigned long word;
-
-	if (addr % sizeof(word) || !is_ttbr1_addr(addr))
-		return 0;
-	__get_kernel_nofault(&word, addr, unsigned long, unmapped);
-	return word;
-unmapped:
-	return 0;
+	return jf_is_on_stack(task, addr, sizeof(struct jf_record)) ? (const void *)addr : NULL;
 }
 
-static __always_inline unsigned long link_in(unsigned long record)
+static __always_inline unsigned long link_in(const struct jf_record *record)
 {
-	return ptrauth_strip_kernel_insn_pac(read_stack(record + offsetof(struct jf_record, lr)));
+	return ptrauth_strip_kernel_insn_pac(READ_ONCE_NOCHECK(record->lr));
 }
 
 static __always_inline bool is_call_of(u32 word, unsigned long at,
@@ -72,31 +70,34 @@ static __always_inline bool is_call_of(u32 word, unsigned long at,
  * Most samples need no reading.  Either x30 is left from a call that the function made, or it is
  * what the record holds.  Only a function that calls itself can have no record then.
  */
-static __always_inline bool has_its_record(const struct jf_function *function, unsigned long link,
+static __always_inline bool has_its_record(const struct task_struct *task,
+					   const struct jf_function *function, unsigned long link,
 					   const struct pt_regs *regs)
 {
-	const unsigned long fp = READ_ONCE_NOCHECK(regs->regs[29]);
 	const u8 *call = (const u8 *)link - JF_INSN_SIZE;
+	const struct jf_record *record;
 
 	if (call >= function->start && call < function->end)
 		return IS_ALIGNED(link, JF_INSN_SIZE) &&
 		       !is_call_of(READ_ONCE(*(const u32 *)call), (unsigned long)call, function);
-	/* Hand-written code could have a device's address in x29. */
-	return fp - (unsigned long)regs < THREAD_SIZE && link == link_in(fp) &&
-	       !jf_is_graph_hook(link) && !jf_is_kretprobe_hook(link);
+	record = record_at(task, READ_ONCE_NOCHECK(regs->regs[29]));
+	return record && link == link_in(record) && !jf_is_graph_hook(link) &&
+	       !jf_is_kretprobe_hook(link);
 }
 
 /* If @answer has one, set *@link to the address.  A stored record must continue the chain. */
-static struct jf_answer take_link(struct jf_answer answer, const struct pt_regs *regs,
-				  unsigned long *link)
+static struct jf_answer take_link(const struct task_struct *task, struct jf_answer answer,
+				  const struct pt_regs *regs, unsigned long *link)
 {
-	const unsigned long record = (unsigned long)(regs + 1) + answer.offset -
-				     offsetof(struct jf_record, lr);
+	const struct jf_record *record;
 
 	if (answer.finding != JF_ON_STACK)
 		return answer;
-	*link = link_in(record);
-	if (read_stack(record) != READ_ONCE_NOCHECK(regs->regs[29]))
+	record = record_at(task, READ_ONCE_NOCHECK(regs->sp) + answer.offset -
+				 offsetof(struct jf_record, lr));
+	if (record && READ_ONCE_NOCHECK(record->fp) == READ_ONCE_NOCHECK(regs->regs[29]))
+		*link = link_in(record);
+	else
 		answer.finding = JF_UNSETTLED;
 	return answer;
 }
@@ -110,11 +111,13 @@ static bool lacks_link(struct jf_answer answer)
  * A function with no tracing site may be hand-written.  Then one path is enough only if the address
  * follows a call of that function.
  */
-static noinline unsigned long read_code(const u8 *pc, const struct jf_function *function,
+static noinline unsigned long read_code(const struct task_struct *task, const u8 *pc,
+					const struct jf_function *function,
 					const struct pt_regs *regs, unsigned long link)
 {
-	struct jf_answer answer = take_link(jf_read_ahead(pc, function, JF_ONE_PATH), regs, &link);
+	struct jf_answer answer = jf_read_ahead(pc, function, JF_ONE_PATH);
 
+	answer = take_link(task, answer, regs, &link);
 	if (lacks_link(answer) && !function->site &&
 	    !is_call_of(read_instruction(link - JF_INSN_SIZE), link - JF_INSN_SIZE, function)) {
 		const struct jf_answer all = jf_read_ahead(pc, function, JF_ALL_PATHS);
@@ -127,7 +130,8 @@ static noinline unsigned long read_code(const u8 *pc, const struct jf_function *
 }
 
 /* The one that the chain lacks at @pc, without its signature; or 0.  @regs are an exception's. */
-unsigned long jf_find_lost_return(unsigned long pc, const struct pt_regs *regs)
+unsigned long jf_find_lost_return(const struct task_struct *task, unsigned long pc,
+				  const struct pt_regs *regs)
 {
 	unsigned long link = ptrauth_strip_kernel_insn_pac(READ_ONCE_NOCHECK(regs->regs[30]));
 	struct jf_function function JF_NOT_CLEARED;
@@ -137,12 +141,12 @@ unsigned long jf_find_lost_return(unsigned long pc, const struct pt_regs *regs)
 	if (likely(reads && IS_ALIGNED(pc, JF_INSN_SIZE))) {
 		raw_local_irq_save(flags);
 		if (likely(jf_find_function((const u8 *)pc, &function))) {
-			if (has_its_record(&function, link, regs) &&
+			if (has_its_record(task, &function, link, regs) &&
 			    (const u8 *)pc > function.site) {
 				jf_count(JF_COMPILED_WHOLE);
 				link = 0;
 			} else {
-				link = read_code((const u8 *)pc, &function, regs, link);
+				link = read_code(task, (const u8 *)pc, &function, regs, link);
 			}
 			raw_local_irq_restore(flags);
 			return link;

@@ -3,7 +3,9 @@
 #define _JF_ARCH_ARM64_HOOK_FRAMELESS_H
 
 struct pt_regs;
+struct task_struct;
 
-unsigned long jf_find_lost_return(unsigned long pc, const struct pt_regs *regs);
+unsigned long jf_find_lost_return(const struct task_struct *task, unsigned long pc,
+				  const struct pt_regs *regs);
 
 #endif /* _JF_ARCH_ARM64_HOOK_FRAMELESS_H */

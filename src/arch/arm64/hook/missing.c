@@ -36,7 +36,7 @@ static unsigned int read_returns(struct task_struct *task, const struct jitframe
 static unsigned int find_in_compiled(struct task_struct *task, unsigned long pc,
 				     const struct pt_regs *regs, unsigned long *frames)
 {
-	const unsigned long lost = jf_find_lost_return(pc, regs);
+	const unsigned long lost = jf_find_lost_return(task, pc, regs);
 
 	if (!lost)
 		return 0;

@@ -1,9 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Stack traces and perf's call chains, by the mended walk.  Any context. */
+/*
+ * The replacements for stack_trace_save*() and perf_callchain_kernel().  Any context.
+ *
+ * While somebody has a kprobe inside one of the kernel's functions, or traces a function that it
+ * calls, the replacement first runs the kernel's function, and then overwrites the result.
+ */
 #include "base/hints.h"
+#include "compat/replaced.h"
 #include "hook/missing.h"
 #include "hook/traces.h"
 #include "hook/walk.h"
+#include "watch/shortcuts.h"
 
 struct trace {
 	struct jf_walk walk;
@@ -59,12 +66,16 @@ static __always_inline unsigned int save(unsigned long *entries, unsigned int si
 /* The first frame is our own. */
 unsigned int jf_stack_trace_save(unsigned long *entries, unsigned int size, unsigned int skip)
 {
+	if (jf_must_run_original(JF_TRACES))
+		jf_original(UNWINDER)(entries, size, skip + 1);
 	return save(entries, size, skip + 1, current, NULL, true, JF_TRACES);
 }
 
 unsigned int jf_stack_trace_save_regs(struct pt_regs *regs, unsigned long *entries,
 				      unsigned int size, unsigned int skip)
 {
+	if (jf_must_run_original(JF_TRACES))
+		jf_original(TRACE_REGS)(regs, entries, size, skip);
 	return save(entries, size, skip, current, regs, true, JF_TRACES);
 }
 
@@ -73,6 +84,8 @@ unsigned int jf_stack_trace_save_tsk(struct task_struct *task, unsigned long *en
 {
 	unsigned int length;
 
+	if (jf_must_run_original(JF_TRACES))
+		jf_original(TRACE_TASK)(task, entries, size, skip + (task == current));
 	if (!try_get_task_stack(task))
 		return 0;
 	length = save(entries, size, skip + (task == current), task, NULL, false, JF_TRACES);
@@ -108,17 +121,30 @@ static noinline unsigned int save_callchain(unsigned long *entries, unsigned int
 	return save(entries, size, 0, current, regs, true, JF_CALLCHAINS);
 }
 
+/* Run the kernel's function, and take back what it has added to the call chain. */
+static noinline void run_original_callchain(const struct perf_callchain_entry_ctx *entry,
+					    struct pt_regs *regs)
+{
+	struct perf_callchain_entry_ctx copy = *entry;
+	const u64 length = entry->entry->nr;
+
+	jf_original(CALLCHAIN)(&copy, regs);
+	entry->entry->nr = length;
+}
+
 /* It stores as perf_callchain_store() would, but counts only once. */
 void jf_perf_callchain_kernel(struct perf_callchain_entry_ctx *entry, struct pt_regs *regs)
 {
 	unsigned long *entries = (unsigned long *)entry->entry->ip + entry->entry->nr;
 	unsigned int length = entry->max_stack - entry->nr;
 
+	if (jf_must_run_original(JF_CALLCHAINS))
+		run_original_callchain(entry, regs);
 	/* The registers would be the hypervisor's, and the kernel gives no chain for a guest. */
 	if (jf_perf_interrupted_a_guest() || entry->contexts_maxed || entry->nr >= entry->max_stack)
 		return;
 	if (likely(regs && jf_is_exception(regs) && length > 1 + JF_MAX_MISSING &&
-		   regs->pc - jf_entry_code_start() >= jf_entry_code_size() &&
+		   regs->pc - jf_entry_code.start >= jf_entry_code.size &&
 		   jf_has(JF_CALLCHAINS)))
 		length = save_sample(entries, length, regs);
 	else

@@ -1,42 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/uaccess.h>
-#include <asm/stacktrace.h>
-
 #include "hook/missing.h"
+#include "hook/stacks.h"
 #include "hook/walk.h"
 
 /* More records than a task's stack and those of all the exceptions could hold. */
 #define MAX_RECORDS	(4 * THREAD_SIZE / sizeof(struct jf_record))
 
-/*
- * We read only what the kernel's walk has, and so has found to be on a stack.  But another task may
- * be running, and have changed its records since.
- */
-static __always_inline bool read_word(const struct jf_walk *walk, unsigned long addr,
-				      unsigned long *word)
-{
-	if (addr % sizeof(*word) || !is_ttbr1_addr(addr) ||
-	    (walk->task != current && !on_task_stack(walk->task, addr, sizeof(*word))))
-		return false;
-	__get_kernel_nofault(word, addr, unsigned long, unmapped);
-	return true;
-unmapped:
-	return false;
-}
+/* How much of the overflow stack must be free for jf_missing_frames(), which reads ahead. */
+#define STACK_FOR_READING	1536
+
+struct jf_entry_code jf_entry_code __ro_after_init;
 
 bool jf_walk_read(const struct jf_walk *walk, unsigned long addr, unsigned long *word)
 {
-	return read_word(walk, addr, word);
+	return jf_read_stack(walk->task, addr, word);
 }
 
-/* As jf_is_exception(), for registers that may not be there at all. */
+/*
+ * As jf_is_exception(), for registers that may not be there at all.  After a stack overflow, the
+ * registers are at the top of the overflow stack instead, and sp is that of the full stack.
+ */
 static bool is_exception(const struct jf_walk *walk, const struct pt_regs *regs)
 {
-	unsigned long word;
+	const unsigned long end = (unsigned long)(regs + 1);
 
-	return jf_walk_read(walk, (unsigned long)regs, &word) &&
-	       jf_walk_read(walk, (unsigned long)&regs->sp, &word) &&
-	       word == (unsigned long)(regs + 1);
+	if (!jf_is_on_stack(walk->task, (unsigned long)regs, sizeof(*regs)))
+		return false;
+	if (likely(READ_ONCE_NOCHECK(regs->sp) == end))
+		return true;
+	return end == jf_overflow_stack() + OVERFLOW_STACK_SIZE &&
+	       current_stack_pointer - jf_overflow_stack() >= STACK_FOR_READING;
 }
 
 static void expect_pc(struct jf_walk *walk, const struct pt_regs *regs)
@@ -57,12 +50,15 @@ void jf_walk_begin_at(struct jf_walk *walk, const struct pt_regs *regs)
 static const struct pt_regs *find_regs(const struct jf_walk *walk, unsigned long ip)
 {
 	unsigned long fp = walk->record, lr, left = MAX_RECORDS;
+	const struct jf_record *record;
 	const struct pt_regs *regs;
 
 	do {
-		if (!left-- || !read_word(walk, fp + offsetof(struct jf_record, lr), &lr) ||
-		    !read_word(walk, fp, &fp))
+		if (!left-- || !jf_is_on_stack(walk->task, fp, sizeof(*record)))
 			return NULL;
+		record = (const void *)fp;
+		lr = READ_ONCE_NOCHECK(record->lr);
+		fp = READ_ONCE_NOCHECK(record->fp);
 	} while (ptrauth_strip_kernel_insn_pac(lr) != ip);
 
 	regs = (const void *)(fp - offsetof(struct pt_regs, stackframe));
@@ -96,8 +92,8 @@ static bool leave_exception(struct jf_walk *walk, unsigned long pc)
 		more = walk->store(walk, frames[i]);
 
 	walk->source = JF_FROM_RECORD;
-	walk->watched = jf_entry_code_start();
-	walk->nr_watched = jf_entry_code_size();
+	walk->watched = jf_entry_code.start;
+	walk->nr_watched = jf_entry_code.size;
 	return more;
 }
 

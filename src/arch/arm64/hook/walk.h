@@ -33,6 +33,11 @@ struct jf_walk {
 	enum jf_source source;		/* of the frame that is being stored */
 };
 
+/* Where the entry code lies.  A return address in there means that an exception comes next. */
+extern struct jf_entry_code {
+	unsigned long start, size;
+} jf_entry_code;
+
 bool jf_walk_mend(struct jf_walk *walk, unsigned long ip);
 void jf_walk_begin_at(struct jf_walk *walk, const struct pt_regs *regs);
 
@@ -49,8 +54,8 @@ static __always_inline bool jf_walk_consume(void *cookie, unsigned long ip, jf_s
 /* The next frame is no exception's pc.  @record is where the chain goes on. */
 static __always_inline void jf_walk_begin_in_chain(struct jf_walk *walk, unsigned long record)
 {
-	walk->watched = jf_entry_code_start();
-	walk->nr_watched = jf_entry_code_size();
+	walk->watched = jf_entry_code.start;
+	walk->nr_watched = jf_entry_code.size;
 	walk->source = JF_FROM_RECORD;
 	walk->record = record;
 }

@@ -80,6 +80,7 @@ static inline const struct jf_state *jf_unreached_state(const u8 *text, u32 room
 }
 
 #define JF_ENTRY_FINDING	JF_IN_LINK
+#define JF_SITE_SIZE		JF_INSN_SIZE
 
 /* An entry of a module's PLT is "adrp x16", "add x16, x16" and "br x16". */
 static inline bool jf_is_in_veneer(const u8 *at, const u8 *start, const u8 *end)

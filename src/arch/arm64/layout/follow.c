@@ -22,6 +22,12 @@ enum jf_turn jf_trail_returns(struct jf_cursor *cursor)
 	return cursor->trail.own == LINK_KEPT ? show(cursor, JF_IN_LINK, 0, false) : JF_STUCK;
 }
 
+/* A leaf function may move sp, and still have its return address in x30. */
+bool jf_trail_keeps_entry_state(union jf_trail trail)
+{
+	return trail.own == LINK_KEPT;
+}
+
 /* Hand-written code may save x29 and x30, and yet make no record of them. */
 static enum jf_turn show_whole(struct jf_cursor *cursor)
 {
@@ -148,6 +154,7 @@ enum jf_turn jf_follow(struct jf_cursor *cursor)
 			turn = returns_by_link(word) ? jf_trail_returns(cursor) : JF_STUCK;
 			break;
 		default:
+			cursor->target = at;
 			/* A kprobe that has just gone hid something else. */
 			turn = op.flow == JF_TRAP && word != KPROBE_BREAK ? JF_TRAPS : JF_STUCK;
 		}

@@ -16,6 +16,10 @@ JF_NO_OPTION(CONFIG_UNWINDER_GUESS, "that unwinder follows no frames");
 JF_FUNCTION(get_stack_info, JF_ESSENTIAL);
 JF_FUNCTION(insn_decode, JF_ESSENTIAL);
 JF_FUNCTION(ftrace_ops_trampoline, JF_FTRACE);
+JF_FUNCTION(rethook_find_ret_addr, JF_ESSENTIAL);
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+JF_FUNCTION(ftrace_graph_ret_addr, JF_ESSENTIAL);
+#endif
 #if JF_READS_COMPILED
 JF_FUNCTION(ftrace_location_range, JF_COMPILED);
 JF_FUNCTION(get_kprobe, JF_COMPILED);
@@ -29,6 +33,10 @@ JF_OPTIONAL_FUNCTION(bpf_has_frame_pointer);
 JF_VARIABLE(aggr_pre_handler, const void, JF_KPROBE_BUFFERS);
 JF_VARIABLE(optprobe_template_entry, const u8, JF_KPROBE_BUFFERS);
 JF_VARIABLE(optprobe_template_end, const u8, JF_KPROBE_BUFFERS);
+JF_VARIABLE(arch_rethook_trampoline, const u8, JF_ESSENTIAL);
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+JF_VARIABLE(return_to_handler, const u8, JF_ESSENTIAL);
+#endif
 #if JF_READS_COMPILED
 JF_VARIABLE(_stext, const u8, JF_COMPILED);
 #endif
@@ -37,6 +45,8 @@ JF_VARIABLE(_stext, const u8, JF_COMPILED);
 JF_OPTIONAL_VARIABLE(__x86_indirect_thunk_rax, const u8);
 JF_OPTIONAL_VARIABLE(__indirect_thunk_end, const u8);
 JF_OPTIONAL_VARIABLE(__static_call_text_start, const u8);
+JF_OPTIONAL_VARIABLE(srso_alias_safe_ret, const u8);
+JF_OPTIONAL_VARIABLE(srso_alias_return_thunk, const u8);
 JF_OPTIONAL_VARIABLE(x86_return_thunk, const u8 *const);
 #endif
 
@@ -49,9 +59,31 @@ JF_SITE(UNWINDER, JF_ESSENTIAL, { "unwind_next_frame" }),		/* state */
 JF_SITE(TRAMPOLINE_FINALIZE, JF_IMAGES,					/* start */
 	{ "arch_protect_bpf_trampoline", "set_memory_rox", "set_memory_x" }),
 JF_SITE(PACK_FREE, JF_IMAGES | JF_SCAN_FILTERS, { "text_poke_set" }),	/* start, filler, size */
-JF_SITE(TEXT_POKE, JF_KPROBES, { "perf_event_text_poke" }),	/* start, old, size, new, size */
+/* start, old code, its size, new code, its size */
+JF_SITE(TEXT_POKE, JF_KPROBES | JF_SHORTCUTS, { "perf_event_text_poke" }),
 JF_SITE(KPROBE_ARM, JF_KPROBE_SLOTS, { "arch_arm_kprobe" }),		/* kprobe */
 JF_SITE(KPROBE_HIT, JF_KPROBE_HOOK, { "kprobe_ftrace_handler" }),	/* ip, parent, ops, regs */
 JF_SITE(KPROBES_SWITCH, 0, { "write_enabled_file_bool" }, .optional = true),
 JF_SITE(RMMOD, 0, { "__x64_sys_delete_module" }, .optional = true),
+#endif
+
+#ifdef JF_REPLACED
+JF_REPLACED(IS_TEXT, __kernel_text_address);
+JF_REPLACED(UNWIND_START, __unwind_start);
+JF_REPLACED(KPROBES_SWITCH, write_enabled_file_bool);
+#endif
+
+#ifdef JF_SKIPPED
+JF_SKIPPED(__kernel_text_address, JF_TEXT),
+JF_SKIPPED(kernel_text_address, JF_TEXT),
+JF_SKIPPED(core_kernel_text, JF_TEXT),
+JF_SKIPPED(is_module_text_address, JF_TEXT),
+JF_SKIPPED(__module_text_address, JF_TEXT),
+JF_SKIPPED(__module_address, JF_TEXT),
+JF_SKIPPED(is_ftrace_trampoline, JF_TEXT),
+JF_SKIPPED(ftrace_ops_trampoline, JF_TEXT),
+JF_SKIPPED(__is_insn_slot_addr, JF_TEXT),
+JF_SKIPPED(is_bpf_text_address, JF_TEXT),
+JF_SKIPPED(bpf_ksym_find, JF_TEXT),
+JF_SKIPPED(__unwind_start, JF_START),
 #endif

@@ -15,6 +15,19 @@ static inline unsigned long jf_thunk_section(unsigned long *start)
 	return first && end > first && end - first <= 2 * PAGE_SIZE ? end - first : 0;
 }
 
+/*
+ * Zen 3 and 4 return through srso_alias_return_thunk, which calls srso_alias_safe_ret just before
+ * it.  The linker puts those two at the end of the entry code, far from the other thunks.  Give
+ * where they start, and return their size up to and including the call; or 0.
+ */
+static inline unsigned long jf_srso_alias_section(unsigned long *start)
+{
+	const u8 *first = jf_kernel.srso_alias_safe_ret, *last = jf_kernel.srso_alias_return_thunk;
+
+	*start = (unsigned long)first;
+	return first && last > first && last - first <= SMP_CACHE_BYTES ? last + 1 - first : 0;
+}
+
 /* Do functions jump to @at in place of a return? */
 static inline bool jf_returns_through(const u8 *at)
 {

@@ -2,30 +2,25 @@
 /*
  * Get control at the entry of unwind_next_frame(): by a kprobe, or by a gate.
  *
- * The kernel skips a kprobe inside another kprobe's handler, and while kprobes are
- * disarmed.  hook=auto adds a gate that rescues the skipped calls, and falls back to
- * hook=ftrace's gate for as long as kprobes are disarmed.
+ * hook=kprobe is a plain kprobe, and hook=ftrace is a gate on unwind_next_frame().  hook=auto is
+ * the kprobe with a gate on kprobe_ftrace_handler(): see kprobe.c.  While kprobes are disarmed,
+ * hook=auto uses the gate of hook=ftrace instead.
  */
 #include <linux/delay.h>
 #include <arch/hook.h>
 
 #include "compat/kprobes.h"
+#include "compat/replaced.h"
 #include "hook/gates.h"
 #include "hook/kprobe.h"
 #include "hook/thunks.h"
 #include "hook/unwinder.h"
 #include "watch/sites.h"
 
-#define LAST_REVIEW	(60 * HZ)
-
 static enum jf_hook_type type;
 
 static DEFINE_MUTEX(switch_lock);
 static bool attached;
-static unsigned long review_delay;
-
-static void review(struct work_struct *work);
-static DECLARE_DELAYED_WORK(review_work, review);
 
 static int use_step_gate(bool on)
 {
@@ -38,33 +33,44 @@ static int use_step_gate(bool on)
 	return err;
 }
 
-/* The fallback comes as soon as disarming begins, and goes only when arming is done. */
+/* With hook=auto, use the gate on unwind_next_frame() exactly if kprobes are disarmed. */
 static int follow_kprobes_switch(void)
 {
 	lockdep_assert_held(&switch_lock);
-	return use_step_gate(jf_kprobes_are_disarmed() || !jf_kprobes_are_all_armed());
+	if (type != JF_HOOK_AUTO || !attached || jf_ftrace_is_dead())
+		return 0;
+	return use_step_gate(!jf_kprobes_are_all_armed());
 }
 
-/* We see a write to the switch begin, but not end.  So look again, at growing intervals. */
-static void review(struct work_struct *work)
+/*
+ * This replaces the kernel's handler of writes to kprobes/enabled in debugfs.
+ *
+ * One step of a walk can leave a hint for the next.  If our kprobe were disarmed between the two,
+ * the kernel would make the second step from a state that it doesn't understand.  So before the
+ * kernel disarms anything, put the gate in place, or else let the walks that we have changed end.
+ */
+static ssize_t switch_kprobes(struct file *file, const char __user *text, size_t size, loff_t *pos)
 {
-	unsigned long delay = READ_ONCE(review_delay);
+	const int cookie = jf_sleeping_begin();
+	ssize_t result;
+	bool has_gate;
 
 	mutex_lock(&switch_lock);
-	if (attached && !jf_ftrace_is_dead()) {
-		follow_kprobes_switch();
-		if (delay < LAST_REVIEW) {
-			cmpxchg(&review_delay, delay, 2 * delay);
-			queue_delayed_work(JF_WORKQUEUE, &review_work, delay);
-		}
-	}
+	has_gate = type == JF_HOOK_AUTO && attached && !use_step_gate(true);
+	if (!has_gate)
+		jf_hook_pause();
+	result = jf_original(KPROBES_SWITCH)(file, text, size, pos);
+	follow_kprobes_switch();
+	if (!has_gate)
+		jf_hook_resume();
 	mutex_unlock(&switch_lock);
+	jf_sleeping_end(cookie);
+	return result;
 }
 
 static void on_kprobes_switch(struct ftrace_regs *call)
 {
-	WRITE_ONCE(review_delay, 1);
-	mod_delayed_work(JF_WORKQUEUE, &review_work, 1);
+	jf_redirect(call, switch_kprobes);
 }
 
 static void on_dump(struct ftrace_regs *call)
@@ -84,7 +90,7 @@ int jf_unwinder_watch(enum jf_hook_type wanted)
 	jf_hook_kprobe_site = (const void *)jf_site_address(JF_SITE_UNWINDER);
 	jf_thunks_init();
 	jf_sites_watch(JF_SITE_UNWIND_SLOT, on_dump);
-	if (type == JF_HOOK_AUTO)
+	if (type != JF_HOOK_FTRACE)
 		jf_sites_watch(JF_SITE_KPROBES_SWITCH, on_kprobes_switch);
 	return 0;
 }
@@ -94,7 +100,7 @@ static void remove_all(void)
 {
 	enum jf_gate gate;
 
-	/* The rescue's gate goes first, or it would hide steps from the next kprobe there. */
+	/* If JF_GATE_KPROBE outlasted our kprobe, it would hide steps from the next one there. */
 	for (gate = 0; gate < JF_NR_GATES; gate++)
 		jf_gate_use(gate, false);
 	while (!jf_ftrace_is_dead() && jf_kprobe_stop())
@@ -118,7 +124,7 @@ static int add_step_hook(void)
 
 	if (err || type != JF_HOOK_AUTO)
 		return err;
-	return jf_gate_use(JF_GATE_RESCUE, true) ?: follow_kprobes_switch();
+	return jf_gate_use(JF_GATE_KPROBE, true) ?: follow_kprobes_switch();
 }
 
 int jf_unwinder_attach(void)
@@ -126,6 +132,7 @@ int jf_unwinder_attach(void)
 	int err;
 
 	mutex_lock(&switch_lock);
+	attached = true;
 	err = add_step_hook() ?: jf_gate_use(JF_GATE_TEXT, jf_has(JF_TEXT)) ?: add_start_gate();
 	if (err)
 		remove_all();
@@ -142,18 +149,27 @@ void jf_unwinder_detach(void)
 	mutex_unlock(&switch_lock);
 }
 
-void jf_unwinder_drain(void)
+void jf_unwinder_call_site(enum jf_site site)
 {
-	cancel_delayed_work_sync(&review_work);
+	struct pt_regs in_user_space = { .cs = __USER_CS };
+	struct unwind_state state;
+
+	if (site == JF_SITE_IS_TEXT)
+		jf_through_site(IS_TEXT)(0);
+	else if (site == JF_SITE_UNWIND_START)
+		jf_through_site(UNWIND_START)(&state, current, &in_user_space, NULL);
 }
 
 void jf_unwinder_get_status(struct jf_hook_status *status)
 {
-	/* Whoever has just written to the switch expects to see the result. */
-	flush_delayed_work(&review_work);
+	/* A live patch or an fexit program may have kept a write from switch_kprobes(). */
+	if (mutex_trylock(&switch_lock)) {
+		follow_kprobes_switch();
+		mutex_unlock(&switch_lock);
+	}
 	*status = (struct jf_hook_status){
 		.kprobe = jf_kprobe_is_on(),
 		.ftrace = jf_gate_is_on(JF_GATE_STEP),
-		.kprobe_skips = jf_kprobe_skips(),
+		.kprobe_skips = type == JF_HOOK_KPROBE ? READ_ONCE(jf_kprobe.nmissed) : 0,
 	};
 }

@@ -9,9 +9,11 @@
  */
 #include "base/hints.h"
 #include "compat/kallsyms.h"
+#include "compat/replaced.h"
 #include "hook/frameless.h"
 #include "hook/thunks.h"
 #include "hook/unwinder.h"
+#include "watch/shortcuts.h"
 
 /* With any hint, orig_sp holds rbp. */
 #define HINT_PLAIN	1
@@ -163,7 +165,7 @@ static enum jf_stat step(struct unwind_state *state, const struct jitframe_frame
 		steer(state, &caller, hint);
 	}
 	if (outcome) {
-		/* The stock kernel stops at such code, and only jf_text_argument() let it in. */
+		/* The stock kernel stops at such code, and only jf_accept_as_text() let it in. */
 		state->error |= !(rule.flags & JITFRAME_LISTED);
 		return outcome;
 	}
@@ -210,7 +212,21 @@ static void step_from_probed(struct unwind_state *state, struct jitframe_frame *
 	if (!inserted)
 		frame->sp += sizeof(struct pt_regs) - offsetofend(struct pt_regs, ip);
 	step_from_frameless(state, frame,
-			    jf_find_lost_return_at(frame->ip - 1, frame->sp, frame->bp));
+			    jf_find_lost_return_at(state->task, frame->ip - 1, frame->sp,
+						   frame->bp));
+}
+
+/*
+ * Insert a frame for the true caller, after the one that names return_to_handler.  Without that
+ * frame, the kernel would go on to the next record, and trust a stack that lacks a function.
+ */
+static void step_from_hooks(struct unwind_state *state, const struct jitframe_frame *frame)
+{
+	const struct jf_caller caller = { .sp = frame->sp, .bp = frame->bp };
+	const unsigned long ip = jf_undo_remaining_hooks(state, frame->sp - WORD);
+
+	if (!ip || !insert(state, ip, &caller, HINT_PLAIN))
+		state->error = true;
 }
 
 void jf_unwinder_prepare(struct unwind_state *state)
@@ -229,6 +245,10 @@ void jf_unwinder_prepare(struct unwind_state *state)
 		return;
 
 	read_frame(state, &frame);
+	if (jf_has_remaining_hooks(state)) {
+		step_from_hooks(state, &frame);
+		return;
+	}
 	if (jf_may_be_in_region(frame.ip)) {
 		outcome = step(state, &frame, !inserted);
 		jf_count(outcome);
@@ -241,7 +261,7 @@ void jf_unwinder_prepare(struct unwind_state *state)
 	else if (hint == HINT_PROBED)
 		step_from_probed(state, &frame, inserted);
 	else if (frame.regs && !jf_in_thunk(frame.ip))
-		step_from_frameless(state, &frame, jf_find_lost_return(frame.regs));
+		step_from_frameless(state, &frame, jf_find_lost_return(state->task, frame.regs));
 	else if (frame.regs && jf_hook_is_live() && step_from_thunk(state, &frame))
 		jf_count(JF_HIT_THUNK);
 }
@@ -256,6 +276,8 @@ void jf_unwinder_dump_inserted(struct unwind_state *state)
 static void start_from_regs(struct unwind_state *state, struct task_struct *task,
 			    struct pt_regs *regs, unsigned long *first_frame)
 {
+	if (jf_must_run_original(JF_START))
+		jf_original(UNWIND_START)(state, task, regs, first_frame);
 	*state = (struct unwind_state){
 		.task = task,
 		.got_irq = true,
@@ -289,12 +311,12 @@ static void start_from_slot(struct unwind_state *state, struct task_struct *task
 	at_0.cs = __KERNEL_CS;
 	at_0.sp = (unsigned long)state->orig_sp;
 	at_0.bp = READ_ONCE_NOCHECK(regs->bp);
-	__unwind_start(state, task, &at_0, first_frame);
+	jf_original(UNWIND_START)(state, task, &at_0, first_frame);
 	if (likely(!unwind_done(state)))
 		return;
 	/* The stack has no room below the slot, as when it overflows.  Start from rbp alone. */
 	at_0.sp = 0;
-	__unwind_start(state, task, &at_0, first_frame);
+	jf_original(UNWIND_START)(state, task, &at_0, first_frame);
 }
 
 /* __unwind_start() makes the first step from registers by itself. */
@@ -312,6 +334,6 @@ const void *jf_start_replacement(struct unwind_state *state, struct task_struct 
 		return start_from_regs;
 	if (outcome != JF_MISS_NO_REGION || !regs->bp)
 		return NULL;
-	state->orig_sp = (unsigned long *)jf_find_lost_return(regs);
+	state->orig_sp = (unsigned long *)jf_find_lost_return(task, regs);
 	return state->orig_sp ? start_from_slot : NULL;
 }

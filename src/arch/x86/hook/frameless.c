@@ -7,8 +7,10 @@
 #include <arch/layout.h>
 
 #include "compat/kallsyms.h"
+#include "compat/unwind.h"
 #include "hook/compiled.h"
 #include "hook/frameless.h"
+#include "registry/step.h"
 
 #define SOMETHING	1
 #define MOST_SEARCHED	(48 * sizeof(long))
@@ -39,13 +41,16 @@ static const u8 *next_instruction(const struct pt_regs *regs)
 	return op.flow == JF_INVALID ? ip - INT3_INSN_SIZE : NULL;
 }
 
-/* The target of the call before the address at @slot: SOMETHING if indirect, and 0 for no call. */
+/*
+ * The target of the call before the address at @slot: SOMETHING if indirect, and 0 for no call.
+ * The caller has checked that @slot is on a stack.
+ */
 static __always_inline unsigned long callee_before(unsigned long slot)
 {
-	unsigned long ip, code;
+	const unsigned long ip = jf_read_stack(slot);
+	unsigned long code;
 	unsigned int i;
 
-	__get_kernel_nofault(&ip, slot, unsigned long, unmapped);
 	if (ip < __START_KERNEL_map || ip >= MODULES_END)
 		return 0;
 	__get_kernel_nofault(&code, ip - sizeof(code), unsigned long, unmapped);
@@ -101,17 +106,18 @@ static __always_inline bool holds_no_address(unsigned long sp, unsigned long bp,
 	unsigned long word;
 
 	for (; sp < bp; sp += sizeof(word)) {
-		__get_kernel_nofault(&word, sp, unsigned long, unmapped);
+		word = jf_read_stack(sp);
 		if (word >= start && (word - start < size ||
 				      (in_modules && word >= MODULES_VADDR && callee_before(sp))))
 			return false;
 	}
 	return true;
-unmapped:
-	return false;
 }
 
-/* Most samples need no reading.  A lost address would lie between @sp and the record at @bp. */
+/*
+ * Most samples need no reading ahead.  A lost address would lie between @sp and the record at @bp.
+ * Unless the two are far apart, the caller has checked that both are on one stack.
+ */
 static __always_inline bool has_no_lost_address(unsigned long sp, unsigned long bp)
 {
 	unsigned long text, size = jf_vmlinux_text(&text);
@@ -129,7 +135,7 @@ static bool has_its_record(const struct jf_function *function, unsigned long sp,
 }
 
 static noinline struct jf_answer read_code(const struct pt_regs *regs, unsigned long ip,
-					   unsigned long sp, unsigned long bp)
+					   unsigned long sp, unsigned long bp, unsigned long end)
 {
 	const u8 *pc = regs ? next_instruction(regs) : (const u8 *)ip;
 	struct jf_function function;
@@ -142,40 +148,64 @@ static noinline struct jf_answer read_code(const struct pt_regs *regs, unsigned 
 	if (has_its_record(&function, sp, bp))
 		return (struct jf_answer){ JF_WHOLE };
 	answer = jf_read_ahead(pc, &function, JF_ONE_PATH);
-	if (answer.finding != JF_ON_STACK || function.site)
+	if (answer.finding != JF_ON_STACK)
 		return answer;
-	return vouch_for(answer, pc, &function, sp);
+	if (sp + answer.offset > end - sizeof(long))
+		return (struct jf_answer){ JF_UNSETTLED };
+	return function.site ? answer : vouch_for(answer, pc, &function, sp);
 }
 
-/* @ip counts only without @regs. */
-static __always_inline unsigned long find(const struct pt_regs *regs, unsigned long ip,
-					  unsigned long sp, unsigned long bp)
+/* The end of the stack of @task that holds @sp, or 0 if none does. */
+static __always_inline unsigned long end_of_stack_at(struct task_struct *task, unsigned long sp)
+{
+	const unsigned long start = (unsigned long)task_stack_page(task);
+	struct stack_info stack JF_NOT_CLEARED;
+
+	if (likely(sp - start < THREAD_SIZE))
+		return start + THREAD_SIZE;
+	return jf_get_stack_info(sp, task, &stack, NULL) ? 0 : (unsigned long)stack.end;
+}
+
+/*
+ * @ip counts only without @regs.
+ *
+ * @sp and @bp can hold anything: an NMI at the entry of a system call sees the values that user
+ * space chose.  So nothing is read unless it is on one of @task's stacks.
+ */
+static __always_inline unsigned long find(struct task_struct *task, const struct pt_regs *regs,
+					  unsigned long ip, unsigned long sp, unsigned long bp)
 {
 	struct jf_answer answer;
-	unsigned long flags;
+	unsigned long flags, end;
 
-	/* Only what lies near sp is read.  Outside these bounds, a fault would be a user's. */
-	if (!jf_may_read_ahead() || sp < PAGE_OFFSET || sp >= MODULES_END)
+	if (!jf_may_read_ahead() || sp % sizeof(long))
 		return 0;
+	end = end_of_stack_at(task, sp);
+	if (!end)
+		return 0;
+	/* If @bp can't be a record on this stack, make it too far from @sp to be looked at. */
+	if (bp > end - 2 * sizeof(long))
+		bp = 0;
 	if (has_no_lost_address(sp, bp)) {
 		jf_count(JF_COMPILED_WHOLE);
 		return 0;
 	}
 	raw_local_irq_save(flags);
-	answer = read_code(regs, ip, sp, bp);
+	answer = read_code(regs, ip, sp, bp, end);
 	raw_local_irq_restore(flags);
 	jf_count_finding(answer.finding);
 	return answer.finding == JF_ON_STACK ? sp + answer.offset : 0;
 }
 
 /* The address of the word that holds it; or 0, if it has a record, or that is unknown. */
-unsigned long jf_find_lost_return(const struct pt_regs *regs)
+unsigned long jf_find_lost_return(struct task_struct *task, const struct pt_regs *regs)
 {
-	return find(regs, 0, READ_ONCE_NOCHECK(regs->sp), READ_ONCE_NOCHECK(regs->bp));
+	return find(task, regs, 0, READ_ONCE_NOCHECK(regs->sp), READ_ONCE_NOCHECK(regs->bp));
 }
 
-/* The same, where a detour left the code.  The instruction at @ip is to run next. */
-unsigned long jf_find_lost_return_at(unsigned long ip, unsigned long sp, unsigned long bp)
+/* As jf_find_lost_return(), where a detour left the code.  The instruction at @ip is to run next. */
+unsigned long jf_find_lost_return_at(struct task_struct *task, unsigned long ip, unsigned long sp,
+				     unsigned long bp)
 {
-	return find(NULL, ip, sp, bp);
+	return find(task, NULL, ip, sp, bp);
 }

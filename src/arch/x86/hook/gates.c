@@ -8,6 +8,7 @@
 #include "compat/kprobes.h"
 #include "hook/gates.h"
 #include "hook/kprobe.h"
+#include "hook/redirections.h"
 #include "hook/text.h"
 #include "hook/unwinder.h"
 #include "watch/sites.h"
@@ -20,10 +21,12 @@ static void __used share_constants(void)
 	SHARE("state_ip", offsetof(struct unwind_state, ip));
 	SHARE("state_mask", offsetof(struct unwind_state, stack_mask));
 	SHARE("state_regs", offsetof(struct unwind_state, regs));
+	SHARE("state_rethook", offsetof(struct unwind_state, kr_cur));
 	SHARE("regs_di", offsetof(struct pt_regs, di));
 	SHARE("regs_ip", offsetof(struct pt_regs, ip));
 	SHARE("kprobe_addr", offsetof(struct kprobe, addr));
 	SHARE("kprobe_list", offsetof(struct kprobe, list));
+	SHARE("feature_text", JF_TEXT);
 	SHARE("page_mask", JF_PAGE_COUNTS - 1);
 	BUILD_BUG_ON(JF_HINT_SHIFT != 32 || sizeof(*jf_registry_page_counts) != 4);
 	/* The gates take a page's number from an offset, into which they have mixed stack_mask. */
@@ -43,25 +46,38 @@ static void on_step(unsigned long ip, unsigned long parent_ip, struct ftrace_ops
 static void on_any_kprobe(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 			  struct ftrace_regs *call)
 {
-	jf_kprobe_rescue(jf_arg(call, 0), 0, NULL, (void *)jf_arg(call, 3));
+	struct pt_regs *regs = (struct pt_regs *)call;
+
+	/*
+	 * The kernel does nothing for an address that has no kprobe.  Unlike a redirection, a changed
+	 * argument also reaches a live patch, and an fexit program's call of the function.  This call
+	 * is made only because of our kprobe, so no tracer has any use for its true argument.
+	 */
+	if (regs->di == (unsigned long)READ_ONCE(jf_kprobe.addr) &&
+	    jf_kprobe_handle((struct pt_regs *)regs->cx))
+		regs->di = 0;
 }
 
 static void on_text(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 		    struct ftrace_regs *call)
 {
-	struct pt_regs *regs = (struct pt_regs *)call;
+	const unsigned long addr = jf_arg(call, 0);
 
-	if (!jf_in_vmlinux(regs->di))
-		regs->di = jf_text_argument(regs->di);
+	if (!jf_is_redirection_test(JF_SITE_IS_TEXT, call) && !jf_in_vmlinux(addr) &&
+	    jf_is_our_text(addr))
+		jf_redirect(call, jf_accept_as_text);
 }
 
 #ifdef CONFIG_UNWINDER_FRAME_POINTER
 static void on_start(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 		     struct ftrace_regs *call)
 {
-	const void *function = jf_start_replacement((void *)jf_arg(call, 0), NULL,
-						    (void *)jf_arg(call, 2));
+	const void *function;
 
+	if (jf_is_redirection_test(JF_SITE_UNWIND_START, call))
+		return;
+	function = jf_start_replacement((void *)jf_arg(call, 0), (void *)jf_arg(call, 1),
+					(void *)jf_arg(call, 2));
 	if (function)
 		jf_redirect(call, function);
 }
@@ -76,8 +92,8 @@ static struct gate {
 	struct ftrace_ops ops;
 } gates[JF_NR_GATES] = {
 	[JF_GATE_STEP]	 = { JF_SITE_UNWINDER, on_step, jf_step_gate, jf_step_gate_counted },
-	[JF_GATE_RESCUE] = { JF_SITE_KPROBE_HIT, on_any_kprobe, jf_rescue_gate,
-			     jf_rescue_gate_counted },
+	[JF_GATE_KPROBE] = { JF_SITE_KPROBE_HIT, on_any_kprobe, jf_kprobe_gate,
+			     jf_kprobe_gate_counted },
 	[JF_GATE_TEXT]	 = { JF_SITE_IS_TEXT, on_text, jf_text_gate, jf_text_gate_counted },
 #ifdef CONFIG_UNWINDER_FRAME_POINTER
 	[JF_GATE_START]	 = { JF_SITE_UNWIND_START, on_start, jf_start_gate, jf_start_gate_counted,

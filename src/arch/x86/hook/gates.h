@@ -6,7 +6,7 @@
 
 enum jf_gate {
 	JF_GATE_STEP,	/* corrects each step: hook=ftrace */
-	JF_GATE_RESCUE,	/* corrects those for which our kprobe is skipped */
+	JF_GATE_KPROBE,	/* corrects each step in place of our kprobe: hook=auto */
 	JF_GATE_TEXT,	/* lets a walk into a region */
 #ifdef CONFIG_UNWINDER_FRAME_POINTER
 	JF_GATE_START,	/* takes over a walk that starts in one */
@@ -15,8 +15,8 @@ enum jf_gate {
 };
 
 /* In gates_64.S.  A counted entry is for kernels that track the depth of calls. */
-extern const char jf_step_gate[], jf_rescue_gate[], jf_text_gate[], jf_start_gate[];
-extern const char jf_step_gate_counted[], jf_rescue_gate_counted[], jf_text_gate_counted[],
+extern const char jf_step_gate[], jf_kprobe_gate[], jf_text_gate[], jf_start_gate[];
+extern const char jf_step_gate_counted[], jf_kprobe_gate_counted[], jf_text_gate_counted[],
 		  jf_start_gate_counted[];
 
 int jf_gate_use(enum jf_gate gate, bool on);

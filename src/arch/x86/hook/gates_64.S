@@ -39,11 +39,12 @@ SYM_FUNC_END(\name\()_counted)
 
 /* As jf_needs_lookup(), but it also jumps for any ip below vmlinux. */
 .macro JUMP_IF_NEEDS_LOOKUP state, label
-	/* This is ip's offset from vmlinux, roughly.  A hint or a pt_regs makes it huge. */
+	/* This is ip's offset from vmlinux, roughly.  A hint or a pointer makes it huge. */
 	mov	$__START_KERNEL_map, %r11
 	xor	jf_asm_state_ip(\state), %r11
 	or	jf_asm_state_mask(\state), %r11
 	or	jf_asm_state_regs(\state), %r11
+	or	jf_asm_state_rethook(\state), %r11
 	cmp	$KERNEL_IMAGE_SIZE, %r11
 	jb	.Lplain_\@
 	shr	$PAGE_SHIFT, %r11
@@ -53,11 +54,15 @@ SYM_FUNC_END(\name\()_counted)
 .Lplain_\@:
 .endm
 
-.macro CALL_KEEPING_FOUR_ARGUMENTS function
+/* If there is a @first, that register is passed as the first argument. */
+.macro CALL_KEEPING_FOUR_ARGUMENTS function, first
 	FRAME_BEGIN
 	.irp	reg, rdi, rsi, rdx, rcx
 	push	%\reg
 	.endr
+	.ifnb	\first
+	mov	\first, %rdi
+	.endif
 	call	\function
 	.irp	reg, rcx, rdx, rsi, rdi
 	pop	%\reg
@@ -80,6 +85,15 @@ SYM_FUNC_START_LOCAL(jf_return_0)
 	RET
 SYM_FUNC_END(jf_return_0)
 
+/* A gate returns to this label to run jf_accept_as_text() in place of its function. */
+SYM_FUNC_START_LOCAL(jf_go_accept_as_text)
+	ANNOTATE_NOENDBR
+	nop
+.Laccept_as_text:
+	ANNOTATE_NOENDBR
+	jmp	jf_accept_as_text
+SYM_FUNC_END(jf_go_accept_as_text)
+
 /* At unwind_next_frame(state). */
 GATE jf_step_gate
 	JUMP_IF_NEEDS_LOOKUP %rdi, 1f
@@ -93,22 +107,24 @@ GATE jf_step_gate
 END_GATE jf_step_gate
 
 /* At kprobe_ftrace_handler(ip, parent_ip, ops, regs). */
-GATE jf_rescue_gate
+GATE jf_kprobe_gate
 	mov	$jf_kprobe, %r11
 	cmp	jf_asm_kprobe_addr(%r11), %rdi
-	jne	1f
-	/* Its list is empty unless somebody else has a kprobe there too. */
+	jne	2f
+	/* Its list is empty unless somebody else has, or has had, a kprobe there too. */
 	add	$jf_asm_kprobe_list, %r11
 	cmp	%r11, (%r11)
-	jne	2f
+	jne	3f
 	mov	jf_asm_regs_di(%rcx), %r10
-	JUMP_IF_NEEDS_LOOKUP %r10, 2f
-	/* Spare the kernel running our probe for nothing. */
-	movq	$.Lreturn_0, (%rsp)
-1:	RET
-2:	CALL_KEEPING_FOUR_ARGUMENTS jf_kprobe_rescue
+	JUMP_IF_NEEDS_LOOKUP %r10, 3f
+	/* Skip kprobe_ftrace_handler(), which would set current_kprobe. */
+1:	movq	$.Lreturn_0, (%rsp)
+2:	RET
+3:	CALL_KEEPING_FOUR_ARGUMENTS jf_kprobe_handle, %rcx
+	test	%al, %al
+	jnz	1b
 	RET
-END_GATE jf_rescue_gate
+END_GATE jf_kprobe_gate
 
 /* At __kernel_text_address(addr). */
 GATE jf_text_gate
@@ -124,13 +140,19 @@ GATE jf_text_gate
 	jne	2f
 	RET
 2:	FRAME_BEGIN
-	call	jf_text_argument
-	mov	%rax, %rdi
+	push	%rdi
+	call	jf_is_our_text
+	pop	%rdi
 	FRAME_END
+	test	%al, %al
+	jz	4f
+	movq	$.Laccept_as_text, (%rsp)
 	RET
 	/* Most traces end at a user address, and the kernel would search all its lists for it. */
-3:	movq	$.Lreturn_0, (%rsp)
-	RET
+3:	testl	$jf_asm_feature_text, jf_shortcuts_forbidden(%rip)
+	jnz	4f
+	movq	$.Lreturn_0, (%rsp)
+4:	RET
 END_GATE jf_text_gate
 
 #ifdef CONFIG_UNWINDER_FRAME_POINTER

@@ -10,8 +10,6 @@ extern struct kprobe jf_kprobe;	/* for gates_64.S */
 int jf_kprobe_start(void);
 int jf_kprobe_stop(void);
 bool jf_kprobe_is_on(void);
-unsigned long jf_kprobe_skips(void);
-void jf_kprobe_rescue(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
-		      struct ftrace_regs *call);
+bool jf_kprobe_handle(struct pt_regs *regs);
 
 #endif /* _JF_ARCH_X86_HOOK_KPROBE_H */

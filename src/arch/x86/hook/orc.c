@@ -107,6 +107,18 @@ static bool step_from_thunk(struct unwind_state *state, struct jitframe_frame *f
 	}
 }
 
+/* Insert a frame for the true caller, after the one that names return_to_handler. */
+static void step_from_hooks(struct unwind_state *state)
+{
+	const unsigned long ip = jf_undo_remaining_hooks(state, state->sp - sizeof(long));
+	const unsigned long *slot = ip ? jf_insert_frame(state, ip, state->sp, 0) : NULL;
+
+	if (slot) {
+		state->sp = (unsigned long)slot;
+		state->signal = true;
+	}
+}
+
 void jf_unwinder_prepare(struct unwind_state *state)
 {
 	enum jf_stat outcome = JF_MISS_NO_REGION;
@@ -117,6 +129,10 @@ void jf_unwinder_prepare(struct unwind_state *state)
 		return;
 	if (state->stack_mask >> JF_HINT_SHIFT)
 		hint = read_hint(state);
+	if (jf_has_remaining_hooks(state)) {
+		step_from_hooks(state);
+		return;
+	}
 
 	frame = (struct jitframe_frame){
 		.ip = state->ip,

@@ -19,11 +19,14 @@
 #define JNE_8		0x75
 
 bool jf_has_its_thunks __ro_after_init;
-static unsigned long start __ro_after_init, size __ro_after_init;
+static struct {
+	unsigned long start, size;
+} common __ro_after_init, srso_alias __ro_after_init;
 
 void jf_thunks_init(void)
 {
-	size = jf_thunk_section(&start);
+	common.size = jf_thunk_section(&common.start);
+	srso_alias.size = jf_srso_alias_section(&srso_alias.start);
 #ifdef X86_FEATURE_INDIRECT_THUNK_ITS
 	jf_has_its_thunks = boot_cpu_has(X86_FEATURE_INDIRECT_THUNK_ITS);
 #endif
@@ -63,7 +66,8 @@ bool jf_is_its_thunk(unsigned long addr)
 
 bool jf_in_thunk(unsigned long ip)
 {
-	return ip - start < size || jf_is_its_thunk(ip);
+	return ip - common.start < common.size || ip - srso_alias.start < srso_alias.size ||
+	       jf_is_its_thunk(ip);
 }
 
 static enum jf_thunk jump(struct jitframe_frame *frame, unsigned int reg, unsigned long sp)

@@ -50,10 +50,13 @@ static __always_inline bool jf_may_be_in_region(unsigned long ip)
 	return unlikely(!jf_in_vmlinux(ip)) && jf_registry_may_hold(ip);
 }
 
-/* Is there a hint, or might ip be in a region or in a thunk?  gates_64.S has a copy. */
+/*
+ * Is there a hint, has the walk passed a rethook, or might ip be in a region or in a thunk?
+ * gates_64.S has a copy of this test.
+ */
 static __always_inline bool jf_needs_lookup(const struct unwind_state *state)
 {
-	return unlikely(state->stack_mask >> JF_HINT_SHIFT || state->regs) ||
+	return unlikely(state->stack_mask >> JF_HINT_SHIFT || state->regs || state->kr_cur) ||
 	       jf_may_be_in_region(state->ip);
 }
 
@@ -108,6 +111,33 @@ static inline u32 jf_leave_inserted(struct unwind_state *state, unsigned long *s
 	if (jf_get_stack_info(*sp, state->task, &state->stack_info, NULL))
 		state->error = true;
 	return hint & JF_HINT_FLAGS;
+}
+
+/*
+ * When one return has two hooks, the kernel's step undoes the graph tracer's hook first and a
+ * rethook second.  If the rethook is the one on top, the step ends at return_to_handler instead of
+ * the caller.  Our kprobe can cause that order, because it registers the ftrace_ops of all kprobes
+ * early.  Returns the caller's address, given the @slot that the step read; or 0 if it is unknown.
+ */
+static inline unsigned long jf_undo_remaining_hooks(struct unwind_state *state, unsigned long slot)
+{
+	unsigned long ip;
+
+	/* Each round moves state->kr_cur further along the task's list, so the loop ends. */
+	do {
+		ip = jf_undo_graph_hook(state, (unsigned long *)slot);
+		if (!jf_is_rethook(ip))
+			break;
+		ip = jf_undo_rethook(state, (unsigned long *)slot);
+	} while (jf_is_graph_hook(ip));
+	return jf_is_graph_hook(ip) ? 0 : ip;
+}
+
+/* Has the last step read a return address, undone a rethook, and come to return_to_handler? */
+static __always_inline bool jf_has_remaining_hooks(const struct unwind_state *state)
+{
+	return unlikely(state->kr_cur) && !state->regs && jf_is_graph_hook(state->ip) &&
+	       jf_hook_is_live();
 }
 
 /* A return thunk is going to the address at sp, and a retpoline may have put a target there. */

@@ -60,6 +60,7 @@ static inline u32 jf_padding_size(const u8 *text, u32 room)
 }
 
 #define JF_ENTRY_FINDING	JF_ON_STACK
+#define JF_SITE_SIZE		5
 
 static inline bool jf_is_in_veneer(const u8 *at, const u8 *start, const u8 *end)
 {

@@ -28,6 +28,11 @@ enum jf_turn jf_trail_returns(struct jf_cursor *cursor)
 	return show_return_at(cursor, cursor->trail.sp, false);
 }
 
+bool jf_trail_keeps_entry_state(union jf_trail trail)
+{
+	return !trail.all;
+}
+
 /* Hand-written code may save rbp, and yet make no record of it. */
 static enum jf_turn show_whole(struct jf_cursor *cursor)
 {
@@ -185,6 +190,7 @@ enum jf_turn jf_follow(struct jf_cursor *cursor)
 			turn = first == RET ? jf_trail_returns(cursor) : JF_STUCK;
 			break;
 		default:
+			cursor->target = at - op.length;
 			/* A breakpoint may hide anything. */
 			turn = op.flow == JF_TRAP && first != JF_INT3 ? JF_TRAPS : JF_STUCK;
 		}

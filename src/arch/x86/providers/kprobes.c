@@ -15,6 +15,7 @@
 #include "compat/kprobes.h"
 #include "compat/optprobes.h"
 #include "providers/provider.h"
+#include "watch/shortcuts.h"
 #include "watch/sites.h"
 
 #define MAX_ROWS	64
@@ -92,15 +93,18 @@ static void add_slot(const struct kprobe *probe, enum jf_context context)
 /*
  * kprobes tell perf of new code just before they write it, and of old code just before they
  * free it.  ftrace tells of its trampolines here too, but after writing them: code == start.
+ * When both sizes are given, the kernel is patching code that already exists.
  */
 static void on_text_poke(struct ftrace_regs *call)
 {
 	unsigned long start = jf_arg(call, 0), code = jf_arg(call, 3);
 	size_t old_size = jf_arg(call, 2), new_size = jf_arg(call, 4);
 
-	if (!new_size)
+	if (old_size && new_size)
+		jf_text_is_changing();
+	else if (!new_size)
 		jf_report_death(JF_SITE_TEXT_POKE, start, old_size);
-	else if (!old_size && code != start)
+	else if (code != start)
 		add_buffer(start, (const u8 *)code, new_size, JF_AT_BIRTH);
 }
 
