@@ -41,7 +41,8 @@ lacks()
 	mentions arch/x86/include/asm/switch_to.h ret_from_fork_asm || printf ,fork-in-c
 	has FAILSLAB && has FAULT_INJECTION_DEBUG_FS || printf ,failslab
 	! has UNWINDER_ORC || printf ,frame-pointers
-	! has PREEMPT_RT || printf ,bpf-timer
+	if has PREEMPT_RT; then printf ,bpf-timer; else printf ,realtime; fi
+	has FPROBE || printf ,fprobes
 	has SCHED_CLASS_EXT || printf ,sched-ext
 	has CGROUP_BPF || printf ,cgroup-bpf
 	has NET_CLS_BPF m && has NET_SCH_INGRESS m || printf ,tc-filters

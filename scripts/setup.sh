@@ -25,6 +25,7 @@ declare -A PACKAGES=(
 	[dwarf]="perl libdw-dev"
 	[native]="git"
 	[stress]=""
+	[overflow]=""
 	[refused]="build-essential"
 	[lint]="build-essential perl sparse shellcheck groff-base mypy python3"
 	[kernel]="build-essential bc bison flex libelf-dev libssl-dev pahole python3"

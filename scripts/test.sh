@@ -16,20 +16,23 @@ declare -A OPTIONS=(
 	[plain]=""
 	[nomitigations]="-a mitigations=off"
 	[thunks]="-q -cpu -q EPYC -a spectre_v2=retpoline -a retbleed=unret"
+	[srso]="-q -cpu -q EPYC-Milan,-erms,-fsrm -a spectre_v2=retpoline"
 	[calldepth]="-q -cpu -q Skylake-Client,-erms -a spectre_v2=retpoline -a retbleed=stuff"
 	[hardened]="-a sysctl.net.core.bpf_jit_harden=2"
 	[nodebugfs]="-a debugfs=off"
 	[fatal]="-w NULL.pointer|Oops|WARNING:.(can.t.access|stack|missing|kernel.stack)"
 )
-OPTIONS[fatal]+="|exit_tasks_rcu|WARNING:.*kernel/(kprobes|trace/fprobe).c"
+OPTIONS[fatal]+="|exit_tasks_rcu|WARNING:.*(kernel/(kprobes|trace/fprobe)|target_walks).c"
 # On arm64, a kprobe's handler that dies leaves its exception unfinished.
 UNFINISHED_EXCEPTION="|WARNING:.*(kernel/context_tracking.c|arm64/kernel/process.c)"
 # The emulated CPU lacks a microcode update, and the kernel says so at boot.
 OPTIONS[thunks]+=" -w Speculative.Return.Stack.Overflow:.WARNING"
+OPTIONS[srso]+=" -w Speculative.Return.Stack.Overflow:.WARNING"
 OPTIONS[calldepth]+=" -a indirect_target_selection=off"
 declare -A PROOF=(
 	[nomitigations]="grep -q ^Vulnerable /sys/devices/system/cpu/vulnerabilities/spectre_v2"
 	[thunks]="grep -q 'return thunk' /sys/devices/system/cpu/vulnerabilities/retbleed"
+	[srso]="grep -q 'Safe RET' /sys/devices/system/cpu/vulnerabilities/spec_rstack_overflow"
 	[calldepth]="grep -q Stuffing /sys/devices/system/cpu/vulnerabilities/retbleed"
 	[hardened]="grep -qx 2 /proc/sys/net/core/bpf_jit_harden"
 )
@@ -43,7 +46,7 @@ done
 declare -A SCRIPT=([debuggers]=debuggers_test.sh [install]=install_test.sh
 	[release]=release_test.sh [ibt]=ibt_test.sh [upstream]=upstream_test.sh
 	[refused]=refused_test.sh [bti]=bti_test.sh [native]=native_test.sh
-	[dwarf]=dwarf_test.sh [stress]=stress_test.sh)
+	[dwarf]=dwarf_test.sh [stress]=stress_test.sh [overflow]=overflow_test.sh)
 RESULTS=$TOP/build/results
 SEEDS=$TOP/build/fuzz-test
 STAGED=$TOP/build/staged
@@ -70,7 +73,8 @@ all_runs()
 	echo "$KERNELS"
 	variants_for ibt
 	variants_for bti
-	variants_for variants nomitigations thunks calldepth hardened install release nodebugfs
+	variants_for variants nomitigations thunks srso calldepth hardened install release nodebugfs
+	variants_for overflow
 	variants_for debuggers
 	variants_for dwarf
 	variants_for fatal fatal ftrace-dies-{before,during}-{insmod,rmmod}

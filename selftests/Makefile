@@ -33,7 +33,7 @@ TEST_GEN_FILES := $(patsubst bpf/%.c,%.o,$(wildcard bpf/*.bpf.c))
 
 MODULES := jitframe samples/generator/jitframe_sample \
 	$(addprefix selftests/modules/jf_,oracle target api sampler bench faults stale leaves \
-		$(if $(filter x86,$(CPU)),patch_a patch_b wrap))
+		$(if $(filter x86,$(CPU)),patch_a patch_b wrap,overflow))
 MODULES := $(if $(NO_MODULES),,$(MODULES))
 TEST_FILES := $(MODULES:%=$(or $(PREBUILT),$(TOP))/%.ko) settings lib/checks.sh $(OUTPUT)/jitframe \
 	$(wildcard host/data/export-*.elf) $(KSRC)/tools/testing/selftests/kselftest/ktap_helpers.sh

@@ -142,20 +142,6 @@ static void close_all(void)
 			close(site->fd);
 }
 
-/* ftrace's filters take a function's line in its list at once, and its name after a search. */
-static unsigned int ftrace_index(const char *name)
-{
-	static const char *list;
-	const char *found;
-	char needle[128];
-
-	list = list ?: read_file(TRACEFS "available_filter_functions");
-	snprintf(needle, sizeof(needle), "\n%s\n", name);
-	found = strstr(list, needle);
-	must(found);
-	return count_of(list, "\n") - count_of(found + 1, "\n") + 1;
-}
-
 static void attach_tracer(int graph)
 {
 	static char indexes[8 * MAX_SITES];

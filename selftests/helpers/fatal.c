@@ -84,6 +84,28 @@ static char *die_in(void (*action)(void))
 	return log_since_mark();
 }
 
+/* Without ORC, the stock kernel's dump goes from the leaf straight to the caller's caller. */
+CASE_OF(lasting, a_warning_in_a_leaf_has_its_caller)
+{
+	load("jitframe", "");
+	load("jf_target", "");
+	log_mark();
+	target("warn-in-leaf");
+	EXPECT_TRUE(expect_frames(log_since_mark(), "jft_trap_in_leaf run*~ target_write"));
+}
+
+static void run_into_bug(void)
+{
+	target("bug-in-leaf");
+}
+
+CASE_OF(lasting, a_bug_in_a_leaf_has_its_caller)
+{
+	load("jitframe", "");
+	load("jf_target", "");
+	EXPECT_TRUE(expect_frames(die_in(run_into_bug), "jft_trap_in_leaf run*~ target_write"));
+}
+
 static void run_sleepable(void)
 {
 	workload_named("sleepable")->run(NULL);

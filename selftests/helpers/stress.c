@@ -273,13 +273,12 @@ static void *keep_acting(void *data)
 
 #ifdef __x86_64__
 #define HOOK_CHOICES	{ "auto", "auto", "ftrace", "kprobe" }
-#define HAS_NMIS	true
-#define MAY_BE_SKIPPED(type)	(!strcmp(type, "auto") || !strcmp(type, "kprobe"))
 #else
 #define HOOK_CHOICES	{ "auto" }
-#define HAS_NMIS	false
-#define MAY_BE_SKIPPED(type)	false
 #endif
+
+/* With hook=kprobe, a walk inside another kprobe, or while they are disarmed, is the stock one. */
+#define MAY_BE_SKIPPED(type)	(!strcmp(type, "kprobe"))
 
 /* Without ORC no walk claims to be reliable, so the sampler is told when stacks should be exact. */
 static void tell_sampler(long load_number)

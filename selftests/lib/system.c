@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <elf.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -194,6 +195,14 @@ void unload(const char *module)
 void become(uid_t user)
 {
 	must(!setresgid(user, user, user) && !setresuid(user, user, user));
+}
+
+void run_on_cpu(unsigned int cpu)
+{
+	cpu_set_t one = {};
+
+	CPU_SET(cpu, &one);
+	must(!sched_setaffinity(0, sizeof(one), &one));
 }
 
 pid_t must_fork(void)

@@ -68,6 +68,7 @@ void unload(const char *module);
 #define NOBODY		65534
 
 void become(uid_t user);
+void run_on_cpu(unsigned int cpu);
 pid_t must_fork(void);
 void reap(pid_t pid);
 

@@ -33,10 +33,28 @@ static void make_instance(void)
 	must(!mkdir(INSTANCE, 0700) || errno == EEXIST);
 }
 
+/*
+ * ftrace's filters take the number of a function's line in its list at once, and its name only
+ * after a slow search.  Returns 0 if ftrace can't trace the function.
+ */
+unsigned int ftrace_index(const char *name)
+{
+	static const char *list;
+	const char *found;
+	char needle[128];
+
+	list = list ?: read_file(TRACEFS "available_filter_functions");
+	snprintf(needle, sizeof(needle), "\n%s\n", name);
+	found = strstr(list, needle);
+	return found ? count_of(list, "\n") - count_of(found + 1, "\n") + 1 : 0;
+}
+
+/* If @function is NULL, the filter stays as it is. */
 void start_tracer(const char *tracer, const char *function)
 {
 	make_instance();
-	write_file(INSTANCE "set_ftrace_filter", "%s", function);
+	if (function)
+		write_file(INSTANCE "set_ftrace_filter", "%s", function);
 	write_file(INSTANCE "current_tracer", "%s", tracer);
 }
 

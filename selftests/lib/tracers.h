@@ -23,6 +23,7 @@ const char *probed(void);
 	KPROBE_CALLER " PROBED " PROBED_SYSCALL " bpf_trampoline_* " \
 	PROBED_SYSCALL "~ " ENTRY
 
+unsigned int ftrace_index(const char *name);
 void start_tracer(const char *tracer, const char *function);
 void start_graph_tracer(const char *functions);
 void stop_graph_tracer(void);

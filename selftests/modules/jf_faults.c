@@ -32,8 +32,14 @@ MODULE_PARM_DESC(pauses, "Instead, pause that rmmod whenever it cancels a delaye
 module_param(paused, bool, 0644);
 MODULE_PARM_DESC(paused, "It is paused now: write 0, and it goes on");
 
+static bool hold;
+module_param(hold, bool, 0644);
+MODULE_PARM_DESC(hold, "Before an allocation fails, it sleeps until this is 0");
+
 static notrace void *no_memory(void)
 {
+	while (READ_ONCE(hold))
+		msleep(20);
 	return NULL;
 }
 

@@ -12,6 +12,9 @@ void jfs_send_nmis(void);
 
 bool jfs_is_generated(unsigned long ip);
 
+void jfs_make_event_in_nmi(void);
+int jfs_make_events(unsigned int count, bool in_nmis);
+
 int jfs_trace_init(void);
 
 enum jfs_trust {

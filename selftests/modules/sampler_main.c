@@ -116,6 +116,12 @@ static void sample(struct pt_regs *regs)
 			check(victim, regs);
 }
 
+static void on_nmi(struct pt_regs *regs)
+{
+	jfs_make_event_in_nmi();
+	sample(regs);
+}
+
 static void on_timer(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
 {
 	const struct victim *victim;
@@ -178,6 +184,8 @@ static long sampler_ioctl(struct file *file, unsigned int command, unsigned long
 
 	if (command == JFS_COUNTS)
 		return copy_to_user((void __user *)arg, &counts, sizeof(counts)) ? -EFAULT : 0;
+	if (command == JFS_EVENTS_IN_IRQS || command == JFS_EVENTS_IN_NMIS)
+		return jfs_make_events(arg, command == JFS_EVENTS_IN_NMIS);
 	if (command != JFS_RUN)
 		return -ENOTTY;
 	return copy_from_user(&run, (void __user *)arg, sizeof(run)) ? -EFAULT : run_sampled(&run);
@@ -201,7 +209,7 @@ static int __init sampler_init(void)
 	syscalls = lookup("sys_call_table");
 	if (!syscalls)
 		return -ENOENT;
-	err = jfs_trace_init() ?: jfs_start(sample);
+	err = jfs_trace_init() ?: jfs_start(on_nmi);
 	if (err)
 		return err;
 	err = misc_register(&device);

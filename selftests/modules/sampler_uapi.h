@@ -32,4 +32,9 @@ struct jfs_counts {
 #define JFS_RUN		_IOW('S', 0, struct jfs_run)
 #define JFS_COUNTS	_IOR('S', 1, struct jfs_counts)
 
+/* A function that the kernel seldom calls.  These two call it as often as their argument says. */
+#define JFS_EVENT		clock_t_to_jiffies
+#define JFS_EVENTS_IN_IRQS	_IO('S', 2)
+#define JFS_EVENTS_IN_NMIS	_IO('S', 3)
+
 #endif /* _JFS_UAPI_H */

@@ -14,15 +14,16 @@
 #include <linux/seq_file.h>
 #include <linux/stacktrace.h>
 #include <linux/uaccess.h>
+#include <jitframe/jitframe.h>
 
 #include "corrupt.h"
 #include "lookup.h"
 #include "reliable.h"
 #include "target.h"
-
-#define MAX_TRACE	64
+#include "target_walks.h"
 
 DEFINE_LOOKUP();
+IMPORT(jitframe_unregister_range);
 
 static DECLARE_COMPLETION(alarm_clock);
 static struct task_struct *parked;
@@ -33,7 +34,7 @@ static struct kprobe probe;
 static struct mutex *text_lock;
 
 static pid_t catch_pid;
-static unsigned long trace[MAX_TRACE];
+static unsigned long trace[JFT_MAX_TRACE];
 static unsigned int trace_length;
 static bool trace_reliable;
 
@@ -79,8 +80,8 @@ static noinline void catch_trace(void)
 {
 	if (current->pid != catch_pid)
 		return;
-	trace_reliable = save_reliable_trace(trace, MAX_TRACE) >= 0;
-	trace_length = stack_trace_save(trace, MAX_TRACE, 1);
+	trace_reliable = save_reliable_trace(trace, JFT_MAX_TRACE) >= 0;
+	trace_length = stack_trace_save(trace, JFT_MAX_TRACE, 1);
 	barrier();
 }
 
@@ -110,6 +111,28 @@ static void jft_sleep_in_handler(unsigned long ip, unsigned long parent_ip, stru
 {
 	if (current->pid == catch_pid)
 		jft_sleep();
+}
+
+static const struct module *jitframe;
+static unsigned long doomed;
+
+/* The traced function takes an address.  When that is the doomed one, remove jitframe's region. */
+static void jft_drop_region(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+			    struct ftrace_regs *regs)
+{
+	const unsigned long addr = READ_ONCE(doomed);
+
+	if (addr && first_argument(regs) == addr && xchg(&doomed, 0))
+		CALL(jitframe_unregister_range)(jitframe, addr, 1);
+}
+
+static int doom_region(unsigned long addr)
+{
+	jitframe = lookup("jitframe:__this_module");
+	if (!jitframe || !BIND(jitframe_unregister_range))
+		return -ENOENT;
+	WRITE_ONCE(doomed, addr);
+	return 0;
 }
 
 static int jft_oops_in_kprobe(struct kprobe *kprobe, struct pt_regs *regs)
@@ -288,6 +311,7 @@ static noinline __nocfi int call_indirectly(void)
 static int run(char *command, char *arg)
 {
 	unsigned long addr;
+	int length;
 
 	if (!strcmp(command, "park"))
 		return spawn(park) ?: AWAIT(swait_active(&alarm_clock.wait));
@@ -306,6 +330,8 @@ static int run(char *command, char *arg)
 	}
 	if (!strcmp(command, "call-indirectly"))
 		return call_indirectly();
+	if (!strcmp(command, "warn-in-leaf") || !strcmp(command, "bug-in-leaf"))
+		return jft_trap_in_leaf(*command == 'b');
 	if (!strcmp(command, "catch")) {
 		catch_pid = current->pid;
 		trace_length = 0;
@@ -321,6 +347,8 @@ static int run(char *command, char *arg)
 		return start_ftrace(arg, jft_oops, 0);
 	if (!strcmp(command, "ftrace-sleep"))
 		return start_ftrace(arg, jft_sleep_in_handler, 0);
+	if (!strcmp(command, "ftrace-drop"))
+		return start_ftrace(arg, jft_drop_region, 0);
 	if (!strcmp(command, "idle-tracers"))
 		return use_idle_tracers(!strcmp(arg, "on"));
 	if (!strcmp(command, "unfilter"))
@@ -342,7 +370,16 @@ static int run(char *command, char *arg)
 		return jft_walk_corrupt_stacks(addr);
 	if (!strcmp(command, "await-jump"))
 		return AWAIT(READ_ONCE(*(u8 *)addr) == 0xe9);
-	return -EINVAL;
+	if (!strcmp(command, "doom"))
+		return doom_region(addr);
+	if (!strcmp(command, "name")) {
+		*trace = addr;
+		trace_length = 1;
+		return 0;
+	}
+	length = jft_walk(command, addr, trace);
+	trace_length = max(length, 0);
+	return min(length, 0);
 }
 
 static ssize_t target_write(struct file *file, const char __user *text, size_t size, loff_t *pos)

@@ -4,6 +4,7 @@
 #define _JFT_CPU_H
 
 #define SYSCALL(name)	"__arm64_sys_" name
+#define FIRST_ENTRY	"el0t_64_sync"
 #define SYSCALL_ENTRY	"el0t_64_sync_handler"
 #define ENTRY \
 	"invoke_syscall~ el0_svc_common~ do_el0_svc el0_svc el0t_64_sync_handler el0t_64_sync"
@@ -14,6 +15,9 @@
 #define UNWINDER_SITE	"stack_trace_save_tsk"
 #define PACK_SITE	"bpf_arch_text_invalidate"
 #define ESSENTIAL_SITE	"kretprobe_find_ret_add"
+#define SKIPPED_CALLEE	"in_sched_functions"
+#define HAS_NMIS	false
+#define SITE_END(word)	((word) == 0xd503245f ? 12 : 8)
 #define HOOKS		{ "hook=auto" }
 
 #define INNER_PROBE	"a kprobe with a slot"

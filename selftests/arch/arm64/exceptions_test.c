@@ -80,12 +80,10 @@ CASE(dump_in_a_kprobe_has_its_caller_and_the_kernels_form)
 /* It spends most of its time in short filters, on the CPU that we then take from it. */
 static pid_t start_spinner(void)
 {
-	cpu_set_t one = {};
 	unsigned int i;
 	pid_t pid;
 
-	CPU_SET(0, &one);
-	must(!sched_setaffinity(0, sizeof(one), &one));
+	run_on_cpu(0);
 	pid = must_fork();
 	for (i = 0; !pid && i < 64; i++)
 		install_seccomp_filter(0);

@@ -4,6 +4,7 @@
 #define _JFT_CPU_H
 
 #define SYSCALL(name)	"__x64_sys_" name
+#define FIRST_ENTRY	"entry_SYSCALL_64"	/* the first code of a system call */
 #define SYSCALL_ENTRY	"do_syscall_64"
 #define ENTRY		"x64_sys_call~ do_syscall_64 entry_SYSCALL_64_after_hwframe"
 
@@ -14,6 +15,10 @@
 #define UNWINDER_SITE	"unwind_next_frame"
 #define PACK_SITE	"text_poke_set"
 #define ESSENTIAL_SITE	"unwind_get_return_address_pt"	/* and an r */
+#define SKIPPED_CALLEE	"is_bpf_text_address"	/* called for /proc/PID/stack, but not by us */
+#define HAS_NMIS	true
+/* Where the tracing site ends in a function that begins with this word.  ENDBR may be poisoned. */
+#define SITE_END(word)	((word) == 0xfa1e0ff3 || (word) == 0x001f0f66 || (word) == 0xd6401f0f ? 9 : 5)
 #define HOOKS		{ "hook=auto", "hook=ftrace" }
 
 /* A kprobe in the middle of a function, and the kind of code that it runs through. */

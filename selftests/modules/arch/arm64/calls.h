@@ -26,6 +26,11 @@ static inline void redirect_call(struct ftrace_regs *call, const void *function)
 	ftrace_regs_set_instruction_pointer(call, (unsigned long)function);
 }
 
+static inline unsigned long first_argument(struct ftrace_regs *call)
+{
+	return ftrace_regs_get_argument(call, 0);
+}
+
 static inline struct pt_regs syscall_regs(const u64 *args)
 {
 	return (struct pt_regs){

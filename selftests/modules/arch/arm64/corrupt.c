@@ -8,6 +8,28 @@
 IMPORT(stack_trace_save_regs);
 IMPORT(dump_backtrace);
 
+int jft_save_trace_from(struct pt_regs *regs, unsigned long *trace, unsigned int size)
+{
+	if (!static_call_query(jft_stack_trace_save_regs) && !BIND(stack_trace_save_regs))
+		return -ENOENT;
+	return CALL(stack_trace_save_regs)(regs, trace, size, 0);
+}
+
+int jft_dump_from(struct pt_regs *regs)
+{
+	if (!BIND(dump_backtrace))
+		return -ENOENT;
+	regs->pstate = PSR_MODE_EL1h;
+	CALL(dump_backtrace)(regs, current, KERN_INFO);
+	return 0;
+}
+
+void point_registers_at(struct pt_regs *regs, unsigned long edge)
+{
+	regs->regs[29] = edge - sizeof(long);
+	regs->regs[30] = edge + 8 * sizeof(long);
+}
+
 /* Some records return to the entry code, and so make the junk after them look like an exception. */
 int jft_walk_corrupt_stacks(unsigned long code)
 {
@@ -17,7 +39,7 @@ int jft_walk_corrupt_stacks(unsigned long code)
 	struct pt_regs regs;
 	int round, i;
 
-	if (!entry || !BIND(stack_trace_save_regs) || !BIND(dump_backtrace))
+	if (!entry || !BIND(stack_trace_save_regs))
 		return -ENOENT;
 	for (round = 0; round < 2000; round++) {
 		for (i = 0; i < JUNK_WORDS; i++)
@@ -33,7 +55,8 @@ int jft_walk_corrupt_stacks(unsigned long code)
 		    ARRAY_SIZE(trace))
 			return -ELOOP;
 	}
-	CALL(dump_backtrace)(&regs, current, KERN_INFO);
+	if (jft_dump_from(&regs))
+		return -ENOENT;
 	pr_info("jf_target: dumped\n");
 	return 0;
 }

@@ -27,6 +27,11 @@ static inline void redirect_call(struct ftrace_regs *call, const void *function)
 	instruction_pointer_set(ftrace_get_regs(call), (unsigned long)function);
 }
 
+static inline unsigned long first_argument(struct ftrace_regs *call)
+{
+	return ((struct pt_regs *)call)->di;
+}
+
 static inline struct pt_regs syscall_regs(const u64 *args)
 {
 	return (struct pt_regs){

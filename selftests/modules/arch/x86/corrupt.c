@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/stacktrace.h>
 #include <asm/kdebug.h>
 #include <asm/unwind.h>
 
@@ -6,6 +7,28 @@
 #include "lookup.h"
 
 IMPORT(show_stack_regs);
+IMPORT(stack_trace_save_regs);
+
+int jft_save_trace_from(struct pt_regs *regs, unsigned long *trace, unsigned int size)
+{
+	if (!static_call_query(jft_stack_trace_save_regs) && !BIND(stack_trace_save_regs))
+		return -ENOENT;
+	return CALL(stack_trace_save_regs)(regs, trace, size, 0);
+}
+
+int jft_dump_from(struct pt_regs *regs)
+{
+	if (!BIND(show_stack_regs))
+		return -ENOENT;
+	CALL(show_stack_regs)(regs);
+	return 0;
+}
+
+void point_registers_at(struct pt_regs *regs, unsigned long edge)
+{
+	regs->sp = edge - sizeof(long);
+	regs->bp = edge + 8 * sizeof(long);
+}
 
 int jft_walk_corrupt_stacks(unsigned long code)
 {
@@ -14,8 +37,6 @@ int jft_walk_corrupt_stacks(unsigned long code)
 	struct pt_regs regs;
 	int round, i;
 
-	if (!BIND(show_stack_regs))
-		return -ENOENT;
 	for (round = 0; round < 2000; round++) {
 		for (i = 0; i < JUNK_WORDS; i++)
 			stack[i] = plausible_junk(code, stack);
@@ -33,7 +54,8 @@ int jft_walk_corrupt_stacks(unsigned long code)
 			unwind_next_frame(&state);
 		}
 	}
-	CALL(show_stack_regs)(&regs);
+	if (jft_dump_from(&regs))
+		return -ENOENT;
 	pr_info("jf_target: dumped\n");
 	return 0;
 }

@@ -15,7 +15,8 @@ IMPORT(__module_address);
 IMPORT(__is_insn_slot_addr);
 
 static struct kprobe_insn_cache *slots, *buffers;
-static unsigned long graph_hook, kretprobe_hook, regs_call, first_thunk, template_size;
+static unsigned long graph_hook, kretprobe_hook, regs_call, template_size;
+static unsigned long first_thunk, alias_thunk;
 static char name[KSYM_SYMBOL_LEN];
 
 int jfo_shadow_init(void)
@@ -26,6 +27,7 @@ int jfo_shadow_init(void)
 	kretprobe_hook = (unsigned long)lookup("arch_rethook_trampoline");
 	regs_call = (unsigned long)lookup("ftrace_regs_call");
 	first_thunk = (unsigned long)lookup("__x86_indirect_thunk_rax");
+	alias_thunk = (unsigned long)lookup("srso_alias_safe_ret");
 	template_size = lookup("optprobe_template_end") - lookup("optprobe_template_entry");
 	if (!slots || !buffers)
 		return -ENOENT;
@@ -63,7 +65,9 @@ static bool is_named_like_a_thunk(unsigned long ip)
 
 bool jfo_in_thunk(unsigned long ip)
 {
-	return in_its_page(ip) || (ip - first_thunk < 2 * PAGE_SIZE && is_named_like_a_thunk(ip));
+	return in_its_page(ip) ||
+	       ((ip - first_thunk < 2 * PAGE_SIZE || ip - alias_thunk < SMP_CACHE_BYTES) &&
+		is_named_like_a_thunk(ip));
 }
 
 static bool starts_bpf_trampoline(unsigned long ip)

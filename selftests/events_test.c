@@ -1,0 +1,414 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Loading the module makes nothing worse for other tracers.  While stacks are being taken, each
+ * kind of tracer must count the same events with jitframe as it does on the stock kernel.
+ */
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include "lib/command.h"
+#include "lib/counters.h"
+#include "lib/harness.h"
+#include "lib/programs.h"
+#include "lib/regions.h"
+#include "lib/tracers.h"
+#include "modules/sampler_uapi.h"
+
+#define EVENTS		200
+#define TEXT_OF(name)	#name
+#define NAME_OF(macro)	TEXT_OF(macro)
+
+/* Start a process that takes stacks through a classic filter on CPU 0, until it is killed. */
+static pid_t start_taking_stacks(void)
+{
+	pid_t pid;
+
+	load("jf_target", "");
+	target("ftrace skb_get_poff");
+	pid = must_fork();
+	if (!pid) {
+		run_on_cpu(0);
+		target("catch");
+		for (;;)
+			send_through_filter();
+	}
+	run_on_cpu(1);
+	must(eventually(PATIENCE, contains(read_file("/dev/jf_target"), "skb_get_poff")));
+	return pid;
+}
+
+static void stop_taking_stacks(pid_t pid)
+{
+	must(!kill(pid, SIGKILL) && waitpid(pid, NULL, 0) == pid);
+}
+
+/* How many of EVENTS calls does @counter see, if each interrupts the taking of stacks? */
+static unsigned long count_events(const struct counter *counter, unsigned long command)
+{
+	int sampler;
+
+	load("jf_sampler", "");
+	sampler = open("/dev/jf_sampler", O_RDONLY);
+	take_count(counter);
+	must(!ioctl(sampler, command, EVENTS));
+	close(sampler);
+	return take_count(counter);
+}
+
+static void expect_all_events(struct __test_metadata *_metadata, const struct counter *counter)
+{
+	EXPECT_EQ(count_events(counter, JFS_EVENTS_IN_IRQS), EVENTS);
+	if (HAS_NMIS)
+		EXPECT_EQ(count_events(counter, JFS_EVENTS_IN_NMIS), EVENTS);
+}
+
+FIXTURE(tracer) {};
+FIXTURE_SETUP(tracer) { swap_number(HARDEN, 0); }
+FIXTURE_TEARDOWN_PARENT(tracer) { restore_system(); }
+
+FIXTURE_VARIANT(tracer) {
+	enum tracer tracer;
+};
+
+FIXTURE_VARIANT_ADD(tracer, kprobe) { KPROBE };
+FIXTURE_VARIANT_ADD(tracer, kretprobe) { KRETPROBE };
+FIXTURE_VARIANT_ADD(tracer, fentry) { FENTRY };
+FIXTURE_VARIANT_ADD(tracer, function) { FUNCTION_TRACER };
+
+CASE_OF(tracer, loses_no_event_that_interrupts_a_stack_trace)
+{
+	struct counter counter = { variant->tracer, NAME_OF(JFS_EVENT) };
+	const char *const hooks[] = HOOKS;
+	const pid_t taker = start_taking_stacks();
+	unsigned int i;
+
+	start_counter(&counter);
+	expect_all_events(_metadata, &counter);
+	for (i = 0; i < ARRAY_SIZE(hooks); i++) {
+		load("jitframe", hooks[i]);
+		expect_all_events(_metadata, &counter);
+		EXPECT_TRUE(eventually(PATIENCE, has_frames(read_file("/dev/jf_target"), IN_FILTER)));
+		unload("jitframe");
+	}
+	stop_taking_stacks(taker);
+}
+
+/* A line of kprobe_profile has the event's name, its hits and its misses. */
+static void read_profile(long *hits, long *misses)
+{
+	const char *line = strstr(read_file(TRACEFS "kprobe_profile"), " probe ");
+
+	must(line && sscanf(line, " probe %ld %ld", hits, misses) == 2);
+}
+
+static bool has_been_hit(long times)
+{
+	long hits, misses;
+
+	read_profile(&hits, &misses);
+	return hits >= times;
+}
+
+CASE(a_kprobe_event_on_the_timer_interrupt_misses_nothing)
+{
+	long hits, misses;
+	pid_t taker;
+
+	load("jitframe", "");
+	taker = start_taking_stacks();
+	must(!mkdir(INSTANCE, 0700));
+	write_file(TRACEFS "kprobe_events", "p:jitframe/probe hrtimer_interrupt");
+	write_file(PROBE_EVENT "enable", "1");
+	ASSERT_TRUE(eventually(PATIENCE, has_been_hit(600)));
+	read_profile(&hits, &misses);
+	EXPECT_EQ(misses, 0);
+	stop_taking_stacks(taker);
+}
+
+#ifdef __x86_64__
+/* In each of these two cases, the default hook's gate can't take its quickest path. */
+CASE(no_event_is_lost_while_the_kprobe_handler_is_traced)
+{
+	struct counter counter = { KPROBE, NAME_OF(JFS_EVENT) };
+	struct counter other = { FEXIT, "kprobe_ftrace_handler" };
+	const pid_t taker = start_taking_stacks();
+
+	load("jitframe", "");
+	start_counter(&counter);
+	start_counter(&other);
+	expect_all_events(_metadata, &counter);
+	EXPECT_GT(take_count(&other), 2 * EVENTS);
+	stop_taking_stacks(taker);
+}
+
+CASE(no_event_is_lost_after_a_kprobe_has_left_the_unwinder)
+{
+	struct counter counter = { KPROBE, NAME_OF(JFS_EVENT) };
+	struct counter other = { KPROBE, UNWINDER_SITE };
+	const pid_t taker = start_taking_stacks();
+
+	load("jitframe", "");
+	start_counter(&other);
+	EXPECT_TRUE(eventually(PATIENCE, take_count(&other)));
+	stop_counter(&other);
+	start_counter(&counter);
+	expect_all_events(_metadata, &counter);
+	stop_taking_stacks(taker);
+}
+#endif
+
+/* The actions below make the kernel call the functions that jitframe replaces or skips. */
+static uint64_t program;
+
+static void read_own_stack(void)
+{
+	free(read_file("/proc/thread-self/stack"));
+}
+
+static void name_program(void)
+{
+	target("name %lx", program);
+	must(contains(read_file("/dev/jf_target"), "bpf_prog_"));
+}
+
+static void list_symbols(void)
+{
+	free(read_added_symbols());
+}
+
+static void trace_from_program(void)
+{
+	target("trace-from %lx", program);
+}
+
+#ifdef __x86_64__
+static void trace_from_function(void)
+{
+	target("trace-from %lx", symbol_address(PROBED));
+}
+#else
+static void trace_from_here(void)
+{
+	target("catch");
+	call_getpgid();
+}
+
+static void callchain_from_program(void)
+{
+	target("callchain-from %lx", program);
+}
+
+static void dump_from_program(void)
+{
+	target("dump-from %lx", program);
+}
+#endif
+
+static const struct subject {
+	const char *function;
+	void (*action)(void);
+	bool may_gain;	/* jitframe has more symbols for the action to list */
+} subjects[] = {
+	{ "__bpf_address_lookup", name_program },
+	{ "bpf_address_lookup", name_program },
+	{ "arch_kprobe_get_kallsym", list_symbols, true },
+#ifdef __x86_64__
+	{ "__kernel_text_address", read_own_stack },
+	{ "kernel_text_address", read_own_stack },
+	{ "is_bpf_text_address", read_own_stack },
+	{ "__unwind_start", trace_from_program },
+	{ "__unwind_start", trace_from_function },
+#else
+	{ "stack_trace_save", trace_from_here },
+	{ "stack_trace_consume_entry", trace_from_here },
+	{ "stack_trace_save_tsk", read_own_stack },
+	{ "in_sched_functions", read_own_stack },
+	{ "stack_trace_save_regs", trace_from_program },
+	{ "perf_callchain_kernel", callchain_from_program },
+	{ "callchain_trace", callchain_from_program },
+	{ "dump_backtrace", dump_from_program },
+	{ "dump_backtrace_entry", dump_from_program },
+#endif
+};
+
+/* With KASAN each allocation takes a stack, so a try may have extra events.  The least has none. */
+static unsigned long count_during(const struct counter *counter, void (*action)(void))
+{
+	unsigned long least = -1, count;
+	unsigned int try;
+
+	for (try = 0; try < 4; try++) {
+		take_count(counter);
+		action();
+		count = take_count(counter);
+		least = MIN(least, count);
+	}
+	return least;
+}
+
+/* Returns 0 if the kernel has no such function, or doesn't let the tracer attach there. */
+static unsigned long count_subject(const struct subject *subject, enum tracer tracer,
+				   unsigned int offset)
+{
+	struct counter counter = { tracer, subject->function, offset, gettid() };
+	unsigned long count;
+
+	if (!symbol_address(subject->function) || !try_start_counter(&counter))
+		return 0;
+	count = count_during(&counter, subject->action);
+	stop_counter(&counter);
+	return count;
+}
+
+/* The first instruction of @function after its tracing site. */
+static unsigned int after_site(const char *function)
+{
+	uint32_t first = 0;
+
+	if (symbol_address(function))
+		read_kernel(&first, symbol_address(function), sizeof(first));
+	return SITE_END(first);
+}
+
+static void prepare_subjects(void)
+{
+	load("jf_target", "");
+	target("ftrace security_task_getpgid");
+	load("jitframe", "");
+	program = region_of(load_long_program(2)).start;
+	unload("jitframe");
+}
+
+/* A kprobe goes inside each function.  The other tracers go on its entry. */
+CASE_OF(tracer, counts_the_same_in_code_that_is_replaced_or_skipped)
+{
+	unsigned long stock[ARRAY_SIZE(subjects)], ours;
+	unsigned int offsets[ARRAY_SIZE(subjects)] = {}, i, compared = 0;
+
+	prepare_subjects();
+	for (i = 0; i < ARRAY_SIZE(subjects); i++) {
+		if (variant->tracer == KPROBE)
+			offsets[i] = after_site(subjects[i].function);
+		stock[i] = count_subject(&subjects[i], variant->tracer, offsets[i]);
+	}
+	load("jitframe", "");
+	for (i = 0; i < ARRAY_SIZE(subjects); i++) {
+		if (!stock[i])
+			continue;
+		compared++;
+		ours = count_subject(&subjects[i], variant->tracer, offsets[i]);
+		EXPECT_TRUE(subjects[i].may_gain ? ours >= stock[i] : ours == stock[i])
+			TH_LOG("%s: %lu events, against %lu on the stock kernel",
+			       subjects[i].function, ours, stock[i]);
+	}
+	/* Each kernel has only one of the two names of BPF's lookup. */
+	EXPECT_GE(compared, ARRAY_SIZE(subjects) - 1);
+}
+
+/* jitframe looks at the kernel's tracers again a little after each change, and when it loads. */
+CASE(a_tracer_keeps_its_events_whenever_it_came)
+{
+	struct counter counter = { KPROBE, SKIPPED_CALLEE, .pid = gettid() };
+	unsigned long stock;
+
+	start_counter(&counter);
+	stock = count_during(&counter, read_own_stack);
+	ASSERT_GT(stock, 0);
+	load("jitframe", "");
+	EXPECT_EQ(count_during(&counter, read_own_stack), stock);
+	stop_counter(&counter);
+	sleep(1);
+	start_counter(&counter);
+	sleep(1);
+	EXPECT_EQ(count_during(&counter, read_own_stack), stock);
+}
+
+#ifdef __x86_64__
+/* The kprobe event records the argument, which must be the return address in the filter. */
+CASE_OF(unhardened, a_tracer_of_the_text_check_sees_the_true_address)
+{
+	char argument[32];
+	char *trace;
+
+	must(!mkdir(INSTANCE, 0700));
+	write_file(TRACEFS "kprobe_events", "p:jitframe/probe __kernel_text_address at=$arg1:x64");
+	write_file(PROBE_EVENT "enable", "1");
+	load("jitframe", "");
+	load("jf_target", "");
+	target("ftrace skb_get_poff");
+	trace = catch_trace(send_through_filter);
+	write_file(PROBE_EVENT "enable", "0");
+	ASSERT_TRUE(expect_frames(trace, IN_FILTER));
+	snprintf(argument, sizeof(argument), "at=%#lx", youngest_region("bpf-classic").start +
+		 strtoul(strchr(strstr(trace, "bpf_classic_filter"), '+'), NULL, 16));
+	EXPECT_TRUE(contains(read_file(INSTANCE "trace"), argument));
+}
+
+/* jitframe doesn't claim this function from ftrace, so an fexit program overrides it there. */
+CASE(features_and_doctor_report_an_overridden_redirection)
+{
+	struct counter fentry = { FENTRY, "__kernel_text_address" }, fexit = fentry;
+
+	load("jitframe", "");
+	load("jf_target", "");
+	target("ftrace skb_get_poff");
+	start_counter(&fentry);
+	EXPECT_TRUE(feature_is("text", "on"));
+	EXPECT_TRUE(expect_reliable(catch_trace(send_through_filter), IN_FILTER));
+
+	fexit.tracer = FEXIT;
+	start_counter(&fexit);
+	EXPECT_TRUE(feature_is("text", "off"));
+	EXPECT_FALSE(is_reliable(catch_trace(send_through_filter)));
+	jitframe("doctor");
+	EXPECT_TRUE(printed("features +text is off, .* fexit program is on __kernel_text_address"));
+
+	stop_counter(&fexit);
+	EXPECT_TRUE(eventually(PATIENCE, feature_is("text", "on")));
+	EXPECT_TRUE(expect_reliable(catch_trace(send_through_filter), IN_FILTER));
+}
+#else
+CASE(a_kprobe_inside_stack_trace_save_tsk_fires)
+{
+	struct counter counter = { KPROBE, "stack_trace_save_tsk", 32, gettid() };
+
+	load("jitframe", "");
+	start_counter(&counter);
+	EXPECT_TRUE(has_frames(read_file("/proc/1/stack"), ENTRY));
+	EXPECT_EQ(take_count(&counter), 1);
+	EXPECT_TRUE(feature_is("traces", "proven"));
+}
+
+static bool dump_has_the_caller(void)
+{
+	log_mark();
+	dump_from_program();
+	return has_frames(log_since_mark(), "bpf_prog_* run*");
+}
+
+/* To run the kernel's function as well as ours would print the dump twice. */
+CASE_OF(unhardened, features_and_doctor_report_that_dumps_are_left_to_a_tracer)
+{
+	struct counter counter = { FENTRY, "dump_backtrace_entry" };
+
+	prepare_subjects();
+	load("jitframe", "");
+	EXPECT_TRUE(dump_has_the_caller());
+
+	start_counter(&counter);
+	EXPECT_FALSE(dump_has_the_caller());
+	EXPECT_TRUE(feature_is("dumps", "off"));
+	jitframe("doctor");
+	EXPECT_TRUE(printed("features +dumps is off, .* is tracing dump_backtrace_entry"));
+
+	stop_counter(&counter);
+	EXPECT_TRUE(eventually(PATIENCE, feature_is("dumps", "on")));
+	EXPECT_TRUE(dump_has_the_caller());
+}
+#endif
+
+TEST_HARNESS_MAIN

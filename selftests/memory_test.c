@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0
+/* jitframe reads only memory that it may, and neither it nor the kernel uses what has gone. */
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include "lib/counters.h"
+#include "lib/faults.h"
+#include "lib/harness.h"
+#include "lib/patches.h"
+#include "lib/programs.h"
+#include "lib/regions.h"
+#include "lib/tracers.h"
+
+#define HOLD	"/sys/module/jf_faults/parameters/hold"
+
+/* The registers point at unmapped memory, so each read there makes the kernel look for a fixup. */
+CASE(nothing_is_read_outside_a_stack)
+{
+	const char *const places[] = { FIRST_ENTRY, "int_sqrt", PROBED };
+	struct counter faults = { FENTRY, "search_exception_tables", .pid = gettid() };
+	unsigned int i, offset;
+
+	load("jf_target", "");
+	load("jitframe", "");
+	start_counter(&faults);
+	/* Show that the counter works: the kernel can't copy from this address. */
+	EXPECT_LT(syscall(SYS_chdir, 8), 0);
+	ASSERT_GT(take_count(&faults), 0);
+	for (i = 0; i < ARRAY_SIZE(places); i++)
+		for (offset = 0; offset <= (INSN_SIZE == 1 ? 0 : 32); offset += INSN_SIZE)
+			target("off-the-stack %lx", symbol_address(places[i]) + offset);
+	EXPECT_EQ(take_count(&faults), 0);
+}
+
+static void make_a_filter(void)
+{
+	open_filtered_socket();
+}
+
+/* The handler of the filter's birth sleeps in kmalloc(), as it would on a contended lock there. */
+CASE(rmmod_waits_for_a_handler_that_sleeps)
+{
+	pid_t sleeper, rmmod;
+
+	if (!is_realtime())
+		SKIP(return, "handlers sleep only on PREEMPT_RT");
+	load("jitframe", "");
+	starve_jitframe(0, 1);
+	write_file(HOLD, "1");
+	sleeper = start_sleeper(make_a_filter, "no_memory");
+	rmmod = must_fork();
+	if (!rmmod)
+		_exit(syscall(SYS_delete_module, "jitframe", 0) != 0);
+	ASSERT_FALSE(eventually(10, !is_loaded("jitframe")));
+	write_file(HOLD, "0");
+	reap(sleeper);
+	reap(rmmod);
+}
+
+/* Make jitframe's region at @addr go just after jitframe's handler has seen a lookup of @addr. */
+static void drop_during_lookup(uint64_t addr)
+{
+	must(region_at(read_regions(), addr));
+	target("doom %lx", addr);
+}
+
+/* ftrace calls the newest tracer first, so the one that drops regions must be older than ours. */
+static void load_behind_the_dropper(void)
+{
+	load("jf_target", "");
+	target("ftrace-drop %s", symbol_address("__bpf_address_lookup") ? "__bpf_address_lookup" :
+									   "bpf_address_lookup");
+	load("jitframe", "");
+}
+
+CASE_OF(unhardened, a_program_keeps_its_name_when_its_region_goes)
+{
+	uint64_t start;
+
+	load_behind_the_dropper();
+	start = region_of(load_long_program(2)).start;
+	drop_during_lookup(start);
+	target("name %lx", start);
+	EXPECT_TRUE(contains(read_file("/dev/jf_target"), "bpf_prog_"));
+	EXPECT_EQ(region_at(read_regions(), start), NULL);
+}
+
+#ifdef __aarch64__
+/* Here bpf_arch_text_poke() looks up the name of the program that it is to patch. */
+CASE_OF(unhardened, a_program_can_be_traced_when_its_region_goes)
+{
+	struct programs traced;
+	uint64_t start;
+
+	load_behind_the_dropper();
+	traced = load_programs("progs");
+	start = region_of(program_fd(&traced, "calls")).start;
+	drop_during_lookup(start);
+	attach_program("tracing", "on_entry", "calls", program_fd(&traced, "calls"));
+	EXPECT_EQ(region_at(read_regions(), start), NULL);
+}
+#endif
+
+TEST_HARNESS_MAIN
