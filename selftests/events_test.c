@@ -13,6 +13,7 @@
 #include "lib/command.h"
 #include "lib/counters.h"
 #include "lib/harness.h"
+#include "lib/patches.h"
 #include "lib/programs.h"
 #include "lib/regions.h"
 #include "lib/tracers.h"
@@ -164,9 +165,9 @@ CASE(no_event_is_lost_after_a_kprobe_has_left_the_unwinder)
 /* The actions below make the kernel call the functions that jitframe replaces or skips. */
 static uint64_t program;
 
-static void read_own_stack(void)
+static void read_parents_stack(void)
 {
-	free(read_file("/proc/thread-self/stack"));
+	free(read_proc(getppid(), "stack"));
 }
 
 static void name_program(void)
@@ -212,21 +213,23 @@ static const struct subject {
 	const char *function;
 	void (*action)(void);
 	bool may_gain;	/* jitframe has more symbols for the action to list */
+	bool sees_us;	/* it is called for each frame, and our replacement is one more frame */
 } subjects[] = {
 	{ "__bpf_address_lookup", name_program },
 	{ "bpf_address_lookup", name_program },
 	{ "arch_kprobe_get_kallsym", list_symbols, true },
 #ifdef __x86_64__
-	{ "__kernel_text_address", read_own_stack },
-	{ "kernel_text_address", read_own_stack },
-	{ "is_bpf_text_address", read_own_stack },
+	{ "__kernel_text_address", read_parents_stack },
+	{ "kernel_text_address", read_parents_stack },
+	{ "is_bpf_text_address", read_parents_stack },
 	{ "__unwind_start", trace_from_program },
 	{ "__unwind_start", trace_from_function },
 #else
 	{ "stack_trace_save", trace_from_here },
-	{ "stack_trace_consume_entry", trace_from_here },
-	{ "stack_trace_save_tsk", read_own_stack },
-	{ "in_sched_functions", read_own_stack },
+	{ "stack_trace_consume_entry", trace_from_here, .sees_us = true },
+	{ "stack_trace_consume_entry", trace_from_program },
+	{ "stack_trace_save_tsk", read_parents_stack },
+	{ "in_sched_functions", read_parents_stack },
 	{ "stack_trace_save_regs", trace_from_program },
 	{ "perf_callchain_kernel", callchain_from_program },
 	{ "callchain_trace", callchain_from_program },
@@ -301,7 +304,8 @@ CASE_OF(tracer, counts_the_same_in_code_that_is_replaced_or_skipped)
 			continue;
 		compared++;
 		ours = count_subject(&subjects[i], variant->tracer, offsets[i]);
-		EXPECT_TRUE(subjects[i].may_gain ? ours >= stock[i] : ours == stock[i])
+		EXPECT_TRUE(subjects[i].may_gain ? ours >= stock[i] :
+						   ours == stock[i] + subjects[i].sees_us)
 			TH_LOG("%s: %lu events, against %lu on the stock kernel",
 			       subjects[i].function, ours, stock[i]);
 	}
@@ -316,15 +320,15 @@ CASE(a_tracer_keeps_its_events_whenever_it_came)
 	unsigned long stock;
 
 	start_counter(&counter);
-	stock = count_during(&counter, read_own_stack);
+	stock = count_during(&counter, read_parents_stack);
 	ASSERT_GT(stock, 0);
 	load("jitframe", "");
-	EXPECT_EQ(count_during(&counter, read_own_stack), stock);
+	EXPECT_EQ(count_during(&counter, read_parents_stack), stock);
 	stop_counter(&counter);
 	sleep(1);
 	start_counter(&counter);
 	sleep(1);
-	EXPECT_EQ(count_during(&counter, read_own_stack), stock);
+	EXPECT_EQ(count_during(&counter, read_parents_stack), stock);
 }
 
 #ifdef __x86_64__
@@ -387,7 +391,7 @@ static bool dump_has_the_caller(void)
 {
 	log_mark();
 	dump_from_program();
-	return has_frames(log_since_mark(), "bpf_prog_* run*");
+	return has_frames(log_since_mark(), "bpf_prog_* run* target_write");
 }
 
 /* To run the kernel's function as well as ours would print the dump twice. */

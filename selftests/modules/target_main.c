@@ -308,7 +308,7 @@ static noinline __nocfi int call_indirectly(void)
 	time_before(jiffies, limit) ? 0 : -ETIMEDOUT;	\
 })
 
-static int run(char *command, char *arg)
+static noinline int run(char *command, char *arg)
 {
 	unsigned long addr;
 	int length;

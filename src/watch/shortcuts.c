@@ -7,8 +7,9 @@
  * abi/needs.h lists all such functions as JF_SKIPPED.  While somebody traces one of them, the hook
  * runs the kernel's code as well as its own.
  *
- * A tracer must not lose even its first event.  So whenever the kernel patches any of its text, all
- * shortcuts are forbidden at once.  A little later, review() allows those that nobody would notice.
+ * A tracer must not lose even its first event.  So when the kernel patches one of those functions,
+ * all shortcuts are forbidden at once.  A little later, review() looks at who is tracing what, and
+ * allows the shortcuts that nobody would notice.
  */
 #include <linux/workqueue.h>
 
@@ -69,11 +70,26 @@ static void review(struct work_struct *work)
 
 static DECLARE_DELAYED_WORK(review_work, review);
 
-/* A site's handler calls this when the kernel patches an instruction.  Any context but NMI. */
-void jf_text_is_changing(void)
+static bool may_be_patched(const struct skipped *function, const struct jf_text_patch *patch)
 {
-	WRITE_ONCE(jf_shortcuts_forbidden, UINT_MAX);
-	queue_delayed_work(JF_WORKQUEUE, &review_work, REVIEW_DELAY);
+	const unsigned long site = (unsigned long)function->tracing_site;
+	const unsigned long offset = (patch->addr - function->start) & patch->known_bits;
+
+	return (site && !((patch->addr ^ site) & patch->known_bits)) ||
+	       (patch->may_be_kprobe && offset < function->end - function->start);
+}
+
+/* A site's handler calls this when the kernel patches an instruction.  Any context but NMI. */
+void jf_text_is_changing(const struct jf_text_patch *patch)
+{
+	const struct skipped *function;
+
+	for_each_skipped(function)
+		if (may_be_patched(function, patch))
+			WRITE_ONCE(jf_shortcuts_forbidden, UINT_MAX);
+	/* Any patch may be the one that removes a tracer. */
+	if (READ_ONCE(jf_shortcuts_forbidden))
+		queue_delayed_work(JF_WORKQUEUE, &review_work, REVIEW_DELAY);
 }
 
 /* After jf_sites_find(), and before the sites start. */

@@ -39,11 +39,21 @@ static void redirect(unsigned long ip, unsigned long parent_ip, struct ftrace_op
 		jf_redirect(call, redirection->function);
 }
 
-/* The functions that patch an instruction can't be traced, but all of them write through this. */
+/*
+ * The functions that patch an instruction can't be traced, but they all call
+ * copy_to_kernel_nofault().  They write through a second mapping of the page, so the address tells
+ * only the instruction's offset in its page.
+ */
 static void on_text_write(struct ftrace_regs *call)
 {
-	if (jf_arg(call, 2) == AARCH64_INSN_SIZE)
-		jf_text_is_changing();
+	struct jf_text_patch patch = { .addr = jf_arg(call, 0), .known_bits = ~PAGE_MASK };
+	u32 instruction;
+
+	if (jf_arg(call, 2) != sizeof(instruction))
+		return;
+	memcpy(&instruction, (const void *)jf_arg(call, 1), sizeof(instruction));
+	patch.may_be_kprobe = instruction == BRK64_OPCODE_KPROBES;
+	jf_text_is_changing(&patch);
 }
 
 int jf_unwinder_watch(enum jf_hook_type type)

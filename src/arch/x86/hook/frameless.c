@@ -6,6 +6,7 @@
 #include <arch/compiled.h>
 #include <arch/layout.h>
 
+#include "base/hints.h"
 #include "compat/kallsyms.h"
 #include "compat/unwind.h"
 #include "hook/compiled.h"
