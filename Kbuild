@@ -4,7 +4,7 @@ obj-m := jitframe.o
 # The layers, from the top: see docs/architecture.md.
 jitframe-y := src/main.o \
 	$(addprefix src/debugfs/, blockers.o debugfs.o disputes.o examine.o history.o \
-		lines.o lists.o regions.o) \
+		jobs.o lines.o lists.o regions.o) \
 	$(addprefix src/proof/, bpf.o ftrace.o piece.o proof.o traced.o) \
 	$(addprefix src/hook/, hook.o recorders.o redirections.o symbols.o trust.o) \
 	$(addprefix src/providers/, all.o bpf_lines.o bpf_prog.o bpf_trampoline.o deaths.o \

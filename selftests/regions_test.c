@@ -268,7 +268,9 @@ CASE_OF(unhardened, kallsyms_keeps_the_filters_that_live_on)
 
 CASE(regions_only_root_can_read)
 {
-	const char *const files[] = { REGIONS, LAYOUTS, STATS, HISTORY, BLOCKERS, LINES, DISPUTES };
+	const char *const files[] = {
+		REGIONS, LAYOUTS, STATS, HISTORY, BLOCKERS, STACKS, LINES, DISPUTES,
+	};
 	struct stat file;
 	unsigned int i;
 

@@ -225,7 +225,7 @@ static void churn_tracers(void)
 static void read_debugfs(void)
 {
 	const char *const files[] = {
-		REGIONS, LAYOUTS, STATS, HISTORY, BLOCKERS, LINES, DISPUTES, FEATURES,
+		REGIONS, LAYOUTS, STATS, HISTORY, BLOCKERS, STACKS, LINES, DISPUTES, FEATURES,
 	};
 	/* The last brings an audit, which would mend what a deaf module has missed. */
 	int fd = open(files[pick(ARRAY_SIZE(files) - deaf)], O_RDONLY);

@@ -13,6 +13,7 @@
 #define DISPUTES	DEBUGFS "jitframe/disputes"
 #define FEATURES DEBUGFS "jitframe/features"
 #define BLOCKERS DEBUGFS "jitframe/blockers"
+#define STACKS	DEBUGFS "jitframe/stacks"
 
 struct region {
 	uint64_t start, end;

@@ -293,13 +293,14 @@ void restore_system(void)
 	};
 	unsigned int i;
 
+	/* A sleeper may hold a mutex that the steps below need. */
+	if (is_loaded("jf_target"))
+		target("wake");
 	for (i = 0; i < ARRAY_SIZE(settings); i++)
 		swap_number(settings[i].path, settings[i].value);
 	rmdir(TRACEFS "instances/jitframe");
 	try_write(TRACEFS "current_tracer", "nop");
 	try_write(TRACEFS "kprobe_events", "-:jitframe/probe");
-	if (is_loaded("jf_target"))
-		target("wake");
 	for (i = 0; i < ARRAY_SIZE(modules); i++)
 		unload(modules[i]);
 }

@@ -25,6 +25,7 @@ static int change(unsigned int command, const struct jfa_call *call,
 		.size = call->size,
 		.rows = rows,
 		.nr_rows = call->nr_rows,
+		.code = call->code,
 		.flags = call->flags,
 		.origin = call->origin,
 	};

@@ -308,6 +308,15 @@ static noinline __nocfi int call_indirectly(void)
 	time_before(jiffies, limit) ? 0 : -ETIMEDOUT;	\
 })
 
+/* Hold one of the kernel's mutexes until "wake", or until the caller is killed. */
+static noinline int jft_hold(struct mutex *mutex)
+{
+	mutex_lock(mutex);
+	jft_sleep();
+	mutex_unlock(mutex);
+	return 0;
+}
+
 static noinline int run(char *command, char *arg)
 {
 	unsigned long addr;
@@ -366,6 +375,8 @@ static noinline int run(char *command, char *arg)
 		return start_kprobe(addr, jft_oops_in_kprobe, NULL);
 	if (!strcmp(command, "kprobe-post"))
 		return start_kprobe(addr, NULL, jft_after_kprobe);
+	if (!strcmp(command, "hold"))
+		return jft_hold((struct mutex *)addr);
 	if (!strcmp(command, "corrupt"))
 		return jft_walk_corrupt_stacks(addr);
 	if (!strcmp(command, "await-jump"))

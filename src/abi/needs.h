@@ -78,6 +78,7 @@ JF_VARIABLE(nr_ksymbol_events, const atomic_t, JF_PERF);
 JF_VARIABLE(text_mutex, struct mutex, JF_SCAN_FILTERS | JF_LARGE_CODE | JF_COMPILED);
 #ifdef CONFIG_LIVEPATCH
 JF_VARIABLE(klp_mutex, struct mutex, JF_BLOCKERS);
+JF_VARIABLE(klp_patches, const struct list_head, JF_BLOCKERS);
 JF_VARIABLE(klp_transition_patch, struct klp_patch *, JF_BLOCKERS);
 #endif
 #endif

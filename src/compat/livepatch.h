@@ -9,5 +9,6 @@
 int jf_with_task_pinned(struct task_struct *task, task_call_f examine, void *data);
 bool jf_task_is_on_cpu(const struct task_struct *task);
 bool jf_livepatch_waits_for(struct task_struct *task, unsigned long ip);
+int jf_livepatch_replaced_name(unsigned long ip, char *name, size_t size);
 
 #endif /* _JF_COMPAT_LIVEPATCH_H */

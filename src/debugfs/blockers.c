@@ -1,74 +1,160 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The blockers file.  The position is a thread's id. */
+/*
+ * The blockers and stacks files.  Both have a line for a thread; stacks has one for every thread,
+ * followed by a record for each frame of the walk that livepatch would make.
+ */
 #include <linux/kallsyms.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched/task.h>
 
+#include "compat/livepatch.h"
 #include "debugfs/examine.h"
 #include "debugfs/lists.h"
 
-static void *start(struct seq_file *m, loff_t *pos)
+struct task_reader {
+	struct jf_reader reader;	/* the cursor is a thread's id */
+	bool examined;			/* do the other fields describe that thread? */
+	unsigned int record;		/* 0 for the thread's line, and n + 1 for frame n */
+	char comm[TASK_COMM_LEN];
+	struct jf_examination found;
+};
+
+/* Move the cursor up to the next thread, and return that thread with a reference; or NULL. */
+static struct task_struct *get_task_at_cursor(struct jf_reader *reader)
 {
 	struct task_struct *task = NULL;
 	struct pid *pid;
 
-	if (!*pos)
-		return SEQ_START_TOKEN;
 	rcu_read_lock();
-	while (*pos <= PID_MAX_LIMIT && (pid = find_ge_pid(*pos, task_active_pid_ns(current)))) {
-		*pos = pid_vnr(pid);
+	while (reader->cursor <= PID_MAX_LIMIT &&
+	       (pid = find_ge_pid(reader->cursor, task_active_pid_ns(current)))) {
+		reader->cursor = pid_vnr(pid);
 		task = get_pid_task(pid, PIDTYPE_PID);
 		if (task)
 			break;
-		++*pos;
+		reader->cursor++;
 	}
 	rcu_read_unlock();
 	return task;
 }
 
-static void stop(struct seq_file *m, void *item)
+static void *start(struct seq_file *m, loff_t *pos)
 {
-	if (item && item != SEQ_START_TOKEN)
-		put_task_struct(item);
+	struct task_reader *at = m->private;
+	struct task_struct *task;
+	int err;
+
+	if (!*pos)
+		return SEQ_START_TOKEN;
+	if (at->examined)
+		return at;
+	task = get_task_at_cursor(&at->reader);
+	if (!task)
+		return NULL;
+	err = jf_examine_task(task, &at->found);
+	strscpy(at->comm, task->comm, sizeof(at->comm));
+	put_task_struct(task);
+	if (err)
+		return ERR_PTR(err);
+	at->examined = true;
+	at->record = 0;
+	return at;
 }
 
-static void *next(struct seq_file *m, void *item, loff_t *pos)
+static void *next_thread_line(struct seq_file *m, void *item, loff_t *pos)
 {
-	stop(m, item);
+	struct task_reader *at = m->private;
+
+	at->reader.cursor++;
+	at->examined = false;
 	cond_resched();
 	++*pos;
 	return start(m, pos);
 }
 
-static int show(struct seq_file *m, void *item)
+static void *next_frame(struct seq_file *m, void *item, loff_t *pos)
 {
-	char text[KSYM_SYMBOL_LEN] = "";
-	struct task_struct *task = item;
-	struct jf_blocker blocker;
+	struct task_reader *at = m->private;
+
+	if (item == SEQ_START_TOKEN || at->record == at->found.nr_frames)
+		return next_thread_line(m, item, pos);
+	at->record++;
+	++*pos;
+	return at;
+}
+
+/*
+ * Write "NAME+OFFSET/SIZE" for @ip to @text, of KSYM_SYMBOL_LEN bytes, and return the name of the
+ * symbol's module, which is also in @text.  Either is empty if there is none.
+ */
+static const char *look_up_symbol(unsigned long ip, char *text)
+{
+	char *module;
+
+	/* With no symbol, sprint_symbol() gives the address, which may have to stay hidden. */
+	if (!ip || !sprint_symbol(text, ip) || !strchr(text, '+'))
+		*text = '\0';
+	module = strstr(text, " [");
+	if (!module)
+		return "";
+	*module = '\0';
+	module += strlen(" [");
+	*strchrnul(module, ']') = '\0';
+	return module;
+}
+
+static int show_task(struct seq_file *m, void *item)
+{
+	const struct task_reader *at = item;
+	char text[KSYM_SYMBOL_LEN];
 
 	if (item == SEQ_START_TOKEN) {
 		seq_printf(m, "# %5s %-17s %-16s symbol comm\n", "pid", "reason", "frame");
 		return 0;
 	}
-	jf_examine_task(task, &blocker);
-	if (!blocker.reason)
-		return SEQ_SKIP;
+	seq_printf(m, "%7llu %-17s %016lx ", at->reader.cursor,
+		   at->found.reason ? jf_blocked_names[at->found.reason] : "-",
+		   at->found.ip & jf_address_mask(m, true));
+	look_up_symbol(at->found.ip, text);
+	jf_show_name(m, text, ' ');
+	jf_show_name(m, at->comm, '\n');
+	return 0;
+}
 
-	seq_printf(m, "%7d %-17s %016lx ", task_pid_vnr(task), jf_blocked_names[blocker.reason],
-		   blocker.ip & jf_address_mask(m, true));
-	/* With no symbol this would be the address, which may have to stay hidden. */
-	if (blocker.ip)
-		sprint_symbol(text, blocker.ip);
-	*strchrnul(text, ' ') = '\0';
-	jf_show_name(m, strchr(text, '+') ? text : "", ' ');
-	strscpy(text, task->comm, TASK_COMM_LEN);
+static int show_blocker(struct seq_file *m, void *item)
+{
+	const struct task_reader *at = item;
+
+	return item == SEQ_START_TOKEN || at->found.reason ? show_task(m, item) : SEQ_SKIP;
+}
+
+static int show_frame(struct seq_file *m, unsigned long ip)
+{
+	char text[KSYM_SYMBOL_LEN];
+	int err = jf_livepatch_replaced_name(ip, text, KSYM_NAME_LEN);
+
+	if (err)
+		return err;
+	seq_printf(m, "\t%016lx ", ip & jf_address_mask(m, true));
+	jf_show_name(m, text, ' ');
+	jf_show_name(m, look_up_symbol(ip, text), ' ');
 	jf_show_name(m, text, '\n');
 	return 0;
 }
 
-const struct seq_operations jf_blockers_ops = {
-	.start = start,
-	.next = next,
-	.stop = stop,
-	.show = show,
+static int show_stack(struct seq_file *m, void *item)
+{
+	const struct task_reader *at = m->private;
+
+	return at->record ? show_frame(m, at->found.frames[at->record - 1]) : show_task(m, item);
+}
+
+const struct jf_list jf_blockers_list = {
+	.ops = { .start = start, .next = next_thread_line, .show = show_blocker },
+	.reader_size = sizeof(struct task_reader),
+};
+
+const struct jf_list jf_stacks_list = {
+	.ops = { .start = start, .next = next_frame, .show = show_stack },
+	.reader_size = sizeof(struct task_reader),
 };

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The directory, and the files of counters and features. */
 #include <linux/debugfs.h>
+#include <linux/sizes.h>
 
 #include "api/worker.h"
 #include "base/features.h"
 #include "base/stats.h"
-#include "compat/kallsyms.h"
 #include "compiled/functions.h"
 #include "debugfs/debugfs.h"
+#include "debugfs/jobs.h"
 #include "debugfs/lists.h"
 #include "hook/hook.h"
 #include "providers/scans.h"
@@ -17,24 +18,32 @@
 
 static struct dentry *directory;
 
-static void wait_for_births(void)
+static void wait_for_births(struct jf_job *unused)
 {
 	jf_rescan_flush();
 	jf_worker_flush();
 }
 
+static struct jf_job births = JF_JOB_INIT(births, wait_for_births);
+
 static int open_list(struct inode *inode, struct file *file)
 {
-	struct jf_reader *reader;
+	const struct jf_list *list = inode->i_private;
+	int err;
 
-	if (inode->i_private == &jf_blockers_ops && !jf_has(JF_BLOCKERS))
-		return -EOPNOTSUPP;
-	reader = __seq_open_private(file, inode->i_private, sizeof(*reader));
-	if (!reader)
-		return -ENOMEM;
-	reader->with_addresses = jf_shows_addresses(file->f_cred);
-	wait_for_births();
-	return 0;
+	/*
+	 * The lists of tasks show what livepatch would see now, so they don't wait for births.
+	 * The kworker that ran the job could otherwise appear in them as a running task.
+	 */
+	if (list == &jf_blockers_list || list == &jf_stacks_list)
+		return jf_has(JF_BLOCKERS) ? jf_list_open(file, list) : -EOPNOTSUPP;
+
+	err = jf_job_lock(&births);
+	if (err)
+		return err;
+	err = jf_job_run(&births);
+	jf_job_unlock(&births);
+	return err ?: jf_list_open(file, list);
 }
 
 static const struct file_operations list_fops = {
@@ -42,14 +51,14 @@ static const struct file_operations list_fops = {
 	.open = open_list,
 	.read = seq_read,
 	.llseek = seq_lseek,
-	.release = seq_release_private,
+	.release = jf_list_release,
 };
 
-static int stats_show(struct seq_file *m, void *unused)
+static void print_stats(struct seq_file *m)
 {
 	u64 latest;
 
-	wait_for_births();
+	wait_for_births(NULL);
 	jf_hook_show(m);
 	seq_printf(m, "loaded_ns %llu\n", jf_registry_clock_start());
 	seq_printf(m, "regions %lu\n", jf_registry_count());
@@ -59,44 +68,84 @@ static int stats_show(struct seq_file *m, void *unused)
 	seq_printf(m, "lines_bytes %lu\n", jf_lines_bytes());
 	seq_printf(m, "function_bytes %lu\n", JF_READS_COMPILED ? jf_functions_bytes() : 0);
 	jf_stats_show(m);
-	return 0;
 }
-DEFINE_SHOW_ATTRIBUTE(stats);
 
-static int features_show(struct seq_file *m, void *unused)
+static void print_features(struct seq_file *m)
 {
 	jf_audit_now();
 	jf_features_show(m, jf_hook_is_obstructed);
-	return 0;
 }
-DEFINE_SHOW_ATTRIBUTE(features);
+
+/* A short file whose print() may sleep uninterruptibly.  A job prints it into @text. */
+struct report {
+	struct jf_job job;
+	void (*print)(struct seq_file *m);
+	size_t length;
+	char text[SZ_8K];
+};
+
+static void print_report(struct jf_job *job)
+{
+	struct report *report = container_of(job, struct report, job);
+	struct seq_file m = { .buf = report->text, .size = sizeof(report->text) };
+
+	report->print(&m);
+	report->length = m.count;
+}
+
+static struct report stats = { JF_JOB_INIT(stats.job, print_report), print_stats };
+static struct report features = { JF_JOB_INIT(features.job, print_report), print_features };
+
+static int report_show(struct seq_file *m, void *unused)
+{
+	struct report *report = m->private;
+	int err = jf_job_lock(&report->job);
+
+	if (err)
+		return err;
+	err = jf_job_run(&report->job);
+	if (!err && report->length == sizeof(report->text))
+		err = -EOVERFLOW;
+	if (!err)
+		seq_write(m, report->text, report->length);
+	jf_job_unlock(&report->job);
+	return err;
+}
+DEFINE_SHOW_ATTRIBUTE(report);
 
 static bool create_file(const char *name, const void *data, const struct file_operations *fops)
 {
 	return !IS_ERR(debugfs_create_file(name, 0400, directory, (void *)data, fops));
 }
 
-static bool create(const char *name, const struct seq_operations *list)
+static bool create(const char *name, const struct jf_list *list)
 {
 	return create_file(name, list, &list_fops);
-}
-
-/* Make all the files or none, and return which.  The hook works without them. */
-bool jf_debugfs_start(void)
-{
-	directory = debugfs_create_dir(KBUILD_MODNAME, NULL);
-	if (create("regions", &jf_regions_ops) && create("layouts", &jf_layouts_ops) &&
-	    create("history", &jf_history_ops) && create("blockers", &jf_blockers_ops) &&
-	    create("lines", &jf_lines_ops) && create("disputes", &jf_disputes_ops) &&
-	    create_file("stats", NULL, &stats_fops) &&
-	    create_file("features", NULL, &features_fops))
-		return true;
-	debugfs_remove(directory);
-	directory = NULL;
-	return false;
 }
 
 void jf_debugfs_stop(void)
 {
 	debugfs_remove(directory);
+	directory = NULL;
+	jf_job_drain(&births);
+	jf_job_drain(&stats.job);
+	jf_job_drain(&features.job);
+	jf_disputes_drain();
+}
+
+/*
+ * Make all the files or none, and return which.  The hook works without them.  The command takes
+ * a directory that has stats but no stacks for that of an older module, so keep their order.
+ */
+bool jf_debugfs_start(void)
+{
+	directory = debugfs_create_dir(KBUILD_MODNAME, NULL);
+	if (create("regions", &jf_regions_list) && create("layouts", &jf_layouts_list) &&
+	    create("history", &jf_history_list) && create("blockers", &jf_blockers_list) &&
+	    create("stacks", &jf_stacks_list) && create("lines", &jf_lines_list) &&
+	    create("disputes", &jf_disputes_list) && create_file("stats", &stats, &report_fops) &&
+	    create_file("features", &features, &report_fops))
+		return true;
+	jf_debugfs_stop();
+	return false;
 }

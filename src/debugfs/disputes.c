@@ -4,10 +4,18 @@
 #include <arch/abi.h>
 
 #include "api/derive.h"
+#include "debugfs/jobs.h"
 #include "debugfs/lists.h"
 #include "registry/registry.h"
 
 enum aspect { AGREED, CFA, SAVED_BP, RETURN_REGISTER };
+
+/* The first place in a region at which the owner's rows and the derived rows disagree. */
+struct dispute {
+	enum aspect aspect;	/* AGREED if there is no such place */
+	u32 offset;
+	struct jitframe_row given, derived;
+};
 
 /* Two rows can differ and both be true: by their bases, or while a value is in two places. */
 static enum aspect compare(const struct jitframe_row *given, const struct jitframe_row *derived,
@@ -42,8 +50,7 @@ static void show_aspect(struct seq_file *m, const struct jitframe_row *row, enum
 	seq_putc(m, ' ');
 }
 
-static void show_first_dispute(struct seq_file *m, const struct jf_region *region,
-			       const struct jf_derived *proof)
+static struct dispute first_dispute(const struct jf_region *region, const struct jf_derived *proof)
 {
 	const struct jitframe_row *given = region->rows, *derived = proof->rows;
 	const struct jitframe_row *last_given = given + region->nr_rows - 1;
@@ -53,46 +60,93 @@ static void show_first_dispute(struct seq_file *m, const struct jf_region *regio
 
 	/* The analyser assumes a call.  This code may be entered some other way. */
 	if (given->base != derived->base || given->cfa != derived->cfa)
-		return;
+		return (struct dispute){ AGREED };
 	while (!(aspect = compare(given, derived, offset))) {
 		offset = min(given < last_given ? given[1].offset : U32_MAX,
 			     derived < last_derived ? derived[1].offset : U32_MAX);
 		if (offset == U32_MAX)
-			return;
+			return (struct dispute){ AGREED };
 		given += given < last_given && given[1].offset == offset;
 		derived += derived < last_derived && derived[1].offset == offset;
 	}
+	return (struct dispute){ aspect, offset, *given, *derived };
+}
+
+/*
+ * An analysis takes time and memory in proportion to the region's size, and can't be interrupted.
+ * As a job, only one runs at a time however many readers there are, and each reader can be killed.
+ */
+struct analysis {
+	struct jf_job job;
+	struct jf_region *region;	/* the argument, with a reference that the job drops */
+	struct dispute result;
+};
+
+static void analyse(struct jf_job *job)
+{
+	struct analysis *its = container_of(job, struct analysis, job);
+	struct jitframe_desc desc;
+	struct jf_derived proof;
+
+	its->result.aspect = AGREED;
+	jf_region_describe(its->region, &desc);
+	if (!jf_derive(&proof, &desc, GFP_KERNEL)) {
+		its->result = first_dispute(its->region, &proof);
+		kvfree(proof.memory);
+	}
+	jf_region_put(its->region);
+}
+
+static struct analysis analysis = { .job = JF_JOB_INIT(analysis.job, analyse) };
+
+void jf_disputes_drain(void)
+{
+	jf_job_drain(&analysis.job);
+}
+
+static int find_dispute(struct jf_region *region, struct dispute *dispute)
+{
+	int err = jf_job_lock(&analysis.job);
+
+	if (err)
+		return err;
+	refcount_inc(&region->refs);
+	analysis.region = region;
+	err = jf_job_run(&analysis.job);
+	if (!err)
+		*dispute = analysis.result;
+	jf_job_unlock(&analysis.job);
+	return err;
+}
+
+static int show(struct seq_file *m, void *item)
+{
+	struct jf_region *region = item;
+	struct dispute dispute;
+	int err;
+
+	if (item == SEQ_START_TOKEN) {
+		seq_puts(m, "# start offset given derived owner name\n");
+		return 0;
+	}
+	if (region->owner == THIS_MODULE || region->origin || (region->flags & JITFRAME_AT_ENTRY))
+		return SEQ_SKIP;
+	err = find_dispute(region, &dispute);
+	if (err || dispute.aspect == AGREED)
+		return err ?: SEQ_SKIP;
 
 	/* While the region is registered, its code and its owner are still there. */
 	rcu_read_lock();
 	if (jf_registry_holds(region)) {
 		seq_printf(m, "%016lx +0x%04x ",
 			   region->start & jf_address_mask(m, jf_region_is_hardened(region)),
-			   offset);
-		show_aspect(m, given, aspect);
-		show_aspect(m, derived, aspect);
+			   dispute.offset);
+		show_aspect(m, &dispute.given, dispute.aspect);
+		show_aspect(m, &dispute.derived, dispute.aspect);
 		jf_show_name(m, module_name(region->owner), ' ');
 		jf_show_name(m, jf_region_name(region), '\n');
 	}
 	rcu_read_unlock();
-}
-
-static int show(struct seq_file *m, void *item)
-{
-	const struct jf_region *region = item;
-	struct jitframe_desc desc;
-	struct jf_derived proof;
-
-	if (item == SEQ_START_TOKEN) {
-		seq_puts(m, "# start offset given derived owner name\n");
-		return 0;
-	}
-	jf_region_describe(region, &desc);
-	if (desc.owner == THIS_MODULE || desc.origin || (desc.flags & JITFRAME_AT_ENTRY) ||
-	    jf_derive(&proof, &desc, GFP_KERNEL))
-		return SEQ_SKIP;
-	show_first_dispute(m, region, &proof);
-	kvfree(proof.memory);
 	return 0;
 }
 
@@ -111,12 +165,7 @@ static void *get_at_cursor(const struct jf_reader *reader)
 
 static void *start(struct seq_file *m, loff_t *pos)
 {
-	struct jf_reader *reader = m->private;
-
-	if (*pos)
-		return get_at_cursor(reader);
-	reader->cursor = 0;
-	return SEQ_START_TOKEN;
+	return *pos ? get_at_cursor(m->private) : SEQ_START_TOKEN;
 }
 
 static void stop(struct seq_file *m, void *item)
@@ -137,9 +186,6 @@ static void *next(struct seq_file *m, void *item, loff_t *pos)
 	return get_at_cursor(reader);
 }
 
-const struct seq_operations jf_disputes_ops = {
-	.start = start,
-	.next = next,
-	.stop = stop,
-	.show = show,
+const struct jf_list jf_disputes_list = {
+	.ops = { .start = start, .next = next, .stop = stop, .show = show },
 };

@@ -7,21 +7,24 @@
 #include "compat/livepatch.h"
 #include "debugfs/examine.h"
 
-#define LIVEPATCH_MAX_FRAMES	100
-
 struct walk {
 	struct task_struct *task;
-	unsigned int frames;
+	struct jf_examination *found;
 	unsigned long patched;	/* the first frame in a function that is being patched */
+	bool too_deep;
 };
 
 static bool visit(unsigned long ip, void *data)
 {
 	struct walk *walk = data;
+	struct jf_examination *found = walk->found;
 
 	if (!walk->patched && jf_livepatch_waits_for(walk->task, ip))
 		walk->patched = ip;
-	return ++walk->frames <= LIVEPATCH_MAX_FRAMES;
+	walk->too_deep = found->nr_frames == ARRAY_SIZE(found->frames);
+	if (!walk->too_deep)
+		found->frames[found->nr_frames++] = ip;
+	return !walk->too_deep;
 }
 
 static enum jf_blocked why_lost_at(unsigned long ip)
@@ -33,38 +36,45 @@ static enum jf_blocked why_lost_at(unsigned long ip)
 	return info.row.base ? JF_DISTRUSTED : JF_UNKNOWN_LAYOUT;
 }
 
-static struct jf_blocker examine_stack(struct task_struct *task)
+static void examine_stack(struct task_struct *task, struct jf_examination *found)
 {
-	struct walk walk = { task };
+	struct walk walk = { task, found };
 	struct jf_walk_stop stop;
 	enum jf_walk_end end = jf_walk_reliably(task, visit, &walk, &stop);
 
 	if (end == JF_WALK_INTERRUPTED)
-		return (struct jf_blocker){ JF_INTERRUPTED, stop.ip };
-	if (end == JF_WALK_LOST)
-		return (struct jf_blocker){ why_lost_at(stop.ip - !stop.exact), stop.ip };
-	if (walk.frames > LIVEPATCH_MAX_FRAMES)
-		return (struct jf_blocker){ JF_TOO_DEEP, stop.ip };
-	if (walk.patched)
-		return (struct jf_blocker){ JF_PATCHED_FUNCTION, walk.patched };
-	return (struct jf_blocker){};
+		found->reason = JF_INTERRUPTED;
+	else if (end == JF_WALK_LOST)
+		found->reason = why_lost_at(stop.ip - !stop.exact);
+	else if (walk.too_deep)
+		found->reason = JF_TOO_DEEP;
+
+	if (found->reason) {
+		found->ip = stop.ip;
+	} else if (walk.patched) {
+		found->reason = JF_PATCHED_FUNCTION;
+		found->ip = walk.patched;
+	}
 }
 
 static int examine(struct task_struct *task, void *data)
 {
-	struct jf_blocker *blocker = data;
+	struct jf_examination *found = data;
 
 	if (task == current || task->exit_state)
 		return 0;
 	if (jf_task_is_on_cpu(task))
-		blocker->reason = JF_RUNNING;
+		found->reason = JF_RUNNING;
 	else
-		*blocker = examine_stack(task);
+		examine_stack(task, found);
 	return 0;
 }
 
-void jf_examine_task(struct task_struct *task, struct jf_blocker *blocker)
+/* Returns 0, or -EINTR if the caller is killed while it waits for klp_mutex. */
+int jf_examine_task(struct task_struct *task, struct jf_examination *found)
 {
-	*blocker = (struct jf_blocker){};
-	jf_with_task_pinned(task, examine, blocker);
+	found->reason = JF_NOT_BLOCKED;
+	found->ip = 0;
+	found->nr_frames = 0;
+	return jf_with_task_pinned(task, examine, found);
 }

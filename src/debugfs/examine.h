@@ -6,12 +6,17 @@
 
 struct task_struct;
 
-/* Why a task would hold up a live patch. */
-struct jf_blocker {
-	enum jf_blocked reason;
-	unsigned long ip;	/* the frame to blame, or 0 */
+/* As MAX_STACK_ENTRIES in kernel/livepatch/transition.c. */
+#define JF_LIVEPATCH_MAX_FRAMES	100
+
+/* What livepatch would find on a task's stack. */
+struct jf_examination {
+	enum jf_blocked reason;	/* why the task would hold up a live patch */
+	unsigned long ip;	/* the frame to blame for that, or 0 */
+	unsigned int nr_frames;
+	unsigned long frames[JF_LIVEPATCH_MAX_FRAMES];	/* from the innermost */
 };
 
-void jf_examine_task(struct task_struct *task, struct jf_blocker *blocker);
+int jf_examine_task(struct task_struct *task, struct jf_examination *found);
 
 #endif /* _JF_DEBUGFS_EXAMINE_H */

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The history file.  Position n + 1 is death number n. */
+#include <linux/sched.h>
+
 #include "debugfs/lists.h"
 #include "registry/history.h"
 
@@ -20,12 +22,9 @@ static void *start(struct seq_file *m, loff_t *pos)
 
 static void *next(struct seq_file *m, void *item, loff_t *pos)
 {
+	cond_resched();
 	++*pos;
 	return start(m, pos);
-}
-
-static void stop(struct seq_file *m, void *item)
-{
 }
 
 static int show(struct seq_file *m, void *item)
@@ -54,9 +53,6 @@ static int show(struct seq_file *m, void *item)
 	return 0;
 }
 
-const struct seq_operations jf_history_ops = {
-	.start = start,
-	.next = next,
-	.stop = stop,
-	.show = show,
+const struct jf_list jf_history_list = {
+	.ops = { .start = start, .next = next, .show = show },
 };

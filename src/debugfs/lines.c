@@ -1,60 +1,106 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The lines file.  Position n + 1 is the program that was kept as number n. */
+/*
+ * The lines file.  A program can have 250,000 lines, and its BTF can name a file of any length,
+ * so a record is one line with at most NAME_CHUNK bytes of its file's name, or a further chunk.
+ */
 #include <linux/bpf.h>
 
 #include "debugfs/lists.h"
 #include "registry/lines.h"
 
+#define NAME_CHUNK	512	/* four times as many bytes once they are escaped */
+
+struct lines_reader {
+	struct jf_reader reader;	/* the cursor is the number of the next program */
+	/*
+	 * The program that is being shown, or NULL.  The reader keeps a reference between reads:
+	 * if the list of lines were cut short, the last line would claim the rest of the code.
+	 */
+	struct jf_lines *program;
+	u32 line;			/* the index of the record's line */
+	u32 name_offset;		/* how much of that line's file name has been shown */
+};
+
+static void release(struct jf_reader *reader)
+{
+	struct lines_reader *at = container_of(reader, struct lines_reader, reader);
+
+	if (at->program)
+		jf_lines_put(at->program);
+	at->program = NULL;
+}
+
+static const char *rest_of_name(const struct lines_reader *at)
+{
+	return jf_lines_files(at->program) + at->program->lines[at->line].file + at->name_offset;
+}
+
+static bool is_last_chunk(const char *name)
+{
+	return strnlen(name, NAME_CHUNK + 1) <= NAME_CHUNK;
+}
+
 static void *start(struct seq_file *m, loff_t *pos)
 {
-	struct jf_lines *lines;
+	struct lines_reader *at = m->private;
 
 	if (!*pos)
 		return SEQ_START_TOKEN;
-	lines = jf_lines_get(*pos - 1);
-	if (lines)
-		*pos = lines->number + 1;
-	return lines;
+	if (!at->program) {
+		at->program = jf_lines_get(at->reader.cursor);
+		at->line = 0;
+	}
+	return at->program;
 }
 
-static void stop(struct seq_file *m, void *item)
+static void advance(struct lines_reader *at)
 {
-	if (item && item != SEQ_START_TOKEN)
-		jf_lines_put(item);
+	if (!is_last_chunk(rest_of_name(at))) {
+		at->name_offset += NAME_CHUNK;
+		return;
+	}
+	at->name_offset = 0;
+	if (++at->line == at->program->count) {
+		at->reader.cursor = at->program->number + 1;
+		release(&at->reader);
+	}
 }
 
 static void *next(struct seq_file *m, void *item, loff_t *pos)
 {
-	stop(m, item);
+	if (item != SEQ_START_TOKEN)
+		advance(m->private);
+	cond_resched();
 	++*pos;
 	return start(m, pos);
 }
 
 static int show(struct seq_file *m, void *item)
 {
-	const unsigned long mask = jf_address_mask(m, true);
-	const struct jf_lines *kept = item;
+	const struct lines_reader *at = m->private;
 	const struct jf_line *line;
+	const char *name;
 
 	if (item == SEQ_START_TOKEN) {
 		seq_puts(m, "# id address line column file\n");
 		return 0;
 	}
-	for (line = kept->lines; line < kept->lines + kept->count; line++) {
-		if (seq_has_overflowed(m))
-			break;
-		seq_printf(m, "%u %016llx %u %u ", kept->id, line->address & mask,
+	line = &at->program->lines[at->line];
+	if (!at->name_offset)
+		seq_printf(m, "%u %016llx %u %u ", at->program->id,
+			   line->address & jf_address_mask(m, true),
 			   BPF_LINE_INFO_LINE_NUM(line->line_col),
 			   BPF_LINE_INFO_LINE_COL(line->line_col));
-		jf_show_name(m, jf_lines_files(kept) + line->file, '\n');
-		cond_resched();
-	}
+	name = rest_of_name(at);
+	if (is_last_chunk(name))
+		jf_show_name(m, name, '\n');
+	else
+		jf_show_escaped(m, name, NAME_CHUNK);
 	return 0;
 }
 
-const struct seq_operations jf_lines_ops = {
-	.start = start,
-	.next = next,
-	.stop = stop,
-	.show = show,
+const struct jf_list jf_lines_list = {
+	.ops = { .start = start, .next = next, .show = show },
+	.reader_size = sizeof(struct lines_reader),
+	.release = release,
 };

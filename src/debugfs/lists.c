@@ -1,9 +1,88 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/fs.h>
+#include <linux/sched/signal.h>
 #include <linux/string_helpers.h>
 
 #include "abi/names.h"
 #include "compat/bpf.h"
+#include "compat/kallsyms.h"
 #include "debugfs/lists.h"
+
+static size_t reader_size(const struct jf_list *list)
+{
+	return list->reader_size ?: sizeof(struct jf_reader);
+}
+
+static void release(struct jf_reader *reader)
+{
+	if (reader->list->release)
+		reader->list->release(reader);
+}
+
+/* Position 0 is the first read or a seek.  Either way the list begins again. */
+static void *start(struct seq_file *m, loff_t *pos)
+{
+	struct jf_reader *reader = m->private;
+
+	if (!*pos) {
+		release(reader);
+		reader->cursor = 0;
+		memset(reader + 1, 0, reader_size(reader->list) - sizeof(*reader));
+	}
+	return reader->list->ops.start(m, pos);
+}
+
+static void *next(struct seq_file *m, void *item, loff_t *pos)
+{
+	const struct jf_reader *reader = m->private;
+
+	return reader->list->ops.next(m, item, pos);
+}
+
+static void stop(struct seq_file *m, void *item)
+{
+	const struct jf_reader *reader = m->private;
+
+	if (reader->list->ops.stop)
+		reader->list->ops.stop(m, item);
+}
+
+/*
+ * One system call can visit every record: a seek formats all that it passes, and a read goes on
+ * while records are skipped.  seq_file doesn't look for signals in either loop.
+ */
+static int show(struct seq_file *m, void *item)
+{
+	const struct jf_reader *reader = m->private;
+
+	return fatal_signal_pending(current) ? -EINTR : reader->list->ops.show(m, item);
+}
+
+static const struct seq_operations list_ops = {
+	.start = start,
+	.next = next,
+	.stop = stop,
+	.show = show,
+};
+
+int jf_list_open(struct file *file, const struct jf_list *list)
+{
+	struct jf_reader *reader = __seq_open_private(file, &list_ops, reader_size(list));
+
+	if (!reader)
+		return -ENOMEM;
+	reader->list = list;
+	reader->with_addresses = jf_shows_addresses(file->f_cred);
+	return 0;
+}
+
+int jf_list_release(struct inode *inode, struct file *file)
+{
+	const struct seq_file *m = file->private_data;
+
+	release(m->private);
+	return seq_release_private(inode, file);
+}
 
 /* All ones, or 0 where /proc/kallsyms would hide the address from this reader. */
 unsigned long jf_address_mask(const struct seq_file *m, bool hardened)
@@ -45,8 +124,15 @@ void jf_show_filter(struct seq_file *m, const struct jf_filter *filter)
 }
 
 /* Anything but a printable ASCII character becomes \ and three octal digits. */
+void jf_show_escaped(struct seq_file *m, const char *text, size_t size)
+{
+	seq_escape_mem(m, text, size, ESCAPE_OCTAL | ESCAPE_NAP | ESCAPE_APPEND, " \\");
+}
+
+/* Show @name as one field, followed by @after.  An empty name becomes "-". */
 void jf_show_name(struct seq_file *m, const char *name, char after)
 {
-	seq_escape_str(m, *name ? name : "-", ESCAPE_OCTAL | ESCAPE_NAP | ESCAPE_APPEND, " \\");
+	name = *name ? name : "-";
+	jf_show_escaped(m, name, strlen(name));
 	seq_putc(m, after);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The regions and layouts files. */
 #include <linux/module.h>
+#include <linux/sched.h>
 #include <arch/abi.h>
 #include <arch/registry.h>
 
@@ -88,42 +89,26 @@ static int show_region(struct seq_file *m, void *item)
 	return 0;
 }
 
-static int show_layout(struct seq_file *m, void *item)
-{
-	const struct jf_region *region = item;
-	unsigned long origin;
-	unsigned int i;
-
-	show_region(m, item);
-	if (item == SEQ_START_TOKEN) {
-		/* The first format has no such line, and only one CPU. */
-		if (JF_CPU.export_version > 1)
-			seq_printf(m, "# cpu %s %016lx\n", JF_CPU.machine, jf_signature_bits());
-		return 0;
-	}
-	origin = region->origin & jf_address_mask(m, jf_region_is_hardened(region));
-	for (i = 0; i < region->nr_rows; i++)
-		show_row(m, &region->rows[i], origin);
-	return 0;
-}
-
 /* Going by address keeps the lines sorted and apart, whatever changes between reads. */
-static void *region_at_cursor(const struct jf_reader *reader)
+static struct jf_region *region_at_cursor(const struct jf_reader *reader)
 {
 	/* Without ftrace, any region may have outlived its code. */
-	return jf_ftrace_is_dead() ? NULL : (void *)jf_registry_next(reader->cursor);
+	return jf_ftrace_is_dead() ? NULL : (struct jf_region *)jf_registry_next(reader->cursor);
+}
+
+/* cond_resched_rcu() does nothing with PREEMPT_RCU, even on a kernel booted with preempt=none. */
+static void resched_outside_rcu(void)
+{
+	rcu_read_unlock();
+	cond_resched();
+	rcu_read_lock();
 }
 
 static void *start_regions(struct seq_file *m, loff_t *pos)
 	__acquires(RCU)
 {
-	struct jf_reader *reader = m->private;
-
 	rcu_read_lock();
-	if (*pos)
-		return region_at_cursor(reader);
-	reader->cursor = 0;
-	return SEQ_START_TOKEN;
+	return *pos ? region_at_cursor(m->private) : SEQ_START_TOKEN;
 }
 
 static void *next_region(struct seq_file *m, void *item, loff_t *pos)
@@ -133,6 +118,7 @@ static void *next_region(struct seq_file *m, void *item, loff_t *pos)
 	++*pos;
 	if (item != SEQ_START_TOKEN)
 		reader->cursor = jf_region_end(item);
+	resched_outside_rcu();
 	return region_at_cursor(reader);
 }
 
@@ -142,16 +128,94 @@ static void stop_regions(struct seq_file *m, void *item)
 	rcu_read_unlock();
 }
 
-const struct seq_operations jf_regions_ops = {
-	.start = start_regions,
-	.next = next_region,
-	.stop = stop_regions,
-	.show = show_region,
+const struct jf_list jf_regions_list = {
+	.ops = {
+		.start = start_regions,
+		.next = next_region,
+		.stop = stop_regions,
+		.show = show_region,
+	},
 };
 
-const struct seq_operations jf_layouts_ops = {
-	.start = start_regions,
-	.next = next_region,
-	.stop = stop_regions,
-	.show = show_layout,
+/*
+ * In the layouts file, a region's line is one record and each of its rows is another.  The reader
+ * keeps a reference to the region between reads, so the rows always belong to the line above
+ * them, even if the region is updated or unregistered meanwhile.
+ */
+struct layouts_reader {
+	struct jf_reader reader;
+	struct jf_region *region;	/* or NULL */
+	unsigned int record;		/* 0 for the region's line, and n + 1 for row n */
+};
+
+static void release_layout(struct jf_reader *reader)
+{
+	struct layouts_reader *at = container_of(reader, struct layouts_reader, reader);
+
+	if (at->region)
+		jf_region_put(at->region);
+	at->region = NULL;
+}
+
+/*
+ * A region's line names the owning module, which only RCU keeps alive.  So until that line has
+ * been shown, look the region up again in each RCU read-side critical section.
+ */
+static void *current_layout(struct layouts_reader *at)
+{
+	if (!at->record) {
+		release_layout(&at->reader);
+		do
+			at->region = region_at_cursor(&at->reader);
+		while (at->region && !refcount_inc_not_zero(&at->region->refs));
+	}
+	return at->region;
+}
+
+static void *start_layouts(struct seq_file *m, loff_t *pos)
+	__acquires(RCU)
+{
+	rcu_read_lock();
+	return *pos ? current_layout(m->private) : SEQ_START_TOKEN;
+}
+
+static void *next_layout(struct seq_file *m, void *item, loff_t *pos)
+{
+	struct layouts_reader *at = m->private;
+
+	++*pos;
+	if (item != SEQ_START_TOKEN && ++at->record > at->region->nr_rows) {
+		at->reader.cursor = jf_region_end(at->region);
+		at->record = 0;
+	}
+	resched_outside_rcu();
+	return current_layout(at);
+}
+
+static int show_layout(struct seq_file *m, void *item)
+{
+	const struct layouts_reader *at = m->private;
+	const struct jf_region *region = item;
+
+	if (at->record) {
+		show_row(m, &region->rows[at->record - 1],
+			 region->origin & jf_address_mask(m, jf_region_is_hardened(region)));
+		return 0;
+	}
+	show_region(m, item);
+	/* The first format has no such line, and only one CPU. */
+	if (item == SEQ_START_TOKEN && JF_CPU.export_version > 1)
+		seq_printf(m, "# cpu %s %016lx\n", JF_CPU.machine, jf_signature_bits());
+	return 0;
+}
+
+const struct jf_list jf_layouts_list = {
+	.ops = {
+		.start = start_layouts,
+		.next = next_layout,
+		.stop = stop_regions,
+		.show = show_layout,
+	},
+	.reader_size = sizeof(struct layouts_reader),
+	.release = release_layout,
 };
