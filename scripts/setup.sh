@@ -11,7 +11,7 @@ set -euo pipefail
 
 declare -A PACKAGES=(
 	[test]="build-essential clang libelf-dev zlib1g-dev pkgconf pahole xz-utils cpio kmod rsync
-		busybox-static qemu-system-x86 libbpf-dev jq time libdw-dev python3"
+		busybox-static qemu-system-x86 libbpf-dev jq time libdw-dev python3 iproute2"
 	[tools]="linux-perf bpftrace bpfcc-tools"
 	[deb]="build-essential pkgconf libbpf-dev libelf-dev libdw-dev zlib1g-dev debhelper dh-dkms"
 	[deb-selftests]="clang rsync xz-utils python3"
@@ -52,6 +52,7 @@ declare -A SIGN=(
 	[zlib1g-dev]="pkg-config zlib"
 	[bpfcc-tools]="type profile-bpfcc"
 	[groff-base]="type groff"
+	[iproute2]="type ip tc"
 	[linux-perf]="type perf"
 	[llvm]="type llvm-cov llvm-profdata"
 	[pkgconf]="type pkg-config"

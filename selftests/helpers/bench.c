@@ -16,6 +16,7 @@
 #include <sys/wait.h>
 
 #include "lib/calls.h"
+#include "lib/command.h"
 #include "lib/regions.h"
 #include "lib/symbols.h"
 #include "lib/tracers.h"
@@ -691,6 +692,58 @@ static void bench_resolve(void)
 	unload("jitframe");
 }
 
+#define VETH_GROUP	4242
+
+/* Add the veth pairs whose numbers are @first to @last. */
+static void add_veth_pairs(unsigned int first, unsigned int last)
+{
+	must(!shell("seq %u %u | sed 's/.*/link add jfa& group %d type veth peer jfb&/' | %s",
+		    first, last, VETH_GROUP, "ip -batch -"));
+	sleep(1);
+}
+
+static double time_command(const char *arguments)
+{
+	double start = children_time();
+
+	must(!shell("exec ./jitframe %s >/dev/null", arguments));
+	return children_time() - start;
+}
+
+/* Half a second, at one instruction a nanosecond. */
+#define DEVICES_LIMIT	500e6
+
+/* To find a program's targets, the command asks about every network device. */
+static void bench_devices(void)
+{
+	static const char *const commands[] = { "list", "export -" };
+	double few[ARRAY_SIZE(commands)], many;
+	unsigned int i;
+	char work[96];
+
+	if (shell("modprobe veth")) {
+		printf("| `list` and `export`: skipped, as the guest has no veth | | | | |\n");
+		return;
+	}
+	load("jitframe", "");
+	keep_programs(1);
+	add_veth_pairs(1, FEW / 20);
+	time_command("list");
+	for (i = 0; i < ARRAY_SIZE(commands); i++)
+		few[i] = time_command(commands[i]);
+	add_veth_pairs(FEW / 20 + 1, FEW / 2);
+	for (i = 0; i < ARRAY_SIZE(commands); i++) {
+		many = time_command(commands[i]);
+		snprintf(work, sizeof(work), "`%s` with 1,000 veth devices", commands[i]);
+		show_amount(work, many, DEVICES_LIMIT);
+		snprintf(work, sizeof(work), "`%s` with 1,000 devices, against 100", commands[i]);
+		show_ratio(work, few[i], many, 12);
+	}
+	must(!shell("ip link del group %d", VETH_GROUP));
+	keep_programs(0);
+	unload("jitframe");
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -701,6 +754,7 @@ int main(int argc, char **argv)
 		{ "attaching", bench_attaching }, { "seccomp", bench_seccomp },
 		{ "scale", bench_scale }, { "kallsyms", bench_kallsyms }, { "flood", bench_flood },
 		{ "resolve", bench_resolve }, { "samples", bench_samples },
+		{ "devices", bench_devices },
 	};
 	unsigned int i, ran = 0;
 	int arg;
@@ -724,6 +778,6 @@ int main(int argc, char **argv)
 	restore_system();
 	if (!ran)
 		give_up("the groups are traces, programs, attaching, seccomp, scale, %s",
-			"kallsyms, flood, resolve and samples");
+			"kallsyms, flood, resolve, samples and devices");
 	return !!missed;
 }

@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
 #include <fts.h>
-#include <net/if.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
+#include <linux/if_link.h>
 #include <linux/pkt_cls.h>
 #include <linux/rtnetlink.h>
 
 #include "tool/input/devices.h"
+#include "tool/input/netlink.h"
 #include "tool/input/source.h"
 
 #define MAX_PROGRAMS	64	/* at one place, as in the kernel */
@@ -35,87 +35,137 @@ static void query(int place, int type, char *target, attachment_visitor_t visit)
 	free(target);
 }
 
-static const struct rtattr *attribute(const struct rtattr *each, int size, unsigned short type)
-{
-	for (; RTA_OK(each, size); each = RTA_NEXT(each, size))
-		if ((each->rta_type & NLA_TYPE_MASK) == type)
-			return each;
-	return NULL;
-}
+struct device {
+	int index;
+	char *name;
+	bool has_root, has_ingress, has_egress;	/* the places where tc's filters can be */
+};
 
-/* Or 0. */
-static __u32 program_of_filter(const struct nlmsghdr *message)
-{
-	const struct rtattr *all = TCA_RTA(NLMSG_DATA(message)), *kind, *its, *id;
+struct survey {
+	attachment_visitor_t visit;
+	struct device *devices;
+	size_t nr_devices;
+	const char *target;	/* of the filters that are being dumped */
+};
 
-	kind = attribute(all, TCA_PAYLOAD(message), TCA_KIND);
-	its = attribute(all, TCA_PAYLOAD(message), TCA_OPTIONS);
-	if (!kind || !its || strcmp(RTA_DATA(kind), "bpf"))
-		return 0;
-	id = attribute(RTA_DATA(its), RTA_PAYLOAD(its), TCA_BPF_ID);
-	return id ? *(const __u32 *)RTA_DATA(id) : 0;
-}
-
-/* libbpf can ask only for a filter whose handle and priority are known. */
-static void query_filters(int netlink, const struct if_nameindex *device, __u32 parent,
-			  const char *where, attachment_visitor_t visit)
+/* bpf_xdp_query() dumps every link to find one, so take the XDP programs from our own dump. */
+static void on_link(const struct nlmsghdr *message, void *data)
 {
-	const struct {
-		struct nlmsghdr header;
-		struct tcmsg body;
-	} request = {
-		{ sizeof(request), RTM_GETTFILTER, NLM_F_REQUEST | NLM_F_DUMP },
-		{ .tcm_ifindex = device->if_index, .tcm_parent = parent },
+	static const unsigned short modes[] = {
+		IFLA_XDP_DRV_PROG_ID, IFLA_XDP_SKB_PROG_ID, IFLA_XDP_HW_PROG_ID,
 	};
-	static struct nlmsghdr reply[32768 / sizeof(struct nlmsghdr)];
-	const struct nlmsghdr *message;
-	ssize_t size;
+	const struct ifinfomsg *link = NLMSG_DATA(message);
+	const struct rtattr *name, *xdp;
+	struct survey *survey = data;
+	struct device *device;
+	__u32 program;
+	size_t i;
 
-	if (send(netlink, &request, sizeof(request), 0) < 0)
+	name = netlink_attribute(IFLA_RTA(link), IFLA_PAYLOAD(message), IFLA_IFNAME);
+	xdp = netlink_attribute(IFLA_RTA(link), IFLA_PAYLOAD(message), IFLA_XDP);
+	if (!name)
 		return;
-	while ((size = recv(netlink, reply, sizeof(reply), 0)) > 0) {
-		for (message = reply; NLMSG_OK(message, size);
-		     message = NLMSG_NEXT(message, size)) {
-			if (message->nlmsg_type != RTM_NEWTFILTER)
-				return;
-			if (program_of_filter(message))
-				visit(program_of_filter(message),
-				      format_text("tc:%s:%s", device->if_name, where));
-		}
+	device = append(survey->devices, survey->nr_devices);
+	device->index = link->ifi_index;
+	device->name = checked(strdup(RTA_DATA(name)));
+	for (i = 0; i < ARRAY_SIZE(modes); i++) {
+		program = netlink_nested_u32(xdp, modes[i]);
+		if (program)
+			survey->visit(program, format_text("xdp:%s", device->name));
 	}
 }
 
-static void query_device(int netlink, const struct if_nameindex *device, attachment_visitor_t visit)
+static int by_index(const void *left, const void *right)
 {
-	struct bpf_xdp_query_opts xdp = { .sz = sizeof(xdp) };
-	const __u32 *const modes[] = { &xdp.drv_prog_id, &xdp.skb_prog_id, &xdp.hw_prog_id };
-	const char *name = device->if_name;
-	size_t i;
+	const struct device *a = left, *b = right;
 
-	if (!bpf_xdp_query(device->if_index, 0, &xdp))
-		for (i = 0; i < ARRAY_SIZE(modes); i++)
-			if (*modes[i])
-				visit(*modes[i], format_text("xdp:%s", name));
-	query(device->if_index, TCX_INGRESS, format_text("tc:%s:ingress", name), visit);
-	query(device->if_index, TCX_EGRESS, format_text("tc:%s:egress", name), visit);
-	query(device->if_index, NETKIT_PRIMARY, format_text("netkit:%s:primary", name), visit);
-	query(device->if_index, NETKIT_PEER, format_text("netkit:%s:peer", name), visit);
-	query_filters(netlink, device, TC_H_MAKE(TC_H_CLSACT, TC_H_MIN_INGRESS), "ingress", visit);
-	query_filters(netlink, device, TC_H_MAKE(TC_H_CLSACT, TC_H_MIN_EGRESS), "egress", visit);
-	query_filters(netlink, device, 0, "root", visit);
+	return (a->index > b->index) - (a->index < b->index);
 }
 
-/* Those of this network namespace. */
+static bool is_of_kind(const struct nlmsghdr *message, const char *name)
+{
+	const struct rtattr *kind =
+		netlink_attribute(TCA_RTA(NLMSG_DATA(message)), TCA_PAYLOAD(message), TCA_KIND);
+
+	return kind && !strcmp(RTA_DATA(kind), name);
+}
+
+/*
+ * The ingress qdisc has the same handle as clsact, but only one list of filters, which it gives
+ * even when it is asked for those of egress.  Only the qdisc's kind tells the two apart.
+ */
+static void on_qdisc(const struct nlmsghdr *message, void *data)
+{
+	const struct tcmsg *qdisc = NLMSG_DATA(message);
+	const struct device key = { qdisc->tcm_ifindex };
+	const struct survey *survey = data;
+	struct device *device;
+
+	device = bsearch(&key, survey->devices, survey->nr_devices, sizeof(key), by_index);
+	if (!device)
+		return;
+	device->has_root |= qdisc->tcm_parent == TC_H_ROOT;
+	device->has_ingress |= qdisc->tcm_parent == TC_H_INGRESS;
+	device->has_egress |= is_of_kind(message, "clsact");
+}
+
+static void on_filter(const struct nlmsghdr *message, void *data)
+{
+	const struct rtattr *its =
+		netlink_attribute(TCA_RTA(NLMSG_DATA(message)), TCA_PAYLOAD(message), TCA_OPTIONS);
+	const __u32 program = is_of_kind(message, "bpf") ? netlink_nested_u32(its, TCA_BPF_ID) : 0;
+	const struct survey *survey = data;
+
+	if (program)
+		survey->visit(program, checked(strdup(survey->target)));
+}
+
+/* libbpf can ask only for a filter whose handle and priority are known. */
+static void query_filters(struct survey *survey, const struct device *device, __u32 parent,
+			  const char *where)
+{
+	const struct tcmsg request = { .tcm_ifindex = device->index, .tcm_parent = parent };
+	char *target = format_text("tc:%s:%s", device->name, where);
+
+	survey->target = target;
+	netlink_dump(RTM_GETTFILTER, &request, sizeof(request), on_filter, survey);
+	free(target);
+}
+
+static void query_device(struct survey *survey, const struct device *device)
+{
+	const attachment_visitor_t visit = survey->visit;
+	const char *name = device->name;
+
+	query(device->index, TCX_INGRESS, format_text("tc:%s:ingress", name), visit);
+	query(device->index, TCX_EGRESS, format_text("tc:%s:egress", name), visit);
+	query(device->index, NETKIT_PRIMARY, format_text("netkit:%s:primary", name), visit);
+	query(device->index, NETKIT_PEER, format_text("netkit:%s:peer", name), visit);
+	if (device->has_ingress)
+		query_filters(survey, device, TC_H_MAKE(TC_H_CLSACT, TC_H_MIN_INGRESS), "ingress");
+	if (device->has_egress)
+		query_filters(survey, device, TC_H_MAKE(TC_H_CLSACT, TC_H_MIN_EGRESS), "egress");
+	if (device->has_root)
+		query_filters(survey, device, 0, "root");
+}
+
+/* Visit the programs on the devices of this network namespace. */
 void each_device_attachment(attachment_visitor_t visit)
 {
-	int netlink = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE);
-	struct if_nameindex *devices = if_nameindex(), *device;
+	struct survey survey = { visit };
+	size_t i;
 
-	for (device = devices; device && device->if_index; device++)
-		query_device(netlink, device, visit);
-	if (devices)
-		if_freenameindex(devices);
-	close(netlink);
+	netlink_dump(RTM_GETLINK, &(struct ifinfomsg){}, sizeof(struct ifinfomsg), on_link,
+		     &survey);
+	if (!survey.nr_devices)
+		return;
+	qsort(survey.devices, survey.nr_devices, sizeof(*survey.devices), by_index);
+	netlink_dump(RTM_GETQDISC, &(struct tcmsg){}, sizeof(struct tcmsg), on_qdisc, &survey);
+	for (i = 0; i < survey.nr_devices; i++) {
+		query_device(&survey, &survey.devices[i]);
+		free(survey.devices[i].name);
+	}
+	free(survey.devices);
 }
 
 static bool is_for_cgroups(int type)

@@ -22,7 +22,7 @@ static struct attachment {
 	char *target;
 } *attachments;
 static size_t nr_attachments;
-static size_t nr_on_devices;	/* they come first */
+static size_t nr_on_devices;	/* they come first, sorted by program */
 static bool collected;
 
 /* It closes @fd. */
@@ -140,12 +140,9 @@ static char *tracing_target(const struct bpf_link_info *link)
 
 static bool is_on_device(__u32 program)
 {
-	size_t i;
+	size_t at = count_leading(i, nr_on_devices, attachments[i].program < program);
 
-	for (i = 0; i < nr_on_devices; i++)
-		if (attachments[i].program == program)
-			return true;
-	return false;
+	return at < nr_on_devices && attachments[at].program == program;
 }
 
 static char *link_target(const struct bpf_link_info *link)
@@ -219,6 +216,8 @@ static void collect(void)
 
 	each_device_attachment(add);
 	nr_on_devices = nr_attachments;
+	if (nr_on_devices)
+		qsort(attachments, nr_on_devices, sizeof(*attachments), compare);
 	each_cgroup_attachment(add);
 	while (!bpf_link_get_next_id(id, &id)) {
 		struct bpf_link_info link = {};
