@@ -204,6 +204,24 @@ CASE_OF(unhardened, a_time_that_is_yet_to_come_gets_no_answer)
 	EXPECT_TRUE(printed("%" PRIx64 " \\(unsure: .* another boot\\?\\)$", region.start));
 }
 
+#define IN_TIME_NAMESPACE	"unshare --time --monotonic 100000 --boottime 100000 --fork "
+
+CASE_OF(unhardened, a_time_namespace_changes_no_answer)
+{
+	struct region region;
+
+	load("jitframe", "");
+	region = region_of(load_long_program(10));
+	shell("echo '[%.6f] at %" PRIx64 "' | " IN_TIME_NAMESPACE "./jitframe resolve",
+	      now() + 1000, region.start);
+	EXPECT_TRUE(printed("%" PRIx64 " \\(unsure: .* another boot\\?\\)$", region.start));
+
+	ASSERT_EQ(shell(IN_TIME_NAMESPACE "./jitframe export /tmp/shifted.elf"), 0);
+	jitframe("--from /tmp/shifted.elf resolve --at %.6f %" PRIx64, now() + 1000, region.start);
+	EXPECT_TRUE(printed("that time is after the export"));
+	unlink("/tmp/shifted.elf");
+}
+
 CASE(devices_are_targets)
 {
 	struct programs plain = load_programs("progs");
@@ -235,6 +253,37 @@ CASE(tc_filters_are_targets)
 	hook.attach_point |= BPF_TC_EGRESS;
 	EXPECT_EQ(bpf_tc_hook_destroy(&hook), 0);
 	EXPECT_TRUE(printed("_loops +tc:lo:ingress$"));
+}
+
+/* Add @qdisc to the loopback device, put a filter there, and run "jitframe list". */
+static void list_with_filter(const char *qdisc, enum bpf_tc_attach_point point, int program)
+{
+	struct bpf_tc_hook hook = { sizeof(hook), LOOPBACK, point };
+	struct bpf_tc_opts filter = { sizeof(filter), program };
+	char *listed;
+
+	hook.parent = point == BPF_TC_CUSTOM ? BPF_TC_PARENT(1, 0) : 0;
+	must(!shell("tc qdisc add dev lo %s", qdisc) && !bpf_tc_attach(&hook, &filter));
+	must(!jitframe("list"));
+	listed = output;
+	must(!shell("tc qdisc del dev lo %s", qdisc));
+	output = listed;
+}
+
+CASE(tc_filters_have_only_the_target_of_their_qdisc)
+{
+	struct programs plain = load_programs("progs");
+	int program = program_fd(&plain, "loops");
+
+	if (shell("modprobe -a sch_ingress sch_prio cls_bpf"))
+		SKIP(return, "the kernel's modules for tc aren't there");
+	load("jitframe", "");
+	list_with_filter("ingress", BPF_TC_INGRESS, program);
+	EXPECT_TRUE(printed("_loops +tc:lo:ingress$"));
+	list_with_filter("clsact", BPF_TC_EGRESS, program);
+	EXPECT_TRUE(printed("_loops +tc:lo:egress$"));
+	list_with_filter("root handle 1: prio", BPF_TC_CUSTOM, program);
+	EXPECT_TRUE(printed("_loops +tc:lo:root$"));
 }
 
 CASE(cgroups_are_targets)

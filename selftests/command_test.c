@@ -278,4 +278,28 @@ CASE_OF(unhardened, errors_name_the_cause_and_the_cure)
 	EXPECT_TRUE(printed("debugfs isn't mounted: run 'mount -t debugfs"));
 }
 
+/* A copy of the module's directory without the stacks file stands for an older module's. */
+CASE(an_older_module_must_be_reloaded)
+{
+	const char *const commands[] = {
+		"list", "history", "stats", "doctor", "verify", "export /dev/null/file",
+	};
+	unsigned int i;
+
+	load("jitframe", "");
+	ASSERT_EQ(unshare(CLONE_NEWNS), 0);
+	ASSERT_EQ(mount(NULL, "/sys", NULL, MS_REC | MS_PRIVATE, NULL), 0);
+	ASSERT_EQ(shell("cd " DEBUGFS "jitframe && mount -t tmpfs older $PWD && %s",
+			"cp regions layouts history lines blockers disputes features stats $PWD"),
+		  0);
+	for (i = 0; i < ARRAY_SIZE(commands); i++) {
+		EXPECT_EQ(jitframe("%s", commands[i]), 3);
+		EXPECT_TRUE(printed("the loaded module is older than this command: reload it"));
+	}
+	/* As a filter, resolve still passes its input on. */
+	EXPECT_EQ(shell("echo a log | ./jitframe resolve"), 3);
+	EXPECT_TRUE(printed("reload it .*\na log$"));
+	EXPECT_EQ(umount(DEBUGFS "jitframe"), 0);
+}
+
 TEST_HARNESS_MAIN

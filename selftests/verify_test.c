@@ -64,6 +64,17 @@ CASE_OF(unhardened, verify_proves_each_kind)
 	EXPECT_TRUE(printed("^\\[true\\]$"));
 }
 
+/* The module's times are of the initial time namespace, whose clocks are behind this one's. */
+CASE_OF(unhardened, verify_proves_each_kind_in_a_time_namespace)
+{
+	unsigned int i;
+
+	load("jitframe", "");
+	EXPECT_EQ(shell("unshare --time --monotonic 100000 --fork ./jitframe verify"), 0);
+	for (i = 0; i < ARRAY_SIZE(kinds); i++)
+		EXPECT_TRUE(printed("^proven +%s ", kinds[i]));
+}
+
 CASE_OF(unhardened, verify_fails_where_a_stack_is_wrong_or_a_region_is_missing)
 {
 	load("jitframe", "");

@@ -316,6 +316,8 @@ bad_usage_is_explained()
 	gives 2 show
 	has 'show takes NAME\|ADDRESS' out
 	gives 2 --frm x list
+	gives 2 --from "$EXPORT" --a 5 resolve "$ADDRESS"
+	has "there is no option '--a'" out
 	gives 2 --at yesterday resolve
 	has "seconds since boot.*not 'yesterday'" out
 	gives 2 --from "$EXPORT" resolve oops.txt

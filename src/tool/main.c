@@ -145,7 +145,6 @@ static enum status parse_and_run(int argc, char **argv)
 		{ "json", no_argument, NULL, 'j' },
 		{ "from", required_argument, NULL, 'f' },
 		{ "at", required_argument, NULL, 'a' },
-		{ "a", required_argument, NULL, 'a' },	/* it was short for --at alone */
 		{ "assume", required_argument, NULL, 'A' },
 		{ "help", no_argument, NULL, 'h' },
 		{ "version", no_argument, NULL, 'V' },

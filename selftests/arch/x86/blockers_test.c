@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* jitframe doctor names the tasks that hold up a live patch, and no others. */
+#include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/wait.h>
 
@@ -154,6 +156,76 @@ CASE(doctor_says_beforehand_who_would_hold_up_a_patch)
 	/* The kernel agrees. */
 	load("jf_patch_b", "");
 	EXPECT_TRUE(waits("jf_patch_b"));
+	end(pid);
+	EXPECT_TRUE(ends("jf_patch_b"));
+}
+
+CASE(doctor_and_livepatch_agree_about_a_sched_function)
+{
+	pid_t pid;
+
+	load("jitframe", "");
+	load("jf_target", "");
+	pid = must_fork();
+	if (!pid)
+		_exit(sleep(1000));
+	ASSERT_TRUE(eventually(PATIENCE, contains(read_proc(pid, "stack"), "nanosleep")));
+	EXPECT_EQ(jitframe("doctor do_nanosleep"), 1);
+	EXPECT_TRUE(printed("task %d .* would hold up that patch at do_nanosleep\\+", pid));
+	load("jf_patch_a", "target=do_nanosleep");
+	/* With this patch usleep() returns at once, so wait in poll() for livepatch's retries. */
+	poll(NULL, 0, 2500);
+	EXPECT_STREQ(read_proc(getpid(), "patch_state"), "1\n");
+	EXPECT_STREQ(read_proc(pid, "patch_state"), "0\n");
+	end(pid);
+}
+
+/* A system call without arguments has several names, and a stack shows only one of them. */
+CASE(doctor_knows_a_function_by_each_of_its_names)
+{
+	const char *const names[] = { "__x64_sys_pause", "__do_sys_pause" };
+	unsigned int i;
+	pid_t pid;
+
+	load("jitframe", "");
+	pid = must_fork();
+	if (!pid)
+		_exit(pause());
+	ASSERT_TRUE(eventually(PATIENCE, contains(read_proc(pid, "stack"), "_sys_pause+")));
+	for (i = 0; i < ARRAY_SIZE(names); i++) {
+		EXPECT_EQ(jitframe("doctor %s", names[i]), 1);
+		EXPECT_TRUE(printed("task %d .* would hold up that patch at .*_sys_pause\\+", pid));
+	}
+	end(pid);
+}
+
+/* As in modules/patch.h. */
+#define PATCHED		"__x64_sys_sched_get_priority_min"
+#define SLEEP_POLICY	4242
+
+static void sleep_in_patched_syscall(void)
+{
+	sched_get_priority_min(SLEEP_POLICY);
+}
+
+CASE(doctor_names_a_task_in_an_earlier_patch_of_the_function)
+{
+	pid_t pid;
+
+	load("jitframe", "");
+	load("jf_target", "");
+	load("jf_patch_a", "target=" PATCHED);
+	ASSERT_TRUE(ends("jf_patch_a"));
+	pid = start_sleeper(sleep_in_patched_syscall, "patched_syscall");
+	EXPECT_EQ(jitframe("doctor " PATCHED), 1);
+	EXPECT_TRUE(printed("^problem .* task %d .* that patch at patched_syscall\\+", pid));
+	EXPECT_EQ(jitframe("doctor jft_unrelated"), 0);
+	EXPECT_TRUE(printed("^note .* task %d .* only if the new patch is cumulative$", pid));
+
+	load("jf_patch_b", "target=" PATCHED);
+	EXPECT_TRUE(waits("jf_patch_b"));
+	EXPECT_EQ(shell("cat " BLOCKERS), 0);
+	EXPECT_TRUE(printed("^ *%d patched-function .* patched_syscall\\+", pid));
 	end(pid);
 	EXPECT_TRUE(ends("jf_patch_b"));
 }

@@ -204,7 +204,7 @@ enum status do_doctor(char **args)
 {
 	const struct patch *planned = planned_patch(args);
 	const struct dispute *disputes = NULL, *dispute;
-	const struct blocker *blockers = NULL;
+	const struct threads *threads = NULL;
 	bool loaded = module_is_loaded();
 	struct feature *features = NULL;
 
@@ -212,7 +212,7 @@ enum status do_doctor(char **args)
 		features = read_features();
 		read_table(&table);
 		if (!feature_named(features, jf_feature_name(JF_BLOCKERS)->name)->off)
-			blockers = read_blockers();
+			threads = read_threads_from_module();
 		disputes = read_disputes();
 	}
 	if (options.json) {
@@ -233,7 +233,7 @@ enum status do_doctor(char **args)
 		report(LEVEL_NOTE, "module", "it isn't loaded%s",
 		       problems ? "" : ": run 'modprobe jitframe'");
 	}
-	check_tasks(planned, blockers, disputes);
+	check_tasks(planned, threads, disputes);
 	if (options.json) {
 		json_close(']');
 		json_number("problems", problems);

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <glob.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -8,6 +7,8 @@
 #include "tool/base/print.h"
 #include "tool/cmd/findings.h"
 #include "tool/cmd/tasks.h"
+#include "tool/input/namespaces.h"
+#include "tool/input/source.h"
 #include "tool/input/targets.h"
 
 #define WAKE_IT	"wake the task, or end it"
@@ -45,10 +46,14 @@ static const struct reason unexplained = {
 	"run 'modprobe jitframe', and ask again",
 };
 
+static const struct reason earlier_patch = {
+	"that is an earlier patch's function, so this holds only if the new patch is cumulative",
+};
+
 struct task {
 	long pid;
 	/* The innermost frame of each sort on its stack, or NULL. */
-	char *patched, *generated, *trampoline, *disputed;
+	const char *patched, *of_earlier_patch, *generated, *trampoline, *disputed;
 };
 
 struct verdict {
@@ -58,32 +63,28 @@ struct verdict {
 	const char *symbol;
 };
 
-static char *read_of_task(long pid, const char *name)
+/* Would livepatch keep a task that has @frame, in the function @name, from switching? */
+static bool is_patched(const struct thread_frame *frame, struct span name,
+		       const struct patch *patch)
 {
-	char *path = format_text("/proc/%ld/%s", pid, name), *text = read_text(path);
-
-	free(path);
-	return text;
+	if (patch->state == REVERTING)
+		return frame->module && !strcmp(frame->module, patch->name);
+	/* Where an earlier patch has replaced a function, livepatch looks for the replacement. */
+	if (frame->replaces)
+		name = span_of(frame->replaces, strchr(frame->replaces, '\0'));
+	return replaces(patch, name);
 }
 
-/* A line is "[<0>] NAME+OFFSET/SIZE [MODULE]".  A patch's own functions are in its module. */
-static void read_frame(struct task *task, char *line, const struct patch *patch,
-		       const struct dispute *dispute)
+static void note_frame(struct task *task, const struct thread_frame *frame,
+		       const struct patch *patch, const struct dispute *dispute)
 {
-	char *fields[3] = {}, *symbol;
-	struct span name;
+	const char *symbol = frame->symbol;
+	const struct span name = span_of(symbol, strchrnul(symbol, '+'));
 
-	if (split(line, fields, ARRAY_SIZE(fields)) < 2)
-		return;
-	symbol = fields[1];
-	name = span_of(symbol, strchrnul(symbol, '+'));
-	if (patch && patch->state == REVERTING && fields[2]) {
-		fields[2][strlen(fields[2]) - 1] = '\0';
-		if (!strcmp(fields[2] + 1, patch->name))
-			task->patched = task->patched ?: symbol;
-	} else if (patch && patch->state != REVERTING && replaces(patch, name)) {
+	if (patch && is_patched(frame, name, patch))
 		task->patched = task->patched ?: symbol;
-	}
+	if (patch && patch->state == PLANNED && frame->replaces)
+		task->of_earlier_patch = task->of_earlier_patch ?: symbol;
 	if (starts_with(name, "bpf_trampoline_"))
 		task->trampoline = task->trampoline ?: symbol;
 	if (starts_with(name, "bpf_trampoline_") || starts_with(name, "bpf_prog_") ||
@@ -95,7 +96,7 @@ static void read_frame(struct task *task, char *line, const struct patch *patch,
 }
 
 /* A newer module may use a word that we don't know.  Then the word must do. */
-static struct verdict verdict_of(const struct blocker *blocker)
+static struct verdict verdict_of(const struct thread *blocker)
 {
 	struct verdict verdict = {
 		blocker->reason, { blocker->reason, WAKE_IT }, blocker->frame, blocker->symbol
@@ -110,7 +111,7 @@ static struct verdict verdict_of(const struct blocker *blocker)
 
 /* Its word is NULL if the task is no obstacle.  @blocker is NULL if the module can't say. */
 static struct verdict judge(const struct task *task, const struct patch *patch,
-			    const struct blocker *blocker)
+			    const struct thread *blocker)
 {
 	const char *patched = jf_blocked_names[JF_PATCHED_FUNCTION];
 	const bool under_way = patch && patch->state != PLANNED;
@@ -124,6 +125,10 @@ static struct verdict judge(const struct task *task, const struct patch *patch,
 		return (struct verdict){ "wrong-rows", wrong_rows, 0, task->disputed };
 	if (blocked)
 		return verdict_of(blocker);
+	if (task->of_earlier_patch)
+		return (struct verdict){
+			"earlier-patch", earlier_patch, 0, task->of_earlier_patch
+		};
 	if (!blocker && patch && task->generated)
 		return (struct verdict){ "generated-code", no_layout, 0, task->generated };
 	if (!blocker && under_way)
@@ -149,7 +154,7 @@ static char *attachment_of(const struct task *task)
 
 static void report_task(const struct task *task, const struct patch *patch, struct verdict verdict)
 {
-	char *comm = read_of_task(task->pid, "comm") ?: zalloc(1, 1);
+	char *comm = read_of_thread(task->pid, "comm") ?: zalloc(1, 1);
 	char *attachment = attachment_of(task);
 	struct buffer message = {};
 
@@ -184,60 +189,84 @@ static void report_task(const struct task *task, const struct patch *patch, stru
 
 static bool has_switched(long pid, const struct patch *patch)
 {
-	char *state = read_of_task(pid, "patch_state");
+	char *state = read_of_thread(pid, "patch_state");
 	bool switched = !state || atoi(state) != (patch->state == REVERTING);
 
 	free(state);
 	return switched;
 }
 
-static void check_task(long pid, const struct patch *patch, const struct blocker *blocker,
+/* Returns whether there was anything to report. */
+static bool check_task(const struct thread *thread, bool reliable, const struct patch *patch,
 		       const struct dispute *disputes)
 {
-	struct task task = { pid };
+	struct task task = { thread->pid };
 	struct verdict verdict;
-	char *stack, *rest, *line;
-
-	while (blocker && blocker->pid && blocker->pid != pid)
-		blocker++;
-	if (pid == getpid() || (patch ? patch->state != PLANNED && has_switched(pid, patch) :
-					!blocker || !blocker->pid))
-		return;
-	stack = read_of_task(pid, "stack");
-	for (rest = stack; (line = strsep(&rest, "\n"));)
-		read_frame(&task, line, patch, disputes);
-	verdict = judge(&task, patch, blocker);
-	if (verdict.word)
-		report_task(&task, patch, verdict);
-	free(stack);
-}
-
-static void check_each_task(const struct patch *patch, const struct blocker *blockers,
-			    const struct dispute *disputes)
-{
-	const unsigned int before = problems;
-	glob_t threads;
 	size_t i;
 
-	if (!glob("/proc/[0-9]*/task/[0-9]*", GLOB_NOSORT, NULL, &threads)) {
-		for (i = 0; i < threads.gl_pathc; i++)
-			check_task(atol(basename(threads.gl_pathv[i])), patch, blockers, disputes);
-		globfree(&threads);
-	}
+	if (task.pid == getpid() ||
+	    (patch && patch->state != PLANNED && has_switched(task.pid, patch)))
+		return false;
+	for (i = 0; i < thread->nr_frames; i++)
+		note_frame(&task, &thread->frames[i], patch, disputes);
+	/* A walk that has failed ends before the frame at which it failed. */
+	if (thread->symbol)
+		note_frame(&task, &(struct thread_frame){ thread->symbol }, NULL, disputes);
+	verdict = judge(&task, patch, reliable ? thread : NULL);
+	if (verdict.word)
+		report_task(&task, patch, verdict);
+	return verdict.word;
+}
+
+static void check_each_task(const struct patch *patch, const struct threads *threads,
+			    const struct dispute *disputes)
+{
+	const char *name = patch ? patch->name : "a patch";
+	const unsigned int before = problems;
+	size_t undecided = 0, i;
+
+	for (i = 0; i < threads->count; i++)
+		undecided += check_task(&threads->all[i], threads->reliable, patch, disputes);
 	if (problems > before)
 		return;
+
 	if (patch && patch->state != PLANNED)
 		report(LEVEL_NOTE, "livepatch", "no sleeping task holds it up now: %s",
 		       "the kernel tries again every second");
-	else if (blockers)
-		report(LEVEL_OK, "livepatch", "no sleeping task would hold up %s",
-		       patch ? patch->name : "a patch");
+	else if (!threads->reliable)
+		/* Without the module, the exit status is already not 0. */
+		report(module_is_loaded() ? LEVEL_PROBLEM : LEVEL_NOTE, "livepatch",
+		       "can't know whether a task would hold up %s: %s, and %s", name,
+		       "/proc/PID/stack omits the scheduler's functions",
+		       module_is_loaded() ? "the module's feature 'blockers' is off" :
+					    "only the module walks stacks as livepatch does");
+	else if (undecided)
+		report(LEVEL_NOTE, "livepatch", "can't know whether the %s would hold up %s; %s",
+		       undecided == 1 ? "task above" : "tasks above", name, "no other task would");
+	else if (patch && patch->aliases_unknown)
+		report(LEVEL_NOTE, "livepatch", "can't know whether a task would hold up %s: %s",
+		       name, "/proc/kallsyms hides the addresses that show a function's aliases");
 	else
-		report(LEVEL_NOTE, "livepatch", "no task is in those functions, but %s",
-		       "only the module can tell whether every stack is trusted");
+		report(LEVEL_OK, "livepatch", "no sleeping task would hold up %s", name);
 }
 
-void check_tasks(const struct patch *planned, const struct blocker *blockers,
+/* If this process can't see every task's stack, say why at @level, and return false. */
+static bool sees_all_tasks(enum level level)
+{
+	char *namespace = confining_pid_namespace();
+	const bool confined = namespace;
+
+	if (confined)
+		report(level, "livepatch", "can't know which tasks would hold up a patch: %s %s %s",
+		       "the PID namespace", namespace,
+		       "hides those outside it, so run this on the host");
+	else if (geteuid())
+		report(level, "livepatch", "only root can see stacks: run this with sudo");
+	free(namespace);
+	return !confined && !geteuid();
+}
+
+void check_tasks(const struct patch *planned, const struct threads *threads,
 		 const struct dispute *disputes)
 {
 	const struct patch *under_way = patch_under_way();
@@ -248,12 +277,12 @@ void check_tasks(const struct patch *planned, const struct blocker *blockers,
 		       under_way->name, under_way->state == APPLYING ? "applied" : "reverted",
 		       "to go back, write", under_way->state == REVERTING, PATCHES,
 		       under_way->name);
-	if ((under_way || planned) && geteuid()) {
-		report(LEVEL_PROBLEM, "livepatch", "only root can see stacks: run this with sudo");
+	if ((!under_way && !planned && !threads) ||
+	    !sees_all_tasks(under_way || planned ? LEVEL_PROBLEM : LEVEL_NOTE))
 		return;
-	}
+	threads = threads ?: read_threads_from_proc();
 	if (under_way)
-		check_each_task(under_way, blockers, disputes);
-	if (planned || (blockers && !under_way))
-		check_each_task(planned, blockers, disputes);
+		check_each_task(under_way, threads, disputes);
+	if (planned || !under_way)
+		check_each_task(planned, threads, disputes);
 }

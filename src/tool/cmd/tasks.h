@@ -5,9 +5,10 @@
 
 #include "tool/input/faults.h"
 #include "tool/input/patches.h"
+#include "tool/input/threads.h"
 
-/* Any of these is NULL if there is none to be had. */
-void check_tasks(const struct patch *planned, const struct blocker *blockers,
+/* @planned is NULL if no patch was named.  The others are NULL if the module can't give them. */
+void check_tasks(const struct patch *planned, const struct threads *threads,
 		 const struct dispute *disputes);
 
 #endif /* _JF_TOOL_CMD_TASKS_H */

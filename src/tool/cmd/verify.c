@@ -11,6 +11,7 @@
 #include "tool/cmd/commands.h"
 #include "tool/input/features.h"
 #include "tool/input/load.h"
+#include "tool/input/namespaces.h"
 #include "tool/input/source.h"
 #include "tool/trial/bpf.h"
 #include "tool/trial/tracers.h"
@@ -74,7 +75,7 @@ static const struct region *survivor_of(const struct trial *trial, const struct 
 /* The kernel frees code a few grace periods after its last use. */
 static void await_deaths(void)
 {
-	const uint64_t limit = monotonic_time() + DEATH_WAIT * NSEC_PER_SEC;
+	const uint64_t limit = kernel_monotonic_time() + DEATH_WAIT * NSEC_PER_SEC;
 	const struct region *survivor;
 	struct table table;
 	struct kind *kind;

@@ -22,25 +22,6 @@ static size_t next_line(char **text, char **fields, size_t least)
 	return 0;
 }
 
-struct blocker *read_blockers(void)
-{
-	static struct blocker *blockers;
-	static char *text;
-	char *rest, *fields[MAX_FIELDS];
-	size_t count = 0;
-
-	text = read_debugfs("blockers");
-	for (rest = text; next_line(&rest, fields, 5);)
-		*append(blockers, count) = (struct blocker){
-			.pid = atol(fields[0]),
-			.reason = fields[1],
-			.frame = strtoull(fields[2], NULL, 16),
-			.symbol = strcmp(fields[3], "-") ? unescape(fields[3]) : NULL,
-		};
-	(void)append(blockers, count);
-	return blockers;
-}
-
 struct dispute *read_disputes(void)
 {
 	static struct dispute *disputes;
@@ -48,7 +29,7 @@ struct dispute *read_disputes(void)
 	char *rest, *fields[MAX_FIELDS];
 	size_t count = 0, nr_fields;
 
-	text = read_debugfs_if_there("disputes");
+	text = read_debugfs("disputes");
 	for (rest = text; (nr_fields = next_line(&rest, fields, 6));)
 		*append(disputes, count) = (struct dispute){
 			.name = unescape(fields[nr_fields - 1]),

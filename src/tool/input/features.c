@@ -15,7 +15,7 @@ static char *next_word(char **line)
 	return word;
 }
 
-/* The last has no name.  The first release's module has no such file, and so no features. */
+/* Returns an array that ends in an element with no name. */
 struct feature *read_features(void)
 {
 	struct feature *features = NULL;
@@ -24,7 +24,7 @@ struct feature *read_features(void)
 	size_t count = 0;
 
 	free(text);
-	text = read_debugfs_if_there("features");
+	text = read_debugfs("features");
 	for (rest = text; (line = strsep(&rest, "\n"));) {
 		const char *name = next_word(&line), *state = next_word(&line);
 
@@ -39,7 +39,7 @@ struct feature *read_features(void)
 	return grow(features, count, sizeof(*features));
 }
 
-/* One that the module doesn't have is on, with nothing to say. */
+/* A feature that means nothing on this CPU has no line.  It counts as on, with nothing to say. */
 const struct feature *feature_named(const struct feature *features, const char *name)
 {
 	while (features->name && strcmp(features->name, name))

@@ -8,6 +8,12 @@
 
 static struct patch under_way, planned;
 
+static struct symbol {
+	uint64_t address;	/* 0 if hidden */
+	const char *name;
+} *symbols;
+static size_t nr_symbols;
+
 static long read_attribute(const char *patch, const char *attribute)
 {
 	char *path = format_text(PATCHES "%s/%s", patch, attribute);
@@ -62,17 +68,59 @@ static void plan(const char *function)
 	*append(planned.functions, planned.nr_functions) = checked(strdup(function));
 }
 
+/* Read the functions in /proc/kallsyms, including those of modules, unless that has been done. */
+static void read_symbols(void)
+{
+	static char *text;
+	char *rest, *line, *fields[4];
+
+	if (text)
+		return;
+	text = read_text("/proc/kallsyms");
+	for (rest = text; (line = strsep(&rest, "\n"));)
+		if (split(line, fields, ARRAY_SIZE(fields)) >= 3 && strchr("tTwW", *fields[1]))
+			*append(symbols, nr_symbols) =
+				(struct symbol){ strtoull(fields[0], NULL, 16), fields[2] };
+}
+
 static void need_function(const char *name)
 {
-	static char *symbols;
-	char *in_vmlinux = format_text(" %s\n", name), *in_module = format_text(" %s\t", name);
+	size_t i;
 
-	symbols = symbols ?: read_text("/proc/kallsyms");
-	if (symbols && !strstr(symbols, in_vmlinux) && !strstr(symbols, in_module))
+	read_symbols();
+	for (i = 0; i < nr_symbols; i++)
+		if (!strcmp(symbols[i].name, name))
+			return;
+	if (nr_symbols)
 		fail(STATUS_NO, "the kernel has no function '%s'; a patch's file ends in .ko",
 		     name);
-	free(in_vmlinux);
-	free(in_module);
+}
+
+static void plan_aliases_of(const struct symbol *symbol)
+{
+	size_t i;
+
+	planned.aliases_unknown |= !symbol->address;
+	for (i = 0; symbol->address && i < nr_symbols; i++)
+		if (symbols[i].address == symbol->address && &symbols[i] != symbol)
+			plan(symbols[i].name);
+}
+
+/*
+ * livepatch goes by addresses, but a stack shows only one of an address's names.  A task in the
+ * wrapper of the pause system call, for example, may appear to be in __do_sys_pause.
+ */
+static void plan_aliases(void)
+{
+	const size_t named = planned.nr_functions;
+	size_t function, i;
+
+	read_symbols();
+	planned.aliases_unknown = !nr_symbols;
+	for (function = 0; function < named; function++)
+		for (i = 0; i < nr_symbols; i++)
+			if (!strcmp(symbols[i].name, planned.functions[function]))
+				plan_aliases_of(&symbols[i]);
 }
 
 /* Each of @args is a patch's file or a function.  Returns NULL if there is none. */
@@ -87,7 +135,10 @@ const struct patch *planned_patch(char **args)
 			plan(*args);
 		}
 	}
-	return planned.nr_functions ? &planned : NULL;
+	if (!planned.nr_functions)
+		return NULL;
+	plan_aliases();
+	return &planned;
 }
 
 bool replaces(const struct patch *patch, struct span function)

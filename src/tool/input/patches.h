@@ -13,6 +13,7 @@ struct patch {
 	enum { PLANNED, APPLYING, REVERTING } state;
 	char **functions;
 	size_t nr_functions;
+	bool aliases_unknown;	/* a stack may show one of those functions under another name */
 };
 
 const struct patch *patch_under_way(void);

@@ -114,7 +114,7 @@ void read_kept_lines(struct table *table, bool again)
 	free(table->source.texts[TEXT_LINES]);
 	free(table->strings[TEXT_LINES]);
 	table->nr_kept = 0;
-	table->source.texts[TEXT_LINES] = read_debugfs_if_there(text_names[TEXT_LINES]);
+	table->source.texts[TEXT_LINES] = read_debugfs(text_names[TEXT_LINES]);
 	parse_kept_lines(table);
 }
 

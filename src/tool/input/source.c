@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "tool/elf/read.h"
+#include "tool/input/namespaces.h"
 #include "tool/input/source.h"
 
 #define DEBUGFS	"/sys/kernel/debug"
@@ -41,15 +42,39 @@ char *path_in_mount(const char *type, const char *name)
 	return path;
 }
 
+static bool is_missing(const char *directory, const char *name)
+{
+	char *path = format_text("%s/%s", directory, name);
+	bool missing = access(path, F_OK) && errno == ENOENT;
+
+	free(path);
+	return missing;
+}
+
+/*
+ * After an upgrade, the old module stays loaded until somebody reloads it.  Every version has a
+ * stats file, and stacks is the newest file that this command needs.
+ */
+static void refuse_older_module(const char *directory)
+{
+	if (!is_missing(directory, "stats") && is_missing(directory, "stacks"))
+		fail(STATUS_FAILED, "the loaded module is older than this command: %s",
+		     "reload it with 'modprobe -r jitframe && modprobe jitframe'");
+}
+
 const char *module_directory(void)
 {
 	static char *directory;
 
 	if (!module_is_loaded())
 		fail(STATUS_NOT_LOADED, "the module isn't loaded: run 'modprobe jitframe'");
-	directory = directory ?: path_in_mount("debugfs", "jitframe");
 	if (directory)
 		return directory;
+	directory = path_in_mount("debugfs", "jitframe");
+	if (directory) {
+		refuse_older_module(directory);
+		return directory;
+	}
 	if (!kernel_has_debugfs())
 		fail(STATUS_FAILED, "this kernel has no debugfs: %s",
 		     "it needs CONFIG_DEBUG_FS, and debugfs=on on its command line");
@@ -67,16 +92,6 @@ char *read_debugfs(const char *name)
 		fail(STATUS_FAILED, "can't read %s: %m", path);
 	free(path);
 	return text;
-}
-
-/* The same, or NULL if the module is too old to have that file. */
-char *read_debugfs_if_there(const char *name)
-{
-	char *path = format_text("%s/%s", module_directory(), name);
-	bool missing = access(path, F_OK) && errno == ENOENT;
-
-	free(path);
-	return missing ? NULL : read_debugfs(name);
 }
 
 /* A copy need have only the layouts. */
@@ -105,7 +120,7 @@ void read_source(struct source *source, bool with_rows)
 		source->texts[TEXT_STATS] = read_debugfs("stats");
 		source->texts[TEXT_LAYOUTS] = read_debugfs(with_rows ? "layouts" : "regions");
 		source->texts[TEXT_HISTORY] = read_debugfs("history");
-		source->time = monotonic_time();
+		source->time = kernel_monotonic_time();
 		source->path = module_directory();
 	} else if (stat(options.from, &file) || !S_ISDIR(file.st_mode)) {
 		read_export(source);

@@ -12,7 +12,6 @@ bool module_is_loaded(void);
 char *path_in_mount(const char *type, const char *name);
 const char *module_directory(void);
 char *read_debugfs(const char *name);
-char *read_debugfs_if_there(const char *name);
 const char *why_addresses_are_hidden(void);
 bool is_locked_down(const char *level);
 

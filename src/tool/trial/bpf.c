@@ -9,6 +9,7 @@
 
 #include "abi/names.h"
 #include "tool/input/load.h"
+#include "tool/input/namespaces.h"
 #include "tool/trial/bpf.h"
 
 #define FILTER_HOST	"sk_filter_trim_cap"
@@ -175,7 +176,7 @@ static void judge_struct_ops(struct trial *trial)
 void try_struct_ops(struct trial *trial)
 {
 	int type = find_type(trial, "bpf_dummy_ops", BTF_KIND_STRUCT);
-	uint64_t since = monotonic_time();
+	uint64_t since = kernel_monotonic_time();
 
 	if (!type ||
 	    !load(trial, BPF_PROG_TYPE_STRUCT_OPS, return_zero, ARRAY_SIZE(return_zero), 0, type))

@@ -11,6 +11,7 @@
 #include <sys/times.h>
 
 #include "tool/input/load.h"
+#include "tool/input/namespaces.h"
 #include "tool/trial/trial.h"
 
 #define MAX_PROLOGUE	64	/* bytes */
@@ -100,7 +101,7 @@ bool begin_trial(struct trial *trial, const char *host, void (*run)(void))
 		return skip_trial(trial, "this kernel has no %s", host);
 	if (!find_callers(trial))
 		return fail_trial(trial, "the kernel gives no stack in %s to compare with", host);
-	trial->since = monotonic_time();
+	trial->since = kernel_monotonic_time();
 	return true;
 }
 

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the command's own namespaces hide from it, or shift. */
+#ifndef _JF_TOOL_INPUT_NAMESPACES_H
+#define _JF_TOOL_INPUT_NAMESPACES_H
+
+#include "tool/base/util.h"
+
+char *confining_pid_namespace(void);
+uint64_t kernel_monotonic_time(void);
+uint64_t kernel_boot_time(void);
+
+#endif /* _JF_TOOL_INPUT_NAMESPACES_H */

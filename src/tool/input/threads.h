@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Every thread's kernel stack, from the module's stacks file or else from /proc. */
+#ifndef _JF_TOOL_INPUT_THREADS_H
+#define _JF_TOOL_INPUT_THREADS_H
+
+#include "tool/base/util.h"
+
+struct thread_frame {
+	const char *symbol;	/* NAME+OFFSET/SIZE */
+	const char *module;	/* NULL for vmlinux */
+	const char *replaces;	/* in a live patch's function: the function that it replaces */
+};
+
+struct thread {
+	long pid;
+	/* These three are as in the blockers file.  Only the module gives them. */
+	const char *reason;	/* NULL if livepatch could switch the thread */
+	uint64_t frame;		/* 0 if hidden, or none */
+	const char *symbol;	/* or NULL */
+	struct thread_frame *frames;	/* from the innermost */
+	size_t nr_frames;
+};
+
+struct threads {
+	struct thread *all;
+	size_t count;
+	/* The frames are of livepatch's own walk.  /proc/PID/stack omits every __sched function. */
+	bool reliable;
+};
+
+const struct threads *read_threads_from_module(void);
+const struct threads *read_threads_from_proc(void);
+char *read_of_thread(long pid, const char *name);
+
+#endif /* _JF_TOOL_INPUT_THREADS_H */
