@@ -93,7 +93,8 @@ bench:
 	@status=0; for kernel in $(or $(KERNEL),$(call kernels_for,bench)); do \
 		kernel=$$(scripts/pick-kernel.sh $$kernel) || exit; \
 		scripts/bench.sh $$kernel $(GROUP) || status=1; done; \
-	$(if $(GROUP),,scripts/bench-resolve.sh || status=1;) exit $$status
+	$(if $(GROUP),,scripts/bench-resolve.sh || status=1; \
+		scripts/bench-timed.sh || status=1;) exit $$status
 
 coverage:
 	@scripts/coverage.sh $(or $(KERNEL),$(call kernels_for,coverage))

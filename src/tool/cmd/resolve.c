@@ -28,17 +28,18 @@ static void ask(const struct frame *frame)
 /* Programs of different tags may share a name in the source.  Each gets an answer. */
 static bool ask_by_short_name(struct frame frame)
 {
-	const char *name = frame.name.start, *last = "";
-	size_t before = nr_queries, count, i;
+	size_t before = nr_queries, count, namesakes, i;
+	const char *name = frame.name.start;
 
 	regions_named(&table, name, strlen(name), &count);
-	for (i = 0; i < table.nr_living + table.nr_dead; i++) {
+	for (i = 0; i < table.nr_living + table.nr_dead; i += namesakes) {
 		const struct region *region = regions_by_name(&table)[i];
+		const char *full = region->name;
 
-		if (!is_called(region, name) || !strcmp(region->name, last))
+		regions_named(&table, full, strlen(full), &namesakes);
+		if (!is_called(region, name))
 			continue;
-		last = region->name;
-		frame.name = span_of(last, last + strlen(last));
+		frame.name = span_of(full, full + strlen(full));
 		ask(&frame);
 		if (!says_something(&queries[nr_queries - 1].answer) ||
 		    (!count && queries[nr_queries - 1].answer.is_outside))

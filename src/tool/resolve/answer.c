@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Settle which region a frame is in, by its address, its symbol and its time. */
-#include <time.h>
-
 #include "abi/names.h"
 #include "tool/input/bystanders.h"
+#include "tool/input/namespaces.h"
 #include "tool/input/programs.h"
 #include "tool/resolve/answer.h"
+#include "tool/resolve/nearest.h"
 
 #define CACHE_SIZE	4096
 /* The log's clock and perf's are only close to CLOCK_MONOTONIC. */
@@ -20,12 +20,22 @@ static struct {
 	struct match match;
 } by_address[CACHE_SIZE];
 
-static struct cached_symbol {
+/* What the copies of a program say of the line at one offset.  It doesn't depend on the time. */
+static struct copies_line {
 	struct region **named;
 	uint64_t offset, size;
 	enum address_kind kind;
+	const struct line *line, *line_of_call;	/* of any copy that has a line there */
+	bool differ;
+} by_symbol[CACHE_SIZE];
+
+/* The answers for symbols whose offset lies past their end, in frames that have no time. */
+static struct cached_symbol {
+	struct region **named;
+	uint64_t offset;
+	enum address_kind kind;
 	struct answer answer;
-} by_symbol[CACHE_SIZE / 8];
+} past_the_end[CACHE_SIZE / 8];
 
 /* The last frame with both an address and a symbol of generated code didn't fit the table. */
 static bool contradicted;
@@ -35,6 +45,8 @@ void forget_answers(void)
 {
 	memset(by_address, 0, sizeof(by_address));
 	memset(by_symbol, 0, sizeof(by_symbol));
+	memset(past_the_end, 0, sizeof(past_the_end));
+	forget_namesakes();
 }
 
 static struct match last_at(const struct table *table, uint64_t address)
@@ -48,26 +60,17 @@ static struct match last_at(const struct table *table, uint64_t address)
 	return by_address[slot].match;
 }
 
-static uint64_t time_from_life(const struct region *region, uint64_t time)
-{
-	if (time < region->born)
-		return region->born - time;
-	return region->died && time > region->died ? time - region->died : 0;
-}
-
 static bool has_time(const struct frame *frame)
 {
 	return frame->when.source != NO_TIME && !options.has_time;
 }
 
-/* Without a time, the last to live is the likeliest. */
-static bool is_likelier(const struct frame *frame, const struct region *a, const struct region *b)
+/* The time to which @frame's region must be nearest.  Without one, the last to live is chosen. */
+static uint64_t time_of(const struct frame *frame)
 {
-	uint64_t time = has_time(frame) ? frame->when.time : UINT64_MAX;
-
 	if (options.has_time)
-		time = options.time;
-	return !b || time_from_life(a, time) < time_from_life(b, time);
+		return options.time;
+	return has_time(frame) ? frame->when.time : UINT64_MAX;
 }
 
 static bool same_place(const struct line *a, const struct line *b)
@@ -100,10 +103,9 @@ static const char *doubt_about_option(const struct table *table, const struct re
 
 static bool is_yet_to_come(uint64_t time)
 {
-	struct timespec now;
+	const uint64_t now = kernel_boot_time() / NSEC_PER_SEC;
 
-	clock_gettime(CLOCK_BOOTTIME, &now);
-	return time / NSEC_PER_SEC > (uint64_t)now.tv_sec + now.tv_sec / 100 + 60;
+	return time / NSEC_PER_SEC > now + now / 100 + 60;
 }
 
 /* A call may be a region's last instruction, and a trampoline may return to its first. */
@@ -116,12 +118,10 @@ static uint64_t place_of(const struct table *table, const struct answer *answer)
 static void settle_by_time(const struct table *table, const struct frame *frame, uint64_t place,
 			   struct answer *answer)
 {
-	struct region *best = answer->match.region, *region;
-	size_t cursor = 0;
+	struct region *best = answer->match.region;
 
 	if (time_from_life(best, frame->when.time))
-		while ((region = next_at(table, place, &cursor)))
-			best = is_likelier(frame, region, best) ? region : best;
+		best = nearest_at(table, place, frame->when.time, NULL, NULL);
 	answer->by_clock = answer->match.nr_earlier;
 	answer->match = (struct match){ best };
 	if (time_from_life(best, frame->when.time) > CLOCK_SKEW)
@@ -144,11 +144,9 @@ static void find_by_address(struct table *table, const struct frame *frame, stru
 	find_line(table, answer);
 }
 
-/* Could @region, of that name, have been printed with this offset and size? */
-static bool fits(const struct region *region, const struct frame *frame, enum address_kind kind)
+/* Could a region of @size bytes, and of @frame's name, have been printed as @frame? */
+static bool fits(uint64_t size, const struct frame *frame, enum address_kind kind)
 {
-	uint64_t size = region->end - region->start;
-
 	return (!frame->size || frame->size == size) &&
 	       (frame->offset < size || (frame->offset == size && size && kind == ADDRESS_RETURN));
 }
@@ -209,36 +207,70 @@ static void find_past_the_end(struct table *table, const struct frame *frame,
 	answer->is_outside = count || says_something(answer);
 }
 
+static const struct copies_line *line_of_copies(struct table *table, const struct frame *frame,
+						struct region **named, size_t count,
+						enum address_kind kind)
+{
+	struct copies_line *found =
+		&by_symbol[((uintptr_t)named + frame->offset) % ARRAY_SIZE(by_symbol)];
+	size_t i;
+
+	if (found->named == named && found->offset == frame->offset &&
+	    found->size == frame->size && found->kind == kind)
+		return found;
+	*found = (struct copies_line){ named, frame->offset, frame->size, kind };
+	for (i = 0; i < count; i++) {
+		struct answer each = { { named[i] }, named[i]->start + frame->offset, kind };
+
+		if (!fits(named[i]->end - named[i]->start, frame, kind) ||
+		    (options.has_time && !lived_at(named[i], options.time)))
+			continue;
+		find_line(table, &each);
+		if (!each.line)
+			continue;
+		found->differ |= found->line && !same_place(each.line, found->line);
+		found->line = each.line;
+		found->line_of_call = each.line_of_call;
+	}
+	return found;
+}
+
 /* Copies of a program are the same code.  Other regions have only their name in common. */
 static void find_among(struct table *table, const struct frame *frame, struct region **named,
 		       size_t count, struct answer *answer)
 {
-	struct answer best = { .kind = answer->kind }, with_line = {};
+	const struct namesakes *namesakes = count ? index_namesakes(table, named, count) : NULL;
+	const struct copies_line *shared = NULL;
+	struct region *best = NULL;
+	bool with_process = false;
 	size_t fitting = 0, i;
-	bool differ = false;
 
-	for (i = 0; i < count; i++) {
-		struct answer each = {
-			{ named[i] }, named[i]->start + frame->offset, answer->kind
-		};
+	for (i = 0; namesakes && i < namesakes->nr_sizes; i++) {
+		const struct copies *copies = &namesakes->sizes[i];
 
-		if (!fits(named[i], frame, answer->kind) ||
-		    (options.has_time && !lived_at(named[i], options.time)))
+		if (!fits(copies->size, frame, answer->kind))
 			continue;
-		find_line(table, &each);
-		differ |= each.line && with_line.line && !same_place(each.line, with_line.line);
-		differ |= fitting && (named[i]->filter.pid || best.match.region->filter.pid);
-		with_line = each.line ? each : with_line;
-		best = is_likelier(frame, named[i], best.match.region) ? each : best;
-		fitting++;
+		fitting += copies->count;
+		with_process |= copies->with_process;
+		best = nearest_copy(copies, time_of(frame), best);
 	}
-	if (with_line.line && !best.line) {
-		best.line = with_line.line;
-		best.line_of_call = with_line.line_of_call;
-		best.no_line = NULL;
+	*answer = (struct answer){ .kind = answer->kind };
+	if (fitting > 1 && namesakes->may_have_lines)
+		shared = line_of_copies(table, frame, named, count, answer->kind);
+
+	if ((fitting > 1 && with_process) || (shared && shared->differ)) {
+		*answer = (struct answer){ .doubt = "several regions fit that symbol" };
+	} else if (best) {
+		answer->match.region = best;
+		answer->address = best->start + frame->offset;
+		answer->is_named = true;
+		find_line(table, answer);
+		if (shared && shared->line && !answer->line) {
+			answer->line = shared->line;
+			answer->line_of_call = shared->line_of_call;
+			answer->no_line = NULL;
+		}
 	}
-	*answer = differ ? (struct answer){ .doubt = "several regions fit that symbol" } : best;
-	answer->is_named = answer->match.region;
 	answer->nr_copies = fitting > 1 ? fitting : 0;
 }
 
@@ -252,21 +284,21 @@ static void find_by_symbol(struct table *table, const struct frame *frame, struc
 	size_t count;
 	struct region **named = namesakes_of(table, frame, &count);
 	struct cached_symbol *cached =
-		&by_symbol[((uintptr_t)named + frame->offset) % ARRAY_SIZE(by_symbol)];
-	struct cached_symbol now = { named, frame->offset, frame->size, answer->kind };
-	bool may_cache = count && !has_time(frame);
+		&past_the_end[((uintptr_t)named + frame->offset) % ARRAY_SIZE(past_the_end)];
+	const bool may_cache = count && !has_time(frame);
+	const enum address_kind kind = answer->kind;
 
-	if (may_cache && cached->named == named && cached->offset == now.offset &&
-	    cached->size == now.size && cached->kind == now.kind) {
+	find_among(table, frame, named, count, answer);
+	if (says_something(answer) || frame->size)
+		return;
+	if (may_cache && cached->named == named && cached->offset == frame->offset &&
+	    cached->kind == kind) {
 		*answer = cached->answer;
 		return;
 	}
-	find_among(table, frame, named, count, answer);
-	if (!says_something(answer) && !frame->size)
-		find_past_the_end(table, frame, named, count, answer);
-	now.answer = *answer;
+	find_past_the_end(table, frame, named, count, answer);
 	if (may_cache)
-		*cached = now;
+		*cached = (struct cached_symbol){ named, frame->offset, kind, *answer };
 }
 
 /*
@@ -289,8 +321,10 @@ static bool has_name(const struct region *region, const struct frame *frame)
 		(!is_empty(end) && is_text(region->name + PROGRAM_AND_TAG, end)));
 }
 
-static bool agrees(const struct region *region, const struct frame *frame)
+static bool agrees(const struct region *region, const void *data)
 {
+	const struct frame *frame = data;
+
 	return has_name(region, frame) &&
 	       (!frame->has_offset || frame->address - region->start == frame->offset) &&
 	       (!frame->size || frame->size == region->end - region->start);
@@ -300,16 +334,12 @@ static bool agrees(const struct region *region, const struct frame *frame)
 static struct region *find_agreeing(const struct table *table, const struct frame *frame,
 				    uint64_t place)
 {
-	struct region *best = last_at(table, place).region, *region;
-	size_t cursor = 0;
+	struct region *best = last_at(table, place).region;
 
 	if (!best || (agrees(best, frame) && !best->died &&
 		      (!has_time(frame) || lived_at(best, frame->when.time))))
 		return best;
-	for (best = NULL; (region = next_at(table, place, &cursor));)
-		if (agrees(region, frame) && is_likelier(frame, region, best))
-			best = region;
-	return best;
+	return nearest_at(table, place, time_of(frame), agrees, frame);
 }
 
 /* Is the frame's symbol only the nearest below its address? */

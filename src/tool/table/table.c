@@ -17,6 +17,13 @@ static int by_start(const void *left, const void *right)
 	return (a->start > b->start) - (a->start < b->start);
 }
 
+static int by_start_and_death(const void *left, const void *right)
+{
+	const struct region *a = left, *b = right;
+
+	return by_start(a, b) ?: (a->died > b->died) - (a->died < b->died);
+}
+
 /* How many of @regions start at or below @address. */
 static size_t count_up_to(const struct region *regions, size_t count, uint64_t address)
 {
@@ -52,7 +59,7 @@ void index_dead(struct table *table)
 	if (stat_value(stats, "history_lost_ns") > table->complete_from)
 		table->complete_from = stat_value(stats, "history_lost_ns");
 	if (table->nr_dead)
-		qsort(table->dead, table->nr_dead, sizeof(*table->dead), by_start);
+		qsort(table->dead, table->nr_dead, sizeof(*table->dead), by_start_and_death);
 
 	for (i = 0; i < table->nr_dead; i++) {
 		struct region *dead = &table->dead[i], *same = living_at(table, dead->start);

@@ -85,7 +85,7 @@ struct table {
 	const struct jf_cpu *cpu;
 	uint64_t signature_bits;	/* set them to take the signature off a return address */
 	char *strings[NR_TEXTS];	/* the texts, cut up */
-	struct region *living, *dead;	/* by start */
+	struct region *living, *dead;	/* by start, and then by time of death */
 	size_t nr_living, nr_dead;
 	struct region **by_name;	/* the living, and the dead after those of their name */
 	struct kept_line *kept;		/* by id */
@@ -125,6 +125,14 @@ static inline uint32_t row_end(const struct region *region, const struct row *ro
 static inline bool lived_at(const struct region *region, uint64_t time)
 {
 	return region->born <= time && (!region->died || time <= region->died);
+}
+
+/* How long before @region's birth or after its death @time is; 0 if it lived then. */
+static inline uint64_t time_from_life(const struct region *region, uint64_t time)
+{
+	if (time < region->born)
+		return region->born - time;
+	return region->died && time > region->died ? time - region->died : 0;
 }
 
 #endif /* _JF_TOOL_TABLE_TABLE_H */
