@@ -42,8 +42,10 @@ make_case()
 				       i + 1, i + 1 >to "history"
 		}
 		for (i = 0; i < frames; i++) {
-			if (by == "symbol")
+			if (by == "symbol" && i % 2)
 				frame = sprintf("bpf_classic_filter+0x%x/0x%x", i % 61, 64 + i % 32)
+			else if (by == "symbol")
+				frame = sprintf("bpf_classic_filter+0x%x", i % 61)
 			else
 				frame = sprintf("ffffffffc%07x", 16 + i % 4)
 			printf "[%d.250000]  %s\n", 1 + i * filters / frames, frame >to "timed"
