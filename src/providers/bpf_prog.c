@@ -85,13 +85,20 @@ static void on_jited(struct ftrace_regs *call)
 	add_classic(prog->bpf_func, prog->jited_len, &filter, JF_AT_BIRTH);
 }
 
-/* This is the only death of a program that is too large for a pack. */
+/*
+ * The kernel calls bpf_jit_free() for each image: a program's, or that of one subprogram, hidden
+ * or not.  An image that is too large for a pack never reaches on_pack_free(), so all its regions
+ * must die here.  With FineIBT there are two: the code's, and that of the __cfi_ preamble, which
+ * ends at bpf_func.  The byte before bpf_func can't belong to a neighbour, because every image
+ * begins with a struct bpf_binary_header.
+ */
 static void on_prog_free(struct ftrace_regs *call)
 {
 	const struct bpf_prog *prog = (void *)jf_arg(call, 0);
 
 	if (prog->jited)
-		jf_report_death(JF_SITE_PROG_FREE, (unsigned long)prog->bpf_func, 1);
+		jf_report_death(JF_SITE_PROG_FREE, (unsigned long)prog->bpf_func - 1,
+				(size_t)prog->jited_len + 1);
 }
 
 /*

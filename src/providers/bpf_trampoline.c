@@ -39,10 +39,14 @@ static void add_image(const struct bpf_ksym *ksym, enum jf_context context)
 		desc.kind = JF_KIND_BPF_DISPATCHER;
 		/* It only compares and jumps, however often it is rewritten. */
 		desc.rows = &jf_frameless_row;
+	} else if (jf_is_preamble(ksym->name)) {
+		feature = JF_PROGRAMS;
+		desc.kind = JF_KIND_BPF_OTHER;
+		/* The preamble only checks its caller's type, and makes no frame. */
+		desc.rows = &jf_frameless_row;
 	} else {
 		desc.kind = JF_KIND_BPF_OTHER;
-		/* The preamble in which a program checks its caller's type makes no frame. */
-		desc.rows = strstarts(ksym->name, "__cfi_bpf_prog_") ? &jf_frameless_row : &unknown;
+		desc.rows = &unknown;
 	}
 	desc.nr_rows = !!desc.rows;
 	if (!jf_provide(&desc, feature, context) || desc.rows != &unwritten)

@@ -49,7 +49,7 @@ static enum jf_feature feature_of(const struct jf_region *region)
 	for (index = 0; BIT(index) & JF_KINDS; index++)
 		if (!strcmp(jf_region_kind(region), jf_features[index].name))
 			return BIT(index);
-	return JF_TRAMPOLINES;
+	return jf_is_preamble(jf_region_name(region)) ? JF_PROGRAMS : JF_TRAMPOLINES;
 }
 
 /* Remove those of our regions in a range for which @must_go returns true. */

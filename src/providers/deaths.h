@@ -2,9 +2,19 @@
 #ifndef _JF_PROVIDERS_DEATHS_H
 #define _JF_PROVIDERS_DEATHS_H
 
+#include <linux/string.h>
 #include <linux/types.h>
 
 #include "abi/sites.h"
+
+/*
+ * Is @name the symbol of a program's FineIBT preamble?  A preamble is freed with its program, so
+ * its region belongs to JF_PROGRAMS: it must be turned off when programs' deaths aren't reported.
+ */
+static inline bool jf_is_preamble(const char *name)
+{
+	return strstarts(name, "__cfi_bpf_prog_");
+}
 
 void jf_report_death(enum jf_site site, unsigned long start, size_t size);
 
