@@ -32,7 +32,7 @@ unpack_first_release()
 }
 
 # build_first_release KERNEL: in $FIRST.
-# The sample is linked against that release's module, so symbol versions are checked too.
+# The sample is linked against that release's module.
 build_first_release()
 {
 	local -x KDIR=$CACHE/kernels/$1/build MAKEFLAGS=''

@@ -14,9 +14,24 @@ kernel=$1
 stage=$TOP/build/$kernel/kselftest/jitframe
 cd "$2" || exit
 
+# A module must be rebuilt against the symbols of the jitframe that it will use, but its source
+# needs no change.
+rebuild_first_sample()
+{
+	local -x KDIR=$CACHE/kernels/$kernel/build MAKEFLAGS=''
+	local goal
+
+	for goal in clean modules; do
+		quietly build.log make -C "$FIRST/samples/generator" $goal \
+			JITFRAME_INCLUDE="$TOP/include" \
+			JITFRAME_SYMVERS="$TOP/build/$kernel/Module.symvers"
+	done
+}
+
 the_first_releases_tool_and_sample_work()
 {
 	build_first_release "$kernel"
+	rebuild_first_sample
 	# shellcheck disable=SC2016 # for the guest's shell
 	"$TOP/scripts/guest.sh" -o "$PWD" "$kernel" env -C "$stage" FIRST="$FIRST" sh -ec '
 		insmod jitframe.ko

@@ -7,18 +7,11 @@
 #include "api/check.h"
 #include "api/derive.h"
 #include "api/worker.h"
+#include "base/creator.h"
 #include "base/memory.h"
+#include "compat/ftrace.h"
 #include "layout/layout.h"
 #include "registry/registry.h"
-
-/*
- * A symbol's version covers every type that struct module leads to, if its definition is
- * in sight.  These headers bring more into sight, and would lock out modules that are built.
- */
-#ifndef __GENKSYMS__
-#include "base/creator.h"
-#include "compat/ftrace.h"
-#endif
 
 /* Take the caller's rows, or derive them. */
 static int get_rows(struct jf_derived *result, const struct jitframe_desc *desc, gfp_t gfp)
