@@ -8,7 +8,7 @@ jitframe-y := src/main.o \
 	$(addprefix src/proof/, bpf.o ftrace.o piece.o proof.o traced.o) \
 	$(addprefix src/hook/, hook.o recorders.o redirections.o symbols.o trust.o) \
 	$(addprefix src/providers/, all.o bpf_lines.o bpf_prog.o bpf_trampoline.o deaths.o \
-		filters.o ftrace.o provider.o scans.o) \
+		filters.o ftrace.o provider.o scans.o stale.o) \
 	$(addprefix src/api/, api.o check.o derive.o owners.o worker.o) \
 	$(addprefix src/registry/, history.o lines.o perf.o region.o registry.o root.o rule.o) \
 	src/layout/layout.o \

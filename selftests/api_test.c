@@ -22,6 +22,7 @@ CASE(refusal_of_bad_ranges)
 	call = valid(0);
 	call.size = 1024;
 	EXPECT_TRUE(refuses(JFA_REGISTER, call, EEXIST, "overlaps another"));
+	EXPECT_TRUE(refuses(JFA_REGISTER, call, EEXIST, "which belongs to jf_api"));
 	call.size = 0;
 	EXPECT_TRUE(refuses(JFA_REGISTER, call, EINVAL, "empty"));
 	call.size = JITFRAME_MAX_SIZE + 1;

@@ -48,4 +48,10 @@ struct jfa_step {
 #define JFA_DERIVE	_IOWR('K', 8, struct jfa_call)	/* fills rows, and gives count */
 #define JFA_RACE	_IOWR('K', 9, struct jfa_call)	/* see race() */
 
+#define JFA_ALLOCATE	_IOWR('K', 10, struct jfa_call)	/* gives start: a page among modules */
+#define JFA_VMALLOC	_IOWR('K', 11, struct jfa_call)	/* gives start: a page of vmalloc() */
+#define JFA_FREE	_IOWR('K', 12, struct jfa_call)	/* frees either, at start */
+#define JFA_ADD_KSYM	_IOWR('K', 13, struct jfa_call)	/* of start, size and name */
+#define JFA_DEL_KSYM	_IOWR('K', 14, struct jfa_call)
+
 #endif /* _JFA_UAPI_H */

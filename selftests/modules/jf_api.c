@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A careless third party: it makes any call that it is told to, and never cleans up. */
+#include <linux/bpf.h>
 #include <linux/fs.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
@@ -10,6 +11,12 @@
 #include <jitframe/jitframe.h>
 
 #include "api_uapi.h"
+#include "lookup.h"
+#include "module_memory.h"
+
+DEFINE_LOOKUP();
+IMPORT(bpf_ksym_add);
+IMPORT(bpf_ksym_del);
 
 static u8 *arena;
 
@@ -172,6 +179,29 @@ static int race(struct jfa_call *call)
 	return err;
 }
 
+/* One symbol in BPF's list, such as the one that a FineIBT kernel gives a program's preamble. */
+static struct bpf_ksym ksym;
+
+static int add_ksym(const struct jfa_call *call)
+{
+	if (ksym.start || !BIND(bpf_ksym_add) || !BIND(bpf_ksym_del))
+		return -EBADMSG;
+	ksym = (struct bpf_ksym){ .start = call->start, .end = call->start + call->size };
+	strscpy(ksym.name, call->name, sizeof(ksym.name));
+	INIT_LIST_HEAD(&ksym.lnode);
+	CALL(bpf_ksym_add)(&ksym);
+	return 0;
+}
+
+static void del_ksym(void)
+{
+	if (!ksym.start)
+		return;
+	CALL(bpf_ksym_del)(&ksym);
+	synchronize_rcu();
+	ksym.start = 0;
+}
+
 static int run(unsigned int command, void *data)
 {
 	struct jfa_call *call = data;
@@ -198,6 +228,18 @@ static int run(unsigned int command, void *data)
 		return 0;
 	case JFA_STEP:
 		return step(data);
+	case JFA_ALLOCATE:
+	case JFA_VMALLOC:
+		call->start = (unsigned long)(command == JFA_VMALLOC ? vzalloc(PAGE_SIZE) :
+								       alloc_module_page());
+		return call->start ? 0 : -ENOMEM;
+	case JFA_FREE:
+		return free_any_page((void *)call->start);
+	case JFA_ADD_KSYM:
+		return add_ksym(call);
+	case JFA_DEL_KSYM:
+		del_ksym();
+		return 0;
 	}
 	return -ENOTTY;
 }
@@ -241,6 +283,7 @@ static int __init api_init(void)
 static void __exit api_exit(void)
 {
 	misc_deregister(&device);
+	del_ksym();
 	vfree(arena);
 }
 

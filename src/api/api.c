@@ -57,7 +57,7 @@ int jitframe_register(const struct jitframe_desc *desc, gfp_t gfp)
 		  jf_register(desc, NULL, desc->flags & JITFRAME_REPLACE ? JF_REPLACE : JF_KEEP,
 			      gfp & __GFP_ACCOUNT ? jf_current_creator() : JF_PRIVILEGED, gfp);
 
-	return err == -EEXIST ? jf_refuse_overlap(desc->owner) : err;
+	return err == -EEXIST ? jf_refuse_overlap(desc) : err;
 }
 EXPORT_SYMBOL_GPL(jitframe_register);
 

@@ -9,6 +9,7 @@
 #include "api/check.h"
 #include "base/stats.h"
 #include "compat/kallsyms.h"
+#include "registry/registry.h"
 
 #define REGION_FLAGS	(JITFRAME_REPLACE | JITFRAME_LISTED | JITFRAME_HARDENED | JITFRAME_AT_ENTRY)
 #define ROW_FLAGS	(JITFRAME_ROW_NO_CALL | JITFRAME_ROW_DETOUR | JITFRAME_ROW_COPY | \
@@ -26,9 +27,16 @@ int jf_refuse(const struct module *owner, int err, const char *cause)
 	return err;
 }
 
-int jf_refuse_overlap(const struct module *owner)
+/* Name the other region's owner too: the fault may be that it has left a stale region there. */
+int jf_refuse_overlap(const struct jitframe_desc *desc)
 {
-	return jf_refuse(owner, -EEXIST, "the range overlaps another region");
+	char other[MODULE_NAME_LEN], cause[MODULE_NAME_LEN + 64];
+
+	if (!jf_registry_first_owner(desc->start, desc->start + desc->size - 1, other))
+		return jf_refuse(desc->owner, -EEXIST, "the range overlaps another region");
+	snprintf(cause, sizeof(cause), "the range overlaps another region, which belongs to %s",
+		 other);
+	return jf_refuse(desc->owner, -EEXIST, cause);
 }
 
 int jf_check_code(const struct module *owner, size_t size, enum jitframe_code code)

@@ -5,7 +5,7 @@
 #include <jitframe/jitframe.h>
 
 int jf_refuse(const struct module *owner, int err, const char *cause);
-int jf_refuse_overlap(const struct module *owner);
+int jf_refuse_overlap(const struct jitframe_desc *desc);
 int jf_check_code(const struct module *owner, size_t size, enum jitframe_code code);
 int jf_check_rows(const struct module *owner, const struct jitframe_row *rows,
 		  unsigned int nr_rows, size_t size, unsigned long origin);

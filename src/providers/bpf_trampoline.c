@@ -16,6 +16,15 @@
 static const struct jitframe_row unwritten = { .reason = JITFRAME_PENDING };
 static const struct jitframe_row unknown = { .reason = JITFRAME_UNSPECIFIED };
 
+/* A third party may give the code that it has registered a BPF symbol, by bpf_ksym_add(). */
+static bool names_a_third_partys_region(const struct bpf_ksym *ksym)
+{
+	struct jitframe_info info;
+
+	return !jitframe_query(ksym->start, &info) && info.owner != THIS_MODULE &&
+	       info.start == ksym->start && info.size == ksym->end - ksym->start;
+}
+
 static void add_image(const struct bpf_ksym *ksym, enum jf_context context)
 {
 	enum jf_feature feature = JF_TRAMPOLINES;
@@ -45,6 +54,8 @@ static void add_image(const struct bpf_ksym *ksym, enum jf_context context)
 		/* The preamble only checks its caller's type, and makes no frame. */
 		desc.rows = &jf_frameless_row;
 	} else {
+		if (names_a_third_partys_region(ksym))
+			return;
 		desc.kind = JF_KIND_BPF_OTHER;
 		desc.rows = &unknown;
 	}

@@ -12,6 +12,7 @@
 #include "base/stats.h"
 #include "compat/modules.h"
 #include "providers/deaths.h"
+#include "providers/stale.h"
 #include "registry/registry.h"
 #include "watch/sites.h"
 
@@ -52,16 +53,22 @@ static enum jf_feature feature_of(const struct jf_region *region)
 	return jf_is_preamble(jf_region_name(region)) ? JF_PROGRAMS : JF_TRAMPOLINES;
 }
 
-/* Remove those of our regions in a range for which @must_go returns true. */
+/*
+ * Remove those of our regions from @start to @last for which @must_go returns true.  Third
+ * parties' regions are passed to @visit_others instead, unless that is NULL.
+ */
 static void sweep(unsigned long start, unsigned long last,
-		  bool (*must_go)(const struct jf_region *region))
+		  bool (*must_go)(const struct jf_region *region),
+		  void (*visit_others)(struct jf_region *region))
 {
 	struct jf_region *region;
 
-	while (start <= last && (region = jf_registry_get_first(THIS_MODULE, start, last))) {
+	while (start <= last && (region = jf_registry_get_first(start, last))) {
 		start = jf_region_end(region);
-		if (must_go(region))
+		if (region->owner == THIS_MODULE && must_go(region))
 			jitframe_unregister_range(THIS_MODULE, region->start, 1);
+		else if (region->owner != THIS_MODULE && visit_others)
+			visit_others(region);
 		jf_region_put(region);
 	}
 }
@@ -75,7 +82,7 @@ static bool is_untrusted(const struct jf_region *region)
 /* Remove the regions of the kinds that are off.  It sleeps. */
 void jf_drop_untrusted(void)
 {
-	sweep(0, ULONG_MAX, is_untrusted);
+	sweep(0, ULONG_MAX, is_untrusted, NULL);
 }
 
 static void drop_function(struct work_struct *work)
@@ -101,11 +108,15 @@ static bool is_overwritten(const struct jf_region *region)
 	return distrust(region, "new code was born on top of a living region");
 }
 
-/* New code is about to run in this range, so whatever was there has died.  Any context. */
-void jf_evict(unsigned long start, size_t size)
+/*
+ * The kernel has put code of @new_kind in the @size bytes at @start, so every region there is
+ * stale, whoever owns it.  It may be called in any context but NMI.
+ */
+void jf_evict(unsigned long start, size_t size, const char *new_kind)
 {
+	jf_evict_third_parties(start, size, new_kind);
 	if (size)
-		sweep(start, start + size - 1, is_overwritten);
+		sweep(start, start + size - 1, is_overwritten, NULL);
 }
 
 /* The kernel unmaps freed code, or fills it with traps.  Patching puts only one there. */
@@ -132,17 +143,28 @@ static bool was_freed(const struct jf_region *region)
 	       distrust(region, "the kernel has freed a living region's memory");
 }
 
-/* It sleeps. */
+static void check_third_party(struct jf_region *region)
+{
+	cond_resched();
+	jf_evict_if_unmapped(region);
+}
+
+/* For an audit: remove the regions whose memory has been freed.  It sleeps. */
 void jf_evict_freed(void)
 {
-	sweep(0, ULONG_MAX, was_freed);
+	sweep(0, ULONG_MAX, was_freed, check_third_party);
+}
+
+static void evict_under_module(unsigned long start, size_t size)
+{
+	jf_evict(start, size, "module");
 }
 
 /* Modules share their addresses with generated code. */
 static int on_module(struct notifier_block *block, unsigned long state, void *module)
 {
 	if (state == MODULE_STATE_COMING)
-		jf_each_module_text(module, jf_evict);
+		jf_each_module_text(module, evict_under_module);
 	return NOTIFY_DONE;
 }
 

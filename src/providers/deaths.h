@@ -25,7 +25,7 @@ void jf_witness_start(unsigned int witness, unsigned long addr);
 bool jf_witness_saw(unsigned int witness, enum jf_site site);
 
 bool jf_is_freed(unsigned long addr);
-void jf_evict(unsigned long start, size_t size);
+void jf_evict(unsigned long start, size_t size, const char *new_kind);
 void jf_evict_freed(void);
 void jf_drop_untrusted(void);
 void jf_deaths_start(void);

@@ -10,6 +10,7 @@
 #include "base/creator.h"
 #include "base/features.h"
 #include "providers/provider.h"
+#include "providers/stale.h"
 
 /* Choose how to allocate.  Returns false, after arranging a scan, if we can't. */
 bool jf_provider_gfp(enum jf_context context, gfp_t *gfp)
@@ -57,11 +58,17 @@ void jf_provider_derive(unsigned long start)
 	jf_rescan_later();
 }
 
+/* A third party's region over code that a scan has found is stale, and doesn't count. */
+static bool find_own_region(unsigned long addr, struct jitframe_info *info)
+{
+	return !jitframe_query(addr, info) && info->owner == THIS_MODULE;
+}
+
 static bool is_missing(unsigned long start, enum jf_feature feature)
 {
 	struct jitframe_info known;
 
-	if (!jitframe_query(start, &known)) {
+	if (find_own_region(start, &known)) {
 		if (jf_audit_finds_stuck(&known)) {
 			jf_provider_derive(known.start);
 			jf_audit_mended(feature);
@@ -69,20 +76,20 @@ static bool is_missing(unsigned long start, enum jf_feature feature)
 		return false;
 	}
 	jf_audit_suspect(start, feature);
-	if (jitframe_query(start, &known))
+	if (!find_own_region(start, &known))
 		return true;
 	jf_audit_acquit(start);
 	return false;
 }
 
-/* Even code that gets no region must not run under another's rows. */
-static void give_up(const struct jitframe_desc *desc, enum jf_context context)
+/* The code of @desc gets no region.  It must still not run under the rows of a stale one. */
+void jf_provider_give_up(const struct jitframe_desc *desc, enum jf_context context)
 {
 	if (context != JF_AT_BIRTH)
 		return;
 	/* The region that this was to amend would also make a scan pass it by. */
 	jitframe_unregister_range(THIS_MODULE, desc->start, 1);
-	jf_evict(desc->start, desc->size);
+	jf_evict(desc->start, desc->size, desc->kind);
 }
 
 /*
@@ -96,7 +103,7 @@ bool jf_provide_with(struct jitframe_desc *desc, const struct jf_filter *filter,
 	int err;
 
 	if (!jf_has(feature)) {
-		give_up(desc, context);
+		jf_provider_give_up(desc, context);
 		return false;
 	}
 	if (context != JF_AT_BIRTH && !is_missing(desc->start, feature))
@@ -105,14 +112,16 @@ bool jf_provide_with(struct jitframe_desc *desc, const struct jf_filter *filter,
 	desc->owner = THIS_MODULE;
 	err = jf_provider_gfp(context, &gfp) ? add(desc, filter, context, gfp) : -ENOMEM;
 	if (unlikely(err == -EEXIST)) {
-		jf_evict(desc->start, desc->size);
+		jf_evict(desc->start, desc->size, desc->kind);
 		err = add(desc, filter, context, gfp);
 		if (err == -EEXIST)
-			jf_refuse_overlap(THIS_MODULE);
+			jf_refuse_overlap(desc);
 	}
 	if (unlikely(err == -ENOMEM)) {
-		give_up(desc, context);
+		jf_provider_give_up(desc, context);
 		jf_rescan_later();
+	} else if (unlikely(err)) {
+		jf_evict_third_parties(desc->start, desc->size, desc->kind);
 	}
 	/* An audit sees the region, or we see its suspect.  Pairs with jf_audit_suspect(). */
 	smp_mb();

@@ -36,6 +36,7 @@ static inline bool jf_provide(struct jitframe_desc *desc, enum jf_feature featur
 }
 
 bool jf_provider_gfp(enum jf_context context, gfp_t *gfp);
+void jf_provider_give_up(const struct jitframe_desc *desc, enum jf_context context);
 void jf_provider_derive(unsigned long start);
 
 #define JF_PROBE_PREFIX		"kprobe_at_"

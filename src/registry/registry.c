@@ -5,6 +5,7 @@
  * writers change, answer most lookups before they reach the tree.
  */
 #include <linux/ktime.h>
+#include <linux/module.h>
 #include <linux/pfn.h>
 #include <linux/sched.h>
 #include <linux/spinlock.h>
@@ -96,17 +97,14 @@ const struct jf_region *jf_registry_next_unlisted(unsigned long addr)
 	return region;
 }
 
-/* Return @owner's first region that touches @start to @last, with a new reference; or NULL. */
-struct jf_region *jf_registry_get_first(const struct module *owner, unsigned long start,
-					unsigned long last)
+/* Return the first region that touches @start to @last, with a new reference; or NULL. */
+struct jf_region *jf_registry_get_first(unsigned long start, unsigned long last)
 {
 	struct jf_region *region;
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&lock, flags);
 	region = first_from(start);
-	while (region && region->start <= last && region->owner != owner)
-		region = first_from(jf_region_end(region));
 	if (region && region->start <= last)
 		refcount_inc(&region->refs);
 	else
@@ -115,12 +113,12 @@ struct jf_region *jf_registry_get_first(const struct module *owner, unsigned lon
 	return region;
 }
 
-/* The same for the one that starts at @start. */
+/* Return @owner's region that starts at @start, with a new reference; or NULL. */
 struct jf_region *jf_registry_get(const struct module *owner, unsigned long start)
 {
-	struct jf_region *region = jf_registry_get_first(owner, start, start);
+	struct jf_region *region = jf_registry_get_first(start, start);
 
-	if (!region || region->start == start)
+	if (!region || (region->start == start && region->owner == owner))
 		return region;
 	jf_region_put(region);
 	return NULL;
@@ -316,6 +314,53 @@ int jf_registry_swap(struct jf_region *old, struct jf_region *region)
 		return -ENOENT;
 	jf_region_put(old);
 	return 0;
+}
+
+/*
+ * Remove @region, to which the caller holds a reference, against its owner's will, and copy the
+ * owner's name to @owner.  Returns false if @region has left the registry already.
+ *
+ * A reference to a region doesn't keep its owner loaded.  But an unloading module's regions are
+ * removed before its struct module is freed, so the name is safe to read while we hold the lock
+ * and @region is still in the tree.
+ */
+bool jf_registry_evict(struct jf_region *region, char owner[MODULE_NAME_LEN])
+{
+	unsigned long flags;
+	bool present;
+
+	raw_spin_lock_irqsave(&lock, flags);
+	present = first_from(region->start) == region;
+	if (present) {
+		strscpy(owner, region->owner->name, MODULE_NAME_LEN);
+		unlink(region);
+		jf_history_add(region, ktime_get_mono_fast_ns());
+	}
+	raw_spin_unlock_irqrestore(&lock, flags);
+
+	if (present)
+		finish_death(region);
+	return present;
+}
+
+/*
+ * Copy to @owner the name of the module that owns the first region from @start to @last.  Returns
+ * false if there is no region.  jf_registry_evict() says why the name is read under the lock.
+ */
+bool jf_registry_first_owner(unsigned long start, unsigned long last,
+			     char owner[MODULE_NAME_LEN])
+{
+	const struct jf_region *region;
+	unsigned long flags;
+	bool found;
+
+	raw_spin_lock_irqsave(&lock, flags);
+	region = first_from(start);
+	found = region && region->start <= last;
+	if (found)
+		strscpy(owner, region->owner->name, MODULE_NAME_LEN);
+	raw_spin_unlock_irqrestore(&lock, flags);
+	return found;
 }
 
 static unsigned int remove(const struct module *owner, unsigned long start, unsigned long last,

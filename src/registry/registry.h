@@ -2,6 +2,8 @@
 #ifndef _JF_REGISTRY_REGISTRY_H
 #define _JF_REGISTRY_REGISTRY_H
 
+#include <linux/module.h>
+
 #include "registry/region.h"
 
 #define JF_PAGE_COUNTS	8192
@@ -41,10 +43,10 @@ static __always_inline const struct jf_region *jf_registry_find(unsigned long ad
 	return jf_registry_may_hold(addr) ? jf_registry_search(addr) : NULL;
 }
 
-struct jf_region *jf_registry_get_first(const struct module *owner, unsigned long start,
-					unsigned long last);
+struct jf_region *jf_registry_get_first(unsigned long start, unsigned long last);
 struct jf_region *jf_registry_get(const struct module *owner, unsigned long start);
 bool jf_registry_holds(const struct jf_region *region);
+bool jf_registry_first_owner(unsigned long start, unsigned long last, char owner[MODULE_NAME_LEN]);
 unsigned long jf_registry_count(void);
 unsigned long jf_registry_bytes(void);
 void jf_registry_start_clock(void);
@@ -61,6 +63,7 @@ enum jf_existing {
 int jf_registry_add(struct jf_region *region, enum jf_existing existing);
 bool jf_registry_set_filter(unsigned long start, const struct jf_filter *filter);
 int jf_registry_swap(struct jf_region *old, struct jf_region *region);
+bool jf_registry_evict(struct jf_region *region, char owner[MODULE_NAME_LEN]);
 unsigned int jf_registry_remove(const struct module *owner, unsigned long start,
 				unsigned long last);
 unsigned int jf_registry_remove_all(const struct module *owner);

@@ -15,6 +15,7 @@
 #include "compat/kprobes.h"
 #include "compat/optprobes.h"
 #include "providers/provider.h"
+#include "providers/stale.h"
 #include "watch/shortcuts.h"
 #include "watch/sites.h"
 
@@ -33,13 +34,16 @@ static void add(struct jitframe_desc *desc, const u8 *template, u32 template_siz
 	int nr = 0;
 	gfp_t gfp;
 
-	if (!jf_provider_gfp(context, &gfp))
+	if (!jf_provider_gfp(context, &gfp)) {
+		jf_provider_give_up(desc, context);
 		return;
+	}
 	work = jf_alloc(sizeof(*work), gfp);
 	if (work && template_size)
 		nr = jitframe_derive(template, template_size, JITFRAME_CODE_PLAIN, work->rows,
 				     MAX_ROWS - 1, gfp);
 	if (!work || nr < 0) {
+		jf_provider_give_up(desc, context);
 		jf_rescan_later();
 		goto out;
 	}
@@ -68,9 +72,13 @@ static void add_buffer(unsigned long start, const u8 *code, size_t size, enum jf
 	struct jitframe_desc desc = { .kind = JF_KIND_KPROBE_BUFFER, .start = start, .size = size };
 	s32 jump;
 
-	if (!jf_has(JF_KPROBE_BUFFERS) || size <= template_size + JMP32_INSN_SIZE ||
-	    code[size - JMP32_INSN_SIZE] != JMP32_INSN_OPCODE)
+	/* Anything shorter is a slot, whose birth on_arm() reports. */
+	if (size <= template_size + JMP32_INSN_SIZE)
 		return;
+	if (!jf_has(JF_KPROBE_BUFFERS) || code[size - JMP32_INSN_SIZE] != JMP32_INSN_OPCODE) {
+		jf_evict_third_parties(start, size, desc.kind);
+		return;
+	}
 	memcpy(&jump, code + size - sizeof(jump), sizeof(jump));
 	desc.origin = start + jump + template_size + JMP32_INSN_SIZE;
 	add(&desc, code, template_size, context);

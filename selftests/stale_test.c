@@ -1,0 +1,343 @@
+// SPDX-License-Identifier: GPL-2.0
+/* No region outlives its code, or else it is removed before other code runs at its address. */
+#include <pthread.h>
+
+#include "lib/api.h"
+#include "lib/faults.h"
+#include "lib/harness.h"
+#include "lib/regions.h"
+#include "lib/workloads.h"
+
+#define PREAMBLE_SIZE	16
+#define PAGE		4096
+#define NR_PAGES	16
+#define BLAME		"jitframe: jf_api left a stale test region "
+
+#ifdef __x86_64__
+#define TRACER_WORKLOAD	"function_tracer"
+#else
+#define TRACER_WORKLOAD	"fexit"
+#endif
+
+static bool has_region_at(uint64_t addr)
+{
+	struct regions regions = read_regions();
+	const bool found = region_at(regions, addr);
+
+	free_regions(regions);
+	return found;
+}
+
+static void expect_no_feature_lost(struct __test_metadata *_metadata)
+{
+	EXPECT_EQ(count_of(read_file(FEATURES), " off "), 0);
+	EXPECT_EQ(read_stat("missed_deaths"), 0);
+}
+
+/* Give the code at @entry the symbol that a FineIBT kernel gives to a program's preamble. */
+static void add_preamble_symbol(uint64_t entry)
+{
+	struct jfa_call call = {
+		.start = entry - PREAMBLE_SIZE,
+		.size = PREAMBLE_SIZE,
+		.name = "__cfi_bpf_prog_0123456789abcdef_long",
+	};
+
+	must(!api(JFA_ADD_KSYM, &call));
+}
+
+static void delete_symbol(void)
+{
+	must(!api(JFA_DEL_KSYM, &(struct jfa_call){}));
+}
+
+/* Such an image is freed without the call that reports the deaths in BPF's packs. */
+CASE_OF(unhardened, a_preamble_dies_with_a_program_larger_than_a_pack)
+{
+	struct region program;
+	int fd;
+
+	open_api();
+	/* Without FineIBT, the code may begin too near the start of the image for a preamble. */
+	for (;; close(fd)) {
+		fd = load_long_program(400000);
+		ASSERT_GT(fd, 0);
+		program = region_of(fd);
+		if (program.start % PAGE >= PREAMBLE_SIZE)
+			break;
+	}
+	ASSERT_GT(program.end - program.start, 2 << 20);
+	if (!has_region_at(program.start - 1))
+		add_preamble_symbol(program.start);
+	ASSERT_TRUE(has_region_at(program.start - 1));
+
+	delete_symbol();
+	close(fd);
+	ASSERT_TRUE(eventually(PATIENCE, !has_region_at(program.start)));
+	EXPECT_FALSE(has_region_at(program.start - 1));
+	load("jf_leaves", "");
+	expect_no_feature_lost(_metadata);
+}
+
+CASE(a_preamble_gets_no_region_if_its_death_would_go_unseen)
+{
+	ASSERT_EQ(load_deaf("bpf_jit_free"), 0);
+	open_api();
+	add_preamble_symbol(arena + PREAMBLE_SIZE);
+	EXPECT_FALSE(has_region_at(arena));
+	EXPECT_TRUE(feature_is("bpf-trampoline", "on"));
+}
+
+/* Register a region of jf_api's.  Returns 0 or an errno. */
+static int claim(uint64_t start, uint64_t size)
+{
+	struct jfa_call call = valid(0);
+
+	call.start = start;
+	call.size = size;
+	return api(JFA_REGISTER, &call);
+}
+
+static void unregister_all(void)
+{
+	must(!api(JFA_UNREGISTER_RANGE, &(struct jfa_call){ .size = UINT64_MAX }));
+}
+
+/* @command is JFA_ALLOCATE or JFA_VMALLOC. */
+static uint64_t claim_new_page(unsigned long command)
+{
+	struct jfa_call call = {};
+
+	must(!api(command, &call) && !claim(call.start, PAGE));
+	return call.start;
+}
+
+static void free_page(uint64_t start)
+{
+	must(!api(JFA_FREE, &(struct jfa_call){ .start = start }));
+}
+
+/* Register the first @count free pages of the modules' area, and then only free them. */
+static void abandon_pages(unsigned int count)
+{
+	uint64_t pages[count];
+	unsigned int i;
+
+	for (i = 0; i < count; i++)
+		pages[i] = claim_new_page(JFA_ALLOCATE);
+	for (i = 0; i < count; i++)
+		free_page(pages[i]);
+}
+
+static bool overlaps_test_region(struct regions regions, uint64_t start, uint64_t end)
+{
+	const struct region *region;
+
+	for_each_region(region, regions)
+		if (!strcmp(region->kind, "test") && region->start < end && region->end > start)
+			return true;
+	return false;
+}
+
+/* The youngest region of @kind, if that was born at @since or later.  Otherwise it is empty. */
+static struct region born_since(const char *kind, double since)
+{
+	const struct regions regions = read_regions();
+	const struct region *region;
+	struct region youngest = {};
+
+	for_each_region(region, regions)
+		if (!strcmp(region->kind, kind) && region->born >= since &&
+		    region->born > youngest.born)
+			youngest = *region;
+	return youngest;
+}
+
+FIXTURE(reuse) {};
+FIXTURE_SETUP(reuse) {}
+FIXTURE_TEARDOWN_PARENT(reuse) { restore_system(); }
+
+FIXTURE_VARIANT(reuse) {
+	const char *workload;
+};
+
+FIXTURE_VARIANT_ADD(reuse, program) { "unprivileged" };
+FIXTURE_VARIANT_ADD(reuse, filter) { "socket_filter" };
+FIXTURE_VARIANT_ADD(reuse, trampoline) { "fexit" };
+FIXTURE_VARIANT_ADD(reuse, struct_ops) { "struct_ops" };
+#ifdef __x86_64__
+FIXTURE_VARIANT_ADD(reuse, ftrace_trampoline) { "function_tracer" };
+FIXTURE_VARIANT_ADD(reuse, kprobe_buffer) { "optimized_kprobe" };
+FIXTURE_VARIANT_ADD(reuse, kprobe_slot) { "single_step" };
+#else
+FIXTURE_VARIANT_ADD(reuse, kprobe_slot) { "kprobe_slot" };
+#endif
+
+/*
+ * The kernel's allocators take the first place that fits.  So each round leaves stale regions
+ * where the workload's code was in the round before, and in the first free pages, until the
+ * workload's new code lands on one.
+ */
+CASE_OF(reuse, evicts_a_third_partys_stale_region)
+{
+	const struct workload *workload = workload_named(variant->workload);
+	unsigned int rounds = 10;
+	struct region born = {};
+	bool blamed = false;
+	char blame[128];
+
+	snprintf(blame, sizeof(blame), BLAME "where the kernel has put %s code", workload->kind);
+	open_api();
+	/* A BPF pack stays mapped while anything is in it. */
+	open_filtered_socket();
+	while (!blamed && rounds--) {
+		struct running running;
+		struct regions stale;
+		double start;
+		long refused;
+
+		unregister_all();
+		/* If the old code had a page of its own, this fails: the page is unmapped. */
+		if (born.start && claim(born.start, born.end - born.start))
+			abandon_pages(NR_PAGES);
+		stale = read_regions();
+		refused = read_stat("refused");
+		log_mark();
+
+		start = now();
+		start_workload(workload, &running);
+		born = born_since(workload->kind, start);
+		EXPECT_EQ(read_stat("refused"), refused);
+		EXPECT_NE(born.start, 0);
+		if (born.start)
+			EXPECT_STREQ(born.layout, "exact");
+		blamed = overlaps_test_region(stale, born.start, born.end) &&
+			 contains(log_since_mark(), blame);
+		workload->run(&running);
+		stop_workload(workload, &running);
+		ASSERT_TRUE(__test_passed(_metadata));
+		ASSERT_TRUE(eventually(PATIENCE, !born_since(workload->kind, start).start));
+	}
+	EXPECT_TRUE(blamed);
+	expect_no_feature_lost(_metadata);
+}
+
+CASE(a_module_evicts_a_third_partys_stale_region)
+{
+	bool landed = false;
+	unsigned int count;
+	uint64_t text = 0;
+
+	open_api();
+	for (count = NR_PAGES; !landed && count <= 1024; count *= 2) {
+		struct regions stale;
+
+		unload("jf_leaves");
+		unregister_all();
+		abandon_pages(count);
+		stale = read_regions();
+		log_mark();
+		load("jf_leaves", "");
+		text = strtoull(read_file("/sys/module/jf_leaves/sections/.text"), NULL, 16);
+		landed = overlaps_test_region(stale, text, text + 1);
+	}
+	ASSERT_TRUE(landed);
+	EXPECT_FALSE(has_region_at(text));
+	EXPECT_TRUE(contains(log_since_mark(), BLAME "where the kernel has put module code"));
+	expect_no_feature_lost(_metadata);
+}
+
+/* Reading FEATURES runs an audit. */
+CASE(an_audit_evicts_a_third_partys_region_in_unmapped_memory)
+{
+	uint64_t freed, living;
+
+	open_api();
+	freed = claim_new_page(JFA_VMALLOC);
+	living = claim_new_page(JFA_VMALLOC);
+	log_mark();
+	free_page(freed);
+	expect_no_feature_lost(_metadata);
+	EXPECT_FALSE(has_region_at(freed));
+	EXPECT_TRUE(has_region_at(living));
+	EXPECT_EQ(count_of(log_since_mark(), BLAME "in memory that is unmapped"), 1);
+	unregister_all();
+	free_page(living);
+}
+
+CASE(an_audit_evicts_a_third_partys_region_over_code_whose_birth_went_unseen)
+{
+	const struct region *region;
+	uint64_t start = 0;
+	struct bpf_prog_info info = { .nr_jited_ksyms = 1, .jited_ksyms = (uintptr_t)&start };
+	int fd;
+
+	open_api();
+	swap_number(HARDEN, 0);
+	deafen("perf_event_bpf_event");
+	fd = load_long_program(100);
+	ASSERT_EQ(bpf_prog_get_info_by_fd(fd, &info, &(__u32){ sizeof(info) }), 0);
+	ASSERT_EQ(claim(start, 64), 0);
+	log_mark();
+	expect_no_feature_lost(_metadata);
+	region = region_at(read_regions(), start);
+	ASSERT_NE(region, NULL);
+	EXPECT_STREQ(region->kind, "bpf-prog");
+	EXPECT_TRUE(contains(log_since_mark(), BLAME "where the kernel has put bpf-prog code"));
+}
+
+CASE(a_third_party_may_give_its_region_a_bpf_symbol)
+{
+	struct jfa_call call;
+
+	open_api();
+	call = valid(0);
+	call.flags = LISTED;
+	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
+	ASSERT_EQ(api(JFA_ADD_KSYM, &call), 0);
+	expect_no_feature_lost(_metadata);
+	EXPECT_EQ(cfa_at(0), 8);
+	EXPECT_EQ(read_stat("refused"), 0);
+}
+
+static bool stop_auditing;
+
+static void *audit_continually(void *unused)
+{
+	while (!__atomic_load_n(&stop_auditing, __ATOMIC_RELAXED))
+		free(read_file(FEATURES));
+	return NULL;
+}
+
+/* On x86-64, the third party is given the pages that ftrace's trampolines have just left. */
+CASE(audits_evict_no_living_region_while_the_kernel_frees_code)
+{
+	const struct workload *workload = workload_named(TRACER_WORKLOAD);
+	unsigned int round, i;
+	uint64_t pages[4];
+	pthread_t thread;
+
+	open_api();
+	log_mark();
+	must(!pthread_create(&thread, NULL, audit_continually, NULL));
+	for (round = 0; round < 8; round++) {
+		struct running running;
+		long audits;
+
+		start_workload(workload, &running);
+		stop_workload(workload, &running);
+		for (i = 0; i < ARRAY_SIZE(pages); i++)
+			pages[i] = claim_new_page(JFA_ALLOCATE);
+		audits = read_stat("audits");
+		EXPECT_TRUE(eventually(PATIENCE, read_stat("audits") > audits));
+		for (i = 0; i < ARRAY_SIZE(pages); i++) {
+			EXPECT_EQ(api(JFA_UNREGISTER, &(struct jfa_call){ .start = pages[i] }), 0);
+			free_page(pages[i]);
+		}
+	}
+	__atomic_store_n(&stop_auditing, true, __ATOMIC_RELAXED);
+	must(!pthread_join(thread, NULL));
+	EXPECT_FALSE(contains(log_since_mark(), BLAME));
+}
+
+TEST_HARNESS_MAIN
