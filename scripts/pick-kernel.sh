@@ -43,6 +43,7 @@ lacks()
 	! has UNWINDER_ORC || printf ,frame-pointers
 	if has PREEMPT_RT; then printf ,bpf-timer; else printf ,realtime; fi
 	has FPROBE || printf ,fprobes
+	has MITIGATION_RETPOLINE || has RETPOLINE || printf ,thunks
 	has SCHED_CLASS_EXT || printf ,sched-ext
 	has CGROUP_BPF || printf ,cgroup-bpf
 	has NET_CLS_BPF m && has NET_SCH_INGRESS m || printf ,tc-filters

@@ -203,7 +203,10 @@ may_skip()
 	[[ $1 != *:release ]] || return 0
 	while read -r lack test; do
 		# shellcheck disable=SC2053 # it is a pattern
-		[[ $2 == $test ]] && kernel_lists "${1%:*}" lacks "$lack" && return
+		[[ $2 == $test ]] || continue
+		kernel_lists "${1%:*}" lacks "$lack" && return
+		# A kernel that has thunks uses none with mitigations=off, or on some real CPUs.
+		[[ $lack == thunks && ($1 == *:nomitigations || ${KVM:-} == 1) ]] && return
 	done <"$TOP/selftests/expected-skips"
 	return 1
 }

@@ -4,6 +4,7 @@
 #include "lib/harness.h"
 #include "lib/regions.h"
 #include "lib/tracers.h"
+#include "lib/variants.h"
 #include "lib/workloads.h"
 
 #define FAILSLAB	DEBUGFS "failslab/"
@@ -119,25 +120,7 @@ TEST_F_TIMEOUT(clean, each_allocation_fails_at_load, 1800)
 	EXPECT_GT(counted, 5);
 }
 
-FIXTURE(birth) {};
-FIXTURE_SETUP(birth) {}
-FIXTURE_TEARDOWN_PARENT(birth) { restore_system(); }
-
-FIXTURE_VARIANT(birth) {
-	const char *workload;
-	bool tiny;	/* its analysis allocates nothing */
-};
-
-FIXTURE_VARIANT_ADD(birth, subprograms) { "subprograms" };
-FIXTURE_VARIANT_ADD(birth, socket_filter) { "socket_filter", true };
-FIXTURE_VARIANT_ADD(birth, fexit) { "fexit" };
-FIXTURE_VARIANT_ADD(birth, struct_ops) { "struct_ops" };
-#ifdef __x86_64__
-FIXTURE_VARIANT_ADD(birth, function_tracer) { "function_tracer" };
-FIXTURE_VARIANT_ADD(birth, optimized_kprobe) { "optimized_kprobe" };
-#else
-FIXTURE_VARIANT_ADD(birth, kprobe_slot) { "kprobe_slot", true };
-#endif
+WORKLOAD_FIXTURE(birth, one_of_each_kind);
 
 /* A kprobe that comes back too soon gets its old buffer, and has no birth. */
 static void stop_and_wait(const struct workload *workload, struct running *running, double start)
@@ -148,7 +131,9 @@ static void stop_and_wait(const struct workload *workload, struct running *runni
 
 CASE_OF(birth, each_allocation_fails)
 {
-	const struct workload *workload = workload_named(variant->workload);
+	const struct workload *workload = variant->workload;
+	const bool tiny = !strcmp(workload->kind, "bpf-classic") ||
+			  !strcmp(workload->kind, "kprobe-slot");
 	struct running running;
 	bool injected = true;
 	unsigned int nth;
@@ -179,8 +164,8 @@ CASE_OF(birth, each_allocation_fails)
 		stop_and_wait(workload, &running, start);
 	}
 	printf("# %u allocations, %ld counted\n", nth - 2, read_stat("no_memory"));
-	/* A birth allocates for the analysis, and for the region. */
-	EXPECT_GE(read_stat("no_memory"), variant->tiny ? 1 : 2);
+	/* A birth allocates for the region, and for the analysis unless the code is tiny. */
+	EXPECT_GE(read_stat("no_memory"), tiny ? 1 : 2);
 }
 
 TEST_HARNESS_MAIN

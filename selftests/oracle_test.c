@@ -10,6 +10,7 @@
 #include "lib/harness.h"
 #include "lib/regions.h"
 #include "lib/stepper.h"
+#include "lib/variants.h"
 #include "lib/workloads.h"
 
 #define SAMPLE	DEBUGFS "jitframe_sample"
@@ -211,54 +212,11 @@ static void check_birth(struct __test_metadata *_metadata, const char *hook,
 	unload("jitframe");
 }
 
-FIXTURE(workload) {};
-FIXTURE_SETUP(workload) {}
-FIXTURE_TEARDOWN_PARENT(workload) { restore_system(); }
-
-FIXTURE_VARIANT(workload) {
-	const char *name;
-};
-
-FIXTURE_VARIANT_ADD(workload, subprograms) { "subprograms" };
-FIXTURE_VARIANT_ADD(workload, blinded) { "blinded" };
-FIXTURE_VARIANT_ADD(workload, bpf_loop) { "bpf_loop" };
-FIXTURE_VARIANT_ADD(workload, timer) { "timer" };
-FIXTURE_VARIANT_ADD(workload, xdp) { "xdp" };
-FIXTURE_VARIANT_ADD(workload, tail_calls) { "tail_calls" };
-FIXTURE_VARIANT_ADD(workload, tail_calls_patched) { "tail_calls_patched" };
-FIXTURE_VARIANT_ADD(workload, exceptions) { "exceptions" };
-FIXTURE_VARIANT_ADD(workload, indirect_jump) { "indirect_jump" };
-FIXTURE_VARIANT_ADD(workload, socket_filter) { "socket_filter" };
-FIXTURE_VARIANT_ADD(workload, seccomp) { "seccomp" };
-FIXTURE_VARIANT_ADD(workload, unprivileged) { "unprivileged" };
-FIXTURE_VARIANT_ADD(workload, fentry) { "fentry" };
-FIXTURE_VARIANT_ADD(workload, fexit) { "fexit" };
-FIXTURE_VARIANT_ADD(workload, fexit_on_syscall) { "fexit_on_syscall" };
-FIXTURE_VARIANT_ADD(workload, fmod_ret) { "fmod_ret" };
-FIXTURE_VARIANT_ADD(workload, lsm) { "lsm" };
-FIXTURE_VARIANT_ADD(workload, sleepable) { "sleepable" };
-FIXTURE_VARIANT_ADD(workload, fentry_on_program) { "fentry_on_program" };
-FIXTURE_VARIANT_ADD(workload, fexit_on_program) { "fexit_on_program" };
-FIXTURE_VARIANT_ADD(workload, freplace) { "freplace" };
-FIXTURE_VARIANT_ADD(workload, fexit_and_tracer) { "fexit_and_tracer" };
-FIXTURE_VARIANT_ADD(workload, fexit_under_graph) { "fexit_under_graph" };
-FIXTURE_VARIANT_ADD(workload, retired_trampoline) { "retired_trampoline" };
-FIXTURE_VARIANT_ADD(workload, struct_ops) { "struct_ops" };
-#ifdef __x86_64__
-FIXTURE_VARIANT_ADD(workload, function_tracer) { "function_tracer" };
-FIXTURE_VARIANT_ADD(workload, ftrace_regs) { "ftrace_regs" };
-FIXTURE_VARIANT_ADD(workload, ftrace_teardown) { "ftrace_teardown" };
-FIXTURE_VARIANT_ADD(workload, kprobe_program) { "kprobe_program" };
-FIXTURE_VARIANT_ADD(workload, optimized_kprobe) { "optimized_kprobe" };
-FIXTURE_VARIANT_ADD(workload, single_step) { "single_step" };
-#else
-FIXTURE_VARIANT_ADD(workload, far_trampoline) { "far_trampoline" };
-FIXTURE_VARIANT_ADD(workload, far_replacement) { "far_replacement" };
-#endif
+WORKLOAD_FIXTURE(workload, every_workload);
 
 CASE_OF(workload, is_exact)
 {
-	const struct workload *workload = workload_named(variant->name);
+	const struct workload *workload = variant->workload;
 	const struct jfo_record *stock, *found;
 	struct regions regions;
 	unsigned int faults;
@@ -267,6 +225,8 @@ CASE_OF(workload, is_exact)
 
 	if (!can_run(workload))
 		SKIP(return, "%s", obstacle_to(workload));
+	if (workload->flags & MASKS_STEP)
+		SKIP(return, "this CPU's kprobes mask the single step");
 	open_oracle();
 	start_workload(workload, &r);
 
@@ -346,13 +306,15 @@ static unsigned int count_steady_thunks(const struct jfo_record *records)
 	       tally_places(records, JFO_THUNK, JFO_THUNK, start + 1, end).reached;
 }
 
-/* An indirect tail call goes through a thunk, if the kernel uses any. */
+/* An indirect tail call goes through a thunk. */
 CASE(thunks_are_judged_and_mended)
 {
 	const struct workload *workload = workload_named("tail_calls");
 	const struct jfo_record *stock, *ours;
 	struct running r;
 
+	if (!has_indirect_thunks())
+		SKIP(return, "the kernel uses neither retpolines nor ITS thunks");
 	open_oracle();
 	start_workload(workload, &r);
 	stock = observe(workload, &r);
@@ -361,8 +323,6 @@ CASE(thunks_are_judged_and_mended)
 	stop_workload(workload, &r);
 
 	expect_exact(_metadata, ours);
-	if (!has_indirect_thunks())
-		return;
 	EXPECT_GT(tally_thunks(stock, JFO_THUNK).wrong, 0);
 	EXPECT_GT(tally_thunks(stock, JFO_COMPILED_THUNK).wrong,
 		  tally_thunks(stock, JFO_THUNK).wrong);

@@ -6,6 +6,7 @@
 #include "lib/faults.h"
 #include "lib/harness.h"
 #include "lib/regions.h"
+#include "lib/variants.h"
 #include "lib/workloads.h"
 
 #define PREAMBLE_SIZE	16
@@ -153,34 +154,28 @@ static struct region born_since(const char *kind, double since)
 	return youngest;
 }
 
-FIXTURE(reuse) {};
-FIXTURE_SETUP(reuse) {}
-FIXTURE_TEARDOWN_PARENT(reuse) { restore_system(); }
+/* Leave stale regions where the kernel will probably put the successor of the @dead code. */
+static void leave_stale_regions(const struct region *dead)
+{
+	uint64_t end = dead->end;
 
-FIXTURE_VARIANT(reuse) {
-	const char *workload;
-};
+	/* kprobes collect freed slots only once their page is full, and take the next meanwhile. */
+	if (contains(dead->kind, "kprobe-"))
+		end = (dead->start | (PAGE - 1)) + 1;
+	/* If the dead code had a page of its own, this fails because the page is unmapped. */
+	if (claim(dead->start, end - dead->start))
+		abandon_pages(NR_PAGES);
+}
 
-FIXTURE_VARIANT_ADD(reuse, program) { "unprivileged" };
-FIXTURE_VARIANT_ADD(reuse, filter) { "socket_filter" };
-FIXTURE_VARIANT_ADD(reuse, trampoline) { "fexit" };
-FIXTURE_VARIANT_ADD(reuse, struct_ops) { "struct_ops" };
-#ifdef __x86_64__
-FIXTURE_VARIANT_ADD(reuse, ftrace_trampoline) { "function_tracer" };
-FIXTURE_VARIANT_ADD(reuse, kprobe_buffer) { "optimized_kprobe" };
-FIXTURE_VARIANT_ADD(reuse, kprobe_slot) { "single_step" };
-#else
-FIXTURE_VARIANT_ADD(reuse, kprobe_slot) { "kprobe_slot" };
-#endif
+WORKLOAD_FIXTURE(reuse, one_of_each_kind);
 
 /*
  * The kernel's allocators take the first place that fits.  So each round leaves stale regions
- * where the workload's code was in the round before, and in the first free pages, until the
- * workload's new code lands on one.
+ * where the workload's code was in the round before, until its new code lands on one.
  */
 CASE_OF(reuse, evicts_a_third_partys_stale_region)
 {
-	const struct workload *workload = workload_named(variant->workload);
+	const struct workload *workload = variant->workload;
 	unsigned int rounds = 10;
 	struct region born = {};
 	bool blamed = false;
@@ -197,9 +192,8 @@ CASE_OF(reuse, evicts_a_third_partys_stale_region)
 		long refused;
 
 		unregister_all();
-		/* If the old code had a page of its own, this fails: the page is unmapped. */
-		if (born.start && claim(born.start, born.end - born.start))
-			abandon_pages(NR_PAGES);
+		if (born.start)
+			leave_stale_regions(&born);
 		stale = read_regions();
 		refused = read_stat("refused");
 		log_mark();

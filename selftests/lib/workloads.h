@@ -20,6 +20,7 @@ enum workload_flags {
 	NEEDS_ORC	= 1 << 4,	/* on x86 */
 	NOT_ON_RT	= 1 << 5,
 	THROUGH_PLT	= 1 << 6,	/* it runs the last instruction of a program's region */
+	MASKS_STEP	= 1 << 7,	/* the oracle can't step it; exceptions_test checks it */
 };
 
 struct workload {

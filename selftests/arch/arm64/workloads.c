@@ -96,7 +96,7 @@ const struct workload cpu_workloads[] = {
 	  .flags = ALONE | THROUGH_PLT },
 	{ "far_replacement", "bpf-prog", start_far_replacement, run_and_detach,
 	  .flags = ALONE | THROUGH_PLT | ONCE },
-	{ "kprobe_program", "bpf-prog", start_kprobe_program, run_getpgid },
-	{ "kprobe_slot", "kprobe-slot", start_slot, run_getpgid, stop_slot },
+	{ "kprobe_program", "bpf-prog", start_kprobe_program, run_getpgid, .flags = MASKS_STEP },
+	{ "kprobe_slot", "kprobe-slot", start_slot, run_getpgid, stop_slot, .flags = MASKS_STEP },
 	{}
 };

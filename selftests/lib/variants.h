@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Fixtures whose variants come from the tables of workloads, so that none can be left out. */
+#ifndef _JFT_VARIANTS_H
+#define _JFT_VARIANTS_H
+
+#include "harness.h"
+#include "workloads.h"
+
+/*
+ * Define @fixture, with a variant for each workload for which @is_wanted returns true.  The
+ * variant has the workload's name, and a case finds the workload in variant->workload.
+ */
+#define WORKLOAD_FIXTURE(fixture, is_wanted)						\
+	FIXTURE(fixture) {};								\
+	FIXTURE_SETUP(fixture) {}							\
+	FIXTURE_TEARDOWN_PARENT(fixture) { restore_system(); }				\
+	static void __attribute__((__constructor__)) add_##fixture##_variants(void)	\
+	{										\
+		add_variants(&_##fixture##_fixture_object, is_wanted);			\
+	}										\
+	FIXTURE_VARIANT(fixture) { const struct workload *workload; }
+
+/* Do at run time what FIXTURE_VARIANT_ADD() does for one variant. */
+static inline void add_variants(struct __fixture_metadata *fixture,
+				bool (*is_wanted)(const struct workload *workload))
+{
+	const struct workload *workload;
+	unsigned int i;
+
+	for (i = 0; (workload = workload_number(i)); i++) {
+		struct {
+			struct __fixture_variant_metadata metadata;
+			const struct workload *workload;
+		} *variant;
+
+		if (!is_wanted(workload))
+			continue;
+		variant = calloc(1, sizeof(*variant));
+		must(variant);
+		variant->workload = workload;
+		variant->metadata.name = workload->name;
+		variant->metadata.data = &variant->workload;
+		__register_fixture_variant(fixture, &variant->metadata);
+	}
+}
+
+static inline bool every_workload(const struct workload *workload)
+{
+	return true;
+}
+
+/*
+ * Choose one workload for each kind of region that can be born again and again.  The XDP
+ * dispatcher can't: the kernel makes it once, and never frees it.
+ */
+static inline bool one_of_each_kind(const struct workload *workload)
+{
+	unsigned int i = 0;
+
+	while (strcmp(workload_number(i)->kind, workload->kind))
+		i++;
+	return workload_number(i) == workload && strcmp(workload->kind, "bpf-dispatcher");
+}
+
+#endif /* _JFT_VARIANTS_H */
