@@ -49,7 +49,7 @@ CASE(compiled_code_keeps_its_callers)
 	log_mark();
 	tally = step_varied_calls("jitframe");
 	EXPECT_GE(tally.reached, 30000);
-	EXPECT_LE(tally.lacking, tally.reached / 200);
+	EXPECT_LE(tally.lacking, tally.reached * MAX_LACKING / 10000);
 	EXPECT_EQ(tally.wrong, 0);
 	EXPECT_GT(read_stat("compiled_mended"), 0);
 	EXPECT_GT(read_stat("compiled_whole"), read_stat("compiled_mended"));

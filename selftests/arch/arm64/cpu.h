@@ -30,6 +30,9 @@
 #define STOCK_NEEDS_SYMBOLS	false
 #define JUDGES_RELIABILITY	false
 
+/* Of 10,000 compiled instructions, how many may lack a caller.  The README claims 0.01%. */
+#define MAX_LACKING	2
+
 #define PUSH		"\xe0\x0f\x1f\xf8"	/* str x0, [sp, #-16]! */
 #define POP		"\xe0\x07\x41\xf8"
 #define NOP		"\x1f\x20\x03\xd5"

@@ -33,6 +33,9 @@
 #define STOCK_NEEDS_SYMBOLS	true
 #define JUDGES_RELIABILITY	true
 
+/* Of 10,000 compiled instructions, how many may lack a caller.  The README claims 0.06%. */
+#define MAX_LACKING	8
+
 /* Instructions of one size.  PUSH makes a frame of 16 bytes, and SKIP passes the next, or not. */
 #define PUSH		"\x50"
 #define POP		"\x58"
