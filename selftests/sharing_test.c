@@ -319,16 +319,29 @@ static void expect_blame(struct __test_metadata *_metadata)
 					    site->name));
 }
 
+/*
+ * The kernel allows fmod_ret only on security hooks and on functions for error injection, and no
+ * site of jitframe's is either.  So that variant also attaches to this hook, which
+ * take_plain_stack() calls, and its program must count the same calls as without jitframe.
+ */
+#define SECURITY_HOOK	"security_file_open"
+
 CASE_OF(user, shares_every_site)
 {
 	const char *const hooks[] = HOOKS;
 	const bool patch = variant->attach == attach_patch;
 	const bool names_yield = yields && (patch || variant->how == BPF_TRACE_FEXIT);
+	const bool modifies_return = variant->attach == attach_trampolines &&
+				     variant->how == BPF_MODIFY_RETURN;
 	unsigned int hook, accepted = 0;
 	struct site stock[MAX_SITES];
 	__u64 calls[MAX_SITES];
 	struct site *site;
 
+	if (modifies_return) {
+		must(sites_end < sites + MAX_SITES);
+		sites_end++->name = SECURITY_HOOK;
+	}
 	variant->attach(variant->how);
 	memcpy(stock, sites, sizeof(stock));
 	if (counters)
@@ -339,9 +352,12 @@ CASE_OF(user, shares_every_site)
 			EXPECT_GT(calls[site - sites], 0);
 	}
 	printf("# the stock kernel accepts it on %u of %td sites\n", accepted, sites_end - sites);
-	/* fmod_ret is only for security hooks and for error injection. */
-	if (variant->attach != attach_trampolines || variant->how != BPF_MODIFY_RETURN)
+	if (modifies_return) {
+		ASSERT_TRUE(sites_end[-1].attached);
+		ASSERT_GT(calls[sites_end - sites - 1], 0);
+	} else {
 		ASSERT_GE(accepted, sites_end - sites - 3);
+	}
 
 	for (hook = 0; hook < ARRAY_SIZE(hooks); hook++) {
 		load("jitframe", hooks[hook]);
