@@ -43,6 +43,11 @@ shell_scripts()
 	files -name '*.sh' -o -name '*.bash' -o -path .ci/run | xargs -0 shellcheck -x
 }
 
+ignored_failures()
+{
+	files -name '*.sh' -o -path .ci/run | xargs -0 scripts/errexit.py
+}
+
 # checkpatch mentions these only in its strict mode.
 long_lines()
 {
@@ -82,6 +87,7 @@ rm -rf build/lint
 silent checkpatch checkpatch
 silent "line length" long_lines
 silent shellcheck shell_scripts
+silent "failures that set -e ignores" ignored_failures
 silent kernel-doc "$source/scripts/kernel-doc" -none -Wall include/jitframe/*.h
 silent layers scripts/layers.py src
 for kernel in $(kernels_for sparse); do
@@ -93,6 +99,6 @@ for kernel in $(kernels_for lint); do
 	silent "W=1 on $kernel" compile "$kernel"
 done
 silent mypy mypy --strict --ignore-missing-imports --no-error-summary --cache-dir=build/lint/mypy \
-	src/tool/jitframe_drgn.py scripts/layers.py
+	src/tool/jitframe_drgn.py scripts/errexit.py scripts/layers.py
 silent manual groff -man -ww -z docs/jitframe.8
 exit $status

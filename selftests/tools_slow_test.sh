@@ -2,6 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # perf, bpftrace and bcc, as people use them.
+#
+# ktap_test_result runs each test as a condition, where "set -e" would have no effect.  So a
+# command whose failure no later check would notice needs "|| return".
 # shellcheck disable=SC2317 # the tests are called by name
 set -u
 cd "$(dirname "$0")" || exit
@@ -64,9 +67,9 @@ perf_goes_through_struct_ops()
 {
 	local chain='_cc_acked [^ ]+ (tcp_clean_rtx_queue[^ ]* )?tcp_ack tcp_rcv_established '
 
-	rmmod jitframe
+	rmmod jitframe || return
 	sample_congestion_control >"$work/stock"
-	insmod jitframe.ko
+	insmod jitframe.ko || return
 	sample_congestion_control >"$work/stacks"
 	has "$chain.*$ENTRY" "$work/stacks" || return
 	! grep -vE "$chain" "$work/stacks" || return
@@ -79,7 +82,8 @@ perf_goes_through_struct_ops()
 perf_names_new_generated_code()
 {
 	perf record -q -a -e cpu-clock -o "$work/perf.data" -- ./workload seccomp -- sleep 1 &&
-		perf script -i "$work/perf.data" -D 2>/dev/null | grep KSYMBOL >"$work/events"
+		perf script -i "$work/perf.data" -D 2>/dev/null | grep KSYMBOL >"$work/events" ||
+		return
 	has 'KSYMBOL .* name bpf_classic_filter' "$work/events"
 }
 
@@ -94,9 +98,9 @@ stock_counts_programs()
 {
 	local status=0
 
-	rmmod jitframe
+	rmmod jitframe || ktap_exit_fail_msg "can't unload jitframe"
 	count_kprobe_program || status=1
-	insmod jitframe.ko
+	insmod jitframe.ko || ktap_exit_fail_msg "can't load jitframe"
 	return $status
 }
 
@@ -149,9 +153,9 @@ bpftrace_has_the_same_callers_at_entry_and_return()
 	callers_at_both_ends >"$work/ours"
 	[[ $(wc -l <"$work/stacks") == 2 && $(wc -l <"$work/ours") == 1 ]] &&
 		has "^$SYSCALL $ENTRY" "$work/ours" || has 'one list' "$work/stacks" || return
-	rmmod jitframe
+	rmmod jitframe || return
 	callers_at_both_ends >"$work/stock"
-	insmod jitframe.ko
+	insmod jitframe.ko || return
 	[[ $(wc -l <"$work/stock") == 2 ]] || has 'two lists' "$work/stock"
 }
 
@@ -180,9 +184,9 @@ perf_names_all_code_and_loses_no_caller()
 {
 	local kind
 
-	rmmod jitframe
+	rmmod jitframe || return
 	sample_generated_code >"$work/stock"
-	insmod jitframe.ko
+	insmod jitframe.ko || return
 	sample_generated_code >"$work/stacks"
 	echo "# wrong callers: $(count_wrong_callers "$work/stock") of $(wc -l <"$work/stock")" \
 	     "stock, $(count_wrong_callers "$work/stacks") of $(wc -l <"$work/stacks") ours"
@@ -210,8 +214,8 @@ perf_script_keeps_every_frame_through_resolve()
 		perf record -q -g -e cpu-clock -F 499 -o $work/data perl -e \"\$BUSY\" 15" &&
 		perf script -i "$work/data" >"$work/script" 2>/dev/null &&
 		./jitframe resolve <"$work/script" >"$work/resolved" || return
-	./fold.sh <"$work/script" >"$work/before"
-	./fold.sh <"$work/resolved" >"$work/after"
+	./fold.sh <"$work/script" >"$work/before" || return
+	./fold.sh <"$work/resolved" >"$work/after" || return
 	echo "# samples and frames: $(count_folded "$work/before")," \
 	     "then $(count_folded "$work/after")"
 	[[ $(count_folded "$work/before") == "$(count_folded "$work/after")" ]] &&
@@ -275,7 +279,7 @@ bcc_counts_full_chains()
 a_realistic_set_is_exact()
 {
 	./workload all -- bpftrace -e "kprobe:$PROBED, kfunc:vfs_read { @[kstack] = count(); }" \
-		-c "/bin/cp $REGIONS $work/regions" >/dev/null
+		-c "/bin/cp $REGIONS $work/regions" >/dev/null || return
 	has ' bpf-classic ' "$work/regions" && has ' bpf_prog_.*vfs_read$' "$work/regions" &&
 		! awk 'NR > 1 && $3 != "exact"' "$work/regions" | grep .
 }

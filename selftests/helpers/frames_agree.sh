@@ -5,6 +5,7 @@
 # the layouts file has, no more and no fewer, and nothing to warn of?
 # shellcheck disable=SC2317 # each CPU's functions are called by name
 set -euo pipefail
+shopt -s inherit_errexit
 
 # Both of a CPU's give: the address, the CFA, where the frame pointer is, and the return addresses.
 x86_layouts()
@@ -70,7 +71,9 @@ arm64_export()
 cpu=x86
 ! grep -q '^# cpu aarch64' "$2" || cpu=arm64
 expected=$("${cpu}_layouts" "$2")
-diff <(echo "$expected") <("${cpu}_export" "$1")
+[[ $expected ]] || { echo "$2 has no rows"; exit 1; }
+found=$("${cpu}_export" "$1")
+diff <(echo "$expected") <(echo "$found")
 warnings=$(readelf --wide --all --debug-dump=info,abbrev,line "$1" 2>&1 >/dev/null)
 [[ ! $warnings ]] || { echo "$warnings"; exit 1; }
 echo "$(wc -l <<<"$expected") rows agree"

@@ -56,6 +56,7 @@ run_tests()
 	for test; do
 		(
 			set -eE -o pipefail
+			shopt -s inherit_errexit
 			trap 'echo "failed at line $LINENO: $BASH_COMMAND" >&2' ERR
 			"$test"
 		) 2>&1 | sed -u 's/^/# /'

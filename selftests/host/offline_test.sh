@@ -61,7 +61,9 @@ an_export_of_an_export_is_the_same()
 	gives 0 --json --from "$EXPORT" export again.elf
 	jq -e '.version == 1' out >/dev/null
 	[[ $(stat -c %a again.elf) == 600 ]]
-	cmp <("$tool" -j -f "$EXPORT" show calls) <("$tool" -j -f again.elf show calls)
+	"$tool" -j -f "$EXPORT" show calls >first.json
+	"$tool" -j -f again.elf show calls >again.json
+	cmp first.json again.json
 	addr2line -fe again.elf $ADDRESS | xargs >out
 	has "^$CALLS .*bpf/progs.bpf.c:19$" out
 }
@@ -202,7 +204,9 @@ a_signal_leaves_no_temporary_file()
 	END
 	for signal in 1 10 15; do
 		status=0
-		SIGNAL=$signal LD_PRELOAD=./raise.so ASAN_OPTIONS=verify_asan_link_order=0 \
+		# Under nohup SIGHUP is ignored, and a shell can't undo that with "trap".
+		env --default-signal=$signal SIGNAL=$signal LD_PRELOAD=./raise.so \
+			ASAN_OPTIONS=verify_asan_link_order=0 \
 			"$tool" --from "$EXPORT" export signalled/file || status=$?
 		((status == 128 + signal))
 		[[ $(ls signalled) == file ]]

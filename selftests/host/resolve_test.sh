@@ -259,7 +259,8 @@ hidden_addresses_cost_no_input()
 	copy hidden
 	sed -i 's/^f[0-9a-f-]*/0000000000000000-0000000000000000/' hidden/{layouts,history}
 	"$tool" --from hidden resolve <"$input" >out 2>message || status=$?
-	((status == 3)) && cmp out "$input"
+	((status == 3))
+	cmp out "$input"
 	has 'addresses are hidden' message
 }
 

@@ -31,6 +31,7 @@ check_suite()
 {
 	in_guest "$1" ./upstream.sh "$1" "$upstream"
 	(($(grep -c '^passed ' "$1.log") >= $2))
+	has '^[a-z]+ +regions ' "$1.log"
 	lacks '^problem +(features|regions)' "$1.log"
 	diff <(sed -n 's|^broken \(.*/\)\?||p' "$1.log") <(printf '%s\n' "${@:3}" | grep .)
 }

@@ -11,12 +11,13 @@ has()
 	return 1
 }
 
-# lacks PATTERN FILE
+# lacks PATTERN FILE: FILE has lines, and none matches.  grep's status is 2 if it couldn't search.
 lacks()
 {
+	local status=0
+
 	[[ -s $2 ]] || { echo "$2 is empty"; return 1; }
-	if grep -aE -- "$1" "$2"; then
-		echo "unexpected '$1' in $2"
-		return 1
-	fi
+	grep -aE -- "$1" "$2" || status=$?
+	((status != 0)) || echo "unexpected '$1' in $2"
+	((status == 1))
 }
