@@ -57,7 +57,10 @@ uninstall:
 deb:
 	@scripts/packaging/deb.sh
 
+# kbuild doesn't run modpost again when only KBUILD_EXTRA_SYMBOLS has changed, so remove its output.
 test-modules: module
+	@test ! Module.symvers -nt selftests/modules/Module.symvers || \
+		rm -f selftests/modules/Module.symvers
 	$(MAKE) -C $(KDIR) M=$(CURDIR)/selftests/modules \
 		KBUILD_EXTRA_SYMBOLS=$(CURDIR)/Module.symvers modules
 	$(MAKE) -C samples/generator KDIR=$(KDIR) JITFRAME_INCLUDE=$(CURDIR)/include \
