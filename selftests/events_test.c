@@ -352,28 +352,41 @@ CASE_OF(unhardened, a_tracer_of_the_text_check_sees_the_true_address)
 	EXPECT_TRUE(contains(read_file(INSTANCE "trace"), argument));
 }
 
-/* jitframe doesn't claim this function from ftrace, so an fexit program overrides it there. */
+/* While the text feature is off, a walk stops at a classic filter, as on the stock kernel. */
+static void expect_text_feature(struct __test_metadata *_metadata, bool on)
+{
+	EXPECT_TRUE(eventually(PATIENCE, feature_is("text", on ? "on" : "off")));
+	if (on) {
+		EXPECT_TRUE(expect_reliable(catch_trace(send_through_filter), IN_FILTER));
+		return;
+	}
+	EXPECT_FALSE(is_reliable(catch_trace(send_through_filter)));
+	jitframe("doctor");
+	EXPECT_TRUE(printed("features +text is off, .* fexit program is on __kernel_text_address"));
+}
+
+/* jitframe doesn't claim this function from ftrace, so others can override its redirection. */
 CASE(features_and_doctor_report_an_overridden_redirection)
 {
-	struct counter fentry = { FENTRY, "__kernel_text_address" }, fexit = fentry;
+	struct counter fentry = { FENTRY, "__kernel_text_address" };
+	struct counter fexit = { FEXIT, "__kernel_text_address" };
 
 	load("jitframe", "");
 	load("jf_target", "");
 	target("ftrace skb_get_poff");
 	start_counter(&fentry);
-	EXPECT_TRUE(feature_is("text", "on"));
-	EXPECT_TRUE(expect_reliable(catch_trace(send_through_filter), IN_FILTER));
-
-	fexit.tracer = FEXIT;
+	expect_text_feature(_metadata, true);
 	start_counter(&fexit);
-	EXPECT_TRUE(feature_is("text", "off"));
-	EXPECT_FALSE(is_reliable(catch_trace(send_through_filter)));
-	jitframe("doctor");
-	EXPECT_TRUE(printed("features +text is off, .* fexit program is on __kernel_text_address"));
-
+	expect_text_feature(_metadata, false);
 	stop_counter(&fexit);
-	EXPECT_TRUE(eventually(PATIENCE, feature_is("text", "on")));
-	EXPECT_TRUE(expect_reliable(catch_trace(send_through_filter), IN_FILTER));
+	stop_counter(&fentry);
+	expect_text_feature(_metadata, true);
+
+	load("jf_wrap", "targets=__kernel_text_address");
+	ASSERT_TRUE(ends("jf_wrap"));
+	expect_text_feature(_metadata, false);
+	unload("jf_wrap");
+	expect_text_feature(_metadata, true);
 }
 #else
 CASE(a_kprobe_inside_stack_trace_save_tsk_fires)

@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Every kind of tracer, on every function that jitframe hooks, before the load and after it. */
-#include <bpf/btf.h>
-#include <linux/perf_event.h>
-#include <sys/ioctl.h>
 #include <sys/param.h>
-#include <sys/syscall.h>
 
 #include "lib/command.h"
+#include "lib/counters.h"
 #include "lib/harness.h"
 #include "lib/patches.h"
 #include "lib/programs.h"
@@ -15,13 +12,13 @@
 
 #define MAX_SITES	24
 #define STEP		UNWINDER_SITE
-#define KPROBE_PMU	"/sys/bus/event_source/devices/kprobe/type"
+#define TEXT_CHECK	"__kernel_text_address"
 
 static struct site {
 	const char *name;
 	bool redirected;	/* by jitframe, which ftrace allows to one user only */
 	bool attached;
-	int fd;
+	struct counter counter;
 } sites[MAX_SITES], *sites_end = sites;
 
 /* Where the kernel can't share a redirected function with an fexit program, jitframe yields. */
@@ -63,73 +60,17 @@ static const char *list_targets(void)
 	return list;
 }
 
-static int counters;
+static bool has_counters;
 
-static int counters_map(void)
-{
-	if (!counters)
-		counters = bpf_map_create(BPF_MAP_TYPE_ARRAY, "calls", sizeof(int),
-					  MAX_SITES * sizeof(__u64), 1, NULL);
-	must(counters > 0);
-	return counters;
-}
-
-/* A program that counts this process's calls of @site, and changes no result. */
-static int load_counter(const struct site *site, enum bpf_prog_type type,
-			const struct bpf_prog_load_opts *options)
-{
-	const struct bpf_insn insns[] = {
-		INSN(BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_get_current_pid_tgid),
-		INSN(BPF_JMP32 | BPF_JNE | BPF_K, 0, 0, 5, getpid()),
-		INSN(BPF_LD | BPF_DW | BPF_IMM, 1, BPF_PSEUDO_MAP_VALUE, 0, counters_map()),
-		INSN(0, 0, 0, 0, (site - sites) * sizeof(__u64)),
-		INSN(BPF_LDX | BPF_MEM | BPF_DW, 2, 1, 0, 0),
-		INSN(BPF_ALU64 | BPF_ADD | BPF_K, 2, 0, 0, 1),
-		INSN(BPF_STX | BPF_MEM | BPF_DW, 1, 2, 0, 0),
-		INSN(BPF_ALU64 | BPF_MOV | BPF_K, 0, 0, 0, 0),
-		INSN(BPF_JMP | BPF_EXIT, 0, 0, 0, 0),
-	};
-
-	return bpf_prog_load(type, "counter", "GPL", insns, ARRAY_SIZE(insns), (void *)options);
-}
-
-static void attach_trampolines(int type)
-{
-	static struct btf *btf;
-	struct site *site;
-
-	btf = btf ?: btf__load_vmlinux_btf();
-	for_each_site(site) {
-		const struct bpf_prog_load_opts options = {
-			.sz = sizeof(options),
-			.expected_attach_type = type,
-			.attach_btf_id = btf__find_by_name_kind(btf, site->name, BTF_KIND_FUNC),
-		};
-		int program = load_counter(site, BPF_PROG_TYPE_TRACING, &options);
-
-		site->fd = program < 0 ? program : bpf_raw_tracepoint_open(NULL, program);
-		site->attached = site->fd >= 0;
-		close(program);
-	}
-}
-
-static void attach_kprobes(int on_return)
+/* Count this process's calls of each site, with a BPF program that changes no result. */
+static void attach_counters(int tracer)
 {
 	struct site *site;
 
+	has_counters = true;
 	for_each_site(site) {
-		struct perf_event_attr attr = {
-			.size = sizeof(attr),
-			.type = read_number(KPROBE_PMU),
-			.config = on_return,
-			.kprobe_func = (uintptr_t)site->name,
-		};
-		int program = load_counter(site, BPF_PROG_TYPE_KPROBE, NULL);
-
-		site->fd = syscall(SYS_perf_event_open, &attr, -1, 0, -1, PERF_FLAG_FD_CLOEXEC);
-		site->attached = site->fd >= 0;
-		must(!site->attached || !ioctl(site->fd, PERF_EVENT_IOC_SET_BPF, program));
-		close(program);
+		site->counter = (struct counter){ tracer, site->name, .pid = getpid() };
+		site->attached = try_start_counter(&site->counter);
 	}
 }
 
@@ -139,7 +80,7 @@ static void close_all(void)
 
 	for_each_site(site)
 		if (site->attached)
-			close(site->fd);
+			stop_counter(&site->counter);
 }
 
 static void attach_tracer(int graph)
@@ -194,17 +135,20 @@ static void take_plain_stack(void)
  */
 static void count_calls(__u64 *calls)
 {
-	unsigned int try, i;
+	const struct site *site;
+	unsigned int try;
+	__u64 count;
 
 	memset(calls, 0xff, MAX_SITES * sizeof(*calls));
 	for (try = 0; try < 8; try++) {
-		__u64 counted[MAX_SITES] = {};
-
-		must(!bpf_map_update_elem(counters, &(int){ 0 }, counted, 0));
+		for_each_site(site)
+			if (site->attached)
+				take_count(&site->counter);
 		take_plain_stack();
-		must(!bpf_map_lookup_elem(counters, &(int){ 0 }, counted));
-		for (i = 0; i < MAX_SITES; i++)
-			calls[i] = MIN(calls[i], counted[i]);
+		for_each_site(site) {
+			count = site->attached ? take_count(&site->counter) : 0;
+			calls[site - sites] = MIN(calls[site - sites], count);
+		}
 	}
 }
 
@@ -263,11 +207,11 @@ FIXTURE_VARIANT(user) {
 	const char *log;	/* where a tracer's calls show */
 };
 
-FIXTURE_VARIANT_ADD(user, fentry) { attach_trampolines, BPF_TRACE_FENTRY, close_all };
-FIXTURE_VARIANT_ADD(user, fexit) { attach_trampolines, BPF_TRACE_FEXIT, close_all };
-FIXTURE_VARIANT_ADD(user, fmod_ret) { attach_trampolines, BPF_MODIFY_RETURN, close_all };
-FIXTURE_VARIANT_ADD(user, kprobe) { attach_kprobes, false, close_all };
-FIXTURE_VARIANT_ADD(user, kretprobe) { attach_kprobes, true, close_all };
+FIXTURE_VARIANT_ADD(user, fentry) { attach_counters, FENTRY, close_all };
+FIXTURE_VARIANT_ADD(user, fexit) { attach_counters, FEXIT, close_all };
+FIXTURE_VARIANT_ADD(user, fmod_ret) { attach_counters, FMOD_RET, close_all };
+FIXTURE_VARIANT_ADD(user, kprobe) { attach_counters, KPROBE, close_all };
+FIXTURE_VARIANT_ADD(user, kretprobe) { attach_counters, KRETPROBE, close_all };
 FIXTURE_VARIANT_ADD(user, function) { attach_tracer, false, stop_tracers, INSTANCE "trace" };
 FIXTURE_VARIANT_ADD(user, graph) { attach_tracer, true, stop_graph_tracer, TRACEFS "trace" };
 #ifdef __x86_64__
@@ -281,12 +225,12 @@ static void expect_calls(struct __test_metadata *_metadata, const FIXTURE_VARIAN
 	const char *const wrapped = "/sys/module/jf_wrap/parameters/calls";
 	/* The walk starts under a trampoline, where x86's frame-pointer unwinder loses a step. */
 	const bool mends = JUDGES_RELIABILITY && has_frame_pointers() &&
-			   variant->how == BPF_TRACE_FEXIT;
+			   variant->how == FEXIT;
 	const struct site *site;
 	__u64 calls[MAX_SITES];
 	long before;
 
-	if (counters) {
+	if (has_counters) {
 		count_calls(calls);
 		for_each_site(site) {
 			/* Our own kprobe is a caller of that. */
@@ -320,6 +264,19 @@ static void expect_blame(struct __test_metadata *_metadata)
 }
 
 /*
+ * On x86-64, a live patch or an fexit program on this one function leaves code with no symbol to
+ * the stock kernel, which would hide what they do to the other sites.  events_test covers it.
+ */
+static void leave_out_the_text_check(void)
+{
+	struct site *site;
+
+	for_each_site(site)
+		if (!strcmp(site->name, TEXT_CHECK))
+			*site = *--sites_end;
+}
+
+/*
  * The kernel allows fmod_ret only on security hooks and on functions for error injection, and no
  * site of jitframe's is either.  So that variant also attaches to this hook, which
  * take_plain_stack() calls, and its program must count the same calls as without jitframe.
@@ -330,25 +287,26 @@ CASE_OF(user, shares_every_site)
 {
 	const char *const hooks[] = HOOKS;
 	const bool patch = variant->attach == attach_patch;
-	const bool names_yield = yields && (patch || variant->how == BPF_TRACE_FEXIT);
-	const bool modifies_return = variant->attach == attach_trampolines &&
-				     variant->how == BPF_MODIFY_RETURN;
+	const bool names_yield = yields && (patch || variant->how == FEXIT);
+	const bool modifies_return = variant->how == FMOD_RET;
 	unsigned int hook, accepted = 0;
 	struct site stock[MAX_SITES];
 	__u64 calls[MAX_SITES];
 	struct site *site;
 
+	if (patch || variant->how == FEXIT)
+		leave_out_the_text_check();
 	if (modifies_return) {
 		must(sites_end < sites + MAX_SITES);
 		sites_end++->name = SECURITY_HOOK;
 	}
 	variant->attach(variant->how);
 	memcpy(stock, sites, sizeof(stock));
-	if (counters)
+	if (has_counters)
 		count_calls(calls);
 	for_each_site(site) {
 		accepted += site->attached;
-		if (counters && site->attached && !strcmp(site->name, STEP))
+		if (has_counters && site->attached && !strcmp(site->name, STEP))
 			EXPECT_GT(calls[site - sites], 0);
 	}
 	printf("# the stock kernel accepts it on %u of %td sites\n", accepted, sites_end - sites);
@@ -378,6 +336,7 @@ CASE_OF(user, shares_every_site)
 				TH_LOG("at %s", site->name);
 		}
 		expect_all_works(_metadata, !names_yield);
+		EXPECT_EQ(feature_is("names", "off"), names_yield);
 		expect_calls(_metadata, variant, calls);
 		variant->detach();
 		EXPECT_TRUE(unwinds_through_bpf());
