@@ -277,8 +277,8 @@ static void leave_out_the_text_check(void)
 }
 
 /*
- * The kernel allows fmod_ret only on security hooks and on functions for error injection, and no
- * site of jitframe's is either.  So that variant also attaches to this hook, which
+ * The kernel allows fmod_ret only on security hooks and on functions for error injection, so it
+ * may refuse all of jitframe's sites.  That variant therefore also attaches to this hook, which
  * take_plain_stack() calls, and its program must count the same calls as without jitframe.
  */
 #define SECURITY_HOOK	"security_file_open"

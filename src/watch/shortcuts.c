@@ -70,22 +70,13 @@ static void review(struct work_struct *work)
 
 static DECLARE_DELAYED_WORK(review_work, review);
 
-static bool may_be_patched(const struct skipped *function, const struct jf_text_patch *patch)
-{
-	const unsigned long site = (unsigned long)function->tracing_site;
-	const unsigned long offset = (patch->addr - function->start) & patch->known_bits;
-
-	return (site && !((patch->addr ^ site) & patch->known_bits)) ||
-	       (patch->may_be_kprobe && offset < function->end - function->start);
-}
-
-/* A site's handler calls this when the kernel patches an instruction.  Any context but NMI. */
-void jf_text_is_changing(const struct jf_text_patch *patch)
+/* A site's handler calls this when the kernel patches the code at @addr.  Any context but NMI. */
+void jf_text_is_changing(unsigned long addr)
 {
 	const struct skipped *function;
 
 	for_each_skipped(function)
-		if (may_be_patched(function, patch))
+		if (addr - function->start < function->end - function->start)
 			WRITE_ONCE(jf_shortcuts_forbidden, UINT_MAX);
 	/* Any patch may be the one that removes a tracer. */
 	if (READ_ONCE(jf_shortcuts_forbidden))

@@ -62,7 +62,7 @@ JF_SITE(TRAMPOLINE_FINALIZE, JF_IMAGES, { "arch_protect_bpf_trampoline" }),	/* s
 JF_SITE(PACK_FREE, JF_IMAGES | JF_SCAN_FILTERS, { "bpf_arch_text_invalidate" }), /* start, size */
 JF_SITE(KPROBE_ARM, JF_KPROBE_SLOTS, { "stop_machine_cpuslocked" }),	/* function, its data */
 JF_SITE(SLOT_FREE, JF_KPROBE_SLOTS, { "__free_insn_slot" }),		/* cache, start */
-JF_SITE(TEXT_WRITE, JF_SHORTCUTS, { "copy_to_kernel_nofault" }),	/* place, source, size */
+JF_SITE(FIXMAP, JF_SHORTCUTS, { "__set_fixmap" }),			/* index, physical address */
 JF_SITE(RMMOD, 0, { "__arm64_sys_delete_module" }, .optional = true),
 #endif
 

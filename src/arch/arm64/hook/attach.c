@@ -3,6 +3,7 @@
  * arch_stack_walk() can be neither probed nor traced.  So take the place of its callers, each
  * through an ftrace_ops of its own: the gate is the ops', not the site's.
  */
+#include <asm/fixmap.h>
 #include <arch/hook.h>
 
 #include "compat/replaced.h"
@@ -40,20 +41,15 @@ static void redirect(unsigned long ip, unsigned long parent_ip, struct ftrace_op
 }
 
 /*
- * The functions that patch an instruction can't be traced, but they all call
- * copy_to_kernel_nofault().  They write through a second mapping of the page, so the address tells
- * only the instruction's offset in its page.
+ * The functions that patch an instruction can't be traced.  But each of them first maps the
+ * instruction writable, by passing its physical address to __set_fixmap().
  */
-static void on_text_write(struct ftrace_regs *call)
+static void on_fixmap(struct ftrace_regs *call)
 {
-	struct jf_text_patch patch = { .addr = jf_arg(call, 0), .known_bits = ~PAGE_MASK };
-	u32 instruction;
+	const phys_addr_t place = jf_arg(call, 1);
 
-	if (jf_arg(call, 2) != sizeof(instruction))
-		return;
-	memcpy(&instruction, (const void *)jf_arg(call, 1), sizeof(instruction));
-	patch.may_be_kprobe = instruction == BRK64_OPCODE_KPROBES;
-	jf_text_is_changing(&patch);
+	if ((u32)jf_arg(call, 0) == FIX_TEXT_POKE0 && place)
+		jf_text_is_changing(__phys_to_kimg(place));
 }
 
 int jf_unwinder_watch(enum jf_hook_type type)
@@ -65,7 +61,7 @@ int jf_unwinder_watch(enum jf_hook_type type)
 	jf_hook_needs_kprobes = false;
 	jf_entry_code.size = jf_find_entry_code(&jf_entry_code.start);
 	jf_dumps_watch();
-	jf_sites_watch(JF_SITE_TEXT_WRITE, on_text_write);
+	jf_sites_watch(JF_SITE_FIXMAP, on_fixmap);
 	return 0;
 }
 

@@ -278,12 +278,11 @@ static void start_from_regs(struct unwind_state *state, struct task_struct *task
 {
 	if (jf_must_run_original(JF_START))
 		jf_original(UNWIND_START)(state, task, regs, first_frame);
-	*state = (struct unwind_state){
-		.task = task,
-		.got_irq = true,
-		.ip = regs->ip,
-		.regs = regs,
-	};
+	memset(state, 0, sizeof(*state));
+	state->task = task;
+	state->got_irq = true;
+	state->ip = regs->ip;
+	state->regs = regs;
 	if (jf_get_stack_info(regs->sp, task, &state->stack_info, &state->stack_mask))
 		return;
 

@@ -19,19 +19,17 @@
 static void __used share_constants(void)
 {
 	SHARE("state_ip", offsetof(struct unwind_state, ip));
-	SHARE("state_mask", offsetof(struct unwind_state, stack_mask));
 	SHARE("state_regs", offsetof(struct unwind_state, regs));
-	SHARE("state_rethook", offsetof(struct unwind_state, kr_cur));
+	SHARE("state_hint_and_rethook", JF_HINT_FLAG_OFFSET);
 	SHARE("regs_di", offsetof(struct pt_regs, di));
 	SHARE("regs_ip", offsetof(struct pt_regs, ip));
 	SHARE("kprobe_addr", offsetof(struct kprobe, addr));
 	SHARE("kprobe_list", offsetof(struct kprobe, list));
 	SHARE("feature_text", JF_TEXT);
 	SHARE("page_mask", JF_PAGE_COUNTS - 1);
-	BUILD_BUG_ON(JF_HINT_SHIFT != 32 || sizeof(*jf_registry_page_counts) != 4);
-	/* The gates take a page's number from an offset, into which they have mixed stack_mask. */
+	BUILD_BUG_ON(sizeof(*jf_registry_page_counts) != 4);
+	/* The gates take a page's number from its offset from vmlinux. */
 	BUILD_BUG_ON(KERNEL_IMAGE_SIZE % (JF_PAGE_COUNTS * PAGE_SIZE));
-	BUILD_BUG_ON(STACK_TYPE_EXCEPTION_LAST >= PAGE_SHIFT);
 }
 
 static void on_step(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,

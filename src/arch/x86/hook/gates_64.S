@@ -39,12 +39,11 @@ SYM_FUNC_END(\name\()_counted)
 
 /* As jf_needs_lookup(), but it also jumps for any ip below vmlinux. */
 .macro JUMP_IF_NEEDS_LOOKUP state, label
-	/* This is ip's offset from vmlinux, roughly.  A hint or a pointer makes it huge. */
+	/* This is ip's offset from vmlinux.  A hint, a rethook or a pt_regs makes it huge. */
 	mov	$__START_KERNEL_map, %r11
 	xor	jf_asm_state_ip(\state), %r11
-	or	jf_asm_state_mask(\state), %r11
 	or	jf_asm_state_regs(\state), %r11
-	or	jf_asm_state_rethook(\state), %r11
+	or	jf_asm_state_hint_and_rethook(\state), %r11
 	cmp	$KERNEL_IMAGE_SIZE, %r11
 	jb	.Lplain_\@
 	shr	$PAGE_SHIFT, %r11

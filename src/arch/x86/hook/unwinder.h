@@ -32,16 +32,36 @@ const void *jf_start_replacement(struct unwind_state *state, struct task_struct 
 #define JF_HINT_SHIFT	32
 #define JF_HINT_FLAGS	7U
 
+/*
+ * Every step of every trace passes a gate, which must test for a hint and for state->kr_cur.  To
+ * make that one instruction, a hint also sets a flag in the padding just before kr_cur.  The gate
+ * loads the eight bytes that hold the flag and the low half of kr_cur.
+ */
+#define JF_HINT_FLAG_OFFSET	offsetofend(struct unwind_state, graph_idx)
+static_assert(JF_HINT_FLAG_OFFSET + sizeof(u32) == offsetof(struct unwind_state, kr_cur));
+
+static inline void jf_set_hint_flag(struct unwind_state *state, bool has_hint)
+{
+	*(u32 *)((void *)state + JF_HINT_FLAG_OFFSET) = has_hint ? U32_MAX : 0;
+}
+
+static inline void jf_clear_hint(struct unwind_state *state)
+{
+	state->stack_mask = (u32)state->stack_mask;
+	jf_set_hint_flag(state, false);
+}
+
 static inline void jf_leave_hint(struct unwind_state *state, unsigned long addr, u32 flags)
 {
 	state->stack_mask |= (addr | flags) << JF_HINT_SHIFT;
+	jf_set_hint_flag(state, true);
 }
 
 static inline u32 jf_take_hint(struct unwind_state *state, unsigned long addr)
 {
 	u32 hint = state->stack_mask >> JF_HINT_SHIFT;
 
-	state->stack_mask = (u32)state->stack_mask;
+	jf_clear_hint(state);
 	return (hint & ~JF_HINT_FLAGS) == (u32)addr ? hint & JF_HINT_FLAGS : 0;
 }
 
@@ -107,7 +127,7 @@ static inline u32 jf_leave_inserted(struct unwind_state *state, unsigned long *s
 	u32 hint = state->stack_mask >> JF_HINT_SHIFT;
 
 	*sp = (unsigned long)state->stack_info.type << 32 | (hint & ~JF_HINT_FLAGS);
-	state->stack_mask = (u32)state->stack_mask;
+	jf_clear_hint(state);
 	if (jf_get_stack_info(*sp, state->task, &state->stack_info, NULL))
 		state->error = true;
 	return hint & JF_HINT_FLAGS;

@@ -109,7 +109,7 @@ static void on_text_poke(struct ftrace_regs *call)
 	size_t old_size = jf_arg(call, 2), new_size = jf_arg(call, 4);
 
 	if (old_size && new_size)
-		jf_text_is_changing(&(struct jf_text_patch){ start, ULONG_MAX, true });
+		jf_text_is_changing(start);
 	else if (!new_size)
 		jf_report_death(JF_SITE_TEXT_POKE, start, old_size);
 	else if (code != start)
