@@ -21,6 +21,6 @@ grep -E '^(INFO: Seed|Done)' fuzz.log
 
 LLVM_PROFILE_FILE=coverage.raw quietly coverage.log "$fuzzer-coverage" -runs=0 corpus seeds-*/
 llvm-profdata merge -o coverage.data coverage.raw
-llvm-cov report -instr-profile=coverage.data "$fuzzer-coverage" "$TOP/src/layout" \
-	"$TOP/src/arch/$cpu/layout" |
+llvm-cov report -instr-profile=coverage.data "$fuzzer-coverage" "$TOP"/src/{layout,compiled} \
+	"$TOP/src/arch/$cpu" |
 	awk '$1 == "TOTAL" { print "Covered", $8 - $9, "of", $8, "lines of the analyser:", $10 }'

@@ -3,7 +3,9 @@
 """layers.py SRC: check that the sources keep to the layers of docs/architecture.md.
 
 It reads the text, so it covers every CPU and configuration without building them.
-A source file and its header count as one.
+In the search for files that need each other, a source file and its header count as one file.
+Including a header that declares a whole layer, such as hook/hook.h or a CPU's unwinder.h, says
+nothing about which file is needed, so there only the calls count.
 """
 
 import graphlib
@@ -14,9 +16,24 @@ from typing import Dict, Iterator, List, Optional, Set, Tuple
 
 # From the top.  Layers on one line don't know each other.
 MODULE = [["main"], ["debugfs", "proof"], ["hook", "providers"], ["api"], ["registry"],
-          ["layout"], ["watch", "compiled"], ["compat"], ["base"], ["abi"]]
+          ["compiled"], ["layout"], ["watch"], ["compat"], ["base"], ["abi"]]
 TOOL = [["tool/main"], ["tool/cmd"], ["tool/trial", "tool/resolve"], ["tool/input"],
         ["tool/elf"], ["tool/table", "tool/text"], ["tool/base"], ["abi"]]
+
+# The layer of each file in src/arch/CPU/, by its name without the extension.
+CPU_FILES = {
+    "proof": "selftest_kprobe probed probed_64",
+    "hook": "attach dump frame_pointer frameless gates gates_64 kprobe_hook missing orc reliable "
+            "stacks text thunks traces unwinder walk",
+    "providers": "bpf_images kprobe_code",
+    "registry": "detour step",
+    "compiled": "follow unprobe",
+    "layout": "analyser decode standard state",
+    "watch": "ftrace_regs",
+    "compat": "insn kernel_calls unexported vmlinux",
+    "abi": "cpu_needs properties registers",
+}
+CPU_LAYERS = {name: layer for layer, names in CPU_FILES.items() for name in names.split()}
 
 VERSION_TEST = re.compile(r"LINUX_VERSION\w*|KERNEL_VERSION|"
                           r"JF_(LINUX|STABLE)_FROM|JF_HAS_|UTS_RELEASE")
@@ -47,11 +64,15 @@ class Source:
 
         parts = self.unit.split("/")
         self.cpu = parts[1] if parts[0] == "arch" and len(parts) > 2 else None
-        if parts[0] == "arch":
-            self.layer = parts[2 if self.cpu else 1]
+        if self.cpu:
+            self.layer = CPU_LAYERS.get(parts[2], "")
+        elif parts[0] == "arch":
+            self.layer = parts[1]
         else:
             self.layer = "/".join(parts[:2 if parts[0] == "tool" else 1])
 
+        self.is_layer_header = self.name == f"{self.layer}/{self.layer}.h" or \
+            self.name.endswith("/unwinder.h")
         code = COMMENT_OR_STRING.sub(" ", self.text)
         found = [*FUNCTION.finditer(code), *VARIABLE.finditer(code)]
         self.exports = {match[1] for match in found if not match[0].startswith("static")}
@@ -120,7 +141,7 @@ def check(root: Path) -> Iterator[str]:
         for how, used in uses:
             if not may_use(source, used):
                 yield f"{source.name}: {how}, but {used.layer} is not below {source.layer}"
-            if used.unit != source.unit:
+            if used.unit != source.unit and not used.is_layer_header:
                 needs.setdefault(source.unit, set()).add(used.unit)
 
     try:

@@ -9,7 +9,7 @@
 #include "lib/stepper.h"
 #include "lib/workloads.h"
 
-#include "abi/cpu.h"
+#include "properties.h"
 #include "abi/sites.h"
 
 #define ROUNDS		3	/* so that new code takes the place of old */

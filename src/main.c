@@ -3,21 +3,17 @@
 #include <linux/module.h>
 
 #include "abi/version.h"
-#include "api/owners.h"
-#include "api/worker.h"
+#include "api/api.h"
 #include "compat/imports.h"
-#include "compiled/functions.h"
+#include "compiled/compiled.h"
 #include "debugfs/debugfs.h"
 #include "hook/hook.h"
-#include "hook/symbols.h"
 #include "proof/proof.h"
-#include "providers/all.h"
-#include "providers/scans.h"
+#include "providers/providers.h"
 #include "registry/history.h"
 #include "registry/lines.h"
 #include "registry/registry.h"
-#include "watch/shortcuts.h"
-#include "watch/sites.h"
+#include "watch/watch.h"
 
 /* After the sites have stopped. */
 static void forget_all(void)

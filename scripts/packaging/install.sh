@@ -52,7 +52,7 @@ dkms_limits()
 {
 	local machines options major minor releases
 
-	machines=$(for_dkms "$1" $'#include "abi/cpu.h"\nJF_CPU_MACHINE|JF_CPU_PACKAGE')
+	machines=$(for_dkms "$1" $'#include "properties.h"\nJF_CPU_MACHINE|JF_CPU_PACKAGE')
 	read -r major minor < <(for_dkms "$1" $'#define JF_LINUX(a, b) a b\n#include "abi/needs.h"')
 	releases="$major\\.($(seq -s '|' "$minor" 39))|$(seq -s '|' $((major + 1)) 19)"
 	options=$(for_dkms "$1" '#define JF_OPTION(name) name

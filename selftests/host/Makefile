@@ -10,10 +10,11 @@ CPUS := $(notdir $(wildcard arch/*))
 
 # In these, % and $* are a CPU.
 ANALYSER = analyse.c functions.c arch/$*/code.c \
-	$(wildcard $(TOP)/src/layout/*.c $(TOP)/src/arch/$*/layout/*.c) \
+	$(addprefix $(TOP)/src/,layout/layout.c compiled/ahead.c compiled/answers.c) \
+	$(addprefix $(TOP)/src/arch/$*/,decode.c follow.c standard.c state.c) \
 	$(if $(filter x86,$*),$(TOOLS)/arch/x86/lib/insn.c $(TOOLS)/arch/x86/lib/inat.c)
 SOURCES := $(wildcard *.[ch] arch/*/* ../arch/*/cpu.h $(TOP)/src/layout/* $(TOP)/src/arch/*.h \
-	$(TOP)/src/compiled/*.h $(TOP)/src/arch/*/layout/* $(TOP)/include/jitframe/*.h)
+	$(TOP)/src/compiled/* $(TOP)/src/arch/*/*.[ch] $(TOP)/include/jitframe/*.h)
 SANITISERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 CFLAGS = -O1 -g -Wall -Werror -D_GNU_SOURCE -I. -I../arch/$* -I$(TOP)/include -I$(TOP)/src \
 	-I$(TOP)/src/arch/$* -isystem $(TOOLS)/include -isystem $(TOOLS)/arch/x86/include \

@@ -4,7 +4,7 @@
 
 #include "compiled.h"
 #include "cpu.h"
-#include "layout/answers.h"
+#include "compiled/compiled.h"
 
 /* The sanitiser sees any read beyond a copy. */
 static u8 *copy_of(struct bytes first, struct bytes second)

@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#include "layout/ahead.h"
+#include "compiled/compiled.h"
 
 extern struct text {
 	const struct jf_function *functions;	/* in order */

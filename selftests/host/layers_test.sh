@@ -38,17 +38,17 @@ the_tree_passes()
 an_include_that_goes_up_fails()
 {
 	finds registry/region.c '#include "hook/hook.h"' 'hook is not below registry'
-	finds registry/region.c '#include "../api/check.h"' 'api is not below registry'
-	finds arch/x86/layout/state.c '#include <arch/hook.h>' 'hook is not below layout'
+	finds registry/region.c '#include "../api/api.h"' 'api is not below registry'
+	finds arch/x86/state.c '#include <arch/hook.h>' 'hook is not below layout'
 	finds providers/ftrace.c '#include "hook/hook.h"' 'hook is not below providers'
 	finds tool/table/table.c '#include "tool/input/load.h"' 'input is not below tool/table'
 	finds tool/cmd/list.c '#include "compat/version.h"' 'compat is not below tool/cmd'
-	finds api/api.c '#include "layout/state.h"' 'instead of an <arch/\*.h>'
+	finds api/api.c '#include "analyser.h"' 'instead of an <arch/\*.h>'
 }
 
 a_call_that_goes_up_fails()
 {
-	finds_call registry/region.c jf_hook_drain 'calls jf_hook_drain in hook/hook.c, but'
+	finds_call registry/region.c jf_hook_stop 'calls jf_hook_stop in hook/hook.c, but'
 	finds_call base/stats.c jitframe_query 'api is not below base'
 	finds_call tool/elf/write.c program_of 'tool/input is not below tool/elf'
 }
@@ -62,7 +62,7 @@ a_circle_fails()
 a_version_test_outside_compat_fails()
 {
 	finds api/api.c '#if LINUX_VERSION_CODE > 1\n#endif' 'api/api.c:[0-9]+: .* a version test'
-	finds arch/x86/hook/orc.c '#if JF_LINUX_FROM(7, 0)\n#endif' 'a version test'
+	finds arch/x86/orc.c '#if JF_LINUX_FROM(7, 0)\n#endif' 'a version test'
 	finds_call hook/hook.c 'jf_call(task_curr)' 'an unexported symbol'
 }
 
@@ -76,6 +76,7 @@ a_register_outside_arch_fails()
 a_loose_file_fails()
 {
 	finds loose.c '' 'loose.c: it is in no layer'
+	finds arch/x86/loose.c '' 'arch/x86/loose.c: it is in no layer'
 }
 
 run_tests the_tree_passes an_include_that_goes_up_fails a_call_that_goes_up_fails \

@@ -18,7 +18,7 @@
  * @features, of abi/features.h, are what stands down if the symbol is missing.  A missing
  * function returns 0, and a missing JF_VARIABLE reads as 0.
  */
-#include "abi/cpu.h"
+#include "properties.h"
 
 #ifdef JF_OPTION
 JF_OPTION(CONFIG_MODULES);
@@ -99,7 +99,7 @@ JF_REPLACED(NAME, JF_NAME_LOOKUP);
 JF_REPLACED(LIST, arch_kprobe_get_kallsym);
 #endif
 
-#include "abi/cpu_needs.h"
+#include "cpu_needs.h"
 
 #if JF_READS_COMPILED && defined(JF_VARIABLE)
 JF_VARIABLE(module_mutex, struct mutex, JF_COMPILED);

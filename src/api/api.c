@@ -4,9 +4,6 @@
 #include <arch/registry.h>
 
 #include "api/api.h"
-#include "api/check.h"
-#include "api/derive.h"
-#include "api/worker.h"
 #include "base/creator.h"
 #include "base/memory.h"
 #include "compat/ftrace.h"

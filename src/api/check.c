@@ -6,7 +6,7 @@
 #include <arch/registry.h>
 
 #include "abi/names.h"
-#include "api/check.h"
+#include "api/api.h"
 #include "base/stats.h"
 #include "compat/kallsyms.h"
 #include "registry/registry.h"

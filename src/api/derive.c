@@ -5,9 +5,9 @@
  */
 #include <linux/sizes.h>
 #include <linux/uaccess.h>
-#include <arch/api.h>
+#include <arch/registry.h>
 
-#include "api/derive.h"
+#include "api/api.h"
 #include "base/memory.h"
 #include "compat/bpf.h"
 #include "layout/layout.h"

@@ -1,9 +1,73 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Remove the regions that a module leaves behind when it is unloaded. */
 #include <linux/module.h>
+#include <linux/ratelimit.h>
+#include <linux/uaccess.h>
 
-#include "api/owners.h"
+#include "api/api.h"
 #include "registry/registry.h"
+
+/*
+ * Regions that a third party left registered when it freed their code.
+ *
+ * The unwinders would apply such a region's rows to the next code at that address, and would
+ * mark the walk reliable.  So the region is removed as soon as we have proof that its code is
+ * gone, and the log names the module at fault.  Our own sites missed nothing here, so no feature
+ * is turned off.
+ */
+
+#define ADVICE	"Its author must call jitframe_unregister() before freeing code."
+
+static bool may_log(void)
+{
+	static DEFINE_RATELIMIT_STATE(limit, DEFAULT_RATELIMIT_INTERVAL, 50);
+
+	return __ratelimit(&limit);
+}
+
+/*
+ * Remove every third party's region that touches the @size bytes at @start, where the kernel has
+ * put code of @new_kind.  It may be called in any context but NMI.
+ *
+ * The caller must keep the kernel's code from being freed until this returns.  Otherwise a third
+ * party could be given the address meanwhile, and would lose a region that is valid.  A site's
+ * handler and the module notifier run in the task that is still creating the code.  A scan holds
+ * a reference to the code that it visits, or the lock that freeing that code needs.
+ */
+void jf_evict_third_parties(unsigned long start, size_t size, const char *new_kind)
+{
+	const unsigned long last = start + size - 1;
+	char owner[MODULE_NAME_LEN];
+	struct jf_region *region;
+
+	while (size && start <= last && (region = jf_registry_get_first(start, last))) {
+		/* If an update has just swapped in a copy, the next round finds that copy. */
+		if (region->owner == THIS_MODULE)
+			start = jf_region_end(region);
+		else if (jf_registry_evict(region, owner) && may_log())
+			pr_warn("%s left a stale %s region where the kernel has put %s code; removed it. %s\n",
+				owner, jf_region_kind(region), new_kind, ADVICE);
+		jf_region_put(region);
+	}
+}
+
+/*
+ * For an audit: remove a third party's @region if its memory is no longer mapped, as it was when
+ * jitframe_register() checked it.  An owner that unregistered @region before freeing the memory
+ * isn't blamed, because jf_registry_evict() then fails.
+ *
+ * Memory that is full of traps proves nothing here: the owner may be about to write the code.
+ */
+void jf_evict_if_unmapped(struct jf_region *region)
+{
+	char owner[MODULE_NAME_LEN];
+	u8 byte;
+
+	if (copy_from_kernel_nofault(&byte, (void *)region->start, sizeof(byte)) &&
+	    jf_registry_evict(region, owner) && may_log())
+		pr_warn("%s left a stale %s region in memory that is unmapped; removed it. %s\n",
+			owner, jf_region_kind(region), ADVICE);
+}
 
 static int on_module(struct notifier_block *block, unsigned long state, void *data)
 {

@@ -4,8 +4,7 @@
 #include <linux/sched/mm.h>
 #include <linux/workqueue.h>
 
-#include "api/derive.h"
-#include "api/worker.h"
+#include "api/api.h"
 #include "registry/registry.h"
 
 #define RETRY_DELAY	(HZ / 4)

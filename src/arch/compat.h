@@ -5,8 +5,12 @@
 
 #include <linux/types.h>
 
-/* Does the range from @start to @last touch the addresses that are set aside for vmlinux? */
-bool jf_touches_vmlinux(unsigned long start, unsigned long last);
+/*
+ * The CPU's kernel_calls.h declares this function:
+ *
+ * bool jf_touches_vmlinux(unsigned long start, unsigned long last);
+ *	Does the range from @start to @last touch the addresses that are set aside for vmlinux?
+ */
 
 /* The first byte of the function at whose entry the kernel put a kprobe, at @probe. */
 static inline unsigned long jf_probed_function(unsigned long probe);
@@ -30,6 +34,6 @@ static inline int jf_current_syscall(void);
  * JF_DEFINE_JUMP(name)				at file scope; until it is bound, it returns 0
  * JF_BIND_JUMP(name, address)			during module init
  */
-#include "compat/cpu.h"
+#include "kernel_calls.h"
 
 #endif /* _JF_ARCH_COMPAT_H */

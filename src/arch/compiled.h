@@ -3,7 +3,9 @@
 #ifndef _JF_ARCH_COMPILED_H
 #define _JF_ARCH_COMPILED_H
 
-#include <linux/types.h>
+#include <arch/layout.h>
+
+#include "compiled/compiled.h"
 
 /*
  * @plain has a copy of the code at @at.  If a kprobe has displaced any of that, put it back.
@@ -12,6 +14,25 @@
 unsigned int jf_unprobe(const u8 *at, u8 *plain);
 
 /* It defines JF_TRACED_PREFIX: the bytes of data before the symbol of a traceable function. */
-#include "compiled/cpu.h"
+
+/*
+ * The rest is for reading ahead.  JF_ENTRY_FINDING is
+ * what holds at a function's first instruction, and JF_SITE_SIZE the size of its tracing site.
+ */
+
+/* @cursor may start in the middle of what a kprobe has displaced.  Can that be read? */
+bool jf_begin_reading(struct jf_cursor *cursor);
+
+/* Move @cursor past the next instruction that isn't simply followed by the one after it. */
+enum jf_turn jf_follow(struct jf_cursor *cursor);
+
+/* The code at @cursor has the stack and the registers of a return: give the answer, if any. */
+enum jf_turn jf_trail_returns(struct jf_cursor *cursor);
+
+/* @trail began at a function's entry.  Does JF_ENTRY_FINDING still hold at its end? */
+bool jf_trail_keeps_entry_state(union jf_trail trail);
+
+/* Is @at in code that only passes a call on, such as a PLT?  @start to @end may be read. */
+static inline bool jf_is_in_veneer(const u8 *at, const u8 *start, const u8 *end);
 
 #endif /* _JF_ARCH_COMPILED_H */

@@ -17,7 +17,7 @@
 #include <linux/compiler.h>
 #include <arch/abi.h>
 
-#include "layout/trail.h"
+#include "layout/layout.h"
 
 struct jf_op;
 struct jf_state;
@@ -74,26 +74,6 @@ void jf_state_to_row(const struct jf_state *state, struct jitframe_row *row);
 unsigned int jf_standard_rows(const u8 *text, u32 size, void *scratch, struct jitframe_row *rows,
 			      unsigned int max_rows);
 
-/*
- * The rest is for reading ahead in compiled code, with JF_READS_COMPILED.  JF_ENTRY_FINDING is
- * what holds at a function's first instruction, and JF_SITE_SIZE the size of its tracing site.
- */
-
-/* @cursor may start in the middle of what a kprobe has displaced.  Can that be read? */
-bool jf_begin_reading(struct jf_cursor *cursor);
-
-/* Move @cursor past the next instruction that isn't simply followed by the one after it. */
-enum jf_turn jf_follow(struct jf_cursor *cursor);
-
-/* The code at @cursor has the stack and the registers of a return: give the answer, if any. */
-enum jf_turn jf_trail_returns(struct jf_cursor *cursor);
-
-/* @trail began at a function's entry.  Does JF_ENTRY_FINDING still hold at its end? */
-bool jf_trail_keeps_entry_state(union jf_trail trail);
-
-/* Is @at in code that only passes a call on, such as a PLT?  @start to @end may be read. */
-static inline bool jf_is_in_veneer(const u8 *at, const u8 *start, const u8 *end);
-
-#include "layout/cpu.h"
+#include "analyser.h"
 
 #endif /* _JF_ARCH_LAYOUT_H */

@@ -20,6 +20,6 @@ static inline void jf_set_gate(struct ftrace_ops *ops, const void *gate);
 /* Does the tracing site at @site call a tracer now? */
 static inline bool jf_site_calls(const void *site);
 
-#include "watch/cpu.h"
+#include "ftrace_regs.h"
 
 #endif /* _JF_ARCH_WATCH_H */

@@ -7,7 +7,7 @@
 #include <linux/uaccess.h>
 
 #include "compat/bpf.h"
-#include "compat/btf.h"
+#include "compat/imports.h"
 
 #define PACK_SIZE	(SZ_2M * num_possible_nodes())
 #define CHUNK_SIZE	64

@@ -3,6 +3,9 @@
 #ifndef _JF_COMPAT_BPF_H
 #define _JF_COMPAT_BPF_H
 
+#include <linux/filter.h>
+
+#include "abi/names.h"
 #include "compat/imports.h"
 
 /* Does /proc/kallsyms leave BPF code out? */
@@ -44,5 +47,14 @@ void jf_each_bpf_prog(void (*visit)(const struct bpf_prog *prog));
 void jf_each_bpf_image(void (*visit)(const struct bpf_ksym *ksym));
 void jf_each_packed_image(size_t (*visit)(const u8 *start, size_t room));
 void jf_each_struct_ops(void (*visit)(unsigned long start, unsigned long end));
+
+/* Who has classic filters, and what for. */
+
+/* It can't sleep.  It returns false to skip the seccomp filters that @prog was put on top of. */
+typedef bool (*jf_filter_visitor_t)(const struct bpf_prog *prog, const struct task_struct *task,
+				    enum jf_use use);
+
+enum jf_use jf_use_of_new_filter(const struct bpf_prog *prog);
+void jf_each_held_filter(jf_filter_visitor_t visit);
 
 #endif /* _JF_COMPAT_BPF_H */

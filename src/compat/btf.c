@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "compat/btf.h"
 #include "compat/imports.h"
 
 static bool find_field(const struct btf *btf, const struct btf_type *type, struct jf_field *field)

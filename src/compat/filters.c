@@ -7,8 +7,8 @@
 #include <net/sock.h>
 #include <arch/compat.h>
 
-#include "compat/btf.h"
-#include "compat/filters.h"
+#include "compat/imports.h"
+#include "compat/bpf.h"
 
 /* A site at each user of classic filters would cost more than the system call's number does. */
 enum jf_use jf_use_of_new_filter(const struct bpf_prog *prog)

@@ -4,6 +4,7 @@
 #define _JF_COMPAT_FTRACE_H
 
 #include "abi/sites.h"
+#include "compat/bpf.h"
 #include "compat/imports.h"
 
 /*
@@ -44,5 +45,25 @@ static inline unsigned long jf_tracing_site_in(unsigned long first, unsigned lon
 
 int jf_find_tracing_site(enum jf_site id, unsigned long *ip);
 void jf_each_ftrace_trampoline(void (*visit)(unsigned long start, size_t size));
+
+/*
+ * Calling the kernel functions that jitframe may replace: the JF_REPLACED entries of abi/needs.h.
+ *
+ * jf_original(SITE)(arguments) runs the kernel's own code, from the instruction after the
+ * function's tracing site.  A replacement uses it so that kprobes inside the function, and tracers
+ * of its callees, still fire.  Tracers of the function's entry have seen the call already.
+ *
+ * jf_through_site(SITE)(arguments) is an ordinary call of the function, through its tracing site.
+ */
+
+#define JF_REPLACED(id, declaration)				\
+	JF_DECLARE_JUMP(jf_original_##id, declaration);		\
+	JF_DECLARE_JUMP(jf_through_site_##id, declaration)
+#include "abi/needs.h"
+
+#define jf_original(id)		jf_original_##id
+#define jf_through_site(id)	jf_through_site_##id
+
+void jf_bind_replaced(enum jf_site site, unsigned long function, unsigned long tracing_site);
 
 #endif /* _JF_COMPAT_FTRACE_H */

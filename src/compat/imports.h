@@ -15,6 +15,7 @@
 #include <linux/kprobes.h>
 #include <linux/module.h>
 #include <linux/perf_event.h>
+#include <linux/types.h>
 #include <arch/compat.h>
 
 #include "base/features.h"
@@ -46,5 +47,16 @@ extern struct jf_variables jf_kernel;
 int jf_imports_init(void);
 unsigned long jf_lookup_name(const char *name);
 int jf_lose_symbol(enum jf_feature features, const char *name);
+
+/* The layouts of the kernel's private structures. */
+struct jf_field {
+	const char *name;
+	u8 kind;	/* of its type */
+	u32 size;	/* of its type, if that is a structure and this isn't 0 */
+	u32 offset;	/* a result */
+	u32 length;	/* the other, for an array */
+};
+
+bool jf_find_fields(const char *name, struct jf_field *fields, unsigned int nr);
 
 #endif /* _JF_COMPAT_IMPORTS_H */

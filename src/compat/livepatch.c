@@ -2,7 +2,7 @@
 #include <linux/livepatch.h>
 
 #include "compat/imports.h"
-#include "compat/livepatch.h"
+#include "compat/modules.h"
 
 bool jf_task_is_on_cpu(const struct task_struct *task)
 {

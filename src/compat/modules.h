@@ -3,6 +3,9 @@
 #ifndef _JF_COMPAT_MODULES_H
 #define _JF_COMPAT_MODULES_H
 
+#include <linux/sched.h>
+#include <linux/wait.h>
+
 #include "compat/imports.h"
 
 static inline void jf_each_module_text(const struct module *module,
@@ -63,5 +66,11 @@ static inline void jf_each_module(void (*visit)(const struct module *module))
 			visit(list_entry(entry, struct module, list));
 }
 #endif
+
+/* Looking at tasks as livepatch does. */
+int jf_with_task_pinned(struct task_struct *task, task_call_f examine, void *data);
+bool jf_task_is_on_cpu(const struct task_struct *task);
+bool jf_livepatch_waits_for(struct task_struct *task, unsigned long ip);
+int jf_livepatch_replaced_name(unsigned long ip, char *name, size_t size);
 
 #endif /* _JF_COMPAT_MODULES_H */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "compat/btf.h"
+#include "compat/imports.h"
 #include "compat/perf.h"
 
 /* Returns 0 if @event has no ring, or the kernel's BTF doesn't tell.  It sleeps. */

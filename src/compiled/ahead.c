@@ -12,11 +12,9 @@
  *
  * Plain C, which also builds in user space.
  */
-#include <arch/layout.h>
+#include <arch/compiled.h>
 
-#include "base/hints.h"
-#include "layout/ahead.h"
-#include "layout/answers.h"
+#include "compiled/compiled.h"
 
 struct reading {
 	struct jf_cursor cursor;

@@ -8,7 +8,7 @@
  */
 #include <linux/compiler.h>
 
-#include "layout/answers.h"
+#include "compiled/compiled.h"
 
 #define INDEX_BITS	13
 #define MAX_SPAN	2048

@@ -1,9 +1,32 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What reading ahead can find, and how far it has come on one path. */
-#ifndef _JF_LAYOUT_TRAIL_H
-#define _JF_LAYOUT_TRAIL_H
+#ifndef _JF_COMPILED_COMPILED_H
+#define _JF_COMPILED_COMPILED_H
 
 #include <linux/types.h>
+
+/* Plain C. */
+
+/* Hardened kernels clear every variable.  For a large one, that would double a sample's cost. */
+#if __has_attribute(uninitialized)
+#define JF_NOT_CLEARED	__attribute((uninitialized))
+#else
+#define JF_NOT_CLEARED
+#endif
+
+/* Where each compiled function lies, in vmlinux and in the live modules.  Plain C. */
+struct jf_function {
+	const u8 *start, *end;
+	const u8 *site;		/* where it can be traced, or NULL.  Only a compiler makes these. */
+	bool is_gap;		/* it is no function, but entry code or what lies between two */
+};
+
+/* The caller has interrupts off, and the code stays mapped until it turns them on. */
+bool jf_find_function(const u8 *at, struct jf_function *function);
+
+void jf_functions_start(void);
+void jf_functions_stop(void);
+unsigned long jf_functions_bytes(void);
 
 enum jf_finding {
 	JF_WHOLE,	/* the chain of frame records lacks nothing */
@@ -88,4 +111,37 @@ static inline bool jf_is_inner_call(const struct jf_cursor *cursor, const u8 *ca
 	return callee > cursor->start && callee < cursor->end;
 }
 
-#endif /* _JF_LAYOUT_TRAIL_H */
+/* ahead.c */
+
+/* The budget for one answer. */
+#define JF_AHEAD_BYTES	1024
+#define JF_AHEAD_PATHS	48
+
+struct jf_answer jf_read_ahead(const u8 *pc, const struct jf_function *function,
+			       enum jf_proof proof);
+
+/* answers.c */
+struct jf_answer jf_recall_answer(const u8 *pc, const struct jf_function *function,
+				  enum jf_proof proof);
+void jf_keep_answer(const u8 *pc, const struct jf_function *function, enum jf_proof proof,
+		    struct jf_answer answer, const u8 *start, const u8 *end);
+
+#ifdef __KERNEL__
+#include "base/stats.h"
+
+static inline void jf_count_finding(enum jf_finding finding)
+{
+	static const u8 stats[] = {
+		[JF_WHOLE]	= JF_COMPILED_WHOLE,
+		[JF_IN_LINK]	= JF_COMPILED_MENDED,
+		[JF_ON_STACK]	= JF_COMPILED_MENDED,
+		[JF_OUTSIDE]	= JF_COMPILED_OUTSIDE,
+		[JF_UNSETTLED]	= JF_COMPILED_UNSETTLED,
+		[JF_TOO_LONG]	= JF_COMPILED_TOO_LONG,
+	};
+
+	jf_count(stats[finding]);
+}
+#endif
+
+#endif /* _JF_COMPILED_COMPILED_H */

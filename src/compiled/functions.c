@@ -14,7 +14,7 @@
 #include "compat/ftrace.h"
 #include "compat/kallsyms.h"
 #include "compat/modules.h"
-#include "compiled/functions.h"
+#include "compiled/compiled.h"
 
 /* A mark is the offset at which something starts, above what that is.  The greater one counts. */
 enum what { GAP, UNTRACED, TRACED /* plus the offset of the site, in SITE_ALIGNs */ };

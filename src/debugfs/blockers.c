@@ -7,9 +7,8 @@
 #include <linux/pid_namespace.h>
 #include <linux/sched/task.h>
 
-#include "compat/livepatch.h"
-#include "debugfs/examine.h"
-#include "debugfs/lists.h"
+#include "compat/modules.h"
+#include "debugfs/debugfs.h"
 
 struct task_reader {
 	struct jf_reader reader;	/* the cursor is a thread's id */
@@ -142,7 +141,7 @@ static int show_frame(struct seq_file *m, unsigned long ip)
 	return 0;
 }
 
-static int show_stack(struct seq_file *m, void *item)
+static int show_task_or_frame(struct seq_file *m, void *item)
 {
 	const struct task_reader *at = m->private;
 
@@ -155,6 +154,6 @@ const struct jf_list jf_blockers_list = {
 };
 
 const struct jf_list jf_stacks_list = {
-	.ops = { .start = start, .next = next_frame, .show = show_stack },
+	.ops = { .start = start, .next = next_frame, .show = show_task_or_frame },
 	.reader_size = sizeof(struct task_reader),
 };

@@ -3,15 +3,13 @@
 #include <linux/debugfs.h>
 #include <linux/sizes.h>
 
-#include "api/worker.h"
+#include "api/api.h"
 #include "base/features.h"
 #include "base/stats.h"
-#include "compiled/functions.h"
+#include "compiled/compiled.h"
 #include "debugfs/debugfs.h"
-#include "debugfs/jobs.h"
-#include "debugfs/lists.h"
 #include "hook/hook.h"
-#include "providers/scans.h"
+#include "providers/providers.h"
 #include "registry/history.h"
 #include "registry/lines.h"
 #include "registry/registry.h"

@@ -3,9 +3,8 @@
 #include <linux/module.h>
 #include <arch/abi.h>
 
-#include "api/derive.h"
-#include "debugfs/jobs.h"
-#include "debugfs/lists.h"
+#include "api/api.h"
+#include "debugfs/debugfs.h"
 #include "registry/registry.h"
 
 enum aspect { AGREED, CFA, SAVED_BP, RETURN_REGISTER };

@@ -4,8 +4,8 @@
 #include <jitframe/jitframe.h>
 
 #include "compat/kallsyms.h"
-#include "compat/livepatch.h"
-#include "debugfs/examine.h"
+#include "compat/modules.h"
+#include "debugfs/debugfs.h"
 
 struct walk {
 	struct task_struct *task;

@@ -2,7 +2,7 @@
 /* The history file.  Position n + 1 is death number n. */
 #include <linux/sched.h>
 
-#include "debugfs/lists.h"
+#include "debugfs/debugfs.h"
 #include "registry/history.h"
 
 static void *start(struct seq_file *m, loff_t *pos)

@@ -5,7 +5,7 @@
  */
 #include <linux/sched/signal.h>
 
-#include "debugfs/jobs.h"
+#include "debugfs/debugfs.h"
 
 void jf_job_work(struct work_struct *work)
 {

@@ -5,7 +5,7 @@
  */
 #include <linux/bpf.h>
 
-#include "debugfs/lists.h"
+#include "debugfs/debugfs.h"
 #include "registry/lines.h"
 
 #define NAME_CHUNK	512	/* four times as many bytes once they are escaped */

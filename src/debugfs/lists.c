@@ -6,7 +6,7 @@
 #include "abi/names.h"
 #include "compat/bpf.h"
 #include "compat/kallsyms.h"
-#include "debugfs/lists.h"
+#include "debugfs/debugfs.h"
 
 static size_t reader_size(const struct jf_list *list)
 {

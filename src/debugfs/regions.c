@@ -7,7 +7,7 @@
 
 #include "abi/names.h"
 #include "compat/ftrace.h"
-#include "debugfs/lists.h"
+#include "debugfs/debugfs.h"
 #include "registry/registry.h"
 
 #define WORD	((int)sizeof(long))

@@ -4,11 +4,8 @@
 #include <arch/hook.h>
 
 #include "hook/hook.h"
-#include "hook/redirections.h"
-#include "hook/symbols.h"
 #include "hook/trust.h"
-#include "watch/shortcuts.h"
-#include "watch/sites.h"
+#include "watch/watch.h"
 
 static const char *const type_names[] = {
 	[JF_HOOK_AUTO]		= "auto",

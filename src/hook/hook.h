@@ -5,6 +5,8 @@
 #include <linux/types.h>
 
 #include "abi/features.h"
+#include "abi/sites.h"
+#include "watch/watch.h"
 
 struct seq_file;
 
@@ -15,5 +17,25 @@ void jf_hook_stop(void);
 bool jf_hook_is_obstructed(enum jf_feature feature, char *reason, size_t size);
 const char *jf_hook_type_name(void);
 void jf_hook_show(struct seq_file *m);
+
+/* recorders.c */
+void jf_tell_recorder(void);
+
+/* redirections.c */
+extern struct task_struct *jf_redirection_tester;
+
+bool __jf_is_redirection_test(enum jf_site site, struct ftrace_regs *call);
+
+/* A handler that may redirect calls to @site asks this first, and does nothing more if so. */
+static inline bool jf_is_redirection_test(enum jf_site site, struct ftrace_regs *call)
+{
+	return unlikely(READ_ONCE(jf_redirection_tester)) && __jf_is_redirection_test(site, call);
+}
+
+bool jf_redirection_works(enum jf_site site, void (*call_site)(enum jf_site site));
+
+/* symbols.c */
+void jf_symbols_watch(void);
+void jf_symbols_call_site(enum jf_site site);
 
 #endif /* _JF_HOOK_HOOK_H */

@@ -8,10 +8,9 @@
 #include <linux/smp.h>
 
 #include "compat/perf.h"
-#include "hook/recorders.h"
-#include "registry/perf.h"
+#include "hook/hook.h"
 #include "registry/registry.h"
-#include "watch/sites.h"
+#include "watch/watch.h"
 
 /* Nobody empties the ring yet, and the first samples must find room. */
 #define SHARE_OF_RING	4

@@ -7,7 +7,7 @@
  * patch overrides us.  The kernel tells nobody of that.  So make one call, have the site's handler
  * redirect it to arrive(), and see whether it gets there.
  */
-#include "hook/redirections.h"
+#include "hook/hook.h"
 
 /* The mutex allows one test at a time.  Only the task that holds it touches the other variables. */
 static DEFINE_MUTEX(test_lock);

@@ -11,14 +11,12 @@
 #include <arch/hook.h>
 
 #include "compat/bpf.h"
+#include "compat/ftrace.h"
 #include "compat/kallsyms.h"
-#include "compat/replaced.h"
-#include "hook/recorders.h"
-#include "hook/redirections.h"
-#include "hook/symbols.h"
+#include "hook/hook.h"
 #include "hook/trust.h"
 #include "registry/registry.h"
-#include "watch/sites.h"
+#include "watch/watch.h"
 
 static unsigned long look_up_name(unsigned long addr, unsigned long *size, unsigned long *offset,
 				  char *name)

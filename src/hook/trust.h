@@ -8,7 +8,6 @@
 #include "compat/ftrace.h"
 #include "compat/kprobes.h"
 #include "registry/registry.h"
-#include "registry/rule.h"
 
 extern bool jf_cautious;	/* the parameter: make no walk reliable that wasn't */
 extern bool jf_mends_compiled;	/* the parameter */
@@ -92,6 +91,12 @@ static inline enum jf_stat jf_hook_find_rule(unsigned long ip, bool exact, struc
 		return JF_MISS_RCU_IDLE;
 	outcome = jf_find_rule(ip, exact, rule);
 	return jf_hook_is_enabled() ? outcome : JF_MISS_STOPPED;
+}
+
+static inline bool jf_may_read_ahead(void)
+{
+	return READ_ONCE(jf_mends_compiled) && jf_has(JF_COMPILED) && jf_hook_is_live() &&
+	       rcu_is_watching();
 }
 
 #endif /* _JF_HOOK_TRUST_H */

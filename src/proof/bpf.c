@@ -4,12 +4,10 @@
  * trampoline, but it can free memory in the way that trampolines are freed.
  */
 #include <linux/delay.h>
-#include <arch/proof.h>
 
 #include "compat/bpf.h"
 #include "hook/trust.h"
-#include "proof/bpf.h"
-#include "proof/piece.h"
+#include "proof/proof.h"
 
 #define PATIENCE	(10 * HZ)
 

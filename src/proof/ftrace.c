@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Trace a function of our own, so that ftrace makes a trampoline and frees it again. */
 #include "hook/trust.h"
-#include "proof/ftrace.h"
-#include "proof/piece.h"
-#include "proof/traced.h"
-#include "watch/sites.h"
+#include "proof/proof.h"
+#include "watch/watch.h"
 
 static struct jf_piece trampoline;
 static struct ftrace_ops ops;

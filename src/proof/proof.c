@@ -3,11 +3,7 @@
  * Before the hook is enabled, make a piece of each kind of code that a module can make.  See its
  * birth, the kernel's own walk through it, and its death.  A kind that fails is turned off.
  */
-#include <arch/proof.h>
-
 #include "compat/ftrace.h"
-#include "proof/bpf.h"
-#include "proof/ftrace.h"
 #include "proof/proof.h"
 
 #define TRIES	3

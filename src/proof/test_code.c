@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "api/worker.h"
+#include "api/api.h"
 #include "base/stats.h"
 #include "compat/kallsyms.h"
 #include "hook/trust.h"
-#include "proof/piece.h"
-#include "providers/scans.h"
+#include "proof/proof.h"
+#include "providers/providers.h"
 
 /* These callers of a proof are in this module, whatever else is on the stack. */
 #define CALLERS	2

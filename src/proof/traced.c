@@ -2,7 +2,7 @@
 /* Kbuild gives this one file of the module a tracing site. */
 #include <linux/compiler.h>
 
-#include "proof/traced.h"
+#include "proof/proof.h"
 
 void jf_traced_at_load(void)
 {

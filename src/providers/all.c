@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The list of the built-in providers. */
-#include <arch/providers.h>
-
-#include "providers/all.h"
+#include "providers/providers.h"
 
 /* Trampolines come first: the scan of the packs steps over their regions. */
 static const struct jf_provider *const providers[] = {

@@ -2,7 +2,7 @@
 /* Copy the source lines of a program that is being unloaded. */
 #include "base/creator.h"
 #include "compat/bpf.h"
-#include "providers/bpf_lines.h"
+#include "providers/providers.h"
 #include "registry/lines.h"
 #include "registry/registry.h"
 

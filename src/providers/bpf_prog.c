@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* BPF programs, their subprograms, and classic filters. */
 #include <linux/filter.h>
-#include <arch/providers.h>
 
 #include "abi/names.h"
 #include "compat/bpf.h"
-#include "providers/bpf_lines.h"
-#include "providers/filters.h"
-#include "providers/provider.h"
-#include "watch/sites.h"
+#include "providers/providers.h"
+#include "watch/watch.h"
 
 /* @func is @prog itself or one of its subprograms. */
 static void add_func(const struct bpf_prog *prog, const struct bpf_prog *func,

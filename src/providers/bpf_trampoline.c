@@ -5,13 +5,11 @@
  * A trampoline's place is known before its code is written.  It is registered
  * as unknown, and gets its rows when the kernel finalizes it, before its first run.
  */
-#include <arch/providers.h>
-
 #include "abi/names.h"
 #include "compat/bpf.h"
-#include "providers/provider.h"
+#include "providers/providers.h"
 #include "registry/registry.h"
-#include "watch/sites.h"
+#include "watch/watch.h"
 
 static const struct jitframe_row unwritten = { .reason = JITFRAME_PENDING };
 static const struct jitframe_row unknown = { .reason = JITFRAME_UNSPECIFIED };

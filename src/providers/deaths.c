@@ -8,13 +8,13 @@
 #include <linux/workqueue.h>
 #include <arch/layout.h>
 
+#include "api/api.h"
 #include "base/features.h"
 #include "base/stats.h"
 #include "compat/modules.h"
-#include "providers/deaths.h"
-#include "providers/stale.h"
+#include "providers/providers.h"
 #include "registry/registry.h"
-#include "watch/sites.h"
+#include "watch/watch.h"
 
 static struct witness {
 	unsigned long addr;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Whose a classic filter is.  The kernel keeps no record of that. */
-#include "compat/filters.h"
-#include "providers/filters.h"
+#include "compat/bpf.h"
+#include "providers/providers.h"
 #include "registry/registry.h"
 
 /* Another thread may be renaming the process, which at worst mixes two names. */

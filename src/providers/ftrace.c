@@ -6,8 +6,8 @@
  */
 #include "abi/names.h"
 #include "compat/ftrace.h"
-#include "providers/provider.h"
-#include "watch/sites.h"
+#include "providers/providers.h"
+#include "watch/watch.h"
 
 #define NAME	"ftrace_trampoline"
 

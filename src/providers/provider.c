@@ -6,11 +6,9 @@
 #include <linux/module.h>
 
 #include "api/api.h"
-#include "api/check.h"
 #include "base/creator.h"
 #include "base/features.h"
-#include "providers/provider.h"
-#include "providers/stale.h"
+#include "providers/providers.h"
 
 /* Choose how to allocate.  Returns false, after arranging a scan, if we can't. */
 bool jf_provider_gfp(enum jf_context context, gfp_t *gfp)
@@ -133,6 +131,12 @@ bool jf_provide_with(struct jitframe_desc *desc, const struct jf_filter *filter,
 	/* The kind was turned off meanwhile, and jf_drop_untrusted() may have passed already. */
 	jitframe_unregister_range(THIS_MODULE, desc->start, 1);
 	return false;
+}
+
+/* As jf_provide_with(), for code that is not a classic filter. */
+bool jf_provide(struct jitframe_desc *desc, enum jf_feature feature, enum jf_context context)
+{
+	return jf_provide_with(desc, NULL, feature, context);
 }
 
 /* Write to @name, of JF_PROBE_NAME_SIZE bytes, what the code of a kprobe at @probed is called. */

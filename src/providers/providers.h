@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef _JF_PROVIDERS_PROVIDER_H
-#define _JF_PROVIDERS_PROVIDER_H
+#ifndef _JF_PROVIDERS_PROVIDERS_H
+#define _JF_PROVIDERS_PROVIDERS_H
 
 #include <linux/kallsyms.h>
+#include <linux/string.h>
+#include <linux/types.h>
 #include <jitframe/jitframe.h>
 
-#include "providers/deaths.h"
-#include "providers/scans.h"
+#include "abi/features.h"
+#include "abi/sites.h"
 #include "registry/region.h"
+#include "watch/watch.h"
 
 /* Where a provider is when it finds some code. */
 enum jf_context {
@@ -28,13 +31,7 @@ extern const struct jf_provider jf_ftrace_provider;
 
 bool jf_provide_with(struct jitframe_desc *desc, const struct jf_filter *filter,
 		     enum jf_feature feature, enum jf_context context);
-
-static inline bool jf_provide(struct jitframe_desc *desc, enum jf_feature feature,
-			      enum jf_context context)
-{
-	return jf_provide_with(desc, NULL, feature, context);
-}
-
+bool jf_provide(struct jitframe_desc *desc, enum jf_feature feature, enum jf_context context);
 bool jf_provider_gfp(enum jf_context context, gfp_t *gfp);
 void jf_provider_give_up(const struct jitframe_desc *desc, enum jf_context context);
 void jf_provider_derive(unsigned long start);
@@ -44,4 +41,78 @@ void jf_provider_derive(unsigned long start);
 
 void jf_name_probe(char *name, unsigned long probed);
 
-#endif /* _JF_PROVIDERS_PROVIDER_H */
+/* all.c */
+void jf_providers_watch(void);
+void jf_providers_scan(void);
+void jf_providers_stop(void);
+
+/* bpf_lines.c */
+struct bpf_prog;
+
+void jf_keep_lines(const struct bpf_prog *prog);
+
+/* deaths.c */
+
+/*
+ * Is @name the symbol of a program's FineIBT preamble?  A preamble is freed with its program, so
+ * its region belongs to JF_PROGRAMS: it must be turned off when programs' deaths aren't reported.
+ */
+static inline bool jf_is_preamble(const char *name)
+{
+	return strstarts(name, "__cfi_bpf_prog_");
+}
+
+void jf_report_death(enum jf_site site, unsigned long start, size_t size);
+
+/* For the load's proof: which sites have reported the death of the code at @addr? */
+#define JF_NR_WITNESSES	2
+
+void jf_witness_start(unsigned int witness, unsigned long addr);
+bool jf_witness_saw(unsigned int witness, enum jf_site site);
+
+bool jf_is_freed(unsigned long addr);
+void jf_evict(unsigned long start, size_t size, const char *new_kind);
+void jf_evict_freed(void);
+void jf_drop_untrusted(void);
+void jf_deaths_start(void);
+void jf_deaths_stop(void);
+
+/* filters.c */
+struct bpf_prog;
+
+void jf_describe_new_filter(struct jf_filter *filter, const struct bpf_prog *prog);
+void jf_describe_old_filters(void);
+
+/* scans.c */
+void jf_scans_init(void (*scan)(void));
+void jf_scans_stop(void);
+
+void jf_rescan_later(void);
+void jf_rescan_flush(void);
+
+void jf_audit_start(void);
+void jf_audit_now(void);
+void jf_audit_if_unfinished(unsigned long start);
+bool jf_audit_finds_stuck(const struct jitframe_info *info);
+void jf_audit_mended(enum jf_feature feature);
+void jf_audit_suspect(unsigned long start, enum jf_feature feature);
+
+extern unsigned int jf_nr_suspects;
+void jf_audit_acquit(unsigned long start);
+
+/* What the providers need of a CPU's JIT, and the provider for its kprobes. */
+struct bpf_binary_header;
+
+/* For the places where the CPU's kprobes run instructions out of line. */
+extern const struct jf_provider jf_kprobes_provider;
+
+/* The row of code that has only been called, and has not touched the stack. */
+extern const struct jitframe_row jf_frameless_row;
+
+/* If the image of @header is a classic filter's, return its code and give its size; else NULL. */
+const u8 *jf_classic_code(const struct bpf_binary_header *header, size_t *size);
+
+/* At JF_SITE_PACK_FREE, whose first argument is the start: the size of what is freed. */
+size_t jf_freed_size(struct ftrace_regs *call);
+
+#endif /* _JF_PROVIDERS_PROVIDERS_H */

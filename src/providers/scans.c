@@ -10,10 +10,9 @@
 
 #include "base/features.h"
 #include "base/stats.h"
-#include "providers/deaths.h"
-#include "providers/scans.h"
+#include "providers/providers.h"
 #include "registry/registry.h"
-#include "watch/sites.h"
+#include "watch/watch.h"
 
 #define RESCAN_DELAY	(HZ / 4)
 #define AUDIT_PERIOD	(60 * HZ)

@@ -8,7 +8,7 @@
  */
 #include "base/creator.h"
 #include "compat/perf.h"
-#include "registry/perf.h"
+#include "registry/registry.h"
 
 struct announcement {
 	const struct jf_region *region;

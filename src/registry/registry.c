@@ -12,7 +12,6 @@
 
 #include "base/stats.h"
 #include "registry/history.h"
-#include "registry/perf.h"
 #include "registry/registry.h"
 
 /* Raw, since deaths are reported in atomic context on PREEMPT_RT too. */

@@ -3,7 +3,9 @@
 #define _JF_REGISTRY_REGISTRY_H
 
 #include <linux/module.h>
+#include <jitframe/jitframe.h>
 
+#include "base/stats.h"
 #include "registry/region.h"
 
 #define JF_PAGE_COUNTS	8192
@@ -67,5 +69,23 @@ bool jf_registry_evict(struct jf_region *region, char owner[MODULE_NAME_LEN]);
 unsigned int jf_registry_remove(const struct module *owner, unsigned long start,
 				unsigned long last);
 unsigned int jf_registry_remove_all(const struct module *owner);
+
+/* perf.c */
+struct perf_event;
+
+bool jf_perf_may_tell(const struct perf_event *event);
+void jf_perf_tell(struct perf_event *event, const struct jf_region *region);
+void jf_perf_announce(const struct jf_region *region, bool gone);
+
+/* Find the row for a frame.  Safe in any context. */
+
+/* What a step needs of a region, copied out so that the region may die. */
+struct jf_rule {
+	struct jitframe_row row;
+	unsigned int flags;	/* the region's */
+	unsigned long resume;	/* in a detour: the address in the code that it left */
+};
+
+enum jf_stat jf_find_rule(unsigned long ip, bool exact, struct jf_rule *rule);
 
 #endif /* _JF_REGISTRY_REGISTRY_H */

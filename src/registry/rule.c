@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "layout/code.h"
+#include "layout/layout.h"
 #include "registry/registry.h"
-#include "registry/rule.h"
 
 /*
  * The row for a return address is that of the call before it.  But a thunk may jump by

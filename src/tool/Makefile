@@ -17,11 +17,11 @@ endif
 # It examines the kernel of the CPU that it runs on, and reads the files of any.
 CPU := $(if $(filter aarch64%,$(shell $(CC) -dumpmachine)),arm64,x86)
 COMMA := ,
-CPU_NAMES := $(patsubst ../arch/%/abi/registers.c,jf_cpu_%$(COMMA),$(wildcard ../arch/*/abi/registers.c))
+CPU_NAMES := $(patsubst ../arch/%/registers.c,jf_cpu_%$(COMMA),$(wildcard ../arch/*/registers.c))
 
 MAIN ?= main.c
-SOURCES := $(MAIN) $(wildcard */*.c ../arch/*/abi/registers.c)
-HEADERS := $(wildcard */*.h ../abi/*.h ../arch/abi.h ../arch/$(CPU)/abi/*.h \
+SOURCES := $(MAIN) $(wildcard */*.c ../arch/*/registers.c)
+HEADERS := $(wildcard */*.h ../abi/*.h ../arch/abi.h ../arch/$(CPU)/*.h \
 	$(TOP)/include/jitframe/*.h)
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-parameter \
 	-Wno-missing-field-initializers

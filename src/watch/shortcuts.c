@@ -16,8 +16,7 @@
 #include "compat/ftrace.h"
 #include "compat/kallsyms.h"
 #include "compat/kprobes.h"
-#include "watch/shortcuts.h"
-#include "watch/sites.h"
+#include "watch/watch.h"
 
 #define REVIEW_DELAY	(HZ / 10)
 

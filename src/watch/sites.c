@@ -6,7 +6,7 @@
 #include <linux/srcu.h>
 
 #include "compat/ftrace.h"
-#include "watch/sites.h"
+#include "watch/watch.h"
 
 static jf_handler_t handlers[JF_NR_SITES] __ro_after_init;
 static unsigned long addresses[JF_NR_SITES] __ro_after_init;

@@ -1,10 +1,56 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* arm64's side of <arch/layout.h>. */
-#ifndef _JF_ARCH_ARM64_LAYOUT_CPU_H
-#define _JF_ARCH_ARM64_LAYOUT_CPU_H
+#ifndef _JF_ARCH_ARM64_ANALYSER_H
+#define _JF_ARCH_ARM64_ANALYSER_H
 
-#include "layout/state.h"
-#include "layout/words.h"
+#include <jitframe/layout.h>
+
+#include "decode.h"
+#include "layout/layout.h"
+
+/* state.c */
+
+/* Places on the stack are depths: distances below the CFA. */
+#define JF_LOST		(-1)	/* no known place */
+#define JF_CALLERS	0	/* x29 is still the caller's */
+
+/*
+ * What is proven about the stack before one instruction.
+ *
+ * Code that a tracing site called has two return addresses.  The inner one leads to the traced
+ * function, and the outer one to that function's caller.  Other code has only an outer one.
+ */
+struct jf_state {
+	u32 outer, inner;	/* the registers that hold them */
+	s16 sp;			/* where sp points */
+	s16 fp;			/* where x29 points */
+	s16 record;		/* the frame record of the caller's x29 and the outer one, or 0 */
+	bool traced;		/* there is an inner one */
+	bool inner_record;	/* just below that record is one of its address and the inner one */
+	u8 reason;		/* why something was first lost */
+};
+
+extern const struct jf_state jf_state_at_entry, jf_state_after_site, jf_state_in_bpf_body;
+
+void jf_state_apply(struct jf_state *state, const struct jf_op *op, enum jitframe_code code);
+bool jf_state_meet(struct jf_state *state, const struct jf_state *other);
+bool jf_state_may_leave(const struct jf_state *state, enum jitframe_code code);
+void jf_state_to_row(const struct jf_state *state, struct jitframe_row *row);
+
+static inline bool jf_state_equal(const struct jf_state *a, const struct jf_state *b)
+{
+	return a->outer == b->outer && a->inner == b->inner && a->sp == b->sp && a->fp == b->fp &&
+	       a->record == b->record && a->traced == b->traced &&
+	       a->inner_record == b->inner_record;
+}
+
+/* False only if jf_state_apply() would do nothing. */
+static inline bool jf_state_may_change(const struct jf_state *state, const struct jf_op *op)
+{
+	u32 followed = state->outer | state->inner | JF_SET(JF_FP) | JF_SET(JF_SP);
+
+	return (op->clobbers | JF_SET(op->base)) & followed;
+}
 
 /* sp, x29, two records, and three registers for each return address. */
 #define JF_STATE_FIELDS	10
@@ -96,4 +142,13 @@ static inline bool jf_is_in_veneer(const u8 *at, const u8 *start, const u8 *end)
 	return false;
 }
 
-#endif /* _JF_ARCH_ARM64_LAYOUT_CPU_H */
+/* arm64's side of <arch/compiled.h>. */
+
+/* The address of its ftrace_ops. */
+#ifdef CONFIG_DYNAMIC_FTRACE_WITH_CALL_OPS
+#define JF_TRACED_PREFIX	8
+#else
+#define JF_TRACED_PREFIX	0
+#endif
+
+#endif /* _JF_ARCH_ARM64_ANALYSER_H */

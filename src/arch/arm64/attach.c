@@ -6,14 +6,11 @@
 #include <asm/fixmap.h>
 #include <arch/hook.h>
 
-#include "compat/replaced.h"
-#include "hook/dump.h"
-#include "hook/redirections.h"
-#include "hook/traces.h"
+#include "compat/ftrace.h"
+#include "hook/hook.h"
 #include "hook/trust.h"
-#include "hook/walk.h"
-#include "watch/shortcuts.h"
-#include "watch/sites.h"
+#include "unwinder.h"
+#include "watch/watch.h"
 
 static struct redirection {
 	enum jf_site site;

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The shapes of the arm64 BPF JIT's output. */
 #include <linux/filter.h>
-#include <arch/providers.h>
 
-#include "layout/decode.h"
-#include "layout/words.h"
+#include "decode.h"
+#include "providers/providers.h"
 
 #define MAX_PROLOGUE	(20 * JF_INSN_SIZE)
 #define X		20		/* the register for a filter's X */

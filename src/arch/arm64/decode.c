@@ -3,8 +3,7 @@
  * Reduce an A64 instruction to what it does to the stack and to the flow of control.  One that
  * isn't known here, such as any of SVE's, is invalid.
  */
-#include "layout/decode.h"
-#include "layout/words.h"
+#include "decode.h"
 
 /* x0 to x17, which a callee or the firmware may change. */
 #define SCRATCH		0x3ffffU

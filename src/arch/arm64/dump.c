@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The stacks in the kernel's log.  We print only those that lack a frame, and in the same form. */
-#include "hook/dump.h"
-#include "hook/redirections.h"
-#include "hook/walk.h"
-#include "registry/step.h"
-#include "watch/shortcuts.h"
-#include "watch/sites.h"
+#include "hook/hook.h"
+#include "step.h"
+#include "unwinder.h"
+#include "watch/watch.h"
 
 struct dump {
 	struct jf_walk walk;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Follow x30, x29 and sp through compiled code, for layout/ahead.c. */
 #include <arch/compiled.h>
-#include <arch/layout.h>
 
 #define KPROBE_BREAK	0xd4200080
 #define RECORD_SIZE	16

@@ -3,14 +3,11 @@
 #include <linux/uaccess.h>
 #include <asm/pointer_auth.h>
 
-#include "base/hints.h"
 #include "compat/kallsyms.h"
-#include "compat/unwind.h"
-#include "hook/compiled.h"
-#include "hook/frameless.h"
-#include "hook/stacks.h"
-#include "layout/words.h"
-#include "registry/step.h"
+#include "compiled/compiled.h"
+#include "decode.h"
+#include "hook/trust.h"
+#include "stacks.h"
 
 /*
  * The instruction at @addr, or 0.  @addr comes from an interrupted register and may be that of a

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* arm64's side of <arch/watch.h>. */
-#ifndef _JF_ARCH_ARM64_WATCH_CPU_H
-#define _JF_ARCH_ARM64_WATCH_CPU_H
+#ifndef _JF_ARCH_ARM64_FTRACE_REGS_H
+#define _JF_ARCH_ARM64_FTRACE_REGS_H
 
 #include <arch/compat.h>
 
@@ -32,4 +32,4 @@ static inline bool jf_site_calls(const void *site)
 	return READ_ONCE(*(const u32 *)site) >> 26 == 0x25;
 }
 
-#endif /* _JF_ARCH_ARM64_WATCH_CPU_H */
+#endif /* _JF_ARCH_ARM64_FTRACE_REGS_H */

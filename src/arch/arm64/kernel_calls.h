@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* arm64's side of <arch/compat.h>. */
-#ifndef _JF_ARCH_ARM64_COMPAT_CPU_H
-#define _JF_ARCH_ARM64_COMPAT_CPU_H
+#ifndef _JF_ARCH_ARM64_KERNEL_CALLS_H
+#define _JF_ARCH_ARM64_KERNEL_CALLS_H
 
 #include <linux/kprobes.h>
 #include <linux/sched/debug.h>
@@ -44,6 +44,8 @@
 #define JF_BIND_CALL(name, address)	JF_BIND_JUMP(jf_thunk_##name, address)
 #define JF_CALL(name)			jf_thunk_##name
 
+bool jf_touches_vmlinux(unsigned long start, unsigned long last);
+
 static inline long jf_return_zero(void)
 {
 	return 0;
@@ -60,4 +62,4 @@ static inline int jf_current_syscall(void)
 	return task_pt_regs(current)->syscallno;
 }
 
-#endif /* _JF_ARCH_ARM64_COMPAT_CPU_H */
+#endif /* _JF_ARCH_ARM64_KERNEL_CALLS_H */

@@ -3,11 +3,10 @@
  * The slots where probed instructions are run out of line.  Each is a detour from the probed
  * function: a copy of the instruction, and a breakpoint that stands for the next.
  */
-#include <arch/providers.h>
-
 #include "abi/names.h"
-#include "compat/arming.h"
 #include "compat/kprobes.h"
+#include "providers/providers.h"
+#include "unexported.h"
 
 #define SLOT_SIZE	(MAX_INSN_SIZE * sizeof(kprobe_opcode_t))
 

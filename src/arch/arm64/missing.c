@@ -5,10 +5,8 @@
  * x30 alone says nothing: after any call it is stale.  So an address is taken from a register only
  * where a row has it there, or where compiled code proves it.
  */
-#include "compat/unwind.h"
-#include "hook/frameless.h"
-#include "hook/missing.h"
 #include "hook/trust.h"
+#include "stacks.h"
 
 /* The kernel undoes the hooks in the records that it reads, and we those in registers. */
 static unsigned long undo_hooks(struct task_struct *task, unsigned long ip, unsigned long fp)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* arm64's side of <arch/abi.h>. */
-#ifndef _JF_ARCH_ARM64_ABI_CPU_H
-#define _JF_ARCH_ARM64_ABI_CPU_H
+#ifndef _JF_ARCH_ARM64_PROPERTIES_H
+#define _JF_ARCH_ARM64_PROPERTIES_H
 
 #define JF_CPU		jf_cpu_arm64
 #define JF_CPU_MACHINE	"aarch64"
@@ -22,4 +22,4 @@
 #define JF_XDP_DISPATCHER	false
 #define JF_ENTRY_SIZE		12
 
-#endif /* _JF_ARCH_ARM64_ABI_CPU_H */
+#endif /* _JF_ARCH_ARM64_PROPERTIES_H */

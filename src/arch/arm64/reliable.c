@@ -2,7 +2,7 @@
 /* livepatch's walk.  It trusts every frame record, and no exception. */
 #include <arch/hook.h>
 
-#include "hook/walk.h"
+#include "unwinder.h"
 
 struct reliable {
 	struct jf_walk walk;

@@ -3,12 +3,10 @@
  * The stock unwinder is right wherever code has made its frame record.  So the proof's walks start
  * where it has not, as a sample's may.
  */
-#include <arch/proof.h>
-
-#include "compat/unwind.h"
 #include "hook/trust.h"
-#include "proof/traced.h"
-#include "registry/step.h"
+#include "proof/proof.h"
+#include "step.h"
+#include "unexported.h"
 
 static struct jf_piece slot, entry;
 

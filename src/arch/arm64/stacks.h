@@ -3,10 +3,11 @@
  * Reading a stack at an address that came from an interrupted register or from a frame record.
  * Such an address can be anything, even that of a device, where a read has effects of its own.
  */
-#ifndef _JF_ARCH_ARM64_HOOK_STACKS_H
-#define _JF_ARCH_ARM64_HOOK_STACKS_H
+#ifndef _JF_ARCH_ARM64_STACKS_H
+#define _JF_ARCH_ARM64_STACKS_H
 
-#include "compat/unwind.h"
+#include "step.h"
+#include "unexported.h"
 
 /*
  * Is @addr aligned, and are the @size bytes there on one stack that @task may be using?  Stacks
@@ -34,4 +35,14 @@ static __always_inline bool jf_read_stack(const struct task_struct *task, unsign
 	return true;
 }
 
-#endif /* _JF_ARCH_ARM64_HOOK_STACKS_H */
+/* frameless.c */
+unsigned long jf_find_lost_return(const struct task_struct *task, unsigned long pc,
+				  const struct pt_regs *regs);
+
+/* missing.c */
+#define JF_MAX_MISSING	(1 + JF_MAX_RETURNS)
+
+unsigned int jf_missing_frames(struct task_struct *task, unsigned long pc,
+			       const struct pt_regs *regs, unsigned long *frames);
+
+#endif /* _JF_ARCH_ARM64_STACKS_H */

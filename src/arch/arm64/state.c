@@ -5,7 +5,7 @@
  * The kernel's unwinder follows x29, and we can only add to what it finds.  So a row is known only
  * while x29 is the caller's, or points to the code's own frame record.
  */
-#include "layout/state.h"
+#include "analyser.h"
 
 #define RECORD		16	/* bytes in a frame record */
 #define X2		2

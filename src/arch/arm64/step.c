@@ -5,7 +5,7 @@
 #include <arch/abi.h>
 #include <arch/registry.h>
 
-#include "registry/step.h"
+#include "step.h"
 
 #define RECORD	((int)sizeof(struct jf_record))
 
@@ -114,4 +114,11 @@ enum jf_stat jf_step(const struct jf_rule *rule, struct jitframe_frame *frame,
 		caller.sp = caller.bp;
 	*frame = caller;
 	return JF_HIT;
+}
+
+/* A site always calls its trampoline. */
+unsigned long jf_trampoline_detour(const u8 *text, unsigned long start, u32 size,
+				   struct jitframe_row *rows, unsigned int nr_rows)
+{
+	return 0;
 }

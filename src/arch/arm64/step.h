@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef _JF_ARCH_ARM64_REGISTRY_STEP_H
-#define _JF_ARCH_ARM64_REGISTRY_STEP_H
+#ifndef _JF_ARCH_ARM64_STEP_H
+#define _JF_ARCH_ARM64_STEP_H
 
 #include <jitframe/jitframe.h>
 
@@ -14,4 +14,4 @@ struct jf_record {
 unsigned int jf_read_returns(const struct jitframe_row *row, const struct pt_regs *regs,
 			     unsigned long *addresses);
 
-#endif /* _JF_ARCH_ARM64_REGISTRY_STEP_H */
+#endif /* _JF_ARCH_ARM64_STEP_H */

@@ -5,12 +5,10 @@
  * While somebody has a kprobe inside one of the kernel's functions, or traces a function that it
  * calls, the replacement first runs the kernel's function, and then overwrites the result.
  */
-#include "base/hints.h"
-#include "compat/replaced.h"
-#include "hook/missing.h"
-#include "hook/traces.h"
-#include "hook/walk.h"
-#include "watch/shortcuts.h"
+#include "compat/ftrace.h"
+#include "compiled/compiled.h"
+#include "unwinder.h"
+#include "watch/watch.h"
 
 struct trace {
 	struct jf_walk walk;

@@ -5,11 +5,15 @@
  * arch_stack_walk() tells only of addresses.  Those that return into the entry code show that an
  * exception comes next.  Only then do we follow the records ourselves, to find its registers.
  */
-#ifndef _JF_ARCH_ARM64_HOOK_WALK_H
-#define _JF_ARCH_ARM64_HOOK_WALK_H
+#ifndef _JF_ARCH_ARM64_UNWINDER_H
+#define _JF_ARCH_ARM64_UNWINDER_H
+
+#include <linux/perf_event.h>
+#include <linux/sched.h>
+#include <linux/stacktrace.h>
 
 #include "base/features.h"
-#include "compat/unwind.h"
+#include "stacks.h"
 
 /* Where a frame is from. */
 enum jf_source {
@@ -82,4 +86,24 @@ static __always_inline void jf_walk(struct jf_walk *walk, stack_trace_consume_fn
 
 bool jf_walk_read(const struct jf_walk *walk, unsigned long addr, unsigned long *word);
 
-#endif /* _JF_ARCH_ARM64_HOOK_WALK_H */
+/* dump.c */
+void jf_dumps_watch(void);
+
+/* Each of these stands in for the kernel's function of that name, and is entered as that is. */
+unsigned int jf_stack_trace_save(unsigned long *entries, unsigned int size, unsigned int skip);
+unsigned int jf_stack_trace_save_tsk(struct task_struct *task, unsigned long *entries,
+				     unsigned int size, unsigned int skip);
+unsigned int jf_stack_trace_save_regs(struct pt_regs *regs, unsigned long *entries,
+				      unsigned int size, unsigned int skip);
+void jf_perf_callchain_kernel(struct perf_callchain_entry_ctx *entry, struct pt_regs *regs);
+
+static_assert(__same_type(jf_stack_trace_save, stack_trace_save));
+static_assert(__same_type(jf_stack_trace_save_tsk, stack_trace_save_tsk));
+static_assert(__same_type(jf_stack_trace_save_regs, stack_trace_save_regs));
+static_assert(__same_type(jf_perf_callchain_kernel, perf_callchain_kernel));
+
+/* In gates.S. */
+extern const char jf_gate_stack_trace_save[], jf_gate_stack_trace_save_tsk[];
+extern const char jf_gate_stack_trace_save_regs[], jf_gate_perf_callchain_kernel[];
+
+#endif /* _JF_ARCH_ARM64_UNWINDER_H */

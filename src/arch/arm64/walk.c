@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "hook/missing.h"
-#include "hook/stacks.h"
-#include "hook/walk.h"
+#include "unwinder.h"
 
 /* More records than a task's stack and those of all the exceptions could hold. */
 #define MAX_RECORDS	(4 * THREAD_SIZE / sizeof(struct jf_record))

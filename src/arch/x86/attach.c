@@ -9,13 +9,10 @@
 #include <linux/delay.h>
 #include <arch/hook.h>
 
+#include "compat/ftrace.h"
 #include "compat/kprobes.h"
-#include "compat/replaced.h"
-#include "hook/gates.h"
-#include "hook/kprobe.h"
-#include "hook/thunks.h"
-#include "hook/unwinder.h"
-#include "watch/sites.h"
+#include "unwinder.h"
+#include "watch/watch.h"
 
 static enum jf_hook_type type;
 

@@ -3,7 +3,8 @@
 #include <linux/filter.h>
 #include <asm/ibt.h>
 #include <asm/text-patching.h>
-#include <arch/providers.h>
+
+#include "providers/providers.h"
 
 const struct jitframe_row jf_frameless_row = { .base = JITFRAME_SP, .cfa = 8 };
 

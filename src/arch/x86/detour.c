@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <asm/ibt.h>
-#include <arch/api.h>
 #include <arch/layout.h>
+#include <arch/registry.h>
 
-#include "api/detour.h"
 #include "compat/kallsyms.h"
+#include "step.h"
 
 /* @rows describe code as if it had been called.  Take its return address away. */
 void jf_make_detour(struct jitframe_row *rows, unsigned int nr_rows)

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Follow rsp and rbp through compiled code, for layout/ahead.c. */
 #include <arch/compiled.h>
-#include <arch/layout.h>
 
-#include "base/hints.h"
+#include "compiled/compiled.h"
 
 #define WORD		8
 #define MAX_LENGTH	16

@@ -7,13 +7,11 @@
  * rbp, travels to the next step in state->orig_sp, which the kernel only
  * compares with NULL and uses as a hint for a debugging dump.
  */
-#include "base/hints.h"
+#include "compat/ftrace.h"
 #include "compat/kallsyms.h"
-#include "compat/replaced.h"
-#include "hook/frameless.h"
-#include "hook/thunks.h"
-#include "hook/unwinder.h"
-#include "watch/shortcuts.h"
+#include "compiled/compiled.h"
+#include "unwinder.h"
+#include "watch/watch.h"
 
 /* With any hint, orig_sp holds rbp. */
 #define HINT_PLAIN	1

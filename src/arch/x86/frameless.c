@@ -6,12 +6,12 @@
 #include <arch/compiled.h>
 #include <arch/layout.h>
 
-#include "base/hints.h"
 #include "compat/kallsyms.h"
-#include "compat/unwind.h"
-#include "hook/compiled.h"
-#include "hook/frameless.h"
-#include "registry/step.h"
+#include "compiled/compiled.h"
+#include "hook/trust.h"
+#include "step.h"
+#include "unexported.h"
+#include "unwinder.h"
 
 #define SOMETHING	1
 #define MOST_SEARCHED	(48 * sizeof(long))

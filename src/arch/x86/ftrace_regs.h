@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* x86-64's side of <arch/watch.h>. */
-#ifndef _JF_ARCH_X86_WATCH_CPU_H
-#define _JF_ARCH_X86_WATCH_CPU_H
+#ifndef _JF_ARCH_X86_FTRACE_REGS_H
+#define _JF_ARCH_X86_FTRACE_REGS_H
 
 #include <linux/ptrace.h>
 #include <arch/compat.h>
@@ -30,4 +30,4 @@ static inline bool jf_site_calls(const void *site)
 	return READ_ONCE(*(const u8 *)site) == 0xe8;
 }
 
-#endif /* _JF_ARCH_X86_WATCH_CPU_H */
+#endif /* _JF_ARCH_X86_FTRACE_REGS_H */

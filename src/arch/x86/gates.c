@@ -6,12 +6,9 @@
 #include <asm/cpufeature.h>
 
 #include "compat/kprobes.h"
-#include "hook/gates.h"
-#include "hook/kprobe.h"
-#include "hook/redirections.h"
-#include "hook/text.h"
-#include "hook/unwinder.h"
-#include "watch/sites.h"
+#include "hook/hook.h"
+#include "unwinder.h"
+#include "watch/watch.h"
 
 /* The kernel's asm-offsets.h has none of these, so the linker carries them to gates_64.S. */
 #define SHARE(name, value) asm(".globl jf_asm_" name "; .set jf_asm_" name ", %c0" : : "i" (value))

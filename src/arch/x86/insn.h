@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The kernel's instruction decoder, from the kernel or from its tools. */
-#ifndef _JF_ARCH_X86_COMPAT_INSN_H
-#define _JF_ARCH_X86_COMPAT_INSN_H
+#ifndef _JF_ARCH_X86_INSN_H
+#define _JF_ARCH_X86_INSN_H
 
 #ifdef __KERNEL__
 #include "compat/imports.h"
@@ -16,4 +16,4 @@ static inline int jf_insn_decode(struct insn *insn, const void *text, int room)
 	return jf_call(insn_decode)(insn, text, room, INSN_MODE_64);
 }
 
-#endif /* _JF_ARCH_X86_COMPAT_INSN_H */
+#endif /* _JF_ARCH_X86_INSN_H */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* x86-64's side of <arch/compat.h>. */
-#ifndef _JF_ARCH_X86_COMPAT_CPU_H
-#define _JF_ARCH_X86_COMPAT_CPU_H
+#ifndef _JF_ARCH_X86_KERNEL_CALLS_H
+#define _JF_ARCH_X86_KERNEL_CALLS_H
 
 #include <linux/kallsyms.h>
 #include <linux/rethook.h>
@@ -48,6 +48,11 @@ static __always_inline bool jf_in_vmlinux(unsigned long addr)
 	return addr - __START_KERNEL_map < KERNEL_IMAGE_SIZE;
 }
 
+static inline bool jf_touches_vmlinux(unsigned long start, unsigned long last)
+{
+	return start < __START_KERNEL_map + KERNEL_IMAGE_SIZE && last >= __START_KERNEL_map;
+}
+
 /* The probe lies after any ENDBR, and call-depth tracking needs the true start. */
 static inline unsigned long jf_probed_function(unsigned long probe)
 {
@@ -62,4 +67,4 @@ static inline int jf_current_syscall(void)
 	return task_pt_regs(current)->orig_ax;
 }
 
-#endif /* _JF_ARCH_X86_COMPAT_CPU_H */
+#endif /* _JF_ARCH_X86_KERNEL_CALLS_H */

@@ -7,17 +7,15 @@
  */
 #include <linux/kprobes.h>
 #include <asm/text-patching.h>
-#include <arch/providers.h>
 
 #include "abi/names.h"
-#include "api/detour.h"
+#include "api/api.h"
 #include "base/memory.h"
 #include "compat/kprobes.h"
-#include "compat/optprobes.h"
-#include "providers/provider.h"
-#include "providers/stale.h"
-#include "watch/shortcuts.h"
-#include "watch/sites.h"
+#include "providers/providers.h"
+#include "step.h"
+#include "unexported.h"
+#include "watch/watch.h"
 
 #define MAX_ROWS	64
 

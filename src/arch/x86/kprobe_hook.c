@@ -9,9 +9,8 @@
  * handler, and keeps the kernel from running our kprobe at all.
  */
 #include "compat/kprobes.h"
-#include "hook/kprobe.h"
-#include "hook/unwinder.h"
-#include "watch/sites.h"
+#include "unwinder.h"
+#include "watch/watch.h"
 
 static __always_inline void prepare_step(struct pt_regs *regs)
 {

@@ -7,8 +7,7 @@
  * own checks, and undoes any return hook.  So we need not know how ORC is encoded.
  */
 #include "compat/kallsyms.h"
-#include "hook/thunks.h"
-#include "hook/unwinder.h"
+#include "unwinder.h"
 
 #define HINT_AT_ENTRY	1	/* ip may be a function's first byte */
 #define HINT_SAVED	2	/* ip is in a kprobe's pt_regs; unless inserted, sp is above it */

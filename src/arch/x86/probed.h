@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* In probed_64.S. */
-#ifndef _JF_ARCH_X86_PROOF_PROBED_H
-#define _JF_ARCH_X86_PROOF_PROBED_H
+#ifndef _JF_ARCH_X86_PROBED_H
+#define _JF_ARCH_X86_PROBED_H
 
 #include <linux/types.h>
 
 void jf_probed_at_load(void);
 extern u8 jf_probed_instruction[];
 
-#endif /* _JF_ARCH_X86_PROOF_PROBED_H */
+#endif /* _JF_ARCH_X86_PROBED_H */

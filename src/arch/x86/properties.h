@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* x86-64's side of <arch/abi.h>. */
-#ifndef _JF_ARCH_X86_ABI_CPU_H
-#define _JF_ARCH_X86_ABI_CPU_H
+#ifndef _JF_ARCH_X86_PROPERTIES_H
+#define _JF_ARCH_X86_PROPERTIES_H
 
 #define JF_CPU		jf_cpu_x86
 #define JF_CPU_MACHINE	"x86_64"
@@ -25,4 +25,4 @@
 #define JF_XDP_DISPATCHER	true
 #define JF_ENTRY_SIZE		9
 
-#endif /* _JF_ARCH_X86_ABI_CPU_H */
+#endif /* _JF_ARCH_X86_PROPERTIES_H */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/elf-em.h>
-
-#include "registers.h"
+#include <arch/abi.h>
 
 const struct jf_cpu jf_cpu_x86 = {
 	.machine = "x86_64",

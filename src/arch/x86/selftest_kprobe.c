@@ -4,11 +4,11 @@
  * we need not wait for RCU Tasks, at either end of its life.  Its handler sends it into the buffer.
  */
 #include <asm/unwind.h>
-#include <arch/proof.h>
 
-#include "compat/optprobes.h"
 #include "hook/trust.h"
-#include "proof/probed.h"
+#include "probed.h"
+#include "proof/proof.h"
+#include "unexported.h"
 
 static struct jf_piece slot, buffer;
 static bool in_buffer;

@@ -3,7 +3,7 @@
  * The stack's state: how one instruction changes it, and what is left of it
  * where two paths meet.
  */
-#include "layout/state.h"
+#include "analyser.h"
 
 #define WORD		8
 #define RETURN_DEPTH	WORD		/* of the return address */

@@ -8,7 +8,7 @@
 
 #include "compat/kallsyms.h"
 #include "registry/registry.h"
-#include "registry/step.h"
+#include "step.h"
 
 #define WORD	sizeof(unsigned long)
 

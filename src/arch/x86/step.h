@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef _JF_ARCH_X86_REGISTRY_STEP_H
-#define _JF_ARCH_X86_REGISTRY_STEP_H
+#ifndef _JF_ARCH_X86_STEP_H
+#define _JF_ARCH_X86_STEP_H
 
-#include "registry/rule.h"
+#include <jitframe/layout.h>
+
+#include "registry/registry.h"
 
 struct jf_caller {
 	unsigned long sp;
@@ -26,4 +28,7 @@ static __always_inline unsigned long jf_read_stack(unsigned long addr)
 	return READ_ONCE_NOCHECK(*(unsigned long *)addr);
 }
 
-#endif /* _JF_ARCH_X86_REGISTRY_STEP_H */
+/* detour.c */
+void jf_make_detour(struct jitframe_row *rows, unsigned int nr_rows);
+
+#endif /* _JF_ARCH_X86_STEP_H */

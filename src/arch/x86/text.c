@@ -2,12 +2,11 @@
 /* A walk stops at an address that __kernel_text_address() doesn't know. */
 #include <arch/hook.h>
 
-#include "compat/replaced.h"
-#include "hook/text.h"
-#include "hook/thunks.h"
+#include "compat/ftrace.h"
 #include "hook/trust.h"
 #include "registry/registry.h"
-#include "watch/shortcuts.h"
+#include "unwinder.h"
+#include "watch/watch.h"
 
 /* Is @addr in generated code out of which the hook will get a walk? */
 bool jf_is_our_text(unsigned long addr)

@@ -8,9 +8,9 @@
 #include <asm/cpufeature.h>
 #include <asm/text-patching.h>
 
-#include "compat/thunks.h"
-#include "hook/thunks.h"
-#include "layout/memo.h"
+#include "decode.h"
+#include "unexported.h"
+#include "unwinder.h"
 
 /* The longest is call_depth_return_thunk, which makes 16 calls. */
 #define MAX_STEPS	32

@@ -4,8 +4,7 @@
 #include <arch/compiled.h>
 
 #include "compat/kprobes.h"
-#include "compat/optprobes.h"
-#include "compat/thunks.h"
+#include "unexported.h"
 
 static bool is_mix_of(const u8 *bytes, const u8 *a, const u8 *b)
 {

@@ -1,14 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the hooks need of the file for each unwinder, and what those files share. */
-#ifndef _JF_ARCH_X86_HOOK_UNWINDER_H
-#define _JF_ARCH_X86_HOOK_UNWINDER_H
+#ifndef _JF_ARCH_X86_UNWINDER_H
+#define _JF_ARCH_X86_UNWINDER_H
 
+#include <linux/ftrace.h>
+#include <linux/kprobes.h>
+#include <linux/types.h>
 #include <asm/unwind.h>
+#include <jitframe/jitframe.h>
 
-#include "compat/unwind.h"
 #include "hook/trust.h"
 #include "registry/registry.h"
-#include "registry/step.h"
+#include "step.h"
+#include "unexported.h"
 
 /* Called at entry to unwind_next_frame().  A second call changes nothing. */
 void jf_unwinder_prepare(struct unwind_state *state);
@@ -188,4 +192,56 @@ static inline enum jf_stat jf_hook_apply_rule(struct unwind_state *state,
 	return outcome;
 }
 
-#endif /* _JF_ARCH_X86_HOOK_UNWINDER_H */
+/* frameless.c */
+struct pt_regs;
+struct task_struct;
+
+unsigned long jf_find_lost_return(struct task_struct *task, const struct pt_regs *regs);
+unsigned long jf_find_lost_return_at(struct task_struct *task, unsigned long ip, unsigned long sp,
+				     unsigned long bp);
+
+/* gates.c */
+enum jf_gate {
+	JF_GATE_STEP,	/* corrects each step: hook=ftrace */
+	JF_GATE_KPROBE,	/* corrects each step in place of our kprobe: hook=auto */
+	JF_GATE_TEXT,	/* lets a walk into a region */
+#ifdef CONFIG_UNWINDER_FRAME_POINTER
+	JF_GATE_START,	/* takes over a walk that starts in one */
+#endif
+	JF_NR_GATES
+};
+
+/* In gates_64.S.  A counted entry is for kernels that track the depth of calls. */
+extern const char jf_step_gate[], jf_kprobe_gate[], jf_text_gate[], jf_start_gate[];
+extern const char jf_step_gate_counted[], jf_kprobe_gate_counted[], jf_text_gate_counted[],
+		  jf_start_gate_counted[];
+
+int jf_gate_use(enum jf_gate gate, bool on);
+bool jf_gate_is_on(enum jf_gate gate);
+
+extern struct kprobe jf_kprobe;	/* for gates_64.S */
+
+int jf_kprobe_start(void);
+int jf_kprobe_stop(void);
+bool jf_kprobe_is_on(void);
+bool jf_kprobe_handle(struct pt_regs *regs);
+
+/* text.c */
+bool jf_is_our_text(unsigned long addr);
+int jf_accept_as_text(unsigned long addr);
+
+/* thunks.c */
+enum jf_thunk {
+	JF_NO_THUNK,
+	JF_THUNK_RETURNS,	/* to the address at the frame's new sp */
+	JF_THUNK_JUMPS,		/* to the frame's new ip, with its new sp */
+};
+
+extern bool jf_has_its_thunks;
+
+void jf_thunks_init(void);
+bool jf_is_its_thunk(unsigned long addr);
+bool jf_in_thunk(unsigned long ip);
+enum jf_thunk jf_follow_thunk(struct jitframe_frame *frame);
+
+#endif /* _JF_ARCH_X86_UNWINDER_H */

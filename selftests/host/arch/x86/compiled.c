@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
-#include "compat/insn.h"
+#include "insn.h"
 #include "compiled.h"
 
 #define CODE(bytes)	{ bytes, sizeof(bytes) - 1 }
