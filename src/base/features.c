@@ -19,7 +19,7 @@ static unsigned int proven;
  * Turn @features off until the module is loaded again, and log why.  Returns 0, or
  * -ENOENT for JF_ESSENTIAL.
  */
-int jf_features_lose(enum jf_feature features, const char *format, ...)
+int jf_turn_off(enum jf_feature features, const char *format, ...)
 {
 	char reason[MAX_REASON];
 	unsigned long lost, flags;
@@ -64,7 +64,7 @@ void jf_feature_set_proven(enum jf_feature feature)
 /* @is_obstructed is asked about each feature that is not off for good. */
 void jf_features_show(struct seq_file *m, jf_obstruction_t is_obstructed)
 {
-	/* Pairs with smp_store_release() in jf_features_lose(). */
+	/* Pairs with smp_store_release() in jf_turn_off(). */
 	unsigned int off = smp_load_acquire(&jf_features_off), index;
 	char obstruction[MAX_REASON];
 

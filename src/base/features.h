@@ -14,7 +14,7 @@ static inline bool jf_has(enum jf_feature feature)
 	return !(READ_ONCE(jf_features_off) & feature);
 }
 
-__printf(2, 3) int jf_features_lose(enum jf_feature features, const char *format, ...);
+__printf(2, 3) int jf_turn_off(enum jf_feature features, const char *format, ...);
 void jf_feature_remark(enum jf_feature feature, const char *remark);
 void jf_feature_set_proven(enum jf_feature feature);
 

@@ -86,7 +86,7 @@ void jf_each_bpf_image(void (*visit)(const struct bpf_ksym *ksym))
 
 static void lose_layout(enum jf_feature feature, const char *name)
 {
-	jf_features_lose(feature, "the kernel has no BTF, or that doesn't confirm struct %s", name);
+	jf_turn_off(feature, "the kernel has no BTF, or that doesn't confirm struct %s", name);
 }
 
 static void each_image(const u8 *pack, const unsigned long *used,

@@ -39,8 +39,8 @@ int jf_find_tracing_site(enum jf_site id, unsigned long *ip)
 	if (*ip || site->optional)
 		return 0;
 	if (!function)
-		return jf_lose_symbol(site->features, site->names[0]);
-	return jf_features_lose(site->features, "this kernel can't trace the function %s", *name);
+		return jf_lack_symbol(site->features, site->names[0]);
+	return jf_turn_off(site->features, "this kernel can't trace the function %s", *name);
 }
 
 /* No trampoline is freed meanwhile.  @visit may sleep. */

@@ -34,9 +34,9 @@ unsigned long jf_lookup_name(const char *name)
 }
 
 /* Returns -ENOENT if the module can't do without it. */
-int jf_lose_symbol(enum jf_feature features, const char *name)
+int jf_lack_symbol(enum jf_feature features, const char *name)
 {
-	return jf_features_lose(features, "this kernel lacks the symbol %s, or has several", name);
+	return jf_turn_off(features, "this kernel lacks the symbol %s, or has several", name);
 }
 
 static void *need(const char *name, enum jf_feature features, int *err)
@@ -44,7 +44,7 @@ static void *need(const char *name, enum jf_feature features, int *err)
 	unsigned long addr = jf_lookup_name(name);
 
 	if (!addr)
-		*err = jf_lose_symbol(features, name) ?: *err;
+		*err = jf_lack_symbol(features, name) ?: *err;
 	return (void *)addr;
 }
 

@@ -46,7 +46,7 @@ extern struct jf_variables jf_kernel;
 
 int jf_imports_init(void);
 unsigned long jf_lookup_name(const char *name);
-int jf_lose_symbol(enum jf_feature features, const char *name);
+int jf_lack_symbol(enum jf_feature features, const char *name);
 
 /* The layouts of the kernel's private structures. */
 struct jf_field {

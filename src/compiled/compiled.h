@@ -133,8 +133,8 @@ static inline void jf_count_finding(enum jf_finding finding)
 {
 	static const u8 stats[] = {
 		[JF_WHOLE]	= JF_COMPILED_WHOLE,
-		[JF_IN_LINK]	= JF_COMPILED_MENDED,
-		[JF_ON_STACK]	= JF_COMPILED_MENDED,
+		[JF_IN_LINK]	= JF_COMPILED_FIXED,
+		[JF_ON_STACK]	= JF_COMPILED_FIXED,
 		[JF_OUTSIDE]	= JF_COMPILED_OUTSIDE,
 		[JF_UNSETTLED]	= JF_COMPILED_UNSETTLED,
 		[JF_TOO_LONG]	= JF_COMPILED_TOO_LONG,

@@ -252,7 +252,7 @@ void jf_functions_start(void)
 		return;
 	text = list_vmlinux();
 	if (!text) {
-		jf_features_lose(JF_COMPILED, "no room for a list of the kernel's functions");
+		jf_turn_off(JF_COMPILED, "no room for a list of the kernel's functions");
 		return;
 	}
 	rcu_assign_pointer(vmlinux, text);

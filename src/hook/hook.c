@@ -48,7 +48,7 @@ int jf_hook_watch(void)
 	return jf_unwinder_watch(type);
 }
 
-/* It changes no walk yet, but those of jf_hook_try(). */
+/* It changes no walk yet, but those of jf_hook_test(). */
 int jf_hook_start(void)
 {
 	return jf_unwinder_attach();

@@ -10,17 +10,17 @@
 #include "registry/registry.h"
 
 extern bool jf_cautious;	/* the parameter: make no walk reliable that wasn't */
-extern bool jf_mends_compiled;	/* the parameter */
+extern bool jf_fixes_compiled;	/* the parameter */
 extern atomic_t jf_hook_pauses;	/* the hook changes walks only while this is 0 */
-extern struct task_struct *jf_hook_trier;
+extern struct task_struct *jf_hook_tester;
 extern bool jf_hook_needs_kprobes;	/* there is no other way into the unwinder now */
 extern const void *jf_hook_kprobe_site;	/* set before that */
 extern bool jf_hook_is_skipped_in_kprobes;	/* hook=kprobe */
 
 /* Before the hook is enabled, let it act on this task's walks alone, or stop that. */
-static inline void jf_hook_try(bool on)
+static inline void jf_hook_test(bool on)
 {
-	WRITE_ONCE(jf_hook_trier, on ? current : NULL);
+	WRITE_ONCE(jf_hook_tester, on ? current : NULL);
 }
 
 /*
@@ -41,7 +41,7 @@ static inline void jf_hook_resume(void)
 
 static inline bool jf_hook_is_enabled(void)
 {
-	return likely(!atomic_read(&jf_hook_pauses)) || READ_ONCE(jf_hook_trier) == current;
+	return likely(!atomic_read(&jf_hook_pauses)) || READ_ONCE(jf_hook_tester) == current;
 }
 
 static inline bool jf_hook_is_live(void)
@@ -95,7 +95,7 @@ static inline enum jf_stat jf_hook_find_rule(unsigned long ip, bool exact, struc
 
 static inline bool jf_may_read_ahead(void)
 {
-	return READ_ONCE(jf_mends_compiled) && jf_has(JF_COMPILED) && jf_hook_is_live() &&
+	return READ_ONCE(jf_fixes_compiled) && jf_has(JF_COMPILED) && jf_hook_is_live() &&
 	       rcu_is_watching();
 }
 

@@ -65,9 +65,9 @@ int jf_prove_filter(void)
 	jf_check_birth(&filter, JF_SITE_PROG_JITED);
 
 	migrate_disable();
-	jf_hook_try(true);
+	jf_hook_test(true);
 	bpf_prog_run(prog, NULL);
-	jf_hook_try(false);
+	jf_hook_test(false);
 	migrate_enable();
 	jf_take_trace(&direct);
 	jf_check_walk(&filter, &direct);

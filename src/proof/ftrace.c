@@ -31,9 +31,9 @@ int jf_prove_ftrace(void)
 	};
 	jf_check_birth(&trampoline, JF_SITE_KSYMBOL);
 
-	jf_hook_try(true);
+	jf_hook_test(true);
 	jf_traced_at_load();
-	jf_hook_try(false);
+	jf_hook_test(false);
 	jf_take_trace(&direct);
 	/* If somebody traces every function, ftrace doesn't use the trampoline. */
 	if (jf_trace_enters(&trampoline))

@@ -28,7 +28,7 @@ static void run(const struct proof *proof)
 		err = proof->run();
 	} while (err == -ENOMEM && --tries);
 	if (err)
-		jf_features_lose(proof->features, "the load couldn't make a piece to try: %pe",
+		jf_turn_off(proof->features, "the load couldn't make a piece to try: %pe",
 				 ERR_PTR(err));
 }
 

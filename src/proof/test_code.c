@@ -38,7 +38,7 @@ void jf_check_birth(struct jf_piece *piece, enum jf_site site)
 	jf_rescan_flush();
 	jf_worker_flush();
 	if (jitframe_query(piece->start, &info))
-		jf_features_lose(piece->feature, "%s didn't report a birth at load",
+		jf_turn_off(piece->feature, "%s didn't report a birth at load",
 				 jf_sites[site].names[0]);
 	else
 		piece->size = info.size;
@@ -92,14 +92,14 @@ void jf_check_walk(struct jf_piece *piece, const struct jf_trace *direct)
 	if (piece->exact || !jf_hook_is_armed())
 		return;
 	wrong_walks++;
-	jf_features_lose(piece->feature, "a walk at load was wrong, or missed the hook");
+	jf_turn_off(piece->feature, "a walk at load was wrong, or missed the hook");
 }
 
 /* The piece has been freed.  @features rely on @site to report that. */
 void jf_check_death(const struct jf_piece *piece, enum jf_site site, enum jf_feature features)
 {
 	if (!jf_witness_saw(piece->witness, site))
-		jf_features_lose(features, "%s didn't report a death at load",
+		jf_turn_off(features, "%s didn't report a death at load",
 				 jf_sites[site].names[0]);
 	else if (piece->exact)
 		jf_feature_set_proven(piece->feature);

@@ -95,10 +95,10 @@ static DECLARE_WORK(drop_work, drop_function);
 static bool distrust(const struct jf_region *region, const char *sign)
 {
 	/* During rmmod every death goes unseen, and the unwinder no longer asks. */
-	if (!jf_sites_are_heard())
+	if (!jf_sites_are_live())
 		return true;
 	jf_count(JF_MISSED_DEATHS);
-	jf_features_lose(feature_of(region), "a death went unseen, for %s", sign);
+	jf_turn_off(feature_of(region), "a death went unseen, for %s", sign);
 	queue_work(JF_WORKQUEUE, &drop_work);
 	return true;
 }

@@ -50,7 +50,7 @@ static void rescan(struct work_struct *work)
 {
 	int asked = atomic_read(&requests);
 
-	if (jf_sites_are_heard())
+	if (jf_sites_are_live())
 		scan_all();
 	WRITE_ONCE(requests_met, asked);
 }
@@ -145,7 +145,7 @@ void jf_audit_mended(enum jf_feature feature)
 
 static void audit(struct work_struct *work)
 {
-	if (!jf_sites_are_heard())
+	if (!jf_sites_are_live())
 		return;
 	if (jf_nr_suspects && time_after_eq(jiffies, suspected_at + GRACE))
 		judge_suspects();

@@ -34,7 +34,7 @@ void jf_sleeping_end(int cookie)
 }
 
 /* Do calls to the sites reach their handlers?  After jf_sites_start(), false is for good. */
-bool jf_sites_are_heard(void)
+bool jf_sites_are_live(void)
 {
 	return READ_ONCE(listening) && !jf_ftrace_is_dead();
 }
@@ -52,7 +52,7 @@ static __always_inline void call_handler(unsigned long ip, struct ftrace_regs *c
 {
 	unsigned int site;
 
-	if (unlikely(!jf_sites_are_heard()) && ip != addresses[JF_SITE_RMMOD])
+	if (unlikely(!jf_sites_are_live()) && ip != addresses[JF_SITE_RMMOD])
 		return;
 	for (site = 0; site < JF_NR_SITES; site++) {
 		if (addresses[site] == ip) {
@@ -104,7 +104,7 @@ static int trace(struct ftrace_ops *ops, unsigned long *ips, unsigned int nr,
 static void stand_down(enum jf_site site)
 {
 	taken[site] = true;
-	jf_features_lose(jf_sites[site].features, "a live patch or another tracer has taken %s",
+	jf_turn_off(jf_sites[site].features, "a live patch or another tracer has taken %s",
 			 jf_sites[site].names[0]);
 }
 

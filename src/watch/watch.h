@@ -15,7 +15,7 @@ int jf_sites_find(void);
 void jf_sites_watch(enum jf_site site, jf_handler_t handler);
 int jf_sites_start(void);
 void jf_sites_stop(void);
-bool jf_sites_are_heard(void);
+bool jf_sites_are_live(void);
 unsigned long jf_site_address(enum jf_site site);
 bool jf_is_our_site(unsigned long ip);
 bool jf_site_is_taken(enum jf_site site);

@@ -60,9 +60,9 @@ int jf_prove_kprobe(void)
 	else
 		jf_check_birth(&slot, JF_SITE_KPROBE_ARM);
 
-	jf_hook_try(true);
+	jf_hook_test(true);
 	jf_traced_at_load();
-	jf_hook_try(false);
+	jf_hook_test(false);
 	jf_take_trace(&direct);
 	jf_check_walk(&slot, &direct);
 	jf_check_walk(&entry, &direct);

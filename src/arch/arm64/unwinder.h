@@ -28,7 +28,7 @@ struct jf_walk;
 typedef bool (*jf_store_t)(struct jf_walk *walk, unsigned long ip);
 
 struct jf_walk {
-	unsigned long watched, nr_watched;	/* the addresses that need jf_walk_mend() */
+	unsigned long watched, nr_watched;	/* the addresses that need jf_walk_fix() */
 	jf_store_t store;
 	struct task_struct *task;
 	unsigned long record;		/* the first after the start, or after the last exception */
@@ -42,7 +42,7 @@ extern struct jf_entry_code {
 	unsigned long start, size;
 } jf_entry_code;
 
-bool jf_walk_mend(struct jf_walk *walk, unsigned long ip);
+bool jf_walk_fix(struct jf_walk *walk, unsigned long ip);
 void jf_walk_begin_at(struct jf_walk *walk, const struct pt_regs *regs);
 
 /* The body of a function for jf_walk().  Most frames cost a comparison more than @store. */
@@ -51,7 +51,7 @@ static __always_inline bool jf_walk_consume(void *cookie, unsigned long ip, jf_s
 	struct jf_walk *walk = cookie;
 
 	if (unlikely(ip - walk->watched < walk->nr_watched))
-		return jf_walk_mend(walk, ip);
+		return jf_walk_fix(walk, ip);
 	return store(walk, ip);
 }
 

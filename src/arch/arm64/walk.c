@@ -96,7 +96,7 @@ static bool leave_exception(struct jf_walk *walk, unsigned long pc)
 }
 
 /* @ip is one of the two frames on either side of an exception. */
-bool jf_walk_mend(struct jf_walk *walk, unsigned long ip)
+bool jf_walk_fix(struct jf_walk *walk, unsigned long ip)
 {
 	return walk->source == JF_FROM_REGS ? leave_exception(walk, ip) : enter_exception(walk, ip);
 }

@@ -85,9 +85,9 @@ int jf_prove_kprobe(void)
 	if (buffer.start)
 		jf_check_birth(&buffer, JF_SITE_TEXT_POKE);
 
-	jf_hook_try(true);
+	jf_hook_test(true);
 	jf_probed_at_load();
-	jf_hook_try(false);
+	jf_hook_test(false);
 	jf_take_trace(&direct);
 	jf_check_walk(&slot, &direct);
 	jf_check_walk(&buffer, &direct);
