@@ -95,6 +95,7 @@ CASE_OF(unhardened, a_program_can_be_traced_when_its_region_goes)
 	load_behind_the_dropper();
 	traced = load_programs("progs");
 	start = region_of(program_fd(&traced, "calls")).start;
+	target("doom-caller %lx", symbol_address("bpf_arch_text_poke"));
 	drop_during_lookup(start);
 	attach_program("tracing", "on_entry", "calls", program_fd(&traced, "calls"));
 	EXPECT_EQ(region_at(read_regions(), start), NULL);

@@ -16,7 +16,8 @@ caller_in_dump()
 {
 	"$TOP/scripts/guest.sh" -o "$PWD" "$kernel" \
 		env -C "${MODULES:-$TOP/build/$kernel/kselftest/jitframe}" \
-		sh -c "$1 && insmod jf_overflow.ko" >guest.log 2>&1 || true
+		sh -c "$1 && insmod jf_overflow.ko && echo 1 >/sys/module/jf_overflow/parameters/now" \
+		>guest.log 2>&1 || true
 	sed -n '/kernel stack overflow/,$p' console.log | grep -A 1 ' jfv_overflowing+' |
 		sed -nE '2s/.* (\w+)\+0x.*/\1/p'
 }
@@ -24,7 +25,7 @@ caller_in_dump()
 the_stock_kernel_loses_the_caller()
 {
 	caller_in_dump true >caller
-	has '^overflow_init$' caller
+	has '^jfv_set$' caller
 }
 
 the_dump_of_an_overflow_has_the_caller()

@@ -114,14 +114,19 @@ static void jft_sleep_in_handler(unsigned long ip, unsigned long parent_ip, stru
 }
 
 static const struct module *jitframe;
-static unsigned long doomed;
+static unsigned long doomed, doom_caller;
 
-/* The traced function takes an address.  When that is the doomed one, remove jitframe's region. */
+/*
+ * The traced function takes an address.  When that is the doomed one, remove jitframe's region.
+ * If doom_caller is set, only a call from the first instructions of that function counts.
+ */
 static void jft_drop_region(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 			    struct ftrace_regs *regs)
 {
 	const unsigned long addr = READ_ONCE(doomed);
 
+	if (doom_caller && parent_ip - doom_caller > 256)
+		return;
 	if (addr && first_argument(regs) == addr && xchg(&doomed, 0))
 		CALL(jitframe_unregister_range)(jitframe, addr, 1);
 }
@@ -383,6 +388,10 @@ static noinline int run(char *command, char *arg)
 		return AWAIT(READ_ONCE(*(u8 *)addr) == 0xe9);
 	if (!strcmp(command, "doom"))
 		return doom_region(addr);
+	if (!strcmp(command, "doom-caller")) {
+		doom_caller = addr;
+		return 0;
+	}
 	if (!strcmp(command, "name")) {
 		*trace = addr;
 		trace_length = 1;

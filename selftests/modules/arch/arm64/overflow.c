@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Loading this module overflows the stack in a function's prologue, and so panics the kernel. */
+/* A write to the parameter "now" overflows the stack in a prologue, and so panics the kernel. */
 #include <linux/delay.h>
 #include <linux/module.h>
 #include <linux/sched/task_stack.h>
@@ -19,13 +19,15 @@ static noinline __noclone void jfv_caller(void)
 	barrier();
 }
 
-static int __init overflow_init(void)
+static int jfv_set(const char *text, const struct kernel_param *param)
 {
 	jfv_caller();
 	return -EINVAL;
 }
 
-module_init(overflow_init);
+/* Not in the module's init: jitframe reads a module's code only after that has ended. */
+static const struct kernel_param_ops now_ops = { .set = jfv_set };
+module_param_cb(now, &now_ops, NULL, 0200);
 
 MODULE_DESCRIPTION("Overflow the stack, for jitframe's tests");
 MODULE_LICENSE("GPL");
