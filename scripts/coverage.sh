@@ -8,7 +8,7 @@ set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-[[ ${REUSE:-} ]] || TESTS=oracle_test "$TOP/scripts/test.sh" "$@" >&2
+[[ ${REUSE:-} ]] || TESTS=oracle_test CASE='' "$TOP/scripts/test.sh" "$@" >&2
 
 columns='stepped | wrong | unreliable'
 echo "| Kernel | Kind | Stock: $columns | jitframe: $columns |"
