@@ -2,17 +2,21 @@
 #
 #   make           jitframe.ko, for the running kernel or for KDIR=
 #   make tool      the jitframe command, as build/jitframe
-#   make install   both, with the header and the manual; DESTDIR= and PREFIX= apply
+#   make install   install the module, the command, the headers and the manual;
+#                  DESTDIR= and PREFIX= apply
 #   make deb       packages of the module, the tool and the selftests, in build/deb
-#   make run       see it work in a QEMU guest
-#   make shell     a root shell in such a guest
-#   make test      the selftests, in guests
-#   make test-all  every kernel and boot variant, and the slow tests
-#   make stress    races, for DURATION= seconds from SEED=, with one HOOK= or all
-#   make fuzz      the analyser, or the tool's TARGET=text or export, for DURATION= seconds from SEED=
-#   make bench     the cost, beside the stock kernel
-#   make coverage  the table of docs/coverage.md
-#   make flames    the README's flame graphs, in build/flames
+#   make run       show one stack without and with the module, in a QEMU guest
+#   make shell     a root shell in a QEMU guest, beside the module and the tests
+#   make test      the selftests in guests, and the host tests; TESTS= picks programs,
+#                  and CASE= picks their cases
+#   make test-all  the tests on every kernel and boot variant, with the slow tests
+#   make stress    look for races for DURATION= seconds; SEED= sets the random seed,
+#                  and HOOK= picks one value of the module's hook= parameter
+#   make fuzz      fuzz the analyser of machine code, or with TARGET=text or TARGET=export
+#                  the command's parsers; DURATION= and SEED= apply
+#   make bench     measure the module's cost against the stock kernel
+#   make coverage  print the table of docs/coverage.md
+#   make flames    draw the README's flame graphs, in build/flames
 #   make lint      style and static checks
 #
 # KERNEL= takes a name from scripts/kernels.conf, or the directory of a built kernel.
@@ -24,7 +28,9 @@ kernels_for = $(shell bash -c '. scripts/lib.sh; kernels_for $1')
 PICK = kernel=$$(scripts/pick-kernel.sh $(firstword $(KERNEL)))
 STAGE = build/$$kernel/kselftest/jitframe
 
-# A kernel that clang built needs the same clang for its modules.
+# A module must be built by the compiler that built the kernel.  If the kernel's .config names a
+# version of clang, and the user has set neither CC nor LLVM, use clang-VERSION, or plain clang if
+# that version isn't installed.
 CLANG := $(shell sed -nE 's/^CONFIG_CLANG_VERSION=([0-9]+)[0-9]{4}$$/\1/p' \
 	$(KDIR)/.config 2>/dev/null)
 ifeq ($(origin CC) $(origin LLVM) $(if $(CLANG),clang),default undefined clang)
@@ -57,7 +63,9 @@ uninstall:
 deb:
 	@scripts/packaging/deb.sh
 
-# kbuild doesn't run modpost again when only KBUILD_EXTRA_SYMBOLS has changed, so remove its output.
+# The test modules import jitframe's symbols, with the CRCs from jitframe's Module.symvers.  kbuild
+# doesn't run modpost again when only that file has changed, and insmod would then refuse the test
+# modules.  So in that case remove their own Module.symvers, which makes modpost run.
 test-modules: module
 	@test ! Module.symvers -nt selftests/modules/Module.symvers || \
 		rm -f selftests/modules/Module.symvers

@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Download Debian packages through a private apt state.  It needs no root and
-# leaves the machine's own sources and lists alone.
+# Functions that download and unpack Debian packages without installing them.  They keep apt's lists
+# in ./apt, so they need no root and leave the machine's own sources and lists alone.  Call
+# use_suite() before depends_on(), newest() or unpack().
 
 KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
 
-# mirror_of SUITE: the mirror from which this machine gets SUITE.
+# mirror_of SUITE: print the URL of the mirror from which this machine's apt gets SUITE.
 mirror_of()
 {
 	# shellcheck disable=SC2016 # these are apt's variables
@@ -13,11 +14,15 @@ mirror_of()
 		awk -v suite="$1" '$1 == suite && !seen++ { print $2 }'
 }
 
+# sources_of bookworm|trixie: print a sources.list for that release, with this machine's mirrors.
+# The first line is the main archive.  The second is the archive that has the test kernels:
+# backports for trixie, and security for bookworm.
 sources_of()
 {
 	local mirror security
 
-	[[ $DEBIAN ]] || die "only Debian 12 and 13 can fetch that: see docs/testing.md"
+	[[ $DEBIAN ]] || die "this needs packages that can be fetched only on Debian 12 or 13:" \
+		"see \"Other hosts\" in docs/testing.md"
 	mirror=$(mirror_of "$DEBIAN")
 	[[ $mirror ]] || die "apt has no source for $DEBIAN, or hasn't read it: run apt-get update"
 	echo "deb [signed-by=$KEYRING] $mirror $1 main"
@@ -31,7 +36,8 @@ sources_of()
 	echo "deb [signed-by=$KEYRING] $security $1-security main"
 }
 
-# use_suite bookworm|trixie [ARCHITECTURE]: fetch SUITE's lists into ./apt, and select them.
+# use_suite bookworm|trixie [ARCHITECTURE]: fetch that release's package lists into ./apt, and set
+# APT_OPTS so that the functions below use those lists.
 use_suite()
 {
 	mkdir -p apt/lists/partial apt/archives/partial
@@ -44,22 +50,23 @@ use_suite()
 	quietly apt/log apt-get "${APT_OPTS[@]}" update
 }
 
-# depends_on PACKAGE PATTERN: those dependencies of PACKAGE that match PATTERN.
+# depends_on PACKAGE PATTERN: print the dependencies of PACKAGE whose names match PATTERN.
 depends_on()
 {
 	apt-cache "${APT_OPTS[@]}" depends "$1" |
 		awk '$1 == "Depends:" { print $2 }' | grep -E "$2" ||
-		die "Debian's $1 is missing, or depends on nothing like $2"
+		die "Debian's $1 is missing, or has no dependency that matches '$2'"
 }
 
-# newest PATTERN: the package with the highest name that matches PATTERN.
+# newest PATTERN: of the packages whose names match PATTERN, print the name with the highest version
+# number in it.
 newest()
 {
 	apt-cache "${APT_OPTS[@]}" pkgnames | grep -E "$1" | sort -V | tail -n 1 | grep . ||
-		die "Debian has no package like $1"
+		die "Debian has no package whose name matches '$1'"
 }
 
-# unpack DIR PACKAGE...
+# unpack DIR PACKAGE...: download the PACKAGEs, and extract their files into DIR.
 unpack()
 {
 	local dir=$1 deb
@@ -73,7 +80,8 @@ unpack()
 	done
 }
 
-# unpack_source DIR [PART...]: Debian's Linux 6.12 source, or the parts that match the patterns.
+# unpack_source DIR [PART...]: extract Debian's Linux 6.12 source into DIR.  If PARTs are given,
+# extract only the paths that match those patterns.
 unpack_source()
 {
 	local dir=$1

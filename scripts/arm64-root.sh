@@ -1,10 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Print the path of a cached Debian root for arm64, of this machine's release.  It is an arm64
-# guest's root, and has the libraries that the tests are built with.  Nothing in it runs here.
+# Print the path of a small Debian root file system for arm64, and unpack it into the cache first if
+# necessary.  It is of the same Debian release as this machine.  arm64 guests use it as their root,
+# and the cross-compiler uses it as the sysroot for the tests.  None of its programs runs on the
+# host.
 #
-# With ARM64_TOOLS=1, it is a larger one that also has perf and bpftrace.
+# With ARM64_TOOLS=1, print the path of a larger root that also has perf and bpftrace.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -30,14 +32,16 @@ make_root()
 	quietly log mmdebstrap --mode=chrootless --variant=extract --architectures=arm64 \
 		--skip=check/qemu --include="$packages" "$DEBIAN" root sources.list
 	ln -sf gawk root/usr/bin/awk
-	# Some releases have files in both /bin and /usr/bin.  The guest adds to the latter.
+	# Some releases have files in both /bin and /usr/bin, and the same goes for sbin and lib.
+	# Merge each pair under /usr, because guest-init.sh adds files only there.
 	for dir in bin sbin lib; do
 		[[ -L root/$dir || ! -d root/$dir ]] ||
 			cp -a --remove-destination "root/$dir" root/usr
 		rm -rf "root/${dir:?}"
 		ln -s "usr/$dir" root
 	done
-	# The linker follows links from outside the root.
+	# The cross-linker runs on the host, where an absolute symbolic link would lead out of this
+	# root and to the host's own libraries.  Make those links relative.
 	find root/usr/lib -lname '/*' -printf '%l %p\n' | while read -r target link; do
 		ln -sfr "root$target" "$link"
 	done

@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# The rate and the memory of "jitframe resolve" on this machine: lines as perf
-# script prints them, each with a random address in one of 10,000 regions.
+# Measure the speed and the peak memory of "jitframe resolve" on this machine.  The input is lines
+# in the format of "perf script", each with a random address in one of 10,000 made-up BPF programs.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"

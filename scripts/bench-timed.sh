@@ -1,9 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# bench-timed.sh [TOOL]: the CPU time that "jitframe resolve" takes on this machine for frames that
-# each have their own time, when very many filters share the frames' name or address.  A search of
-# all those filters for every frame would be quadratic.  It fails if a target is missed.
+# bench-timed.sh [TOOL]: measure the CPU time that "jitframe resolve" takes on this machine for a
+# log in which each frame has its own timestamp, when very many classic BPF filters have had the
+# frame's name or address.  If the tool searched all of those filters for each frame, its time would
+# be quadratic.  The script fails if a target is missed.
+#
+# TOOL is the jitframe command to measure.  By default it is built from this tree.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -22,9 +25,13 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
-# make_case CASE FILTERS FRAMES: a copy of the module's files, and logs with and without times.
-# Filter number i is born at second i + 1.  For "symbol" all are alive, and have 32 sizes.  For
-# "address" they lived at one address, one after another.
+# make_case CASE FILTERS FRAMES: write the directory CASE-FILTERS.  It has made-up copies of the
+# module's debugfs files, which describe FILTERS filters, and two logs of FRAMES frames: "timed"
+# with timestamps and "untimed" without.  Filter number i is created at second i + 1.  CASE is one
+# of:
+#
+#   symbol   All the filters still exist, and have 32 different sizes.  Frames give a symbol.
+#   address  The filters were at one address, one after another.  Frames give an address.
 make_case()
 {
 	mkdir -p "$1-$2"
@@ -54,7 +61,8 @@ make_case()
 	}'
 }
 
-# seconds DIRECTORY LOG: the least CPU time of nine runs.  Every frame must get an answer.
+# seconds DIRECTORY LOG: resolve LOG nine times, and print the least CPU time that a run took.  Exit
+# with an error unless every frame was resolved.
 seconds()
 {
 	local TIMEFORMAT='%3U %3S' _
@@ -66,7 +74,8 @@ seconds()
 		die "some frames of $1/$2 weren't resolved"
 }
 
-# row WORK BASE SECONDS LIMIT: the target is for SECONDS / BASE.
+# row WORK BASE SECONDS LIMIT: print the table's row for WORK.  Fail if SECONDS / BASE exceeds
+# LIMIT.
 row()
 {
 	awk -v work="$1" -v base="$2" -v seconds="$3" -v limit="$4" 'BEGIN {

@@ -1,9 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# bochs.sh KERNEL DIRECTORY SCRIPT: run a busybox shell script as root in a guest whose CPU
-# enforces IBT, which no QEMU emulates.  KERNEL must be staged, and SCRIPT runs beside its tests.
-# Its output and the kernel's log go to DIRECTORY/console.log.
+# bochs.sh KERNEL DIRECTORY SCRIPT: run SCRIPT, the text of a busybox shell script, as root in a
+# Bochs guest.  Bochs enforces x86's indirect branch tracking (IBT), which QEMU doesn't emulate.
+#
+# Run stage.sh for KERNEL first.  SCRIPT starts in a copy of the directory of tests and modules that
+# stage.sh installed.  Its output and the kernel's log go to DIRECTORY/console.log.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -17,7 +19,8 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
-# Bochs shares no files with its host, so the initramfs has everything.
+# Write the guest's initramfs to standard output.  Bochs can't share files with its host, so the
+# initramfs has to hold the tests, their shared libraries and SCRIPT.
 make_initramfs()
 {
 	local stage=$TOP/build/$kernel/kselftest/jitframe
@@ -72,7 +75,9 @@ sound: driver=dummy
 log: bochs.log
 panic: action=fatal
 EOF
-# It starts in its debugger, wants a terminal, and takes a power-off for a failure.
+# Debian's Bochs starts in its debugger, so give it the command "c" to continue.  It needs a
+# terminal, which script(1) provides.  It exits with a failure when the guest powers off, so ignore
+# its status, and look in the guest's log instead.
 echo c >commands
 TERM=vt100 script -qc "timeout --foreground -s KILL $LIMIT bochs -q -f bochsrc -rc commands" \
 	/dev/null </dev/null >terminal || true

@@ -1,10 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# build.sh KERNEL [MAKE-ARGUMENT...]: run make for a test kernel.
+# build.sh KERNEL [MAKE-ARGUMENT...]: run the top Makefile, with KDIR set to a test kernel.
 #
-# kbuild leaves its output beside the sources, so each kernel gets its own tree
-# of links to them, build/KERNEL.  Module builds run in there.
+# kbuild writes its output beside the sources, so builds for two kernels would overwrite each other.
+# Each kernel therefore gets its own tree of symbolic links to the sources, and make runs in that
+# tree.  The tree is build/KERNEL, unless TREE in the environment names another.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -27,6 +28,7 @@ find "$tree" -xtype l -delete
 		done
 )
 
+# Debian 13's kernels need that release's compiler and glibc, so their builds run under trixie.sh.
 runner=()
 [[ $(kernel_field "$kernel" from) != backports ]] || runner=("$TOP/scripts/trixie.sh")
 ! is_arm64 "$kernel" || set -- ARCH=arm64 CROSS_COMPILE="$ARM64_PREFIX" "$@"

@@ -1,9 +1,16 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# coverage.sh KERNEL...: run the oracle, and tabulate its findings by kind.
-# Each of our figures is that of the worst run, hook=kprobe's aside.
-# With REUSE=1, tabulate the last run's results instead.
+# coverage.sh KERNEL...: print the table of docs/coverage.md.  It runs oracle_test, which
+# single-steps generated code and checks the stack trace at each instruction.  For each kind of
+# code, the table gives the numbers of instructions that were stepped, that had a wrong trace, and
+# whose trace the kernel marked unreliable.
+#
+# oracle_test runs each workload once on the stock kernel, and several times with the module.  Each
+# figure for jitframe is the worst among those runs.  The run with hook=kprobe is left out, because
+# that hook is known to be skipped inside other kprobes' handlers.
+#
+# With REUSE=1, take the results from the last run's logs, and boot no guest.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -15,7 +22,10 @@ echo "| Kernel | Kind | Stock: $columns | jitframe: $columns |"
 echo '|---|---|--:|--:|--:|--:|--:|--:|'
 for kernel; do
 	kernel=$("$TOP/scripts/pick-kernel.sh" "$kernel")
-	# arm64 calls no walk through an exception reliable, with or without the module.
+	# Add up the lines "# # stepped RUN KIND reached N wrong N unreliable N".  RUN is "stock"
+	# without the module, and "found" if the module was loaded after the code was made.  The
+	# last column is "-" on arm64, whose kernel never marks a walk through an exception
+	# reliable, with or without the module.
 	awk -v kernel="$kernel" -v cpu="$(cpu_of "$kernel")" '
 		$3 == "stepped" && $4 != "hook=kprobe" {
 			kinds[$5]

@@ -3,15 +3,16 @@
 """errexit.py SCRIPT...: find the checks in shell scripts whose failure "set -e" ignores.
 
 The shell doesn't exit when the first command of "check && other" fails, nor when the command of
-"! command" succeeds.  So such a statement checks nothing, unless something uses its status.  It
-is accepted if it is a condition, has an "||", jumps with return, exit, continue or break, or is
-the last statement of a function or a script.
+"! command" succeeds.  So such a statement checks nothing, unless something uses its status.  The
+statement is not reported if it is the condition of an if, while or until, has an "||", jumps with
+return, exit, continue or break, or is the last statement of a function or a script.
 """
 import re
 import sys
 from collections.abc import Iterator
 
-# Text in which "&&" and "!" are not the shell's operators.
+# Text in which "&&" and "!" don't join or negate commands: a here-document, an escaped character, a
+# comment, a string in single or double quotes, and a [[ ]] test.
 OPAQUE = re.compile(r"""
       <<-?'?(?P<end>[A-Z]+)'?.*?\n\t*(?P=end)$
     | \\.
@@ -20,13 +21,15 @@ OPAQUE = re.compile(r"""
     | "(?:\\.|\$\((?:[^()]|\([^()]*\))*\)|[^"\\])*"
     | \[\[\s.*?\s\]\]
     """, re.VERBOSE | re.DOTALL | re.MULTILINE)
-# Arithmetic, or a subshell on one line, whose status is checked as a whole.
+# Arithmetic, or a subshell on one line.  "set -e" acts on the status of the whole, so the operators
+# inside don't matter.
 PARENTHESES = re.compile(r"\([^()\n]*\)")
+# Stands for a newline inside a statement, so that the statement is one line but can be numbered.
 CONTINUED = "\r"
 
 
 def blank(match: re.Match[str]) -> str:
-    """Replace a match by one word, but keep count of its lines."""
+    """Return "_" for the matched text, or nothing for a comment, and CONTINUED for each newline."""
     return ("" if match[0].startswith("#") else "_") + CONTINUED * match[0].count("\n")
 
 
@@ -43,6 +46,7 @@ def statements(text: str) -> Iterator[tuple[int, str]]:
 
 
 def is_ignored(statement: str) -> bool:
+    """Return whether the statement can fail without "set -e" or anything else noticing."""
     if re.match(r"(if|elif|while|until) ", statement) or "||" in statement:
         return False
     if re.search(r"&& (return|exit|continue|break)\b", statement):

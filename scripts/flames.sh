@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# flames.sh KERNEL: profile a process under a seccomp filter and a BPF congestion control, on the
-# stock kernel and with jitframe.  The flame graphs are build/flames/{before,after}.png.
+# flames.sh KERNEL: draw the README's flame graphs.  In a guest, perf profiles one process that runs
+# under a seccomp filter, and another that uses a BPF TCP congestion control.  The graph from the
+# stock kernel is build/flames/before.png, and the graph with jitframe loaded is after.png.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -28,7 +29,7 @@ out=$TOP/build/flames
 cd "$out"
 declare -A titles=([before]="The stock kernel" [after]="With jitframe")
 for side in before after; do
-	# Only the kernel's frames, of the two busy processes.
+	# Drop the user-space frames, and keep only the stacks of the two busy processes.
 	awk '!/^\t/ || $1 ~ /^ffff/' "$side.txt" | "$TOP/selftests/helpers/fold.sh" |
 		grep -E '^(perl|workload);' |
 		perl /usr/share/perl5/Devel/NYTProf/flamegraph.pl --title "${titles[$side]}" \

@@ -1,7 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# fuzz-tool.sh text|export DIRECTORY [LIBFUZZER-OPTION...]: see selftests/host/fuzz_tool.c.
+# fuzz-tool.sh text|export DIRECTORY [LIBFUZZER-OPTION...]: fuzz the jitframe command.  "text"
+# fuzzes the input of "jitframe resolve", and "export" fuzzes the reader of the ELF files that
+# "jitframe export" writes.  The seeds, the corpus and the log go under DIRECTORY.  The fuzzer's
+# source is selftests/host/fuzz_tool.c.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -34,7 +37,8 @@ else
 		'1 ffffffffd0000010 5 1 a.c\n' 'name target\n' >seeds/freed
 	length=65536
 fi
-# A hostile section header may ask for much memory, and is then refused.
+# A corrupt section header can claim a huge size.  The tool refuses such a file when the allocation
+# fails, so have ASan's malloc() return NULL and not abort.
 ASAN_OPTIONS=allocator_may_return_null=1 quietly fuzz.log "$fuzzer" -max_len=$length -timeout=10 \
 	"${@:3}" corpus seeds
 grep -E '^(INFO: Seed|Done)' fuzz.log

@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# fuzz.sh KERNEL DIRECTORY [LIBFUZZER-OPTION...]: fuzz the analyser for KERNEL's CPU, starting from
-# what seeds.sh has put there.  Then print how much of the analyser the inputs cover.
+# fuzz.sh KERNEL DIRECTORY [LIBFUZZER-OPTION...]: fuzz the analyser, which derives stack layouts
+# from machine code, for KERNEL's CPU.  The fuzzer starts from the code that seeds.sh has put in
+# DIRECTORY.  Afterwards, print how many of the analyser's lines the inputs cover.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"

@@ -2,10 +2,17 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=dash
 #
-# A guest's init.  It makes the host's files, which it can't change, its root,
-# and runs /job there.  For another CPU, that is the directory which /userland names.
+# The init process of a QEMU guest.  guest.sh puts it into the initramfs, with these files:
 #
-# ttyS1 has the job's output, and ttyS2 its status.
+#   /job          the bash script to run
+#   /userland     the host's directory to use as the root; empty if that is the host's own root
+#   /kernel       the guest kernel's directory in the host's cache
+#   /keep         the host's directories that must be visible at their usual paths
+#   /modules      the drivers that are needed to mount the host's files
+#   /interactive  present if the job's terminal is the user's
+#
+# This script mounts the host's files read-only over 9p, builds a root from them in /root, runs the
+# job there, and powers off.  The job's input and output are ttyS1.  Its exit status goes to ttyS2.
 /bin/busybox --install -s /bin
 mount -t devtmpfs dev /dev
 
@@ -14,7 +21,8 @@ while read -r module; do
 done </modules/order
 mount -t 9p -o ro,trans=virtio,version=9p2000.L,cache=loose,msize=512000 host /host || poweroff -f
 
-# Where the kernel has overlayfs, the root takes writes, and has the kernel's files.
+# If the kernel has overlayfs, make the root writable by an overlay in memory, and link the guest
+# kernel's modules and headers into it.  Otherwise the root is read-only.
 mkdir /changes
 mount -t tmpfs changes /changes
 mkdir /changes/upper /changes/work
@@ -23,7 +31,8 @@ if mount -t overlay -o "lowerdir=$files,upperdir=/changes/upper,workdir=/changes
 	2>/dev/null; then
 	kernel=$(cat /kernel)/root
 	mkdir -p /root/usr/lib/modules /root/usr/src
-	# perf reads the whole tree each time, which takes an emulated arm64 a quarter of a minute.
+	# Link the modules only in an x86-64 guest.  perf reads the whole tree of modules each time
+	# that it starts, which takes a quarter of a minute on an emulated arm64.
 	[ "$files" != /host ] || ln -sf "$kernel/lib/modules/$(uname -r)" /root/usr/lib/modules
 	for headers in "/host$kernel"/usr/src/*; do
 		ln -sf "${headers#/host}" /root/usr/src
@@ -46,7 +55,8 @@ mount -t tracefs tracing /root/sys/kernel/tracing
 mount -t securityfs security /root/sys/kernel/security
 mount -t bpf bpf /root/sys/fs/bpf
 
-# The tree and the cache may lie under a directory that is now empty.
+# The source tree and the cache may be under /tmp or /run, which the mounts above have hidden, and
+# arm64's root doesn't have them at all.  Mount them at the paths that they have on the host.
 while read -r dir; do
 	mkdir -p "/root$dir"
 	mount --bind "/host$dir" "/root$dir"
@@ -57,7 +67,8 @@ ip link set lo up
 cp /job /root/run/job
 
 [ -e /interactive ] || stty -F /dev/ttyS1 -onlcr
-# A session's end discards the output that is still queued.  Setting the modes waits for it.
+# When the job's session ends, the tty discards any output that is still queued.  stty waits for the
+# queue to drain before it sets the modes, so run "stty sane" as the session's last command.
 # shellcheck disable=SC2016 # for the inner shell
 setsid -c sh -c 'chroot /root /bin/bash /run/job; status=$?; stty sane; exit $status' \
 	<>/dev/ttyS1 >&0 2>&0

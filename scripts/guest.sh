@@ -6,20 +6,22 @@
 #   -a ARGS     add to the kernel's command line
 #   -c CPUS     the number of CPUs (2)
 #   -i          connect the terminal, and set no time limit
-#   -o DIR      for console.log, and what the guest writes to /run/results
-#   -p          run the CPUs in parallel, with a newer QEMU
+#   -o DIR      the directory for console.log; the guest can write to it as /run/results
+#   -p          run the guest's CPUs in parallel, with the newer QEMU of qemu.sh
 #   -q ARGS     add to QEMU's arguments
 #   -t SECONDS  the time limit (900)
-#   -w PATTERN  lines of the log that are expected, although they look like trouble
+#   -w PATTERN  don't fail for warnings in the kernel's log that match PATTERN
 #
-# KVM=1 uses KVM instead of emulation.  The exit status is COMMAND's, or 125 if
-# the guest hung, crashed or logged a warning.
+# The guest sees the host's files read-only, and COMMAND starts at the top of the source tree.
+# KVM=1 uses KVM instead of emulation.  The exit status is COMMAND's, or 125 if the guest hung,
+# crashed or logged a warning.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
 
 DRIVERS=(virtio_pci 9pnet_virtio 9p overlay)
 declare -A UNPACK=([ko]=xz [xz]=xz [gz]=gzip [zst]=zstd)
+# A line of the kernel's log that matches this pattern fails the run, unless -w allows the line.
 TROUBLE='WARNING:|BUG:|Oops|Kernel panic|general protection|rcu.*(stall|detected)|INFO: task'
 TROUBLE+='|UBSAN:|kmemleak: [0-9]+ new|unreferenced object'
 
@@ -45,19 +47,23 @@ shift
 home=$CACHE/kernels/$kernel
 out=${out:-$TOP/build/$kernel/guest}
 
-# With these two features the kernel clears and copies by bytes, which is slow to emulate.
+# On a CPU with ERMS or FSRM, the kernel clears and copies memory with "rep stosb" and "rep movsb".
+# QEMU emulates those a byte at a time, which is slow, so remove both features.
 emulator=qemu-system-x86_64 machine=q35 cpu=max,-erms,-fsrm console=ttyS0
 ports=(-serial chardev:job -serial chardev:status)
 userland='' busybox=$(type -P busybox)
 if is_arm64 "$kernel"; then
-	# The architecture's own algorithm for signing addresses is slow to emulate.
+	# The architected algorithm for pointer authentication is slow to emulate.  pauth-impdef=on
+	# selects QEMU's own, faster algorithm.
 	emulator=qemu-system-aarch64 machine=virt,gic-version=3 cpu=max,pauth-impdef=on
 	console=ttyAMA0
 	ports=(-device "pci-serial-4x,chardev2=job,chardev3=status")
 	userland=$("$TOP/scripts/arm64-root.sh") busybox=$userland/bin/busybox
-	[[ ${KVM:-0} != 1 ]] || die "KVM can't run an arm64 guest on this CPU"
+	[[ ${KVM:-0} != 1 ]] || die "KVM can't run an arm64 guest on x86-64: leave out KVM=1"
 fi
 
+# make_initramfs DIRECTORY COMMAND...: collect in DIRECTORY the files that guest-init.sh describes,
+# with COMMAND as the job, and write them to standard output as a cpio archive.
 make_initramfs()
 {
 	local root=$1 path name
@@ -93,12 +99,14 @@ trap 'rm -rf "$work"' EXIT
 mkdir -p "$out"
 make_initramfs "$work/root" "$@" >"$work/initramfs"
 
+# By default one host thread runs all of the guest's CPUs in turn.  With a thread for each CPU, QEMU
+# can go on running an instruction that the kernel has patched away: see qemu.sh and stress.sh.
 qemu=("$emulator" -accel "tcg,thread=single" -cpu "$cpu")
 if [[ ${KVM:-0} == 1 ]]; then
 	qemu=("$emulator" -accel kvm -cpu host)
 elif [[ $parallel ]]; then
 	qemu=("$TOP/scripts/qemu.sh" "$emulator" -accel "tcg,thread=multi" -cpu "$cpu")
-	# Fetch it outside the time limit.
+	# qemu.sh downloads QEMU on its first use.  Let it do so now, before the time limit starts.
 	"${qemu[@]:0:2}" -version >/dev/null
 fi
 [[ $interactive ]] || exec </dev/null
@@ -114,16 +122,17 @@ timeout --foreground -k 5 "$limit" "${qemu[@]}" -M "$machine" -smp "$cpus" -m 2G
 	-chardev "file,id=status,path=$work/status" -serial "file:$out/console.log" "${ports[@]}" \
 	"${qemu_args[@]}" || status=$?
 
-lost()
+# guest_failed WHAT: show the end of the kernel's log, say WHAT the guest did, and exit.
+guest_failed()
 {
 	tail -n 60 "$out/console.log" >&2
 	say "the $kernel guest $1; its log is $out/console.log"
 	exit 125
 }
 
-((status != 124)) || lost "hung: it was stopped after $limit s"
-grep -q '^exit ' "$work/status" || lost "crashed"
+((status != 124)) || guest_failed "hung: it was stopped after $limit s"
+grep -q '^exit ' "$work/status" || guest_failed "crashed"
 if grep -E "$TROUBLE" "$out/console.log" | grep -vE "$expected" >&2; then
-	lost "logged a warning"
+	guest_failed "logged a warning"
 fi
 exit "$(tr -dc 0-9 <"$work/status")"

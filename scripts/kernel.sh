@@ -1,17 +1,20 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# kernel.sh NAME: put a test kernel into the cache, unless it is there.
+# kernel.sh NAME: download or build the kernel that kernels.conf calls NAME, unless it is in the
+# cache already.
 #
-# $CACHE/kernels/NAME then holds vmlinuz, release, build (the tree that
-# modules are built against) and root/lib/modules.  Nothing is installed.
+# $CACHE/kernels/NAME then holds vmlinuz, release (a file with the kernel's "uname -r"), build (the
+# tree that modules are built against) and root/lib/modules.  Nothing is installed on the host.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
 # shellcheck source=scripts/apt.sh
 . "$TOP/scripts/apt.sh"
 
-# Make the packages unpacked in ./root usable where they lie.
+# relocate RELEASE: make the kernel packages that were unpacked into ./root usable from there.  The
+# headers' Makefile names /usr/src, so point it into ./root.  Then add the files and links that the
+# top of this script lists.
 relocate()
 {
 	local release=$1 headers=root/usr/src/linux-headers-$1
@@ -29,7 +32,9 @@ relocate()
 	rm -rf apt
 }
 
-# unpack_kbuild SUITE HEADERS: kbuild's programs run on the host, whatever the kernel's CPU.
+# unpack_kbuild SUITE HEADERS: unpack the linux-kbuild package that the package HEADERS depends on.
+# Its programs, such as modpost, run on the host, so take the amd64 package even for an arm64
+# kernel.
 unpack_kbuild()
 {
 	local kbuild
@@ -39,7 +44,8 @@ unpack_kbuild()
 	unpack root "$kbuild"
 }
 
-# from_bookworm FLAVOUR: what linux-image-FLAVOUR points to today.
+# from_bookworm FLAVOUR: unpack the kernel and the headers that Debian 12's metapackages
+# linux-image-FLAVOUR and linux-headers-FLAVOUR currently depend on.
 from_bookworm()
 {
 	local image headers shared
@@ -54,6 +60,8 @@ from_bookworm()
 	relocate "${image#linux-image-}"
 }
 
+# from_backports VERSION: unpack the newest Linux VERSION.x in Debian 13's backports, with its
+# headers.
 from_backports()
 {
 	local headers release shared
@@ -68,7 +76,8 @@ from_backports()
 	relocate "$release"
 }
 
-# from_source CONFIG...: tinyconfig and the given fragments, of which a later one has the last word.
+# from_source CONFIG...: build Debian's Linux source, configured as tinyconfig plus the given
+# fragments.  If two fragments set the same option, the later fragment wins.
 from_source()
 {
 	local wanted clang image=arch/x86/boot/bzImage
@@ -90,7 +99,8 @@ from_source()
 	wanted=$(grep -h '^CONFIG_' "$@" | grep -xFf build/.config)
 	quietly log make -C build olddefconfig
 	if grep -vxFf build/.config <<<"$wanted" >&2; then
-		die "the kernel's configuration dropped the options above"
+		die "olddefconfig dropped the options above: add what they depend on to" \
+			"the fragments in scripts/config"
 	fi
 	quietly log make -C build -j"$(nproc)" "${image##*/}" modules
 	quietly log make -C build modules_install INSTALL_MOD_PATH="$PWD/root"
@@ -123,6 +133,7 @@ source)	"$TOP/scripts/setup.sh" kernel
 	done
 	cached "kernels/$name" "$(grep -h CONFIG_ "${configs[@]}" | sha256sum)" \
 		from_source "${configs[@]}" ;;
+# pick-kernel.sh has already made the cache's entry for a user's own kernel tree.
 tree)	;;
-*)	die "kernels.conf gives $name no source that is known here" ;;
+*)	die "in kernels.conf, the FROM column of $name must be bookworm, backports or source" ;;
 esac

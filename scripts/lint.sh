@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Check all code with checkpatch and shellcheck, the API's kernel-doc, the layers, the
-# module's source with sparse and W=1, and the tool with its manual.  Any warning is a failure.
+# "make lint": run checkpatch and shellcheck on all code, kernel-doc on the API's headers, layers.py
+# on src/, sparse and W=1 on the module, the compiler's warnings on the tool, mypy on the Python
+# scripts, and groff on the manual.  Any warning is a failure.
 # shellcheck disable=SC2317 # the checks are called by name
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
@@ -13,7 +14,8 @@ source=$("$TOP/scripts/source.sh")
 cd "$TOP"
 status=0
 
-# silent NAME COMMAND...: COMMAND must succeed, and print nothing.
+# silent NAME COMMAND...: run the check called NAME.  It passes only if COMMAND succeeds and prints
+# nothing.
 silent()
 {
 	local name=$1 output
@@ -27,6 +29,7 @@ silent()
 	fi
 }
 
+# files FIND-EXPRESSION...: print the project's files that match, each ended by a NUL.
 files()
 {
 	find .ci include samples scripts selftests src -type f ! -name '*.mod.c' \( "$@" \) -print0
@@ -48,7 +51,8 @@ ignored_failures()
 	files -name '*.sh' -o -path .ci/run | xargs -0 scripts/errexit.py
 }
 
-# checkpatch mentions these only in its strict mode.
+# Report lines of over 100 columns, except those that start a pr_*() message.  checkpatch reports
+# long lines in whole files only with --strict.
 long_lines()
 {
 	local file
@@ -59,14 +63,17 @@ long_lines()
 	done
 }
 
-# compile KERNEL MAKE-ARGUMENT...: the kernel's own headers aren't ours to fix.
+# compile KERNEL MAKE-ARGUMENT...: build the module with W=1, and print the warnings.  Leave out
+# warnings about the kernel's own headers, which this project can't fix.
 compile()
 {
 	TREE=$TOP/build/lint/$1 scripts/build.sh "$1" module W=1 "${@:2}" 2>&1 |
 		{ grep -vE "^$CACHE/|: note: in included file|^Skipping BTF" || true; }
 }
 
-# Debian's kernels have ORC.  Pretend otherwise, rather than build a kernel to lint.
+# Check the code for the frame-pointer unwinder.  Debian's x86-64 kernels all use ORC, and building
+# a kernel only for lint would take too long, so override the two options in the default kernel's
+# configuration.  The resulting module is never loaded.
 compile_with_frame_pointers()
 {
 	printf '#undef CONFIG_UNWINDER_ORC\n#define CONFIG_UNWINDER_FRAME_POINTER 1\n' \

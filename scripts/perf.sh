@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Print the path of a perf that has "stat -b".  Debian builds its own without,
-# so this one is built from Debian's Linux source, and cached.
+# Print the path of a perf that supports "perf stat -b", which counts events in a BPF program.
+# Debian's perf is built without BUILD_BPF_SKEL and so lacks that option.  This script builds perf
+# from Debian's Linux source the first time, and keeps it in the cache.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"

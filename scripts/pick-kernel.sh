@@ -1,21 +1,27 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# pick-kernel.sh [NAME|DIRECTORY]: print the name by which the other scripts know a kernel.
+# pick-kernel.sh [NAME|DIRECTORY]: turn the user's KERNEL= into the name by which the other scripts
+# know that kernel, and print the name.
 #
-# DIRECTORY is a built kernel tree, or the headers of an installed kernel.  It gets an entry of
-# links in the cache, and isn't changed.  With no argument it is the default test kernel or, where
-# that can't be fetched, the running one.
+# NAME is a kernel in kernels.conf.  DIRECTORY is a built kernel tree, or the headers of an
+# installed kernel.  For a DIRECTORY, this script makes an entry in the cache that links to its
+# files, and changes nothing in DIRECTORY itself.
+#
+# With no argument, pick the first kernel in kernels.conf.  Only Debian 12 and 13 can download that
+# kernel, so on other systems pick the running kernel.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-# has OPTION [PATTERN-OF-VALUE]
+# has OPTION [VALUE]: succeed if the tree's .config sets OPTION to VALUE, a pattern that is "y" by
+# default.
 has()
 {
 	grep -qx "CONFIG_$1=${2:-y}" "$tree/.config"
 }
 
+# Exit with a message unless the tree has every option that the selftests and the guest need.
 check_options()
 {
 	local option value missing=()
@@ -23,16 +29,19 @@ check_options()
 	while IFS='=' read -r option value; do
 		has "${option#CONFIG_}" "[y$value]" || missing+=("$option")
 	done < <(grep -h ^CONFIG_ "$TOP/selftests/config" "$TOP/scripts/config/guest.config")
-	((!${#missing[@]})) || die "the tests need a kernel with ${missing[*]}; $tree isn't one"
+	((!${#missing[@]})) || die "$tree lacks options that the tests need:" \
+		"enable ${missing[*]}, and build it again"
 }
 
-# mentions HEADER WORD
+# mentions HEADER WORD: succeed if WORD occurs in HEADER, a path within the kernel's source.
 mentions()
 {
 	grep -qsw "$2" {"$tree","$tree/source","/lib/modules/$release/source"}/"$1"
 }
 
-# The last column of kernels.conf.  No header tells of the first two.
+# Print what the LACKS column of kernels.conf would say for this tree: the features whose tests may
+# skip.  Neither .config nor a header shows whether a kernel lacks ftrace-off or shared-redirection,
+# so always allow those tests to skip.
 lacks()
 {
 	printf ftrace-off,shared-redirection
@@ -49,6 +58,9 @@ lacks()
 	has NET_CLS_BPF m && has NET_SCH_INGRESS m || printf ,tc-filters
 }
 
+# Make root/lib/modules/RELEASE, in which guest.sh looks for the kernel's drivers.  For an installed
+# kernel it is a link to /lib/modules.  For a built tree it has a link to each of the tree's
+# modules.
 link_modules()
 {
 	local modules=root/lib/modules/$release
@@ -64,7 +76,9 @@ link_modules()
 	quietly depmod.log depmod -b root "$release"
 }
 
-adopt()
+# Fill the current directory with what kernel.sh makes for a test kernel, and with the file "row",
+# which stands in for a row of kernels.conf.
+make_cache_entry()
 {
 	local uses=-
 
@@ -76,6 +90,7 @@ adopt()
 	echo "$name tree - $uses $(lacks)" >row
 }
 
+# Print the path of the kernel's bootable image, from the tree or from where it is installed.
 find_image()
 {
 	local file
@@ -83,7 +98,7 @@ find_image()
 	for file in "$tree/arch/x86/boot/bzImage" "/boot/vmlinuz-$release" \
 		    "/lib/modules/$release/vmlinuz"; do
 		[[ -e $file ]] || continue
-		[[ -r $file ]] || die "can't read $file"
+		[[ -r $file ]] || die "can't read $file: make it readable, or run this as root"
 		echo "$file"
 		return
 	done
@@ -105,7 +120,7 @@ fi
 [[ -d $wanted ]] || die "there is no directory $wanted: KERNEL= takes a built kernel tree"
 tree=$(realpath "$wanted")
 for file in .config include/generated/utsrelease.h Module.symvers; do
-	[[ -f $tree/$file ]] || die "$tree is no built kernel tree: it has no $file"
+	[[ -f $tree/$file ]] || die "$tree has no $file: build the kernel and its modules there"
 done
 release=$(cut -d '"' -f 2 "$tree/include/generated/utsrelease.h")
 has X86_64 || die "$tree isn't for x86-64; arm64 is tested on the kernels of kernels.conf"
@@ -113,5 +128,5 @@ check_options
 image=$(find_image)
 "$TOP/scripts/setup.sh" test
 name=${release//[^[:alnum:].-]/_}-$(sha256sum <<<"$tree" | head -c 6)
-cached "kernels/$name" "$(stat -Lc '%s %Y' "$image" "$tree/Module.symvers" "$0")" adopt
+cached "kernels/$name" "$(stat -Lc '%s %Y' "$image" "$tree/Module.symvers" "$0")" make_cache_entry
 echo "$name"

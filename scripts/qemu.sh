@@ -1,10 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# qemu.sh EMULATOR [ARGUMENT...]: run the QEMU of Debian 13's backports, from the cache.
+# qemu.sh EMULATOR [ARGUMENT...]: run EMULATOR, such as qemu-system-x86_64, from the QEMU in Debian
+# 13's backports.  The first use unpacks that QEMU and its libraries into the cache.
 #
-# With a thread for each CPU, Debian 12's QEMU lets guests die when kernel text is patched.
-# This one needs only the help of selftests/modules/stale.c.
+# "guest.sh -p" uses this QEMU to give each of the guest's CPUs its own thread.  In that mode,
+# guests of Debian 12's QEMU crash when the kernel patches its own text.  The newer QEMU has one
+# such race left, which a guest can work around by loading jf_stale.ko: see stress.sh.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"

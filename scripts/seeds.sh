@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# seeds.sh KERNEL DIRECTORY: collect for the fuzzer the code that the workloads
-# make on KERNEL, which must be staged.
+# seeds.sh KERNEL DIRECTORY: collect the first inputs for fuzz.sh.  Boot KERNEL, run every workload
+# of the selftests, and copy the machine code that the kernel generated for them to
+# DIRECTORY/CPU/seeds-KERNEL.  Run stage.sh for KERNEL first.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"

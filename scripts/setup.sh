@@ -1,10 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# setup.sh GROUP...: install the Debian packages that the groups need.  On other
-# distributions, name those that are missing.
+# setup.sh GROUP...: install any missing Debian packages of the GROUPs, which are the keys of
+# PACKAGES below.  On other distributions, install nothing, and fail with a list of what is missing.
 #
-# This is the only place that uses sudo.  No package here is a kernel.
+# This is the only script that uses sudo.  It never installs a kernel.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -40,8 +40,10 @@ declare -A PACKAGES=(
 	[ci]="ccache"
 )
 
-# On other distributions, a package is there if this succeeds, or else if it names a command.
-declare -A SIGN=(
+# Other distributions have no dpkg to ask.  There, a package counts as installed if its command in
+# this table succeeds.  A package that isn't in the table counts if a program of its name is in
+# PATH.
+declare -A INSTALLED_IF=(
 	[build-essential]="type gcc make"
 	[busybox-static]="type busybox && ! ldd \$(type -P busybox)"
 	[libbpf-dev]="pkg-config --atleast-version=1.0 libbpf"
@@ -64,15 +66,16 @@ declare -A SIGN=(
 is_installed()
 {
 	if [[ $DEBIAN ]]; then
-		# A library may be there for a second CPU too.
+		# With multiarch, dpkg-query prints a line for each architecture of a library.  Only
+		# the host's own architecture counts.
 		dpkg-query -Wf '${db:Status-Status} ${Architecture}\n' "$1" 2>/dev/null |
 			grep -xE "installed (all|$(dpkg --print-architecture))" >/dev/null
 	else
-		eval "${SIGN[$1]:-type -P $1}" &>/dev/null
+		eval "${INSTALLED_IF[$1]:-type -P $1}" &>/dev/null
 	fi
 }
 
-# apt can't run twice at once.
+# Several scripts may call this one at the same time, and only one apt-get can run.  Lock this file.
 exec 9<"$0"
 flock 9
 

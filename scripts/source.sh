@@ -1,11 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Print the path of a cached part of Debian's Linux source: kselftest's harness,
-# libbpf (built), the user-space x86 decoder and the style checkers.
-# Other distributions copy that from the tree that LINUX_SOURCE names.
+# Print the path of a directory that has the parts of the Linux source which the tests and lint
+# need: kselftest's harness, libbpf (built), the user-space copy of the x86 instruction decoder,
+# checkpatch and kernel-doc.  The first use puts them into the cache.  On Debian they come from the
+# linux-source package.  On other distributions they are copied from the tree that LINUX_SOURCE
+# names.
 #
-# With the argument "arm64", print instead the path of that libbpf, built for arm64.
+# With the argument "arm64", print instead the path of a libbpf.a that is built for arm64.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"

@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# stage.sh KERNEL: build the modules and the selftests for a test kernel, and
-# install them in build/KERNEL/kselftest.
+# stage.sh KERNEL: build the modules and the selftests for a test kernel, and install them in
+# build/KERNEL/kselftest, from where a guest runs them.  The other scripts call this "staging" the
+# kernel.  Only what has changed is compiled or linked again.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -13,7 +14,8 @@ check_kernel "$kernel"
 source=$("$TOP/scripts/source.sh")
 "$TOP/scripts/kernel.sh" "$kernel"
 
-# All kernels share the selftests' objects.
+# All kernels for one CPU share the directory in which the selftests are compiled, so only one
+# stage.sh may build at a time.  Lock this file.
 exec 9<"$0"
 flock 9
 
@@ -30,5 +32,7 @@ fi
 quietly "$TOP/build/$kernel/selftests.log" make -j"$(nproc)" -C "$TOP/selftests" install \
 	KSRC="$source" PREBUILT="$TOP/build/$kernel" INSTALL_PATH="$TOP/build/$kernel/kselftest" \
 	"${cross[@]}"
-# Every load reads the whole file, and nearly all of it is debug information.
+# insmod reads the whole of a module's file, which is slow in an emulated guest, and nearly all of
+# the file is debug information.  Strip the installed copies; the originals in build/KERNEL keep
+# theirs.
 "$strip" --strip-debug "$TOP/build/$kernel"/kselftest/jitframe/*.ko

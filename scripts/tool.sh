@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# tool.sh KERNEL FILE [MAKE-ARGUMENT...]: build the command for a test kernel's guests.
+# tool.sh KERNEL FILE [MAKE-ARGUMENT...]: build the jitframe command for KERNEL's CPU, as FILE.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"

@@ -1,10 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# trixie.sh COMMAND...: run COMMAND in a small Debian 13 root, without root.
+# trixie.sh COMMAND...: run COMMAND in a chroot of a small Debian 13 system.  It uses a user
+# namespace, so the caller need not be root.
 #
-# Building modules for its kernels needs that release's glibc and compiler.  The
-# tree and the cache are visible at their usual paths.
+# Building modules for Debian 13's kernels needs that release's glibc and compiler.  The source
+# tree, the cached kernels and ccache's files are visible in the chroot at their usual paths.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -25,6 +26,7 @@ make_root()
 	ln -sf gawk root/usr/bin/awk
 }
 
+# The last line of this script runs it again with --inside, in the new namespaces.
 if [[ ${1:-} == --inside ]]; then
 	root=$CACHE/trixie/root
 	shift

@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# upstream.sh KERNEL: print the path of the kernel's own selftests, from Debian's source and built
-# for KERNEL, which must be a 6.12.  It has bpf/*.o, livepatch/ and ftrace/.
+# upstream.sh KERNEL: print the path of a directory that has Linux's own selftests, built for
+# KERNEL: the BPF programs as bpf/*.o, and the suites livepatch/ and ftrace/.  The first use builds
+# them into the cache.  They come from Debian's source of Linux 6.12, so KERNEL must be a 6.12.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -12,7 +13,9 @@ set -euo pipefail
 kernel=${1:?usage: upstream.sh KERNEL}
 source=$("$TOP/scripts/source.sh")
 
-# Some need a newer BTF, or a module of their own; those are left out.
+# Compile the BPF selftests' programs against KERNEL's BTF, which is copied out of a guest.  Some
+# programs need types that only a newer kernel or a test module has.  They fail to compile, and are
+# left out.
 compile_programs()
 {
 	local tests=linux/tools/testing/selftests/bpf

@@ -1,9 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Make the packages of debian/control in build/deb.  DEBFULLNAME and DEBEMAIL name the
-# maintainer.  CROSS_COMPILE builds for another CPU, and leaves out the selftests, as
-# DEB_BUILD_PROFILES=noinsttest does.
+# Build the Debian packages that debian/control describes, into build/deb.  These variables in the
+# environment apply:
+#
+#   DEBFULLNAME, DEBEMAIL          the maintainer's name and address
+#   DEB_BUILD_PROFILES=noinsttest  leave out the package of the selftests
+#   CROSS_COMPILE                  build for another CPU, also without the selftests
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/../lib.sh"

@@ -3,8 +3,9 @@
 #
 # install.sh PART...: install what has been built, under DESTDIR and PREFIX.
 #
-# A PART is module, dkms, header or tool; "remove" undoes them all.  The part selftests is for
-# a package alone.  With a DESTDIR, neither depmod nor dkms is run.
+# A PART is module, dkms, header or tool.  The PART "remove" uninstalls all four.  The PART
+# "selftests" is only for building the Debian package, and "remove" doesn't undo it.  If DESTDIR is
+# set, neither depmod nor dkms is run.
 # shellcheck disable=SC2317 # the parts are called by name
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
@@ -15,7 +16,8 @@ prefix=$DESTDIR${PREFIX:-/usr/local}
 umask 022
 cd "$TOP"
 
-# Check before the first file is written, so that nothing is left half done.
+# need_writable DIRECTORY: exit with a message unless DIRECTORY can be written to, or created.  This
+# is called for every PART before any file is written, so that no installation is left half done.
 need_writable()
 {
 	local dir=$1
@@ -73,7 +75,8 @@ fill_dkms_conf()
 	done
 }
 
-# copy_sources DIRECTORY DESTINATION: without the tool, or what a build has left.
+# copy_sources DIRECTORY DESTINATION: copy the C and assembly sources and the makefiles under
+# DIRECTORY.  Leave out the tool's sources, and the files that a build has generated.
 copy_sources()
 {
 	local file
@@ -133,7 +136,8 @@ remove_dkms()
 	[[ ! -d /var/lib/dkms/jitframe/$VERSION ]] || dkms remove "jitframe/$VERSION" --all
 }
 
-# A package's files are left to the package manager.
+# Uninstall what the other parts installed.  If a Debian package owns the DKMS sources, leave them
+# for the package manager to remove.
 part_remove()
 {
 	local source=$DESTDIR/usr/src/jitframe-$VERSION module

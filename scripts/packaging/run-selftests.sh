@@ -28,6 +28,6 @@ make -j"$(nproc)" test-modules &>build.log || { tail -n 20 build.log; fail "the 
 cp jitframe.ko selftests/modules/*.ko samples/generator/*.ko kselftest/jitframe
 strip --strip-debug kselftest/jitframe/*.ko
 
-# The runner's own status says nothing of the tests.
+# run_kselftest.sh exits with 0 even if tests fail, so look for failures in its output.
 kselftest/run_kselftest.sh "$@" | tee results
 ! grep -aq '^not ok' results

@@ -157,7 +157,7 @@ cases_of_script()
 
 	listed=$(sed -nE '/^(run_tests |TESTS=\()/,/^$/p' "$1")
 	for name in "${cases[@]}"; do
-		if grep -qxF "$name()" "$1" && grep -qwF "$name" <<<"$listed"; then
+		if grep -q "^$name()" "$1" && grep -qwF "$name" <<<"$listed"; then
 			printf '%s ' "$name"
 		fi
 	done
