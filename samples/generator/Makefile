@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
-# Builds anywhere, against an installed jitframe.
+# Builds the sample module against an installed jitframe.  This folder can be copied anywhere.  Set
+# PREFIX if jitframe's headers are under another prefix, and KDIR to build for another kernel.
 KDIR ?= /lib/modules/$(shell uname -r)/build
 PREFIX ?= /usr/local
 RELEASE = $(shell cut -d '"' -f 2 $(KDIR)/include/generated/utsrelease.h)
@@ -7,8 +8,9 @@ JITFRAME_INCLUDE ?= $(PREFIX)/include
 JITFRAME_SYMVERS ?= $(firstword $(wildcard $(PREFIX)/lib/jitframe/$(RELEASE)/Module.symvers \
 	/var/lib/dkms/jitframe/kernel-$(RELEASE)-*/module/Module.symvers))
 
-# After an upgrade of jitframe, modpost must run again to take the symbols' new versions.  kbuild
-# doesn't notice that KBUILD_EXTRA_SYMBOLS has changed, so remove modpost's output.
+# An upgrade of jitframe can change the CRCs of its symbols, and modpost must then run again.
+# kbuild doesn't notice that the file in KBUILD_EXTRA_SYMBOLS has changed, so if that file is newer
+# than the sample's own Module.symvers, remove the latter.
 modules clean:
 	@test -f "$(JITFRAME_SYMVERS)" -a -d $(JITFRAME_INCLUDE)/jitframe || { echo "jitframe" \
 		"isn't installed for Linux $(RELEASE) under $(PREFIX): install it, or set PREFIX=" >&2; \

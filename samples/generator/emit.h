@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The interface to the sample's machine code, which emit_CPU.c writes for each CPU. */
 #ifndef _SAMPLE_EMIT_H
 #define _SAMPLE_EMIT_H
 
@@ -6,6 +7,10 @@
 
 struct seq_file;
 
+/*
+ * A generated function, and its description for jitframe.  A row says where the return address and
+ * the caller's frame pointer are, from one offset in the code up to the next row's offset.
+ */
 struct emitter {
 	u8 code[64];
 	u32 size;
@@ -15,8 +20,10 @@ struct emitter {
 };
 
 /*
- * Write a function that passes its argument to @callback, and its rows.  With @wrong, some of those
- * are false.  Each CPU has a file for this.
+ * Fill @e, which must be zeroed, with a function that passes its argument on to @callback, and with
+ * the rows for that function.  If @wrong is set, the code is the same but some of the rows are
+ * deliberately false, so that tests can see wrong rows being caught.  Return 0, or -EOPNOTSUPP if
+ * this kernel can't run the function.
  */
 int emit_function(struct emitter *e, void (*callback)(struct seq_file *m), bool wrong);
 

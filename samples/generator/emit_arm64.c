@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* For arm64: a function that signs its return address, and makes a frame record. */
+/*
+ * The sample's generated code for arm64: a function that signs its return address, makes a frame
+ * record, and calls the callback.  See emit.h.
+ */
 #include <linux/string.h>
 
 #include "emit.h"
@@ -12,7 +15,7 @@ static void emit(struct emitter *e, u32 instruction)
 	e->size += sizeof(instruction);
 }
 
-/* It holds from the next instruction on. */
+/* Append @row, which describes the stack from the next instruction that is emitted onwards. */
 static void add_row(struct emitter *e, struct jitframe_row row)
 {
 	row.offset = e->size;
@@ -25,7 +28,7 @@ int emit_function(struct emitter *e, void (*callback)(struct seq_file *m), bool 
 
 	e->class = JITFRAME_CODE_THEN_DATA;
 	add_row(e, (struct jitframe_row){ .base = JITFRAME_SP, .flags = link });
-	emit(e, 0xd503233f);	/* paciasp, which is a landing pad too */
+	emit(e, 0xd503233f);	/* paciasp, which is also a BTI landing pad */
 	emit(e, 0xa9be7bfd);	/* stp x29, x30, [sp, #-32]! */
 	add_row(e, (struct jitframe_row){ .base = JITFRAME_SP, .cfa = FRAME, .flags = link });
 	emit(e, 0x910003fd);	/* mov x29, sp */

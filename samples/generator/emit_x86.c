@@ -1,10 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* For x86-64: a function with no frame pointer. */
+/*
+ * The sample's generated code for x86-64: a function that sets up no frame pointer, and calls the
+ * callback.  See emit.h.
+ */
 #include <linux/string.h>
 #include <asm/cpufeature.h>
 
 #include "emit.h"
 
+/*
+ * Append a row which says that, from the next instruction that is emitted onwards, the caller's
+ * stack pointer (the CFA) is @depth bytes above rsp.
+ */
 static void add_row(struct emitter *e, int depth)
 {
 	e->rows[e->nr_rows++] = (struct jitframe_row){
@@ -14,7 +21,10 @@ static void add_row(struct emitter *e, int depth)
 	};
 }
 
-/* Append an instruction that puts @pushed bytes on the stack. */
+/*
+ * Append @size bytes of code.  @pushed is the number of bytes by which the instruction grows the
+ * stack, and is negative if it shrinks the stack.  If rsp changes, append a row for the new depth.
+ */
 static void emit(struct emitter *e, const void *bytes, size_t size, int pushed)
 {
 	memcpy(e->code + e->size, bytes, size);
@@ -28,7 +38,7 @@ int emit_function(struct emitter *e, void (*callback)(struct seq_file *m), bool 
 	int locals = wrong ? 16 : 24;
 
 	if (IS_ENABLED(CONFIG_FINEIBT) && cpu_feature_enabled(X86_FEATURE_IBT)) {
-		pr_err("%s: FineIBT would stop the generated code's indirect call\n",
+		pr_err("%s: the sample's indirect call would fail FineIBT's check; use a kernel built without CONFIG_FINEIBT\n",
 		       KBUILD_MODNAME);
 		return -EOPNOTSUPP;
 	}

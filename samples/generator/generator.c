@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A small code generator that uses jitframe.  It emits a function which calls
- * back into the kernel.  Reading debugfs's jitframe_sample runs it, and shows
- * the stack as the callback sees it.
+ * A small code generator that uses jitframe.  At module init it generates one function, which calls
+ * sample_callback(), and registers that function with jitframe.  Reading the file
+ * /sys/kernel/debug/jitframe_sample runs the function, and shows the stack trace that
+ * sample_callback() takes.
  */
 #include <linux/debugfs.h>
 #include <linux/module.h>
@@ -14,9 +15,17 @@
 #include "emit.h"
 #include "text.h"
 
+/*
+ * Where the rows come from that describe the generated function's stack at each instruction:
+ *
+ * derived	jitframe derives the rows from the machine code
+ * explicit	the sample passes its own rows
+ * wrong	the sample passes rows that are deliberately false, for the tests
+ * none		the function isn't registered, so the kernel unwinds as it would without jitframe
+ */
 static char *layout = "derived";
 module_param(layout, charp, 0444);
-MODULE_PARM_DESC(layout, "derived (default), explicit, wrong (explicit and false) or none");
+MODULE_PARM_DESC(layout, "Unwind rows to register: derived (default), explicit, wrong or none");
 
 static unsigned int sleep;
 module_param(sleep, uint, 0444);
@@ -37,6 +46,10 @@ static void sample_callback(struct seq_file *m)
 		schedule_timeout_killable((long)sleep * HZ);
 }
 
+/*
+ * Register the generated function with jitframe, as the layout= parameter asks.  This must happen
+ * before the function first runs.  If desc.rows is left NULL, jitframe derives the rows.
+ */
 static int announce(const struct emitter *e)
 {
 	struct jitframe_desc desc = {
@@ -61,7 +74,10 @@ static int announce(const struct emitter *e)
 	return jitframe_register(&desc, GFP_KERNEL);
 }
 
-/* With kCFI, a caller would look for a type's hash before the code, and there is none. */
+/*
+ * With kCFI, an indirect call checks a type hash that the compiler puts before its target.  The
+ * generated function has no such hash, so turn the check off with __nocfi.
+ */
 static __nocfi int sample_show(struct seq_file *m, void *unused)
 {
 	generated(m);
@@ -91,7 +107,10 @@ static int __init sample_init(void)
 
 static void __exit sample_exit(void)
 {
-	/* Stop running the code, then unregister it, and only then free it. */
+	/*
+	 * The order matters.  debugfs_remove() waits for readers, so that no task is still in the
+	 * generated code.  Then unregister the code, and only then free its memory.
+	 */
 	debugfs_remove(file);
 	if (registered)
 		jitframe_unregister(THIS_MODULE, (unsigned long)generated);

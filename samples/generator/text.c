@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * One page of executable memory.  The kernel exports no way to get it, so find
- * the functions with a kprobe, and call them directly, as IBT requires.
+ * Allocate and free a page of executable memory for the sample.
+ *
+ * The kernel doesn't export set_memory_x() and its relatives, so their addresses are found by
+ * registering a kprobe on them.  With IBT, an indirect call faults if its target has no ENDBR,
+ * which an unexported function may lack.  So the call goes through a static call, which is direct.
  */
 #include <linux/cacheflush.h>
 #include <linux/kprobes.h>
@@ -12,6 +15,7 @@
 
 DEFINE_STATIC_CALL_NULL(sample_set_memory, *(int (*)(unsigned long, int))NULL);
 
+/* Call the set_memory_*() function whose name is @function on @page.  Return 0 or -errno. */
 static int protect(void *page, const char *function)
 {
 	struct kprobe probe = { .symbol_name = function, .flags = KPROBE_FLAG_DISABLED };
@@ -20,7 +24,10 @@ static int protect(void *page, const char *function)
 	if (err)
 		return err;
 	unregister_kprobe(&probe);
-	/* The probe lies after any ENDBR; functions are aligned. */
+	/*
+	 * On x86, if the function starts with a 4-byte ENDBR, the kprobe is placed after that.
+	 * Functions are aligned, so clearing bit 2 gives the function's address in either case.
+	 */
 	if (IS_ENABLED(CONFIG_X86))
 		probe.addr = (void *)((long)probe.addr & ~4L);
 	static_call_update(sample_set_memory, (void *)probe.addr);
@@ -44,7 +51,10 @@ void *text_new(const void *code, size_t size)
 
 void text_free(void *text)
 {
-	/* Better to leak the page than to free it read-only. */
+	/*
+	 * If the page can't be made writable again, leak it.  Its next user would fault on a page
+	 * that was freed while read-only.
+	 */
 	if (!protect(text, "set_memory_nx") && !protect(text, "set_memory_rw"))
 		vfree(text);
 }
