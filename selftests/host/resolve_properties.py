@@ -14,6 +14,8 @@ tool, export, seed = sys.argv[1:]
 random.seed(seed)
 COMMAND = [tool, "--from", export, "resolve"]
 LINES = 20000
+# resolve refuses input that starts with binary bytes, so random input follows this line.
+TEXT_START = b"this input starts as text\n"
 
 regions = json.loads(subprocess.check_output([tool, "--json", "--from", export, "list"]))
 regions += json.loads(subprocess.check_output([tool, "--json", "--from", export, "history"]))
@@ -77,7 +79,7 @@ def has_grown_from(new, old):
 
 def compiled_code_passes_byte_for_byte():
     text = "\n".join(line(compiled, 4) for _ in range(LINES)).encode()
-    data = b"start\n" + text + random.randbytes(100000)
+    data = TEXT_START + text + random.randbytes(100000)
     assert resolve(data) == data
 
 
@@ -109,7 +111,7 @@ def folded_stacks_keep_their_shape():
 
 
 def pieces_through_nonblocking_pipes_make_no_difference():
-    data = b"start\n" + "\n".join(line(generated, 3) for _ in range(LINES // 4)).encode()
+    data = TEXT_START + "\n".join(line(generated, 3) for _ in range(LINES // 4)).encode()
     (its_input, to_it), (from_it, its_output) = os.pipe(), os.pipe()
     os.set_blocking(its_input, False)
     os.set_blocking(its_output, False)

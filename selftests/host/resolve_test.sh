@@ -264,16 +264,44 @@ hidden_addresses_cost_no_input()
 	has 'addresses are hidden' message
 }
 
-other_encodings_are_named()
+# is_refused: check that resolve rejects its standard input, and prints nothing but the message.
+is_refused()
+{
+	gives 3 --from "$EXPORT" resolve
+	has "^jitframe: the input isn't text: decompress it, or convert it" out
+	[[ $(wc -l <out) == 1 && $(tail -c 1 out) == '' ]]
+}
+
+input_that_is_not_text_is_refused()
 {
 	local each
 
 	for each in gzip xz 'iconv -t utf-16' 'iconv -t utf-16le' 'iconv -t utf-16be' \
 		    'iconv -t utf-32'; do
-		echo "at $ADDRESS" | $each | gives 3 --from "$EXPORT" resolve
-		has "^jitframe: the input is .*${each#iconv -t }" <(tr '[:upper:]' '[:lower:]' <out)
+		echo "at $ADDRESS" | $each | is_refused
 	done
+
+	# The first bytes of formats whose tools may not be installed.  In order: UTF-16BE with a
+	# byte order mark, zstd, lz4, zip, bzip2, perf.data and a journal file.
+	for each in '\xfe\xff\0a\0t\0\n' '\x28\xb5\x2f\xfd\x04\x58\xa1\0\0at ffff' \
+		    '\x04\x22\x4d\x18\x64\x40\xa7\x14\0\0\x80at ffff' 'PK\x03\x04\x2d\0\0\0\x08\0' \
+		    'BZh91AY&SY\x9d\x0a\xe3\x51\0\0\x04\x59\x80\0\x10\x40' \
+		    'PERFILE2\x68\0\0\0\0\0\0\0' 'LPKSHHRH\0\0\0\0\x1c\0\0\0'; do
+		printf '%b' "$each" | is_refused
+	done
+}
+
+# A UTF-8 byte order mark, NULs at the start, a stray control character, Latin-1, a terminal's
+# control characters, and damage after the first 16 bytes.
+unusual_text_is_accepted()
+{
+	local start
+
 	filters '\357\273\277 => @\r\n' "\357\273\277 => @ ($ANSWER)\r\n"
+	for start in '\0\0\0\0' 'a\0b' 'd\351c. \377\376' '\a\b\f\033[0m\033[0m' \
+		     'sixteen bytes in\0\0\1\2'; do
+		filters "$start\n@\n" "$start\n@ ($ANSWER)\n"
+	done
 }
 
 arguments_are_taken_as_pasted()
@@ -351,6 +379,7 @@ run_tests a_call_trace_gets_the_call an_interrupted_instruction_gets_its_own_lin
 	each_format_tells_return_addresses a_flag_settles_what_the_text_does_not \
 	a_symbol_is_an_argument any_number_of_copies_agree_on_a_line \
 	a_filter_is_told_from_the_others \
-	hidden_addresses_cost_no_input other_encodings_are_named arguments_are_taken_as_pasted \
+	hidden_addresses_cost_no_input input_that_is_not_text_is_refused unusual_text_is_accepted \
+	arguments_are_taken_as_pasted \
 	the_filter_adds_answers the_filter_leaves_the_rest_alone the_filter_has_constant_memory \
 	a_long_line_of_json_is_resolved_whole random_text_keeps_its_promises

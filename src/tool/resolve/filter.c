@@ -11,7 +11,6 @@
 #include "tool/resolve/annotate.h"
 #include "tool/resolve/filter.h"
 #include "tool/resolve/notes.h"
-#include "tool/text/encodings.h"
 #include "tool/text/scan.h"
 
 #define CHUNK		(1 << 16)
@@ -19,6 +18,9 @@
 #define MAX_BATCH	(32 << 20)
 /* ...or for this many times as long as the last reading took. */
 #define PATIENCE	3
+/* How much of the input is_binary() is given, and where it expects the first binary byte. */
+#define SAMPLE_SIZE	256
+#define HEADER_SIZE	16
 
 static struct table table;
 static uint64_t reading_time;
@@ -105,17 +107,44 @@ static void catch_up(void)
 	load_table(reread_table);
 }
 
-static void refuse_other_encodings(void)
+/* Is @c a control character that is neither white space nor a terminal's BEL, BS or ESC? */
+static bool is_binary_byte(unsigned char c)
 {
-	const char *complaint;
+	return c < '\a' || (c > '\r' && c < ' ' && c != '\033');
+}
 
-	while (!at_end && may_be_encoded(span_of(input.data, input.data + input.size)))
+/*
+ * Does @sample, the start of the input, look like something other than text?  Compressed files,
+ * perf.data, journal files, UTF-16 and UTF-32 all have a binary byte within their first HEADER_SIZE
+ * bytes, and more soon after.
+ *
+ * A damaged log must still count as text, so these are allowed: NULs at the very start, which
+ * logrotate's copytruncate leaves; a single stray byte; any damage that begins after HEADER_SIZE
+ * bytes; and all bytes above 127, since the log may be in any 8-bit encoding.
+ */
+static bool is_binary(struct span sample)
+{
+	const char *at = sample.start;
+	size_t count = 0;
+
+	while (at < sample.end && !*at)
+		at++;
+	for (; at < sample.end && (count || at - sample.start < HEADER_SIZE); at++)
+		count += is_binary_byte(*at);
+	return count > 1;
+}
+
+/* Exit with an error unless the input is text.  A live stream waits only for its first line. */
+static void need_text(void)
+{
+	while (!at_end && input.size < SAMPLE_SIZE && !memchr(input.data, '\n', input.size))
 		read_more();
-	complaint = complaint_about(span_of(input.data, input.data + input.size));
-	if (!complaint)
+	if (!is_binary(span_of(input.data,
+			       input.data + (input.size < SAMPLE_SIZE ? input.size : SAMPLE_SIZE))))
 		return;
 	owes_copy = false;
-	fail(STATUS_FAILED, "the input is %s", complaint);
+	fail(STATUS_FAILED, "the input isn't text: decompress it, or convert it to UTF-8 text %s",
+	     "with a command such as iconv, 'perf script' or 'journalctl --file'");
 }
 
 /* In steps, so that the output of a large batch needs no memory of its own. */
@@ -155,7 +184,7 @@ void run_filter(void)
 	owes_copy = !options.from && !isatty(STDIN_FILENO);
 	atexit(pass_the_rest);
 	load_table(read_table_without_rows);
-	refuse_other_encodings();
+	need_text();
 	for (;;) {
 		if (flowing)
 			catch_up();
