@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Settle which region a frame is in, by its address, its symbol and its time. */
 #include "abi/names.h"
-#include "tool/input/bystanders.h"
+#include "tool/input/module_symbols.h"
 #include "tool/input/namespaces.h"
 #include "tool/input/programs.h"
 #include "tool/resolve/answer.h"

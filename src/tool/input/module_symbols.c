@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "tool/base/util.h"
-#include "tool/input/bystanders.h"
+#include "tool/input/module_symbols.h"
 
 /* At least this much lies unmapped between a module and anything else. */
 #define GUARD_PAGE	4096
