@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* jitframe resolve: from addresses and symbols to names and source lines. */
+/*
+ * jitframe resolve: turn addresses and symbols in generated code into names and source lines.  This
+ * file handles frames given as arguments.  With no arguments, run_filter() annotates standard
+ * input.
+ */
 #include <stdlib.h>
 
 #include "tool/base/print.h"
@@ -17,6 +21,7 @@ static struct query {
 } *queries;
 static size_t nr_queries;
 
+/* Look @frame up, and append it with its answer to queries[]. */
 static void ask(const struct frame *frame)
 {
 	struct query *query = append(queries, nr_queries);
@@ -25,18 +30,22 @@ static void ask(const struct frame *frame)
 	query->answer = answer_for(&table, frame);
 }
 
-/* Programs of different tags may share a name in the source.  Each gets an answer. */
+/*
+ * Look up a frame whose name may lack the "bpf_prog_TAG_" prefix.  Programs with different tags can
+ * have the same name in their source, so append a query for each full name that fits the frame.
+ * Returns true if any query was appended.
+ */
 static bool ask_by_short_name(struct frame frame)
 {
-	size_t before = nr_queries, count, namesakes, i;
+	size_t before = nr_queries, count, nr_same_name, i;
 	const char *name = frame.name.start;
 
 	regions_named(&table, name, strlen(name), &count);
-	for (i = 0; i < table.nr_living + table.nr_dead; i += namesakes) {
+	for (i = 0; i < table.nr_living + table.nr_dead; i += nr_same_name) {
 		const struct region *region = regions_by_name(&table)[i];
 		const char *full = region->name;
 
-		regions_named(&table, full, strlen(full), &namesakes);
+		regions_named(&table, full, strlen(full), &nr_same_name);
 		if (!is_called(region, name))
 			continue;
 		frame.name = span_of(full, full + strlen(full));
@@ -48,11 +57,16 @@ static bool ask_by_short_name(struct frame frame)
 	return nr_queries > before;
 }
 
-/* A pasted trace is full of compiled functions, which nobody expects an answer for. */
+/*
+ * Append a query for each frame in @argument.  A pasted trace is full of compiled functions, so
+ * symbols that name no region are skipped.  If that leaves no query at all, the last symbol is
+ * reported as unknown.  An argument without frames is tried as a bare name.
+ */
 static void ask_about(const char *argument)
 {
 	const struct frame bare = { .name = span_of(argument, argument + strlen(argument)) };
 	size_t before = nr_queries, count, i;
+	/* The queries point to the frames' names, so keep every array until the command exits. */
 	static struct frame **all;
 	static size_t nr_all;
 	struct frame *frames;

@@ -1,16 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Turn "symbol+offset" back into an address, where the symbol is a module's and the offset leads
+ * past the end of that module.  A symbolizer prints such a frame for generated code that has no
+ * symbol of its own, because it takes the nearest symbol below the address.
+ */
 #include <stdlib.h>
 #include <string.h>
 
 #include "tool/base/util.h"
 #include "tool/input/module_symbols.h"
 
-/* At least this much lies unmapped between a module and anything else. */
+/* An unmapped guard page follows each module, so a smaller offset can't reach generated code. */
 #define GUARD_PAGE	4096
 #define MAX_NAME	512
 
 static struct symbol {
-	uint64_t start, room;	/* up to the next symbol */
+	uint64_t start, room;	/* room is the distance to the next symbol */
 	const char *name;
 	bool is_code;
 } *symbols;
@@ -30,7 +35,10 @@ static int by_name(const void *left, const void *right)
 	return strcmp(a->name, b->name);
 }
 
-/* Only those of modules lie near generated code. */
+/*
+ * Parse @text, the contents of /proc/kallsyms, into symbols[], sorted by name.  Keep only the lines
+ * with a fourth field, "[module]", because vmlinux's symbols don't lie near generated code.
+ */
 static void read_symbols(char *text)
 {
 	uint64_t next = 0;
@@ -59,10 +67,15 @@ static void read_symbols(char *text)
 }
 
 /*
- * Give each address that "@name+@offset" can stand for in turn, then 0.  *@cursor starts as 0.
- * perf takes the nearest symbol of any sort.  bcc takes the nearest function, and so passes data.
+ * Iterate over the addresses that "@name+@offset" can stand for, since several modules may have a
+ * symbol of that name.  @size is the length of @name.  Set *@cursor to 0 before the first call.
+ * Returns the next address, or 0 when there are no more.
+ *
+ * perf takes the nearest symbol of any type, so a data symbol fits if the offset stops short of the
+ * next symbol.  bcc takes the nearest function and skips data symbols, so a function fits if the
+ * offset reaches the next symbol or goes beyond it.
  */
-uint64_t next_past_bystander(const char *name, size_t size, uint64_t offset, size_t *cursor)
+uint64_t next_address_past_symbol(const char *name, size_t size, uint64_t offset, size_t *cursor)
 {
 	static char *text;
 	char wanted[MAX_NAME] = "";

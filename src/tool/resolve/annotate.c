@@ -1,13 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Put an answer into the text, in the syntax of the frame that it is for. */
+/*
+ * Write the answer for a frame into the line that the frame came from.  The answer follows the
+ * syntax of that line, so that FlameGraph, jq or whatever reads the output can still parse it.
+ */
 #include "tool/resolve/annotate.h"
 #include "tool/resolve/notes.h"
 #include "tool/text/frames.h"
 
 #define EVERYTHING	(WITH_NAME | WITH_LINE | WITH_NOTES)
 
+/* The text of the current answer.  The buffer is reused for each frame. */
 static struct buffer words;
 
+/* Insert the contents of words at @place, between @before and @after, unless words is empty. */
 static void insert_words(struct edits *edits, const char *place, const char *before,
 			 const char *after)
 {
@@ -21,7 +26,13 @@ static void insert_words(struct edits *edits, const char *place, const char *bef
 	add_text(text, after);
 }
 
-/* The next reader may drop the notes, so a doubtful name goes among them. */
+/*
+ * Replace the frame's label, such as perf's "[unknown]", with the region's name and offset.
+ * Returns true if the label was replaced.
+ *
+ * A program that reads our output may drop the notes, and a doubtful name would then look certain.
+ * So if the answer is in doubt, the label stays and the name goes into the notes.
+ */
 static bool relabel(const struct frame *frame, const struct answer *answer, struct edits *edits)
 {
 	if (is_empty(frame->label) || !answer->match.region || answer->is_named || answer->doubt)
@@ -30,6 +41,10 @@ static bool relabel(const struct frame *frame, const struct answer *answer, stru
 	return true;
 }
 
+/*
+ * Annotate an address that is a JSON number.  If the number is the value of a member "ip", add a
+ * member "ip_resolved" after it.  Otherwise turn the number into the string "NUMBER (ANSWER)".
+ */
 static void annotate_json(const struct frame *frame, const struct answer *answer,
 			  struct edits *edits)
 {
@@ -51,6 +66,7 @@ static void annotate_json(const struct frame *frame, const struct answer *answer
 	add_text(text, "\"");
 }
 
+/* Add to @edits the changes that put @answer beside @frame. */
 void annotate(const struct frame *frame, const struct answer *answer, struct edits *edits)
 {
 	enum parts parts = EVERYTHING;
@@ -67,7 +83,10 @@ void annotate(const struct frame *frame, const struct answer *answer, struct edi
 
 	switch (frame->syntax) {
 	case IN_PERF:
-		/* FlameGraph takes an object in brackets for the kernel's, unless it is unknown. */
+		/*
+		 * FlameGraph treats a frame as the kernel's if its object is in brackets, except
+		 * for "[unknown]".  So replace "[unknown]" with the region's kind.
+		 */
 		if (relabelled && starts_with(frame->object, "[unknown]"))
 			add_format(replace(edits, frame->object), "[%s]",
 				   answer->match.region->kind);

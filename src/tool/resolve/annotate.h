@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Write the answer for a frame into the line that the frame came from. */
 #ifndef _JF_TOOL_RESOLVE_ANNOTATE_H
 #define _JF_TOOL_RESOLVE_ANNOTATE_H
 

@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Settle which region a frame is in, by its address, its symbol and its time. */
+/*
+ * Work out which region (a range of generated code) a frame is in, and at which source line.
+ *
+ * A frame has an address, a symbol or both, and sometimes a time.  The kernel reuses addresses, and
+ * a program that is loaded many times has many regions of one name, so the address or the symbol
+ * alone often fits several regions, living or dead (freed).  answer_for() is the entry point.
+ */
 #include "abi/names.h"
 #include "tool/input/module_symbols.h"
 #include "tool/input/namespaces.h"
@@ -8,28 +14,38 @@
 #include "tool/resolve/nearest.h"
 
 #define CACHE_SIZE	4096
-/* The log's clock and perf's are only close to CLOCK_MONOTONIC. */
+/*
+ * Regions' times are in CLOCK_MONOTONIC. printk's clock and perf's default clock are only close to
+ * that, so a frame's time may lie this far outside a region's lifetime before the answer is
+ * doubted.
+ */
 #define CLOCK_SKEW	(2 * NSEC_PER_SEC)
 #define PROGRAM_AND_TAG	(sizeof("bpf_prog_0123456789abcdef") - 1)
 
 #define OTHER_BOOT	": is this from another boot?"
 
-/* One address or name can have had thousands of regions, and profiles repeat both. */
+/*
+ * A cache of look_up()'s results.  Thousands of regions may have been at one address, and a profile
+ * repeats the same addresses many times.
+ */
 static struct {
 	uint64_t address;
 	struct match match;
 } by_address[CACHE_SIZE];
 
-/* What the copies of a program say of the line at one offset.  It doesn't depend on the time. */
+/*
+ * A cache for line_of_copies(): the source line at one offset in all the regions of one name.  The
+ * key is named, offset, size and kind.  The result doesn't depend on the frame's time.
+ */
 static struct copies_line {
 	struct region **named;
 	uint64_t offset, size;
 	enum address_kind kind;
-	const struct line *line, *line_of_call;	/* of any copy that has a line there */
-	bool differ;
+	const struct line *line, *line_of_call;	/* from any copy that has a line there */
+	bool differ;				/* two copies have different lines there */
 } by_symbol[CACHE_SIZE];
 
-/* The answers for symbols whose offset lies past their end, in frames that have no time. */
+/* A cache of find_past_the_end()'s answers.  It is used only for frames that have no time. */
 static struct cached_symbol {
 	struct region **named;
 	uint64_t offset;
@@ -37,18 +53,23 @@ static struct cached_symbol {
 	struct answer answer;
 } past_the_end[CACHE_SIZE / 8];
 
-/* The last frame with both an address and a symbol of generated code didn't fit the table. */
+/*
+ * Set when a frame pairs an address with a BPF symbol, and the table has other code at that
+ * address.  The text is then probably from another boot, so bare addresses get no answer until a
+ * later frame's address and symbol agree with the table again.
+ */
 static bool contradicted;
 
-/* When the table changes. */
+/* Empty the caches, which point into the table.  Call this whenever the table is read again. */
 void forget_answers(void)
 {
 	memset(by_address, 0, sizeof(by_address));
 	memset(by_symbol, 0, sizeof(by_symbol));
 	memset(past_the_end, 0, sizeof(past_the_end));
-	forget_namesakes();
+	forget_name_groups();
 }
 
+/* A cached look_up(): the last region at @address, or with --at the region there at that time. */
 static struct match last_at(const struct table *table, uint64_t address)
 {
 	size_t slot = address % CACHE_SIZE;
@@ -60,12 +81,16 @@ static struct match last_at(const struct table *table, uint64_t address)
 	return by_address[slot].match;
 }
 
+/* Should the time in the frame's own text be used?  The option --at overrides it. */
 static bool has_time(const struct frame *frame)
 {
 	return frame->when.source != NO_TIME && !options.has_time;
 }
 
-/* The time to which @frame's region must be nearest.  Without one, the last to live is chosen. */
+/*
+ * Return the time by which to choose among several regions: that of --at, or else the frame's own.
+ * If there is neither, return UINT64_MAX, which chooses the region that lived last.
+ */
 static uint64_t time_of(const struct frame *frame)
 {
 	if (options.has_time)
@@ -78,6 +103,11 @@ static bool same_place(const struct line *a, const struct line *b)
 	return a == b || (a && b && a->number == b->number && !strcmp(a->file, b->file));
 }
 
+/*
+ * Fill in the source line of @answer, whose region and address are already set.  A return address
+ * gets the line of the call, which is that of the byte before it.  If the kind of address is
+ * unknown and the two lines differ, the answer gets both.
+ */
 static void find_line(struct table *table, struct answer *answer)
 {
 	const struct program *program = program_of(table, answer->match.region);
@@ -90,7 +120,10 @@ static void find_line(struct table *table, struct answer *answer)
 	answer->no_line = answer->line ? NULL : why_no_line(program);
 }
 
-/* Why the time of --at doesn't settle it, or NULL. */
+/*
+ * Check that @table covers the time of --at.  @region is the region found for that time, or NULL.
+ * Returns a note that says why the answer can't be trusted, or NULL if it can.
+ */
 static const char *doubt_about_option(const struct table *table, const struct region *region)
 {
 	if (options.time < table->complete_from && (!region || !region->born))
@@ -101,6 +134,7 @@ static const char *doubt_about_option(const struct table *table, const struct re
 	return NULL;
 }
 
+/* Is @time later than this boot's uptime?  Allow 1% and a minute for differences between clocks. */
 static bool is_yet_to_come(uint64_t time)
 {
 	const uint64_t now = kernel_boot_time() / NSEC_PER_SEC;
@@ -108,14 +142,25 @@ static bool is_yet_to_come(uint64_t time)
 	return time / NSEC_PER_SEC > now + now / 100 + 60;
 }
 
-/* A call may be a region's last instruction, and a trampoline may return to its first. */
+/*
+ * Return the address to look up for @answer.
+ *
+ * If a call is the last instruction of a region, its return address lies just past that region, so
+ * a return address is looked up one byte earlier.  But a trampoline may also return to the first
+ * byte of a region.  So if there is no region at the byte before, use the address itself.
+ */
 static uint64_t place_of(const struct table *table, const struct answer *answer)
 {
 	return answer->address - (answer->kind == ADDRESS_RETURN &&
 				  last_at(table, answer->address - 1).region);
 }
 
-static void settle_by_time(const struct table *table, const struct frame *frame, uint64_t place,
+/*
+ * @answer has the last region that was at @place.  Replace it with the region there that lived
+ * nearest to the frame's time, and add a doubt if even that region missed the time by over
+ * CLOCK_SKEW.
+ */
+static void choose_by_time(const struct table *table, const struct frame *frame, uint64_t place,
 			   struct answer *answer)
 {
 	struct region *best = answer->match.region;
@@ -128,6 +173,7 @@ static void settle_by_time(const struct table *table, const struct frame *frame,
 		answer->doubt = "it didn't live at that time";
 }
 
+/* Fill in @answer from answer->address and the frame's time.  The frame's symbol is ignored. */
 static void find_by_address(struct table *table, const struct frame *frame, struct answer *answer)
 {
 	uint64_t place = place_of(table, answer);
@@ -140,18 +186,25 @@ static void find_by_address(struct table *table, const struct frame *frame, stru
 		return;
 	}
 	if (has_time(frame))
-		settle_by_time(table, frame, place, answer);
+		choose_by_time(table, frame, place, answer);
 	find_line(table, answer);
 }
 
-/* Could a region of @size bytes, and of @frame's name, have been printed as @frame? */
+/*
+ * Could the frame's offset and size describe a region of @size bytes?  Only a return address may
+ * have an offset that equals the size.
+ */
 static bool fits(uint64_t size, const struct frame *frame, enum address_kind kind)
 {
 	return (!frame->size || frame->size == size) &&
 	       (frame->offset < size || (frame->offset == size && size && kind == ADDRESS_RETURN));
 }
 
-/* A symbolizer would have taken a nearer symbol that was there all the while. */
+/*
+ * Is there a living region between the symbol at @start and the region @hit, born before @hit died?
+ * A symbolizer would have named an address in @hit after that nearer region, so the text can't mean
+ * the symbol at @start.  Kprobes' buffers and slots don't count.
+ */
 static bool has_nearer_symbol(const struct table *table, uint64_t start, const struct region *hit)
 {
 	const struct region *other = living_from(table, start);
@@ -163,7 +216,12 @@ static bool has_nearer_symbol(const struct table *table, uint64_t start, const s
 	return false;
 }
 
-/* Returns false if this and an earlier @start lead to different places. */
+/*
+ * Suppose that the frame's symbol starts at @start, and put into @answer the region that the
+ * frame's offset then leads to, if any.  @is_only says not to rule @start out because of a nearer
+ * symbol.  Returns false if an earlier call, with another @start, found a region at a different
+ * address.
+ */
 static bool try_past(struct table *table, const struct frame *frame, uint64_t start, bool is_only,
 		     struct answer *answer)
 {
@@ -179,12 +237,24 @@ static bool try_past(struct table *table, const struct frame *frame, uint64_t st
 	return true;
 }
 
+/* Iterate over the addresses that the frame could mean if its symbol belongs to a module. */
 static uint64_t next_past_module(const struct frame *frame, size_t *cursor)
 {
-	return next_past_bystander(frame->name.start, size_of(frame->name), frame->offset, cursor);
+	return next_address_past_symbol(frame->name.start, size_of(frame->name), frame->offset,
+					cursor);
 }
 
-/* bpftrace and bcc name code that has gone by the nearest symbol that is left. */
+/*
+ * Handle a frame whose offset is beyond the end of its symbol.
+ *
+ * bpftrace and bcc symbolize a stack when they print it.  If the code has been freed by then, they
+ * print the nearest remaining symbol below the address, with a large offset.  Recover the address
+ * by adding the offset to that symbol's start, and look the address up.
+ *
+ * @named holds the @count regions that have the symbol's name, with the living ones first.  The
+ * dead ones are tried only if none is living.  If @count is 0, try the running kernel's module
+ * symbols.
+ */
 static void find_past_the_end(struct table *table, const struct frame *frame,
 			      struct region **named, size_t count, struct answer *answer)
 {
@@ -207,6 +277,10 @@ static void find_past_the_end(struct table *table, const struct frame *frame,
 	answer->is_outside = count || says_something(answer);
 }
 
+/*
+ * Return the source line at the frame's offset in those of the @count regions in @named that fit
+ * the frame, and whether they disagree about it.  The result is valid until the next call.
+ */
 static const struct copies_line *line_of_copies(struct table *table, const struct frame *frame,
 						struct region **named, size_t count,
 						enum address_kind kind)
@@ -235,18 +309,25 @@ static const struct copies_line *line_of_copies(struct table *table, const struc
 	return found;
 }
 
-/* Copies of a program are the same code.  Other regions have only their name in common. */
+/*
+ * Answer a frame from its symbol, given the @count regions in @named that have that name.
+ *
+ * If several regions fit, choose the one that lived nearest to the frame's time.  That is safe for
+ * copies of one BPF program, which are the same code, and a copy without source lines can use
+ * another copy's.  The answer is only a doubt if the copies' lines differ, or if the regions are
+ * classic filters with known processes, which have nothing in common but their name.
+ */
 static void find_among(struct table *table, const struct frame *frame, struct region **named,
 		       size_t count, struct answer *answer)
 {
-	const struct namesakes *namesakes = count ? index_namesakes(table, named, count) : NULL;
+	const struct name_group *group = count ? group_of_name(table, named, count) : NULL;
 	const struct copies_line *shared = NULL;
 	struct region *best = NULL;
 	bool with_process = false;
 	size_t fitting = 0, i;
 
-	for (i = 0; namesakes && i < namesakes->nr_sizes; i++) {
-		const struct copies *copies = &namesakes->sizes[i];
+	for (i = 0; group && i < group->nr_sizes; i++) {
+		const struct copies *copies = &group->sizes[i];
 
 		if (!fits(copies->size, frame, answer->kind))
 			continue;
@@ -255,7 +336,7 @@ static void find_among(struct table *table, const struct frame *frame, struct re
 		best = nearest_copy(copies, time_of(frame), best);
 	}
 	*answer = (struct answer){ .kind = answer->kind };
-	if (fitting > 1 && namesakes->may_have_lines)
+	if (fitting > 1 && group->may_have_lines)
 		shared = line_of_copies(table, frame, named, count, answer->kind);
 
 	if ((fitting > 1 && with_process) || (shared && shared->differ)) {
@@ -274,15 +355,21 @@ static void find_among(struct table *table, const struct frame *frame, struct re
 	answer->nr_copies = fitting > 1 ? fitting : 0;
 }
 
-static struct region **namesakes_of(struct table *table, const struct frame *frame, size_t *count)
+/* Return the regions that have the name in @frame, and put their number in *@count. */
+static struct region **regions_named_in(struct table *table, const struct frame *frame,
+					size_t *count)
 {
 	return regions_named(table, frame->name.start, size_of(frame->name), count);
 }
 
+/*
+ * Fill in @answer from the frame's symbol and offset.  A frame that gives the symbol's size was
+ * printed by the kernel, which never names an address after a symbol that ends before it.
+ */
 static void find_by_symbol(struct table *table, const struct frame *frame, struct answer *answer)
 {
 	size_t count;
-	struct region **named = namesakes_of(table, frame, &count);
+	struct region **named = regions_named_in(table, frame, &count);
 	struct cached_symbol *cached =
 		&past_the_end[((uintptr_t)named + frame->offset) % ARRAY_SIZE(past_the_end)];
 	const bool may_cache = count && !has_time(frame);
@@ -302,8 +389,11 @@ static void find_by_symbol(struct table *table, const struct frame *frame, struc
 }
 
 /*
- * perf makes its own names for programs.  Their ends may differ from the kernel's, or else their
- * tags: it has that of the main function where the kernel has that of the whole program.
+ * Is the frame's symbol a name for @region?
+ *
+ * perf builds its own "bpf_prog_TAG_NAME" for a BPF program, and either part may differ from the
+ * kernel's.  For the main function, perf uses that function's tag where the kernel uses the whole
+ * program's.  So a match of either TAG or NAME is enough.
  */
 static bool has_name(const struct region *region, const struct frame *frame)
 {
@@ -314,13 +404,14 @@ static bool has_name(const struct region *region, const struct frame *frame)
 	if (!strncmp(region->name, end.start, PROGRAM_AND_TAG))
 		return true;
 	end.start += PROGRAM_AND_TAG;
-	/* It calls a function "F" if there is no BTF. */
+	/* perf names a function "F" if the program has no BTF. */
 	return !frame->size && is_built_in(region, JF_KIND_BPF_PROG) &&
 	       strlen(region->name) >= PROGRAM_AND_TAG &&
 	       (is_text("_F", end) ||
 		(!is_empty(end) && is_text(region->name + PROGRAM_AND_TAG, end)));
 }
 
+/* A region_test_t: do the name, offset and size in the frame @data all match @region? */
 static bool agrees(const struct region *region, const void *data)
 {
 	const struct frame *frame = data;
@@ -330,7 +421,10 @@ static bool agrees(const struct region *region, const void *data)
 	       (!frame->size || frame->size == region->end - region->start);
 }
 
-/* The symbol settles an address that was reused. */
+/*
+ * Of the regions that have been at @place, return the one that matches the frame's symbol and lived
+ * nearest to the frame's time.  Returns NULL if none matches.
+ */
 static struct region *find_agreeing(const struct table *table, const struct frame *frame,
 				    uint64_t place)
 {
@@ -342,11 +436,15 @@ static struct region *find_agreeing(const struct table *table, const struct fram
 	return nearest_at(table, place, time_of(frame), agrees, frame);
 }
 
-/* Is the frame's symbol only the nearest below its address? */
-static bool is_bystander(struct table *table, const struct frame *frame)
+/*
+ * Does the frame's address lie past the end of the frame's symbol, at just the offset given?  Then
+ * the symbolizer printed the nearest symbol below the address, and the frame doesn't contradict the
+ * table.
+ */
+static bool is_only_nearest_symbol(struct table *table, const struct frame *frame)
 {
 	size_t cursor = 0, count;
-	struct region **named = namesakes_of(table, frame, &count);
+	struct region **named = regions_named_in(table, frame, &count);
 	uint64_t address;
 
 	if (!frame->has_offset || frame->size)
@@ -361,6 +459,11 @@ static bool is_bystander(struct table *table, const struct frame *frame)
 	return false;
 }
 
+/*
+ * Fill in @answer for a frame that has both an address and a symbol.  If the two contradict the
+ * table, the answer is a doubt.  If no region is known at the address, another copy of the named
+ * program may still supply the source line.
+ */
 static void find_by_both(struct table *table, const struct frame *frame, struct answer *answer)
 {
 	const bool generated = starts_with(frame->name, "bpf_prog_") ||
@@ -376,9 +479,12 @@ static void find_by_both(struct table *table, const struct frame *frame, struct 
 		answer->is_named = true;
 		find_line(table, answer);
 	} else if (ends_with(frame->name, "insn_page")) {
-		/* That is all that the kernel calls a page of kprobes' code. */
+		/*
+		 * kallsyms has only one symbol, such as kprobe_insn_page, for a whole page of
+		 * kprobes' slots or buffers.
+		 */
 		find_by_address(table, frame, answer);
-	} else if (is_bystander(table, frame)) {
+	} else if (is_only_nearest_symbol(table, frame)) {
 		find_by_address(table, frame, answer);
 		answer->is_outside = true;
 	} else if (there && (generated || !there->died)) {
@@ -392,6 +498,10 @@ static void find_by_both(struct table *table, const struct frame *frame, struct 
 	}
 }
 
+/*
+ * Return what @table knows about @frame.  Give the frames in the order of the input, because one
+ * that contradicts the table affects the answers for those after it.
+ */
 struct answer answer_for(struct table *table, const struct frame *frame)
 {
 	struct answer answer = {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the table says of a frame. */
+/* The answer for a frame: which region of generated code it is in, and at which source line. */
 #ifndef _JF_TOOL_RESOLVE_ANSWER_H
 #define _JF_TOOL_RESOLVE_ANSWER_H
 
@@ -7,20 +7,22 @@
 #include "tool/text/frame.h"
 
 struct answer {
-	struct match match;	/* its region is NULL if none is known */
+	struct match match;	/* match.region is NULL if no region was found */
 	uint64_t address;
 	enum address_kind kind;
 	const struct line *line;
-	const struct line *line_of_call;	/* if that differs, and the kind is unknown */
-	const char *no_line;
-	const char *doubt;
-	size_t nr_copies;	/* of the regions that a symbol fits, if there are several */
-	bool is_named;		/* the text has the right name already */
-	bool is_outside;	/* the text's offset is past the end of its symbol */
-	bool only_line;		/* the region is the same code, but not the one that ran */
-	bool by_clock;		/* the text's time chose among several regions */
+	/* The call's line, if the kind is unknown and a return address would get another line. */
+	const struct line *line_of_call;
+	const char *no_line;	/* why there is no source line, or NULL */
+	const char *doubt;	/* why the answer can't be trusted, or NULL */
+	size_t nr_copies;	/* how many regions fit the symbol; 0 unless several do */
+	bool is_named;		/* the frame already shows the region's name */
+	bool is_outside;	/* the frame's offset is past the end of its symbol */
+	bool only_line;		/* the region is only a copy of the code that ran */
+	bool by_clock;		/* the frame's time chose among several regions */
 };
 
+/* Is there anything to print?  There isn't for a frame in ordinary compiled code. */
 static inline bool says_something(const struct answer *answer)
 {
 	return answer->match.region || answer->doubt || answer->is_outside;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parse a command-line argument into frames, with the scanner that also reads standard input. */
 #include <stdlib.h>
 
 #include "tool/resolve/arguments.h"
@@ -8,6 +9,7 @@
 static struct frame *found;
 static size_t nr_found;
 
+/* The scanner's callback: append a copy of @frame, with its own copy of the name, to found[]. */
 static void keep(const struct frame *frame, struct edits *edits)
 {
 	struct frame *copy = append(found, nr_found);
@@ -19,8 +21,10 @@ static void keep(const struct frame *frame, struct edits *edits)
 }
 
 /*
- * An argument is a number, a symbol with an offset, or a pasted piece of a log.  Of a frame's
- * spans only the name is valid, and that is also a string.
+ * Parse @argument, which is a hexadecimal number, a symbol with an offset, or text pasted from a
+ * log.  Returns the number of frames in it, and sets *@frames to an array for free_frames().
+ *
+ * In these frames the only valid span is the name, and name.start is also a NUL-terminated string.
  */
 size_t frames_in(const char *argument, struct frame **frames)
 {

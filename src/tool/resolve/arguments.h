@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A command's argument as frames. */
+/* Parse a command-line argument into frames. */
 #ifndef _JF_TOOL_RESOLVE_ARGUMENTS_H
 #define _JF_TOOL_RESOLVE_ARGUMENTS_H
 

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Copy standard input to standard output, with answers. */
+/*
+ * "jitframe resolve" without arguments: copy standard input to standard output, and annotate each
+ * frame that is in generated code.  The input may be a live stream, so the table of regions is read
+ * again when the kernel's generated code has changed.
+ */
 #include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -14,19 +18,22 @@
 #include "tool/text/scan.h"
 
 #define CHUNK		(1 << 16)
-/* While the regions keep changing, gather this much before each new reading of them... */
+/*
+ * Reading the table is slow.  While the regions keep changing, catch_up() therefore gathers input
+ * before it reads the table again: up to MAX_BATCH bytes, for at most GATHER_FACTOR times as long
+ * as the last reading took.
+ */
 #define MAX_BATCH	(32 << 20)
-/* ...or for this many times as long as the last reading took. */
-#define PATIENCE	3
+#define GATHER_FACTOR	3
 /* How much of the input is_binary() is given, and where it expects the first binary byte. */
 #define SAMPLE_SIZE	256
 #define HEADER_SIZE	16
 
 static struct table table;
-static uint64_t reading_time;
+static uint64_t reading_time;	/* how long load_table() last took, in nanoseconds */
 static struct buffer input;
-static bool at_end;
-static bool owes_copy;	/* the input must reach the output, whatever fails */
+static bool at_end;		/* standard input has reached end of file */
+static bool must_copy_input;	/* if we exit early, pass_the_rest() must copy the input */
 
 static void on_frame(const struct frame *frame, struct edits *edits)
 {
@@ -41,8 +48,9 @@ static void on_frame(const struct frame *frame, struct edits *edits)
 }
 
 static struct scanner scanner = { .found = on_frame };
-static size_t nr_scanned;	/* bytes of the input */
+static size_t nr_scanned;	/* how many bytes at the start of input have been scanned */
 
+/* Append up to CHUNK bytes to input, even if that means waiting.  Returns false on error. */
 static bool try_read(void)
 {
 	ssize_t size;
@@ -56,9 +64,13 @@ static bool try_read(void)
 	return true;
 }
 
+/*
+ * An atexit() handler.  If the command fails, for example because the module isn't loaded, copy the
+ * rest of the input to the output unchanged, so that a pipeline doesn't lose a log.
+ */
 static void pass_the_rest(void)
 {
-	if (!owes_copy || options.json)
+	if (!must_copy_input || options.json)
 		return;
 	while (write_all(STDOUT_FILENO, input.data + nr_scanned, input.size - nr_scanned) &&
 	       !at_end) {
@@ -69,11 +81,12 @@ static void pass_the_rest(void)
 	}
 }
 
+/* Exit with "can't @what" unless @ok.  After an I/O error, don't try to copy the rest. */
 static void need_io(bool ok, const char *what)
 {
 	if (ok)
 		return;
-	owes_copy = false;
+	must_copy_input = false;
 	fail(STATUS_FAILED, "can't %s: %m", what);
 }
 
@@ -89,14 +102,18 @@ static void load_table(void (*load)(struct table *table))
 	load(&table);
 	forget_answers();
 	reading_time = monotonic_time() - start;
-	owes_copy = !isatty(STDIN_FILENO);
+	must_copy_input = !isatty(STDIN_FILENO);
 	need_addresses(&table);
 }
 
-/* Text can only be of code that was born before it was read, so read the regions after it. */
+/*
+ * Read the table again if the kernel's regions have changed.  Call this after reading input and
+ * before scanning it: the input can only mention code that existed before it was read, so a table
+ * that is read afterwards has all of that code.
+ */
 static void catch_up(void)
 {
-	const uint64_t deadline = monotonic_time() + PATIENCE * reading_time;
+	const uint64_t deadline = monotonic_time() + GATHER_FACTOR * reading_time;
 	uint64_t now;
 
 	if (!source_has_changed(&table.source))
@@ -142,12 +159,16 @@ static void need_text(void)
 	if (!is_binary(span_of(input.data,
 			       input.data + (input.size < SAMPLE_SIZE ? input.size : SAMPLE_SIZE))))
 		return;
-	owes_copy = false;
+	must_copy_input = false;
 	fail(STATUS_FAILED, "the input isn't text: decompress it, or convert it to UTF-8 text %s",
 	     "with a command such as iconv, 'perf script' or 'journalctl --file'");
 }
 
-/* In steps, so that the output of a large batch needs no memory of its own. */
+/*
+ * Scan and print all the complete lines in input, and keep the remainder for the next call.  Work
+ * CHUNK bytes at a time, so that the output of a large batch is never all in memory.  The step
+ * doubles while it is too small to hold a whole line.
+ */
 static void scan_input(void)
 {
 	size_t step = CHUNK, done;
@@ -180,8 +201,12 @@ void run_filter(void)
 	bool flowing = !fstat(STDIN_FILENO, &file) && !S_ISREG(file.st_mode);
 
 	buffer_reserve(&input, CHUNK);
-	/* A wrong --from is the user's to mend at once.  The kernel's state mustn't cost a log. */
-	owes_copy = !options.from && !isatty(STDIN_FILENO);
+	/*
+	 * If the file of --from can't be read, fail without copying the input: the user can correct
+	 * the option and try again.  If the running kernel can't be read, still copy the input,
+	 * which may be the only copy of a log.
+	 */
+	must_copy_input = !options.from && !isatty(STDIN_FILENO);
 	atexit(pass_the_rest);
 	load_table(read_table_without_rows);
 	need_text();
@@ -193,5 +218,5 @@ void run_filter(void)
 			break;
 		read_more();
 	}
-	owes_copy = false;
+	must_copy_input = false;
 }

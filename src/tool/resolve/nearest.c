@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Find the region that lived nearest to a time, among all those that have been at one address or
+ * have had one name.  Both searches bisect sorted arrays, because there can be 100,000 candidates.
+ */
 #include <stdlib.h>
 
 #include "abi/names.h"
@@ -11,7 +15,11 @@ struct search {
 	struct region *best;
 };
 
-/* Make @region the best if it qualifies.  Returns false if it is no nearer than the best so far. */
+/*
+ * Make @region the search's best result if it is nearer in time than the best so far, contains the
+ * address and passes the caller's test.  Returns false if @region is no nearer in time, which tells
+ * the caller to stop searching in that direction.
+ */
 static bool consider(struct search *search, struct region *region)
 {
 	if (search->best &&
@@ -24,8 +32,9 @@ static bool consider(struct search *search, struct region *region)
 }
 
 /*
- * The @count regions at @dead have one start, so they lived one after another.  Go outwards from
- * the time in both directions, until the regions are further from it than the best.
+ * Search the @count freed regions at @dead, which all start at the same address.  They can't have
+ * existed at the same time, so their order of death is also their order of birth.  Bisect to the
+ * search's time, and go outwards in both directions until the regions are no nearer than the best.
  */
 static void search_one_start(struct search *search, struct region *dead, size_t count)
 {
@@ -58,8 +67,11 @@ struct region *nearest_at(const struct table *table, uint64_t address, uint64_t 
 	return search.best;
 }
 
-/* Each name's entry is at the index of its first region in table->by_name. */
-static struct namesakes **names;
+/*
+ * A cache for group_of_name().  A name's entry has the same index as the first region of that name
+ * in table->by_name.
+ */
+static struct name_group **names;
 static size_t nr_names;
 
 static uint64_t size_of_region(const struct region *region)
@@ -76,7 +88,10 @@ static int by_size_and_birth(const void *left, const void *right)
 	return (a->born > b->born) - (a->born < b->born);
 }
 
-/* A living region outlasts a dead one.  Of two living regions, the lower is preferred. */
+/*
+ * Did @a live until later than @b?  A living region outlasts a freed one.  If both are living, or
+ * were freed at the same time, the region at the lower address wins.
+ */
 static bool outlasts(const struct region *a, const struct region *b)
 {
 	if (a->died == b->died)
@@ -84,9 +99,12 @@ static bool outlasts(const struct region *a, const struct region *b)
 	return !a->died || (b->died && a->died > b->died);
 }
 
-static void group_by_size(struct namesakes *namesakes, size_t count)
+/*
+ * Sort the first @count regions in group->memory, and make an entry of group->sizes for each size.
+ */
+static void group_by_size(struct name_group *group, size_t count)
 {
-	struct region **sorted = namesakes->memory, **last_to_die = sorted + count;
+	struct region **sorted = group->memory, **last_to_die = sorted + count;
 	struct copies *copies = NULL;
 	size_t i;
 
@@ -95,7 +113,7 @@ static void group_by_size(struct namesakes *namesakes, size_t count)
 		struct region *region = sorted[i];
 
 		if (!copies || copies->size != size_of_region(region)) {
-			copies = append(namesakes->sizes, namesakes->nr_sizes);
+			copies = append(group->sizes, group->nr_sizes);
 			copies->size = size_of_region(region);
 			copies->by_birth = sorted + i;
 			copies->last_to_die = last_to_die + i;
@@ -104,16 +122,19 @@ static void group_by_size(struct namesakes *namesakes, size_t count)
 				 region : last_to_die[i - 1];
 		copies->count++;
 		copies->with_process |= region->filter.pid;
-		namesakes->may_have_lines |= region->program.nr_lines ||
-					     is_built_in(region, JF_KIND_BPF_PROG);
+		group->may_have_lines |= region->program.nr_lines ||
+					 is_built_in(region, JF_KIND_BPF_PROG);
 	}
 }
 
-/* @named and @count, which isn't 0, are from regions_named().  The result is remembered. */
-const struct namesakes *index_namesakes(const struct table *table, struct region *const *named,
-					size_t count)
+/*
+ * Return the regions of one name, grouped by size for nearest_copy().  @named and @count must come
+ * from regions_named(), and @count must not be 0.  The result is cached until forget_name_groups().
+ */
+const struct name_group *group_of_name(const struct table *table, struct region *const *named,
+				       size_t count)
 {
-	struct namesakes **entry;
+	struct name_group **entry;
 	size_t kept = 0, i;
 
 	if (!names) {
@@ -133,6 +154,7 @@ const struct namesakes *index_namesakes(const struct table *table, struct region
 	return *entry;
 }
 
+/* Return whichever of @a and @b lived nearer to @time.  @b may be NULL. */
 static struct region *nearer(struct region *a, struct region *b, uint64_t time)
 {
 	if (b && time_from_life(a, time) == time_from_life(b, time))
@@ -153,11 +175,11 @@ struct region *nearest_copy(const struct copies *copies, uint64_t time, struct r
 	return born < copies->count ? nearer(copies->by_birth[born], rival, time) : rival;
 }
 
-/* Call this when the table changes. */
-void forget_namesakes(void)
+/* Free the cache of group_of_name().  Call this whenever the table is read again. */
+void forget_name_groups(void)
 {
 	while (nr_names) {
-		struct namesakes *entry = names[--nr_names];
+		struct name_group *entry = names[--nr_names];
 
 		if (entry) {
 			free(entry->sizes);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Which of the regions at an address, or of a name, lived nearest to a time?  There can be 100,000
- * of them, and every frame of a profile has another time, so no search visits them all.
+ * Find the region (a range of generated code) that lived nearest to a time, among those at one
+ * address or of one name.  There can be 100,000 of them, and every frame of a profile has a
+ * different time, so no search may visit them all.
  */
 #ifndef _JF_TOOL_RESOLVE_NEAREST_H
 #define _JF_TOOL_RESOLVE_NEAREST_H
@@ -15,24 +16,24 @@ struct copies {
 	uint64_t size;
 	size_t count;
 	struct region **by_birth;
-	struct region **last_to_die;	/* element i is chosen among by_birth[0] to by_birth[i] */
-	bool with_process;		/* one of them is a classic filter with a known process */
+	struct region **last_to_die;	/* [i] is the last to die of by_birth[0] to by_birth[i] */
+	bool with_process;		/* some copy is a classic filter with a known process */
 };
 
 /* The regions that have one name.  With --at, only those that lived at that time. */
-struct namesakes {
+struct name_group {
 	struct copies *sizes;
 	size_t nr_sizes;
 	bool may_have_lines;
-	struct region **memory;		/* for the arrays of all the sizes */
+	struct region **memory;		/* holds by_birth[] and last_to_die[] of every size */
 };
 
 struct region *nearest_at(const struct table *table, uint64_t address, uint64_t time,
 			  region_test_t accepts, const void *data);
 
-const struct namesakes *index_namesakes(const struct table *table, struct region *const *named,
-					size_t count);
+const struct name_group *group_of_name(const struct table *table, struct region *const *named,
+				       size_t count);
 struct region *nearest_copy(const struct copies *copies, uint64_t time, struct region *rival);
-void forget_namesakes(void);
+void forget_name_groups(void);
 
 #endif /* _JF_TOOL_RESOLVE_NEAREST_H */

@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Format an answer as text or as JSON.  In text, an answer is the region's name and offset, the
+ * source line, and then notes such as "freed at 5.2".  Programs read the notes, and docs/tool.md
+ * documents them.
+ */
 #include "abi/names.h"
 #include "tool/base/print.h"
 #include "tool/resolve/notes.h"
@@ -6,16 +11,20 @@
 
 struct writer {
 	struct buffer *to;
-	size_t start;
+	size_t start;		/* where in the buffer this answer begins */
 	enum style style;
 };
 
-/* What others have named must not end a note, a frame or a string. */
+/*
+ * Add a string that somebody else chose, such as a file name or a task's comm.  Inside another
+ * program's line, also escape the characters that could end a note, a frame or a quoted string.
+ */
 static void add_their_text(const struct writer *w, const char *name)
 {
 	add_name(w->to, name, w->style == STYLE_ALONE ? "" : "\"#();");
 }
 
+/* Start a note with @words, after a separator unless the answer is empty so far. */
 static void begin_note(const struct writer *w, const char *words)
 {
 	static const char *const separators[] = {
@@ -39,6 +48,10 @@ static void add_place(const struct writer *w, const struct line *line)
 	add_number(w->to, line->number, 10);
 }
 
+/*
+ * Add a note such as "seccomp filter of 8 instructions installed by sshd[412]".  For a filter that
+ * is older than the module, only a process that holds it is known, so the note says "held by".
+ */
 static void add_filter(const struct writer *w, const struct region *region)
 {
 	const struct filter *filter = &region->filter;
@@ -57,12 +70,17 @@ static void add_filter(const struct writer *w, const struct region *region)
 	add_text(w->to, "]");
 }
 
+/* Return what @region is attached to if it is a BPF trampoline, or else NULL. */
 static const char *target_of(const struct region *region)
 {
 	return region->program.target && is_built_in(region, JF_KIND_BPF_TRAMPOLINE) ?
 	       region->program.target : NULL;
 }
 
+/*
+ * Add the notes about the region itself: its target or process, when it was freed, which regions
+ * had its address before, and how it was chosen.
+ */
 static void add_life(const struct writer *w, const struct answer *answer)
 {
 	const struct match *match = &answer->match;
@@ -93,6 +111,7 @@ static void add_life(const struct writer *w, const struct answer *answer)
 	}
 }
 
+/* If the address may or may not be a return address, add the line that it would have as one. */
 static void add_line_of_call(const struct writer *w, const struct answer *answer)
 {
 	if (!answer->line_of_call)
@@ -120,7 +139,11 @@ static void add_notes(const struct writer *w, const struct answer *answer)
 		add_line_of_call(w, answer);
 }
 
-/* It may add nothing. */
+/*
+ * Append the chosen @parts of @answer to @to, which may add nothing at all.  In another program's
+ * line, semicolons would split a folded stack, so they become commas.  In STYLE_COMPACT, spaces
+ * become underscores too.
+ */
 void add_answer(struct buffer *to, const struct answer *answer, enum parts parts, enum style style)
 {
 	const struct writer w = { to, to->size, style };
@@ -154,6 +177,7 @@ void add_answer(struct buffer *to, const struct answer *answer, enum parts parts
 	}
 }
 
+/* Print the JSON members that identify @region and give its lifetime. */
 void json_life(const struct region *region)
 {
 	json_string("name", region->name);
@@ -163,7 +187,7 @@ void json_life(const struct region *region)
 	json_time("died", region->died);
 }
 
-/* @input_line is 0 for an argument. */
+/* Print @answer as a JSON object.  @input_line is 0 if the frame came from an argument. */
 void json_answer(const struct answer *answer, uint64_t input_line)
 {
 	static const char *const kinds[] = {
@@ -204,6 +228,7 @@ void json_answer(const struct answer *answer, uint64_t input_line)
 	json_close('}');
 }
 
+/* Print the JSON member "filter", which is null unless the filter's process is known. */
 void json_filter(const struct filter *filter)
 {
 	if (!filter->pid) {

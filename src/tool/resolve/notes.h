@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* An answer in words, or in JSON. */
+/* Format the answer for a frame as text or as JSON. */
 #ifndef _JF_TOOL_RESOLVE_NOTES_H
 #define _JF_TOOL_RESOLVE_NOTES_H
 
@@ -7,9 +7,9 @@
 #include "tool/resolve/answer.h"
 
 enum style {
-	STYLE_ALONE,	/* on a line of its own */
-	STYLE_INLINE,	/* in somebody else's line */
-	STYLE_COMPACT,	/* in one word of it, and so only what matters */
+	STYLE_ALONE,	/* on a line of its own, as the answer to an argument */
+	STYLE_INLINE,	/* inside a line of the input */
+	STYLE_COMPACT,	/* inside one word of the input: no spaces, and fewer notes */
 };
 
 enum parts {

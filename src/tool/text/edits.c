@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Collect replacements and insertions for one line of the input, and then apply them together. */
 #include <stdlib.h>
 
 #include "tool/text/edits.h"
 
-/* Returns the buffer to add the new text to. */
+/*
+ * Record that @old, a part of the current line, is to be replaced.  Returns the buffer to which the
+ * caller must append the new text before the next edit.  Edits must be made from left to right.
+ */
 struct buffer *replace(struct edits *edits, struct span old)
 {
 	if (edits->count == edits->most)
@@ -12,6 +16,7 @@ struct buffer *replace(struct edits *edits, struct span old)
 	return &edits->texts;
 }
 
+/* Append @text to @out, escaped @quotes times: once for each JSON string that encloses it. */
 static void add_quoted(struct buffer *out, const char *text, size_t size, unsigned int quotes)
 {
 	struct buffer escaped = {};
@@ -25,7 +30,7 @@ static void add_quoted(struct buffer *out, const char *text, size_t size, unsign
 	free(escaped.data);
 }
 
-/* Add the changed @line to @out, and forget the edits. */
+/* Append @line to @out with all of @edits applied, and empty @edits for the next line. */
 void apply_edits(struct edits *edits, struct span line, struct buffer *out)
 {
 	size_t i;

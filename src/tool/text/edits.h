@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Changes to one line of the input, in the order of their places. */
+/* Replacements and insertions for one line of the input, kept in order from left to right. */
 #ifndef _JF_TOOL_TEXT_EDITS_H
 #define _JF_TOOL_TEXT_EDITS_H
 
@@ -7,14 +7,15 @@
 #include "tool/text/span.h"
 
 struct edit {
-	struct span old;	/* empty for an insertion */
-	size_t text;		/* where its text starts; it ends where the next one's does */
-	unsigned int quotes;	/* how many JSON strings it is inside */
+	struct span old;	/* the text to replace; empty for an insertion */
+	/* Offset of the new text in edits.texts; it ends where the next edit's starts. */
+	size_t text;
+	unsigned int quotes;	/* how many nested JSON strings enclose the edit */
 };
 
 struct edits {
 	struct edit *all;
-	size_t count, most;	/* the most that there have been */
+	size_t count, most;	/* most is the number of elements allocated in all[] */
 	struct buffer texts;
 };
 

@@ -1,14 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Decode the escapes that JSON, syslog and terminal colors add to a stack trace, so that the
+ * scanner sees the original lines.  Each decoded byte remembers its position in the input, so that
+ * edits can be mapped back.
+ */
 #include <stdlib.h>
 
 #include "tool/base/util.h"
 #include "tool/text/escapes.h"
 #include "tool/text/tokens.h"
 
-#define NO_ESCAPE	-1
-#define NO_BYTE		-2
+/* The take_*_escape() functions return the decoded byte, or one of these values. */
+#define NO_ESCAPE	-1	/* the text doesn't start with an escape */
+#define NO_BYTE		-2	/* the escape, such as a color, stands for no byte */
 
-/* The first one that no backslash escapes, or NULL. */
+/* Return the first double quote in @text that no backslash escapes, or NULL if there is none. */
 const char *find_quote(struct span text)
 {
 	const char *quote, *first;
@@ -23,6 +29,7 @@ const char *find_quote(struct span text)
 	return NULL;
 }
 
+/* Consume @prefix and @digits hexadecimal digits.  Any character above '~' is decoded as '?'. */
 static int take_hex_byte(struct span *text, const char *prefix, size_t digits)
 {
 	struct span rest = *text;
@@ -49,17 +56,25 @@ static int take_json_escape(struct span *text)
 	return bytes[letter - letters];
 }
 
+/* Can @c come between the "ESC [" and the final letter of a terminal's control sequence? */
 static bool is_parameter(char c)
 {
 	return c >= ' ' && c < '@';
 }
 
-/* Outside a string only line breaks and tabs matter: as syslog, /dev/kmsg or a repr() has them. */
+/*
+ * Consume an escape of the kinds found outside JSON strings.  Terminal control sequences are
+ * dropped.  Of the rest, only line breaks and tabs affect the scanner, as written by syslog (#012),
+ * /dev/kmsg (\x0a) or Python's repr() (\n).
+ */
 static int take_other_escape(struct span *text)
 {
 	if (take(text, "\033[") || take(text, "#033[")) {
 		take_all(text, is_parameter);
-		/* A quote may be among these, but not in valid JSON. */
+		/*
+		 * Skip the final letter.  The skipped bytes could include a double quote, but valid
+		 * JSON has no such sequence outside a string.
+		 */
 		text->start += !is_empty(*text);
 		return NO_BYTE;
 	}
@@ -70,7 +85,7 @@ static int take_other_escape(struct span *text)
 	return take(text, "#015") || take(text, "\\r") ? '\r' : NO_ESCAPE;
 }
 
-/* Of the kind that stands outside a string. */
+/* Does @text contain any escape that take_other_escape() decodes? */
 bool has_escapes(struct span text)
 {
 	const char *first;
@@ -85,7 +100,10 @@ bool has_escapes(struct span text)
 	return false;
 }
 
-/* @text is the inside of a string if @is_json. */
+/*
+ * Decode @text into @decoded, which the caller must pass to free_decoded().  If @is_json, @text is
+ * the contents of a JSON string, without the quotes.  Otherwise take_other_escape() is used.
+ */
 void decode(struct decoded *decoded, struct span text, bool is_json)
 {
 	char *bytes = zalloc(size_of(text), 1);
@@ -107,7 +125,10 @@ void decode(struct decoded *decoded, struct span text, bool is_json)
 	decoded->text = span_of(bytes, bytes + count);
 }
 
-/* An empty @part is the place just after the byte before it. */
+/*
+ * Map @part, a span of decoded->text, back to the input.  An empty @part, which is the position of
+ * an insertion, maps to just after the origin of the preceding byte.
+ */
 struct span origin_of(const struct decoded *decoded, struct span part)
 {
 	size_t first = part.start - decoded->text.start, end = part.end - decoded->text.start;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Text as it was before JSON, syslog or a terminal's colours got at it. */
+/* Decode the escapes of JSON, syslog and terminal colors, and map positions back to the input. */
 #ifndef _JF_TOOL_TEXT_ESCAPES_H
 #define _JF_TOOL_TEXT_ESCAPES_H
 
@@ -10,7 +10,7 @@ struct decoded {
 	const char *original;
 	struct origin {
 		uint32_t start, end;
-	} *origins;		/* of each byte */
+	} *origins;		/* for each byte of text, its range of offsets in original */
 };
 
 const char *find_quote(struct span text);

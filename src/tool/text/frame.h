@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a piece of text says of one place in the kernel's code. */
+/* A frame: one mention of a kernel code address in the input, as an address, a symbol or both. */
 #ifndef _JF_TOOL_TEXT_FRAME_H
 #define _JF_TOOL_TEXT_FRAME_H
 
 #include "tool/text/span.h"
 
-/* Where an answer can go without spoiling the text for its next reader. */
+/*
+ * The format around a frame.  It decides where annotate() can put the answer without breaking the
+ * program that parses the output.
+ */
 enum syntax {
 	IN_PROSE,	/* in parentheses, after the frame */
 	IN_PERF,	/* inside the parentheses of the object's name */
@@ -15,26 +18,27 @@ enum syntax {
 	IN_JSON_VALUE,	/* in a string that replaces the number */
 };
 
+/* The timestamp of a log line or of a sample, in nanoseconds. */
 struct moment {
 	enum { NO_TIME, LOG_TIME, SAMPLE_TIME } source;
 	uint64_t time;
 };
 
-/* It has an address, a name, or both. */
+/* A frame has an address, a name or both.  A missing address is 0, and a missing name is empty. */
 struct frame {
 	uint64_t address;
 	struct span name;
 	bool has_offset;
 	uint64_t offset;
-	uint64_t size;		/* the symbol's, or 0 */
+	uint64_t size;		/* the symbol's size, as in "+0x1f/0x80"; 0 if not given */
 	enum address_kind kind;
 	struct moment when;
 	uint64_t input_line;	/* counted from 1 */
 
 	enum syntax syntax;
-	struct span whole;
-	struct span label;	/* what a better name may replace; may be empty */
-	struct span object;	/* perf's name of the object, or JSON's of the member */
+	struct span whole;	/* all of the frame's text */
+	struct span label;	/* text such as "[unknown]" that a name may replace; can be empty */
+	struct span object;	/* perf's DSO name, or the name of the JSON member */
 };
 
 #endif /* _JF_TOOL_TEXT_FRAME_H */

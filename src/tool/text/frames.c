@@ -1,15 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Parse one frame in the format of the kernel's log, ftrace, perf, bpftrace, bcc, gdb, crash, drgn,
+ * folded stacks or JSON.  Frames that already have an answer are recognized and skipped, so running
+ * "jitframe resolve" twice changes nothing more.
+ *
+ * A take_*() function consumes what it parses, by advancing the start of its span @text.
+ */
 #include "tool/text/frames.h"
 #include "tool/text/tokens.h"
 
 #define MAX_NOTE	4096
 
-static bool is_solid(char c)
+static bool is_not_blank(char c)
 {
 	return !is_blank(c);
 }
 
-/* Does it hold a file and a line? */
+/* Does @text contain something like "file:line", that is, a colon followed by a digit? */
 static bool has_place(struct span text)
 {
 	for (; (text.start = find_byte(text, ':')); text.start++)
@@ -18,7 +25,7 @@ static bool has_place(struct span text)
 	return false;
 }
 
-/* Give what stands in the parentheses at the start of @text. */
+/* If @text starts with "(...)", consume that, set @inside to the contents and return true. */
 static bool take_parentheses(struct span *text, struct span *inside)
 {
 	struct span rest = *text;
@@ -34,6 +41,7 @@ static bool take_parentheses(struct span *text, struct span *inside)
 	return inside->end;
 }
 
+/* Does @text start like an answer: with one of our notes, a "file:line" or a "name+0x"? */
 static bool is_note(struct span text)
 {
 	static const char *const beginnings[] = {
@@ -45,11 +53,14 @@ static bool is_note(struct span text)
 	for (i = 0; i < ARRAY_SIZE(beginnings); i++)
 		if (starts_with(text, beginnings[i]))
 			return true;
-	text = take_all(&text, is_solid);
+	text = take_all(&text, is_not_blank);
 	return has_place(text) || find_text(text, "+0x");
 }
 
-/* Skip an answer, of ours or of the kernel's decode_stacktrace.sh or gdb. */
+/*
+ * @text is what follows a frame.  If it starts with an answer, consume the answer and return true.
+ * The answer may be from an earlier run of jitframe, from decode_stacktrace.sh or from gdb.
+ */
 static bool take_answer(struct span *text)
 {
 	struct span rest = *text, inside;
@@ -63,21 +74,22 @@ static bool take_answer(struct span *text)
 		*text = rest;
 		return true;
 	}
-	/* The answer to an argument. */
-	if (spaced ? !has_place(take_all(&rest, is_solid)) :
+	/* "jitframe resolve ARGUMENT" prints " file:line" or "; note" with no parentheses. */
+	if (spaced ? !has_place(take_all(&rest, is_not_blank)) :
 		     !take(&rest, "; ") || !is_note(rest))
 		return false;
 	text->start = text->end;
 	return true;
 }
 
+/* Parse "name+offset" or "name+offset/size" into @frame.  The name is consumed even on failure. */
 static bool take_symbol(struct span *text, struct frame *frame)
 {
 	frame->name = take_all(text, is_word_byte);
 	return !is_empty(frame->name) && take_offset(text, frame);
 }
 
-/* perf ends a frame with the name of its object. */
+/* perf script ends a frame with its DSO, as in " ([kernel.kallsyms])".  Parse that into @frame. */
 static bool take_object(struct span *text, struct frame *frame)
 {
 	struct span rest = *text, inside;
@@ -90,7 +102,10 @@ static bool take_object(struct span *text, struct frame *frame)
 	return true;
 }
 
-/* "0x... in ?? ()".  Any other frame of gdb's has what gdb knows, and is left alone. */
+/*
+ * Parse what follows the address in a line of gdb's backtrace.  Returns true for " in ?? ()", which
+ * needs an answer.  In any other frame gdb has printed what it knows, so that is left alone.
+ */
 static bool take_gdb_frame(struct span *text, struct frame *frame)
 {
 	struct span rest = *text;
@@ -107,7 +122,11 @@ static bool take_gdb_frame(struct span *text, struct frame *frame)
 	return take(&rest, " ()") && is_empty(rest) && !frame->has_offset;
 }
 
-/* Take the symbol after an address, if it is one. */
+/*
+ * If a symbol or "[unknown]" follows the address, consume it and record it in @frame.  A name
+ * without an offset could be any word of a sentence, so it counts only in an indented frame that
+ * ends with the name, or before perf's DSO.
+ */
 static void take_label(const struct text_line *line, struct span *text, struct frame *frame)
 {
 	struct span rest = trim_start(*text), inside;
@@ -118,7 +137,7 @@ static void take_label(const struct text_line *line, struct span *text, struct f
 		return;
 	named.label.start = rest.start;
 	if (take_parentheses(&rest, &inside)) {
-		/* drgn's. */
+		/* drgn prints "ADDRESS (name+offset/size)". */
 		if (!take_symbol(&inside, &named) || !named.size || !is_empty(inside))
 			return;
 		named.label.start = rest.start;
@@ -135,7 +154,7 @@ static void take_label(const struct text_line *line, struct span *text, struct f
 	*text = rest;
 }
 
-/* crash has "NAME at ADDRESS". */
+/* crash prints "NAME at ADDRESS".  Use NAME as the frame's name if it starts with "bpf_". */
 static void find_name_before(const struct text_line *line, struct frame *frame)
 {
 	struct span before = span_of(line->text.start, frame->whole.start);
@@ -146,6 +165,10 @@ static void find_name_before(const struct text_line *line, struct frame *frame)
 		frame->name.end = frame->name.start;
 }
 
+/*
+ * Parse what surrounds a hexadecimal address, and set the frame's syntax.  Returns false if the
+ * frame already has an answer.  In perf's format, an answer is a comma and more after the DSO.
+ */
 static bool take_rest_of_address(const struct text_line *line, struct span *text,
 				 struct frame *frame)
 {
@@ -176,7 +199,11 @@ static bool take_rest_of_address(const struct text_line *line, struct span *text
 	return !find_byte(frame->object, ',');
 }
 
-/* A number can't be followed by anything in JSON, which the line may well be. */
+/*
+ * Set the syntax of a frame that is a decimal number.  Such a line is often JSON, where text after
+ * a number would be a syntax error, so check whether the number is placed like a member's value or
+ * an array's element.  Returns false if the number has a sign, or already has an answer.
+ */
 static bool take_rest_of_number(const struct text_line *line, struct span *text,
 				struct frame *frame)
 {
@@ -204,8 +231,9 @@ static bool take_rest_of_number(const struct text_line *line, struct span *text,
 }
 
 /*
- * @text is the rest of @line, or of a part of it, and starts with a word.  Take that, and all of
- * a frame that it begins.  Returns whether there is such a frame, and it has no answer yet.
+ * @text is the unread part of @line, and starts with a word.  Consume the word and, if a frame
+ * starts with it, the rest of the frame.  Returns true, with @frame filled in, if there is a frame
+ * and it has no answer yet.
  */
 bool take_frame(struct text_line *line, struct span *text, struct frame *frame)
 {
@@ -216,7 +244,7 @@ bool take_frame(struct text_line *line, struct span *text, struct frame *frame)
 
 	if (is_exception_entry(word) && !ends_with(span_of(line->text.start, word.start), "? "))
 		line->enters_exception = true;
-	/* A sentence may end after an address, and FlameGraph marks the kernel's frames. */
+	/* Strip a sentence's full stop, or the "_" of FlameGraph's "_[k]", from an address. */
 	while (take_last(&number, ".") || (starts_with(*text, "[") && take_last(&number, "_")))
 		continue;
 	if (!is_hex_address(number, &address) && !is_decimal_address(word, &address)) {

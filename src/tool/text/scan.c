@@ -1,12 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Split the input into lines, decode any JSON strings and escapes in them, and call the scanner's
+ * callback for each frame.  An escaped string may hold a whole stack trace, so decoded text is
+ * scanned recursively as lines of its own.
+ */
 #include <stdlib.h>
 
 #include "tool/text/escapes.h"
 #include "tool/text/frames.h"
 #include "tool/text/scan.h"
 
-#define MAX_DEPTH	4	/* of escapes within escapes */
+#define MAX_DEPTH	4	/* how many levels of nested escapes are decoded */
 
+/* One level of the recursion. depth counts how many times the text has been decoded. */
 struct level {
 	struct scanner *scanner;
 	struct stack *stack;
@@ -15,7 +21,10 @@ struct level {
 
 static void scan_line(const struct level *level, struct span text);
 
-/* Scan what @text stands for, and move the edits to where that is in @text. */
+/*
+ * Decode the escapes in @text and scan the resulting lines.  The callback's edits then point into
+ * the decoded copy, so map them back to @text.
+ */
 static void scan_decoded(const struct level *level, struct span text, bool is_json)
 {
 	struct level inner = { level->scanner, level->stack, level->depth + 1 };
@@ -38,6 +47,10 @@ static void scan_decoded(const struct level *level, struct span text, bool is_js
 	free_decoded(&decoded);
 }
 
+/*
+ * Scan @text, the contents of a quoted string in @line, as a separate stack trace with the line's
+ * time.  Skip the value of a "NAME_resolved" member, which is an answer from an earlier run.
+ */
 static void scan_string(const struct level *level, const struct text_line *line, struct span text)
 {
 	struct stack stack = { .when = line->when };
@@ -46,6 +59,7 @@ static void scan_string(const struct level *level, const struct text_line *line,
 		scan_decoded(&(struct level){ level->scanner, &stack, level->depth }, text, true);
 }
 
+/* Call the scanner's callback for each frame in @text, a part of @line that needs no decoding. */
 static void scan_words(const struct level *level, struct text_line *line, struct span text)
 {
 	struct frame frame;
@@ -57,7 +71,7 @@ static void scan_words(const struct level *level, struct text_line *line, struct
 		}
 		if (!take_frame(line, &text, &frame))
 			continue;
-		/* A string that holds only a number needs no second pair of quotes. */
+		/* A number that is alone in a string is quoted already, so just append to it. */
 		if (frame.syntax == IN_JSON_VALUE && level->depth &&
 		    size_of(frame.whole) == size_of(line->body))
 			frame.syntax = IN_PROSE;
@@ -67,7 +81,10 @@ static void scan_words(const struct level *level, struct text_line *line, struct
 	}
 }
 
-/* Returns whether @text ends inside a string. */
+/*
+ * Scan @text, alternating between quoted strings and the text around them.  @inside says whether
+ * @text starts inside a string.  Returns whether it ends inside one.
+ */
 static bool scan_quoted(const struct level *level, struct text_line *line, struct span text,
 			bool inside)
 {
@@ -87,7 +104,10 @@ static bool scan_quoted(const struct level *level, struct text_line *line, struc
 	}
 }
 
-/* No string of JSON's spans lines, so any line of it has its quotes in pairs. */
+/*
+ * Could the quotes in the line @text delimit JSON strings?  A JSON string can't span lines, so a
+ * line of JSON always has an even number of quotes.
+ */
 static bool has_strings(struct span text)
 {
 	size_t quotes;
@@ -97,6 +117,7 @@ static bool has_strings(struct span text)
 	return quotes && quotes % 2 == 0;
 }
 
+/* Scan one line, which contains no newline or carriage return. */
 static void scan_plain_line(const struct level *level, struct span text)
 {
 	bool quoted = has_strings(text);
@@ -114,7 +135,10 @@ static void scan_plain_line(const struct level *level, struct span text)
 	end_line(level->stack, &line);
 }
 
-/* A capture of a serial console may end its lines with carriage returns alone. */
+/*
+ * Scan @text, which has no newline.  Split it at carriage returns, because a capture of a serial
+ * console may end its lines with those alone.
+ */
 static void scan_line(const struct level *level, struct span text)
 {
 	const char *end;
@@ -124,29 +148,37 @@ static void scan_line(const struct level *level, struct span text)
 	scan_plain_line(level, text);
 }
 
-static bool joins(char c)
+static bool is_not_separator(char c)
 {
 	return !is_blank(c) && c != ',' && c != ';';
 }
 
-/* Scan part of a long line, and return where it ends. */
-static const char *scan_piece(const struct level *level, struct span text, bool is_last)
+/*
+ * Scan @text, which is part of a line longer than MAX_LINE, and return the end of what was
+ * consumed.  Unless @is_last, stop at the last separator, so that no word is cut in two.  If there
+ * is no separator, give up: the rest of the line is copied unchanged.
+ */
+static const char *scan_part(const struct level *level, struct span text, bool is_last)
 {
 	struct scanner *scanner = level->scanner;
-	struct span piece = text;
+	struct span part = text;
 
 	if (!is_last)
-		take_all_last(&piece, joins);
-	if (is_empty(piece) || scanner->state == GIVEN_UP) {
+		take_all_last(&part, is_not_separator);
+	if (is_empty(part) || scanner->state == GIVEN_UP) {
 		scanner->state = GIVEN_UP;
 		return text.end;
 	}
-	scanner->state = scan_quoted(level, &(struct text_line){ piece, piece }, piece,
-				     scanner->state == IN_STRING) ? IN_STRING : IN_PIECES;
-	return piece.end;
+	scanner->state = scan_quoted(level, &(struct text_line){ part, part }, part,
+				     scanner->state == IN_STRING) ? IN_STRING : IN_LONG_LINE;
+	return part.end;
 }
 
-/* Returns how much of @text is now in scanner->out.  The rest must be given again, with more. */
+/*
+ * Scan @text, and append it with the callback's edits to scanner->out.  @is_last says that no more
+ * input follows.  Returns the number of bytes consumed.  An incomplete last line is not consumed:
+ * the caller must pass it again, followed by more input.
+ */
 size_t scan(struct scanner *scanner, struct span text, bool is_last)
 {
 	const struct level level = { scanner, &scanner->stack };
@@ -164,7 +196,7 @@ size_t scan(struct scanner *scanner, struct span text, bool is_last)
 		if (ends && scanner->state == AT_LINE)
 			scan_line(&level, line);
 		else
-			line.end = scan_piece(&level, line, ends);
+			line.end = scan_part(&level, line, ends);
 		if (newline) {
 			line.end++;
 			scanner->newlines++;

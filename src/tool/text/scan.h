@@ -6,18 +6,22 @@
 #include "tool/text/edits.h"
 #include "tool/text/stacks.h"
 
-/* A longer line is scanned in pieces, as prose or JSON. */
+/* A longer line is scanned in parts.  Its frames are then treated only as prose or JSON. */
 #define MAX_LINE	(1 << 20)
 
 struct scanner {
-	/* The frame's spans last only for the call.  It may edit them, and what lies between. */
+	/*
+	 * Called for each frame that has no answer yet.  The frame's spans are valid only during
+	 * the call.  The callback may edit the text of those spans, and the text between them.
+	 */
 	void (*found)(const struct frame *frame, struct edits *edits);
-	struct buffer out;
+	struct buffer out;	/* the edited text; the caller prints and empties it */
 
 	struct edits edits;
 	struct stack stack;
 	uint64_t newlines;
-	enum { AT_LINE, IN_PIECES, IN_STRING, GIVEN_UP } state;
+	/* The state is AT_LINE except within a line longer than MAX_LINE: see scan_part(). */
+	enum { AT_LINE, IN_LONG_LINE, IN_STRING, GIVEN_UP } state;
 };
 
 size_t scan(struct scanner *scanner, struct span text, bool is_last);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A piece of the input, which may hold any bytes and has no terminator. */
+/* A span is a range of bytes in the input.  It may contain any bytes, and isn't NUL-terminated. */
 #ifndef _JF_TOOL_TEXT_SPAN_H
 #define _JF_TOOL_TEXT_SPAN_H
 
@@ -26,6 +26,7 @@ static inline bool is_empty(struct span text)
 	return text.start == text.end;
 }
 
+/* Does the string @text consist of exactly the bytes of @span? */
 static inline bool is_text(const char *text, struct span span)
 {
 	return !strncmp(text, span.start, size_of(span)) && !text[size_of(span)];
@@ -42,7 +43,7 @@ static inline bool ends_with(struct span text, const char *suffix)
 	       !memcmp(text.end - strlen(suffix), suffix, strlen(suffix));
 }
 
-/* Or NULL. */
+/* find_byte() and find_text() return the first match in @text, or NULL if there is none. */
 static inline const char *find_byte(struct span text, char byte)
 {
 	return is_empty(text) ? NULL : memchr(text.start, byte, size_of(text));
@@ -53,7 +54,10 @@ static inline const char *find_text(struct span text, const char *wanted)
 	return is_empty(text) ? NULL : memmem(text.start, size_of(text), wanted, strlen(wanted));
 }
 
-/* These shorten @text if it begins or ends so, and return whether it did. */
+/*
+ * take() removes @prefix from the start of @text, and take_last() removes @suffix from its end.
+ * Both return false, and leave @text alone, if the string isn't there.
+ */
 static inline bool take(struct span *text, const char *prefix)
 {
 	bool found = starts_with(*text, prefix);
@@ -99,7 +103,10 @@ static inline struct span trim_end(struct span text)
 	return text;
 }
 
-/* These take what they can, which may be nothing, and return it. */
+/*
+ * take_all() removes bytes from the start of @text for as long as @belongs accepts them, and
+ * take_all_last() removes them from the end.  Both return the removed bytes, which may be none.
+ */
 static inline struct span take_all(struct span *text, bool (*belongs)(char c))
 {
 	const char *start = text->start;

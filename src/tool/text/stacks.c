@@ -1,16 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Recognize how each tool lays out a stack trace in lines.  The layout gives a frame its time, and
+ * tells whether its address is a return address or the exact address of an interrupted instruction.
+ * That matters because a return address must get the source line of the call before it.
+ */
 #include "tool/text/escapes.h"
 #include "tool/text/stacks.h"
 #include "tool/text/tokens.h"
 
-#define MAX_PREFIX	160	/* of what comes before a line's time */
+#define MAX_PREFIX	160	/* how far into a line to look for a time or a log's prefix */
 
 static struct span prefix_of(struct span text)
 {
 	return size_of(text) > MAX_PREFIX ? span_of(text.start, text.start + MAX_PREFIX) : text;
 }
 
-/* "[   41.201260]" in a log, and " 41.201260:" in a sample's header. */
+/*
+ * Look for a timestamp, and set the line's time and shape from it.  A log has "[   41.201260]", and
+ * the header of a perf or ftrace sample has " 41.201260:".
+ */
 static void find_time(struct text_line *line)
 {
 	struct span rest = prefix_of(line->text), before, after;
@@ -36,7 +44,10 @@ static void find_time(struct text_line *line)
 	}
 }
 
-/* The journal's and /dev/kmsg's. */
+/*
+ * Recognize a log line by the prefix of the journal ("... kernel: ") or of /dev/kmsg
+ * ("4,1,9000000,-;"), and start the line's body after that prefix.
+ */
 static void find_other_prefix(struct text_line *line)
 {
 	const char *tag = find_text(prefix_of(line->text), " kernel: ");
@@ -55,7 +66,10 @@ static void find_other_prefix(struct text_line *line)
 	line->body = trim_start(rest);
 }
 
-/* A count comes last, or first in perf's reports.  JSON has semicolons only in its strings. */
+/*
+ * Is @body a folded stack, such as "a;b;c 12"?  The count comes last, or first in perf report's
+ * output.  A semicolon must occur outside quotes, which rules out JSON.
+ */
 static bool is_folded(struct span body)
 {
 	struct span rest = body;
@@ -75,7 +89,10 @@ static bool is_folded(struct span body)
 	return find_byte(body, ';');
 }
 
-/* perf script gives a sample that has no stack after a single space. */
+/*
+ * Does @line look like an indented frame of perf, bpftrace or bcc?  One space of indentation isn't
+ * enough, because perf script starts a sample that has no stack with a single space.
+ */
 static bool is_indented_frame(const struct text_line *line)
 {
 	struct span rest = line->body;
@@ -87,6 +104,7 @@ static bool is_indented_frame(const struct text_line *line)
 	return is_empty(rest) || is_blank(*rest.start) || *rest.start == '+' || *rest.start == '\'';
 }
 
+/* Recognize the "#N " that starts a debugger's frame.  The address of frame #0 is exact. */
 static void find_number(struct text_line *line)
 {
 	struct span rest = line->body, number;
@@ -99,6 +117,10 @@ static void find_number(struct text_line *line)
 		line->expected = ADDRESS_EXACT;
 }
 
+/*
+ * Fill in @line for @text, before its frames are parsed.  @stack is the state left by the previous
+ * lines.  A UTF-8 byte order mark is skipped.
+ */
 void begin_line(struct stack *stack, struct text_line *line, struct span text)
 {
 	take(&text, "\xef\xbb\xbf");
@@ -120,16 +142,22 @@ void begin_line(struct stack *stack, struct text_line *line, struct span text)
 		line->shape = LINE_FOLDED;
 }
 
+/* Update @stack after the frames of @line have been parsed, to predict the next line's frame. */
 void end_line(struct stack *stack, const struct text_line *line)
 {
 	if (line->shape == LINE_HEADER) {
 		*stack = (struct stack){ line->when, true, ADDRESS_EXACT };
-		/* ftrace takes a trace by a call. */
+		/*
+		 * ftrace records a stack from a call, so even the first frame is a return address.
+		 */
 		if (ends_with(line->text, "<stack trace>"))
 			stack->next = ADDRESS_RETURN;
 	} else if (line->enters_exception || ends_with(line->text, "Call trace:") ||
 		   ends_with(line->text, "<signal handler called>")) {
-		/* That spelling of the title comes before the interrupted instruction. */
+		/*
+		 * The next frame is an interrupted instruction.  That holds for arm64's "Call
+		 * trace:", but not for x86's "Call Trace:".
+		 */
 		stack->next = ADDRESS_EXACT;
 	} else {
 		stack->next = line->shape == LINE_INDENTED || stack->in_sample ? ADDRESS_RETURN :
@@ -137,7 +165,10 @@ void end_line(struct stack *stack, const struct text_line *line)
 	}
 }
 
-/* If @frame is all of one in a folded stack, widen it to FlameGraph's "[unknown <...>]". */
+/*
+ * Is @frame a whole element of a folded stack?  If it is, and FlameGraph has wrapped it as
+ * "[unknown <ADDRESS>]", widen @frame to include the wrapper.
+ */
 bool is_folded_frame(const struct text_line *line, struct span *frame)
 {
 	struct span before = span_of(line->body.start, frame->start);
@@ -156,7 +187,11 @@ bool is_folded_frame(const struct text_line *line, struct span *frame)
 	return true;
 }
 
-/* Folded stacks begin at the root. */
+/*
+ * Return the kind of a folded stack's frame, given the text @after it.  The outermost caller comes
+ * first.  So the last frame is exact, as is one that exception entry code follows, and all the
+ * others are return addresses.
+ */
 static enum address_kind kind_in_folded(struct span after)
 {
 	const char *next = find_byte(after, ';');
@@ -165,7 +200,10 @@ static enum address_kind kind_in_folded(struct span after)
 									   ADDRESS_RETURN;
 }
 
-/* The words by which the kernel's dumps and ftrace mark a frame. */
+/*
+ * Return the kind that the text @before or @after a frame shows, such as "RIP:" in an oops or "<-"
+ * in ftrace's output.  Returns ADDRESS_UNKNOWN if there is no such mark.
+ */
 static enum address_kind kind_by_marks(struct span before, struct span after)
 {
 	static const char *const exact[] = { "RIP:", "pc :", "PC:", "PC is at", " IP:" };
@@ -185,7 +223,10 @@ static enum address_kind kind_by_marks(struct span before, struct span after)
 	return ADDRESS_UNKNOWN;
 }
 
-/* Only a module's name or a mark follows it, and only a prefix or a quotation's mark leads it. */
+/*
+ * Is the frame alone on its line, as in a call trace?  Only a log's "[...]" prefix or an email's
+ * ">" may come @before it, and only "[module]" or a mark in parentheses @after it.
+ */
 static bool stands_alone(struct span before, struct span after)
 {
 	before = trim_end(before);
@@ -194,6 +235,7 @@ static bool stands_alone(struct span before, struct span after)
 	       (is_empty(after) || starts_with(after, "[") || starts_with(after, "("));
 }
 
+/* Return whether @frame, found in @line, is an exact address, a return address or can't be told. */
 enum address_kind kind_of(const struct text_line *line, const struct frame *frame)
 {
 	const enum address_kind in_trace = line->expected ?: ADDRESS_RETURN;

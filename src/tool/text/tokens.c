@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parse the words of a stack trace: addresses, offsets, timestamps and names of entry code. */
 #include "tool/text/tokens.h"
 
 #define ADDRESS_DIGITS	16
-#define KERNEL_ADDRESS	UINT64_C(0xff00000000000000)	/* the lowest, on any CPU */
+#define KERNEL_ADDRESS	UINT64_C(0xff00000000000000)	/* the lowest kernel address on any CPU */
 
+/* Return the value of the hexadecimal digit @c, or 16 if @c isn't one. */
 static unsigned int value_of_digit(char c)
 {
 	if (is_digit(c))
@@ -29,12 +31,14 @@ static bool take_hex_prefix(struct span *word)
 	return take(word, "0x") || take(word, "0X");
 }
 
+/* Parse all of @word as up to 16 hexadecimal digits, with or without "0x". */
 bool parse_hex(struct span word, uint64_t *value)
 {
 	take_hex_prefix(&word);
 	return size_of(word) <= ADDRESS_DIGITS && parse_digits(word, 16, value);
 }
 
+/* Is @word a kernel address of exactly 16 hexadecimal digits?  If so, store it in *@address. */
 bool is_hex_address(struct span word, uint64_t *address)
 {
 	take_hex_prefix(&word);
@@ -42,6 +46,7 @@ bool is_hex_address(struct span word, uint64_t *address)
 	       *address >= KERNEL_ADDRESS;
 }
 
+/* Is @word a kernel address in decimal, as JSON has it?  If so, store it in *@address. */
 bool is_decimal_address(struct span word, uint64_t *address)
 {
 	return size_of(word) == 20 && parse_digits(word, 10, address) && *address >= KERNEL_ADDRESS;
@@ -52,7 +57,10 @@ static bool is_number_byte(char c)
 	return is_word_byte(c) && c != '.' && c != '_';
 }
 
-/* An oops has +0x1f/0x80, perf has +0x1f, and bpftrace has +31. */
+/*
+ * Parse the offset after a symbol's name into @frame, with the symbol's size if that is given.  An
+ * oops has "+0x1f/0x80", perf has "+0x1f", and bpftrace has "+31".
+ */
 bool take_offset(struct span *text, struct frame *frame)
 {
 	struct span rest = *text, number;
@@ -70,7 +78,7 @@ bool take_offset(struct span *text, struct frame *frame)
 	return true;
 }
 
-/* Seconds, with the six or nine decimals that the kernel and perf give. */
+/* Parse seconds with six or nine decimals, as the kernel and perf print them, into nanoseconds. */
 bool take_time(struct span *text, uint64_t *time)
 {
 	struct span rest = *text, seconds = take_all(&rest, is_digit), decimals;
@@ -87,7 +95,10 @@ bool take_time(struct span *text, uint64_t *time)
 	return true;
 }
 
-/* Does @text begin with the name of entry code, under which the next frame was interrupted? */
+/*
+ * Does @text start with the name of an exception's or interrupt's entry code?  In a stack trace,
+ * the next frame is then the interrupted instruction, and not a return address.
+ */
 bool is_exception_entry(struct span text)
 {
 	if (starts_with(text, "el1h_64_"))

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The words of a stack trace.  A function that takes one leaves @text alone if it finds none. */
+/*
+ * Parse the words of a stack trace.  A take_*() function advances @text past what it has parsed.
+ * If it finds nothing, it returns false and leaves @text alone.
+ */
 #ifndef _JF_TOOL_TEXT_TOKENS_H
 #define _JF_TOOL_TEXT_TOKENS_H
 
