@@ -1,7 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * against_dwarf VMLINUX [one-path]: read ahead from each instruction of each function, and compare
- * the answer with the compiler's call-frame information.  It fails if any differs.
+ * against_dwarf VMLINUX [one-path]: check jf_read_ahead(), which finds the return address in
+ * compiled code by reading the instructions that follow the pc.  Run it from every instruction of
+ * every function in VMLINUX, and compare its answer with the compiler's DWARF call-frame
+ * information.  Exit with 1 if any answer differs.
+ *
+ * With "one-path", one path through a function is enough even if the function has no ftrace call
+ * site.  With SHOW_LOST in the environment, print each place where the lack of an answer loses a
+ * caller.
  */
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -18,7 +24,7 @@
 
 static struct symbol {
 	GElf_Addr start;
-	GElf_Xword size;	/* 0 for a mere label */
+	GElf_Xword size;	/* 0 if the symbol isn't a function */
 	const char *name;
 } *symbols;
 static size_t nr_symbols;
@@ -30,7 +36,7 @@ static struct jf_answer (*method)(const u8 *pc) = read_ahead;
 static struct {
 	unsigned long functions, instructions, without_dwarf;
 	unsigned long verdicts[DISAGREES + 1], findings[JF_TOO_LONG + 1];
-	unsigned long lost;	/* with no answer, where DWARF has no record */
+	unsigned long lost;	/* no answer, and DWARF shows that the frame record isn't set up */
 } counts;
 
 static int by_start(const void *left, const void *right)
@@ -42,7 +48,7 @@ static int by_start(const void *left, const void *right)
 	return (a->size < b->size) - (a->size > b->size);
 }
 
-/* Those that kallsyms would have. */
+/* Fill symbols[] with the symbols that kallsyms would have, sorted by address. */
 static void read_symbols(Elf *elf, Elf_Scn *section, const GElf_Shdr *header)
 {
 	Elf_Data *data = elf_getdata(section, NULL);
@@ -98,7 +104,9 @@ static const u8 *code_of(const char *name)
 	return NULL;
 }
 
-/* As in the module, a function lasts until the next symbol. */
+/*
+ * Describe vmlinux's functions in the global text.  As in the module, each ends at the next symbol.
+ */
 static void list_functions(void)
 {
 	const u8 *entry = code_of("__entry_text_start"), *entry_end = code_of("__entry_text_end");
@@ -122,7 +130,10 @@ static void list_functions(void)
 	text.bit_counters[1] = code_of("__sw_hweight64");
 }
 
-/* Returns false if it says nothing that can be put so.  That holds up to *@end. */
+/*
+ * Fill in @rule from the DWARF for @address.  Returns false if there is no DWARF, or if struct
+ * call_frame can't express it.  Either result holds for all addresses up to *@end.
+ */
 static bool ask_dwarf(Dwarf_CFI *cfi, GElf_Addr address, struct call_frame *rule, GElf_Addr *end)
 {
 	Dwarf_Op room[3], *ops;
@@ -143,7 +154,10 @@ static bool ask_dwarf(Dwarf_CFI *cfi, GElf_Addr address, struct call_frame *rule
 		rule->is_saved = count;
 		rule->saved_at = known && count == 2 ? ops[1].number : 0;
 	}
-	/* In a function that realigns the stack, only the frame pointer's own rule shows this. */
+	/*
+	 * In a function that realigns the stack, the CFA is not a register plus an offset.  Only
+	 * the rule for the frame pointer then shows whether the frame record is set up.
+	 */
 	if (!known)
 		*rule = (struct call_frame){ -1 };
 	rule->has_record = !dwarf_frame_register(frame, dwarf_fp, room, &ops, &count) &&
@@ -222,14 +236,14 @@ int main(int argc, char **argv)
 	printf("%9lu instructions in %lu functions\n", counts.instructions, counts.functions);
 	show("have no DWARF", counts.without_dwarf);
 	show("agree", counts.verdicts[AGREES]);
-	show("agree but for one instruction, of which DWARF doesn't tell",
+	show("agree, except for an earlier instruction that DWARF doesn't describe",
 	     counts.verdicts[DWARF_IS_LATE]);
 	show("disagree", counts.verdicts[DISAGREES]);
-	show("of all these lack a caller",
+	show("of those answered have no frame record, so the stock kernel loses a caller",
 	     counts.findings[JF_IN_LINK] + counts.findings[JF_ON_STACK]);
-	show("are outside", counts.findings[JF_OUTSIDE]);
-	show("are unsettled", counts.findings[JF_UNSETTLED]);
-	show("are too long", counts.findings[JF_TOO_LONG]);
-	show("of these three lose a caller by that", counts.lost);
+	show("have no answer: outside the functions that are read", counts.findings[JF_OUTSIDE]);
+	show("have no answer: the code doesn't show its frame", counts.findings[JF_UNSETTLED]);
+	show("have no answer: over the budget of bytes or paths", counts.findings[JF_TOO_LONG]);
+	show("of those with no answer lose a caller as a result", counts.lost);
 	return counts.verdicts[DISAGREES] || !counts.verdicts[AGREES];
 }

@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reading ahead, on code that a compiler could have made, and on code that none would. */
+/*
+ * Unit tests of jf_read_ahead(), which finds the return address in compiled code by reading the
+ * instructions that follow the pc.  They cover both what compilers emit and what they never would.
+ */
 #include <kselftest_harness.h>
 
 #include "compiled.h"
 #include "cpu.h"
 #include "compiled/compiled.h"
 
-/* The sanitiser sees any read beyond a copy. */
+/*
+ * Join @first and @second in a buffer of just that size, so that ASan catches any read beyond it.
+ */
 static u8 *copy_of(struct bytes first, struct bytes second)
 {
 	u8 *code = malloc(first.size + second.size);
@@ -17,6 +22,7 @@ static u8 *copy_of(struct bytes first, struct bytes second)
 	return code;
 }
 
+/* Set up the functions and the kprobe that @reading describes, and read ahead from its pc. */
 static struct jf_answer answer_to(const struct reading *reading)
 {
 	u8 *code = copy_of(reading->code, reading->next), *end = code + reading->code.size;
@@ -50,7 +56,10 @@ TEST(each_example_has_its_answer)
 	}
 }
 
-/* @count times @filler, and then a return. */
+/*
+ * Build a function of @count copies of the @size bytes at @filler, followed by a return.  Read
+ * ahead from the second copy, and return the finding.
+ */
 static enum jf_finding finding_after(const char *filler, size_t size, size_t count,
 				     enum author author)
 {
@@ -77,7 +86,7 @@ TEST(the_budget_is_kept)
 	EXPECT_LT(finding_after(SKIP_ONE NOP, fork_size, 2 * JF_AHEAD_PATHS, TRACED), JF_OUTSIDE);
 }
 
-TEST(an_answer_goes_with_the_code_that_it_was_read_from)
+TEST(a_cached_answer_is_dropped_when_the_code_changes)
 {
 	static const char leaf[] = NOP NOP NOP NOP NOP NOP NOP NOP
 				   NOP NOP NOP NOP NOP NOP NOP NOP RET;

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Run the module's analyser, which derives unwind rows from machine code, in user space.  The
+ * wrappers here let the tests count its work and compare its two ways of deriving rows.
+ */
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +14,10 @@
 
 static unsigned long changes;
 
-/* The linker's --wrap puts this between the analysis and its states. */
+/*
+ * The linker's --wrap sends the analyser's calls of jf_state_meet() here, so that we can count how
+ * often an instruction's state changes and the instruction must be visited again.
+ */
 typeof(jf_state_meet) __real_jf_state_meet, __wrap_jf_state_meet;
 
 bool __wrap_jf_state_meet(struct jf_state *state, const struct jf_state *other)
@@ -21,7 +28,10 @@ bool __wrap_jf_state_meet(struct jf_state *state, const struct jf_state *other)
 	return changed;
 }
 
-/* And this before the shortcut for standard frames, so that we can see it and turn it off. */
+/*
+ * jf_standard_rows() is the analyser's shortcut for BPF programs with the JIT's usual frame.  It is
+ * wrapped too, so that we can disable it (may_cut_short) and see whether it succeeded (cut_short).
+ */
 typeof(jf_standard_rows) __real_jf_standard_rows, __wrap_jf_standard_rows;
 static bool may_cut_short, cut_short;
 
@@ -30,7 +40,10 @@ unsigned int __wrap_jf_standard_rows(const u8 *text, u32 size, void *scratch,
 {
 	unsigned int nr = 0;
 
-	/* The module may give it no more than it asks for. */
+	/*
+	 * Pass a buffer of exactly the size that the shortcut asks for, so that ASan catches an
+	 * overrun.
+	 */
 	scratch = malloc(JF_STANDARD_SCRATCH(size));
 	if (may_cut_short)
 		nr = __real_jf_standard_rows(text, size, scratch, rows, max_rows);
@@ -40,7 +53,10 @@ unsigned int __wrap_jf_standard_rows(const u8 *text, u32 size, void *scratch,
 	return nr;
 }
 
-/* Each buffer has just the size that the module gives it, for the sanitisers to watch. */
+/*
+ * Run the analyser once.  Each buffer has exactly the size that the module would allocate, so that
+ * the sanitisers catch any overrun.
+ */
 static struct layout derive(const void *text, size_t size, enum jitframe_code code)
 {
 	unsigned int max_rows = jf_layout_max_rows(size, code);
@@ -61,7 +77,10 @@ static struct layout derive(const void *text, size_t size, enum jitframe_code co
 	return layout;
 }
 
-/* Where the shortcut is taken, following every path must give the same rows. */
+/*
+ * Derive the rows for the @size bytes at @text.  If the shortcut produced them, run the full
+ * analysis too, and assert that it gives the same rows.
+ */
 struct layout analyse(const void *text, size_t size, enum jitframe_code code)
 {
 	struct layout layout, full;
@@ -83,6 +102,7 @@ struct layout analyse(const void *text, size_t size, enum jitframe_code code)
 	return layout;
 }
 
+/* Return the row of @layout that covers @offset. */
 const struct jitframe_row *row_at(struct layout layout, unsigned int offset)
 {
 	const struct jitframe_row *row = layout.rows + layout.nr_rows - 1;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The module's analyser, in user space. */
+/* Run the module's analyser, which derives unwind rows from machine code, in user space. */
 #ifndef _JFT_ANALYSE_H
 #define _JFT_ANALYSE_H
 
@@ -8,10 +8,10 @@
 #include <jitframe/layout.h>
 
 struct layout {
-	struct jitframe_row *rows;	/* for free() */
+	struct jitframe_row *rows;	/* the caller must free() them */
 	unsigned int nr_rows;
-	unsigned long revisits;		/* to instructions that it had seen before */
-	bool standard;			/* the shortcut for standard frames gave them */
+	unsigned long revisits;		/* how often an instruction had to be visited again */
+	bool standard;			/* the rows came from the shortcut for standard frames */
 };
 
 struct layout analyse(const void *text, size_t size, enum jitframe_code code);

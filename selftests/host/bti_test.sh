@@ -1,8 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# bti_test.sh KERNEL DIRECTORY: the selftests pass on this kernel.  That shows something only if
-# its CPU enforces BTI, and if the module's thunks are what keeps it from faulting.
+# bti_test.sh KERNEL DIRECTORY: check that the module is safe under arm64's BTI (branch target
+# identification).  Passing selftests on KERNEL prove that only if the guest's CPU enforces BTI, and
+# if the module would fault without the thunks through which it calls unexported functions.  This
+# script checks both.
 # shellcheck disable=SC2317 # the tests are called by name
 set -u
 # shellcheck source=selftests/host/lib.sh
@@ -14,7 +16,8 @@ cd "$2" || exit
 
 FAULT='Internal error: Oops - BTI'
 
-# in_guest DIRECTORY SCRIPT: it may well crash.
+# in_guest DIRECTORY SCRIPT: run SCRIPT in a guest, with the results in DIRECTORY.  Some cases crash
+# the guest on purpose, so its exit status is ignored.
 in_guest()
 {
 	mkdir -p "$1"
@@ -22,7 +25,8 @@ in_guest()
 		>"$1/output" 2>&1 || true
 }
 
-# use_module DIRECTORY: the module in there tells perf of a filter, through two static functions.
+# use_module DIRECTORY: run one selftest with DIRECTORY/jitframe.ko.  The test makes the module
+# report a classic filter to perf, for which it calls two of the kernel's static functions.
 use_module()
 {
 	in_guest "$1" 'cp users_test ./*.ko /tmp; cd /tmp; cp /run/results/jitframe.ko .
@@ -42,8 +46,8 @@ the_module_does_not_fault()
 	has '^ok 1 ' whole/output
 }
 
-# Each thunk's "ret x16" becomes "br x16".
-without_its_thunks_it_does()
+# Patch each thunk's "ret x16" into "br x16", which BTI checks.  The same selftest must then fault.
+the_module_faults_without_thunks()
 {
 	mkdir control
 	perl -0777 -pe 's/\x00\x02\x5f\xd6/\x00\x02\x1f\xd6/g or die' "$stage/jitframe.ko" \
@@ -54,4 +58,4 @@ without_its_thunks_it_does()
 	has ' lr : .* \[jitframe\]' control/console.log
 }
 
-run_tests the_cpu_enforces_bti the_module_does_not_fault without_its_thunks_it_does
+run_tests the_cpu_enforces_bti the_module_does_not_fault the_module_faults_without_thunks

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Each CPU's machine code for the analyser's tests, and what its rows must be like. */
+/*
+ * What each CPU's code.c provides to the analyser's tests: samples of machine code, and checks of
+ * the unwind rows that are derived from them.
+ */
 #ifndef _JFT_CODE_H
 #define _JFT_CODE_H
 
@@ -9,14 +12,14 @@
 #define MAX_PROGRAM	128
 
 struct example {
-	const char *what;	/* NULL in the last */
+	const char *what;	/* a description; NULL ends the array */
 	struct {
 		const void *bytes;
 		size_t size;
 		enum jitframe_code class;
 	} code;
 	unsigned int offset;
-	struct jitframe_row row;	/* expected there */
+	struct jitframe_row row;	/* the row that is expected at offset */
 };
 
 #define ONE_OF(choices)		((choices)[rand() % (sizeof(choices) / sizeof(*(choices)))])
@@ -28,14 +31,23 @@ struct example {
 
 extern const struct example examples[];
 
-/* These two return the size.  The first makes a program like the JIT's, whose branches go wild. */
+/*
+ * Write into @code, which has room for MAX_PROGRAM bytes, a random program with the BPF JIT's usual
+ * frame.  Its branches have random targets, which may be invalid.  Returns its size.
+ */
 size_t random_program(char *code);
 
-/* A nop, and then branches to the one before each.  The last loop pushes. */
+/*
+ * Write into @code a nop and then @count conditional branches, each to the branch before it.  A
+ * push and a jump back to the last branch follow, so that the stack depths conflict.  Returns the
+ * size.
+ */
 size_t backward_branches(char *code, size_t count);
 
-/* These two assert. */
+/* Assert that @row, whose base isn't JITFRAME_UNKNOWN, is a possible row on this CPU. */
 void check_known_row(const struct jitframe_row *row);
+
+/* Assert that the decoder's cache, if this CPU has one, agrees with the decoder on @text. */
 void check_decoder(const void *text, size_t size);
 
 #endif /* _JFT_CODE_H */

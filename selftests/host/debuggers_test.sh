@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# debuggers_test.sh KERNEL DIRECTORY: gdb on a stopped guest, and drgn on the dump
-# of a crashed one.  KERNEL must be built from source, for its debug information.
+# debuggers_test.sh KERNEL DIRECTORY: check that debuggers unwind through generated code: gdb on a
+# stopped guest, and drgn on the dump of a crashed guest.  KERNEL must be built from source, because
+# both need its debug information.
 # shellcheck disable=SC2317 # the tests are called by name
 set -u
 # shellcheck source=selftests/host/lib.sh
@@ -21,14 +22,16 @@ GDB_ENTRY=$ENTRY
 gdb=gdb tracer=ftrace_trampoline
 if is_arm64 "$kernel"; then
 	ENTRY='do_el0_svc el0_svc el0t_64_sync_handler el0t_64_sync '
-	# QEMU 7 doesn't tell gdb which bits are a signature, so it stops in compiled code.
+	# QEMU 7 doesn't tell gdb which bits of a return address are its pointer authentication
+	# code, so gdb's backtrace stops in compiled code before it reaches the entry code.
 	GDB_ENTRY=''
 	gdb=gdb-multiarch tracer='ftrace_ca[a-z]+'
 fi
 tool=$TOP/build/jitframe
 MAKEFLAGS='' make -s -C "$TOP" tool
 
-# start_guest DIRECTORY [OPTION...] KERNEL COMMAND...: it runs until gdb or its command ends it.
+# start_guest DIRECTORY [OPTION...] KERNEL COMMAND...: boot a guest in the background, with a gdb
+# stub, and set $guest to its process id.  It runs until COMMAND ends or gdb tells QEMU to quit.
 start_guest()
 {
 	local stub="socket,id=gdb,path=$sockets/gdb,server=on,wait=off"
@@ -39,7 +42,7 @@ start_guest()
 	guest=$!
 }
 
-# await PATTERN FILE
+# await PATTERN FILE: wait until a line of FILE matches PATTERN.  Fail if the guest exits first.
 await()
 {
 	until grep -qsE "$1" "$2"; do
@@ -48,6 +51,7 @@ await()
 	done
 }
 
+# debug COMMAND...: attach gdb to the guest, and run each COMMAND in gdb.
 debug()
 {
 	local command commands=()
@@ -59,7 +63,7 @@ debug()
 		-ex 'set print frame-arguments none' -ex 'set width 0' "${commands[@]}" "$vmlinux"
 }
 
-# One line for each backtrace, of bare names.
+# fold_traces FILE: print each backtrace in FILE as one line of function names, without offsets.
 fold_traces()
 {
 	awk '/^#0 / && trace { print trace; trace = "" }
@@ -100,12 +104,13 @@ gdb_unwinds_through_an_export()
 	wait "$guest"
 }
 
-# In kdump's compressed format.  QEMU leaves out the kernel's name, which drgn wants.
+# Dump the guest's memory into crash/vmcore, and end the guest.  On x86-64 the dump is in kdump's
+# compressed format.  QEMU leaves the utsname in its header empty, so fill that in for drgn.
 make_dump()
 {
 	local field
 
-	# drgn can't read that from QEMU's arm64 machine, but it can the plain one.
+	# drgn can't read a compressed dump from QEMU's arm64 machine, so make an ELF dump.
 	if is_arm64 "$kernel"; then
 		debug "monitor dump-guest-memory $PWD/crash/vmcore" "monitor quit" &>dumping || true
 		"$TOP/selftests/host/like_kdump.py" crash/vmcore \
@@ -124,7 +129,8 @@ read_dump()
 	drgn --quiet -c crash/vmcore -s "$vmlinux" "$TOP/src/tool/jitframe_drgn.py" "$@"
 }
 
-# crash MODULE SAMPLE: leave a dump for the rest of the test.
+# crash MODULE SAMPLE: load both modules in a guest, crash it under a BPF program, and leave its
+# dump in crash/vmcore until the test case ends.
 crash()
 {
 	rm -rf crash dumping saved
@@ -145,7 +151,8 @@ drgn_unwinds_through_a_dump()
 
 	crash jitframe.ko jitframe_sample.ko
 
-	# The guest copied these just before it crashed.
+	# The guest copied its debugfs files into crash/ just before it crashed.  The files that the
+	# drgn script rebuilds from the dump must match them.
 	read_dump save saved
 	for file in layouts history; do
 		has "$PROGRAM" "saved/$file"
@@ -169,7 +176,7 @@ drgn_unwinds_through_a_dump()
 	has 'the dump has no task 999999' <(read_dump bt 999999 2>&1)
 }
 
-# The same crash, under the module of the first release.
+# Today's drgn script must also read a dump in which the first release's module was loaded.
 drgn_reads_a_dump_of_the_first_release()
 {
 	build_first_release "$kernel"
@@ -187,6 +194,6 @@ drgn_reads_a_dump_of_the_first_release()
 }
 
 tests=(gdb_unwinds_through_an_export drgn_unwinds_through_a_dump)
-# That release is for x86-64, and a tarball has no history.
+# The first release supports only x86-64.  It also needs the git history, which a tarball lacks.
 is_arm64 "$kernel" || ! has_first_release || tests+=(drgn_reads_a_dump_of_the_first_release)
 run_tests "${tests[@]}"

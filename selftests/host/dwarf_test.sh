@@ -1,7 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# dwarf_test.sh KERNEL DIRECTORY: over all of a vmlinux, reading ahead agrees with the compiler.
+# dwarf_test.sh KERNEL DIRECTORY: in compiled code, the module finds the return address by reading
+# ahead from the interrupted instruction.  Check its answer against the compiler's DWARF call-frame
+# information, at every instruction of KERNEL's vmlinux.
 # shellcheck disable=SC2317 # the tests are called by name
 set -u
 # shellcheck source=selftests/host/lib.sh
@@ -13,7 +15,8 @@ kernel=$1
 checker=$TOP/build/host/$(cpu_of "$kernel")/against_dwarf
 cd "$2" || exit
 
-# The package also has every module's debug information, which would take gigabytes.
+# fetch_vmlinux RELEASE: extract only vmlinux from Debian's debug package.  The package also has
+# every module's debug information, which would take gigabytes.
 fetch_vmlinux()
 {
 	use_suite bookworm arm64
@@ -44,8 +47,9 @@ each_answer_agrees()
 	ASAN_OPTIONS=detect_leaks=0 "$checker" "$vmlinux" one-path
 }
 
-# The control: many an epilogue no longer restores the frame pointer.
-changed_code_does_not()
+# Check that the comparison can fail.  Patch many epilogues so that they no longer restore the frame
+# pointer, and expect at least 1,000 disagreements.
+changed_code_disagrees()
 {
 	local change='s/\x5d\xe9/\x5b\xe9/g'
 
@@ -57,4 +61,4 @@ changed_code_does_not()
 	has '^ *[1-9][0-9]{3,} .* disagree$' control
 }
 
-run_tests each_answer_agrees changed_code_does_not
+run_tests each_answer_agrees changed_code_disagrees

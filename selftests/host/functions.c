@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * User-space versions of the module's lookups that jf_read_ahead() calls.  They answer from the
+ * global text, which each test fills in.
+ */
 #include <stdlib.h>
 #include <string.h>
 #include <arch/compiled.h>

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What src/compiled/ is to the module: some functions, and a kprobe among them. */
+/*
+ * A stand-in for the module's knowledge of the kernel's text, for testing jf_read_ahead() in user
+ * space: a list of functions, and at most one kprobe in them.
+ */
 #ifndef _JFT_FUNCTIONS_H
 #define _JFT_FUNCTIONS_H
 
@@ -8,15 +11,19 @@
 #include "compiled/compiled.h"
 
 extern struct text {
-	const struct jf_function *functions;	/* in order */
+	const struct jf_function *functions;	/* sorted by address */
 	size_t count;
-	const u8 *probed;
-	const void *displaced;
+	const u8 *probed;			/* the address of the kprobe, or NULL */
+	const void *displaced;			/* the original bytes at that address */
 	size_t nr_displaced;
 	const u8 *return_thunk, *bit_counters[2];
 } text;
 
-/* With no registers to vouch for one path, all must agree in a function that has no site. */
+/*
+ * Read ahead from @pc.  In a function with no ftrace call site, read_ahead() requires all paths to
+ * agree, as the module does when it has no registers to check one path's answer against.
+ * read_one_path() accepts a single path in every function.
+ */
 struct jf_answer read_ahead(const u8 *pc);
 struct jf_answer read_one_path(const u8 *pc);
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A libFuzzer target.  The first byte picks the class of code, and the rest is code. */
+/*
+ * A libFuzzer target for the analyser and for jf_read_ahead().  The first byte of the input picks
+ * the enum jitframe_code, and the rest is machine code.
+ */
 #include <assert.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -21,7 +24,10 @@ static void check_row(const struct jitframe_row *row)
 	check_known_row(row);
 }
 
-/* Take the code for two compiled functions, and read ahead from a few places. */
+/*
+ * Treat @data as two compiled functions, the second with a kprobe at its start, and read ahead from
+ * up to 16 places.  Bits of @choice say whether the first is traced and the second is a gap.
+ */
 static void check_reading(const uint8_t *data, size_t size, uint8_t choice)
 {
 	uint8_t *code = memcpy(malloc(size), data, size), *end = code + size;

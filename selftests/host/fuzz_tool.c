@@ -2,8 +2,9 @@
 /*
  * A libFuzzer target for the command.  TARGET in the environment is one of:
  *
- * text		the scanner and the answers, against the export that EXPORT names
- * export	the reader of exports, and behind its checksum the parser of their texts
+ * text		resolve the input as text, with the regions of the export that EXPORT names
+ * export	read the input as an export.  The fuzzer can't get a change past an export's
+ *		checksum, so input that isn't ELF goes straight to the parser of the debugfs files.
  */
 #include <assert.h>
 #include <ctype.h>
@@ -23,7 +24,10 @@ static struct table table;
 static bool fuzzes_text, answered;
 static jmp_buf refused;
 
-/* The command ends when it refuses a file.  Here that must leave libelf's handle to be freed. */
+/*
+ * The command exits through fail() when it refuses a file.  Here fail() is wrapped to longjmp()
+ * instead, so remember libelf's handle and its descriptor, for fuzz_export() to release.
+ */
 static Elf *open_elf;
 static int open_fd = -1;
 
@@ -42,6 +46,7 @@ Elf *__wrap_elf_begin(int fd, Elf_Cmd command, Elf *parent)
 	return open_elf;
 }
 
+/* A small JSON validator, to check that resolve turns valid JSON into valid JSON. */
 static bool take_json(struct span *text, unsigned int depth);
 
 static bool is_space(char c)
@@ -139,6 +144,10 @@ static void on_frame(const struct frame *frame, struct edits *edits)
 		annotate(frame, &answer, edits);
 }
 
+/*
+ * Resolve @input.  Assert that it is unchanged unless a frame got an answer, that it keeps its
+ * number of lines, and that JSON stays valid.
+ */
 static void fuzz_text(struct span input)
 {
 	struct scanner scanner = { .found = on_frame };
@@ -155,6 +164,7 @@ static void fuzz_text(struct span input)
 	free_scanner(&scanner);
 }
 
+/* Resolve the start, the end and the name of each of the @count @regions. */
 static void ask_about(const struct region *regions, size_t count)
 {
 	struct buffer text = {};
@@ -182,7 +192,10 @@ static void read_as_export(struct span input)
 	open_fd = -1;
 }
 
-/* What isn't an ELF file is the texts of one, each ended by a 0. */
+/*
+ * Load a table from @input, and resolve its regions.  Input that isn't an ELF file is taken as the
+ * debugfs files that an export contains, each ended by a NUL.
+ */
 static void fuzz_export(struct span input)
 {
 	enum text which;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Random functions, with the true state of the stack before each instruction. */
+/*
+ * Generate random functions, and record the true state of the stack before each instruction.
+ * layout_test.c checks the analyser's rows against those records.
+ */
 #ifndef _JFT_GENERATE_H
 #define _JFT_GENERATE_H
 
@@ -8,13 +11,18 @@
 
 #define MAX_CODE	16384
 
-/* Depths are bytes below the CFA.  No single true value is 0 on x86, and for sp -1 on arm64. */
+/*
+ * The state before the instruction at offset. sp, bp and saved are depths, in bytes below the CFA
+ * (the caller's stack pointer).  A depth that has no single true value is 0, except that on arm64,
+ * where sp can really be at depth 0, such an sp is -1.
+ */
 struct truth {
 	unsigned int offset;
 	int sp;			/* where the stack pointer points */
 	int bp;			/* where the frame pointer points, if into the frame */
-	int saved;		/* where the caller's is saved; on arm64, with the return address */
-	bool bp_is_callers;
+	/* Where the caller's frame pointer is saved; on arm64, the frame record. */
+	int saved;
+	bool bp_is_callers;	/* the frame pointer register still has the caller's value */
 	unsigned int holders;	/* arm64: a bit for each register that has the return address */
 };
 
@@ -23,10 +31,12 @@ struct function {
 	unsigned int size;
 	struct truth truths[MAX_CODE];
 	unsigned int nr_truths;
-	bool supported;		/* it has only instructions that the analyser must follow */
+	bool supported;		/* the analyser must find a known row for every instruction */
 };
 
 void generate(struct function *function, unsigned int seed);
+
+/* Does @row, which the analyser derived, agree with @truth? */
 bool is_true(const struct jitframe_row *row, const struct truth *truth);
 
 #endif /* _JFT_GENERATE_H */

@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# ibt_test.sh KERNEL DIRECTORY: on a CPU that enforces IBT, the module makes no indirect call
-# that lacks an ENDBR.  KERNEL must be staged.
+# ibt_test.sh KERNEL DIRECTORY: on Bochs, whose CPU enforces IBT, check that the module makes no
+# indirect call to a target that lacks an ENDBR.  The module and the selftests must already be built
+# for KERNEL, in build/KERNEL/kselftest.
 # shellcheck disable=SC2317 # the tests are called by name
 set -u
 # shellcheck source=selftests/host/lib.sh
@@ -11,8 +12,9 @@ set -u
 kernel=$1
 cd "$2" || exit
 
-# With hook=kprobe, verify must fail at a kprobe's slot, and only there.  stty waits for the
-# serial line to drain, so that the kernel's messages can't overtake a mark.
+# The guest's script.  It prints a mark before and after each part, to divide up the console log.
+# stty waits for the serial line to drain, so that the kernel's messages can't overtake a mark.
+# With hook=kprobe, verify is expected to fail for kprobe slots, and for no other kind of code.
 # shellcheck disable=SC2016 # for the guest's shell
 JOB='
 mark() { echo "$*"; stty sane; }
@@ -30,7 +32,7 @@ test -e /dev/jf_target || insmod jf_target.ko
 echo call-indirectly >/dev/jf_target
 mark end control'
 
-# part NAME: put that part of the log into the file NAME.
+# part NAME: copy the console log between "begin NAME" and "end NAME" into the file NAME.
 part()
 {
 	tr -d '\r' <console.log | sed -n "/^begin $1\$/,/^end $1\$/p" >"$1"
@@ -42,6 +44,8 @@ the_guest_runs_each_hook()
 	"$TOP/scripts/bochs.sh" "$kernel" . "$JOB"
 }
 
+# check_hook HOOK COUNT: check that the run with hook=HOOK logged no fault or warning, and that
+# verify proved at least COUNT kinds of code.
 check_hook()
 {
 	part "$1"
@@ -54,6 +58,7 @@ no_endbr_is_missing_by_default()	{ check_hook auto 7; }
 no_endbr_is_missing_with_a_kprobe()	{ check_hook kprobe 7; }
 no_endbr_is_missing_with_ftrace()	{ check_hook ftrace 8; }
 
+# Check that the CPU does enforce IBT: jf_target.ko's deliberately bad call must be reported.
 the_control_does_fault()
 {
 	part control

@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# install_test.sh KERNEL DIRECTORY: install into a clean Debian 12 root, use the
-# result in a guest, and remove it.  The clone is of the last commit.
+# install_test.sh KERNEL DIRECTORY: install jitframe into a clean Debian 12 root, both from packages
+# and from a git clone.  Use it in a guest, remove it, and check that nothing is left.  The clone is
+# of the last commit, so it lacks uncommitted changes.
 # shellcheck disable=SC2317 # the tests are called by name
 set -u
 # shellcheck source=selftests/host/lib.sh
@@ -14,7 +15,8 @@ kernel=$1
 results=$2
 home=$CACHE/kernels/$kernel
 release=$(<"$home/release")
-# In the cache, which guests can see, and outside the checkout.
+# The root goes into the cache directory, because guests can see that and it is outside the
+# checkout.
 root=$(mktemp -d "$CACHE/root.XXXXXX")
 trap 'rm -rf "$root"' EXIT
 cd "$results" || exit
@@ -36,7 +38,7 @@ make_root()
 	mkdir -p root/var/lib/dpkg/{info,updates} root/{dev,proc,sys,usr/local}
 }
 
-# inside SCRIPT: run it in the root, as root.
+# inside SCRIPT: run SCRIPT chrooted into $root, as the root user of a new user namespace.
 inside()
 {
 	# shellcheck disable=SC2016 # for the inner shell
@@ -47,7 +49,7 @@ inside()
 		{ tail -n 30 inside.log; return 1; }
 }
 
-# The root has the kernel's headers, but none of its own modules.
+# Reset $root to a clean Debian 12 with KERNEL's headers, but without any of KERNEL's modules.
 fresh_root()
 {
 	local modules=$root/lib/modules/$release
@@ -63,7 +65,7 @@ fresh_root()
 	inside "depmod $release"
 }
 
-# Whatever has our name, and whatever still mentions the module.
+# Fail if $root still has a file named after jitframe, or if depmod's files still list the module.
 nothing_is_left()
 {
 	rm -rf "${root:?}"/tmp/*
@@ -72,7 +74,8 @@ nothing_is_left()
 	[[ ! -s left ]] || { cat left; return 1; }
 }
 
-# build_and_use_in_a_guest PREFIX
+# build_and_use_in_a_guest PREFIX: build the sample that is installed under PREFIX.  Then load the
+# installed module and that sample in a guest, and check what the installed command lists.
 build_and_use_in_a_guest()
 {
 	inside "cp -r $1/share/jitframe/sample /tmp; make -C /tmp/sample"
@@ -95,7 +98,8 @@ lintian_finds_no_error()
 	lintian --allow-root --fail-on error "$TOP"/build/deb/*.changes
 }
 
-# The guest's root takes writes, and its /tmp is room to build in.
+# Unpack the packages straight into a guest, whose root is writable.  The selftests are built in the
+# guest's /tmp.
 the_packaged_selftests_run()
 {
 	# shellcheck disable=SC2016 # for the guest's shell
@@ -107,8 +111,8 @@ the_packaged_selftests_run()
 	has '^ok 1 selftests: jitframe: doctor_test' selftests
 }
 
-# The first release's are installed first, where the history has that release.
-packages_install_and_go()
+# If the git history has the first release, install its packages first, to test the upgrade too.
+packages_install_and_purge()
 {
 	local unsuitable=$root/usr/src/unsuitable
 
@@ -140,7 +144,7 @@ packages_install_and_go()
 	nothing_is_left
 }
 
-a_clone_installs_and_goes()
+a_clone_installs_and_uninstalls()
 {
 	fresh_root
 	git clone -q "file://$TOP" "$root/tmp/clone"
@@ -162,5 +166,5 @@ a_clone_installs_and_goes()
 }
 
 (set -e; cached bookworm "$PACKAGES" make_root)
-run_tests lintian_finds_no_error packages_install_and_go the_packaged_selftests_run \
-	a_clone_installs_and_goes
+run_tests lintian_finds_no_error packages_install_and_purge the_packaged_selftests_run \
+	a_clone_installs_and_uninstalls

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The analyser, on random functions and on the cases that it must refuse. */
+/*
+ * Unit tests of the analyser, which derives unwind rows from machine code.  They run it on random
+ * functions whose true rows are known, and on examples, many of which it must report as unknown.
+ */
 #include <kselftest_harness.h>
 
 #include "analyse.h"
@@ -13,7 +16,10 @@ FIXTURE(analyser) {};
 FIXTURE_SETUP(analyser) {}
 FIXTURE_TEARDOWN(analyser) {}
 
-/* The limit only catches hangs: these run at a low priority, beside two guests. */
+/*
+ * The timeout is only meant to catch hangs.  It is long because these tests run at a low priority,
+ * beside two guests.
+ */
 #define CASE(name)	TEST_F_TIMEOUT(analyser, name, 600)
 
 CASE(no_derived_row_is_wrong)
@@ -65,7 +71,10 @@ CASE(each_example_gets_its_row)
 	}
 }
 
-/* analyse() compares the two.  Branches lead anywhere, and every other program has a bad byte. */
+/*
+ * analyse() asserts that the shortcut for standard frames gives the same rows as the full analysis.
+ * The programs' branches have random targets, and every second program has one byte overwritten.
+ */
 CASE(the_shortcut_agrees_with_following_every_path)
 {
 	unsigned int programs = 10 * FUNCTIONS, standard = 0, i;
@@ -101,7 +110,10 @@ CASE(too_many_states_are_refused)
 	free(layout.rows);
 }
 
-/* Each block branches to the one before, and news of a conflict travels from the last. */
+/*
+ * Each block branches to the one before it, so a conflict of stack depths in the last block has to
+ * propagate backwards through all of them.  That must take at most two more visits for each block.
+ */
 CASE(work_is_linear)
 {
 	const size_t blocks = 1000000;

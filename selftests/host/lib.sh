@@ -9,14 +9,15 @@
 # shellcheck source=selftests/lib/checks.sh
 . "$TOP/selftests/lib/checks.sh"
 
-# overwrite FILE OFFSET BYTES
+# overwrite FILE OFFSET BYTES: write BYTES, which may have printf's escapes, into FILE at OFFSET.
 overwrite()
 {
 	printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
 }
 
+# The commit of the first release, for the tests of compatibility.
 RELEASE=30c908b
-# Two of these scripts may run at once.
+# Where that release is unpacked.  Each script has its own directory, since two may run at once.
 FIRST=$TOP/build/first-release/${0##*/}
 
 has_first_release()
@@ -31,8 +32,8 @@ unpack_first_release()
 	git -C "$TOP" archive $RELEASE | tar -x -C "$FIRST"
 }
 
-# build_first_release KERNEL: in $FIRST.
-# The sample is linked against that release's module.
+# build_first_release KERNEL: build the first release's module, tool and sample in $FIRST.  The
+# sample is linked against that release's module.
 build_first_release()
 {
 	local -x KDIR=$CACHE/kernels/$1/build MAKEFLAGS=''
@@ -43,8 +44,8 @@ build_first_release()
 		JITFRAME_INCLUDE="$FIRST/include" JITFRAME_SYMVERS="$FIRST/Module.symvers"
 }
 
-# run_tests FUNCTION...: each ends, and fails, at its first command that fails.
-# CASES names the only ones to run.
+# run_tests FUNCTION...: run each function as a test case, and print the results as KTAP.  A case
+# stops and fails at its first failing command.  If CASES is set, run only the functions it names.
 run_tests()
 {
 	local test

@@ -1,8 +1,10 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0
-"""like_kdump.py VMCORE PID: add to QEMU's ELF dump of arm64 what drgn needs, and kdump gives.
+"""like_kdump.py VMCORE PID: make QEMU's ELF dump of an arm64 guest readable by drgn.
 
-That is a segment for the root of the page tables, and the running task's id beside the registers.
+drgn needs two things that kdump provides and QEMU doesn't. This script adds them to VMCORE in
+place: a PT_LOAD segment that maps swapper_pg_dir, and PID, the id of the task that crashed, in
+each NT_PRSTATUS note.
 """
 import re
 import struct
@@ -12,7 +14,7 @@ HEADER = struct.Struct("<32xQ16xH")
 SEGMENT = struct.Struct("<IIQQQQQQ")
 PT_LOAD = 1
 PAGE = 4096
-STATUS_NOTE = rb"(?s)\x05\0\0\0....\x01\0\0\0CORE\0\0\0\0.{32}"  # up to its pr_pid
+STATUS_NOTE = rb"(?s)\x05\0\0\0....\x01\0\0\0CORE\0\0\0\0.{32}"  # NT_PRSTATUS, up to pr_pid
 
 with open(sys.argv[1], "r+b") as dump:
     start = dump.read(1 << 16)

@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# native_test.sh KERNEL DIRECTORY: build, install and remove in an arm64 guest, with its own
-# compiler.  KERNEL is one of Debian 12's.  The clone is of the last commit.
+# native_test.sh KERNEL DIRECTORY: build, install and remove the packages inside an arm64 guest,
+# with a native compiler.  KERNEL must be one of Debian 12's.  The source is that of the last
+# commit, so it lacks uncommitted changes.
 # shellcheck disable=SC2317 # the tests are called by name
 set -u
 # shellcheck source=selftests/host/lib.sh
@@ -18,7 +19,8 @@ PACKAGES=base-files,base-passwd,bash,dash,coreutils,diffutils,findutils,grep,sed
 PACKAGES+=,util-linux,dpkg,libc-bin,dkms,build-essential,pkgconf,libbpf-dev,libelf-dev,libdw-dev
 PACKAGES+=,debhelper,dh-dkms,pahole,linux-headers-$release
 
-# No package's scripts can run here.  Tell dpkg of each all the same, for the sake of dependencies.
+# register DEB: record DEB as installed in the root's dpkg database.  The host can't run an arm64
+# package's scripts, so packages are only unpacked, but dpkg must know them to check dependencies.
 register()
 {
 	local name info=root/var/lib/dpkg/info file
@@ -65,7 +67,7 @@ modprobe jitframe; jitframe doctor; jitframe verify; rmmod jitframe
 dpkg --purge jitframe jitframe-dkms
 ! modprobe jitframe'
 
-packages_build_install_and_go()
+packages_build_install_and_purge()
 {
 	git -C "$TOP" archive --prefix=clone/ HEAD >clone.tar
 	# shellcheck disable=SC2016 # for the guest's shell
@@ -80,4 +82,4 @@ packages_build_install_and_go()
 }
 
 (set -e; cached bookworm-arm64 "$PACKAGES" make_root)
-run_tests packages_build_install_and_go
+run_tests packages_build_install_and_purge

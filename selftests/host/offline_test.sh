@@ -1,11 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# offline_test.sh TOOL: the jitframe command on files, with no kernel.
+# offline_test.sh TOOL: test the jitframe command on exports and on copies of the debugfs files,
+# which needs no kernel.
 #
-# data/export-v1.elf was made in a 6.12 guest, with the sample and the workloads
-# fexit_on_program, optimized_kprobe and socket_filter.  export-v2.elf is its like from arm64.
-# Both must stay readable.
+# data/export-v1.elf was made in an x86-64 6.12 guest, with the sample module and the workloads
+# fexit_on_program, optimized_kprobe and socket_filter. data/export-v2.elf is a similar export from
+# arm64.  Every later version of the command must be able to read both.
 # shellcheck disable=SC2317 # the tests are called by name
 set -u
 # shellcheck source=selftests/host/tool_lib.sh
@@ -130,7 +131,8 @@ bad_exports_are_refused()
 	gives 3 --from /bin/sh list
 	has 'damaged or no export' out
 
-	# A changed byte is noticed, or else lies where it changes no answer.
+	# Change one byte at a time.  The command must either refuse the file or give the same
+	# output as before.
 	"$tool" --json --from "$EXPORT" show calls >good
 	for ((offset = 0; offset < size; offset += 211)); do
 		cat "$EXPORT" >bad
@@ -191,7 +193,8 @@ export_writes_to_standard_output()
 	has 'No space left' out
 }
 
-# The library sends the signal just when the temporary file has been written.
+# A preloaded library replaces fsync(), to raise the signal just after export has written its
+# temporary file.
 a_signal_leaves_no_temporary_file()
 {
 	local signal status
@@ -204,7 +207,8 @@ a_signal_leaves_no_temporary_file()
 	END
 	for signal in 1 10 15; do
 		status=0
-		# Under nohup SIGHUP is ignored, and a shell can't undo that with "trap".
+		# Under nohup, SIGHUP is ignored and a shell's "trap" can't undo that, so have env
+		# restore the default action.
 		env --default-signal=$signal SIGNAL=$signal LD_PRELOAD=./raise.so \
 			ASAN_OPTIONS=verify_asan_link_order=0 \
 			"$tool" --from "$EXPORT" export signalled/file || status=$?
@@ -214,7 +218,7 @@ a_signal_leaves_no_temporary_file()
 	done 2>/dev/null
 }
 
-# field NUMBER: that of each line of ./out but the first, on one line.
+# field NUMBER: print that column of ./out on one line, without the heading.
 field()
 {
 	awk -v number="$1" 'NR > 1 { print $number }' out | xargs
@@ -282,7 +286,7 @@ history_and_stats_read_an_export()
 	gives 2 stats 1 x
 }
 
-# completes WORD...: what bash would offer for the last.
+# completes WORD...: print the completions that bash would offer for the last WORD.
 completes()
 {
 	COMP_WORDS=("$tool" "$@") COMP_CWORD=$#

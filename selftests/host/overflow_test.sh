@@ -11,7 +11,8 @@ set -u
 kernel=$1
 cd "$2" || exit
 
-# caller_in_dump COMMAND: run COMMAND and then overflow.  Print the frame after the overflowing one.
+# caller_in_dump COMMAND: in a new guest, run COMMAND and then overflow the stack.  Print the
+# function that the panic's backtrace shows as the caller of the overflowing function.
 caller_in_dump()
 {
 	"$TOP/scripts/guest.sh" -o "$PWD" "$kernel" \

@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# refused_test.sh KERNEL DIRECTORY: on a kernel with LTO, or too old a one, we can't be safe, and
-# say so.
+# refused_test.sh KERNEL DIRECTORY: the module can't be safe on a kernel that is built with LTO
+# (tested on x86-64) or is too old (tested on arm64).  Check that for such a KERNEL the build fails
+# with the reason, and that "jitframe doctor" gives the same reason.
 # shellcheck disable=SC2317 # the tests are called by name
 set -u
 # shellcheck source=selftests/host/lib.sh

@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# release_test.sh KERNEL DIRECTORY: what was built from the first release works with
-# today's module.  KERNEL must be staged.
+# release_test.sh KERNEL DIRECTORY: check that the first release's tool and sample work with today's
+# module, and that each tool reads the other's exports.  The module and the selftests must already
+# be built for KERNEL, in build/KERNEL/kselftest.
 # shellcheck disable=SC2317 # the tests are called by name
 set -u
 # shellcheck source=selftests/host/lib.sh
@@ -14,8 +15,8 @@ kernel=$1
 stage=$TOP/build/$kernel/kselftest/jitframe
 cd "$2" || exit
 
-# A module must be rebuilt against the symbols of the jitframe that it will use, but its source
-# needs no change.
+# Rebuild the first release's sample against today's headers and Module.symvers.  A module that uses
+# jitframe must be rebuilt for each version, but its source must need no change.
 rebuild_first_sample()
 {
 	local -x KDIR=$CACHE/kernels/$kernel/build MAKEFLAGS=''
@@ -52,13 +53,14 @@ the_first_releases_tool_and_sample_work()
 	has 'tracing.bpf.c:[0-9]+: ' shown
 }
 
-# Today a filter's type is known too, and has more columns after it.
+# Reduce the output of "list" to what both versions print.  Today's tool also knows the type of a
+# classic filter, and prints more columns at the end.
 first_columns()
 {
 	awk '{ print $1, $2, $3, $4, $5, $3 == "bpf-classic" ? "-" : $6, $7, $8 }'
 }
 
-# Each tool makes the same of each export, whichever wrote it.
+# The old and the new tool must print the same for each export, whichever of them wrote it.
 exports_open_in_both_tools()
 {
 	local file name dead

@@ -1,6 +1,10 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0
-"""resolve_properties.py TOOL EXPORT SEED: what must hold for any input of jitframe resolve."""
+"""resolve_properties.py TOOL EXPORT SEED: test "jitframe resolve" on random input.
+
+Each check generates text or JSON with frames from the regions in EXPORT, and asserts a property
+that must hold for any input.
+"""
 
 import json
 import os
@@ -20,15 +24,16 @@ TEXT_START = b"this input starts as text\n"
 regions = json.loads(subprocess.check_output([tool, "--json", "--from", export, "list"]))
 regions += json.loads(subprocess.check_output([tool, "--json", "--from", export, "history"]))
 
-# @ is an address, and $ a symbol.
+# Templates for lines of input.  line() replaces @ with an address, and $ with a symbol.
 SHAPES = ["@", "$", "[<@>] $", "\t@ $ ([kernel.kallsyms])", "\t@ [unknown] ([unknown])", "    $",
           "a;@;$ 3", "#1  0x@ in ?? ()", "RIP: 0010:$", " => $", "[    5.300000]  $", "",
           "sh 1 [000] 5.600000: 1 cpu-clock:", "x#012 $#012", "\033[1m@\033[0m", "$\\n$", "at @."]
-SCRAPS = ['"', "\\", "\\n", "\\u00", " ", "\t", "\r", ";", "(", ")", "[", "]", "<", ">", ":", ",",
+NOISE = ['"', "\\", "\\n", "\\u00", " ", "\t", "\r", ";", "(", ")", "[", "]", "<", ">", ":", ",",
           "+", "/", "#", "0x", "7", "\0", "\033[", "é", "bpf_prog_", "ffff", "{", "}"]
 
 
 def generated():
+    """Return a random address in generated code, and the same place as a symbol."""
     region = random.choice(regions)
     start, end = int(region["start"], 16), int(region["end"], 16)
     offset = random.randrange(end - start)
@@ -37,19 +42,22 @@ def generated():
 
 
 def compiled():
+    """Return an address and a symbol in compiled code, which resolve must leave alone."""
     return 0xffffffff81000000 + random.randrange(1 << 24), f"vfs_read+{random.randrange(999):#x}"
 
 
-def line(source, scraps):
+def line(source, max_noise):
+    """Return a line with a frame from source(), and up to max_noise insertions from NOISE."""
     address, symbol = source()
     text = random.choice(SHAPES).replace("@", f"{address:016x}").replace("$", symbol)
-    for _ in range(random.randint(0, scraps)):
+    for _ in range(random.randint(0, max_noise)):
         at = random.randint(0, len(text))
-        text = text[:at] + random.choice(SCRAPS) + text[at:]
+        text = text[:at] + random.choice(NOISE) + text[at:]
     return text
 
 
 def value(depth):
+    """Return a random JSON value that contains frames, nested at most depth levels."""
     kind = random.randrange(6 if depth else 4)
     if kind < 2:
         return generated()[0] * random.choice([1, 1, 1, -1])
@@ -66,7 +74,7 @@ def resolve(data):
 
 
 def has_grown_from(new, old):
-    """Is all of the old value still there, in its place?"""
+    """Does the JSON value new have the structure of old, with only answers added?"""
     if isinstance(old, dict):
         kept = [each for key, each in new.items() if not key.endswith("_resolved")]
         return has_grown_from(kept, list(old.values()))
@@ -110,7 +118,7 @@ def folded_stacks_keep_their_shape():
         assert re.fullmatch(r"sh(;[^; ]+){%d} 7" % len(stack), text) and ";0x" not in text, text
 
 
-def pieces_through_nonblocking_pipes_make_no_difference():
+def chunks_through_nonblocking_pipes_make_no_difference():
     data = TEXT_START + "\n".join(line(generated, 3) for _ in range(LINES // 4)).encode()
     (its_input, to_it), (from_it, its_output) = os.pipe(), os.pipe()
     os.set_blocking(its_input, False)
@@ -127,13 +135,13 @@ def pieces_through_nonblocking_pipes_make_no_difference():
 
     feeder = threading.Thread(target=feed, daemon=True)
     feeder.start()
-    # Let it fill its output.
+    # Wait before reading, so that the output pipe fills up and the tool's write() gets EAGAIN.
     feeder.join(0.5)
     with open(from_it, "rb") as output:
         assert output.read() == resolve(data) and process.wait() == 0
 
 
 for check in (compiled_code_passes_byte_for_byte, json_stays_valid, answers_are_given_once,
-              folded_stacks_keep_their_shape, pieces_through_nonblocking_pipes_make_no_difference):
+              folded_stacks_keep_their_shape, chunks_through_nonblocking_pipes_make_no_difference):
     check()
     print(f"seed {seed}: {check.__name__}")

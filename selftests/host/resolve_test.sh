@@ -1,21 +1,24 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# resolve_test.sh TOOL: jitframe resolve on what people paste, against data/export-v1.elf.
+# resolve_test.sh TOOL: test "jitframe resolve" on the kinds of logs and stack traces that people
+# paste.  The regions come from data/export-v1.elf, so no kernel is needed.
 # shellcheck disable=SC2317 # the tests are called by name
 set -u
 # shellcheck source=selftests/host/tool_lib.sh
 . "$(dirname "$0")/tool_lib.sh"
 
-# A call on line 23 returns here, to the first instruction of line 24.
+# BACK is an address in the program ON_EXIT.  A call on line 23 returns to it, and it is also the
+# first instruction of line 24.  So its source line shows whether resolve took it for a return
+# address (CALL), for an exact address (NEXT), or couldn't tell (EITHER).
 ON_EXIT=bpf_prog_27f883a1146eea69_on_exit
 BACK=ffffffffc016db78
 CALL=./bpf/common.h:23
 NEXT=./bpf/common.h:24
 EITHER="$NEXT, or $CALL if it is a return address"
 
-# filters INPUT OUTPUT [OPTION...]: both are formats for printf, in which @ is the address.
-# The output must then pass unchanged.
+# filters INPUT OUTPUT [OPTION...]: check that resolve turns INPUT into OUTPUT, and that a second
+# run leaves OUTPUT unchanged.  Both are printf formats, in which @ stands for $ADDRESS.
 # shellcheck disable=SC2059
 filters()
 {
@@ -24,13 +27,14 @@ filters()
 	passes_again "${@:3}"
 }
 
+# passes_again [OPTION...]: check that resolve leaves its own output, ./out, unchanged.
 passes_again()
 {
 	"$tool" --from "$EXPORT" resolve "$@" <out >again
 	cmp out again || { cat -v again; return 1; }
 }
 
-# pasted NAME: resolve data/pasted/NAME.txt.
+# pasted NAME: resolve data/pasted/NAME.txt into ./out, and set $input to that file's path.
 pasted()
 {
 	input=$TOP/selftests/host/data/pasted/$1.txt
@@ -39,7 +43,7 @@ pasted()
 	passes_again
 }
 
-# is LINE TEXT: that line of ./out is exactly this.
+# is LINE TEXT: check that line number LINE of ./out is exactly TEXT.
 is()
 {
 	[[ $(sed -n "$1p" out) == "$2" ]] || has "line $1 as $2" out
@@ -68,16 +72,18 @@ perfs_frames_survive_a_fold()
 	has "^shop;tc_run;$CALLS;bpf_ktime_get_ns 1$" folded
 	has '^shop;__seccomp_filter;bpf_classic_filter 1$' folded
 
-	# perf has another tag for the main function of a program with several.
+	# If a program has several functions, perf gives the main one a different tag than the
+	# kernel does.
 	filters "\t@ bpf_prog_0123456789abcdef_calls+0x22 (k)" \
 		"\t@ bpf_prog_0123456789abcdef_calls+0x22 (k,./bpf/progs.bpf.c:19)"
 
-	# The fold does drop a frame whose answer comes before its symbol.
+	# Check that this test can fail: fold.sh drops a frame if the answer is put between its
+	# address and its symbol.
 	sed "s/$ADDRESS/& ($CALLS+0x22)/" "$input" | "$fold" >folded
 	has '^shop;tc_run;bpf_ktime_get_ns 1$' folded
 }
 
-a_samples_time_settles_a_reused_address()
+sample_time_picks_the_region()
 {
 	pasted perf-times
 	has $'^\t'"ffffffffc016d670 $ON_EXIT\+0x14 .*CLOCK_MONOTONIC" <(sed -n 2p out)
@@ -135,7 +141,8 @@ another_boots_log_gets_no_line()
 	has 'other code at this address: is this from another boot' <(sed -n 2p out)
 	lacks "calls|bpf\.c" out
 
-	# Nor does a bare address after it, until a frame agrees again.
+	# A bare address later in that log gets no line either, until a frame's address and symbol
+	# agree with the export again.
 	{ cat "$input"; printf '%s\n' $ADDRESS "[<$ADDRESS>] $CALLS+0x22/0x5d" $ADDRESS; } |
 		gives 0 --from "$EXPORT" resolve
 	has "^$ADDRESS \(unsure: an earlier frame contradicted" <(sed -n 3p out)
@@ -152,7 +159,8 @@ a_freed_symbol_gets_what_its_address_gets()
 	cmp out by-address
 }
 
-# each_gets LINE TEXT...: in each, $ON_EXIT's frame gets that line, once.
+# each_gets LINE TEXT...: check that resolve adds the source line LINE to each TEXT exactly once,
+# and adds no other line of common.h.
 each_gets()
 {
 	local text
@@ -164,7 +172,7 @@ each_gets()
 	done
 }
 
-each_format_tells_return_addresses()
+return_addresses_are_recognized()
 {
 	local symbol=$ON_EXIT+0x2c/0x47 sample='shop 4 [000] 9.000000: 1 cpu-clock:'
 	local entry=asm_sysvec_apic_timer_interrupt
@@ -188,7 +196,7 @@ each_format_tells_return_addresses()
 	filters "#2  0x$BACK in ?? ()\n" "#2  0x$BACK in $ON_EXIT+0x2c () at $CALL\n"
 }
 
-a_flag_settles_what_the_text_does_not()
+assume_sets_the_kind_of_address()
 {
 	filters "map[\n    $ON_EXIT+44\n" "map[\n    $ON_EXIT+44 ($EITHER)\n"
 	filters " $BACK\n $BACK\n" \
@@ -216,7 +224,8 @@ a_symbol_is_an_argument()
 	is 1 'nothing+0x1 unknown'
 }
 
-# copies COUNT: a copy of the module's files, with that many of one program and of their lines.
+# copies COUNT: create ./copies, a directory like a copy of the module's debugfs files.  Its history
+# has COUNT freed copies of one program, each with two source lines.
 copies()
 {
 	local i start
@@ -252,7 +261,7 @@ a_filter_is_told_from_the_others()
 	has 'several regions fit that symbol' out
 }
 
-hidden_addresses_cost_no_input()
+input_passes_if_addresses_are_hidden()
 {
 	local input=$TOP/selftests/host/data/pasted/call-trace.txt status=0
 
@@ -326,7 +335,7 @@ the_filter_adds_answers()
 	filters " $CALLS+34\n" " $CALLS+34 (./bpf/progs.bpf.c:19)\n"
 	filters " ? $CALLS+0x22/0x5d\n" " ? $CALLS+0x22/0x5d (./bpf/progs.bpf.c:19)\n"
 
-	# The input is read in pieces of 64 KiB.
+	# resolve reads 64 KiB at a time.  Put the address across that boundary.
 	filters '%65530s@\n' "%65530s@ ($ANSWER)\n"
 }
 
@@ -340,7 +349,7 @@ the_filter_leaves_the_rest_alone()
 	done
 }
 
-# Ten times the input, in lines or in one word, takes no more memory.
+# Ten times as much input, both as more lines and as one longer word, must take no more memory.
 the_filter_has_constant_memory()
 {
 	local lines sizes=()
@@ -367,19 +376,19 @@ a_long_line_of_json_is_resolved_whole()
 		(.long | split("common.h:24") | length) == 40001' out >/dev/null
 }
 
-random_text_keeps_its_promises()
+properties_hold_for_random_text()
 {
 	"$TOP/selftests/host/resolve_properties.py" "$tool" "$EXPORT" "${SEED:-1}"
 }
 
 run_tests a_call_trace_gets_the_call an_interrupted_instruction_gets_its_own_line \
-	perfs_frames_survive_a_fold a_samples_time_settles_a_reused_address \
+	perfs_frames_survive_a_fold sample_time_picks_the_region \
 	folded_stacks_keep_their_frames json_stays_json an_offset_past_the_end_is_flagged \
 	another_boots_log_gets_no_line a_freed_symbol_gets_what_its_address_gets \
-	each_format_tells_return_addresses a_flag_settles_what_the_text_does_not \
+	return_addresses_are_recognized assume_sets_the_kind_of_address \
 	a_symbol_is_an_argument any_number_of_copies_agree_on_a_line \
 	a_filter_is_told_from_the_others \
-	hidden_addresses_cost_no_input input_that_is_not_text_is_refused unusual_text_is_accepted \
-	arguments_are_taken_as_pasted \
+	input_passes_if_addresses_are_hidden input_that_is_not_text_is_refused \
+	unusual_text_is_accepted arguments_are_taken_as_pasted \
 	the_filter_adds_answers the_filter_leaves_the_rest_alone the_filter_has_constant_memory \
-	a_long_line_of_json_is_resolved_whole random_text_keeps_its_promises
+	a_long_line_of_json_is_resolved_whole properties_hold_for_random_text

@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# upstream_test.sh KERNEL DIRECTORY: the kernel's own selftests, beside the module.
-# KERNEL must be staged.
+# upstream_test.sh KERNEL DIRECTORY: with the module loaded, run the kernel's own livepatch and
+# ftrace selftests, and load the programs of its BPF selftests.  The module and our selftests must
+# already be built for KERNEL, in build/KERNEL/kselftest.
 # shellcheck disable=SC2317 # the tests are called by name
 set -u
 # shellcheck source=selftests/host/lib.sh
@@ -12,7 +13,7 @@ kernel=$1
 upstream=$("$TOP/scripts/upstream.sh" "$kernel") || exit
 cd "$2" || exit
 
-# in_guest NAME COMMAND...
+# in_guest NAME COMMAND...: run COMMAND in a guest, and keep a copy of its output in NAME.log.
 in_guest()
 {
 	"$TOP/scripts/guest.sh" -t 3000 -a "$SHORT_GRACE_PERIODS" -o "$PWD/$1" "$kernel" \
@@ -26,7 +27,8 @@ all_bpf_programs_are_exact()
 	(($(awk '/ programs loaded/ { print $1 }' bpf.log) >= 500))
 }
 
-# check_suite NAME LEAST [TEST...]: only those TESTs may pass without the module but fail with it.
+# check_suite NAME LEAST [TEST...]: run the kernel's suite NAME, and check that at least LEAST tests
+# pass.  The tests that pass without the module but fail with it must be exactly the TESTs.
 check_suite()
 {
 	in_guest "$1" ./upstream.sh "$1" "$upstream"
@@ -36,7 +38,8 @@ check_suite()
 	diff <(sed -n 's|^broken \(.*/\)\?||p' "$1.log") <(printf '%s\n' "${@:3}" | grep .)
 }
 
-# That one sets kernel.ftrace_enabled to 0, which the kernel refuses while we are loaded.
+# test-ftrace.sh sets kernel.ftrace_enabled to 0, which the kernel refuses while the module's
+# permanent ftrace_ops are registered.
 livepatch_tests_pass()
 {
 	check_suite livepatch 6 test-ftrace.sh

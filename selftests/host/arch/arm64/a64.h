@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A64 instructions, as the tests write them. */
+/* Macros that encode A64 instructions, for the tests' examples and generated functions. */
 #ifndef _JFT_A64_H
 #define _JFT_A64_H
 
@@ -30,7 +30,7 @@
 #define PUSH_ONE(reg)		(0xf8000c00 | SINGLE(reg, SP, -16))
 #define POP_ONE(reg)		(0xf8400400 | SINGLE(reg, SP, 16))
 
-/* Distances are in instructions. */
+/* Branch distances count instructions, not bytes.  FAR leads outside any test's code. */
 #define FAR			0x111111
 #define B(distance)		(0x14000000 | BITS(distance, 26, 0))
 #define BL(distance)		(0x94000000 | BITS(distance, 26, 0))

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* arm64 machine code for the analyser's tests. code.h describes the interface. */
 #include <assert.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -16,7 +17,7 @@
 #define FRAMELESS(size, ra)	{ .base = JITFRAME_SP, .cfa = size, .flags = ra }
 #define CHAINED(size, save, ra)	{ .base = JITFRAME_BP, .cfa = size, .bp = save, .flags = ra }
 
-/* Runs of instructions. */
+/* Sequences of instructions that several examples use. */
 #define RUN(...)		__VA_ARGS__
 #define FRAME			RUN(PUSH_PAIR(FP, LR, 16), ADD(FP, SP, 0))
 #define LEAVE			RUN(POP_PAIR(FP, LR, 16), RET(LR))
@@ -31,7 +32,8 @@
 const struct example examples[] = {
 	{ "paths that disagree", PLAIN(CBZ(2), PUSH_ONE(0), NOP, BRK), 8, UNKNOWN(CONFLICT) },
 	{ "a loop that pushes", PLAIN(NOP, PUSH_ONE(0), CBZ(-1), BRK), 4, UNKNOWN(CONFLICT) },
-	{ "the code before them", PLAIN(NOP, PUSH_ONE(0), CBZ(-1), BRK), 0, FRAMELESS(0, X30) },
+	{ "the code before a loop that pushes", PLAIN(NOP, PUSH_ONE(0), CBZ(-1), BRK), 0,
+	  FRAMELESS(0, X30) },
 	{ "a variable sp", PLAIN(SUB_X0_FROM_SP, BRK), 4, UNKNOWN(SP_LOST) },
 	{ "an aligned sp", PLAIN(0x927cec1f, BRK), 4, UNKNOWN(SP_LOST) },
 	{ "a 32-bit write to sp", PLAIN(0x510043ff, BRK), 4, UNKNOWN(SP_LOST) },
@@ -48,9 +50,11 @@ const struct example examples[] = {
 	{ "x29 beside its record", PLAIN(PUSH_PAIR(FP, LR, 32), ADD(FP, SP, 16), BRK), 8,
 	  UNKNOWN(BP_LOST) },
 	{ "a record that was popped", PLAIN(FRAME, ADD(SP, SP, 16), BRK), 12, UNKNOWN(BP_LOST) },
-	{ "a wide store on it", PLAIN(FRAME, STUR_Q(0, FP, -8), BRK), 12, UNKNOWN(BP_LOST) },
-	{ "a swap with it", PLAIN(FRAME, 0xf82083a0, BRK), 12, UNKNOWN(BP_LOST) },
-	{ "a store beside it", PLAIN(FRAME, STURB(0, FP, -1), LEAVE), 12, CHAINED(16, -16, 0) },
+	{ "a wide store on the record", PLAIN(FRAME, STUR_Q(0, FP, -8), BRK), 12,
+	  UNKNOWN(BP_LOST) },
+	{ "a swap with the record", PLAIN(FRAME, 0xf82083a0, BRK), 12, UNKNOWN(BP_LOST) },
+	{ "a store beside the record", PLAIN(FRAME, STURB(0, FP, -1), LEAVE), 12,
+	  CHAINED(16, -16, 0) },
 	{ "a huge frame", PLAIN(0xd14043ff, BRK), 4, UNKNOWN(BAD_DEPTH) },
 	{ "a pop of the caller's", PLAIN(POP_ONE(0), BRK), 4, UNKNOWN(BAD_DEPTH) },
 	{ "a return with a frame", PLAIN(PUSH_ONE(0), RET(LR)), 0, UNKNOWN(BAD_EXIT) },
@@ -64,18 +68,18 @@ const struct example examples[] = {
 	{ "padding", PLAIN(RET(LR), BRK, NOP), 4, UNKNOWN(NOT_CODE) },
 	{ "data", CODE(JITFRAME_CODE_THEN_DATA, RET(LR), 0x12345678), 4, UNKNOWN(NOT_CODE) },
 	{ "a traced program", PROG(MOV(9, LR), BL(FAR), FRAME, LEAVE), 8, FRAMELESS(0, X30) },
-	{ "a replaced one", PROG(ADD(9, LR, 0), B(FAR), FRAME, LEAVE), 8, FRAMELESS(0, X30) },
-	{ "its PLT", PROG(MOV(9, LR), NOP, FRAME, LEAVE, PLT), 28, FRAMELESS(0, X30 | X9) },
+	{ "a replaced program", PROG(ADD(9, LR, 0), B(FAR), FRAME, LEAVE), 8, FRAMELESS(0, X30) },
+	{ "a program's PLT", PROG(MOV(9, LR), NOP, FRAME, LEAVE, PLT), 28, FRAMELESS(0, X30 | X9) },
 	{ "an early pop", PROG(MOV(9, LR), NOP, FRAME, ADD(SP, FP, 16), LEAVE, PLT),
 	  20, UNKNOWN(BP_LOST) },
 	{ "a goto's target", PROG(FRAME, BR(10), BRK, NOP, LEAVE), 16, CHAINED(16, -16, 0) },
 	{ "an exception callback", PROG(MOV(FP, 2), NOP, LEAVE), 4, CHAINED(16, -16, 0) },
 	{ "a trampoline's entry", FENTRY, 4, FRAMELESS(16, X30 | X9) },
-	{ "its first record", FENTRY, 12, CHAINED(16, -16, X30) },
-	{ "its second", FENTRY, 16, CHAINED(32, -16, 0) },
-	{ "its return to the function", FENTRY, 32, FRAMELESS(0, X10 | X30) },
-	{ "its call of the function", FEXIT, 24, CHAINED(32, -16, 0) },
-	{ "its return past the function", FEXIT, 40, FRAMELESS(0, X30) },
+	{ "a trampoline's first record", FENTRY, 12, CHAINED(16, -16, X30) },
+	{ "a trampoline's second record", FENTRY, 16, CHAINED(32, -16, 0) },
+	{ "a trampoline's return to the function", FENTRY, 32, FRAMELESS(0, X10 | X30) },
+	{ "a trampoline's call of the function", FEXIT, 24, CHAINED(32, -16, 0) },
+	{ "a trampoline's return past the function", FEXIT, 40, FRAMELESS(0, X30) },
 	{ "a retired trampoline", TRAMPOLINE(FRAME, B(2), NOP, LEAVE), 12, CHAINED(16, -16, 0) },
 	{}
 };
@@ -136,7 +140,7 @@ void check_known_row(const struct jitframe_row *row)
 	assert(in_registers <= (row->cfa == -row->bp));
 }
 
-/* It remembers nothing. */
+/* arm64's decoder has no cache, so there is nothing to check. */
 void check_decoder(const void *text, size_t size)
 {
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* arm64's examples for jf_read_ahead(), and its comparison with DWARF.  See compiled.h. */
 #include <stdint.h>
 #include <string.h>
 
@@ -40,7 +41,7 @@ const struct reading readings[] = {
 	{ "a jump to the next", BY_HAND, CODE(NOP, B(1)), 0, JF_IN_LINK, .next = CODE(RET(LR)) },
 	{ "a jump to nowhere", BY_HAND, CODE(B(FAR)), 0, JF_UNSETTLED },
 	{ "a leaf", BY_HAND, CODE(CBZ(3), TBZ(-1), RET(LR), RET(LR)), 0, JF_IN_LINK },
-	{ "a trap beside it", BY_HAND, CODE(CBZ(2), BRK, RET(LR)), 0, JF_IN_LINK },
+	{ "a trap beside a leaf", BY_HAND, CODE(CBZ(2), BRK, RET(LR)), 0, JF_IN_LINK },
 	{ "paths that disagree", BY_HAND, CODE(CBZ(2), RET(LR), LEAVE), 0, JF_UNSETTLED },
 	{ "a path that can't be read", BY_HAND, CODE(CBZ(2), RET(LR), BR(0)), 0, JF_UNSETTLED },
 	{ "a link that is kept elsewhere", BY_HAND, CODE(MOV(LR, 19), RET(LR)), 0, JF_UNSETTLED },
@@ -72,7 +73,10 @@ static bool is_branch(uint32_t word)
 	return (word & 0x1c000000) == 0x14000000 && word >> 24 != 0xd5;
 }
 
-/* Is there such an instruction before @pc, with no branch between? */
+/*
+ * Does an instruction that equals @word under @mask come before @pc, with no branch in between?
+ * The search goes back no further than @start.
+ */
 static bool comes_after(const u8 *start, const u8 *pc, uint32_t mask, uint32_t word)
 {
 	while ((pc -= 4) >= start && !is_branch(word_at(pc)))
@@ -82,8 +86,9 @@ static bool comes_after(const u8 *start, const u8 *pc, uint32_t mask, uint32_t w
 }
 
 /*
- * DWARF says whether the record is stored, but not whether x29 points to it.  While x30 is both in
- * its register and on the stack, gcc may go on naming the place that it was in first.
+ * DWARF says whether the frame record is stored, but not whether x29 points to it.  After an stp or
+ * ldp of the record, the return address is both in x30 and on the stack, and gcc's DWARF may go on
+ * naming the earlier place.  That counts as DWARF_IS_LATE, not as a disagreement.
  */
 enum verdict judge(struct jf_answer answer, const struct call_frame *frame, const u8 *start,
 		   const u8 *pc)

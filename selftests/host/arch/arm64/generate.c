@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Functions are built from nested blocks, each of which leaves the stack as it found it.  Between
- * blocks the return address is in the frame record, or else in just one register.
+ * Generate random arm64 functions for layout_test.c.  They are built from nested blocks, each of
+ * which leaves the stack as it found it.  Between blocks, the return address is either in the frame
+ * record or in exactly one register.
  */
 #include <stdint.h>
 #include <stdlib.h>
@@ -17,9 +18,12 @@
 
 static struct function *out;
 static struct truth state;
-static bool wild;	/* may use what the analyser needn't follow */
+static bool allow_unsupported;	/* may emit code for which rows can be unknown */
 
-/* Returns its offset. */
+/*
+ * Emit the instruction @word, record the current state as the truth before it, and return its
+ * offset.
+ */
 static unsigned int emit(uint32_t word)
 {
 	state.offset = out->size;
@@ -34,7 +38,7 @@ static uint32_t any_branch(int distance)
 	return ONE_OF(((uint32_t[]){ B_NE(distance), CBZ(distance), TBZ(distance) }));
 }
 
-/* Point the branch at @offset here. */
+/* Replace the placeholder at @offset with a branch to the next instruction to be emitted. */
 static void land(unsigned int offset, bool conditional)
 {
 	const int distance = (out->size - offset) / 4;
@@ -43,7 +47,10 @@ static void land(unsigned int offset, bool conditional)
 	memcpy(out->code + offset, &word, sizeof(word));
 }
 
-/* Some of these read sp, x29 or x30, or look as if they wrote them. */
+/*
+ * Emit an instruction that doesn't change the frame.  To catch mistakes in the decoder, some of the
+ * choices read sp, x29 or x30, or have encodings that resemble a write to them.
+ */
 static void plain_instruction(void)
 {
 	static const uint32_t choices[] = {
@@ -70,6 +77,7 @@ static void emit_and_grow(uint32_t word, int bytes)
 		state.sp += bytes;
 }
 
+/* Move the return address into register @to, and overwrite the register that held it. */
 static void move_return(unsigned int to)
 {
 	const unsigned int from = __builtin_ctz(state.holders);
@@ -81,13 +89,14 @@ static void move_return(unsigned int to)
 	state.holders = 1U << to;
 }
 
+/* Emit @word, which loads the frame record into x29 and @holder, and adds @popped to sp. */
 static void take_record(uint32_t word, unsigned int holder, int popped)
 {
 	emit(word);
 	state = (struct truth){ state.offset, state.sp - popped, 0, 0, true, 1U << holder };
 }
 
-/* Undo everything and leave, by a return or a tail call. */
+/* Emit an epilogue that undoes the whole frame, and then a return or a tail call. */
 static void leave_function(void)
 {
 	const struct truth before = state;
@@ -128,7 +137,10 @@ static void with_locals(unsigned int nesting)
 	emit_and_grow(way[1], -size);
 }
 
-/* At the bottom of its frame as GCC has it, or anywhere in there. */
+/*
+ * Emit a block with a frame record.  The record is either at the bottom of the frame, where GCC
+ * puts it, or at a random place in the frame.
+ */
 static void with_record(unsigned int nesting)
 {
 	const int size = 16 + 16 * (rand() % 20);
@@ -152,12 +164,15 @@ static void with_record(unsigned int nesting)
 		emit(AUTIASP);
 }
 
-/* No row can name x19. */
+/*
+ * Emit a block that keeps the return address in another register.  A row can name only x9, x10 or
+ * x30, so a function that uses x22 is unsupported.
+ */
 static void with_other_holder(unsigned int nesting)
 {
 	const unsigned int before = __builtin_ctz(state.holders);
 
-	if (wild && rand() % 2) {
+	if (allow_unsupported && rand() % 2) {
 		out->supported = false;
 		move_return(22);
 		emit(NOP);
@@ -168,7 +183,7 @@ static void with_other_holder(unsigned int nesting)
 	move_return(before);
 }
 
-/* sp takes more than one value, so only x29 can find the frame. */
+/* Emit a block in which sp has no fixed depth, so only x29 can locate the frame. */
 static void with_variable_sp(unsigned int nesting)
 {
 	const int before = state.sp;
@@ -185,8 +200,8 @@ static void with_variable_sp(unsigned int nesting)
 	state.sp = before;
 }
 
-/* Spoil the record, or x29, for a while. */
-static void with_spoilt_chain(void)
+/* Overwrite the frame record or x29, and then restore it. */
+static void with_broken_chain(void)
 {
 	const struct truth before = state;
 
@@ -245,8 +260,8 @@ static void block(unsigned int nesting)
 			with_other_holder(nesting + 1);
 		else if (choice == 6 && state.sp != VARIES)
 			with_variable_sp(nesting + 1);
-		else if (choice == 7 && wild)
-			with_spoilt_chain();
+		else if (choice == 7 && allow_unsupported)
+			with_broken_chain();
 		else
 			plain_instruction();
 	}
@@ -260,7 +275,7 @@ void generate(struct function *function, unsigned int seed)
 	out->nr_truths = 0;
 	out->supported = true;
 	state = (struct truth){ .bp_is_callers = true, .holders = 1U << LR };
-	wild = !(rand() % 4);
+	allow_unsupported = !(rand() % 4);
 	block(0);
 	block(0);
 	leave_function();

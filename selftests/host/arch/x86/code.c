@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* x86-64 machine code for the analyser's tests. code.h describes the interface. */
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,13 +11,16 @@
 #define ROW(reg, size, save)	{ .base = JITFRAME_##reg, .cfa = size, .bp = save }
 #define FRAME			"\x55\x48\x89\xe5"
 
-/* Every byte starts one, so there are more than one for each two bytes. */
+/*
+ * A jrcxz starts at each of these bytes.  Branches are two bytes long, so with overlapping
+ * decodings this has more of them than ordinary code of its size can.
+ */
 #define BRANCHES		"\xe3\xe3\xe3\xe3\xe3\xe3\xe3\xe3\xe3\xe3\xe3\xe3\xe3\xe3\xe3\xe3"
 
 const struct example examples[] = {
 	{ "paths that disagree", PLAIN("\x74\x01\x50\x90\xc3"), 3, UNKNOWN(CONFLICT) },
 	{ "a loop that pushes", PLAIN("\x90\x50\x75\xfd\xc3"), 1, UNKNOWN(CONFLICT) },
-	{ "the code before them", PLAIN("\x90\x50\x75\xfd\xc3"), 0, ROW(SP, 8, 0) },
+	{ "the code before a loop that pushes", PLAIN("\x90\x50\x75\xfd\xc3"), 0, ROW(SP, 8, 0) },
 	{ "an aligned rsp", PLAIN("\x48\x83\xe4\xf0\xc3"), 4, UNKNOWN(SP_LOST) },
 	{ "a 32-bit write to rsp", PLAIN("\x83\xec\x08\xc3"), 3, UNKNOWN(SP_LOST) },
 	{ "pop %rsp", PLAIN("\x50\x5c\xc3"), 2, UNKNOWN(SP_LOST) },
@@ -25,7 +29,8 @@ const struct example examples[] = {
 	{ "cr0 to rbp", PLAIN("\x0f\x20\xc5\xc3"), 3, UNKNOWN(BAD_INSN) },
 	{ "a save below rsp", PLAIN("\x48\x89\x6c\x24\xf8\x31\xed\xc3"), 7, UNKNOWN(BP_LOST) },
 	{ "a save that was popped", PLAIN("\x55\x58\x31\xed\xc3"), 4, UNKNOWN(BP_LOST) },
-	{ "a wide store on it", PLAIN(FRAME "\x0f\x11\x45\xf8\xc9\xc3"), 8, UNKNOWN(BP_LOST) },
+	{ "a wide store on saved rbp", PLAIN(FRAME "\x0f\x11\x45\xf8\xc9\xc3"), 8,
+	  UNKNOWN(BP_LOST) },
 	{ "a store beside the save", PLAIN(FRAME "\x88\x45\xff\xc9\xc3"), 7, ROW(BP, 16, -16) },
 	{ "a per-CPU store", PLAIN(FRAME "\x65\x89\x45\x00\xc9\xc3"), 8, ROW(BP, 16, -16) },
 	{ "rbp saved through rdx", PLAIN("\x50\x48\x89\xea\x48\x89\x14\x24\x31\xed\x5d\xc3"), 10,
@@ -50,7 +55,7 @@ const struct example examples[] = {
 	{ "a patch under way", PROG("\xcc\x50\x50\x50\x50" FRAME "\xc9\xc3"), 5, ROW(SP, 8, 0) },
 	{ "a goto's target", PROG(FRAME "\xff\xe0\xcc\x90\xc9\xc3"), 7, ROW(BP, 16, -16) },
 	{ "an exception callback", PROG("\x48\x89\xf4\x48\x89\xd5\xc9\xc3"), 3, ROW(DX, 16, -16) },
-	{ "half of one", PROG("\x48\x89\xf4\x90\xc9\xc3"), 4, UNKNOWN(SP_LOST) },
+	{ "half a callback's prologue", PROG("\x48\x89\xf4\x90\xc9\xc3"), 4, UNKNOWN(SP_LOST) },
 	{ "a skipped frame", TRAMPOLINE(FRAME "\xc9\x48\x83\xc4\x08\xc3"), 9, ROW(SP, 8, 0) },
 	{ "a retired trampoline", TRAMPOLINE(FRAME "\xe9\x01\x00\x00\x00\x90\xc9\xc3"), 9,
 	  ROW(BP, 16, -16) },
@@ -62,7 +67,7 @@ const struct example examples[] = {
 
 size_t random_program(char *code)
 {
-	static const char *const pieces[] = {
+	static const char *const snippets[] = {
 		"\x53", "\x41\x5d", "\x31\xc0", "\x48\x89\xfb", "\x48\x83\xec\x10", "\x89\x45\xf8",
 		"\x48\x8b\x45\xf0", "\xe8\x11\x22\x33\x44", "\xff\xd0", "\x74", "\xeb",
 	};
@@ -73,7 +78,7 @@ size_t random_program(char *code)
 	int left = 1 + rand() % 12, exit_at = rand() % left;
 
 	while (left--) {
-		end = stpcpy(end, ONE_OF(pieces));
+		end = stpcpy(end, ONE_OF(snippets));
 		if (end[-1] == '\x74' || end[-1] == '\xeb')
 			*end++ = rand() % 32 - 16;
 		if (left == exit_at)
@@ -100,7 +105,7 @@ void check_known_row(const struct jitframe_row *row)
 	assert(row->base == JITFRAME_SP ? -row->bp <= row->cfa : row->bp);
 }
 
-/* At every offset, what is remembered must be what the decoder says afresh. */
+/* At each of the first 256 offsets, the cached decoder must give the same result as jf_decode(). */
 void check_decoder(const void *text, size_t size)
 {
 	static struct jf_memo memo;

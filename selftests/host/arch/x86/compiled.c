@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* x86-64's examples for jf_read_ahead(), and its comparison with DWARF.  See compiled.h. */
 #include <string.h>
 
 #include "insn.h"
@@ -29,7 +30,7 @@ const struct reading readings[] = {
 	{ "a jump table", TRACED, CODE(CALL "\xff\xe0\xc3"), 5, JF_UNSETTLED },
 	{ "a loop with no end", TRACED, CODE(CALL "\x90\xeb\xfd"), 5, JF_UNSETTLED },
 	{ "the function's end", TRACED, CODE(CALL "\x90"), 5, JF_UNSETTLED, .next = CODE("\xc3") },
-	{ "an instruction across it", TRACED, CODE(CALL "\xb0"), 5, JF_UNSETTLED,
+	{ "an instruction across the end", TRACED, CODE(CALL "\xb0"), 5, JF_UNSETTLED,
 	  .next = CODE("\x00\xc3") },
 	{ "a jump to the next", BY_HAND, CODE("\xeb\x00"), 0, JF_ON_STACK, .next = CODE("\xc3") },
 	{ "a jump to nowhere", BY_HAND, CODE("\xe9\x00\x10\x00\x00"), 0, JF_UNSETTLED },
@@ -40,8 +41,9 @@ const struct reading readings[] = {
 	{ "a jump by push and ret", BY_HAND, CODE("\x50\xc3"), 0, JF_UNSETTLED },
 	{ "a jump by a store", BY_HAND, CODE("\x48\x89\x3c\x24\xc3"), 0, JF_UNSETTLED },
 	{ "rbp in other use", BY_HAND, CODE("\x31\xed\xc3"), 0, JF_UNSETTLED },
-	{ "ch, which has its number", BY_HAND, CODE("\x80\xcd\x40\xb5\x01\xc3"), 0, JF_ON_STACK },
-	{ "its low byte", BY_HAND, CODE("\x40\x80\xcd\x40\xc3"), 0, JF_UNSETTLED },
+	{ "ch, which has rbp's number", BY_HAND, CODE("\x80\xcd\x40\xb5\x01\xc3"), 0,
+	  JF_ON_STACK },
+	{ "rbp's low byte", BY_HAND, CODE("\x40\x80\xcd\x40\xc3"), 0, JF_UNSETTLED },
 	{ "a record of the return address", BY_HAND, CODE(FRAME), 1, JF_ON_STACK, 8 },
 	{ "a record of rbx", BY_HAND, CODE("\x53" FRAME), 1, JF_UNSETTLED },
 	{ "entry code", GAP, CODE("\x90\xc3"), 0, JF_OUTSIDE },
@@ -49,21 +51,28 @@ const struct reading readings[] = {
 	  .probed = 5, .displaced = CODE("\x5b") },
 	{ "a jump over three instructions", TRACED, CODE(CALL "\xe9\xc3\xc3\xc3\xc3\xc3"), 5,
 	  JF_ON_STACK, 24, .probed = 5, .displaced = CODE("\x5b\x41\x5c\x41\x5d") },
-	{ "the last of those", TRACED, CODE(CALL "\xe9\xc3\xc3\xc3\xc3\xc3"), 8, JF_ON_STACK, 8,
-	  .probed = 5, .displaced = CODE("\x5b\x41\x5c\x41\x5d") },
+	{ "the last displaced pop", TRACED, CODE(CALL "\xe9\xc3\xc3\xc3\xc3\xc3"), 8,
+	  JF_ON_STACK, 8, .probed = 5, .displaced = CODE("\x5b\x41\x5c\x41\x5d") },
 	{ "a call of the next instruction", TRACED, CODE(CALL "\xe8\0\0\0\0\x58\xc3"), 5,
 	  JF_UNSETTLED },
 	{ "a breakpoint of a patch", BY_HAND, CODE("\x74\x01\xc3\xcc"), 0, JF_UNSETTLED },
 	{}
 };
 
-/* Inline assembly has no DWARF of its own.  This is the pop that follows its "pushf". */
+/*
+ * Is @pc the pop that follows a pushf?  That pair comes from inline assembly, so DWARF doesn't know
+ * that the pushf has moved rsp.
+ */
 static bool pops_flags(const u8 *start, const u8 *pc)
 {
 	return pc > start && pc[-1] == 0x9c && (pc[*pc == 0x41] & 0xf8) == 0x58;
 }
 
-/* To realign the stack, gcc pushes a copy of the return address.  Where is that at @pc? */
+/*
+ * When gcc realigns the stack, it pushes a copy of the return address.  Return the copy's offset
+ * from rsp at @pc, in the function that starts at @at.  If there is no copy, the result is odd, so
+ * it matches no answer.
+ */
 static long place_of_copy(const u8 *at, const u8 *pc)
 {
 	long place = -1;

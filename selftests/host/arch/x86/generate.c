@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Functions are built from nested blocks, each of which leaves the stack as it
- * found it.  So the generator knows every depth without reading any code.
+ * Generate random x86-64 functions for layout_test.c.  They are built from nested blocks, each of
+ * which leaves the stack as it found it.  So the generator knows the stack's depth at every
+ * instruction without decoding any code.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -14,14 +15,17 @@
 static struct function *out;
 static struct truth state;
 static unsigned int random_state;
-static bool wild;	/* may use what the analyser needn't follow */
+static bool allow_unsupported;	/* may emit code for which rows can be unknown */
 
 static unsigned int pick(unsigned int choices)
 {
 	return rand_r(&random_state) % choices;
 }
 
-/* An instruction: @size bytes, then an operand of @width bytes.  Returns its end. */
+/*
+ * Emit one instruction: the @size bytes at @bytes, then @operand in @width bytes.  Record the
+ * current state as the truth before it.  Returns the offset of the instruction's end.
+ */
 static unsigned int emit(const char *bytes, size_t size, int operand, size_t width)
 {
 	state.offset = out->size;
@@ -36,7 +40,7 @@ static unsigned int emit(const char *bytes, size_t size, int operand, size_t wid
 #define EMIT8(bytes, operand)		emit(bytes, sizeof(bytes) - 1, operand, 1)
 #define EMIT32(bytes, operand)		emit(bytes, sizeof(bytes) - 1, operand, 4)
 
-/* Point the branch that ends at @end here. */
+/* Make the branch that ends at offset @end jump to the next instruction to be emitted. */
 static void land(unsigned int end)
 {
 	memcpy(out->code + end - 4, &(int){ out->size - end }, 4);
@@ -48,7 +52,7 @@ static void grow(int bytes)
 		state.sp += bytes;
 }
 
-/* Add @bytes to rsp, in any of the ways. */
+/* Add @bytes to rsp, with a randomly chosen form of add, sub or lea. */
 static void adjust_sp(int bytes)
 {
 	bool small = abs(bytes) < 128 && pick(4);
@@ -75,7 +79,10 @@ static void adjust_sp(int bytes)
 	grow(-bytes);
 }
 
-/* Some of these read rsp or rbp, or look as if they wrote them. */
+/*
+ * Emit an instruction that changes neither rsp nor rbp.  To catch mistakes in the decoder, some of
+ * the choices read those registers, or have encodings that resemble a write to them.
+ */
 static void plain_instruction(void)
 {
 	static const char *const choices[] = {
@@ -92,7 +99,7 @@ static void plain_instruction(void)
 	emit(bytes, strlen(bytes), 0, 0);
 }
 
-/* Undo everything and leave, by a return or a tail call. */
+/* Emit an epilogue that undoes the whole frame, and then a return or a tail call. */
 static void leave_function(void)
 {
 	struct truth before = state;
@@ -156,7 +163,7 @@ static void with_locals(unsigned int nesting)
 	adjust_sp(bytes);
 }
 
-/* Save rbp, and use it as a frame pointer or as any other register. */
+/* Emit a block that saves rbp, and uses it either as a frame pointer or as an ordinary register. */
 static void with_bp(unsigned int nesting)
 {
 	struct truth before = state;
@@ -181,7 +188,7 @@ static void with_bp(unsigned int nesting)
 	state = before;
 }
 
-/* rsp takes more than one value, so only a frame pointer can find the frame. */
+/* Emit a block in which rsp has no fixed depth, so only a frame pointer can locate the frame. */
 static void with_variable_sp(unsigned int nesting)
 {
 	struct truth before = state;
@@ -204,7 +211,7 @@ static void with_variable_sp(unsigned int nesting)
 		block(nesting);
 		EMIT32("\x48\x8d\xa5", state.bp - before.sp);
 	} else {
-		/* As if rbx held the old value. */
+		/* Restore rsp from rbx, as if rbx held its old value. */
 		out->supported = false;
 		plain_instruction();
 		EMIT("\x48\x89\xdc");
@@ -212,7 +219,7 @@ static void with_variable_sp(unsigned int nesting)
 	state = before;
 }
 
-/* Lose the saved rbp for a while, keeping it in rbx. */
+/* Overwrite the saved rbp on the stack, and later restore it from a copy in rbx. */
 static void with_overwritten_save(void)
 {
 	int offset = state.sp - state.saved, saved = state.saved;
@@ -271,9 +278,9 @@ static void block(unsigned int nesting)
 			with_branch(nesting + 1);
 		else if (choice == 5 && state.bp_is_callers && state.sp)
 			with_bp(nesting + 1);
-		else if (choice == 6 && state.sp && (state.bp || wild))
+		else if (choice == 6 && state.sp && (state.bp || allow_unsupported))
 			with_variable_sp(nesting + 1);
-		else if (choice == 7 && wild && state.sp && state.saved)
+		else if (choice == 7 && allow_unsupported && state.sp && state.saved)
 			with_overwritten_save();
 		else
 			plain_instruction();
@@ -288,7 +295,7 @@ void generate(struct function *function, unsigned int seed)
 	out->supported = true;
 	random_state = seed;
 	state = (struct truth){ .sp = 8, .bp_is_callers = true };
-	wild = !pick(4);
+	allow_unsupported = !pick(4);
 	block(0);
 	block(0);
 	leave_function();
