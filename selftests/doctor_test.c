@@ -34,8 +34,9 @@ CASE(doctor_says_why_a_region_is_not_exact)
 	snprintf(call.name, sizeof(call.name), "two\nstacks");
 	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
 	EXPECT_EQ(jitframe("doctor"), 1);
-	EXPECT_TRUE(printed("^problem regions +two\\\\012stacks is partly unknown from \\+%#zx: %s",
-			    sizeof(SKIP_ONE PUSH) - 1, "paths meet with different stacks$"));
+	EXPECT_TRUE(printed("^problem regions +%s is partly unknown from \\+%#zx: %s",
+			    "the stack layout of two\\\\012stacks", sizeof(SKIP_ONE PUSH) - 1,
+			    "two paths reach that offset with different stack layouts$"));
 	EXPECT_EQ(api(JFA_UNREGISTER, &call), 0);
 }
 
@@ -48,10 +49,11 @@ CASE(doctor_tells_wrong_rows_from_right_ones)
 
 	load("jitframe_sample", "layout=wrong");
 	EXPECT_EQ(jitframe("doctor"), 1);
-	EXPECT_TRUE(printed("^problem regions +jitframe_sample gave sample_generated wrong rows"));
+	EXPECT_TRUE(printed("^problem regions +jitframe_sample gave sample_generated %s",
+			    "wrong unwind rows"));
 	EXPECT_TRUE(contains(output, INSN_SIZE == 1 ?
-			     "at +0x9 they say cfa=sp+32, and its code cfa=sp+40\n" :
-			     "at +0x0 they say ra=x9, and its code ra=x30\n"));
+			     "at +0x9 they say cfa=sp+32, but the code has cfa=sp+40\n" :
+			     "at +0x0 they say ra=x9, but the code has ra=x30\n"));
 	EXPECT_FALSE(contains(output, "are exact"));
 }
 

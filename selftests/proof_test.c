@@ -29,7 +29,7 @@ CASE(load_proves_what_it_can_make_and_leaves_no_trace)
 	EXPECT_EQ(count_regions("kprobe-slot") + count_regions("kprobe-buffer"), 0);
 	EXPECT_EQ(count_faults_noticed(), 0);
 	jitframe("doctor");
-	EXPECT_TRUE(printed("^ok +features +the load proved bpf-classic "));
+	EXPECT_TRUE(printed("^ok +features +the load-time self-test passed for bpf-classic "));
 }
 
 CASE(load_turns_nothing_off_that_it_could_not_run)

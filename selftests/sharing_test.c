@@ -259,8 +259,8 @@ static void expect_blame(struct __test_metadata *_metadata)
 	EXPECT_EQ(jitframe("doctor"), 1);
 	for_each_site(site)
 		if (site->redirected)
-			EXPECT_TRUE(printed("^problem sharing +the live patch jf_wrap had %s first",
-					    site->name));
+			EXPECT_TRUE(printed("^problem sharing +%s redirected %s first",
+					    "the live patch jf_wrap", site->name));
 }
 
 /*
@@ -360,11 +360,12 @@ CASE(doctor_names_a_kprobe_with_a_post_handler)
 		target("kprobe-post %lx", symbol_address(site->name));
 		load("jitframe", "");
 		EXPECT_EQ(jitframe("doctor"), 1);
-		EXPECT_TRUE(printed("^problem sharing +a kprobe with a post-handler had %s first",
-				    site->name));
+		EXPECT_TRUE(printed("^problem sharing +%s redirected %s first",
+				    "a kprobe with a post-handler", site->name));
 		target("untrace");
 		EXPECT_EQ(jitframe("doctor"), 1);
-		EXPECT_TRUE(printed("^problem sharing +another tracer had .*: load jitframe"));
+		EXPECT_TRUE(printed("^problem sharing +another tracer redirected .*: %s",
+				    "load jitframe"));
 		unload("jitframe");
 	}
 }

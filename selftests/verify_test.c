@@ -46,12 +46,12 @@ CASE_OF(unhardened, verify_proves_each_kind)
 	regions = read_regions().count;
 	EXPECT_EQ(jitframe("verify"), 0);
 	for (i = 0; i < ARRAY_SIZE(kinds); i++)
-		EXPECT_TRUE(printed("^proven +%s +exact at [0-9]+ instructions?; its regions came",
-				    kinds[i]));
+		EXPECT_TRUE(printed("^proven +%s +stack correct at [0-9]+ instructions?; %s",
+				    kinds[i], "regions were added and removed"));
 #ifdef __x86_64__
 	EXPECT_TRUE(printed("^proven +bpf-dispatcher "));
 #else
-	EXPECT_TRUE(printed("^proven +kprobe-slot +exact when the module was loaded"));
+	EXPECT_TRUE(printed("^proven +kprobe-slot +stack correct in the load-time self-test"));
 #endif
 	EXPECT_EQ(count_of(output, "\n"), ARRAY_SIZE(kinds) + 1);
 	EXPECT_TRUE(verify_left_nothing(regions));
@@ -80,7 +80,7 @@ CASE_OF(unhardened, verify_fails_where_a_stack_is_wrong_or_a_region_is_missing)
 	load("jitframe", "");
 	deafen("%s perf_event_bpf_event", finalizing_site());
 	EXPECT_EQ(jitframe("verify"), 1);
-	EXPECT_TRUE(printed("^failed +bpf-prog +the kernel made one, but no bpf-prog region"));
+	EXPECT_TRUE(printed("^failed +bpf-prog +the module registered no bpf-prog region"));
 	EXPECT_TRUE(printed("^failed +bpf-trampoline +the stack is wrong at bpf_trampoline_"));
 	EXPECT_TRUE(printed("^proven +bpf-classic "));
 }

@@ -126,10 +126,10 @@ bad_exports_are_refused()
 	for offset in 0 3 64 1000 $((size - 1)); do
 		head -c $offset "$EXPORT" >bad
 		gives 3 --from bad list
-		has 'bad is damaged or no export .*: copy or export it again' out
+		has 'bad is damaged or not an export .*: copy or export it again' out
 	done
 	gives 3 --from /bin/sh list
-	has 'damaged or no export' out
+	has 'damaged or not an export' out
 
 	# Change one byte at a time.  The command must either refuse the file or give the same
 	# output as before.
@@ -157,7 +157,7 @@ bad_copies_are_refused()
 		copy bad-copy
 		sed -i "$edit" bad-copy/layouts
 		gives 3 --from bad-copy list
-		has 'bad-copy is damaged: line [0-9]+ of its layouts lacks' out
+		has 'bad-copy is damaged: line [0-9]+ of its layouts: expected ' out
 	done
 	copy bad-copy
 	sed -i 's/$/\r/' bad-copy/*
@@ -235,11 +235,11 @@ selectors_choose_as_bpftools_do()
 	gives 0 --from "$EXPORT" list kind bpf-classic
 	[[ $(field 2) == "1564 63" ]]
 	gives 1 --from "$EXPORT" list id 12 kind sample
-	has 'no region has id 12 and fits the rest' out
+	has 'no region has id 12 and matches the other selectors' out
 	gives 2 --from "$EXPORT" list id x
 	gives 2 --from "$EXPORT" list tag 12
 	gives 2 --from "$EXPORT" list calls
-	has "'calls' is no selector" out
+	has "'calls' isn't a selector" out
 
 	with_filters
 	gives 0 --from filters list pid 412
@@ -270,17 +270,17 @@ history_and_stats_read_an_export()
 	copy counted
 	sed -i 's/^hits .*/hits 70/; s/^miss_unknown_row .*/miss_unknown_row 3/' counted/stats
 	gives 0 --from counted stats
-	has '^mended +70 frames were unwound by a row$' out
-	has '^missed +3 frames had an unknown row' out
+	has "^fixed +70 frames were unwound with jitframe's unwind data$" out
+	has '^missed +3 frames had an unknown stack layout' out
 	lacks RCU out
 	gives 0 --json --from counted stats
 	jq -e '.mended == 70 and .missed == 3 and .births == 43' out >/dev/null
 	sed -i '/^hits_/d; /^compiled_mended /d' counted/stats
 	printf '%s\n' 'hits_unreliable 2' 'hits_in_thunks 4' 'compiled_mended 5' >>counted/stats
 	gives 0 --from counted stats
-	has '^mended +5 callers were found' out
-	grep -A1 'unwound by a row' out >part
-	has '^of those +2 left the walk unreliable' part
+	has '^fixed +5 callers were found' out
+	grep -A1 "unwound with jitframe's unwind data" out >part
+	has "^of those +2 were in a kprobe's code, and left the trace unreliable" part
 	gives 2 --from counted stats 1
 	gives 2 stats 0
 	gives 2 stats 1 x

@@ -2,7 +2,8 @@
 # shellcheck shell=bash
 # bash's completion for jitframe(8).
 
-# _jitframe_offer WORD...: those that fit the word at the cursor.  None is expanded.
+# _jitframe_offer WORD...: add to COMPREPLY each WORD that starts with the text at the cursor.
+# Other users choose the names of programs, so this avoids "compgen -W", which would expand them.
 _jitframe_offer()
 {
 	local word
@@ -12,7 +13,8 @@ _jitframe_offer()
 	done
 }
 
-# _jitframe_column COMMAND TITLE: the values that the command lists there.
+# _jitframe_column COMMAND TITLE: run "jitframe COMMAND" and offer the values in its column TITLE.
+# There is no TAG column, so tags are cut out of the bpf_prog_TAG_NAME symbols in the NAME column.
 _jitframe_column()
 {
 	local values

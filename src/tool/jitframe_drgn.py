@@ -3,7 +3,8 @@
 
     drgn -c VMCORE -s VMLINUX jitframe_drgn.py COMMAND
 
-It needs debug information for vmlinux, but for no module.
+A region is a range of generated code, such as a BPF program, and the history lists the regions
+that have been freed.  The script needs debug information for vmlinux, but not for any module.
 """
 
 import argparse
@@ -22,9 +23,11 @@ from drgn.helpers.linux.idr import idr_find
 from drgn.helpers.linux.list import list_for_each_entry
 from drgn.helpers.linux.pid import find_task
 
+# The module's structures, as "The root symbol" in docs/formats.md describes them.
 ROOT_VERSION = 1
 ROOT = struct.Struct("<8sIIQQ9H")
-ROOT_ADDITIONS = struct.Struct("<6xQ")  # the first release has none, and no filters
+# The first release's jitframe_root lacks this field, and its regions lack the FILTER records.
+ROOT_ADDITIONS = struct.Struct("<6xQ")
 FILTER = struct.Struct("<IHB16sx")
 KEPT_LINES = struct.Struct("<16xII16x")
 LINE = struct.Struct("<QII")
@@ -33,23 +36,25 @@ DEAD_REGION = struct.Struct("<QQQIIB24s128s7x")
 SYMBOL = struct.Struct("<IBBHQQ")
 
 USES = ("-", "seccomp", "socket")
-LINE_SHIFT = 10  # the column is below it
+LINE_SHIFT = 10  # BPF's line_col has the column in its low 10 bits, and the line above them
 BASES = {1: "sp", 2: "bp", 3: "dx"}
 REASONS = ("unspecified not-code pending unreached conflict sp-lost bp-lost bad-depth "
            "bad-instruction bad-exit overlap too-complex ra-lost").split()
 ROW_DETOUR, ROW_COPY = 2, 4
-RETURN_REGISTERS = {8: "x10", 16: "x30", 32: "x9"}  # by a row's flags, from the innermost
+# On arm64, the row flags that say that a register holds a return address; innermost first.
+RETURN_REGISTERS = {8: "x10", 16: "x30", 32: "x9"}
 REGION_AT_ENTRY = 8
 KERNEL_SPACE = 1 << 63
 WORD_MASK = (1 << 64) - 1
 MAX_FRAMES = 1024
-TRACING_SITE_END = 9  # endbr64 and a call: up to here, a function has no frame
+TRACING_SITE_END = 9  # a function has no frame until after its endbr64 and __fentry__ call
 REGISTERS = ("ip", "sp", "bp", "ax", "dx", "di", "r10", "r13")
 
 LANDING_PAD = 0xd503245f  # arm64's "bti c"
 SAVE_LINK = 0xaa1e03e9  # "mov x9, x30", before a function's tracing site
 
-# ORC's numbers for the bases of rsp, in the kernels where that of rsp itself is 5 or 3.
+# The meaning of orc_entry.sp_reg.  Kernels use one of two numberings of ORC_REG_*, so the outer key
+# is the value of ORC_REG_SP, which null_orc_entry reveals.  "*" marks the _INDIRECT variants.
 ORC_BASES = {
     5: {2: "dx", 3: "di", 4: "bp", 5: "sp", 6: "r10", 7: "r13", 8: "*bp", 9: "*sp"},
     3: {1: "ax", 2: "dx", 3: "sp", 4: "bp", 5: "di", 6: "r10", 7: "r13", 9: "*sp", 10: "*bp"},
@@ -81,6 +86,7 @@ def make_line(address: int, line_col: int, file: bytes) -> Line:
 
 
 class Row(NamedTuple):
+    """A struct jitframe_row: how to unwind from this offset of a region up to the next row's."""
     offset: int
     cfa: int
     bp: int
@@ -134,14 +140,14 @@ class Region:
 
 
 class Module:
-    """A loaded module, known by its own copy of its symbols."""
+    """A loaded module.  Its symbols come from module->kallsyms, so it needs no debug info."""
 
     def __init__(self, module: Object) -> None:
         self.object = module
         self.name = escape(module.name.string_())
 
     def symbols(self) -> Iterator[Tuple[int, int, int]]:
-        """Give the address, the size and the address of the name."""
+        """Yield each symbol's address, its size, and the address of its name."""
         table = self.object.kallsyms
         data = table.prog_.read(table.symtab.value_(), int(table.num_symtab) * SYMBOL.size)
         strings = table.strtab.value_()
@@ -150,7 +156,7 @@ class Module:
 
 
 class Dump:
-    """What docs/formats.md promises to be reachable from jitframe_root."""
+    """The module's data in a dump, found from the symbol jitframe_root (see docs/formats.md)."""
 
     def __init__(self, program: Program) -> None:
         self.program = program
@@ -161,9 +167,10 @@ class Dump:
         magic, version, size, self.tree, self.history, *self.offsets = ROOT.unpack(
             program.read(root, ROOT.size))
         if magic != b"jitframe":
-            fail("jitframe_root is damaged, or this vmlinux isn't the dump's")
+            fail("jitframe_root is damaged, or this vmlinux doesn't match the dump: "
+                 "check the file given with -s")
         if version != ROOT_VERSION:
-            fail(f"the module's root has version {version}, and this script reads "
+            fail(f"jitframe_root has format version {version}, but this script reads version "
                  f"{ROOT_VERSION}: use the script that came with the module")
         self.kept_lines = 0
         if size >= ROOT.size + ROOT_ADDITIONS.size:
@@ -175,10 +182,14 @@ class Dump:
         return bytes(Object(self.program, "char *", address).string_())
 
     def signature_bits(self) -> int:
-        """Give the bits that are set in an address of arm64's kernel, unless it is signed."""
+        """Return the top bits, which are all set in an unsigned arm64 kernel address.
+
+        Pointer authentication keeps its signature in these bits, so setting them removes it.
+        """
         unused = re.search(rb"TCR_EL1_T1SZ\)=(\w+)", self.program["vmcoreinfo_data"].string_())
         if not unused:
-            fail("the dump doesn't say how wide an address is")
+            fail("the dump's vmcoreinfo lacks TCR_EL1_T1SZ, which is needed to remove "
+                 "pointer-authentication signatures from return addresses")
         return WORD_MASK ^ WORD_MASK >> int(unused[1], 0)
 
     def find_root(self) -> int:
@@ -190,7 +201,11 @@ class Dump:
         fail("jitframe wasn't loaded when this dump was made")
 
     def nodes(self) -> Iterator[int]:
-        """Of a latch tree's two copies, read the one that no writer was changing."""
+        """Yield the address of each region in the module's latch tree.
+
+        A latch tree has two copies, and the kernel may have crashed while changing one of them.
+        The low bit of the sequence count selects the copy that is consistent.
+        """
         tree = Object(self.program, "struct latch_tree_root", address=self.tree)
         copy = self.program.read_u32(tree.seq.address_) & 1
         pending, seen = [tree.tree[copy].rb_node.read_()], set()
@@ -208,7 +223,11 @@ class Dump:
         return f"{USES[use]:7} {length or '-':>6} {pid or '-':>6} {name}"
 
     def lines_of(self, region: Region) -> List[Line]:
-        """Give those of a living program, as the kernel has them."""
+        """Return the source lines of the region's BPF program, or [] if it has none.
+
+        They come from the kernel's struct bpf_prog.  If the program has already lost its id,
+        they come from the copy that the module saved.
+        """
         if region.kind != "bpf-prog" or region.owner != "jitframe":
             return []
         found = idr_find(self.program["prog_idr"].address_of_(), region.id)
@@ -224,7 +243,7 @@ class Dump:
         return lines
 
     def freed_lines(self) -> Iterator[Tuple[int, List[Line]]]:
-        """Give the id and the lines of each program that the module has kept them of."""
+        """Yield the id and the source lines of each freed program whose lines the module saved."""
         node, seen = self.kept_lines, {self.kept_lines}
         while node and (node := self.program.read_u64(node)) not in seen:
             seen.add(node)
@@ -235,7 +254,7 @@ class Dump:
                         for address, place, file in LINE.iter_unpack(data)]
 
     def source_lines(self) -> Iterator[str]:
-        """Give the lines file, and after it the living programs' lines in the same form."""
+        """Yield the text of debugfs's lines file, then loaded programs' lines in that format."""
         yield "# id address line column file"
         living = ((region.id, self.lines_of(region)) for region in self.regions)
         for id_, lines in itertools.chain(self.freed_lines(), living):
@@ -295,19 +314,23 @@ class Function(NamedTuple):
 @dataclass
 class Frame:
     registers: Dict[str, int]
-    exact: bool  # ip is the next instruction to run, and no return address
-    at_entry: bool = False  # a trampoline returns here, perhaps before there is a frame
-    callers: List[int] = field(default_factory=list)  # those that come before bp's record
+    exact: bool  # ip is the next instruction to run, and not a return address
+    # A trampoline returns to ip, so the traced function may not have set up its frame yet.
+    at_entry: bool = False
+    # On arm64: return addresses found in registers, to report before following bp.
+    callers: List[int] = field(default_factory=list)
 
     @property
     def place(self) -> int:
+        """Return the address to look up: ip, or for a return address the call before it."""
         return self.registers["ip"] - (not self.exact)
 
 
 class Unwinder:
-    """Steps by jitframe's rows in generated code, and as the kernel does elsewhere.
+    """Unwinds generated code by jitframe's rows, and compiled code as the kernel would.
 
-    drgn's own unwinder can't be told about regions, and may not know the kernel's ORC.
+    We can't use drgn's own unwinder: there is no way to give it the rows, and it may not
+    understand this kernel's ORC format.
     """
 
     def __init__(self, dump: Dump) -> None:
@@ -408,7 +431,8 @@ class X86Unwinder(Unwinder):
                 at = ips + 4 * index
                 return at + int.from_bytes(self.program.read(at, 4), "little", signed=True)
 
-            # Where one piece of code ends, an entry says that nothing is known.
+            # An entry with sp_reg 0 (ORC_REG_UNDEFINED) marks the end of the code that this
+            # table covers, so the address may belong to another module's table.
             index = bisect.bisect_right(range(count), address, key=ip_of) - 1
             if index >= 0 and int(entries[index].sp_reg):
                 return entries[index]
@@ -443,7 +467,7 @@ class X86Unwinder(Unwinder):
         if (frame.exact or frame.at_entry) and function and ip - function.start <= TRACING_SITE_END:
             return Frame({"ip": self.word(sp), "sp": sp + 8, "bp": bp}, False)
         if not bp:
-            # Entry code clears it: this is the stack's last frame.
+            # The kernel's entry code clears rbp, so this is the stack's last frame.
             return Frame({"ip": 0}, False)
         if bp & 1:
             return self.saved_registers(bp - 1)
@@ -456,7 +480,11 @@ class X86Unwinder(Unwinder):
         return self.step_by_orc(frame) if self.tables else self.step_by_frame_pointer(frame)
 
     def at_oops(self) -> Optional[Frame]:
-        """Give the registers of the first oops, if its exception is still on the stack."""
+        """Return the registers of the first oops, or None if they can't be used.
+
+        The kernel keeps a copy in exec_summary_regs.  Use it only if the exception's own pt_regs
+        are still on the stack, which shows that the task hasn't run on since.
+        """
         oops = self.program["exec_summary_regs"]
         if not self.program["die_counter"]:
             return None
@@ -468,13 +496,14 @@ class X86Unwinder(Unwinder):
         if not task.on_cpu or "rax" in known:
             return Frame({name: known[key] for name in REGISTERS
                           for key in (name, "r" + name) if key in known}, bool(task.on_cpu))
-        # drgn found no registers for the CPU, and gave those of the task's last sleep.
+        # The task was running, but drgn found no registers for its CPU.  It returned the stale
+        # registers from the task's last context switch, so try those of the oops instead.
         frame = self.at_oops() if task == panicked_task(self.program) else None
         return frame or fail_without_registers(task)
 
 
 class Arm64Unwinder(Unwinder):
-    """Follows x29, and adds the return addresses that were in registers at an exception."""
+    """Follows the x29 frame records, and adds callers that interrupted code had in registers."""
 
     def __init__(self, dump: Dump) -> None:
         super().__init__(dump)
@@ -514,7 +543,8 @@ class Arm64Unwinder(Unwinder):
                 ip = region.origin + (ip - region.start - row.offset if row.flags & ROW_COPY else 0)
                 return Frame({**frame.registers, "ip": ip}, True)
         if names:
-            # A tracing site that jumps leaves two copies of one address.
+            # If the ftrace call site was patched to a jump instead of a call, two registers
+            # hold the same return address.  Report that caller only once.
             callers = list(dict.fromkeys(frame.registers[name] | self.signature_bits
                                          for name in names))
         if callers:
@@ -524,7 +554,7 @@ class Arm64Unwinder(Unwinder):
             regs = drgn.container_of(Object(self.program, "void *", bp), "struct pt_regs",
                                      "stackframe")
             return self.interrupted(int(regs.pc), regs.regs.value_())
-        # The stack's last record is empty.
+        # The stack's last frame record holds zeros, which ends the trace.
         ip = self.word(bp + 8) if bp else 0
         return Frame({"ip": ip and ip | self.signature_bits, "bp": bp and self.word(bp)}, False)
 
@@ -562,10 +592,10 @@ def main(program: Program) -> None:
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     commands = parser.add_subparsers(dest="command", required=True)
     for name in ("regions", "layouts", "history"):
-        commands.add_parser(name, help=f"print what debugfs's {name} file would")
-    commands.add_parser("bt", help="print a task's backtrace; by default the one that panicked"
+        commands.add_parser(name, help=f"print the module's debugfs file '{name}' from the dump")
+    commands.add_parser("bt", help="print the backtrace of a task (default: the one that panicked)"
                         ).add_argument("pid", type=int, nargs="?")
-    commands.add_parser("save", help="make a directory for 'jitframe --from'"
+    commands.add_parser("save", help="save the regions in a new directory, for 'jitframe --from'"
                         ).add_argument("directory")
     args = parser.parse_args()
 
@@ -584,7 +614,7 @@ def main(program: Program) -> None:
         for line in lines:
             print(line)
     except FaultError as error:
-        fail(f"the dump lacks memory that is needed ({error})")
+        fail(f"the dump doesn't include memory that this script must read ({error})")
     except LookupError as error:
         fail(f"{error}: give drgn this kernel's vmlinux, with debug information, by -s")
     except (OSError, ValueError) as error:

@@ -13,7 +13,7 @@
 
 #define SELECTORS_HELP \
 	"A SELECTOR is 'id NUMBER', 'name NAME', 'tag TAG', 'kind KIND' or 'pid NUMBER'.\n" \
-	"A region must fit them all.\n"
+	"A region (a range of generated code) is chosen only if it matches every SELECTOR.\n"
 
 static const struct command {
 	const char *name;
@@ -24,31 +24,33 @@ static const struct command {
 	bool takes_from, resolves;
 	const char *details;
 } commands[] = {
-	{ "list", "[SELECTOR...]", "list the regions, with their BPF programs", do_list, 0, INT_MAX,
-	  true, .details = SELECTORS_HELP },
+	{ "list", "[SELECTOR...]", "list the kernel's generated code, with its BPF programs",
+	  do_list, 0, INT_MAX, true, .details = SELECTORS_HELP },
 	{ "show", "NAME|ADDRESS|SELECTOR...", "show a region's stack layout and source lines",
 	  do_show, 1, INT_MAX, true, .details = SELECTORS_HELP },
 	{ "history", "[SELECTOR...]", "list the code that has been freed", do_history, 0, INT_MAX,
 	  true, .details = SELECTORS_HELP },
-	{ "resolve", "[ADDRESS|SYMBOL...]", "name frames; with none, annotate standard input",
+	{ "resolve", "[ADDRESS|SYMBOL...]", "give the symbols and source lines of stack frames",
 	  do_resolve, 0, INT_MAX, true, true,
-	  "A SYMBOL is NAME+OFFSET, or NAME+OFFSET/SIZE.  Standard input may be a log, or the\n"
-	  "stacks of perf, ftrace, bpftrace, bcc, gdb, crash or drgn, even in JSON.\n" },
+	  "A SYMBOL is NAME+OFFSET, or NAME+OFFSET/SIZE.  With no argument, copy standard input\n"
+	  "to standard output and annotate the frames in it.  The input may be a log, or stack\n"
+	  "traces from perf, ftrace, bpftrace, bcc, gdb, crash or drgn, even inside JSON.\n" },
 	{ "export", "FILE|-", "write symbols and unwind data for debuggers", do_export, 1, 1, true,
-	  .details = "FILE appears whole or not at all.  '-' is standard output.\n" },
-	{ "stats", "[SECONDS [COUNT]]", "say what the module has mended, and missed", do_stats,
-	  0, 2, true,
+	  .details = "FILE is replaced atomically.  '-' means standard output.\n" },
+	{ "stats", "[SECONDS [COUNT]]", "count the frames that the module fixed, or couldn't fix",
+	  do_stats, 0, 2, true,
 	  .details = "With SECONDS, print a line for each interval, COUNT times or for ever.\n"
-		     "The first line is for all the time since the load.\n" },
+		     "The first line covers all the time since the module was loaded.\n" },
 	{ "doctor", "[PATCH|FUNCTION...]", "check the kernel, the module and live patches",
 	  do_doctor, 0, INT_MAX,
-	  .details = "Given a live patch's file, or the functions that one would replace, it also\n"
-		     "says which tasks would hold that patch up.\n" },
-	{ "verify", "", "make each kind of generated code, and prove its stacks", do_verify,
-	  .details = "It takes a few seconds, and leaves nothing behind.\n" },
+	  .details = "Given a live patch's .ko file, or the functions that a patch would replace,\n"
+		     "also list the tasks that would keep that patch from completing.\n" },
+	{ "verify", "", "check stack traces through each kind of generated code", do_verify,
+	  .details = "This loads small BPF programs and traces one kernel function for a few\n"
+		     "seconds.  It removes the programs and the tracers when it ends.\n" },
 };
 
-/* @command is NULL for them all. */
+/* Print the options that @command takes, or every option if @command is NULL. */
 static void put_options(FILE *file, const struct command *command)
 {
 	fputs("\nOptions:\n  -j, --json            print JSON\n", file);
@@ -57,8 +59,9 @@ static void put_options(FILE *file, const struct command *command)
 		      file);
 	if (!command || command->resolves)
 		fputs("  -a, --at TIME         resolve as of TIME, in seconds of CLOCK_MONOTONIC\n"
-		      "      --assume KIND     where the text doesn't tell, an address is 'exact'\n"
-		      "                        or a 'return' address\n", file);
+		      "      --assume KIND     if the input doesn't show what an address is, take\n"
+		      "                        it as 'exact' (the instruction that was running)\n"
+		      "                        or as a 'return' address\n", file);
 	fputs("  -h, --help            print this text\n"
 	      "  -V, --version         print the version\n"
 	      "\nExit status: 0 success, 1 not found or a problem found, 2 bad usage,\n"
@@ -91,7 +94,10 @@ static void set_assumption(const char *arg)
 	options.assumed = *arg == 'e' ? ADDRESS_EXACT : ADDRESS_RETURN;
 }
 
-/* People paste times from the log and from perf script, punctuation and all. */
+/*
+ * Parse the argument of --at.  Users paste times from the kernel log and from perf script, so
+ * accept the punctuation around those: "[ 12.5]" and "12.5:".
+ */
 static void set_time(const char *arg)
 {
 	const char *start = arg + strspn(arg, "[ ");

@@ -149,7 +149,7 @@ CASE(doctor_says_beforehand_who_would_hold_up_a_patch)
 	EXPECT_EQ(jitframe("doctor jf_patch_a.ko"), 0);
 	EXPECT_TRUE(printed("^ok +livepatch no sleeping task would hold up that patch$"));
 	EXPECT_EQ(jitframe("doctor jf_target.ko"), 3);
-	EXPECT_TRUE(printed("jf_target.ko is no live patch"));
+	EXPECT_TRUE(printed("jf_target.ko isn't a live patch"));
 	EXPECT_EQ(jitframe("doctor jft_missing"), 1);
 	EXPECT_TRUE(printed("the kernel has no function 'jft_missing'"));
 

@@ -112,11 +112,11 @@ CASE(doctor_sees_a_dead_hook)
 {
 	load("jitframe", "hook=kprobe");
 	EXPECT_EQ(jitframe("doctor"), 0);
-	EXPECT_TRUE(printed("^ok +hook +it is live, through the kprobe$"));
+	EXPECT_TRUE(printed("^ok +hook +the unwinder is hooked, through the kprobe$"));
 	EXPECT_TRUE(printed("^ok +regions +all [0-9]+ are exact$"));
 	write_file(KPROBES_ENABLED, "0");
 	EXPECT_EQ(jitframe("doctor"), 1);
-	EXPECT_TRUE(printed("^problem hook +it isn't live: kprobes are disarmed"));
+	EXPECT_TRUE(printed("^problem hook +the unwinder isn't hooked: kprobes are disarmed"));
 }
 
 TEST_HARNESS_MAIN

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Append text, numbers and escaped names to a struct buffer. */
 #include <stdarg.h>
 #include <stdlib.h>
 
 #include "tool/base/buffer.h"
 
-/* Make room for @more bytes, and a terminator. */
+/* Make room in @buffer for @more bytes and a terminating NUL. */
 void buffer_reserve(struct buffer *buffer, size_t more)
 {
 	if (more < buffer->room - buffer->size)
@@ -13,6 +14,7 @@ void buffer_reserve(struct buffer *buffer, size_t more)
 	buffer->data = checked(realloc(buffer->data, buffer->room));
 }
 
+/* Terminate @buffer's text with a NUL and return it.  The next append may move the text. */
 char *buffer_string(struct buffer *buffer)
 {
 	buffer_reserve(buffer, 0);
@@ -20,7 +22,10 @@ char *buffer_string(struct buffer *buffer)
 	return buffer->data;
 }
 
-/* printf() would take as long as all the rest of resolving a frame. */
+/*
+ * Append @value in @base, which is 10 or 16.  This avoids printf(), which would take as long as all
+ * the rest of resolving a frame.
+ */
 void add_number(struct buffer *buffer, uint64_t value, unsigned int base)
 {
 	char digits[20], *first = digits + sizeof(digits);
@@ -43,7 +48,10 @@ void add_format(struct buffer *buffer, const char *format, ...)
 	free(text);
 }
 
-/* As put_name() does. */
+/*
+ * Append @name with the escapes that put_name() prints, or "-" if @name is empty.  The characters
+ * in @also_escaped are escaped too.
+ */
 void add_name(struct buffer *buffer, const char *name, const char *also_escaped)
 {
 	const char *at;
@@ -53,7 +61,10 @@ void add_name(struct buffer *buffer, const char *name, const char *also_escaped)
 	for (at = name; *at; at++) {
 		unsigned char c = *at;
 
-		/* Only punctuation is ever asked for. */
+		/*
+		 * @also_escaped holds only punctuation that sorts before 'A', so letters and digits
+		 * can skip the strchr().
+		 */
 		if (c > ' ' && c <= '~' && c != '\\' &&
 		    (c >= 'A' || (c >= '0' && c <= '9') || !strchr(also_escaped, c)))
 			continue;
@@ -64,6 +75,7 @@ void add_name(struct buffer *buffer, const char *name, const char *also_escaped)
 	add_bytes(buffer, name, at - name);
 }
 
+/* Append the @size bytes at @text, escaped for use inside a JSON string. */
 void add_json_escaped(struct buffer *buffer, const char *text, size_t size)
 {
 	for (; size; text++, size--) {

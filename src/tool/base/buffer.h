@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Text that grows.  It has no terminator, unless buffer_string() is asked for one. */
+/*
+ * A text buffer that grows as needed.  A zeroed struct buffer is empty.  The text has no
+ * terminating NUL until buffer_string() adds one.
+ */
 #ifndef _JF_TOOL_BASE_BUFFER_H
 #define _JF_TOOL_BASE_BUFFER_H
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Collect the cells of a table, and print them in aligned columns. */
 #include "tool/base/columns.h"
 #include "tool/base/print.h"
 
@@ -30,7 +31,7 @@ void add_time_cell(struct columns *columns, uint64_t time)
 		add_cell(columns, NULL);
 }
 
-/* Each ends in a tab. */
+/* Append the column titles in @titles, each of which must end in a tab. */
 void add_titles(struct columns *columns, const char *titles)
 {
 	add_text(&columns->cells, titles);
@@ -41,7 +42,11 @@ void end_row(struct columns *columns)
 	add_text(&columns->cells, "\n");
 }
 
-/* A row's last cell may be of any length without pushing other rows' later cells aside. */
+/*
+ * Set columns->widths from the widest cell of each column.  A left-aligned cell that ends its row
+ * doesn't count: nothing follows that cell, so a long one need not push the later columns of other
+ * rows to the right.
+ */
 static void measure(struct columns *columns)
 {
 	const char *cell = buffer_string(&columns->cells);
@@ -60,7 +65,10 @@ static void measure(struct columns *columns)
 	}
 }
 
-/* After the last has been added.  Returns false if none is left. */
+/*
+ * Print the next row on standard output, or return false if no row is left.  The first call fixes
+ * the column widths, so add all the rows before it.
+ */
 bool put_next_row(struct columns *columns)
 {
 	const char *cell;

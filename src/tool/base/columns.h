@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A table whose columns are as wide as their contents. */
+/* A printed table whose columns are as wide as their contents. */
 #ifndef _JF_TOOL_BASE_COLUMNS_H
 #define _JF_TOOL_BASE_COLUMNS_H
 
@@ -8,13 +8,13 @@
 #define MAX_COLUMNS	12
 
 struct columns {
-	const char *alignments;		/* '<' or '>' for each */
-	struct buffer cells;		/* each ends in a tab, and each row in a newline too */
-	size_t printed;
+	const char *alignments;		/* for each column: '<' for left, '>' for right */
+	struct buffer cells;		/* a tab ends each cell, and a newline each row */
+	size_t printed;			/* how many bytes of cells have been printed */
 	size_t widths[MAX_COLUMNS];
 };
 
-/* NULL and 0 stand for none. */
+/* Append a cell to the current row.  A NULL name, or a number or time of 0, is printed as "-". */
 void add_cell(struct columns *columns, const char *name);
 void add_number_cell(struct columns *columns, uint64_t number);
 void add_address_cell(struct columns *columns, uint64_t address);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Print strings with escapes, and print JSON. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -76,7 +77,10 @@ bool json_is_open(void)
 	return depth;
 }
 
-/* The locale is UTF-8.  A byte that is no part of a character becomes U+FFFD. */
+/*
+ * Print the character at *@text as part of a JSON string, and advance *@text past it.  main() has
+ * selected a UTF-8 locale for mbtowc().  A byte that isn't valid UTF-8 becomes U+FFFD.
+ */
 static void put_json_character(const char **text)
 {
 	wchar_t wide;
@@ -130,7 +134,7 @@ void json_id(const char *key, uint32_t id)
 		json_string(key, NULL);
 }
 
-/* A string, since many readers keep only 53 bits of a number. */
+/* Print @address as a string, because many JSON parsers keep only 53 bits of a number. */
 void json_address(const char *key, uint64_t address)
 {
 	char text[sizeof("0x0123456789abcdef")];

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Output in which a string that somebody else chose can't act as anything but text. */
+/*
+ * Safe output.  Other users choose the names of programs and tasks, so these functions escape every
+ * byte that a terminal or a parser could take for a control character or for syntax.
+ */
 #ifndef _JF_TOOL_BASE_PRINT_H
 #define _JF_TOOL_BASE_PRINT_H
 
@@ -7,15 +10,22 @@
 
 #include "tool/base/tool.h"
 
-/* For printf(): seconds and nanoseconds. */
+/* A printf() format for a time.  It takes two arguments: the seconds and the nanoseconds. */
 #define TIME_FORMAT	"%" PRIu64 ".%09" PRIu64
 
-/* Bytes outside printable ASCII become \ooo.  In a name, so do the space and the backslash. */
+/*
+ * put_text() and put_name() print each byte outside printable ASCII as a backslash and three octal
+ * digits.  put_name() also escapes spaces and backslashes, so that a name is always one field, and
+ * prints "-" for a NULL or empty name.
+ */
 void put_text(FILE *file, const char *text);
 void put_name(FILE *file, const char *name);
 char *unescape(char *name);
 
-/* JSON on standard output.  @key is NULL outside an object; NULL and 0 become null. */
+/*
+ * Print JSON on standard output.  @key is the member's name inside an object, and NULL elsewhere.
+ * A NULL string, and an id, address or time of 0, are printed as null.
+ */
 void json_open(const char *key, char bracket);
 void json_close(char bracket);
 bool json_is_open(void);

@@ -20,15 +20,18 @@ enum status {
 	STATUS_NOT_LOADED,
 };
 
-/* A return address stands for the call before it. */
+/*
+ * What an address in a stack trace points at.  ADDRESS_EXACT is the instruction that was running.
+ * ADDRESS_RETURN is a return address, whose source line is that of the call before it.
+ */
 enum address_kind { ADDRESS_UNKNOWN, ADDRESS_EXACT, ADDRESS_RETURN };
 
 struct options {
 	bool json;
 	const char *from;	/* an export or a directory; NULL for the running kernel */
 	bool has_time;
-	uint64_t time;		/* nanoseconds of CLOCK_MONOTONIC */
-	enum address_kind assumed;	/* where the text doesn't tell */
+	uint64_t time;		/* --at, in nanoseconds of CLOCK_MONOTONIC */
+	enum address_kind assumed;	/* --assume: used if the input doesn't show the kind */
 };
 
 extern struct options options;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Errors, memory, and small files. */
+/* Helpers for reporting errors, allocating memory, and reading and parsing small files. */
 #include <ctype.h>
 #include <errno.h>
 #include <poll.h>
@@ -12,7 +12,7 @@
 #include "tool/base/print.h"
 #include "tool/base/util.h"
 
-/* Returns the message, until the next call. */
+/* Print a message on standard error.  Returns its text, which the next call overwrites. */
 static const char *complain(const char *format, va_list args)
 {
 	static char message[8192];
@@ -24,6 +24,10 @@ static const char *complain(const char *format, va_list args)
 	return message;
 }
 
+/*
+ * Print an error and exit with @status.  With --json, also print {"error": ...} on standard output,
+ * unless that would land in the middle of another JSON value.
+ */
 void fail(enum status status, const char *format, ...)
 {
 	const char *message;
@@ -85,7 +89,10 @@ char *format_text(const char *format, ...)
 	return text;
 }
 
-/* Make room for a zeroed element after @count.  An array's room is a power of two. */
+/*
+ * Add a zeroed element of @size bytes after the @count elements of @array, and return the array,
+ * which may have moved.  The capacity isn't stored: it doubles whenever @count is a power of two.
+ */
 void *grow(void *array, size_t count, size_t size)
 {
 	if (!(count & (count - 1)))
@@ -94,13 +101,13 @@ void *grow(void *array, size_t count, size_t size)
 	return array;
 }
 
-/* @timeout is in milliseconds, or -1 for none. */
+/* Wait for the poll() @event on @fd.  @timeout is in milliseconds, or -1 to wait for ever. */
 bool is_ready(int fd, short event, int timeout)
 {
 	return poll(&(struct pollfd){ fd, event }, 1, timeout) > 0;
 }
 
-/* @fd may be non-blocking.  Returns false with errno set. */
+/* Write all @size bytes, even if @fd is non-blocking.  On failure, return false with errno set. */
 bool write_all(int fd, const char *bytes, size_t size)
 {
 	while (size) {
@@ -116,7 +123,10 @@ bool write_all(int fd, const char *bytes, size_t size)
 	return true;
 }
 
-/* A whole file, or NULL with errno set. */
+/*
+ * Return the contents of the file at @path as a string, which the caller frees.  On failure, return
+ * NULL with errno set; EILSEQ means that the file contains a NUL byte.
+ */
 char *read_text(const char *path)
 {
 	FILE *file = fopen(path, "re");
@@ -137,6 +147,7 @@ char *read_text(const char *path)
 	return err ? NULL : zalloc(1, 1);
 }
 
+/* Return the decimal number in the file at @path, or @otherwise if the file can't be read. */
 long read_number(const char *path, long otherwise)
 {
 	char *text = read_text(path);
@@ -154,7 +165,7 @@ uint64_t monotonic_time(void)
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
-/* Seconds with up to nine decimals, as nanoseconds. */
+/* Parse @text, which is seconds with up to nine decimals, into nanoseconds.  False if invalid. */
 bool parse_time(const char *text, uint64_t *time)
 {
 	size_t digits = strspn(text, "0123456789");
@@ -170,7 +181,10 @@ bool parse_time(const char *text, uint64_t *time)
 	return !*text;
 }
 
-/* Cut @line at its blanks, and return how many fields there are, or @max + 1 for too many. */
+/*
+ * Split @line in place at its blanks, and store pointers to at most @max fields in @fields.
+ * Returns the number of fields, or @max + 1 if there are more than @max.
+ */
 size_t split(char *line, char **fields, size_t max)
 {
 	size_t count = 0;

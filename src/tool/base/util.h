@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Errors, memory, and small files. */
+/* Helpers for reporting errors, allocating memory, and reading and parsing small files. */
 #ifndef _JF_TOOL_BASE_UTIL_H
 #define _JF_TOOL_BASE_UTIL_H
 
@@ -18,11 +18,15 @@ char *format_list(const char *format, va_list args);
 char *format_text(const char *format, ...) CHECKED_FORMAT(1);
 void *grow(void *array, size_t count, size_t size);
 
-/* Add an element to an array whose length is @count, and give its address. */
+/* Append a zeroed element to @array, increment its length @count, and return the new element. */
 #define append(array, count) \
 	((array) = grow(array, count, sizeof(*(array))), &(array)[(count)++])
 
-/* How many of @count sorted elements come first, by @condition: an expression of @index. */
+/*
+ * Binary search in a sorted array of @count elements.  @condition is an expression in the variable
+ * that @index names; it must be true for the first elements and false for the rest.  Returns the
+ * number of elements for which it is true.
+ */
 #define count_leading(index, count, condition)				\
 ({									\
 	size_t low_ = 0, high_ = (count), index;			\

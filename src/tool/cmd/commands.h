@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The subcommands that main.c can run. */
 #ifndef _JF_TOOL_CMD_COMMANDS_H
 #define _JF_TOOL_CMD_COMMANDS_H
 
 #include "tool/base/tool.h"
 
-/* The commands take their arguments as a list that ends in NULL. */
+/*
+ * @args is the NULL-terminated list of words after the subcommand.  Each returns the exit status.
+ */
 enum status do_list(char **args);
 enum status do_show(char **args);
 enum status do_history(char **args);

@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* jitframe doctor: is all well, and if not, why? */
+/*
+ * jitframe doctor: check the module, the kernel and live patching, and explain each problem.
+ *
+ * The "hook" is the module's way into the kernel's unwinder.  A "region" is a range of generated
+ * code that the module knows, and its "rows" say how to unwind from each offset in it.
+ */
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,16 +21,17 @@
 #include "tool/input/source.h"
 #include "tool/input/tracers.h"
 
+/* Explanations of the reasons that the layouts file gives for a row being unknown. */
 static const char *const why_unknown[ARRAY_SIZE(jf_reason_names)] = {
-	[JITFRAME_UNSPECIFIED]	= "its owner gave no layout",
-	[JITFRAME_PENDING]	= "it isn't written or analysed yet, or memory was short",
+	[JITFRAME_UNSPECIFIED]	= "the module that registered it gave no unwind rows",
+	[JITFRAME_PENDING]	= "the code isn't written or analysed yet, or memory was short",
 	[JITFRAME_UNREACHED]	= "no path from its first instruction leads there",
-	[JITFRAME_CONFLICT]	= "paths meet with different stacks",
+	[JITFRAME_CONFLICT]	= "two paths reach that offset with different stack layouts",
 	[JITFRAME_SP_LOST]	= "sp changes by an unknown amount, with no frame pointer",
 	[JITFRAME_BP_LOST]	= "the frame pointer is overwritten without being saved",
 	[JITFRAME_BAD_DEPTH]	= "sp rises above its value at entry, or the frame is too large",
 	[JITFRAME_BAD_INSN]	= "an instruction can't be decoded or followed",
-	[JITFRAME_BAD_EXIT]	= "it leaves with its frame in place",
+	[JITFRAME_BAD_EXIT]	= "the code exits without removing its stack frame",
 	[JITFRAME_OVERLAP]	= "a branch leads into the middle of an instruction",
 	[JITFRAME_TOO_COMPLEX]	= "it has too many stack states or rows",
 	[JITFRAME_RA_LOST]	= "its return address is overwritten, and is in no frame record",
@@ -33,7 +39,10 @@ static const char *const why_unknown[ARRAY_SIZE(jf_reason_names)] = {
 
 static struct table table;
 
-/* A newer module may use a word that we don't know.  Then the word must do. */
+/*
+ * Return the explanation for @word, a reason from the layouts file.  A newer module may give a
+ * reason that this tool doesn't know; then return @word itself.
+ */
 static const char *explain(const char *word)
 {
 	size_t i;
@@ -49,27 +58,36 @@ static void check_hook(const char *stats)
 	uint64_t skipped = stat_value(stats, "kprobe_skipped");
 
 	if (stat_value(stats, "hook_live"))
-		report(LEVEL_OK, "hook", "it is live, through %s",
+		report(LEVEL_OK, "hook", "the unwinder is hooked, through %s",
 		       stat_value(stats, "hook_ftrace") ? "ftrace" : "the kprobe");
 	else
-		report(LEVEL_PROBLEM, "hook", "it isn't live: %s, or ftrace has shut itself down",
+		report(LEVEL_PROBLEM, "hook",
+		       "the unwinder isn't hooked: %s, or ftrace has shut itself down",
 		       "kprobes are disarmed (write 1 to kprobes/enabled in debugfs)");
 	if (skipped)
-		report(LEVEL_NOTE, "hook", "the kernel skipped the kprobe %" PRIu64 " times: %s",
-		       skipped, "those steps were the stock kernel's; hook=ftrace skips none");
+		report(LEVEL_NOTE, "hook",
+		       "%" PRIu64 " unwinder steps ran without jitframe, %s; %s", skipped,
+		       "whose kprobe the kernel skips inside another kprobe's handler",
+		       "load the module with hook=ftrace to prevent this");
 	if (hook_is_plain_kprobe())
 		report(LEVEL_NOTE, "hook", "%s: %s",
 		       "with hook=kprobe, other kprobes lose the hits that interrupt a stack trace",
 		       "load the module without that parameter to prevent this");
 	if (stat_value(stats, "cautious"))
-		report(LEVEL_NOTE, "hook", "cautious mode is on: no more stacks are reliable");
+		report(LEVEL_NOTE, "hook", "cautious mode is on: frames are fixed, but %s",
+		       "a stack that the stock kernel marks unreliable stays unreliable");
 	if (stat_value(stats, "no_memory") || stat_value(stats, "refused"))
 		report(LEVEL_NOTE, "regions", "%" PRIu64 " allocations failed and %" PRIu64 " %s",
 		       stat_value(stats, "no_memory"), stat_value(stats, "refused"),
-		       "calls were refused; the kernel's log has the refusals");
+		       "calls to jitframe's API were refused; dmesg explains each refusal");
 }
 
-/* @site is the first of its feature's.  Any of them may be the one, by any of its names. */
+/*
+ * Report that a feature is off because another ftrace user was already redirecting a function that
+ * the feature must redirect.  @site is the feature's first entry in jf_sites[].  The stats file
+ * doesn't say which of the feature's functions was taken, so look for the other user on each of
+ * them, under each name that the function has in some kernel.
+ */
 static void report_taken(const struct jf_site_name *site)
 {
 	const char *function = *site->names, *const *name;
@@ -84,13 +102,16 @@ static void report_taken(const struct jf_site_name *site)
 			function = user ? *name : function;
 		}
 	}
-	report(LEVEL_PROBLEM, "sharing", "%s had %s first, so %s: %sload jitframe again",
+	report(LEVEL_PROBLEM, "sharing", "%s redirected %s first, so %s: %sload jitframe again",
 	       user ?: "another tracer", function, jf_feature_name(site->features)->without,
-	       user ? "remove it, and " : "");
+	       user ? "remove that tracer or patch, and " : "");
 	free(user);
 }
 
-/* Returns the features that are off for that reason. */
+/*
+ * Report each feature whose function another ftrace user redirected first, as the taken_* lines of
+ * @stats show.  Returns the mask of those features.
+ */
 static enum jf_feature check_sharing(const char *stats)
 {
 	const struct jf_site_name *site;
@@ -109,7 +130,7 @@ static enum jf_feature check_sharing(const char *stats)
 	return taken;
 }
 
-/* Or 0, for a feature of a newer module. */
+/* Return @feature's bit in enum jf_feature, or 0 if only a newer module has that feature. */
 static enum jf_feature bit_of(const struct feature *feature)
 {
 	unsigned int index;
@@ -120,6 +141,11 @@ static enum jf_feature bit_of(const struct feature *feature)
 	return 0;
 }
 
+/*
+ * Go through the array that starts at @feature.  Report the features that are off, except those in
+ * the mask @reported, and those in which the module has noticed a fault.  Then list the features
+ * that passed the module's load-time self-test.
+ */
 static void check_features(const struct feature *feature, enum jf_feature reported)
 {
 	char proven[256] = "";
@@ -133,19 +159,20 @@ static void check_features(const struct feature *feature, enum jf_feature report
 		else if (feature->off && !(bit & reported))
 			report(level_of_loss(bit), "features", "%s is off, so %s: %s",
 			       feature->name,
-			       bit ? jf_feature_name(bit)->without : "something is missing",
+			       bit ? jf_feature_name(bit)->without : "part of the module is lost",
 			       feature->why);
 		else if (feature->why && !feature->off)
 			report(LEVEL_PROBLEM, "features", "%s: %s", feature->name, feature->why);
 	}
 	if (*proven)
-		report(LEVEL_OK, "features", "the load proved%s; 'jitframe verify' tries all kinds",
-		       proven);
+		report(LEVEL_OK, "features", "the load-time self-test passed for%s; %s", proven,
+		       "run 'jitframe verify' to test every kind of code");
 }
 
 static void report_row(const struct region *region, const struct row *row)
 {
-	char *message = format_text("%s is %sunknown from +0x%x: %s", region->name,
+	char *message = format_text("the stack layout of %s is %sunknown from +0x%x: %s",
+				    region->name,
 				    strcmp(region->layout, "partial") ? "" : "partly ", row->offset,
 				    explain(row->unknown));
 
@@ -160,6 +187,10 @@ static void report_row(const struct region *region, const struct row *row)
 	free(message);
 }
 
+/*
+ * Report each region that has an unknown row, ignoring rows that cover padding or data.  The caller
+ * reports @disputes; here they only suppress the finding that all regions are exact.
+ */
 static void check_regions(const struct dispute *disputes)
 {
 	size_t exact = 0, i;
@@ -185,9 +216,11 @@ static void check_regions(const struct dispute *disputes)
 
 static void report_dispute(const struct dispute *dispute)
 {
-	char *message = format_text("%s gave %s wrong rows: at +0x%x they say %s, and its code %s",
+	char *message = format_text("%s gave %s wrong unwind rows: at +0x%x they say %s, %s %s",
 				    dispute->owner, dispute->name, dispute->offset, dispute->given,
-				    dispute->derived);
+				    "but the code has", dispute->derived);
+	char *cure = format_text("unload %s before live-patching; %s", dispute->owner,
+				 "its author can pass rows = NULL to have jitframe derive them");
 
 	begin_finding(LEVEL_PROBLEM, "regions", message);
 	if (options.json) {
@@ -196,7 +229,8 @@ static void report_dispute(const struct dispute *dispute)
 		json_number("offset", dispute->offset);
 		json_string("reason", "wrong-rows");
 	}
-	end_with_cure("livepatch trusts them, so unload that module; it can have them derived");
+	end_with_cure(cure);
+	free(cure);
 	free(message);
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* jitframe export. */
+/* jitframe export: write the module's regions and their source lines as an ELF file. */
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -16,7 +16,10 @@
 
 static struct table table;
 
-/* libelf must be able to seek.  Returns the bytes. */
+/*
+ * Build the export, return its bytes and set *@size.  The export goes into a memfd first, because
+ * libelf needs to seek and the real output may be a pipe.  @destination is only for messages.
+ */
 static const char *make_in_memory(const char *destination, size_t *size)
 {
 	int fd = memfd_create("export", MFD_CLOEXEC);
@@ -39,7 +42,11 @@ static const char *make_in_memory(const char *destination, size_t *size)
 	return checked(bytes == MAP_FAILED ? NULL : (void *)bytes);
 }
 
-/* It appears whole or not at all, and only its owner reads it.  Signals wait until then. */
+/*
+ * Write the export to a temporary file of mode 0600 and rename that to @destination, so that a
+ * failure never leaves a partial file.  Signals are blocked meanwhile, so that they can't leave the
+ * temporary file behind.
+ */
 static void save(const char *bytes, size_t size, const char *destination)
 {
 	char *resolved = realpath(destination, NULL);
@@ -68,7 +75,7 @@ static void write_to_output(void)
 	size_t size;
 
 	if (options.json)
-		fail(STATUS_USAGE, "'export -' needs standard output for itself, so no --json");
+		fail(STATUS_USAGE, "'export -' writes to standard output, so it can't take --json");
 	if (isatty(STDOUT_FILENO))
 		fail(STATUS_USAGE, "an export is binary: redirect standard output, or name a file");
 	bytes = make_in_memory("the output", &size);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Print the findings of jitframe doctor, as text or as JSON, and count the problems. */
 #include <stdarg.h>
 
 #include "tool/base/print.h"
@@ -6,7 +7,10 @@
 
 unsigned int problems;
 
-/* In JSON the finding stays open, for more fields. */
+/*
+ * Print a finding.  @check is the word for its subject, such as "hook".  With --json the object
+ * stays open, so that the caller can add members; end_with_cure() or json_close() closes it.
+ */
 void begin_finding(enum level level, const char *check, const char *message)
 {
 	static const char *const levels[] = { "ok", "note", "problem" };
@@ -24,7 +28,7 @@ void begin_finding(enum level level, const char *check, const char *message)
 	}
 }
 
-/* End the open finding.  @cure may be NULL. */
+/* End the finding that begin_finding() started.  @cure says what to do about it, or is NULL. */
 void end_with_cure(const char *cure)
 {
 	if (options.json) {
@@ -35,6 +39,7 @@ void end_with_cure(const char *cure)
 	}
 }
 
+/* Print a complete finding that has no extra JSON members and no separate cure. */
 void report(enum level level, const char *check, const char *format, ...)
 {
 	char message[1024];

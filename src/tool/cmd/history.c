@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* jitframe history. */
+/* jitframe history: list the generated code that has been freed, in the order it was freed. */
 #include <stdlib.h>
 
 #include "tool/base/print.h"
@@ -61,8 +61,8 @@ enum status do_history(char **args)
 	warn_if_hidden(&table);
 	lost = stat_value(table.source.texts[TEXT_STATS], "history_lost");
 	if (lost)
-		warn("%" PRIu64 " earlier deaths are forgotten; the module's history= keeps more",
-		     lost);
+		warn("%" PRIu64 " older entries have been dropped from the history; %s", lost,
+		     "to keep more, load the module with a larger history= parameter");
 	chosen = select_regions(table.dead, table.nr_dead, args);
 	if (chosen.count)
 		qsort(chosen.regions, chosen.count, sizeof(*chosen.regions), by_death);

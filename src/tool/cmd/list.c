@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* jitframe list. */
+/* jitframe list: print a line for each region (range of generated code) that exists now. */
 #include "tool/base/print.h"
 #include "tool/cmd/commands.h"
 #include "tool/cmd/region.h"

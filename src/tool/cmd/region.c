@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The columns and JSON members with which list, show and history describe a region. */
 #include "tool/base/print.h"
 #include "tool/cmd/region.h"
 #include "tool/input/programs.h"
@@ -28,6 +29,7 @@ void json_region(struct table *table, struct region *region)
 	json_filter(&region->filter);
 }
 
+/* Is any region in @chosen a classic BPF filter whose installing process is known? */
 bool has_filter(struct selection chosen)
 {
 	while (chosen.count && !chosen.regions[chosen.count - 1]->filter.pid)
@@ -35,7 +37,10 @@ bool has_filter(struct selection chosen)
 	return chosen.count;
 }
 
-/* Other regions' rows end before these. */
+/*
+ * Add the LENGTH, PID and COMM cells if @region is a classic BPF filter whose installing process is
+ * known.  The line of any other region ends before these columns.
+ */
 void add_filter_cells(struct columns *columns, const struct region *region)
 {
 	if (!region->filter.pid)
@@ -45,7 +50,10 @@ void add_filter_cells(struct columns *columns, const struct region *region)
 	add_cell(columns, region->filter.comm);
 }
 
-/* Print the titles, and leave a row for each region. */
+/*
+ * Fill @columns with a line for each region in @chosen, and print only the line of titles.  The
+ * caller prints the regions' lines with put_next_row().
+ */
 void tabulate(struct columns *columns, struct table *table, struct selection chosen)
 {
 	size_t i;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Choose regions by selectors on the command line, such as "id 12" or "name calls". */
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,8 +10,8 @@
 
 #define TAG_DIGITS	16
 
-/* @name may be as it is printed, with its escapes. */
-bool answers_to(const struct region *region, const char *name)
+/* Is @region called @name?  The user may give @name raw, or with the escapes that list prints. */
+bool matches_name(const struct region *region, const char *name)
 {
 	return is_called(region, name) || is_called(region, unescape(strdupa(name)));
 }
@@ -31,7 +32,10 @@ static bool has_kind(const struct region *region, const char *kind)
 	return !strcmp(region->kind, kind);
 }
 
-/* What the kernel says of all the process's descriptors, among them its programs and links. */
+/*
+ * Return the concatenated /proc/@pid/fdinfo files of the descriptors that refer to a BPF program,
+ * directly or through a link.  The text is cached until a call with another @pid.
+ */
 static const char *descriptors_of(const char *pid)
 {
 	static const char *known_for;
@@ -62,6 +66,7 @@ static const char *descriptors_of(const char *pid)
 	return all;
 }
 
+/* Did process @pid install the classic filter @region, or does it have @region's program open? */
 static bool has_pid(const struct region *region, const char *pid)
 {
 	char line[sizeof("\nprog_id:\t4294967295\n")];
@@ -76,12 +81,12 @@ static bool has_pid(const struct region *region, const char *pid)
 static const struct selector {
 	const char *word;
 	bool (*fits)(const struct region *region, const char *value);
-	const char *digits;	/* NULL for any text */
-	size_t least, most;
-	const char *wanted;
+	const char *digits;	/* the characters allowed in the value; NULL allows any */
+	size_t least, most;	/* limits on the value's length */
+	const char *wanted;	/* describes a valid value, for the error message */
 } selectors[] = {
 	{ "id", has_id, "0123456789", 1, 10, "a number above 0" },
-	{ "name", answers_to },
+	{ "name", matches_name },
 	{ "tag", has_tag, "0123456789abcdefABCDEF", TAG_DIGITS, TAG_DIGITS,
 	  "16 hexadecimal digits" },
 	{ "kind", has_kind },
@@ -95,9 +100,10 @@ static const struct selector *selector_named(const char *word)
 	for (selector = selectors; selector < selectors + ARRAY_SIZE(selectors); selector++)
 		if (!strcmp(selector->word, word))
 			return selector;
-	fail(STATUS_USAGE, "'%s' is no selector: use id, name, tag, kind or pid", word);
+	fail(STATUS_USAGE, "'%s' isn't a selector: use id, name, tag, kind or pid", word);
 }
 
+/* Exit with a usage error unless @words consists of pairs of a selector and a valid value. */
 void check_selectors(char **words)
 {
 	for (; *words; words += 2) {
@@ -114,7 +120,10 @@ void check_selectors(char **words)
 	}
 }
 
-/* Those that fit all of @words, which have been checked.  It is an error if that leaves none. */
+/*
+ * Return those of the @count @regions that match every selector in @words, which must have passed
+ * check_selectors().  Exits with an error if there are selectors and no region matches them.
+ */
 struct selection select_regions(struct region *regions, size_t count, char **words)
 {
 	struct selection chosen = {};
@@ -129,6 +138,6 @@ struct selection select_regions(struct region *regions, size_t count, char **wor
 	}
 	if (*words && !chosen.count)
 		fail(STATUS_NO, "no region has %s %s%s", words[0], words[1],
-		     words[2] ? " and fits the rest" : "");
+		     words[2] ? " and matches the other selectors" : "");
 	return chosen;
 }

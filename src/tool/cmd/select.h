@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Choosing regions with bpftool's words. */
+/* Choose regions by selectors like bpftool's: id, name, tag, kind and pid. */
 #ifndef _JF_TOOL_CMD_SELECT_H
 #define _JF_TOOL_CMD_SELECT_H
 
@@ -12,6 +12,6 @@ struct selection {
 
 void check_selectors(char **words);
 struct selection select_regions(struct region *regions, size_t count, char **words);
-bool answers_to(const struct region *region, const char *name);
+bool matches_name(const struct region *region, const char *name);
 
 #endif /* _JF_TOOL_CMD_SELECT_H */

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* jitframe show. */
+/*
+ * jitframe show: print a region's unwind rows, interleaved with its source lines.  A row says where
+ * the return address and the caller's frame pointer are, from one offset in the code up to the next
+ * row's.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,7 +18,7 @@ static struct table table;
 static struct selection chosen;
 static struct columns columns;
 
-/* As the layouts file has them. */
+/* Print where @row's return addresses are, as the layouts file does: a register, or "cfa-N". */
 static void json_returns(const struct row *row)
 {
 	const struct place *place;
@@ -147,12 +151,13 @@ static struct region *region_at_argument(const char *argument)
 	return region;
 }
 
+/* Choose the regions that are called @word.  If there are none, take @word as an address. */
 static void choose_by_word(const char *word)
 {
 	size_t i;
 
 	for (i = 0; i < table.nr_living; i++)
-		if (answers_to(&table.living[i], word))
+		if (matches_name(&table.living[i], word))
 			*append(chosen.regions, chosen.count) = &table.living[i];
 	if (!chosen.count)
 		*append(chosen.regions, chosen.count) = region_at_argument(word);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* jitframe stats: the module's counters, in words. */
+/* jitframe stats: explain the counters in the module's stats file, once or at intervals. */
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -10,11 +10,14 @@
 
 #define ROWS_A_PAGE	22
 
-/* A PART is of the counter before it. */
-enum group { MENDED, PART, MISSED, CODE, TROUBLE, NR_GROUPS };
+/*
+ * The headings under which counters are printed.  A PART counter counts a subset of the events of
+ * the entry before it in counters[], so it is printed under that entry and left out of totals.
+ */
+enum group { FIXED, PART, MISSED, CODE, TROUBLE, NR_GROUPS };
 
 static const char *const group_names[NR_GROUPS] = {
-	"mended", "of those", "missed", "code", "trouble",
+	"fixed", "of those", "missed", "code", "trouble",
 };
 
 static const struct counter {
@@ -22,35 +25,35 @@ static const struct counter {
 	enum group group;
 	const char *words;
 } counters[] = {
-	{ "hits", MENDED, "frames were unwound by a row" },
-	{ "hits_unreliable", PART, "left the walk unreliable, in a kprobe's code" },
-	{ "hits_in_thunks", MENDED, "frames were unwound out of an interrupted thunk" },
-	{ "compiled_mended", MENDED, "callers were found for compiled code that had no frame" },
-	{ "miss_no_region", MISSED, "frames were near generated code, but in no region" },
-	{ "miss_unknown_row", MISSED, "frames had an unknown row: 'jitframe doctor' says why" },
-	{ "miss_ambiguous", MISSED, "return addresses lay between two regions that disagree" },
-	{ "miss_no_regs", MISSED, "frames needed a register that the walk didn't have" },
-	{ "miss_bad_stack", MISSED, "rows led off the stack" },
-	{ "miss_rcu_idle", MISSED, "frames came while RCU wasn't watching" },
+	{ "hits", FIXED, "frames were unwound with jitframe's unwind data" },
+	{ "hits_unreliable", PART, "were in a kprobe's code, and left the trace unreliable" },
+	{ "hits_in_thunks", FIXED, "frames were unwound out of an interrupted thunk" },
+	{ "compiled_mended", FIXED, "callers were found for compiled code that had no frame" },
+	{ "miss_no_region", MISSED, "frames were near registered code, but outside it" },
+	{ "miss_unknown_row", MISSED, "frames had an unknown stack layout: run 'jitframe doctor'" },
+	{ "miss_ambiguous", MISSED, "return addresses lay between regions whose layouts differ" },
+	{ "miss_no_regs", MISSED, "frames needed a register that the unwinder didn't have" },
+	{ "miss_bad_stack", MISSED, "frames had unwind data that pointed outside the stack" },
+	{ "miss_rcu_idle", MISSED, "frames were skipped because RCU wasn't watching" },
 	{ "miss_cautious", MISSED, "frames were left to the kernel by cautious=1" },
-	{ "miss_stopped", MISSED, "frames came while the hook was off" },
+	{ "miss_stopped", MISSED, "frames were skipped because the unwinder hook was off" },
 	{ "compiled_outside", MISSED, "samples were in entry or init code, or in no function" },
 	{ "compiled_unsettled", MISSED, "samples were in compiled code whose frame was unclear" },
 	{ "compiled_too_long", MISSED, "samples were in compiled code that took too long to read" },
-	{ "kprobe_skipped", MISSED, "steps skipped the kprobe: hook=ftrace skips none" },
+	{ "kprobe_skipped", MISSED, "unwinder steps skipped our kprobe: use hook=ftrace" },
 	{ "births", CODE, "regions were added" },
 	{ "deaths", CODE, "regions were removed" },
-	{ "history_lost", CODE, "deaths have left the history" },
-	{ "refused", TROUBLE, "calls were refused: the kernel's log says why" },
+	{ "history_lost", CODE, "freed regions have been dropped from the history" },
+	{ "refused", TROUBLE, "calls to jitframe's API were refused: dmesg says why" },
 	{ "no_memory", TROUBLE, "allocations failed" },
-	{ "missed_births", TROUBLE, "pieces of code were born unseen" },
-	{ "missed_deaths", TROUBLE, "regions outlived their code" },
-	{ "stuck_pending", TROUBLE, "regions got their rows only from an audit" },
+	{ "missed_births", TROUBLE, "regions were missed when created, and found by a rescan" },
+	{ "missed_deaths", TROUBLE, "regions were still registered after their code was freed" },
+	{ "stuck_pending", TROUBLE, "regions had no unwind data until a rescan derived it" },
 };
 
 #define for_each_counter(each) for (each = counters; each < counters + ARRAY_SIZE(counters); each++)
 
-/* Between two readings.  @before may be NULL. */
+/* The text of the stats file at both ends of an interval.  @before is NULL for module init. */
 struct period {
 	const char *before, *after;
 };
@@ -77,7 +80,8 @@ static void put_json(struct period period)
 	const struct counter *counter;
 
 	json_open(NULL, '{');
-	json_number("mended", total_in(period, MENDED));
+	/* docs/formats.md promises that JSON members keep their names. */
+	json_number("mended", total_in(period, FIXED));
 	json_number("missed", total_in(period, MISSED));
 	json_number("regions", stat_value(period.after, "regions"));
 	for_each_counter(counter)
@@ -89,7 +93,7 @@ static void put_group(struct period period, enum group group)
 {
 	const struct counter *counter;
 
-	if (!total_in(period, group) && (group == MENDED || group == MISSED))
+	if (!total_in(period, group) && (group == FIXED || group == MISSED))
 		printf("%-8s %10d frames\n", group_names[group], 0);
 	for_each_counter(counter) {
 		const struct counter *whole = counter->group == PART ? counter - 1 : counter;
@@ -106,9 +110,9 @@ static void put_words(struct period period)
 
 	for (group = 0; group < NR_GROUPS; group++)
 		put_group(period, group);
-	printf("%-8s %10" PRIu64 " regions are there, in %" PRIu64 " bytes\n", "now",
+	printf("%-8s %10" PRIu64 " regions are registered, using %" PRIu64 " bytes\n", "now",
 	       stat_value(period.after, "regions"), stat_value(period.after, "region_bytes"));
-	printf("%-8s %10" PRIu64 " bytes hold the lines of freed programs\n", "now",
+	printf("%-8s %10" PRIu64 " bytes hold the source lines of freed programs\n", "now",
 	       stat_value(period.after, "lines_bytes"));
 }
 
@@ -121,23 +125,23 @@ static void put_row(struct period period)
 		    count_in(period, counter->name) > (most ? count_in(period, most->name) : 0))
 			most = counter;
 	printf("%10" PRIu64 " %10" PRIu64 " %8" PRIu64 " %8" PRIu64 " %8" PRIu64 " %s\n",
-	       total_in(period, MENDED), total_in(period, MISSED), count_in(period, "births"),
+	       total_in(period, FIXED), total_in(period, MISSED), count_in(period, "births"),
 	       count_in(period, "deaths"), stat_value(period.after, "regions"),
 	       most ? most->words : "-");
 }
 
-/* @count is 0 for no end. */
+/* Print a line of counts every @interval nanoseconds: @count lines, or for ever if @count is 0. */
 static void watch(uint64_t interval, uint64_t count)
 {
 	char *before = NULL, *after = read_debugfs("stats");
 	uint64_t next = monotonic_time(), row;
 
 	for (row = 0;; row++) {
-		/* The counters of a module that was loaded again start afresh. */
+		/* If the module has been reloaded, its counters have restarted from 0. */
 		bool same = stat_value(before, "loaded_ns") == stat_value(after, "loaded_ns");
 
 		if (!options.json && row % ROWS_A_PAGE == 0)
-			printf("%10s %10s %8s %8s %8s MOST-MISSED\n", "MENDED", "MISSED", "BIRTHS",
+			printf("%10s %10s %8s %8s %8s MOST-MISSED\n", "FIXED", "MISSED", "BIRTHS",
 			       "DEATHS", "REGIONS");
 		(options.json ? put_json : put_row)((struct period){ same ? before : NULL, after });
 		flush_output();
@@ -161,7 +165,7 @@ enum status do_stats(char **args)
 
 	if (*args) {
 		if (options.from)
-			fail(STATUS_USAGE, "an interval needs the running kernel, so no --from");
+			fail(STATUS_USAGE, "SECONDS needs the running kernel: leave out --from");
 		if (!parse_time(*args, &interval) || !interval)
 			fail(STATUS_USAGE, "the interval must be seconds above 0, not '%s'", *args);
 		if (args[1] && !args[1][strspn(args[1], "0123456789")])

@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * The checks that jitframe doctor makes when the module isn't loaded: could it load on this kernel?
+ * The requirements come from abi/needs.h, which is included several times with different macros
+ * defined, once for each type of requirement.
+ */
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,7 +38,7 @@ static void check_config(const char *release)
 
 	if (!config) {
 		report(LEVEL_NOTE, "kernel",
-		       "its configuration isn't in /proc, /boot or /lib/modules");
+		       "can't check its configuration: none is in /proc, /boot or /lib/modules");
 		return;
 	}
 #define JF_OPTION(name)		need_option(config, #name)
@@ -42,7 +47,11 @@ static void check_config(const char *release)
 	free(config);
 }
 
-/* Any of @names will do. */
+/*
+ * Check that @symbols, the text of /proc/kallsyms, has exactly one symbol for at least one of the
+ * alternative @names.  If not, report what is lost with each of @features, which need the symbol.
+ * If @features is 0, the module can't load without it.
+ */
 static void need_symbol(const char *symbols, const char *const *names, enum jf_feature features)
 {
 	const char *const *name;
@@ -66,7 +75,7 @@ static bool check_symbols(void)
 	const struct jf_site_name *site;
 
 	if (!symbols) {
-		report(LEVEL_NOTE, "kernel", "its symbols are unchecked: /proc/kallsyms: %m");
+		report(LEVEL_NOTE, "kernel", "can't check its symbols: /proc/kallsyms: %m");
 		return false;
 	}
 #define NEED(name, features) need_symbol(symbols, (const char *[]){ name, NULL }, features)
@@ -92,15 +101,15 @@ void check_kernel(void)
 		return;
 	}
 	check_config(kernel.release);
-	/* Each missing option would bring a string of missing symbols. */
+	/* Skip the symbols if an option is missing: it would cause many redundant findings. */
 	if (!problems && check_symbols() && !problems)
 		report(LEVEL_OK, "kernel", "Linux %s is suitable", kernel.release);
 	if (access("/sys/kernel/btf/vmlinux", F_OK))
-		report(LEVEL_NOTE, "kernel", "it has no BTF, so classic filters that are older %s",
-		       "than the module's load will stay unknown");
+		report(LEVEL_NOTE, "kernel", "it has no BTF, so jitframe can't unwind through %s",
+		       "classic BPF filters that were installed before the module is loaded");
 }
 
-/* These can be changed without another kernel. */
+/* Check the run-time settings that can keep the module from loading on a suitable kernel. */
 void check_settings(void)
 {
 	char *enforced = read_text("/sys/module/module/parameters/sig_enforce");
@@ -110,7 +119,7 @@ void check_settings(void)
 		       "ftrace is off: run 'sysctl kernel.ftrace_enabled=1'");
 	if (read_number("/proc/sys/kernel/modules_disabled", 0))
 		report(LEVEL_PROBLEM, "kernel",
-		       "kernel.modules_disabled is set until the next boot");
+		       "kernel.modules_disabled is set: no module can load until the next boot");
 	if ((enforced && *enforced == 'Y') || is_locked_down("[integrity]") ||
 	    is_locked_down("[confidentiality]"))
 		report(LEVEL_NOTE, "kernel", "it loads only signed modules: see jitframe(8)");

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The part of doctor that judges a kernel before the module is loaded. */
+/* The part of jitframe doctor that checks whether the module could load on this kernel. */
 #ifndef _JF_TOOL_CMD_SUITABLE_H
 #define _JF_TOOL_CMD_SUITABLE_H
 

@@ -1,4 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * The part of jitframe doctor that finds the tasks which hold up a live patch.
+ *
+ * livepatch switches a sleeping task to the new code only if the task's stack trace is reliable and
+ * has no frame in a function that is being replaced.  This file applies those tests to each task,
+ * for the patch in transition or for a patch that the user plans to load.
+ */
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -13,8 +20,9 @@
 
 #define WAKE_IT	"wake the task, or end it"
 
+/* An explanation for each reason in the module's blockers and stacks files. */
 static const struct reason {
-	const char *cause, *cure;	/* there is no cure for what ends by itself */
+	const char *cause, *cure;	/* cure is NULL if the user need not do anything */
 } reasons[ARRAY_SIZE(jf_blocked_names)] = {
 	[JF_RUNNING] = { "it is on a CPU, and can switch once it sleeps or leaves the kernel" },
 	[JF_INTERRUPTED] = { "it was preempted, and can switch once it sleeps" },
@@ -22,40 +30,45 @@ static const struct reason {
 	[JF_NO_UNWIND_DATA] = { "the kernel has no unwind data for that compiled code", WAKE_IT },
 	[JF_UNREGISTERED_CODE] = { "that is generated code which nobody has registered",
 				   WAKE_IT "; the code's maker can register it with jitframe" },
-	[JF_UNKNOWN_LAYOUT] = { "that region's layout is unknown there",
-				WAKE_IT "; the region's owner can give rows" },
-	[JF_DISTRUSTED] = { "cautious mode is on, or the hook is off",
+	[JF_UNKNOWN_LAYOUT] = { "the stack layout of that generated code is unknown there",
+				WAKE_IT "; the module that registered the code can supply rows" },
+	[JF_DISTRUSTED] = { "cautious mode is on, or jitframe's unwinder hook is off",
 			    "write 0 to /sys/module/jitframe/parameters/cautious" },
 	[JF_PATCHED_FUNCTION] = { "the patch replaces that function",
 				  "it must return from there: " WAKE_IT },
 };
 
-/* Those that only the tool finds. */
+/* The next four reasons are worked out by this tool.  The module never reports them. */
 static const struct reason wrong_rows = {
-	"the rows that its owner gave contradict that code",
-	WAKE_IT "; the owner must mend its rows",
+	"that code was registered with wrong unwind rows",
+	WAKE_IT "; the module that registered the code must fix its rows",
 };
 
 static const struct reason no_layout = {
-	"the kernel may not know that generated code's layout",
+	"the kernel may be unable to unwind that generated code reliably",
 	"run 'modprobe jitframe', or " WAKE_IT,
 };
 
 static const struct reason unexplained = {
-	"it is running, or the kernel doesn't trust its stack",
+	"it is running, or the kernel marks its stack trace unreliable",
 	"run 'modprobe jitframe', and ask again",
 };
 
 static const struct reason earlier_patch = {
-	"that is an earlier patch's function, so this holds only if the new patch is cumulative",
+	"that is an earlier patch's function, which matters only if the new patch is cumulative",
 };
 
 struct task {
 	long pid;
-	/* The innermost frame of each sort on its stack, or NULL. */
-	const char *patched, *of_earlier_patch, *generated, *trampoline, *disputed;
+	/* Each of these is the symbol of the innermost such frame on the task's stack, or NULL. */
+	const char *patched;		/* in a function that the patch replaces */
+	const char *of_earlier_patch;	/* in a function that an earlier patch supplied */
+	const char *generated;		/* in BPF code, or at an address with no symbol */
+	const char *trampoline;		/* in a BPF trampoline */
+	const char *disputed;		/* in a region that was registered with wrong rows */
 };
 
+/* Why a task holds up a patch, and at which frame.  @word is the "reason" in the JSON output. */
 struct verdict {
 	const char *word;
 	struct reason reason;
@@ -63,7 +76,7 @@ struct verdict {
 	const char *symbol;
 };
 
-/* Would livepatch keep a task that has @frame, in the function @name, from switching? */
+/* Would @frame, which is in the function @name, keep its task from switching to or from @patch? */
 static bool is_patched(const struct thread_frame *frame, struct span name,
 		       const struct patch *patch)
 {
@@ -75,6 +88,10 @@ static bool is_patched(const struct thread_frame *frame, struct span name,
 	return replaces(patch, name);
 }
 
+/*
+ * Record @frame in each field of @task that describes it and isn't set yet.  The caller passes the
+ * frames from the innermost outwards.  @patch and the array @dispute may be NULL.
+ */
 static void note_frame(struct task *task, const struct thread_frame *frame,
 		       const struct patch *patch, const struct dispute *dispute)
 {
@@ -95,7 +112,10 @@ static void note_frame(struct task *task, const struct thread_frame *frame,
 			task->disputed = task->disputed ?: symbol;
 }
 
-/* A newer module may use a word that we don't know.  Then the word must do. */
+/*
+ * Turn the reason that the module gave for @blocker into a verdict.  A newer module may give a
+ * reason that this tool doesn't know; then the reason's own word serves as the explanation.
+ */
 static struct verdict verdict_of(const struct thread *blocker)
 {
 	struct verdict verdict = {
@@ -109,13 +129,20 @@ static struct verdict verdict_of(const struct thread *blocker)
 	return verdict;
 }
 
-/* Its word is NULL if the task is no obstacle.  @blocker is NULL if the module can't say. */
+/*
+ * Decide whether @task holds up @patch, or any patch at all if @patch is NULL.  @blocker is the
+ * task's entry in the module's stacks file, or NULL if the frames came from /proc/PID/stack.  The
+ * result's word is NULL if the task holds up nothing.
+ */
 static struct verdict judge(const struct task *task, const struct patch *patch,
 			    const struct thread *blocker)
 {
 	const char *patched = jf_blocked_names[JF_PATCHED_FUNCTION];
 	const bool under_way = patch && patch->state != PLANNED;
-	/* The module's word on a patched function is for the patch that is under way. */
+	/*
+	 * The module's reason "patched-function" refers to the patch in transition, so ignore that
+	 * reason when checking any other patch.
+	 */
 	const bool blocked = blocker && blocker->reason &&
 			     (under_way || strcmp(blocker->reason, patched));
 
@@ -136,7 +163,11 @@ static struct verdict judge(const struct task *task, const struct patch *patch,
 	return (struct verdict){};
 }
 
-/* Or NULL. */
+/*
+ * If @task has a BPF trampoline on its stack, describe the programs that the trampoline runs and
+ * the function that it is attached to.  Returns a string that the caller frees, or NULL if there is
+ * no trampoline.
+ */
 static char *attachment_of(const struct task *task)
 {
 	char *function, *programs, *text;
@@ -187,6 +218,7 @@ static void report_task(const struct task *task, const struct patch *patch, stru
 	free(comm);
 }
 
+/* Has task @pid reached the target state of the transition of @patch, or exited? */
 static bool has_switched(long pid, const struct patch *patch)
 {
 	char *state = read_of_thread(pid, "patch_state");
@@ -196,7 +228,10 @@ static bool has_switched(long pid, const struct patch *patch)
 	return switched;
 }
 
-/* Returns whether there was anything to report. */
+/*
+ * Report @thread if it holds up @patch, and return whether it was reported.  @reliable says that
+ * the frames came from the module, which walks stacks as livepatch does.
+ */
 static bool check_task(const struct thread *thread, bool reliable, const struct patch *patch,
 		       const struct dispute *disputes)
 {
@@ -209,7 +244,7 @@ static bool check_task(const struct thread *thread, bool reliable, const struct 
 		return false;
 	for (i = 0; i < thread->nr_frames; i++)
 		note_frame(&task, &thread->frames[i], patch, disputes);
-	/* A walk that has failed ends before the frame at which it failed. */
+	/* If the walk failed, thread->frames lacks the frame at which it failed, so add that. */
 	if (thread->symbol)
 		note_frame(&task, &(struct thread_frame){ thread->symbol }, NULL, disputes);
 	verdict = judge(&task, patch, reliable ? thread : NULL);
@@ -218,6 +253,10 @@ static bool check_task(const struct thread *thread, bool reliable, const struct 
 	return verdict.word;
 }
 
+/*
+ * Report each of @threads that holds up @patch, or any patch if @patch is NULL.  If none of them is
+ * a problem, print a summary that says how certain that result is.
+ */
 static void check_each_task(const struct patch *patch, const struct threads *threads,
 			    const struct dispute *disputes)
 {
@@ -231,10 +270,10 @@ static void check_each_task(const struct patch *patch, const struct threads *thr
 		return;
 
 	if (patch && patch->state != PLANNED)
-		report(LEVEL_NOTE, "livepatch", "no sleeping task holds it up now: %s",
+		report(LEVEL_NOTE, "livepatch", "no sleeping task holds up the transition now: %s",
 		       "the kernel tries again every second");
 	else if (!threads->reliable)
-		/* Without the module, the exit status is already not 0. */
+		/* Without the module doctor exits with status 4 anyway, so a note is enough. */
 		report(module_is_loaded() ? LEVEL_PROBLEM : LEVEL_NOTE, "livepatch",
 		       "can't know whether a task would hold up %s: %s, and %s", name,
 		       "/proc/PID/stack omits the scheduler's functions",
@@ -259,7 +298,7 @@ static bool sees_all_tasks(enum level level)
 	if (confined)
 		report(level, "livepatch", "can't know which tasks would hold up a patch: %s %s %s",
 		       "the PID namespace", namespace,
-		       "hides those outside it, so run this on the host");
+		       "hides the tasks outside it, so run this on the host");
 	else if (geteuid())
 		report(level, "livepatch", "only root can see stacks: run this with sudo");
 	free(namespace);
@@ -275,7 +314,7 @@ void check_tasks(const struct patch *planned, const struct threads *threads,
 		report(planned ? LEVEL_PROBLEM : LEVEL_NOTE, "livepatch",
 		       "%s is being %s, and no other patch can start; %s %d to %s%s/enabled",
 		       under_way->name, under_way->state == APPLYING ? "applied" : "reverted",
-		       "to go back, write", under_way->state == REVERTING, PATCHES,
+		       "to reverse this, write", under_way->state == REVERTING, PATCHES,
 		       under_way->name);
 	if ((!under_way && !planned && !threads) ||
 	    !sees_all_tasks(under_way || planned ? LEVEL_PROBLEM : LEVEL_NOTE))

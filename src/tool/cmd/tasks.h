@@ -7,7 +7,11 @@
 #include "tool/input/patches.h"
 #include "tool/input/threads.h"
 
-/* @planned is NULL if no patch was named.  The others are NULL if the module can't give them. */
+/*
+ * @planned is the patch named on the command line, or NULL.  @threads is NULL if the module can't
+ * walk the tasks' stacks, and /proc is then read instead.  @disputes is NULL if the module isn't
+ * loaded.
+ */
 void check_tasks(const struct patch *planned, const struct threads *threads,
 		 const struct dispute *disputes);
 

@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* jitframe verify: make each kind of generated code, and prove the stacks through it. */
+/*
+ * jitframe verify: check on the running kernel that stack traces through generated code are right.
+ *
+ * For each kind of generated code, a "trial" in trial/ makes the kernel generate some, and checks
+ * the trace at each instruction that runs.  This file runs the trials, checks that the module
+ * removes its regions (its records of that code) once the code is freed, and prints the results.
+ */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,7 +27,7 @@
 static struct kind {
 	struct trial trial;
 	void (*try)(struct trial *trial);
-	bool absent;	/* this CPU has no such code */
+	bool absent;	/* kernels for this CPU never generate this kind */
 } kinds[] = {
 	{ { JF_KIND_BPF_PROG },		 try_program },
 	{ { JF_KIND_BPF_CLASSIC },	 try_filter },
@@ -30,9 +36,10 @@ static struct kind {
 	{ { JF_KIND_BPF_DISPATCHER },	 try_dispatcher, !JF_XDP_DISPATCHER },
 	{ { JF_KIND_FTRACE_TRAMPOLINE }, try_ftrace, JF_CPU_LACKS & JF_FTRACE },
 	{ { JF_KIND_KPROBE_BUFFER },	 try_kprobe_buffer, JF_CPU_LACKS & JF_KPROBE_BUFFERS },
-	{ { JF_KIND_KPROBE_SLOT },	 JF_SLOT_BREAKPOINTS ? try_kprobe_slot : try_slots_life },
+	{ { JF_KIND_KPROBE_SLOT },	 JF_SLOT_BREAKPOINTS ? try_kprobe_slot : try_slot_region },
 };
 
+/* Return the first entry of kinds[] at or after @kind that exists on this CPU, or NULL. */
 static struct kind *kind_from(struct kind *kind)
 {
 	while (kind < kinds + ARRAY_SIZE(kinds) && kind->absent)
@@ -42,7 +49,10 @@ static struct kind *kind_from(struct kind *kind)
 
 #define for_each_kind(kind) for (kind = kind_from(kinds); kind; kind = kind_from(kind + 1))
 
-/* What the module holds against a kind explains more than a trial would. */
+/*
+ * Fail the trial of each kind that the module's features file reports as off or faulty.  The
+ * module's own reason is more useful to the user than the symptom that the trial would find.
+ */
 static void ask_module(void)
 {
 	struct feature *features = read_features();
@@ -53,30 +63,34 @@ static void ask_module(void)
 
 		if (feature->why)
 			fail_trial(&kind->trial, "the module %s: %s",
-				   feature->off ? "has turned it off" : "has noticed a fault",
+				   feature->off ? "has turned this kind off" : "has found a fault",
 				   feature->why);
 	}
 	free(features);
 }
 
-static const struct region *survivor_of(const struct trial *trial, const struct table *table)
+/* Return a region that @trial made and that @table still lists as living, or NULL if none is. */
+static const struct region *first_still_living(const struct trial *trial, const struct table *table)
 {
-	const struct mortal *mortal;
+	const struct region_key *key;
 
-	for (mortal = trial->mortals; mortal < trial->mortals + trial->nr_mortals; mortal++) {
-		const struct region *region = living_at(table, mortal->start);
+	for (key = trial->tracked; key < trial->tracked + trial->nr_tracked; key++) {
+		const struct region *region = living_at(table, key->start);
 
-		if (region && region->born == mortal->born)
+		if (region && region->born == key->born)
 			return region;
 	}
 	return NULL;
 }
 
-/* The kernel frees code a few grace periods after its last use. */
+/*
+ * Wait for the module to remove the trials' regions.  The kernel frees code a few RCU grace periods
+ * after its last use.  Fail each trial that still has a region after DEATH_WAIT seconds.
+ */
 static void await_deaths(void)
 {
 	const uint64_t limit = kernel_monotonic_time() + DEATH_WAIT * NSEC_PER_SEC;
-	const struct region *survivor;
+	const struct region *living;
 	struct table table;
 	struct kind *kind;
 	bool waiting;
@@ -86,12 +100,13 @@ static void await_deaths(void)
 		waiting = false;
 		read_table(&table);
 		for_each_kind(kind) {
-			survivor = survivor_of(&kind->trial, &table);
-			if (survivor && table.source.time < limit)
+			living = first_still_living(&kind->trial, &table);
+			if (living && table.source.time < limit)
 				waiting = true;
-			else if (survivor)
-				fail_trial(&kind->trial, "%s outlived its last use by %d seconds",
-					   survivor->name, DEATH_WAIT);
+			else if (living)
+				fail_trial(&kind->trial,
+					   "%s is still registered %d seconds after its last use",
+					   living->name, DEATH_WAIT);
 		}
 		free_table(&table);
 	} while (waiting);
@@ -100,11 +115,11 @@ static void await_deaths(void)
 static void put_trial(const struct trial *trial)
 {
 	static const char *const results[] = { "proven", "skipped", "failed" };
-	const char *lives = trial->nr_mortals ? "; its regions came and went" : "";
+	const char *removal = trial->nr_tracked ? "; regions were added and removed" : "";
 	char *proof = !trial->instructions ?
-		      format_text("exact when the module was loaded%s", lives) :
-		      format_text("exact at %u instruction%s%s", trial->instructions,
-				  trial->instructions == 1 ? "" : "s", lives);
+		      format_text("stack correct in the load-time self-test%s", removal) :
+		      format_text("stack correct at %u instruction%s%s", trial->instructions,
+				  trial->instructions == 1 ? "" : "s", removal);
 
 	if (options.json) {
 		json_open(NULL, '{');
@@ -143,13 +158,14 @@ static enum status put_results(void)
 	return tried && !failed ? STATUS_OK : STATUS_NO;
 }
 
-/* The trials will show what follows from these. */
+/* Warn if the state of the module's unwinder hook will make trials fail.  They are run anyway. */
 static void check_hook(const char *stats)
 {
 	if (!stat_value(stats, "hook_live"))
-		warn("the hook isn't live: see 'jitframe doctor'");
+		warn("the module hasn't hooked the unwinder: run 'jitframe doctor' to see why");
 	else if (hook_is_plain_kprobe())
-		warn("hook=kprobe is skipped inside other kprobes; the other hooks aren't");
+		warn("with hook=kprobe, traces taken inside other kprobes aren't fixed: %s",
+		     "load the module without that parameter");
 }
 
 enum status do_verify(char **args)
@@ -161,7 +177,10 @@ enum status do_verify(char **args)
 	need_addresses(&table);
 	check_hook(table.source.texts[TEXT_STATS]);
 	free_table(&table);
-	/* Two runs would probe the same function.  The lock lasts until the process ends. */
+	/*
+	 * Two runs at once would probe the same function and disturb each other, so take a lock.
+	 * It is released when the process exits.
+	 */
 	flock(open(module_directory(), O_RDONLY | O_CLOEXEC), LOCK_EX);
 	read_functions();
 	if (!function_named(TIMES_HOST))

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A section's contents, as they are put together. */
+/* A memory stream in which the contents of an ELF section are built. */
 #ifndef _JF_TOOL_ELF_BYTES_H
 #define _JF_TOOL_ELF_BYTES_H
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* DWARF 4 for the regions: call-frame information from the rows, and the source lines. */
+/*
+ * Generate the DWARF 4 sections of an export.  Each region (range of generated code) gets
+ * call-frame information, translated from its unwind rows, and a line table if it has source lines.
+ */
 #include <dwarf.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +27,10 @@ static void put_fixed(struct bytes *to, uint64_t value, unsigned int size)
 		put_bytes(to, value);
 }
 
-/* A value that isn't negative can be read as signed or as unsigned LEB128. */
+/*
+ * Append @value as signed LEB128.  For a value that isn't negative, the bytes are also valid as
+ * unsigned LEB128, so this serves for both.
+ */
 static void put_leb(struct bytes *to, int64_t value)
 {
 	for (; value < -64 || value >= 64; value >>= 7)
@@ -38,7 +44,7 @@ static void put_string(struct bytes *to, const char *text)
 	put_bytes(to, 0);
 }
 
-/* Append @part after its length, and free it. */
+/* Append the 32-bit length of @part and then its contents to @to, and free @part. */
 static void put_part(struct bytes *to, struct bytes *part)
 {
 	bytes_close(part);
@@ -54,6 +60,7 @@ static void put_frame_entry(struct bytes *frame, struct bytes *entry)
 	put_part(frame, entry);
 }
 
+/* Append the one CIE (common information entry), which every FDE refers to. */
 static void put_common_entry(struct bytes *frame, const struct jf_cpu *cpu)
 {
 	struct bytes entry;
@@ -66,7 +73,10 @@ static void put_common_entry(struct bytes *frame, const struct jf_cpu *cpu)
 	put_frame_entry(frame, &entry);
 }
 
-/* The caller's @column is what @expression comes to, from the CFA.  That frees it. */
+/*
+ * Append a rule saying that the caller's register @column has the value of @expression, which a
+ * debugger evaluates with the CFA already on the DWARF stack.  Frees @expression.
+ */
 static void put_expression(struct bytes *entry, int column, struct bytes *expression)
 {
 	bytes_close(expression);
@@ -89,7 +99,11 @@ static void put_register(struct bytes *expression, int column)
 		put_bytes(expression, DW_OP_bregx, column, 0);
 }
 
-/* We take any signature off, as a debugger on a kernel may not know which bits it has. */
+/*
+ * Append a rule saying that the caller's register @column is the return address at @place.  On
+ * arm64 the rule also removes any pointer-authentication signature, because a debugger that is
+ * attached to a kernel may not know which bits the signature occupies.
+ */
 static void put_place(struct bytes *entry, const struct table *table, int column,
 		      const struct place *place)
 {
@@ -113,8 +127,9 @@ static void put_place(struct bytes *entry, const struct table *table, int column
 }
 
 /*
- * A detour has no return address.  A debugger looks a caller up one byte before
- * its address, so we give the address after the first byte of the interrupted code.
+ * Append the rule for the caller's pc in a detour: code, such as a kprobe's buffer, that was
+ * entered by a jump from row->origin and so has no return address.  A debugger subtracts 1 from a
+ * caller's pc before looking it up, so give the address of the interrupted instruction plus 1.
  */
 static void put_origin(struct bytes *entry, const struct jf_cpu *cpu, const struct region *region,
 		       const struct row *row)
@@ -151,14 +166,21 @@ static void put_rules(struct bytes *entry, const struct table *table, const stru
 		put_place(entry, table, cpu->dwarf_pc, row->returns);
 	else
 		put_origin(entry, cpu, region, row);
-	/* A traced function is still at its entry, and so finds its caller in the link register. */
+	/*
+	 * On arm64, a traced function that called this code is still at its entry, where a debugger
+	 * looks for that function's return address in the link register.  So restore the link
+	 * register from the row's outermost return address.
+	 */
 	if (cpu->dwarf_link && row->nr_returns)
 		put_place(entry, table, cpu->dwarf_link, &row->returns[row->nr_returns - 1]);
 	else if (cpu->dwarf_link)
 		put_bytes(entry, DW_CFA_same_value, cpu->dwarf_link);
 }
 
-/* One entry for each run of known rows: where we don't know, the file says nothing. */
+/*
+ * Append an FDE (frame description entry) for each run of known rows in @region.  Code whose row is
+ * unknown gets no FDE.
+ */
 static void put_frames(struct bytes *frame, const struct table *table, const struct region *region)
 {
 	const struct row *end = region->rows + region->nr_rows, *first, *last, *row;
@@ -186,7 +208,10 @@ static void put_frames(struct bytes *frame, const struct table *table, const str
 	}
 }
 
-/* The file's number, from 1.  A new one is added to @header. */
+/*
+ * Return the number of @file in the line table, counting from 1.  A file that isn't yet among the
+ * *@count in *@files is appended there and to the line table's @header.
+ */
 static size_t file_number(struct bytes *header, const char ***files, size_t *count,
 			  const char *file)
 {
@@ -210,9 +235,12 @@ static void put_lines(struct bytes *to, const struct region *region)
 	size_t nr_files = 0, i;
 
 	bytes_open(&header);
-	/* The instruction's size, operations in it, is_stmt, and the unused special opcodes. */
+	/*
+	 * minimum_instruction_length, maximum_operations_per_instruction, default_is_stmt,
+	 * line_base and line_range.  The last two are for special opcodes, which we don't use.
+	 */
 	put_bytes(&header, 1, 1, 1, 0, 1);
-	/* The standard opcodes with their numbers of operands, and no directories. */
+	/* opcode_base, standard_opcode_lengths, and an empty list of include_directories. */
 	put_bytes(&header, 13, 0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1, 0);
 
 	bytes_open(&steps);
@@ -264,7 +292,10 @@ static void put_named_range(struct bytes *unit, uint8_t abbrev, const char *name
 	put_fixed(unit, region->end - region->start, 4);
 }
 
-/* Debuggers find lines only through a compilation unit. */
+/*
+ * Append a compilation unit and a line table for @region.  Debuggers find a line table only through
+ * a compilation unit.
+ */
 static void put_unit(struct dwarf *dwarf, const struct region *region)
 {
 	struct bytes unit;
@@ -282,7 +313,10 @@ static void put_unit(struct dwarf *dwarf, const struct region *region)
 	put_lines(&dwarf->line, region);
 }
 
-/* @dwarf's sections are open, and the regions' programs are known. */
+/*
+ * Write the DWARF for @table's living regions.  The caller must have opened the four streams in
+ * @dwarf, and called program_of() for each region.
+ */
 void make_dwarf(const struct table *table, struct dwarf *dwarf)
 {
 	size_t i;

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The DWARF sections of an export: .debug_frame, .debug_abbrev, .debug_info and .debug_line. */
 #ifndef _JF_TOOL_ELF_DWARF_H
 #define _JF_TOOL_ELF_DWARF_H
 

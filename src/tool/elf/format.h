@@ -7,13 +7,20 @@
 #include <stdint.h>
 #include <zlib.h>
 
-#define EXPORT_VERSION	2	/* the newest; each CPU gets the oldest that will do */
+/*
+ * The newest format version that this tool reads.  An export is written with the oldest version
+ * that can describe its CPU, so that older tools can read it where possible.
+ */
+#define EXPORT_VERSION	2
 #define NOTE_SECTION	".note.jitframe"
 #define NOTE_OWNER	"jitframe"
 #define NOTE_TYPE	0x4a46
 #define TEXT_PREFIX	".jitframe."
 
-/* Every version's note begins as this does, up to the version. */
+/*
+ * The contents of NOTE_SECTION.  The fields up to and including @version must be the same in every
+ * format version, so that an old tool can recognise a newer file.
+ */
 struct export_note {
 	Elf64_Nhdr header;
 	char owner[12];

@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The functions that a live patch's file would replace, from its relocations. */
+/*
+ * Find out which functions a live patch module would replace, without loading it.
+ *
+ * The module's data has a structure for each function, with a pointer to the old function's name
+ * and a pointer to the new function.  Both pointers have relocations.  So look for a pointer to a
+ * string and a pointer to code that lie the right distance apart.
+ */
 #include <fcntl.h>
 #include <gelf.h>
 #include <stdlib.h>
@@ -9,20 +15,21 @@
 #include "tool/base/util.h"
 #include "tool/elf/patch.h"
 
-/* struct klp_func begins with the old function's name and the new function. */
+/* In struct klp_func, the pointer to the new function is 8 bytes after that to the name. */
 #define NAME_TO_FUNCTION	8
-/* kpatch's struct kpatch_patch_func begins with the new function. */
+/* In kpatch's struct kpatch_patch_func, the new function is 40 bytes before the name. */
 #define KPATCH_SECTION		".rela.kpatch.funcs"
 #define KPATCH_NAME_TO_FUNCTION	(-40)
 
 #define PATCH_MARK		"livepatch="
 
 struct pointer {
-	uint64_t place;
+	uint64_t place;		/* the pointer's own offset in its section */
 	bool to_code;
-	const char *string;	/* or NULL */
+	const char *string;	/* the read-only string that it points to, or NULL */
 };
 
+/* Work out what the pointer that @relocation fills in will point to. */
 static struct pointer follow(Elf *elf, Elf_Data *symbols, const GElf_Rela *relocation)
 {
 	struct pointer pointer = { relocation->r_offset };
@@ -50,6 +57,10 @@ static int by_place(const void *left, const void *right)
 	return (a->place > b->place) - (a->place < b->place);
 }
 
+/*
+ * Among the relocations in @section, find each pointer to a string that has a pointer to code
+ * @distance bytes after it, and call @visit with the string.  Returns how many were found.
+ */
 static size_t search(Elf *elf, Elf_Scn *section, const GElf_Shdr *header, int distance,
 		     void (*visit)(const char *function))
 {
@@ -76,6 +87,10 @@ static size_t search(Elf *elf, Elf_Scn *section, const GElf_Shdr *header, int di
 	return found;
 }
 
+/*
+ * Call @visit with the name of each function that the live patch module at @path replaces.  Exits
+ * with an error if the file isn't a live patch, or if its data names no function.
+ */
 void each_function_of_patch(const char *path, void (*visit)(const char *function))
 {
 	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
@@ -89,7 +104,8 @@ void each_function_of_patch(const char *path, void (*visit)(const char *function
 	elf_version(EV_CURRENT);
 	elf = elf_begin(fd, ELF_C_READ, NULL);
 	if (elf_getshdrstrndx(elf, &names))
-		fail(STATUS_FAILED, "%s is no module; if it is compressed, unpack it first", path);
+		fail(STATUS_FAILED, "%s isn't a kernel module; if it is compressed, unpack it",
+		     path);
 	while ((section = elf_nextscn(elf, section))) {
 		const Elf_Data *data;
 		GElf_Shdr header, target;
@@ -110,9 +126,10 @@ void each_function_of_patch(const char *path, void (*visit)(const char *function
 					NAME_TO_FUNCTION : KPATCH_NAME_TO_FUNCTION, visit);
 	}
 	if (!is_patch)
-		fail(STATUS_FAILED, "%s is no live patch", path);
+		fail(STATUS_FAILED, "%s isn't a live patch", path);
 	if (!found)
-		fail(STATUS_FAILED, "%s names its functions only when it runs: name them", path);
+		fail(STATUS_FAILED, "%s chooses the functions to patch at run time: %s", path,
+		     "give doctor their names instead of the file");
 	elf_end(elf);
 	close(fd);
 }

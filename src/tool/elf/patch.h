@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Find out from a live patch's .ko file which functions it would replace. */
 #ifndef _JF_TOOL_ELF_PATCH_H
 #define _JF_TOOL_ELF_PATCH_H
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Read an export. */
+/* Read an export, the ELF file that jitframe export writes, back into the module's texts. */
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -11,7 +11,8 @@
 static void need(const struct source *source, bool ok, const char *fault)
 {
 	if (!ok)
-		fail(STATUS_FAILED, "%s is damaged or no export (%s): copy or export it again",
+		fail(STATUS_FAILED,
+		     "%s is damaged or not an export (%s): copy or export it again",
 		     source->path, fault);
 }
 
@@ -38,7 +39,11 @@ static void take_text(struct source *source, const char *name, const Elf_Data *d
 			source->texts[which] = checked(strndup(data->d_buf ?: "", data->d_size));
 }
 
-/* The note comes first, so that a newer file is known for that before anything else. */
+/*
+ * Copy the texts from @elf into @source, and verify the checksum.  The note with the format version
+ * is the first section.  So a file from a newer tool is reported as too new, before anything else
+ * in it can make it look damaged.
+ */
 static void read_sections(struct source *source, Elf *elf)
 {
 	struct export_note note = {};

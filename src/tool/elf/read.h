@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Read the file that jitframe export wrote at source->path, or exit with an error. */
 #ifndef _JF_TOOL_ELF_READ_H
 #define _JF_TOOL_ELF_READ_H
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Write a table as an export. */
+/* Write a table of regions as an export: the ELF file that docs/formats.md describes. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,7 +39,10 @@ static Elf64_Word add_string(struct bytes *strings, const char *prefix, const ch
 	return offset;
 }
 
-/* Returns its index.  The checksum covers what is added, in this order. */
+/*
+ * Add a section and return its index.  Its contents are added to the export's checksum, which
+ * therefore depends on the order of the sections.  The note and SHT_NOBITS sections are left out.
+ */
 static size_t add_section(Elf64_Shdr header, void *contents, size_t size)
 {
 	Elf_Scn *section = elf_newscn(out.elf);
@@ -69,7 +72,11 @@ static size_t add_closed(Elf64_Shdr header, struct bytes *bytes)
 	return add_section(header, bytes->data, bytes->size);
 }
 
-/* Regions on adjacent pages share a section.  A module's pages lie between sections. */
+/*
+ * Add one .text section without contents that covers @first and the following regions on the same
+ * or adjacent pages, and a symbol for each of them.  Returns the next region, or @end.  One section
+ * can't cover all regions, because the code of kernel modules may lie between them.
+ */
 static const struct region *add_area(const struct region *first, const struct region *end)
 {
 	Elf64_Shdr header = named("", ".text", SHT_NOBITS);
@@ -209,7 +216,10 @@ static void add_note(void)
 	add_section(header, &out.note, sizeof(out.note));
 }
 
-/* The regions' programs must be known.  @path is for messages. */
+/*
+ * Write @regions to @fd, which must be seekable.  The caller must have called program_of() for each
+ * region.  @path is used only in error messages.
+ */
 void write_export(const struct table *regions, int fd, const char *path)
 {
 	Elf64_Ehdr *header;

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Write a table of regions as an ELF file, for debuggers and for jitframe --from. */
 #ifndef _JF_TOOL_ELF_WRITE_H
 #define _JF_TOOL_ELF_WRITE_H
 

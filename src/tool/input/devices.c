@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Find the BPF programs that are attached to network devices (XDP, tc, netkit) and to cgroups. */
 #include <fcntl.h>
 #include <fts.h>
 #include <stdlib.h>
@@ -15,7 +16,7 @@
 #include "tool/input/netlink.h"
 #include "tool/input/source.h"
 
-#define MAX_PROGRAMS	64	/* at one place, as in the kernel */
+#define MAX_PROGRAMS	64	/* the kernel's limit for one attach point */
 
 /* The headers that we are built with may be older than these attach types. */
 enum {
@@ -24,7 +25,10 @@ enum {
 	NETKIT_PRIMARY, NETKIT_PEER,
 };
 
-/* @place is a descriptor, or a device's index.  It takes @target. */
+/*
+ * Call @visit, with a copy of @target, for each program of attach type @type on @place, which is a
+ * cgroup's file descriptor or a device's ifindex.  Frees @target.
+ */
 static void query(int place, int type, char *target, attachment_visitor_t visit)
 {
 	__u32 ids[MAX_PROGRAMS], count = MAX_PROGRAMS, flags;
@@ -38,17 +42,21 @@ static void query(int place, int type, char *target, attachment_visitor_t visit)
 struct device {
 	int index;
 	char *name;
-	bool has_root, has_ingress, has_egress;	/* the places where tc's filters can be */
+	bool has_root, has_ingress, has_egress;	/* the qdiscs that can have tc filters */
 };
 
+/* The state that each_device_attachment() passes to its netlink callbacks. */
 struct survey {
 	attachment_visitor_t visit;
 	struct device *devices;
 	size_t nr_devices;
-	const char *target;	/* of the filters that are being dumped */
+	const char *target;	/* "tc:DEVICE:WHERE" for the filter dump in progress */
 };
 
-/* bpf_xdp_query() dumps every link to find one, so take the XDP programs from our own dump. */
+/*
+ * Handle one device in the RTM_GETLINK dump: remember the device, and visit its XDP programs.  We
+ * don't call bpf_xdp_query(), because it would dump all devices again for each device.
+ */
 static void on_link(const struct nlmsghdr *message, void *data)
 {
 	static const unsigned short modes[] = {
@@ -91,8 +99,10 @@ static bool is_of_kind(const struct nlmsghdr *message, const char *name)
 }
 
 /*
- * The ingress qdisc has the same handle as clsact, but only one list of filters, which it gives
- * even when it is asked for those of egress.  Only the qdisc's kind tells the two apart.
+ * Handle one qdisc in the RTM_GETQDISC dump: note where its device can have tc filters.
+ *
+ * The ingress qdisc has the same handle as clsact, but only one list of filters, which the kernel
+ * returns even when asked for the egress filters.  So query egress only if the kind is "clsact".
  */
 static void on_qdisc(const struct nlmsghdr *message, void *data)
 {
@@ -120,7 +130,10 @@ static void on_filter(const struct nlmsghdr *message, void *data)
 		survey->visit(program, checked(strdup(survey->target)));
 }
 
-/* libbpf can ask only for a filter whose handle and priority are known. */
+/*
+ * Visit the cls_bpf programs under @parent on @device.  This uses a netlink dump, because libbpf's
+ * bpf_tc_query() needs the handle and priority of each filter.
+ */
 static void query_filters(struct survey *survey, const struct device *device, __u32 parent,
 			  const char *where)
 {
@@ -174,7 +187,7 @@ static bool is_for_cgroups(int type)
 	       strstr(libbpf_bpf_attach_type_str(type) ?: "", "cgroup");
 }
 
-/* A cgroup's id is the number of its directory's inode. */
+/* Visit the programs on every cgroup.  A cgroup's id is the inode number of its directory. */
 void each_cgroup_attachment(attachment_visitor_t visit)
 {
 	char *roots[2] = { path_in_mount("cgroup2", ".") };

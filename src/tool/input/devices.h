@@ -5,7 +5,7 @@
 
 #include <linux/types.h>
 
-/* It takes @target. */
+/* Called with a program's id and the name of its attach point.  The visitor must free @target. */
 typedef void (*attachment_visitor_t)(__u32 program, char *target);
 
 void each_device_attachment(attachment_visitor_t visit);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parse the module's disputes file, which lists regions registered with wrong unwind rows. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,7 +9,10 @@
 
 #define MAX_FIELDS	32
 
-/* Cut up the next line that has at least @least fields, and return how many it has; or 0. */
+/*
+ * Advance *@text past the next line that has at least @least fields and isn't a comment, and split
+ * that line into @fields.  Returns the number of fields, or 0 at the end of the text.
+ */
 static size_t next_line(char **text, char **fields, size_t least)
 {
 	char *line;
@@ -22,6 +26,7 @@ static size_t next_line(char **text, char **fields, size_t least)
 	return 0;
 }
 
+/* Return the disputes as an array that ends with an element whose name is NULL. */
 struct dispute *read_disputes(void)
 {
 	static struct dispute *disputes;

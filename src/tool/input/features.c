@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parse the module's features file, which says which parts of the module are working. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,7 +16,10 @@ static char *next_word(char **line)
 	return word;
 }
 
-/* Returns an array that ends in an element with no name. */
+/*
+ * Return the features as an array that ends with an element whose name is NULL.  The caller frees
+ * the array.  Its strings are valid until the next call.
+ */
 struct feature *read_features(void)
 {
 	struct feature *features = NULL;
@@ -39,7 +43,11 @@ struct feature *read_features(void)
 	return grow(features, count, sizeof(*features));
 }
 
-/* A feature that means nothing on this CPU has no line.  It counts as on, with nothing to say. */
+/*
+ * Find the feature @name in @features.  The file has no line for a feature that doesn't apply to
+ * this CPU.  Then the array's zeroed last element is returned, which reads as on and without
+ * faults.
+ */
 const struct feature *feature_named(const struct feature *features, const char *name)
 {
 	while (features->name && strcmp(features->name, name))

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The module's features file. */
+/* The module's features file.  A feature is a part of the module that can be off by itself. */
 #ifndef _JF_TOOL_INPUT_FEATURES_H
 #define _JF_TOOL_INPUT_FEATURES_H
 
@@ -7,8 +7,8 @@
 
 struct feature {
 	const char *name;
-	bool off, proven;
-	const char *why;	/* it is off, or what the module has noticed of it; or NULL */
+	bool off, proven;	/* proven: it passed the module's load-time self-test */
+	const char *why;	/* why it is off, or a fault that the module noticed; else NULL */
 };
 
 struct feature *read_features(void);

@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Read the running kernel's configuration, and look up options and symbols, for doctor. */
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 
 #include "tool/input/kernel.h"
 
-/* The configuration, compressed or not, after a newline; or NULL. */
+/*
+ * Return the configuration of the kernel @release, decompressed if necessary, or NULL if it isn't
+ * found.  The text starts with an extra newline, so that has_option() can match at the start of any
+ * line.  The caller frees it.
+ */
 char *read_config(const char *release)
 {
 	static const char *const places[][2] = {
@@ -43,7 +48,10 @@ bool has_option(const char *config, const char *option)
 	return found;
 }
 
-/* Only vmlinux's symbols count: a module's have its name after them. */
+/*
+ * Does vmlinux have exactly one symbol @name?  @kallsyms is the text of /proc/kallsyms.  A module's
+ * symbols never match, because their lines end in "[module]".
+ */
 bool has_one_symbol(const char *kallsyms, const char *name)
 {
 	char *line = format_text(" %s\n", name);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Fill a table of regions from the running kernel, or from the path given with --from. */
 #include <string.h>
 
 #include "tool/input/load.h"
@@ -19,13 +20,19 @@ void read_table(struct table *table)
 	load(table, true);
 }
 
-/* The rows are most of what the kernel would have to print. */
+/*
+ * Like read_table(), but don't ask a running kernel for the unwind rows.  This is much faster,
+ * because the rows are most of the text that the module would have to print.
+ */
 void read_table_without_rows(struct table *table)
 {
 	load(table, false);
 }
 
-/* The same for a table that is out of date.  What the kernel has said of a program still holds. */
+/*
+ * Replace the out-of-date @table with a new one, without unwind rows.  A region that is in both
+ * keeps the program details that were already fetched, so the kernel isn't asked for them again.
+ */
 void reread_table(struct table *table)
 {
 	struct table old = *table;
@@ -43,6 +50,7 @@ void reread_table(struct table *table)
 	free_table(&old);
 }
 
+/* Exit with an error, which says what to change, if the kernel hid the addresses in @table. */
 void need_addresses(const struct table *table)
 {
 	if (table->hidden)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* From the source that the options name to a table. */
+/* Fill a table of regions from the running kernel, or from the path given with --from. */
 #ifndef _JF_TOOL_INPUT_LOAD_H
 #define _JF_TOOL_INPUT_LOAD_H
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Detect a PID namespace that hides tasks, and undo the clock offsets of a time namespace. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>

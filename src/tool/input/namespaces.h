@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the command's own namespaces hide from it, or shift. */
+/*
+ * Cope with running in a container: a PID namespace hides tasks, and a time namespace shifts
+ * clocks.
+ */
 #ifndef _JF_TOOL_INPUT_NAMESPACES_H
 #define _JF_TOOL_INPUT_NAMESPACES_H
 

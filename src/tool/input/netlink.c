@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* A minimal rtnetlink client: send dump requests, and find attributes in the replies. */
 #include <sys/socket.h>
 #include <sys/uio.h>
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From the texts of docs/formats.md to a table.  Nothing in them is trusted. */
+/*
+ * Parse the module's files, in the formats of docs/formats.md, into a table of regions.  The text
+ * may come from a damaged or hostile file, so every field is checked.
+ */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,14 +22,16 @@ struct parser {
 	size_t line;
 	char *fields[MAX_FIELDS];
 	size_t nr_fields;
-	struct region *region;	/* the one that indented lines belong to */
+	struct region *region;	/* the region that the next indented lines belong to */
 };
 
+/* Unless @condition holds, exit with an error that names the current line and @what it needs. */
 static void expect(const struct parser *p, bool condition, const char *what)
 {
 	if (!condition)
-		fail(STATUS_FAILED, "%s is damaged: line %zu of its %s lacks %s; make it again",
-		     p->table->source.path, p->line, text_names[p->text], what);
+		fail(STATUS_FAILED, "%s is damaged: line %zu of its %s: expected %s; %s",
+		     p->table->source.path, p->line, text_names[p->text], what,
+		     "copy or export it again");
 }
 
 static uint64_t value_of(const struct parser *p, const char *text, int base, uint64_t max)
@@ -53,10 +58,11 @@ static bool is_none(const char *field)
 	return !strcmp(field, "-");
 }
 
-/* Such a word is safe to print as it is. */
+/* Check that @field has only a-z, 0-9 and '-', so that it can be printed without escapes. */
 static const char *word(const struct parser *p, const char *field)
 {
-	expect(p, !field[strspn(field, "abcdefghijklmnopqrstuvwxyz0123456789-")], "a plain word");
+	expect(p, !field[strspn(field, "abcdefghijklmnopqrstuvwxyz0123456789-")],
+	       "only a-z, 0-9 and hyphens");
 	return field;
 }
 
@@ -82,15 +88,19 @@ static char *cut(const struct parser *p, char *field, const char *separator)
 	return field;
 }
 
-/* Later versions may add columns before the name. */
+/*
+ * Parse the columns that the layouts and history files have in common.  The line needs at least
+ * @nr_columns columns, and @id is the index of the id column.  The name is taken from the last
+ * column, because later versions may add columns before it.
+ */
 static void parse_region(struct parser *p, struct region *region, size_t nr_columns, size_t id)
 {
-	expect(p, p->nr_fields >= nr_columns, "some columns");
+	expect(p, p->nr_fields >= nr_columns, "more columns");
 	region->end = value_of(p, cut(p, p->fields[0], "-"), 16, UINT64_MAX);
 	region->start = value_of(p, p->fields[0], 16, UINT64_MAX);
 	if (region->start || region->end)
 		expect(p, region->start && region->start < region->end &&
-		       region->end - region->start <= JITFRAME_MAX_SIZE, "a valid range");
+		       region->end - region->start <= JITFRAME_MAX_SIZE, "an address range");
 	else
 		p->table->hidden = true;
 	region->kind = word(p, p->fields[1]);
@@ -99,7 +109,10 @@ static void parse_region(struct parser *p, struct region *region, size_t nr_colu
 	region->name = unescape(p->fields[p->nr_fields - 1]);
 }
 
-/* The first release has no such columns. */
+/*
+ * Parse the four columns that describe a classic BPF filter, starting at index @first.  Files from
+ * the first release don't have these columns.
+ */
 static void parse_filter(const struct parser *p, struct filter *filter, size_t first)
 {
 	char *const *fields = p->fields + first;
@@ -118,7 +131,7 @@ static void parse_dead(struct parser *p)
 
 	parse_region(p, region, 6, 2);
 	region->died = time_in(p, p->fields[4]);
-	expect(p, region->died, "a time of death");
+	expect(p, region->died, "the time when the code was freed");
 	parse_filter(p, &region->filter, 5);
 }
 
@@ -131,10 +144,10 @@ static void parse_living(struct parser *p)
 {
 	uint64_t last_end = p->region ? p->region->end : 0;
 
-	expect(p, !p->region || has_rows(p), "the rows of the region before it");
+	expect(p, !p->region || has_rows(p), "unwind rows for the previous region");
 	p->region = append(p->table->living, p->table->nr_living);
 	parse_region(p, p->region, 7, 3);
-	expect(p, !p->region->start || p->region->start >= last_end, "a range above the last");
+	expect(p, !p->region->start || p->region->start >= last_end, "ascending addresses");
 	p->region->layout = word(p, p->fields[2]);
 	p->region->owner = unescape(p->fields[5]);
 	parse_filter(p, &p->region->filter, 6);
@@ -142,8 +155,8 @@ static void parse_living(struct parser *p)
 
 static uint32_t parse_offset(const struct parser *p, size_t nr_columns)
 {
-	expect(p, p->region, "a region to belong to");
-	expect(p, p->nr_fields >= nr_columns, "some columns");
+	expect(p, p->region, "a region before this indented line");
+	expect(p, p->nr_fields >= nr_columns, "more columns");
 	return value_of(p, after(p, p->fields[0], "+"), 16, p->region->end - p->region->start - 1);
 }
 
@@ -152,7 +165,7 @@ static const struct jf_cpu_reg *register_named(const struct parser *p, const cha
 {
 	while (count && (!registers[count - 1].word || strcmp(word, registers[count - 1].word)))
 		count--;
-	expect(p, count, "a known word");
+	expect(p, count, "a register's name");
 	return &registers[count - 1];
 }
 
@@ -168,7 +181,7 @@ static void parse_returns(const struct parser *p, char *list, struct row *row)
 	char *item;
 
 	while ((item = strsep(&list, ","))) {
-		expect(p, row->nr_returns < ARRAY_SIZE(row->returns), "an end to its addresses");
+		expect(p, row->nr_returns < ARRAY_SIZE(row->returns), "fewer return addresses");
 		place = &row->returns[row->nr_returns++];
 		if (*item == 'c')
 			place->offset = below_cfa(p, item);
@@ -185,7 +198,7 @@ static void parse_row(struct parser *p)
 	const struct jf_cpu *cpu = p->table->cpu;
 	char *base, *bp;
 
-	expect(p, row == p->region->rows ? !offset : offset > row[-1].offset, "a rising offset");
+	expect(p, row == p->region->rows ? !offset : offset > row[-1].offset, "ascending offsets");
 	row->offset = offset;
 	if (!strcmp(p->fields[1], "unknown")) {
 		row->unknown = word(p, p->fields[2]);
@@ -202,24 +215,25 @@ static void parse_row(struct parser *p)
 		expect(p, !cpu->dwarf_link, "ra=");
 		row->returns[row->nr_returns++].offset = -WORD;
 	} else if (!strncmp(p->fields[3], "ra=", strlen("ra="))) {
-		expect(p, cpu->dwarf_link, "a line before it that names the CPU");
+		expect(p, cpu->dwarf_link, "a '# cpu' line before any 'ra='");
 		parse_returns(p, after(p, p->fields[3], "ra="), row);
 	} else {
 		row->origin = value_of(p, cut(p, p->fields[3], "="), 16, UINT64_MAX);
 		row->entry = index_in(p, p->fields[3], entry_names, NR_ENTRIES);
-		expect(p, row->entry != ENTRY_CALL, "a known word");
+		expect(p, row->entry != ENTRY_CALL, "'detour=' or 'copy='");
 	}
 }
 
+/* Handle a line that starts with '#'.  Only "# cpu MACHINE MASK" in layouts has a meaning. */
 static void parse_comment(struct parser *p)
 {
 	if (p->text != TEXT_LAYOUTS || p->nr_fields < 4 || strcmp(p->fields[1], "cpu"))
 		return;
-	expect(p, !p->region, "a place before the regions");
+	expect(p, !p->region, "the '# cpu' line to come before the regions");
 	p->table->cpu = cpu_named(p->fields[2]);
 	if (!p->table->cpu)
 		fail(STATUS_FAILED,
-		     "%s is of a CPU that this jitframe doesn't know: use a newer one",
+		     "%s is from a CPU that this jitframe doesn't know: use a newer jitframe",
 		     p->table->source.path);
 	p->table->signature_bits = value_of(p, p->fields[3], 16, UINT64_MAX);
 }
@@ -231,7 +245,7 @@ static char *own_name(char *field)
 
 static void parse_program(struct parser *p)
 {
-	expect(p, p->nr_fields >= 4, "some columns");
+	expect(p, p->nr_fields >= 4, "more columns");
 	p->region = living_at(p->table, value_of(p, p->fields[0], 16, UINT64_MAX));
 	expect(p, p->region && !p->region->program.known, "the address of a region");
 	p->region->program = (struct program){
@@ -249,7 +263,7 @@ static void parse_line(struct parser *p)
 	struct program *program = &p->region->program;
 	struct line *line = append(program->lines, program->nr_lines);
 
-	expect(p, line == program->lines || offset > line[-1].offset, "a rising offset");
+	expect(p, line == program->lines || offset > line[-1].offset, "ascending offsets");
 	*line = (struct line){
 		.offset = offset,
 		.number = value_of(p, p->fields[1], 10, UINT32_MAX),
@@ -263,7 +277,7 @@ static void parse_kept_line(struct parser *p)
 {
 	struct kept_line *kept = append(p->table->kept, p->table->nr_kept);
 
-	expect(p, p->nr_fields >= 5, "some columns");
+	expect(p, p->nr_fields >= 5, "more columns");
 	kept->id = value_of(p, p->fields[0], 10, UINT32_MAX);
 	kept->order = p->table->nr_kept;
 	kept->address = value_of(p, p->fields[1], 16, UINT64_MAX);
@@ -278,7 +292,7 @@ static void parse_target(struct parser *p)
 	struct region **named;
 	size_t count;
 
-	expect(p, p->nr_fields >= 2, "some columns");
+	expect(p, p->nr_fields >= 2, "more columns");
 	unescape(p->fields[1]);
 	named = regions_named(p->table, name, strlen(name), &count);
 	while (count-- && !named[count]->program.has_target && named[count]->died) {
@@ -287,6 +301,10 @@ static void parse_target(struct parser *p)
 	}
 }
 
+/*
+ * Parse @text line by line.  @indented is called for a line that starts with "+OFFSET", which
+ * belongs to the region above it, and @outer for any other line that isn't a comment.
+ */
 static void parse_text(struct table *table, enum text text, void (*outer)(struct parser *p),
 		       void (*indented)(struct parser *p))
 {
@@ -303,14 +321,14 @@ static void parse_text(struct table *table, enum text text, void (*outer)(struct
 			parse_comment(&p);
 		if (!p.nr_fields || *p.fields[0] == '#')
 			continue;
-		expect(&p, rest && p.nr_fields <= MAX_FIELDS, "its end");
+		expect(&p, rest && p.nr_fields <= MAX_FIELDS, "the end of the line");
 		if (*p.fields[0] == '+')
 			indented(&p);
 		else
 			outer(&p);
 	}
 	if (text == TEXT_LAYOUTS)
-		expect(&p, p.region ? has_rows(&p) : p.line > 1, "rows");
+		expect(&p, p.region ? has_rows(&p) : p.line > 1, "unwind rows");
 }
 
 static int by_id(const void *left, const void *right)
@@ -322,7 +340,10 @@ static int by_id(const void *left, const void *right)
 	return a->order < b->order ? -1 : a->order > b->order;
 }
 
-/* Once, and only if they are needed: a running kernel may have many. */
+/*
+ * Parse the source lines that the module saved from freed programs.  A running kernel may have
+ * many, so read_kept_lines() calls this only when they are needed. table->nr_kept must be 0.
+ */
 void parse_kept_lines(struct table *table)
 {
 	parse_text(table, TEXT_LINES, parse_kept_line, parse_kept_line);

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Find out which functions a live patch replaces: from sysfs for the patch in transition, and from
+ * doctor's arguments for a patch that the user plans to load.
+ */
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +13,7 @@
 static struct patch under_way, planned;
 
 static struct symbol {
-	uint64_t address;	/* 0 if hidden */
+	uint64_t address;	/* 0 if /proc/kallsyms hides it */
 	const char *name;
 } *symbols;
 static size_t nr_symbols;
@@ -23,7 +27,7 @@ static long read_attribute(const char *patch, const char *attribute)
 	return value;
 }
 
-/* A function's directory is OBJECT/NAME,POSITION. */
+/* List @patch's functions from sysfs, where each has a directory PATCH/OBJECT/NAME,SYMPOS. */
 static void read_functions_of(struct patch *patch)
 {
 	char *pattern = format_text(PATCHES "%s/*/*,*", patch->name);
@@ -42,7 +46,7 @@ static void read_functions_of(struct patch *patch)
 	free(pattern);
 }
 
-/* There is at most one.  Returns NULL for none. */
+/* Return the patch that is in transition, or NULL if none is.  The kernel allows only one. */
 const struct patch *patch_under_way(void)
 {
 	glob_t found;
@@ -92,8 +96,8 @@ static void need_function(const char *name)
 		if (!strcmp(symbols[i].name, name))
 			return;
 	if (nr_symbols)
-		fail(STATUS_NO, "the kernel has no function '%s'; a patch's file ends in .ko",
-		     name);
+		fail(STATUS_NO, "the kernel has no function '%s'; %s", name,
+		     "if you meant a live patch's file, give a path that ends in .ko");
 }
 
 static void plan_aliases_of(const struct symbol *symbol)
@@ -107,8 +111,9 @@ static void plan_aliases_of(const struct symbol *symbol)
 }
 
 /*
- * livepatch goes by addresses, but a stack shows only one of an address's names.  A task in the
- * wrapper of the pause system call, for example, may appear to be in __do_sys_pause.
+ * Add to the planned patch every other symbol that has the address of one of its functions.
+ * livepatch compares addresses, but a stack trace shows only one of an address's names.  A task in
+ * the wrapper of the pause system call, for example, may appear to be in __do_sys_pause.
  */
 static void plan_aliases(void)
 {
@@ -123,7 +128,10 @@ static void plan_aliases(void)
 				plan_aliases_of(&symbols[i]);
 }
 
-/* Each of @args is a patch's file or a function.  Returns NULL if there is none. */
+/*
+ * Describe the patch that the user asks about.  Each of @args is the file of a live patch module or
+ * the name of a function to replace.  Returns NULL if @args is empty.
+ */
 const struct patch *planned_patch(char **args)
 {
 	planned.name = "that patch";

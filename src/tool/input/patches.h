@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A live patch that is under way, or that somebody means to load. */
+/* A live patch that is in transition ("under way"), or that the user plans to load. */
 #ifndef _JF_TOOL_INPUT_PATCHES_H
 #define _JF_TOOL_INPUT_PATCHES_H
 
@@ -13,7 +13,7 @@ struct patch {
 	enum { PLANNED, APPLYING, REVERTING } state;
 	char **functions;
 	size_t nr_functions;
-	bool aliases_unknown;	/* a stack may show one of those functions under another name */
+	bool aliases_unknown;	/* addresses are hidden, so functions may lack some aliases */
 };
 
 const struct patch *patch_under_way(void);

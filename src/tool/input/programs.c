@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Join a region with its BPF program: the type, the target and the source lines. */
+/*
+ * Find the type, the attach target and the source lines of the BPF program that a region of
+ * generated code belongs to.  They come from bpf(2) while the program is loaded.  After it is
+ * freed, the source lines come from the copy that the module keeps in its lines file.
+ */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,11 +16,14 @@
 #include "tool/input/source.h"
 #include "tool/input/targets.h"
 
-/* The last program that was asked about: its subprograms tend to come together. */
+/*
+ * A cache of the last program fetched from the kernel.  Each subprogram is a region of its own, and
+ * the regions of one program are usually looked up one after another.
+ */
 static struct loaded {
 	struct bpf_prog_info info;
 	struct bpf_line_info *lines;
-	__u64 *addresses;	/* of the lines */
+	__u64 *addresses;	/* the JITed address of each of lines[] */
 	struct btf *btf;
 } last;
 
@@ -73,7 +80,11 @@ static char *btf_string(__u32 offset)
 	return checked(strdup(text + strspn(text, " \t")));
 }
 
-/* Of lines that share an address, the last has the code.  It takes @line's strings. */
+/*
+ * Append @line, which starts at @address, to @region's program, which takes ownership of the line's
+ * strings.  If several lines have one address, the earlier ones produced no machine code, so only
+ * the last is kept.
+ */
 static void add_line(struct region *region, uint64_t address, struct line line)
 {
 	struct program *program = &region->program;
@@ -91,7 +102,7 @@ static bool holds(const struct region *region, uint64_t address)
 	return address >= region->start && address < region->end;
 }
 
-/* Line 0 stands for none. */
+/* Copy the cached program's lines that lie in @region.  Line number 0 means "no source line". */
 static void take_lines(struct region *region)
 {
 	__u32 i, count = last.btf ? last.info.nr_line_info : 0;
@@ -106,7 +117,11 @@ static void take_lines(struct region *region)
 			});
 }
 
-/* Read what the module has kept of freed programs.  @again is for one that has just gone. */
+/*
+ * Read the source lines that the module saved from freed programs, if @table is of the running
+ * kernel.  The file is read only once, unless @again is set: that is for a program which may have
+ * been freed since the last read.
+ */
 void read_kept_lines(struct table *table, bool again)
 {
 	if (!table->source.live || (table->strings[TEXT_LINES] && !again))
@@ -168,7 +183,10 @@ static enum lineless find_lines(struct table *table, struct region *region)
 	return take_kept_lines(table, region) ? HAS_LINES : why;
 }
 
-/* The kernel is asked only when the answer is first needed.  A program's target isn't in this. */
+/*
+ * Return the type and source lines of @region's program, fetching them on the first call.  This
+ * finds a trampoline's target too, but a program's target needs attached_program_of().
+ */
 const struct program *program_of(struct table *table, struct region *region)
 {
 	struct program *program = &region->program;
@@ -184,7 +202,10 @@ const struct program *program_of(struct table *table, struct region *region)
 	return program;
 }
 
-/* The same with the target, which takes a search through the whole system. */
+/*
+ * Like program_of(), but also find what the program is attached to.  That is slow, because it
+ * searches all of the system's links, perf events, network devices and cgroups.
+ */
 const struct program *attached_program_of(struct table *table, struct region *region)
 {
 	struct program *program = &region->program;

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Look up the BPF program behind a region: its type, attach target and source lines. */
 #ifndef _JF_TOOL_INPUT_PROGRAMS_H
 #define _JF_TOOL_INPUT_PROGRAMS_H
 

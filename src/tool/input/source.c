@@ -94,7 +94,10 @@ char *read_debugfs(const char *name)
 	return text;
 }
 
-/* A copy need have only the layouts. */
+/*
+ * Read the file @which from the directory given with --from.  Only layouts is required; for any
+ * other file that is missing, return NULL.
+ */
 static char *read_copy(enum text which)
 {
 	char *path = format_text("%s/%s", options.from, text_names[which]);
@@ -108,7 +111,14 @@ static char *read_copy(enum text which)
 	return text;
 }
 
-/* The order matters: a region that dies meanwhile is in the history, and shows as a change. */
+/*
+ * Read the module's texts into @source: from debugfs, or from the export or directory given with
+ * --from.  Without @with_rows, debugfs's shorter regions file is read in place of layouts.
+ *
+ * Code can be freed between our reads of debugfs, so their order matters.  The history is read
+ * after the living regions, so that a region freed in between is in at least one of them. stats is
+ * read first, so that source_has_changed() notices any change made after that.
+ */
 void read_source(struct source *source, bool with_rows)
 {
 	struct stat file;
@@ -149,7 +159,7 @@ bool source_has_changed(const struct source *source)
 	return changed;
 }
 
-/* @level is in square brackets. */
+/* Is the kernel's lockdown mode @level?  Pass it as securityfs marks it: "[integrity]". */
 bool is_locked_down(const char *level)
 {
 	char *levels = read_text("/sys/kernel/security/lockdown");
@@ -159,11 +169,11 @@ bool is_locked_down(const char *level)
 	return found;
 }
 
-/* The cause, and the cure. */
+/* Return the end of an error message, which tells the user how to make addresses visible. */
 const char *why_addresses_are_hidden(void)
 {
 	if (options.from)
-		return "the copy was made without them, so make it again where they are shown";
+		return "they were hidden when this copy was made; make it again with them visible";
 	if (is_locked_down("[confidentiality]"))
 		return "the kernel is locked down, so boot it without lockdown=confidentiality";
 	if (read_number("/proc/sys/kernel/kptr_restrict", 0) > 1)

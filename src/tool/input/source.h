@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where the facts come from: debugfs, a copy of its directory, or an export. */
+/* Read the module's files from debugfs, from a copy of that directory, or from an export. */
 #ifndef _JF_TOOL_INPUT_SOURCE_H
 #define _JF_TOOL_INPUT_SOURCE_H
 

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Look up vmlinux's functions in /proc/kallsyms, for jitframe verify. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "tool/input/symbols.h"
 
-/* In the order of addresses.  The last only marks the end. */
+/* Sorted by address.  The last element is _etext, which only marks where the last function ends. */
 static struct function *functions;
 static size_t count;
-static const char *others;
+static const char *others;	/* the text of /proc/kallsyms after _etext */
 
 void read_functions(void)
 {
@@ -20,7 +21,10 @@ void read_functions(void)
 	for (rest = text; (line = strsep(&rest, "\n")) && *line;) {
 		uint64_t start = strtoull(line, &line, 16);
 		const char *name = line + strlen(" t ");
-		/* It counts as data where other data starts there. */
+		/*
+		 * Match _etext by name: if a data section starts there, kallsyms gives it a data
+		 * type.
+		 */
 		bool ends_text = !strcmp(name, "_etext");
 
 		if (ends_text || strchr("tTwW", line[1]))
@@ -33,7 +37,7 @@ void read_functions(void)
 		fail(STATUS_FAILED, "/proc/kallsyms hides the kernel's addresses");
 }
 
-/* Or NULL. */
+/* Return the function that contains @address, or NULL if @address is outside vmlinux's text. */
 const struct function *function_at(uint64_t address)
 {
 	size_t below = count_leading(i, count, functions[i].start <= address);
@@ -41,7 +45,10 @@ const struct function *function_at(uint64_t address)
 	return below && below < count ? &functions[below - 1] : NULL;
 }
 
-/* Or NULL.  Of several names for one address, this gives the same one as function_at(). */
+/*
+ * Return the function called @name, or NULL if there is none.  If its address has several names,
+ * the result is the entry that function_at() returns, so it may have another name.
+ */
 const struct function *function_named(const char *name)
 {
 	size_t i;

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Attach targets: from a program itself, links, processes' perf events, devices and cgroups. */
+/*
+ * Find what BPF programs and trampolines are attached to.  The kernel has no single query for that,
+ * so we combine bpf_prog_info, BPF links, processes' perf events, network devices and cgroups.
+ */
 #include <glob.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -14,7 +17,11 @@
 
 #define MAX_NAME	512
 
-/* In a trampoline's key: the upper half is a BTF object's id, and not a program's. */
+/*
+ * A trampoline is named bpf_trampoline_KEY, and the low 31 bits of KEY are the BTF id of its target
+ * function.  If this bit is set, the target is a kernel function and KEY's upper 32 bits are the id
+ * of a BTF object.  Otherwise they are the id of the BPF program that contains the target.
+ */
 #define KEY_IN_KERNEL	0x80000000U
 
 static struct attachment {
@@ -22,10 +29,10 @@ static struct attachment {
 	char *target;
 } *attachments;
 static size_t nr_attachments;
-static size_t nr_on_devices;	/* they come first, sorted by program */
+static size_t nr_on_devices;	/* during collect(): the first ones, sorted by program */
 static bool collected;
 
-/* It closes @fd. */
+/* Call bpf_obj_get_info_by_fd() and close @fd.  Returns false if that fails or @fd is negative. */
 bool get_info(int fd, void *info, __u32 size)
 {
 	bool ok = fd >= 0 && !bpf_obj_get_info_by_fd(fd, info, &size);
@@ -78,7 +85,10 @@ static bool has_key(const char *name, uint64_t *key)
 	return sscanf(name, "bpf_trampoline_%" SCNu64, key) == 1;
 }
 
-/* The programs that are attached through the trampoline of that name, as "ID (NAME)"; or NULL. */
+/*
+ * List the programs that are attached through the trampoline whose symbol is @name, as "ID (NAME),
+ * ID (NAME)".  Returns NULL if there are none.
+ */
 char *trampoline_programs(const char *name)
 {
 	struct buffer list = {};
@@ -127,7 +137,10 @@ static char *raw_tracepoint_target(__u32 id)
 	return format_text("raw_tracepoint:%s", name);
 }
 
-/* A program that is attached to a kernel function knows that itself. */
+/*
+ * Return the target of a tracing @link that attaches to another BPF program.  Returns NULL if the
+ * target is a kernel function, because program_target() gets that from bpf_prog_info.
+ */
 static char *tracing_target(const struct bpf_link_info *link)
 {
 	struct bpf_prog_info info = {};
@@ -159,7 +172,11 @@ static char *link_target(const struct bpf_link_info *link)
 	case BPF_LINK_TYPE_PERF_EVENT:
 		return NULL;
 	default:
-		/* A link has only a device's index, which may be of another network namespace. */
+		/*
+		 * A link on a device gives only an ifindex, which may belong to another network
+		 * namespace.  So use the device's name if each_device_attachment() has found the
+		 * program, and the link's id otherwise.
+		 */
 		return is_on_device(link->prog_id) ? NULL : format_text("link:%u", link->id);
 	}
 }
@@ -231,7 +248,7 @@ static void collect(void)
 	collected = true;
 }
 
-/* Its targets, with commas between, or NULL. */
+/* Return a comma-separated list of what the program @info is attached to, or NULL if none. */
 char *program_target(const struct bpf_prog_info *info)
 {
 	const struct attachment key = { .program = info->id }, *first = NULL, *each;

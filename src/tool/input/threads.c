@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Read every thread's kernel stack for doctor, from the module's stacks file or from /proc. */
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +19,10 @@ static const char *name_in(char *field)
 	return strcmp(field, "-") ? unescape(field) : NULL;
 }
 
-/* The result is sorted by pid, and points into the file's text, which is never freed. */
+/*
+ * Parse the module's stacks file.  The threads are sorted by pid, and their strings point into the
+ * file's text, which is never freed.
+ */
 static struct threads read_stacks(void)
 {
 	char *rest = read_debugfs("stacks"), *line, *fields[MAX_FIELDS];
@@ -54,7 +58,10 @@ static bool was_running(const struct thread *thread)
 				  !strcmp(thread->reason, jf_blocked_names[JF_INTERRUPTED]));
 }
 
-/* Replace each thread that was running by what a new reading says.  False if none was running. */
+/*
+ * If any of @threads was running or preempted, pause, read the stacks file again and replace the
+ * entries of those threads.  Returns false if there was no such thread.
+ */
 static bool read_running_again(struct threads *threads)
 {
 	struct threads later = {};
@@ -78,7 +85,10 @@ static bool read_running_again(struct threads *threads)
 	return later.reliable;
 }
 
-/* Nobody can walk a running thread's stack.  Most soon sleep, so give them a few more chances. */
+/*
+ * Read the threads from the module.  The stack of a running thread can't be walked, but most
+ * threads soon sleep, so read the file up to MAX_READINGS times to catch them asleep.
+ */
 const struct threads *read_threads_from_module(void)
 {
 	static struct threads threads;
@@ -90,7 +100,7 @@ const struct threads *read_threads_from_module(void)
 	return &threads;
 }
 
-/* The text of /proc/@pid/@name, which the caller frees; or NULL. */
+/* Return the text of /proc/@pid/@name, which the caller frees, or NULL if it can't be read. */
 char *read_of_thread(long pid, const char *name)
 {
 	char *path = format_text("/proc/%ld/%s", pid, name), *text = read_text(path);
@@ -99,7 +109,10 @@ char *read_of_thread(long pid, const char *name)
 	return text;
 }
 
-/* A line is "[<0>] NAME+OFFSET/SIZE", with " [MODULE]" after it in a module. */
+/*
+ * Fill in @thread's frames from /proc/PID/stack.  Each line there is "[<0>] NAME+OFFSET/SIZE",
+ * followed by " [MODULE]" if the function is in a module.
+ */
 static void read_proc_stack(struct thread *thread)
 {
 	char *rest = read_of_thread(thread->pid, "stack"), *line;

@@ -13,10 +13,13 @@ struct thread_frame {
 
 struct thread {
 	long pid;
-	/* These three are as in the blockers file.  Only the module gives them. */
+	/*
+	 * Why and where livepatch would fail to switch the thread, as in the module's blockers
+	 * file.  These three fields are unset if the stacks came from /proc.
+	 */
 	const char *reason;	/* NULL if livepatch could switch the thread */
-	uint64_t frame;		/* 0 if hidden, or none */
-	const char *symbol;	/* or NULL */
+	uint64_t frame;		/* the address of the frame at fault; 0 if hidden or none */
+	const char *symbol;	/* that frame's symbol, or NULL if it has none */
 	struct thread_frame *frames;	/* from the innermost */
 	size_t nr_frames;
 };
@@ -24,7 +27,10 @@ struct thread {
 struct threads {
 	struct thread *all;
 	size_t count;
-	/* The frames are of livepatch's own walk.  /proc/PID/stack omits every __sched function. */
+	/*
+	 * True if the module walked the stacks, as livepatch does.  False if they came from
+	 * /proc/PID/stack, which omits every __sched function.
+	 */
 	bool reliable;
 };
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Identify the live patch, kprobe or other ftrace user that redirects a kernel function. */
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,7 +22,11 @@ static char *live_patch_of(const char *function)
 	return user;
 }
 
-/* A line has the function, a count and flags, of which I means "redirects"; then the handlers. */
+/*
+ * Describe the ftrace user that redirects @function, or return NULL if there is none.  A line of
+ * enabled_functions has the function, a count and flags, then a tab and the handlers.  The flag I
+ * stands for FTRACE_OPS_FL_IPMODIFY.
+ */
 static char *tracer_of(const char *function)
 {
 	char *text = read_text("/sys/kernel/tracing/enabled_functions");

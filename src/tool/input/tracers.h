@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Who else traces a kernel function. */
+/* Identify who else redirects a kernel function through ftrace.  The caller frees the result. */
 #ifndef _JF_TOOL_INPUT_TRACERS_H
 #define _JF_TOOL_INPUT_TRACERS_H
 

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Find regions by address, time and name. */
+/*
+ * Find regions (ranges of generated code) by address, time and name.  A region is "living" while
+ * its code exists, and "dead" once the code is freed and the region is only in the module's
+ * history.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,7 +41,7 @@ struct region *living_at(const struct table *table, uint64_t address)
 	return below && address < table->living[below - 1].end ? &table->living[below - 1] : NULL;
 }
 
-/* The first that starts above @address, or NULL. */
+/* Return the first living region that starts above @address, or NULL if there is none. */
 const struct region *living_from(const struct table *table, uint64_t address)
 {
 	size_t below = count_up_to(table->living, table->nr_living, address);
@@ -45,7 +49,10 @@ const struct region *living_from(const struct table *table, uint64_t address)
 	return below < table->nr_living ? &table->living[below] : NULL;
 }
 
-/* Once, after the regions are in, and unless addresses are hidden. */
+/*
+ * Sort the dead regions for lookups by address, and work out how far back the history is complete.
+ * Call this once, after parsing the regions, and only if their addresses aren't hidden.
+ */
 void index_dead(struct table *table)
 {
 	const char *stats = table->source.texts[TEXT_STATS];
@@ -55,7 +62,10 @@ void index_dead(struct table *table)
 	table->complete_from = stat_value(stats, "loaded_ns");
 	if (stat_value(stats, "history_lost"))
 		table->complete_from = table->nr_dead ? table->dead[0].died : UINT64_MAX;
-	/* One user's old deaths can outlast another's newer ones. */
+	/*
+	 * The module limits each user's share of the history separately.  So it may have dropped an
+	 * entry that is newer than the oldest entry that it still has.
+	 */
 	if (stat_value(stats, "history_lost_ns") > table->complete_from)
 		table->complete_from = stat_value(stats, "history_lost_ns");
 	if (table->nr_dead)
@@ -64,7 +74,10 @@ void index_dead(struct table *table)
 	for (i = 0; i < table->nr_dead; i++) {
 		struct region *dead = &table->dead[i], *same = living_at(table, dead->start);
 
-		/* It died between the readings of the two files. */
+		/*
+		 * The region was freed after we read the list of living regions and before we read
+		 * the history, so it is in both.  Keep the first entry, and make this one empty.
+		 */
 		if (same && same->start == dead->start && same->born == dead->born) {
 			same->died = dead->died;
 			dead->end = dead->start;
@@ -106,7 +119,10 @@ void free_table(struct table *table)
 	free_source(&table->source);
 }
 
-/* Give each region that is or was at @address in turn, and then NULL.  *@cursor starts as 0. */
+/*
+ * Iterate over the regions, living or dead, that contain @address.  Set *@cursor to 0 before the
+ * first call.  Each call returns another region, or NULL at the end.
+ */
 struct region *next_at(const struct table *table, uint64_t address, size_t *cursor)
 {
 	struct region *region;
@@ -125,6 +141,7 @@ struct region *next_at(const struct table *table, uint64_t address, size_t *curs
 	return NULL;
 }
 
+/* Is @a still living, or was it freed after @b?  Also true if @b is NULL. */
 static bool outlived(const struct region *a, const struct region *b)
 {
 	return !b || !a->died || (b->died && a->died > b->died);
@@ -150,7 +167,10 @@ static void consider(struct match *match, struct region *region)
 		match->earlier = earlier;
 }
 
-/* The region at @address at the time of --at; without that, the last one that was there. */
+/*
+ * Find the region that was at @address at the time given with --at.  Without --at, find the most
+ * recent region there, and also count the regions that had the address before it.
+ */
 struct match look_up(const struct table *table, uint64_t address)
 {
 	struct match match = {};
@@ -169,7 +189,7 @@ static int by_name(const void *left, const void *right)
 	return strcmp(a->name, b->name) ?: !!a->died - !!b->died ?: by_start(a, b);
 }
 
-/* All regions, in the order of their names.  Of one name, the living come first. */
+/* Return all regions, sorted by name.  Among those of one name, the living come first. */
 struct region **regions_by_name(struct table *table)
 {
 	size_t all = table->nr_living + table->nr_dead, i;
@@ -190,7 +210,10 @@ static int compare_name(const struct region *region, const char *name, size_t si
 	return strncmp(region->name, name, size) ?: region->name[size] != '\0';
 }
 
-/* @name has @size bytes, none of them 0. */
+/*
+ * Return the regions, living and dead, whose name is the @size bytes at @name, and set *@count.
+ * @name needs no terminator and must contain no NUL.  The result points into table->by_name.
+ */
 struct region **regions_named(struct table *table, const char *name, size_t size, size_t *count)
 {
 	struct region **sorted = regions_by_name(table);
@@ -210,14 +233,17 @@ struct region **living_named(struct table *table, const char *name, size_t *coun
 	return named;
 }
 
-/* The history has no owners. */
+/*
+ * Is @region of @kind, and registered by jitframe itself and not by another module?  The history
+ * doesn't record owners, so only the kind is compared for a dead region.
+ */
 bool is_built_in(const struct region *region, const char *kind)
 {
 	return !strcmp(region->kind, kind) &&
 	       (!region->owner || !strcmp(region->owner, "jitframe"));
 }
 
-/* A program also answers to its name in the source, without bpf_prog_TAG_. */
+/* Is @name the symbol of @region, or the part of that symbol after "bpf_prog_TAG_"? */
 bool is_called(const struct region *region, const char *name)
 {
 	int prefix = 0;
@@ -244,7 +270,10 @@ const struct line *line_at(const struct program *program, uint32_t offset)
 	return low && program->lines[low - 1].number ? &program->lines[low - 1] : NULL;
 }
 
-/* For an offset without a line.  NULL for code that nobody expects a line of. */
+/*
+ * Explain why an offset in @program has no source line.  Returns NULL if the code isn't a BPF
+ * program, since nobody expects a source line then.
+ */
 const char *why_no_line(const struct program *program)
 {
 	static const char *const reasons[NR_LINELESS] = {

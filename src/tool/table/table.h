@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The regions, living and dead, with what is known of their programs. */
+/*
+ * The tool's copy of the module's regions, with what is known about their BPF programs.  A region
+ * is a range of generated code.  It is "living" while the code exists, and "dead" once it is freed.
+ */
 #ifndef _JF_TOOL_TABLE_TABLE_H
 #define _JF_TOOL_TABLE_TABLE_H
 
@@ -7,6 +10,11 @@
 
 #include "tool/table/texts.h"
 
+/*
+ * How the code at a row was entered.  ENTRY_DETOUR means by a jump from the address row->origin, so
+ * there is no return address.  ENTRY_COPY is a detour whose instructions are copies of those at
+ * row->origin.
+ */
 enum entry { ENTRY_CALL, ENTRY_DETOUR, ENTRY_COPY, NR_ENTRIES };
 
 /* Why a region has no source lines. */
@@ -17,18 +25,23 @@ extern const char *const lineless_names[NR_LINELESS];
 
 /* Where a return address is. */
 struct place {
-	const struct jf_cpu_reg *reg;	/* or NULL, for the word at CFA + offset */
+	const struct jf_cpu_reg *reg;	/* NULL if it is on the stack, at CFA + offset */
 	int offset;
 };
 
+/*
+ * How to unwind from the code between @offset and the next row's offset.  The CFA (canonical frame
+ * address) is the caller's stack pointer after the return.
+ */
 struct row {
 	uint32_t offset;
-	const char *unknown;	/* the reason; if NULL, the rest is valid */
+	const char *unknown;	/* why the row is unknown; NULL if the fields below are valid */
 	const struct jf_cpu_reg *base;
-	int cfa;
-	int bp;			/* 0 if the caller's frame pointer is still in its register */
-	struct place returns[2];	/* its own, and that of a traced function which called it */
-	unsigned int nr_returns;	/* a detour has none */
+	int cfa;		/* the CFA is the register base plus this */
+	int bp;			/* the caller's frame pointer is at CFA + bp; 0 if not saved */
+	/* The code's own return address, and on arm64 that of the traced function, if any. */
+	struct place returns[2];
+	unsigned int nr_returns;	/* 0 for a detour */
 	enum entry entry;
 	uint64_t origin;
 };
@@ -41,41 +54,47 @@ struct line {
 	char *text;
 };
 
-/* A region owns its strings and its lines. */
+/* What is known about a region's BPF program.  free_table() frees the strings and the lines. */
 struct program {
-	bool known;		/* all but the target */
-	bool has_target;	/* it is known whether there is one */
+	bool known;		/* every field except target has been filled in */
+	bool has_target;	/* target has been looked up, though it may be NULL */
 	char *type;
 	char *target;
 	enum lineless lineless;
-	struct line *lines;	/* by offset */
+	struct line *lines;	/* sorted by offset */
 	size_t nr_lines;
 };
 
-/* Whose classic filter a region is. */
+/* For a classic BPF filter: the process that installed it, its length and what it is used for. */
 struct filter {
 	uint32_t pid;		/* 0 if nothing is known */
 	uint32_t length;	/* 0 if unknown */
-	const char *use;	/* NULL if unknown */
+	const char *use;	/* "seccomp" or "socket"; NULL if unknown */
 	const char *comm;
 };
 
 struct region {
-	uint64_t start, end;	/* 0 if hidden */
-	uint64_t born, died;	/* 0 for before the module was loaded, and for not yet */
+	uint64_t start, end;	/* 0 if the kernel hides addresses */
+	uint64_t born, died;	/* born is 0 if before module init; died is 0 if living */
 	uint32_t id;
 	const char *kind, *layout, *owner, *name;
 	struct filter filter;
 	struct row *rows;
 	size_t nr_rows;
 	struct program program;	/* see program_of() */
-	uint64_t reach;		/* if dead: the highest end of any, up to this one by start */
+	/*
+	 * Dead regions can overlap.  For table->dead[i], this is the highest end among dead[0] to
+	 * dead[i], which tells a backward search for an address when it can stop.
+	 */
+	uint64_t reach;
 };
 
-/* A line that the module kept of a freed program.  Its strings are the table's. */
+/*
+ * A source line that the module saved from a freed program. line.file points into table->strings.
+ */
 struct kept_line {
 	uint32_t id;
-	uint32_t order;
+	uint32_t order;		/* position in the lines file, to keep the sort stable */
 	uint64_t address;
 	struct line line;
 };
@@ -83,20 +102,21 @@ struct kept_line {
 struct table {
 	struct source source;
 	const struct jf_cpu *cpu;
-	uint64_t signature_bits;	/* set them to take the signature off a return address */
-	char *strings[NR_TEXTS];	/* the texts, cut up */
-	struct region *living, *dead;	/* by start, and then by time of death */
+	uint64_t signature_bits;	/* OR these into a return address to remove its PAC */
+	char *strings[NR_TEXTS];	/* copies of source.texts, split into fields */
+	struct region *living, *dead;	/* sorted by start, and then by time of death */
 	size_t nr_living, nr_dead;
-	struct region **by_name;	/* the living, and the dead after those of their name */
-	struct kept_line *kept;		/* by id */
+	struct region **by_name;	/* built on demand by regions_by_name() */
+	struct kept_line *kept;		/* sorted by program id */
 	size_t nr_kept;
-	bool hidden;
-	uint64_t complete_from;		/* every region that lived since then is here */
+	bool hidden;			/* the kernel hid the addresses of some regions */
+	uint64_t complete_from;		/* no region that lived after this time is missing */
 };
 
+/* The result of look_up() for an address. */
 struct match {
-	struct region *region;		/* or NULL */
-	const struct region *earlier;	/* the last that was there before it, or NULL */
+	struct region *region;		/* NULL if no region was found */
+	const struct region *earlier;	/* the previous region at the address, or NULL */
 	size_t nr_earlier;
 };
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Helpers for the unparsed text of the module's files. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,7 +17,7 @@ void free_source(struct source *source)
 		free(source->texts[which]);
 }
 
-/* 0 if there is no such line. */
+/* Return the counter @name from @stats, the text of the stats file; 0 if either is missing. */
 uint64_t stat_value(const char *stats, const char *name)
 {
 	size_t length = strlen(name);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The module's files as text, wherever they were read. */
+/* The unparsed text of the module's files, from debugfs, a copy of that directory or an export. */
 #ifndef _JF_TOOL_TABLE_TEXTS_H
 #define _JF_TOOL_TABLE_TEXTS_H
 
@@ -8,19 +8,19 @@
 enum text {
 	TEXT_STATS, TEXT_LAYOUTS, TEXT_HISTORY,
 	TEXT_PROGRAMS,	/* only in an export */
-	TEXT_LINES,	/* the first release has neither of these */
+	TEXT_LINES,	/* the first release's exports lack this and TEXT_TARGETS */
 	TEXT_TARGETS,	/* only in an export */
 	NR_TEXTS
 };
 
-/* Their names in debugfs, and after ".jitframe." in an export. */
+/* Each text's file name in debugfs.  Its section in an export is ".jitframe." plus this name. */
 extern const char *const text_names[NR_TEXTS];
 
 struct source {
 	char *texts[NR_TEXTS];	/* in the formats of docs/formats.md */
 	const char *path;
-	bool live;		/* the running kernel, which can be asked about programs */
-	bool without_rows;	/* the layouts are only the regions file */
+	bool live;		/* from the running kernel, so bpf() can add details */
+	bool without_rows;	/* TEXT_LAYOUTS holds the regions file, which has no rows */
 	uint64_t time;		/* when it was read; 0 if unknown */
 };
 

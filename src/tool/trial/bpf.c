@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Trials of BPF's code.  Only file descriptors hold it, so it goes however the process ends. */
+/*
+ * The trials of jitframe verify for code that BPF generates.  Each trial names a "host", the
+ * compiled function from which that code is entered.  Only file descriptors keep the programs and
+ * attachments alive, so the kernel removes them however this process ends.
+ */
 #include <linux/filter.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -14,7 +18,10 @@
 
 #define FILTER_HOST	"sk_filter_trim_cap"
 #define DISPATCHER	"bpf_dispatcher_xdp"
-/* Each run leaves a line in the history, so judge only as far as the frame is made. */
+/*
+ * Each sample of a struct_ops trampoline makes and frees a trampoline, which uses up an entry in
+ * the module's history.  So check only this many bytes, which cover the setting up of the frame.
+ */
 #define STRUCT_OPS_PROLOGUE	32
 
 static const struct bpf_insn return_zero[] = {
@@ -35,10 +42,10 @@ static bool load(struct trial *trial, enum bpf_prog_type type, const struct bpf_
 	};
 
 	program = bpf_prog_load(type, "jitframe_verify", "GPL", insns, count, &load_options);
-	return program >= 0 || fail_trial(trial, "the kernel refused a program: %m");
+	return program >= 0 || fail_trial(trial, "the kernel refused the test's BPF program: %m");
 }
 
-/* Returns 0 after skipping the trial. */
+/* Return the id of @name in vmlinux's BTF.  If there is none, skip @trial and return 0. */
 static int find_type(struct trial *trial, const char *name, int kind)
 {
 	static struct btf *btf;
@@ -49,7 +56,7 @@ static int find_type(struct trial *trial, const char *name, int kind)
 	return id > 0 ? id : skip_trial(trial, "this kernel has no BTF for %s", name);
 }
 
-/* The filters drop it. */
+/* Run the filter on sockets[1] by sending it a datagram.  The trials' filters drop the datagram. */
 static void send_datagram(void)
 {
 	char byte = 0;
@@ -58,6 +65,7 @@ static void send_datagram(void)
 	recv(sockets[1], &byte, 1, MSG_DONTWAIT);
 }
 
+/* Attach a filter with setsockopt(@option, @value, @size), check its code, and detach it. */
 static void try_on_socket(struct trial *trial, int option, const void *value, socklen_t size,
 			  struct shape shape)
 {
@@ -138,7 +146,7 @@ void try_trampolines(struct trial *trial)
 		try_trampoline(trial, BPF_TRACE_FEXIT, function);
 }
 
-/* The kernel makes a trampoline for each run, and frees it again. */
+/* Test-run the struct_ops program.  The kernel makes a trampoline for each run, and frees it. */
 static void run_struct_ops(void)
 {
 	uint64_t state = 0, argument = (uintptr_t)&state;
@@ -151,6 +159,10 @@ static void run_struct_ops(void)
 	bpf_prog_test_run_opts(program, &run);
 }
 
+/*
+ * Check the struct_ops trampoline.  It exists only during a run, so take its address from the
+ * module's history of freed code; the next run's trampoline normally gets the same address.
+ */
 static void judge_struct_ops(struct trial *trial)
 {
 	const struct region *region, *last = NULL;
@@ -166,13 +178,16 @@ static void judge_struct_ops(struct trial *trial)
 		judge_range(trial, last->name, last->start, last->start + STRUCT_OPS_PROLOGUE,
 			    (struct shape){}, &generated);
 	else
-		fail_trial(trial, "the kernel made and freed one, but the history has none%s",
+		fail_trial(trial, "the test's trampoline is missing from the module's history%s",
 			   read_number("/sys/module/jitframe/parameters/history", 1) ? "" :
 			   ": load the module without history=0");
 	free_table(&table);
 }
 
-/* Nothing is registered: bpf_dummy_ops is there to be run by hand. */
+/*
+ * This uses bpf_dummy_ops, which the kernel provides for BPF_PROG_TEST_RUN.  No struct_ops map is
+ * registered, so the trial doesn't change how any subsystem behaves.
+ */
 void try_struct_ops(struct trial *trial)
 {
 	int type = find_type(trial, "bpf_dummy_ops", BTF_KIND_STRUCT);
@@ -190,7 +205,7 @@ void try_struct_ops(struct trial *trial)
 	close(program);
 }
 
-/* Only a run that repeats goes through the dispatcher. */
+/* Test-run the XDP program.  The kernel adds it to the dispatcher only if repeat is above 1. */
 static void run_xdp(void)
 {
 	static const char packet[64];
@@ -204,7 +219,11 @@ static void run_xdp(void)
 	bpf_prog_test_run_opts(program, &run);
 }
 
-/* It has two halves, and each change of its programs moves to the other. */
+/*
+ * Check the trace at the dispatcher's entry.  The dispatcher's image has two halves, and the kernel
+ * switches to the other half whenever the set of programs changes.  So try the first byte of each
+ * half, twice, until the breakpoint is hit.
+ */
 static void judge_dispatcher(struct trial *trial, const struct region *region)
 {
 	const uint64_t half = (region->end - region->start) / 2;
@@ -219,7 +238,7 @@ static void judge_dispatcher(struct trial *trial, const struct region *region)
 			return;
 	}
 	if (!trial->instructions)
-		fail_trial(trial, "a program didn't run through it");
+		fail_trial(trial, "the test's XDP program didn't run through the dispatcher");
 }
 
 void try_dispatcher(struct trial *trial)
@@ -229,7 +248,7 @@ void try_dispatcher(struct trial *trial)
 	size_t count;
 
 	if (!has_bpf_symbol(DISPATCHER)) {
-		skip_trial(trial, "the kernel has made none, and would never free one");
+		skip_trial(trial, "no XDP dispatcher exists, and making one can't be undone");
 		return;
 	}
 	if (!load(trial, BPF_PROG_TYPE_XDP, return_zero, ARRAY_SIZE(return_zero), 0, 0))
@@ -237,7 +256,7 @@ void try_dispatcher(struct trial *trial)
 	read_table(&table);
 	regions = living_named(&table, DISPATCHER, &count);
 	if (!count)
-		fail_trial(trial, "the kernel has one, but it has no region");
+		fail_trial(trial, "the kernel has an XDP dispatcher, but the module has missed it");
 	else if (begin_trial(trial, "bpf_prog_test_run_xdp", run_xdp))
 		judge_dispatcher(trial, *regions);
 	free_table(&table);

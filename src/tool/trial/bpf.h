@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The trials of jitframe verify for code that BPF generates.  Each leaves its result in @trial. */
 #ifndef _JF_TOOL_TRIAL_BPF_H
 #define _JF_TOOL_TRIAL_BPF_H
 

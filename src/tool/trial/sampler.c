@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* One hardware breakpoint, which perf moves from place to place.  It patches nothing. */
+/*
+ * Take kernel stack traces with a perf event for one hardware breakpoint, which is moved to each
+ * instruction in turn.  Unlike a kprobe, the breakpoint doesn't modify the code under test.
+ */
 #include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>
 #include <sched.h>
@@ -28,7 +31,7 @@ static struct perf_event_attr attr = {
 static struct perf_event_mmap_page *ring;
 static int event;
 
-/* Returns the CPU. */
+/* Pin this process to the CPU that it is running on, and return that CPU's number. */
 static int stay_on_this_cpu(void)
 {
 	int cpu = sched_getcpu();
@@ -42,6 +45,11 @@ static int stay_on_this_cpu(void)
 	return cpu;
 }
 
+/*
+ * Create the breakpoint event, disabled, and map its ring buffer.  perf needs an initial address,
+ * which is @any_instruction.  Where a kernel breakpoint can't belong to a task (arm64), the event
+ * belongs to one CPU, and this process is pinned to that CPU.
+ */
 void open_sampler(uint64_t any_instruction)
 {
 	const int cpu = JF_TASK_BREAKPOINTS ? -1 : stay_on_this_cpu();
@@ -66,6 +74,7 @@ static uint64_t word_at(uint64_t position)
 	return *(const uint64_t *)(data + position % ring->data_size);
 }
 
+/* Copy the callchain at @position in the ring buffer to @trace, without PERF_CONTEXT_* markers. */
 static void read_callchain(uint64_t position, struct trace *trace)
 {
 	uint64_t count = word_at(position);
@@ -79,7 +88,10 @@ static void read_callchain(uint64_t position, struct trace *trace)
 	}
 }
 
-/* Returns whether @run came to @address.  If it did so several times, @trace is the last. */
+/*
+ * Put the breakpoint on @address and call @run.  Returns true if this process hit the breakpoint,
+ * and then @trace is the stack trace of the last hit.
+ */
 bool sample_at(uint64_t address, void (*run)(void), struct trace *trace)
 {
 	uint64_t position = ring->data_tail, head;
@@ -98,7 +110,10 @@ bool sample_at(uint64_t address, void (*run)(void), struct trace *trace)
 	head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
 	for (; position < head; position += record.header.size) {
 		record.word = word_at(position);
-		/* The process's id comes first.  A CPU's breakpoint catches others too. */
+		/*
+		 * A sample starts with the pid.  Check it, because a breakpoint that belongs to a
+		 * CPU is also hit by other processes.
+		 */
 		if (record.header.type == PERF_RECORD_SAMPLE &&
 		    (pid_t)word_at(position + sizeof(record)) == getpid())
 			read_callchain(position + 2 * sizeof(record), trace);

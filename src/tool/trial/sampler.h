@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kernel's own stack traces, at any instruction that this process runs. */
+/* Take the kernel's own stack trace at a chosen kernel instruction that this process runs. */
 #ifndef _JF_TOOL_TRIAL_SAMPLER_H
 #define _JF_TOOL_TRIAL_SAMPLER_H
 
@@ -8,7 +8,7 @@
 #define MAX_FRAMES	64
 
 struct trace {
-	uint64_t frames[MAX_FRAMES];	/* from the instruction itself */
+	uint64_t frames[MAX_FRAMES];	/* frames[0] is the sampled instruction */
 	unsigned int length;
 };
 

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Trials of ftrace's and kprobes' code. */
+/*
+ * The trials of jitframe verify for ftrace trampolines, for the buffers of optimised kprobes, and
+ * for the slots in which kprobes single-step an instruction.  All of them trace one kernel
+ * function, TIMES_HOST, which is called "the host" below.
+ */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <linux/perf_event.h>
@@ -41,8 +45,9 @@ static bool set_in_instance(struct trial *trial, const char *name, const char *v
 }
 
 /*
- * No file descriptor holds an instance, so signals wait until it has gone.  If SIGKILL leaves
- * it, the next run removes it.
+ * Run the function tracer on the host in a tracing instance of our own, so that ftrace makes a
+ * trampoline.  An instance isn't removed when the process exits, so block signals until we have
+ * removed it.  If SIGKILL leaves the instance behind, the next run removes it.
  */
 void try_ftrace(struct trial *trial)
 {
@@ -73,13 +78,16 @@ static bool begin_probing(struct trial *trial)
 
 	free(path);
 	if (access(KPROBE_PMU, F_OK))
-		return fail_trial(trial, "without CONFIG_KPROBE_EVENTS, we can't make one");
+		return fail_trial(trial, "can't create a kprobe without CONFIG_KPROBE_EVENTS");
 	if (!armed)
 		return fail_trial(trial, "kprobes are off: write 1 to debugfs's kprobes/enabled");
 	return begin_trial(trial, TIMES_HOST, call_times);
 }
 
-/* Probe the first instruction from *@offset on that the kernel accepts.  Returns -1 for none. */
+/*
+ * Put a kprobe on the first instruction of the host, at or after *@offset, that the kernel lets us
+ * probe, and update *@offset.  Returns the perf event's descriptor, or -1 if there is none.
+ */
 static int open_next_probe(const struct trial *trial, uint64_t *offset)
 {
 	struct perf_event_attr attr = {
@@ -112,8 +120,12 @@ static bool is_optimized(uint64_t offset)
 }
 
 /*
- * Judge the regions of the trial's kind for probes in the host, until one has run, and return
- * how many there are.  A probe that comes back soon has its old code, so their age is no guide.
+ * Check the regions of the trial's kind that belong to kprobes in the host, stopping once one of
+ * them has run.  Wait up to @wait nanoseconds for the kernel to start using the code.  Returns the
+ * number of regions that were tried.
+ *
+ * The regions are found by name and not by time of birth, because a kprobe that is registered again
+ * soon after its removal reuses its old code.
  */
 static unsigned int judge_probes(struct trial *trial, uint64_t wait)
 {
@@ -137,7 +149,7 @@ static unsigned int judge_probes(struct trial *trial, uint64_t wait)
 	}
 	free_table(&table);
 	if (generated)
-		fail_trial(trial, "the stacks have a generated caller too many");
+		fail_trial(trial, "the stacks have an unexpected caller in generated code");
 	return found;
 }
 
@@ -149,7 +161,8 @@ void try_kprobe_buffer(struct trial *trial)
 	int probe;
 
 	if (!read_number("/proc/sys/debug/kprobes-optimization", 1)) {
-		fail_trial(trial, "they are off: run 'sysctl debug.kprobes-optimization=1'");
+		fail_trial(trial, "kprobe optimisation is off: %s",
+			   "run 'sysctl debug.kprobes-optimization=1'");
 		return;
 	}
 	if (!begin_probing(trial))
@@ -160,16 +173,20 @@ void try_kprobe_buffer(struct trial *trial)
 			break;
 		optimized = is_optimized(offset);
 		if (optimized && !judge_probes(trial, OPTIMIZER_WAIT))
-			fail_trial(trial, "the kernel made one, but no region was born");
+			fail_trial(trial, "the module registered no region for the test's kprobe");
 		close(probe);
 	}
 	if (!optimized)
 		skip_trial(trial, "this kernel optimises no kprobe in " TIMES_HOST);
 	else if (!trial->instructions)
-		fail_trial(trial, "the kernel didn't come to use it");
+		fail_trial(trial, "the optimised kprobe's buffer never ran");
 }
 
-/* An optimised probe doesn't use its slot.  Keep adding probes, which get in each other's way. */
+/*
+ * An optimised kprobe doesn't use its single-step slot.  The kernel can't optimise a kprobe if its
+ * jump would cover another kprobe, so keep adding kprobes on consecutive instructions until one of
+ * the slots runs.
+ */
 void try_kprobe_slot(struct trial *trial)
 {
 	uint64_t offset;
@@ -189,14 +206,17 @@ void try_kprobe_slot(struct trial *trial)
 	if (!count)
 		fail_trial(trial, "the kernel accepts no kprobe in " TIMES_HOST ": %m");
 	else if (!found)
-		fail_trial(trial, "the kernel made one, but no region was born");
+		fail_trial(trial, "the module registered no region for the test's kprobe");
 	else if (!trial->instructions)
-		fail_trial(trial, "the kernel didn't come to use one");
+		fail_trial(trial, "none of the test's kprobes ran its single-step slot");
 	while (count--)
 		close(probes[count]);
 }
 
-/* Is there a slot for a probe in the host?  If so, it must die later. */
+/*
+ * Look for new regions that belong to a kprobe in the host and whose unwind rows are all known.
+ * Record them, so that verify checks later that they are removed.  Returns whether there is any.
+ */
 static bool find_slot(struct trial *trial)
 {
 	struct region **regions;
@@ -206,14 +226,18 @@ static bool find_slot(struct trial *trial)
 	read_table(&table);
 	for (regions = living_named(&table, "kprobe_at_" TIMES_HOST, &count); count--; regions++)
 		if ((*regions)->born >= trial->since && !strcmp((*regions)->layout, "exact"))
-			*append(trial->mortals, trial->nr_mortals) =
-				(struct mortal){ (*regions)->start, (*regions)->born };
+			*append(trial->tracked, trial->nr_tracked) =
+				(struct region_key){ (*regions)->start, (*regions)->born };
 	free_table(&table);
-	return trial->nr_mortals;
+	return trial->nr_tracked;
 }
 
-/* Where nothing can interrupt a slot, only the module can walk from one, and did at its load. */
-void try_slots_life(struct trial *trial)
+/*
+ * The kprobe-slot trial for arm64, where debug exceptions are masked in a slot, so our breakpoint
+ * can't take a trace there.  The module's load-time self-test has checked such a trace instead.  So
+ * require that the self-test passed, and check only that a slot's region is added and removed.
+ */
+void try_slot_region(struct trial *trial)
 {
 	struct feature *features = read_features();
 	unsigned int tries = MAX_PROBES;
@@ -222,11 +246,12 @@ void try_slots_life(struct trial *trial)
 	int probe;
 
 	if (!feature_named(features, trial->kind)->proven)
-		skip_trial(trial, "only the load can walk from one, and kprobes were off then");
+		skip_trial(trial, "only the load-time self-test can check a slot on this CPU, %s",
+			   "and kprobes were off when the module was loaded");
 	free(features);
 	if (!begin_probing(trial))
 		return;
-	/* A branch gets none. */
+	/* A probed branch is simulated and gets no slot, so try one instruction after another. */
 	for (offset = trial->body; !found && tries--; offset += JF_INSN_ALIGN) {
 		probe = open_next_probe(trial, &offset);
 		if (probe < 0)
@@ -235,5 +260,5 @@ void try_slots_life(struct trial *trial)
 		close(probe);
 	}
 	if (!found)
-		fail_trial(trial, "no region was born for any kprobe in " TIMES_HOST);
+		fail_trial(trial, "the module registered no region for any kprobe in " TIMES_HOST);
 }

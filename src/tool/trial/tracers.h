@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The trials of jitframe verify for ftrace and kprobes.  Each leaves its result in @trial. */
 #ifndef _JF_TOOL_TRIAL_TRACERS_H
 #define _JF_TOOL_TRIAL_TRACERS_H
 
@@ -7,6 +8,6 @@
 void try_ftrace(struct trial *trial);
 void try_kprobe_buffer(struct trial *trial);
 void try_kprobe_slot(struct trial *trial);
-void try_slots_life(struct trial *trial);
+void try_slot_region(struct trial *trial);
 
 #endif /* _JF_TOOL_TRIAL_TRACERS_H */

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The frames that must be there come from the kernel alone.  A trace from the body of the
- * host has only compiled code in it.  One from the generated code must end in the host and
- * those very callers, and must be the same at every instruction of a region.
+ * Check the stack traces that the kernel takes in generated code, for jitframe verify.
+ *
+ * The expected frames don't come from the module under test.  A trial first samples a trace in its
+ * "host", the compiled function from which the generated code will be entered.  That trace has only
+ * compiled code in it.  A trace from the generated code must then end with the host and the same
+ * callers, and must have the same callers at every instruction of one region of code.
  */
 #include <inttypes.h>
 #include <stdarg.h>
@@ -14,9 +17,12 @@
 #include "tool/input/namespaces.h"
 #include "tool/trial/trial.h"
 
-#define MAX_PROLOGUE	64	/* bytes */
-#define MAX_GAP		96	/* bytes with no instruction that runs, after which there is none */
-#define MAX_REGIONS	16	/* on a busy machine, others make code meanwhile */
+/* How many bytes at the start of the host are searched for a complete trace. */
+#define MAX_PROLOGUE	64
+/* After this many bytes without a breakpoint hit, assume that no more of a region runs. */
+#define MAX_GAP		96
+/* Check at most this many new regions: on a busy machine, other processes create some too. */
+#define MAX_REGIONS	16
 
 static bool end_trial(struct trial *trial, enum result result, const char *format, va_list args)
 {
@@ -67,8 +73,12 @@ static bool is_same(const struct trace *a, const struct trace *b)
 }
 
 /*
- * With frame pointers, a trace lacks a caller until the host has made its frame, so take the
- * longest.  An interrupt may run the host too, so take only one that repeats.
+ * Sample the first instructions of the host to set trial->callers and trial->body.  Returns false
+ * if no trace has a caller.
+ *
+ * With frame pointers, a trace lacks one caller until the host has set up its frame, so take the
+ * longest trace.  An interrupt may also run the host, with other callers, so accept a trace only if
+ * a second sample is identical.
  */
 static bool find_callers(struct trial *trial)
 {
@@ -92,20 +102,26 @@ static bool find_callers(struct trial *trial)
 	return true;
 }
 
-/* Before the code is made.  @run must go through the compiled function @host. */
+/*
+ * Record the callers of the compiled function @host, which @run must make the kernel call.  Call
+ * this before creating the generated code: judge_new_regions() checks only regions born later.
+ */
 bool begin_trial(struct trial *trial, const char *host, void (*run)(void))
 {
 	trial->run = run;
 	trial->host = function_named(host);
 	if (!trial->host)
-		return skip_trial(trial, "this kernel has no %s", host);
+		return skip_trial(trial, "this kernel has no function %s", host);
 	if (!find_callers(trial))
-		return fail_trial(trial, "the kernel gives no stack in %s to compare with", host);
+		return fail_trial(trial, "can't take a stack trace in %s to compare with", host);
 	trial->since = kernel_monotonic_time();
 	return true;
 }
 
-/* The offset of @address in the last region of the trial's kind to die there, or @address. */
+/*
+ * Find the most recently freed region of the trial's kind that contained the return address
+ * @address, and return the offset of @address in it.  Returns @address if there is no such region.
+ */
 static uint64_t offset_in_dead(const struct trial *trial, uint64_t address)
 {
 	const struct region *region;
@@ -124,7 +140,10 @@ static uint64_t offset_in_dead(const struct trial *trial, uint64_t address)
 	return offset;
 }
 
-/* The frames of @trace between its instruction and the host's callers.  False if it lacks those. */
+/*
+ * Set @middle to the frames of @trace that lie between the sampled instruction and the host's
+ * callers.  Returns false if @trace doesn't end with the host's callers.
+ */
 static bool find_middle(const struct trial *trial, struct shape shape, const struct trace *trace,
 			struct trace *middle)
 {
@@ -133,7 +152,11 @@ static bool find_middle(const struct trial *trial, struct shape shape, const str
 	if (trace->length <= trial->callers.length || !ends_in(trace, &trial->callers))
 		return false;
 	middle->length = trace->length - trial->callers.length - 1;
-	/* Compare functions: a detour's frame moves on with each instruction that it copies. */
+	/*
+	 * Reduce each frame in compiled code to the start of its function.  In a kprobe's copy of
+	 * several instructions, the host's frame advances with each instruction, so the exact
+	 * addresses would differ between traces that are both right.
+	 */
 	for (i = 0; i < middle->length; i++) {
 		const uint64_t frame = trace->frames[i + 1];
 		const struct function *function = function_at(frame - 1);
@@ -148,6 +171,7 @@ static bool find_middle(const struct trial *trial, struct shape shape, const str
 	return true;
 }
 
+/* Fail @trial because @trace, taken at @name+@offset, is wrong.  The message lists its callers. */
 static bool fail_at(struct trial *trial, const char *name, uint64_t offset,
 		    const struct trace *trace)
 {
@@ -172,7 +196,11 @@ static bool fail_at(struct trial *trial, const char *name, uint64_t offset,
 	return false;
 }
 
-/* Judge each instruction that runs, and raise *@generated_callers to how many they have. */
+/*
+ * Check the trace at each instruction in [@start, @end) that trial->run executes.  @name is for
+ * messages.  If the traces have more callers in generated code than *@generated_callers, store
+ * their number there.
+ */
 bool judge_range(struct trial *trial, const char *name, uint64_t start, uint64_t end,
 		 struct shape shape, unsigned int *generated_callers)
 {
@@ -208,7 +236,11 @@ bool judge_range(struct trial *trial, const char *name, uint64_t start, uint64_t
 	return true;
 }
 
-/* The same for a living region.  If it ran, it must be exact, and must die later. */
+/*
+ * Call judge_range() for @region, which must be living.  If any of its instructions ran, also
+ * require all of its unwind rows to be known, and record the region so that verify can check later
+ * that the module removes it.
+ */
 bool judge_region(struct trial *trial, const struct region *region, struct shape shape,
 		  unsigned int *generated_callers)
 {
@@ -218,9 +250,10 @@ bool judge_region(struct trial *trial, const struct region *region, struct shape
 		return false;
 	if (trial->instructions == before)
 		return true;
-	*append(trial->mortals, trial->nr_mortals) = (struct mortal){ region->start, region->born };
+	*append(trial->tracked, trial->nr_tracked) =
+		(struct region_key){ region->start, region->born };
 	return !strcmp(region->layout, "exact") ||
-	       fail_trial(trial, "the layout of %s is %s", region->name, region->layout);
+	       fail_trial(trial, "the stack layout of %s is %s", region->name, region->layout);
 }
 
 static int by_birth(const void *a, const void *b)
@@ -231,7 +264,10 @@ static int by_birth(const void *a, const void *b)
 	return (first->born > second->born) - (first->born < second->born);
 }
 
-/* Judge the regions of @kind that were born since begin_trial().  Some must be, and run. */
+/*
+ * Call judge_region() for the regions of @kind that were born since begin_trial().  The trial fails
+ * unless there is such a region and at least one instruction in those regions runs.
+ */
 bool judge_new_regions(struct trial *trial, const char *kind, struct shape shape)
 {
 	unsigned int before = trial->instructions, generated = 0;
@@ -252,12 +288,14 @@ bool judge_new_regions(struct trial *trial, const char *kind, struct shape shape
 	free_table(&table);
 
 	if (!count)
-		return fail_trial(trial, "the kernel made one, but no %s region was born", kind);
+		return fail_trial(trial, "the module registered no %s region for the test code",
+				  kind);
 	if (right && trial->instructions == before)
-		return fail_trial(trial, "no new %s region ran under %s; does somebody trace that?",
-				  kind, trial->host->name);
+		return fail_trial(trial, "no new %s region ran under %s; %s", kind,
+				  trial->host->name,
+				  "stop any other tracer of that function, and try again");
 	if (right && generated != shape.generated_callers)
-		return fail_trial(trial, "the stacks have %u generated callers, not %u", generated,
-				  shape.generated_callers);
+		return fail_trial(trial, "the stacks have %u callers in generated code, not %u",
+				  generated, shape.generated_callers);
 	return right;
 }

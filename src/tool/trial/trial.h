@@ -1,5 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A trial makes some generated code, and judges the kernel's stack traces in it. */
+/*
+ * A trial is the test that jitframe verify runs for one kind of generated code.  It makes the
+ * kernel generate such code, and checks the kernel's stack traces at the instructions in that code.
+ *
+ * The "host" of a trial is the compiled kernel function from which the generated code is entered:
+ * for example, the function that runs a socket filter, or the function that a kprobe is in.
+ */
 #ifndef _JF_TOOL_TRIAL_TRIAL_H
 #define _JF_TOOL_TRIAL_TRIAL_H
 
@@ -9,39 +15,45 @@
 
 enum result { PROVEN, SKIPPED, FAILED };
 
-/* A region that the trial ran through, and that has to die. */
-struct mortal {
+/* Identifies a region that the trial made.  The module must remove it after the trial. */
+struct region_key {
 	uint64_t start, born;
 };
 
 struct trial {
 	const char *kind;
 	enum result result;
-	char *why;			/* unless it is proven */
-	unsigned int instructions;	/* at which the trace was exact */
-	struct mortal *mortals;
-	size_t nr_mortals;
+	char *why;			/* why it failed or was skipped; NULL if PROVEN */
+	unsigned int instructions;	/* how many had the right stack trace */
+	struct region_key *tracked;	/* the regions whose removal verify waits for */
+	size_t nr_tracked;
 
-	/* For the checks below. */
-	void (*run)(void);		/* goes through the host */
+	/* begin_trial() sets these for the judge_*() functions. */
+	void (*run)(void);		/* makes the kernel run the host */
 	const struct function *host;	/* the compiled function that runs the code */
-	struct trace callers;		/* the host's, with no generated code in between */
-	uint64_t body;			/* the first offset in it at which it has those */
-	uint64_t since;			/* the code is no older than this */
+	struct trace callers;		/* the host's callers, sampled in the host itself */
+	uint64_t body;			/* first offset in the host whose trace has them all */
+	uint64_t since;			/* the trial's regions are born after this time */
 };
 
-/* What may lie between an instruction and the host. */
+/* What a trial expects in a trace between the sampled instruction and the host's callers. */
 struct shape {
-	unsigned int generated_callers;	/* at least one of the regions has that many */
-	bool leaves_host;		/* its last instruction returns to the host's caller */
-	bool caller_moves;		/* each run makes the generated caller anew, anywhere */
+	/* The largest number of callers in generated code that any of the regions has. */
+	unsigned int generated_callers;
+	/* The last instruction returns straight to the host's caller, so its trace has no host. */
+	bool leaves_host;
+	/* The kernel generates the calling code again for each run, perhaps at a new address. */
+	bool caller_moves;
 };
 
-/* These return false, and keep the first cause. */
+/*
+ * Mark @trial as skipped or failed, with a message.  A failure overrides a skip; otherwise the
+ * first message is kept.  Both return false, so that a caller can return their result.
+ */
 bool skip_trial(struct trial *trial, const char *format, ...) CHECKED_FORMAT(2);
 bool fail_trial(struct trial *trial, const char *format, ...) CHECKED_FORMAT(2);
 
-/* Each of these returns whether the trial can go on. */
+/* These return false if they have failed or skipped @trial, and true if it can go on. */
 bool begin_trial(struct trial *trial, const char *host, void (*run)(void));
 bool judge_range(struct trial *trial, const char *name, uint64_t start, uint64_t end,
 		 struct shape shape, unsigned int *generated_callers);
@@ -51,7 +63,11 @@ bool judge_new_regions(struct trial *trial, const char *kind, struct shape shape
 
 void call_times(void);
 
-/* times() comes here from another file, and little else does.  It always makes a frame. */
+/*
+ * The host for trampolines and kprobes.  The times() system call calls this function from another
+ * source file, so the call isn't inlined.  Little else calls it, and it always sets up a stack
+ * frame.
+ */
 #define TIMES_HOST	"thread_group_cputime_adjusted"
 
 #endif /* _JF_TOOL_TRIAL_TRIAL_H */
