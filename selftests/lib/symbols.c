@@ -2,8 +2,8 @@
 #include <elf.h>
 #include <fcntl.h>
 
+#include "modules.h"
 #include "symbols.h"
-#include "system.h"
 
 #define KALLSYMS	"/proc/kallsyms"
 #define KEPT		"/run/jitframe-tests.kallsyms"	/* until the next boot */

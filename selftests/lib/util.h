@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What every test needs: ending the test on an error, waiting for a condition, and searching text.
+ */
+#ifndef _JFT_UTIL_H
+#define _JFT_UTIL_H
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#ifndef ARRAY_SIZE
+#define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
+#endif
+#define CHECKED_FORMAT(at, first) __attribute((format(printf, at, first)))
+
+_Noreturn void give_up(const char *format, ...) CHECKED_FORMAT(1, 2);
+
+#define must(condition)								\
+	((condition) ? (void)0 :						\
+	 give_up("%s:%d: not true: %s (%m)", __FILE__, __LINE__, #condition))
+
+/* Poll for up to @seconds, and give whether @condition came true. */
+#define eventually(seconds, condition)					\
+({									\
+	double deadline = now() + (seconds);				\
+	bool met;							\
+									\
+	while (!(met = (condition)) && now() < deadline)		\
+		usleep(20000);						\
+	met;								\
+})
+
+/* The limit on waits that only guard against a hang. */
+#define PATIENCE	60
+
+double now(void);
+
+bool contains(const char *text, const char *needle);
+bool has_an_address(const char *text);
+unsigned int count_of(const char *text, const char *needle);
+
+#endif /* _JFT_UTIL_H */
