@@ -302,4 +302,31 @@ CASE(an_older_module_must_be_reloaded)
 	EXPECT_EQ(umount(DEBUGFS "jitframe"), 0);
 }
 
+CASE(a_log_passes_while_addresses_are_hidden)
+{
+	static const char line[] = "echo '[<ffffffffc0000000>] the log' | ./jitframe resolve";
+
+	EXPECT_EQ(shell(line), 4);
+	EXPECT_TRUE(printed("isn't loaded.*\n.* the log$"));
+	load("jitframe", "");
+	swap_number(HARDEN, 2);
+	load_long_program(10);
+	EXPECT_EQ(shell(line), 3);
+	EXPECT_TRUE(printed("net.core.bpf_jit_harden=0'\n\\[<ffffffffc0000000>] the log$"));
+}
+
+CASE(stats_counts_each_interval)
+{
+	load("jitframe", "");
+	load_long_program(10);
+	EXPECT_EQ(jitframe("stats 0.1 3"), 0);
+	EXPECT_TRUE(printed("^ +MENDED +MISSED +BIRTHS +DEATHS +REGIONS MOST-MISSED$"));
+	EXPECT_EQ(count_of(output, "\n"), 1 + 3);
+	EXPECT_EQ(jitframe("stats"), 0);
+	EXPECT_TRUE(printed("^code +%ld regions were added$", read_stat("births")));
+	/* Nothing is born between these two. */
+	EXPECT_EQ(jitframe("--json stats 0.1 2"), 0);
+	EXPECT_TRUE(printed("\"births\":[1-9].*\n.*\"births\":0,"));
+}
+
 TEST_HARNESS_MAIN

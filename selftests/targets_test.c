@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * "jitframe list" shows what each BPF program is attached to: a network device, a tc qdisc or a
+ * cgroup.
+ */
+#include <fcntl.h>
+#include <linux/if_link.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+
+#include "lib/command.h"
+#include "lib/harness.h"
+#include "lib/programs.h"
+
+#define TAG		"bpf_prog_[0-9a-f]{16}_"
+#define LOOPBACK	1
+
+CASE(devices_are_targets)
+{
+	struct programs plain = load_programs("progs");
+	int link = bpf_link_create(program_fd(&plain, "calls"), LOOPBACK, BPF_TCX_EGRESS, NULL);
+
+	load("jitframe", "");
+	/* As ip-link does it, with no BPF link. */
+	ASSERT_EQ(bpf_xdp_attach(LOOPBACK, program_fd(&plain, "xdp_attached"), XDP_FLAGS_SKB_MODE,
+				 NULL), 0);
+	EXPECT_EQ(jitframe("list"), 0);
+	EXPECT_EQ(bpf_xdp_detach(LOOPBACK, XDP_FLAGS_SKB_MODE, NULL), 0);
+	EXPECT_TRUE(printed("_xdp_attached +xdp:lo$"));
+	EXPECT_TRUE(printed("_xdp_other +-$"));
+	EXPECT_EQ(link >= 0, !!symbol_address("tcx_link_attach"));
+	EXPECT_TRUE(printed("_calls +%s$", link >= 0 ? "tc:lo:egress" : "-"));
+}
+
+CASE(tc_filters_are_targets)
+{
+	struct bpf_tc_hook hook = { sizeof(hook), LOOPBACK, BPF_TC_INGRESS };
+	struct programs plain = load_programs("progs");
+	struct bpf_tc_opts filter = { sizeof(filter), program_fd(&plain, "loops") };
+
+	if (shell("modprobe -a sch_ingress cls_bpf"))
+		SKIP(return, "the kernel's modules for tc aren't there");
+	load("jitframe", "");
+	ASSERT_EQ(bpf_tc_hook_create(&hook) ?: bpf_tc_attach(&hook, &filter), 0);
+	EXPECT_EQ(jitframe("list"), 0);
+	hook.attach_point |= BPF_TC_EGRESS;
+	EXPECT_EQ(bpf_tc_hook_destroy(&hook), 0);
+	EXPECT_TRUE(printed("_loops +tc:lo:ingress$"));
+}
+
+/* Add @qdisc to the loopback device, put a filter there, and run "jitframe list". */
+static void list_with_filter(const char *qdisc, enum bpf_tc_attach_point point, int program)
+{
+	struct bpf_tc_hook hook = { sizeof(hook), LOOPBACK, point };
+	struct bpf_tc_opts filter = { sizeof(filter), program };
+	char *listed;
+
+	hook.parent = point == BPF_TC_CUSTOM ? BPF_TC_PARENT(1, 0) : 0;
+	must(!shell("tc qdisc add dev lo %s", qdisc) && !bpf_tc_attach(&hook, &filter));
+	must(!jitframe("list"));
+	listed = output;
+	must(!shell("tc qdisc del dev lo %s", qdisc));
+	output = listed;
+}
+
+CASE(tc_filters_have_only_the_target_of_their_qdisc)
+{
+	struct programs plain = load_programs("progs");
+	int program = program_fd(&plain, "loops");
+
+	if (shell("modprobe -a sch_ingress sch_prio cls_bpf"))
+		SKIP(return, "the kernel's modules for tc aren't there");
+	load("jitframe", "");
+	list_with_filter("ingress", BPF_TC_INGRESS, program);
+	EXPECT_TRUE(printed("_loops +tc:lo:ingress$"));
+	list_with_filter("clsact", BPF_TC_EGRESS, program);
+	EXPECT_TRUE(printed("_loops +tc:lo:egress$"));
+	list_with_filter("root handle 1: prio", BPF_TC_CUSTOM, program);
+	EXPECT_TRUE(printed("_loops +tc:lo:root$"));
+}
+
+CASE(cgroups_are_targets)
+{
+	const struct bpf_insn allow[] = {
+		INSN(BPF_ALU64 | BPF_MOV | BPF_K, 0, 0, 0, 1), INSN(BPF_JMP | BPF_EXIT, 0, 0, 0, 0),
+	};
+	char root[] = "/tmp/cgroup.XXXXXX";
+	int program, cgroup;
+	struct stat made;
+
+	if (!symbol_address("cgroup_bpf_prog_attach"))
+		SKIP(return, "the kernel has no BPF for cgroups");
+	load("jitframe", "");
+	program = bpf_prog_load(BPF_PROG_TYPE_CGROUP_SKB, "allows", "GPL", allow, 2, NULL);
+	must(mkdtemp(root) && !mount("none", root, "cgroup2", 0, NULL));
+	must(!shell("mkdir %s/jitframe", root));
+	cgroup = openat(open(root, O_PATH), "jitframe", O_RDONLY);
+	must(!fstat(cgroup, &made));
+	EXPECT_EQ(bpf_prog_attach(program, cgroup, BPF_CGROUP_INET_EGRESS, 0), 0);
+	EXPECT_EQ(jitframe("list name allows"), 0);
+	EXPECT_TRUE(printed(" cgroup_skb +" TAG "allows cgroup:%lu$", made.st_ino));
+	bpf_prog_detach(cgroup, BPF_CGROUP_INET_EGRESS);
+	EXPECT_EQ(shell("rmdir %s/jitframe && umount -l %s && rmdir %s", root, root, root), 0);
+}
+
+TEST_HARNESS_MAIN
