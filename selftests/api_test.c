@@ -252,7 +252,7 @@ CASE(api_derives_rows_once_there_is_memory)
 		call.text = (uintptr_t)memcpy(calloc(1, call.size), (void *)call.text,
 					      4 * INSN_SIZE);
 		call.atomic = 1;
-		starve_jitframe(1 + skip, 3);
+		fail_jitframe_allocations(1 + skip, 3);
 		ASSERT_EQ(api(JFA_REGISTER, &call), 0);
 		ASSERT_TRUE(eventually(PATIENCE, cfa_at(INSN_SIZE) == 16));
 		EXPECT_EQ(read_stat("no_memory"), 3 * (1 + skip));

@@ -213,7 +213,7 @@ static const struct subject {
 	const char *function;
 	void (*action)(void);
 	bool may_gain;	/* jitframe has more symbols for the action to list */
-	bool sees_us;	/* it is called for each frame, and our replacement is one more frame */
+	bool one_more;	/* it is called for each frame, and our replacement is one more frame */
 } subjects[] = {
 	{ "__bpf_address_lookup", name_program },
 	{ "bpf_address_lookup", name_program },
@@ -226,7 +226,7 @@ static const struct subject {
 	{ "__unwind_start", trace_from_function },
 #else
 	{ "stack_trace_save", trace_from_here },
-	{ "stack_trace_consume_entry", trace_from_here, .sees_us = true },
+	{ "stack_trace_consume_entry", trace_from_here, .one_more = true },
 	{ "stack_trace_consume_entry", trace_from_program },
 	{ "stack_trace_save_tsk", read_parents_stack },
 	{ "in_sched_functions", read_parents_stack },
@@ -305,7 +305,7 @@ CASE_OF(tracer, counts_the_same_in_code_that_is_replaced_or_skipped)
 		compared++;
 		ours = count_subject(&subjects[i], variant->tracer, offsets[i]);
 		EXPECT_TRUE(subjects[i].may_gain ? ours >= stock[i] :
-						   ours == stock[i] + subjects[i].sees_us)
+						   ours == stock[i] + subjects[i].one_more)
 			TH_LOG("%s: %lu events, against %lu on the stock kernel",
 			       subjects[i].function, ours, stock[i]);
 	}
@@ -383,7 +383,7 @@ CASE(features_and_doctor_report_an_overridden_redirection)
 	expect_text_feature(_metadata, true);
 
 	load("jf_wrap", "targets=__kernel_text_address");
-	ASSERT_TRUE(ends("jf_wrap"));
+	ASSERT_TRUE(transition_ends("jf_wrap"));
 	expect_text_feature(_metadata, false);
 	unload("jf_wrap");
 	expect_text_feature(_metadata, true);

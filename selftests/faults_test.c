@@ -9,26 +9,26 @@
 
 #define FAILSLAB	DEBUGFS "failslab/"
 #define FAIL_NTH	"/proc/thread-self/fail-nth"
-#define TRACKER		"__alloc_object"
+#define KMEMLEAK_ALLOC		"__alloc_object"
 
 /* Let fail-nth count only allocations that are made for a module, and not kmemleak's own. */
-static void aim_at_modules(void)
+static void limit_faults_to_modules(void)
 {
-	char after_vmlinux[32], tracker[32] = "0", tracker_end[32] = "0";
+	char after_vmlinux[32], reject_start[32] = "0", reject_end[32] = "0";
 	const char *const kinds[] = { FAILSLAB, DEBUGFS "fail_page_alloc/" };
 	const char *const settings[][2] = {
 		{ "ignore-gfp-wait", "N" }, { "verbose", "0" }, { "stacktrace-depth", "8" },
 		{ "require-start", after_vmlinux }, { "require-end", "0xffffffffff000000" },
-		{ "reject-start", tracker }, { "reject-end", tracker_end },
+		{ "reject-start", reject_start }, { "reject-end", reject_end },
 	};
 	char path[128];
 	unsigned int i;
 
 	must(symbol_address("_end"));
 	snprintf(after_vmlinux, sizeof(after_vmlinux), "%#lx", symbol_address("_end"));
-	if (symbol_address(TRACKER)) {
-		snprintf(tracker, sizeof(tracker), "%#lx", symbol_address(TRACKER));
-		snprintf(tracker_end, sizeof(tracker_end), "%#lx", symbol_end(TRACKER));
+	if (symbol_address(KMEMLEAK_ALLOC)) {
+		snprintf(reject_start, sizeof(reject_start), "%#lx", symbol_address(KMEMLEAK_ALLOC));
+		snprintf(reject_end, sizeof(reject_end), "%#lx", symbol_end(KMEMLEAK_ALLOC));
 	}
 	for (i = 0; i < ARRAY_SIZE(kinds) * ARRAY_SIZE(settings); i++) {
 		snprintf(path, sizeof(path), "%s%s", kinds[i % 2], settings[i / 2][0]);
@@ -44,7 +44,7 @@ static bool fault_was_injected(void)
 
 /*
  * Count the exact regions that were born at @since or later, or give -1 if any isn't exact.
- * libbpf's nameless trial programs and our own ftrace trampolines come and go.
+ * libbpf's nameless libbpf_probe programs and our own ftrace trampolines come and go.
  */
 static int count_exact(double since)
 {
@@ -53,13 +53,13 @@ static int count_exact(double since)
 	int count = 0;
 
 	for_each_region(region, regions) {
-		bool trial = !strcmp(region->kind, "bpf-prog") && count_of(region->name, "_") == 2;
+		bool libbpf_probe = !strcmp(region->kind, "bpf-prog") && count_of(region->name, "_") == 2;
 
 		if (strcmp(region->layout, "exact")) {
 			count = -1;
 			break;
 		}
-		count += region->born >= since && !trial &&
+		count += region->born >= since && !libbpf_probe &&
 			 (since || !contains(region->kind, "ftrace"));
 	}
 	free_regions(regions);
@@ -92,7 +92,7 @@ TEST_F_TIMEOUT(clean, each_allocation_fails_at_load, 1800)
 	expected = count_exact(0);
 	ASSERT_GE(expected, 5);
 	unload("jitframe");
-	aim_at_modules();
+	limit_faults_to_modules();
 
 	for (nth = 1; injected; nth++) {
 		int err;
@@ -141,7 +141,7 @@ CASE_OF(birth, each_allocation_fails)
 	int expected;
 
 	load("jitframe", "hook=ftrace");
-	starve_jitframe(0, 0);
+	fail_jitframe_allocations(0, 0);
 	/* A first start does some things only once. */
 	for (nth = 0; nth < 2; nth++) {
 		start = now();
@@ -155,9 +155,9 @@ CASE_OF(birth, each_allocation_fails)
 		long before = read_stat("no_memory");
 
 		start = now();
-		starve_jitframe(nth - 1, 1);
+		fail_jitframe_allocations(nth - 1, 1);
 		start_workload(workload, &running);
-		injected = stop_starving();
+		injected = stop_failing_allocations();
 		EXPECT_EQ(read_stat("no_memory") - before, injected);
 		ASSERT_TRUE(recovers(start, expected));
 		workload->run(&running);

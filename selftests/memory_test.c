@@ -45,7 +45,7 @@ CASE(rmmod_waits_for_a_handler_that_sleeps)
 	if (!is_realtime())
 		SKIP(return, "handlers sleep only on PREEMPT_RT");
 	load("jitframe", "");
-	starve_jitframe(0, 1);
+	fail_jitframe_allocations(0, 1);
 	write_file(HOLD, "1");
 	sleeper = start_sleeper(make_a_filter, "no_memory");
 	rmmod = must_fork();
@@ -65,7 +65,7 @@ static void drop_during_lookup(uint64_t addr)
 }
 
 /* ftrace calls the newest tracer first, so the one that drops regions must be older than ours. */
-static void load_behind_the_dropper(void)
+static void load_after_dropping_tracer(void)
 {
 	load("jf_target", "");
 	target("ftrace-drop %s", symbol_address("__bpf_address_lookup") ? "__bpf_address_lookup" :
@@ -77,7 +77,7 @@ CASE_OF(unhardened, a_program_keeps_its_name_when_its_region_goes)
 {
 	uint64_t start;
 
-	load_behind_the_dropper();
+	load_after_dropping_tracer();
 	start = region_of(load_long_program(2)).start;
 	drop_during_lookup(start);
 	target("name %lx", start);
@@ -92,7 +92,7 @@ CASE_OF(unhardened, a_program_can_be_traced_when_its_region_goes)
 	struct programs traced;
 	uint64_t start;
 
-	load_behind_the_dropper();
+	load_after_dropping_tracer();
 	traced = load_programs("progs");
 	start = region_of(program_fd(&traced, "calls")).start;
 	target("doom-caller %lx", symbol_address("bpf_arch_text_poke"));

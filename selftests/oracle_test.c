@@ -14,7 +14,7 @@
 #include "lib/workloads.h"
 
 #define SAMPLE	DEBUGFS "jitframe_sample"
-#define FLAWS	"/sys/devices/system/cpu/vulnerabilities/"
+#define VULNS	"/sys/devices/system/cpu/vulnerabilities/"
 
 /* Counts of distinct instructions.  A fault in a callee counts against its call. */
 struct tally {
@@ -224,7 +224,7 @@ CASE_OF(workload, is_exact)
 	struct tally tally;
 
 	if (!can_run(workload))
-		SKIP(return, "%s", obstacle_to(workload));
+		SKIP(return, "%s", why_cannot_run(workload));
 	if (workload->flags & MASKS_STEP)
 		SKIP(return, "this CPU's kprobes mask the single step");
 	open_oracle();
@@ -286,10 +286,10 @@ static const struct jfo_record *observe_with(const char *parameters, const char 
 
 static bool has_indirect_thunks(void)
 {
-	char *its = access(FLAWS "indirect_target_selection", F_OK) ? "" :
-		    read_file(FLAWS "indirect_target_selection");
+	char *its = access(VULNS "indirect_target_selection", F_OK) ? "" :
+		    read_file(VULNS "indirect_target_selection");
 
-	return contains(read_file(FLAWS "spectre_v2"), "Retpolines") || contains(its, "thunks");
+	return contains(read_file(VULNS "spectre_v2"), "Retpolines") || contains(its, "thunks");
 }
 
 /*
@@ -337,12 +337,12 @@ CASE(modes_kprobe_alone_is_skipped_in_a_kprobe)
 	EXPECT_GT(read_stat("kprobe_skipped"), 0);
 }
 
-/* Returns at how many instructions the stock kernel doubted its walk. */
+/* Returns at how many instructions the stock kernel unreliable its walk. */
 static unsigned int expect_same_trust(struct __test_metadata *_metadata, const char *name)
 {
 	const struct workload *workload = workload_named(name);
 	const struct jfo_record *stock, *cautious, *ours;
-	unsigned int i, doubted = 0;
+	unsigned int i, unreliable = 0;
 	struct running r;
 
 	start_workload(workload, &r);
@@ -357,14 +357,14 @@ static unsigned int expect_same_trust(struct __test_metadata *_metadata, const c
 		ours = stock[i].unreliable ? same_instruction(cautious, &stock[i]) : NULL;
 		if (ours)
 			EXPECT_GT(ours->unreliable, 0);
-		doubted += ours && ours->place < JFO_THUNK;
+		unreliable += ours && ours->place < JFO_THUNK;
 	}
 
 	write_file(CAUTIOUS, "0");
 	expect_exact(_metadata, observe(workload, &r));
 	stop_workload(workload, &r);
 	unload("jitframe");
-	return doubted;
+	return unreliable;
 }
 
 /* Cautious mode doubts the walks that the stock kernel doubts, and no others. */

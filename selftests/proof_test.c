@@ -49,14 +49,14 @@ CASE(load_turns_off_a_kind_whose_deaths_it_does_not_see)
 	int program;
 
 	log_mark();
-	ASSERT_EQ(load_deaf("bpf_jit_free"), 0);
+	ASSERT_EQ(load_without_site("bpf_jit_free"), 0);
 	EXPECT_TRUE(contains(log_since_mark(), "bpf-prog is off, so BPF programs stay unknown: "
-					       DEAF_SITE " didn't report a death"));
+					       UNCALLED_SITE " didn't report a death"));
 	program = load_long_program(10);
 	EXPECT_EQ(count_regions("bpf-prog") + count_regions("bpf-classic"), 0);
 	EXPECT_TRUE(feature_is("kprobe-slot", "proven"));
 	EXPECT_EQ(jitframe("doctor"), 1);
-	EXPECT_TRUE(printed("^problem features +bpf-prog is off, .*" DEAF_SITE));
+	EXPECT_TRUE(printed("^problem features +bpf-prog is off, .*" UNCALLED_SITE));
 	close(program);
 }
 
@@ -106,7 +106,7 @@ static struct region miss_a_death(void)
 	load("jitframe", "");
 	program = load_long_program(100);
 	region = region_of(program);
-	deafen(BPF_DEATHS);
+	detach_from_sites(BPF_DEATHS);
 	log_mark();
 	close(program);
 	return region;
@@ -140,7 +140,7 @@ CASE(an_audit_mends_a_missed_birth_and_a_region_that_stays_pending)
 	int filtered;
 
 	load("jitframe", "");
-	deafen("bpf_prog_fill_jited_linfo %s", finalizing_site());
+	detach_from_sites("bpf_prog_fill_jited_linfo %s", finalizing_site());
 	log_mark();
 	filtered = open_filtered_socket();
 	fexit = attach_program("tracing", "on_exit", PROBED, 0);

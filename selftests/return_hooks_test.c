@@ -54,9 +54,9 @@ static void expect_patches_wait_rightly(struct __test_metadata *_metadata)
 {
 #ifdef __x86_64__
 	load("jf_patch_a", "target=jft_unrelated");
-	ASSERT_TRUE(ends("jf_patch_a"));
+	ASSERT_TRUE(transition_ends("jf_patch_a"));
 	load("jf_patch_b", "target=jft_outer");
-	EXPECT_TRUE(waits("jf_patch_b"));
+	EXPECT_TRUE(transition_stalls("jf_patch_b"));
 #endif
 }
 

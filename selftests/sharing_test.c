@@ -21,8 +21,8 @@ static struct site {
 	struct counter counter;
 } sites[MAX_SITES], *sites_end = sites;
 
-/* Where the kernel can't share a redirected function with an fexit program, jitframe yields. */
-static bool yields = true;
+/* Where the kernel can't share a redirected function with an fexit program, jitframe claims_no_site. */
+static bool claims_no_site = true;
 
 #define for_each_site(site) for (site = sites; site < sites_end; site++)
 
@@ -41,7 +41,7 @@ static void find_sites(void)
 		line = strsep(&line, "\t");
 		sites_end->name = strsep(&line, " ");
 		sites_end->redirected = contains(line, " I");
-		yields &= !sites_end++->redirected;
+		claims_no_site &= !sites_end++->redirected;
 	}
 	must(sites_end - sites >= 15);
 }
@@ -116,7 +116,7 @@ static void attach_patch(int unused)
 		must(site->attached || try_load("jf_wrap", alone) == -EBUSY);
 	}
 	load("jf_wrap", list_targets());
-	must(ends("jf_wrap"));
+	must(transition_ends("jf_wrap"));
 }
 
 static inline void remove_patch(void)
@@ -224,7 +224,7 @@ static void expect_calls(struct __test_metadata *_metadata, const FIXTURE_VARIAN
 {
 	const char *const wrapped = "/sys/module/jf_wrap/parameters/calls";
 	/* The walk starts under a trampoline, where x86's frame-pointer unwinder loses a step. */
-	const bool mends = JUDGES_RELIABILITY && has_frame_pointers() &&
+	const bool gains_a_step = JUDGES_RELIABILITY && has_frame_pointers() &&
 			   variant->how == FEXIT;
 	const struct site *site;
 	__u64 calls[MAX_SITES];
@@ -238,7 +238,7 @@ static void expect_calls(struct __test_metadata *_metadata, const FIXTURE_VARIAN
 			    read_stat("hook_kprobe"))
 				continue;
 			EXPECT_EQ(calls[site - sites],
-				  stock[site - sites] + (mends && !strcmp(site->name, STEP)))
+				  stock[site - sites] + (gains_a_step && !strcmp(site->name, STEP)))
 				TH_LOG("at %s", site->name);
 		}
 	} else if (variant->log) {
@@ -252,7 +252,7 @@ static void expect_calls(struct __test_metadata *_metadata, const FIXTURE_VARIAN
 	}
 }
 
-static void expect_blame(struct __test_metadata *_metadata)
+static void expect_doctor_names_the_patch(struct __test_metadata *_metadata)
 {
 	const struct site *site;
 
@@ -287,7 +287,7 @@ CASE_OF(user, shares_every_site)
 {
 	const char *const hooks[] = HOOKS;
 	const bool patch = variant->attach == attach_patch;
-	const bool names_yield = yields && (patch || variant->how == FEXIT);
+	const bool names_overridden = claims_no_site && (patch || variant->how == FEXIT);
 	const bool modifies_return = variant->how == FMOD_RET;
 	unsigned int hook, accepted = 0;
 	struct site stock[MAX_SITES];
@@ -319,10 +319,10 @@ CASE_OF(user, shares_every_site)
 
 	for (hook = 0; hook < ARRAY_SIZE(hooks); hook++) {
 		load("jitframe", hooks[hook]);
-		expect_all_works(_metadata, !patch && !names_yield);
+		expect_all_works(_metadata, !patch && !names_overridden);
 		expect_calls(_metadata, variant, calls);
-		if (patch && !yields)
-			expect_blame(_metadata);
+		if (patch && !claims_no_site)
+			expect_doctor_names_the_patch(_metadata);
 		unload("jitframe");
 	}
 	variant->detach();
@@ -335,8 +335,8 @@ CASE_OF(user, shares_every_site)
 				  stock[site - sites].attached && !(patch && site->redirected))
 				TH_LOG("at %s", site->name);
 		}
-		expect_all_works(_metadata, !names_yield);
-		EXPECT_EQ(feature_is("names", "off"), names_yield);
+		expect_all_works(_metadata, !names_overridden);
+		EXPECT_EQ(feature_is("names", "off"), names_overridden);
 		expect_calls(_metadata, variant, calls);
 		variant->detach();
 		EXPECT_TRUE(unwinds_through_bpf());
@@ -351,7 +351,7 @@ CASE(doctor_names_a_kprobe_with_a_post_handler)
 	const struct site *site;
 
 	find_sites();
-	if (yields)
+	if (claims_no_site)
 		SKIP(return, "on this kernel jitframe takes no site for itself");
 	load("jf_target", "");
 	for_each_site(site) {

@@ -146,7 +146,7 @@ CASE_OF(deaf, site_is_noticed_and_no_wrong_stack_is_trusted)
 	if (!strcmp(site, PAGE_SITE) && packs_trampolines())
 		SKIP(return, "the kernel keeps trampolines in packs, so this is no site");
 	open_oracle();
-	ASSERT_EQ(load_deaf(site), 0);
+	ASSERT_EQ(load_without_site(site), 0);
 	verify_says = jitframe("verify") == 1;
 	EXPECT_EQ(count_trusted_wrong(), 0);
 	module_says = contains(read_file(FEATURES), " off ") || count_faults_noticed();
@@ -160,7 +160,7 @@ CASE(no_wrong_stack_is_trusted_if_deaths_stop_after_the_load)
 {
 	open_oracle();
 	load("jitframe", "");
-	deafen(BPF_DEATHS " %s", packs_trampolines() ? "" : PAGE_SITE);
+	detach_from_sites(BPF_DEATHS " %s", packs_trampolines() ? "" : PAGE_SITE);
 	EXPECT_EQ(count_trusted_wrong(), 0);
 	EXPECT_GT(read_stat("missed_deaths"), 0);
 }

@@ -157,7 +157,7 @@ CASE(stack_lets_bpf_throw_find_its_frame)
 
 	workload = workload_named("exceptions");
 	if (!can_run(workload))
-		SKIP(return, "%s", obstacle_to(workload));
+		SKIP(return, "%s", why_cannot_run(workload));
 	load("jitframe", "");
 	start_workload(workload, &running);
 	hits = read_stat("hits");

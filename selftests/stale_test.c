@@ -12,7 +12,7 @@
 #define PREAMBLE_SIZE	16
 #define PAGE		4096
 #define NR_PAGES	16
-#define BLAME		"jitframe: jf_api left a stale test region "
+#define LEFT_STALE		"jitframe: jf_api left a stale test region "
 
 #ifdef __x86_64__
 #define TRACER_WORKLOAD	"function_tracer"
@@ -82,7 +82,7 @@ CASE_OF(unhardened, a_preamble_dies_with_a_program_larger_than_a_pack)
 
 CASE(a_preamble_gets_no_region_if_its_death_would_go_unseen)
 {
-	ASSERT_EQ(load_deaf("bpf_jit_free"), 0);
+	ASSERT_EQ(load_without_site("bpf_jit_free"), 0);
 	open_api();
 	add_preamble_symbol(arena + PREAMBLE_SIZE);
 	EXPECT_FALSE(has_region_at(arena));
@@ -90,7 +90,7 @@ CASE(a_preamble_gets_no_region_if_its_death_would_go_unseen)
 }
 
 /* Register a region of jf_api's.  Returns 0 or an errno. */
-static int claim(uint64_t start, uint64_t size)
+static int register_range(uint64_t start, uint64_t size)
 {
 	struct jfa_call call = valid(0);
 
@@ -105,11 +105,11 @@ static void unregister_all(void)
 }
 
 /* @command is JFA_ALLOCATE or JFA_VMALLOC. */
-static uint64_t claim_new_page(unsigned long command)
+static uint64_t register_new_page(unsigned long command)
 {
 	struct jfa_call call = {};
 
-	must(!api(command, &call) && !claim(call.start, PAGE));
+	must(!api(command, &call) && !register_range(call.start, PAGE));
 	return call.start;
 }
 
@@ -119,13 +119,13 @@ static void free_page(uint64_t start)
 }
 
 /* Register the first @count free pages of the modules' area, and then only free them. */
-static void abandon_pages(unsigned int count)
+static void register_and_free_pages(unsigned int count)
 {
 	uint64_t pages[count];
 	unsigned int i;
 
 	for (i = 0; i < count; i++)
-		pages[i] = claim_new_page(JFA_ALLOCATE);
+		pages[i] = register_new_page(JFA_ALLOCATE);
 	for (i = 0; i < count; i++)
 		free_page(pages[i]);
 }
@@ -163,8 +163,8 @@ static void leave_stale_regions(const struct region *dead)
 	if (contains(dead->kind, "kprobe-"))
 		end = (dead->start | (PAGE - 1)) + 1;
 	/* If the dead code had a page of its own, this fails because the page is unmapped. */
-	if (claim(dead->start, end - dead->start))
-		abandon_pages(NR_PAGES);
+	if (register_range(dead->start, end - dead->start))
+		register_and_free_pages(NR_PAGES);
 }
 
 WORKLOAD_FIXTURE(reuse, one_of_each_kind);
@@ -178,14 +178,14 @@ CASE_OF(reuse, evicts_a_third_partys_stale_region)
 	const struct workload *workload = variant->workload;
 	unsigned int rounds = 10;
 	struct region born = {};
-	bool blamed = false;
-	char blame[128];
+	bool reported = false;
+	char message[128];
 
-	snprintf(blame, sizeof(blame), BLAME "where the kernel has put %s code", workload->kind);
+	snprintf(message, sizeof(message), LEFT_STALE "where the kernel has put %s code", workload->kind);
 	open_api();
 	/* A BPF pack stays mapped while anything is in it. */
 	open_filtered_socket();
-	while (!blamed && rounds--) {
+	while (!reported && rounds--) {
 		struct running running;
 		struct regions stale;
 		double start;
@@ -205,14 +205,14 @@ CASE_OF(reuse, evicts_a_third_partys_stale_region)
 		EXPECT_NE(born.start, 0);
 		if (born.start)
 			EXPECT_STREQ(born.layout, "exact");
-		blamed = overlaps_test_region(stale, born.start, born.end) &&
-			 contains(log_since_mark(), blame);
+		reported = overlaps_test_region(stale, born.start, born.end) &&
+			 contains(log_since_mark(), message);
 		workload->run(&running);
 		stop_workload(workload, &running);
 		ASSERT_TRUE(__test_passed(_metadata));
 		ASSERT_TRUE(eventually(PATIENCE, !born_since(workload->kind, start).start));
 	}
-	EXPECT_TRUE(blamed);
+	EXPECT_TRUE(reported);
 	expect_no_feature_lost(_metadata);
 }
 
@@ -228,7 +228,7 @@ CASE(a_module_evicts_a_third_partys_stale_region)
 
 		unload("jf_leaves");
 		unregister_all();
-		abandon_pages(count);
+		register_and_free_pages(count);
 		stale = read_regions();
 		log_mark();
 		load("jf_leaves", "");
@@ -237,7 +237,7 @@ CASE(a_module_evicts_a_third_partys_stale_region)
 	}
 	ASSERT_TRUE(landed);
 	EXPECT_FALSE(has_region_at(text));
-	EXPECT_TRUE(contains(log_since_mark(), BLAME "where the kernel has put module code"));
+	EXPECT_TRUE(contains(log_since_mark(), LEFT_STALE "where the kernel has put module code"));
 	expect_no_feature_lost(_metadata);
 }
 
@@ -247,14 +247,14 @@ CASE(an_audit_evicts_a_third_partys_region_in_unmapped_memory)
 	uint64_t freed, living;
 
 	open_api();
-	freed = claim_new_page(JFA_VMALLOC);
-	living = claim_new_page(JFA_VMALLOC);
+	freed = register_new_page(JFA_VMALLOC);
+	living = register_new_page(JFA_VMALLOC);
 	log_mark();
 	free_page(freed);
 	expect_no_feature_lost(_metadata);
 	EXPECT_FALSE(has_region_at(freed));
 	EXPECT_TRUE(has_region_at(living));
-	EXPECT_EQ(count_of(log_since_mark(), BLAME "in memory that is unmapped"), 1);
+	EXPECT_EQ(count_of(log_since_mark(), LEFT_STALE "in memory that is unmapped"), 1);
 	unregister_all();
 	free_page(living);
 }
@@ -268,16 +268,16 @@ CASE(an_audit_evicts_a_third_partys_region_over_code_whose_birth_went_unseen)
 
 	open_api();
 	swap_number(HARDEN, 0);
-	deafen("perf_event_bpf_event");
+	detach_from_sites("perf_event_bpf_event");
 	fd = load_long_program(100);
 	ASSERT_EQ(bpf_prog_get_info_by_fd(fd, &info, &(__u32){ sizeof(info) }), 0);
-	ASSERT_EQ(claim(start, 64), 0);
+	ASSERT_EQ(register_range(start, 64), 0);
 	log_mark();
 	expect_no_feature_lost(_metadata);
 	region = region_at(read_regions(), start);
 	ASSERT_NE(region, NULL);
 	EXPECT_STREQ(region->kind, "bpf-prog");
-	EXPECT_TRUE(contains(log_since_mark(), BLAME "where the kernel has put bpf-prog code"));
+	EXPECT_TRUE(contains(log_since_mark(), LEFT_STALE "where the kernel has put bpf-prog code"));
 }
 
 CASE(a_third_party_may_give_its_region_a_bpf_symbol)
@@ -321,7 +321,7 @@ CASE(audits_evict_no_living_region_while_the_kernel_frees_code)
 		start_workload(workload, &running);
 		stop_workload(workload, &running);
 		for (i = 0; i < ARRAY_SIZE(pages); i++)
-			pages[i] = claim_new_page(JFA_ALLOCATE);
+			pages[i] = register_new_page(JFA_ALLOCATE);
 		audits = read_stat("audits");
 		EXPECT_TRUE(eventually(PATIENCE, read_stat("audits") > audits));
 		for (i = 0; i < ARRAY_SIZE(pages); i++) {
@@ -331,7 +331,7 @@ CASE(audits_evict_no_living_region_while_the_kernel_frees_code)
 	}
 	__atomic_store_n(&stop_auditing, true, __ATOMIC_RELAXED);
 	must(!pthread_join(thread, NULL));
-	EXPECT_FALSE(contains(log_since_mark(), BLAME));
+	EXPECT_FALSE(contains(log_since_mark(), LEFT_STALE));
 }
 
 TEST_HARNESS_MAIN

@@ -231,9 +231,9 @@ CASE_OF(unhardened, history_keeps_others_deaths_in_a_flood)
 }
 
 #define CGROUP	PRIVATE "jitframe/"
-#define PAID	400
+#define NR_FILTERS	400
 
-/* The slab memory that a cgroup pays for PAID filters of @length instructions. */
+/* The slab memory that a cgroup pays for NR_FILTERS filters of @length instructions. */
 static long cost_of_filters(unsigned short length)
 {
 	struct sock_filter code[length];
@@ -250,7 +250,7 @@ static long cost_of_filters(unsigned short length)
 	if (!pid) {
 		write_file(CGROUP "cgroup.procs", "0");
 		become(NOBODY);
-		for (i = 0; i < PAID; i++)
+		for (i = 0; i < NR_FILTERS; i++)
 			must(!setsockopt(socket(AF_UNIX, SOCK_DGRAM, 0), SOL_SOCKET,
 					 SO_ATTACH_FILTER, &filter, sizeof(filter)));
 		_exit(raise(SIGSTOP));
@@ -280,7 +280,7 @@ CASE_OF(unhardened, a_user_pays_for_regions)
 	for (i = 0; i < ARRAY_SIZE(lengths); i++) {
 		stock = cost_of_filters(lengths[i]);
 		load("jitframe", "");
-		EXPECT_GT(cost_of_filters(lengths[i]) - stock, PAID * smallest_region * 3 / 4);
+		EXPECT_GT(cost_of_filters(lengths[i]) - stock, NR_FILTERS * smallest_region * 3 / 4);
 		unload("jitframe");
 	}
 }

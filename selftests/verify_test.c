@@ -10,7 +10,7 @@
 #include "lib/regions.h"
 
 #define VERIFY_INSTANCE	TRACEFS "instances/jitframe-verify"
-#define HOST		"thread_group_cputime_adjusted"
+#define VERIFY_TARGET		"thread_group_cputime_adjusted"
 
 #ifdef __x86_64__
 #define NEVER_STEPPED	"false"
@@ -31,8 +31,8 @@ static bool verify_left_nothing(unsigned int regions)
 	struct regions now = read_regions();
 
 	free_regions(now);
-	return access(VERIFY_INSTANCE, F_OK) && !contains(kprobes, HOST) &&
-	       !contains(read_file(TRACEFS "enabled_functions"), HOST) &&
+	return access(VERIFY_INSTANCE, F_OK) && !contains(kprobes, VERIFY_TARGET) &&
+	       !contains(read_file(TRACEFS "enabled_functions"), VERIFY_TARGET) &&
 	       now.count <= regions;
 }
 
@@ -78,7 +78,7 @@ CASE_OF(unhardened, verify_proves_each_kind_in_a_time_namespace)
 CASE_OF(unhardened, verify_fails_where_a_stack_is_wrong_or_a_region_is_missing)
 {
 	load("jitframe", "");
-	deafen("%s perf_event_bpf_event", finalizing_site());
+	detach_from_sites("%s perf_event_bpf_event", finalizing_site());
 	EXPECT_EQ(jitframe("verify"), 1);
 	EXPECT_TRUE(printed("^failed +bpf-prog +the module registered no bpf-prog region"));
 	EXPECT_TRUE(printed("^failed +bpf-trampoline +the stack is wrong at bpf_trampoline_"));
@@ -125,7 +125,7 @@ CASE_OF(unhardened, verify_leaves_nothing_when_interrupted)
 	EXPECT_NE(access(VERIFY_INSTANCE, F_OK), 0);
 	EXPECT_TRUE(eventually(PATIENCE, verify_left_nothing(regions)));
 #endif
-	interrupt_verify_when(DEBUGFS "kprobes/list", HOST, SIGINT);
+	interrupt_verify_when(DEBUGFS "kprobes/list", VERIFY_TARGET, SIGINT);
 	EXPECT_TRUE(eventually(PATIENCE, verify_left_nothing(regions)));
 }
 

@@ -19,19 +19,19 @@ FIXTURE_SETUP(last) {}
 FIXTURE_TEARDOWN(last) {}
 
 /* These go through the functions that the module hooks, and through ftrace's lists. */
-static bool machine_lives(void)
+static bool kernel_still_works(void)
 {
 	return contains(read_file("/proc/kallsyms"), SYSCALL_ENTRY) &&
 	       contains(read_file("/proc/self/stack"), SYSCALL_ENTRY);
 }
 
 /* A task that never ends must not keep the test's output open. */
-static int detach(void)
+static int close_stdio(void)
 {
 	return close(STDIN_FILENO) || close(STDOUT_FILENO) || close(STDERR_FILENO);
 }
 
-static bool waits_for_good(pid_t pid)
+static bool waits_until_reboot(pid_t pid)
 {
 	return eventually(PATIENCE, waitpid(pid, NULL, WNOHANG) ||
 			  contains(read_proc(pid, "stat"), ") I ")) &&
@@ -63,7 +63,7 @@ CASE_OF(last, before_rmmod)
 	EXPECT_EQ(syscall(SYS_delete_module, "jitframe", 0), -1);
 	EXPECT_EQ(errno, EWOULDBLOCK);
 	EXPECT_TRUE(contains(log_since_mark(), "jitframe: ftrace has shut itself down"));
-	EXPECT_TRUE(machine_lives());
+	EXPECT_TRUE(kernel_still_works());
 }
 
 CASE_OF(last, during_rmmod)
@@ -75,9 +75,9 @@ CASE_OF(last, during_rmmod)
 	log_mark();
 	pid = must_fork();
 	if (!pid)
-		_exit(detach() || syscall(SYS_delete_module, "jitframe", 0));
-	EXPECT_TRUE(waits_for_good(pid));
-	EXPECT_TRUE(machine_lives());
+		_exit(close_stdio() || syscall(SYS_delete_module, "jitframe", 0));
+	EXPECT_TRUE(waits_until_reboot(pid));
+	EXPECT_TRUE(kernel_still_works());
 }
 
 CASE_OF(last, before_insmod)
@@ -86,7 +86,7 @@ CASE_OF(last, before_insmod)
 	log_mark();
 	EXPECT_EQ(try_load("jitframe", ""), -ENODEV);
 	EXPECT_TRUE(contains(log_since_mark(), "jitframe: ftrace has shut itself down"));
-	EXPECT_TRUE(machine_lives());
+	EXPECT_TRUE(kernel_still_works());
 }
 
 /* x86's ftrace calls the first when it has made our trampoline.  The proof calls the second. */
@@ -102,9 +102,9 @@ CASE_OF(last, during_insmod)
 	log_mark();
 	pid = must_fork();
 	if (!pid)
-		_exit(detach() || try_load("jitframe", ""));
-	EXPECT_TRUE(waits_for_good(pid));
-	EXPECT_TRUE(machine_lives());
+		_exit(close_stdio() || try_load("jitframe", ""));
+	EXPECT_TRUE(waits_until_reboot(pid));
+	EXPECT_TRUE(kernel_still_works());
 }
 
 TEST_HARNESS_MAIN

@@ -25,9 +25,9 @@ CASE_OF(lasting, each_allocation_fails_at_rmmod)
 
 	for (skip = 0; injected; skip++) {
 		load("jitframe", "");
-		starve_rmmod(skip, 1);
+		fail_rmmod_allocations(skip, 1);
 		unload("jitframe");
-		injected = stop_starving();
+		injected = stop_failing_allocations();
 		ASSERT_TRUE(nothing_is_left());
 	}
 	EXPECT_GT(skip, 2);

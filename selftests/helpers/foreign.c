@@ -24,7 +24,7 @@ static struct {
 
 static const char *path;
 static struct bpf_object *object;
-static int stand_in;
+static int placeholder;
 
 long real_syscall(long number, ...) __asm__("__real_syscall");
 long wrapped_syscall(long number, ...) __asm__("__wrap_syscall");
@@ -84,7 +84,7 @@ long wrapped_syscall(long number, ...)
 		return result;
 	}
 	totals->refused++;
-	return dup(stand_in);
+	return dup(placeholder);
 }
 
 static void load_object(void)
@@ -109,7 +109,7 @@ int main(int argc, char **argv)
 	must(totals != MAP_FAILED);
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	libbpf_set_print(NULL);
-	stand_in = load_long_program(2);
+	placeholder = load_long_program(2);
 	while ((path = *++argv)) {
 		if (!must_fork()) {
 			load_object();

@@ -27,11 +27,11 @@
 #define BPF_BIRTHS \
 	"perf_event_bpf_event bpf_prog_fill_jited_linfo bpf_ksym_add arch_prepare_bpf_trampoline"
 
-static bool stopping, deaf;
+static bool stopping, detach_sites;
 static const char *hook;
 static int sampler;
 static __thread unsigned int random_state;
-static long births, deaths, loads, visits, refused, faults;
+static long births, deaths, loads, leaves_loads, refused, faults;
 
 /* A kprobe that goes while all are disarmed may be left half there, and the kernel then warns. */
 static pthread_mutex_t kprobes_armed = PTHREAD_MUTEX_INITIALIZER;
@@ -146,7 +146,7 @@ static void sample_leaves(void)
 	must(!ioctl(sampler, JFS_RUN, &run));
 	unload("jf_leaves");
 	pthread_mutex_unlock(&kprobes_armed);
-	__atomic_add_fetch(&visits, 1, __ATOMIC_RELAXED);
+	__atomic_add_fetch(&leaves_loads, 1, __ATOMIC_RELAXED);
 	pause_for_up_to(1000);
 }
 
@@ -228,7 +228,7 @@ static void read_debugfs(void)
 		REGIONS, LAYOUTS, STATS, HISTORY, BLOCKERS, STACKS, LINES, DISPUTES, FEATURES,
 	};
 	/* The last brings an audit, which would mend what a deaf module has missed. */
-	int fd = open(files[pick(ARRAY_SIZE(files) - deaf)], O_RDONLY);
+	int fd = open(files[pick(ARRAY_SIZE(files) - detach_sites)], O_RDONLY);
 	char text[4096];
 
 	while (fd >= 0 && read(fd, text, 1 + pick(sizeof(text))) > 0)
@@ -295,8 +295,8 @@ static void load_jitframe(void)
 	snprintf(settings, sizeof(settings), "hook=%s cautious=%d", type, !pick(5));
 	load("jitframe", settings);
 	/* All at once, or the known programs could be gone before deaths go unseen. */
-	if (deaf)
-		deafen(BPF_BIRTHS " " BPF_DEATHS);
+	if (detach_sites)
+		detach_from_sites(BPF_BIRTHS " " BPF_DEATHS);
 	births -= read_stat("births");
 	deaths -= read_stat("deaths");
 	loads++;
@@ -309,7 +309,7 @@ static void unload_jitframe(void)
 	births += read_stat("births");
 	deaths += read_stat("deaths");
 	refused += read_stat("refused");
-	faults += count_faults_noticed() + (deaf ? 0 : count_of(read_file(FEATURES), " off "));
+	faults += count_faults_noticed() + (detach_sites ? 0 : count_of(read_file(FEATURES), " off "));
 	tell_sampler(0);
 	/* A fault during rmmod is in no file. */
 	log_mark();
@@ -363,7 +363,7 @@ int main(int argc, char **argv)
 		give_up("usage: stress SECONDS SEED HOOK [deaf]");
 	seed = strtoul(argv[2], NULL, 0);
 	hook = argv[3];
-	deaf = argc > 4;
+	detach_sites = argc > 4;
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	printf("stress: %s s, seed %u, hook %s\n", argv[1], seed, hook);
 	save_system();
@@ -379,7 +379,7 @@ int main(int argc, char **argv)
 	}
 	for (;;) {
 		load_jitframe();
-		pause_for_up_to(deaf || !pick(25) ? 20000 : 1500);
+		pause_for_up_to(detach_sites || !pick(25) ? 20000 : 1500);
 		if (now() >= end)
 			break;
 		unload_jitframe();
@@ -398,7 +398,7 @@ int main(int argc, char **argv)
 	printf("stress: %llu stacks compared, %llu from NMIs, %llu in generated code\n",
 	       counts.checked, counts.from_nmi, counts.generated);
 	printf("stress: a module came %ld times; %llu of %llu stacks in its leaf lost the caller\n",
-	       visits, counts.lacking, counts.in_leaf);
+	       leaves_loads, counts.lacking, counts.in_leaf);
 	printf("stress: %llu wrong stacks; the regions at the end were %s\n", counts.wrong,
 	       regions_right ? "right" : "WRONG");
 	if (!access(KMEMLEAK, F_OK)) {

@@ -7,14 +7,14 @@
 
 #define PARAMETERS	"/sys/module/jf_faults/parameters/"
 
-static void starve(unsigned int skip, unsigned int fail)
+static void set_fault_counts(unsigned int skip, unsigned int fail)
 {
 	write_file(PARAMETERS "skip", "%u", skip);
 	write_file(PARAMETERS "fail", "%u", fail);
 }
 
 /* Of the allocations that jitframe itself makes, let @skip succeed and the next @fail fail. */
-void starve_jitframe(unsigned int skip, unsigned int fail)
+void fail_jitframe_allocations(unsigned int skip, unsigned int fail)
 {
 	static uint64_t start = UINT64_MAX, end;
 	char *rest = end ? NULL : read_added_symbols(), *line;
@@ -30,25 +30,25 @@ void starve_jitframe(unsigned int skip, unsigned int fail)
 	}
 	load("jf_faults", "");
 	write_file(PARAMETERS "callers", "%#lx,%#lx", start, end);
-	starve(skip, fail);
+	set_fault_counts(skip, fail);
 }
 
 /* The same for all those of this task's rmmod, in the kernel's own code too. */
-void starve_rmmod(unsigned int skip, unsigned int fail)
+void fail_rmmod_allocations(unsigned int skip, unsigned int fail)
 {
 	load("jf_faults", "");
 	write_file(PARAMETERS "pid", "%d", gettid());
-	starve(skip, fail);
+	set_fault_counts(skip, fail);
 }
 
 /* Returns whether all the faults were used. */
-bool stop_starving(void)
+bool stop_failing_allocations(void)
 {
 	return !swap_number(PARAMETERS "fail", 0);
 }
 
 /* Unload jitframe as far as the removal of its sites.  It needs jf_faults with pauses=1. */
-pid_t start_deaf_rmmod(void)
+pid_t start_paused_rmmod(void)
 {
 	pid_t pid = must_fork();
 
@@ -71,7 +71,7 @@ void finish_rmmod(pid_t pid)
 }
 
 /* Stop the loaded jitframe from hearing of calls to some sites, which spaces separate. */
-void deafen(const char *format, ...)
+void detach_from_sites(const char *format, ...)
 {
 	static const char name[] = " watch_ops\t[jitframe]\n";
 	char *symbols = read_added_symbols(), *found = strstr(symbols, name);
@@ -88,7 +88,7 @@ void deafen(const char *format, ...)
 }
 
 /* Load a jitframe that watches, in place of @site, a function that nothing here calls. */
-int load_deaf(const char *site)
+int load_without_site(const char *site)
 {
-	return load_altered((const char *[]){ site, DEAF_SITE, NULL });
+	return load_altered((const char *[]){ site, UNCALLED_SITE, NULL });
 }

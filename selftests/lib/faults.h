@@ -5,17 +5,17 @@
 
 #include "system.h"
 
-void starve_jitframe(unsigned int skip, unsigned int fail);
-void starve_rmmod(unsigned int skip, unsigned int fail);
-bool stop_starving(void);
+void fail_jitframe_allocations(unsigned int skip, unsigned int fail);
+void fail_rmmod_allocations(unsigned int skip, unsigned int fail);
+bool stop_failing_allocations(void);
 
-pid_t start_deaf_rmmod(void);
+pid_t start_paused_rmmod(void);
 void finish_rmmod(pid_t pid);
 
-#define DEAF_SITE	"kernel_halt"
+#define UNCALLED_SITE	"kernel_halt"
 #define BPF_DEATHS	"bpf_jit_free " PACK_SITE
 
-void deafen(const char *format, ...) CHECKED_FORMAT(1, 2);
-int load_deaf(const char *site);
+void detach_from_sites(const char *format, ...) CHECKED_FORMAT(1, 2);
+int load_without_site(const char *site);
 
 #endif /* _JFT_FAULTS_H */

@@ -41,7 +41,7 @@ static void show_blockers(const char *patch)
 	globfree(&found);
 }
 
-bool ends(const char *patch)
+bool transition_ends(const char *patch)
 {
 	if (eventually(PATIENCE, !in_transition(patch)))
 		return true;
@@ -49,7 +49,7 @@ bool ends(const char *patch)
 	return false;
 }
 
-bool waits(const char *patch)
+bool transition_stalls(const char *patch)
 {
 	return !eventually(SEVERAL_TRIES, !in_transition(patch));
 }

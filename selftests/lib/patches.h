@@ -8,8 +8,8 @@
 /* What sleep_in_outer() sleeps in. */
 #define SLEEPER	"wait_for_completion_killable_timeout"
 
-bool ends(const char *patch);
-bool waits(const char *patch);
+bool transition_ends(const char *patch);
+bool transition_stalls(const char *patch);
 void revert(const char *patch);
 char *read_proc(pid_t pid, const char *name);
 pid_t start_sleeper(void (*action)(void), const char *function);

@@ -101,7 +101,7 @@ static bool probe_was_hit(void)
 
 #ifdef __x86_64__
 /* Others have kprobes too: jitframe, for one, while it loads. */
-static bool has_own_code(unsigned int offset)
+static bool probe_has_generated_code(unsigned int offset)
 {
 	char *list = read_file(DEBUGFS "kprobes/list"), *line, place[128];
 	bool optimized;
@@ -113,14 +113,14 @@ static bool has_own_code(unsigned int offset)
 	return optimized;
 }
 
-static void await_own_code(uint64_t address)
+static void await_probe_jump(uint64_t address)
 {
 	load("jf_target", "");
 	target("await-jump %lx", address);
 }
 #else
 /* The kernel simulates branches, and whatever is relative to the pc.  The rest gets a slot. */
-static bool has_own_code(unsigned int offset)
+static bool probe_has_generated_code(unsigned int offset)
 {
 	uint32_t instruction;
 
@@ -132,7 +132,7 @@ static bool has_own_code(unsigned int offset)
 	       (instruction & 0x3b000000) != 0x18000000;
 }
 
-static void await_own_code(uint64_t address)
+static void await_probe_jump(uint64_t address)
 {
 }
 #endif
@@ -144,7 +144,7 @@ static bool probe_works_at(unsigned int offset)
 	write_file(PROBE_EVENT "enable", "1");
 	write_file(INSTANCE "trace", " ");
 	call_getpgid();
-	if (has_own_code(offset) && probe_was_hit())
+	if (probe_has_generated_code(offset) && probe_was_hit())
 		return true;
 	write_file(PROBE_EVENT "enable", "0");
 	write_file(TRACEFS "kprobe_events", "-:jitframe/probe");
@@ -159,7 +159,7 @@ uint64_t start_inner_probe(void)
 	make_instance();
 	while (!probe_works_at(offset))
 		must((offset += INSN_SIZE) < 128);
-	await_own_code(symbol_address(PROBED) + offset);
+	await_probe_jump(symbol_address(PROBED) + offset);
 	return symbol_address(PROBED) + offset;
 }
 

@@ -33,7 +33,7 @@ const struct workload *workload_named(const char *name)
 }
 
 /* Why this kernel can't run @workload, or NULL. */
-const char *obstacle_to(const struct workload *workload)
+const char *why_cannot_run(const struct workload *workload)
 {
 	if (workload->needs && !symbol_address(workload->needs))
 		return "the kernel is too old for it";
@@ -46,7 +46,7 @@ const char *obstacle_to(const struct workload *workload)
 
 bool can_run(const struct workload *workload)
 {
-	return !obstacle_to(workload);
+	return !why_cannot_run(workload);
 }
 
 void start_workload(const struct workload *workload, struct running *r)

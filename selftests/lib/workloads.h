@@ -38,7 +38,7 @@ extern const struct workload cpu_workloads[];	/* in arch/ */
 
 const struct workload *workload_number(unsigned int number);
 const struct workload *workload_named(const char *name);
-const char *obstacle_to(const struct workload *workload);
+const char *why_cannot_run(const struct workload *workload);
 bool can_run(const struct workload *workload);
 void start_workload(const struct workload *workload, struct running *r);
 void stop_workload(const struct workload *workload, struct running *r);

@@ -32,7 +32,7 @@ CASE_OF(unhardened, doctor_names_a_task_stuck_in_unregistered_code)
 	load("jitframe_sample", "layout=none sleep=600");
 	pid = start_sleeper(read_sample, "sample_callback");
 	load("jf_patch_a", "target=jft_unrelated");
-	EXPECT_TRUE(waits("jf_patch_a"));
+	EXPECT_TRUE(transition_stalls("jf_patch_a"));
 	EXPECT_EQ(atoi(read_proc(pid, "patch_state")), 0);
 
 	EXPECT_EQ(jitframe("doctor"), 1);
@@ -50,7 +50,7 @@ CASE_OF(unhardened, doctor_names_a_task_stuck_in_unregistered_code)
 	EXPECT_TRUE(printed("^ *%d unregistered-code 0{16} - blockers_test$", pid));
 
 	end(pid);
-	EXPECT_TRUE(ends("jf_patch_a"));
+	EXPECT_TRUE(transition_ends("jf_patch_a"));
 }
 
 CASE(doctor_passes_the_same_task_in_registered_code)
@@ -64,7 +64,7 @@ CASE(doctor_passes_the_same_task_in_registered_code)
 	EXPECT_EQ(jitframe("doctor"), 0);
 	EXPECT_TRUE(printed("^ok +livepatch no sleeping task would hold up a patch$"));
 	load("jf_patch_a", "target=jft_unrelated");
-	EXPECT_TRUE(ends("jf_patch_a"));
+	EXPECT_TRUE(transition_ends("jf_patch_a"));
 
 	write_file(CAUTIOUS, "1");
 	EXPECT_EQ(jitframe("doctor"), 1);
@@ -111,7 +111,7 @@ CASE(doctor_names_the_patch_the_attachment_and_the_cure)
 	ASSERT_TRUE(eventually(PATIENCE, atoi(read_proc(getpid(), "patch_state")) == 1));
 	/* Its stack is never trusted, but it is born patched. */
 	switched = start_sleeper(read_sample, "sample_callback");
-	ASSERT_TRUE(waits("jf_patch_a"));
+	ASSERT_TRUE(transition_stalls("jf_patch_a"));
 	expect_only_holder(_metadata, holder, program);
 
 	end(switched);
@@ -119,7 +119,7 @@ CASE(doctor_names_the_patch_the_attachment_and_the_cure)
 	unload("jitframe");
 	if (has_frame_pointers()) {
 		/* The stock kernel loses the function's frame, and switches the task inside it. */
-		EXPECT_TRUE(ends("jf_patch_a"));
+		EXPECT_TRUE(transition_ends("jf_patch_a"));
 		end(holder);
 		return;
 	}
@@ -129,7 +129,7 @@ CASE(doctor_names_the_patch_the_attachment_and_the_cure)
 	EXPECT_TRUE(printed("task %d .* holds up jf_patch_a at .* BPF program %u .*\n +cure ",
 			    holder, program));
 	end(holder);
-	EXPECT_TRUE(ends("jf_patch_a"));
+	EXPECT_TRUE(transition_ends("jf_patch_a"));
 }
 
 CASE(doctor_says_beforehand_who_would_hold_up_a_patch)
@@ -155,9 +155,9 @@ CASE(doctor_says_beforehand_who_would_hold_up_a_patch)
 
 	/* The kernel agrees. */
 	load("jf_patch_b", "");
-	EXPECT_TRUE(waits("jf_patch_b"));
+	EXPECT_TRUE(transition_stalls("jf_patch_b"));
 	end(pid);
-	EXPECT_TRUE(ends("jf_patch_b"));
+	EXPECT_TRUE(transition_ends("jf_patch_b"));
 }
 
 CASE(doctor_and_livepatch_agree_about_a_sched_function)
@@ -215,7 +215,7 @@ CASE(doctor_names_a_task_in_an_earlier_patch_of_the_function)
 	load("jitframe", "");
 	load("jf_target", "");
 	load("jf_patch_a", "target=" PATCHED);
-	ASSERT_TRUE(ends("jf_patch_a"));
+	ASSERT_TRUE(transition_ends("jf_patch_a"));
 	pid = start_sleeper(sleep_in_patched_syscall, "patched_syscall");
 	EXPECT_EQ(jitframe("doctor " PATCHED), 1);
 	EXPECT_TRUE(printed("^problem .* task %d .* that patch at patched_syscall\\+", pid));
@@ -223,11 +223,11 @@ CASE(doctor_names_a_task_in_an_earlier_patch_of_the_function)
 	EXPECT_TRUE(printed("^note .* task %d .* only if the new patch is cumulative$", pid));
 
 	load("jf_patch_b", "target=" PATCHED);
-	EXPECT_TRUE(waits("jf_patch_b"));
+	EXPECT_TRUE(transition_stalls("jf_patch_b"));
 	EXPECT_EQ(shell("cat " BLOCKERS), 0);
 	EXPECT_TRUE(printed("^ *%d patched-function .* patched_syscall\\+", pid));
 	end(pid);
-	EXPECT_TRUE(ends("jf_patch_b"));
+	EXPECT_TRUE(transition_ends("jf_patch_b"));
 }
 
 TEST_HARNESS_MAIN

@@ -73,7 +73,7 @@ CASE(hook_stats_say_when_the_kprobe_alone_is_disarmed)
 CASE(load_is_refused_if_the_unwinder_does_not_heed_the_hook)
 {
 	log_mark();
-	ASSERT_EQ(load_deaf("unwind_next_frame"), -EOPNOTSUPP);
+	ASSERT_EQ(load_without_site("unwind_next_frame"), -EOPNOTSUPP);
 	EXPECT_TRUE(contains(log_since_mark(), "doesn't heed our hook"));
 	EXPECT_TRUE(nothing_is_left());
 }
@@ -84,7 +84,7 @@ CASE(a_module_on_a_living_region_turns_its_kind_off)
 	load("jitframe", "");
 	/* Trampolines fill the small gaps among the modules, and then leave a large one. */
 	target("idle-tracers on");
-	deafen("perf_event_ksymbol perf_event_text_poke");
+	detach_from_sites("perf_event_ksymbol perf_event_text_poke");
 	target("idle-tracers off");
 	EXPECT_EQ(read_stat("missed_deaths"), 0);
 	load("jf_faults", "");
@@ -101,7 +101,7 @@ CASE(a_death_during_rmmod_is_no_fault)
 	load("jitframe", "");
 	target("idle-tracers on");
 	log_mark();
-	rmmod = start_deaf_rmmod();
+	rmmod = start_paused_rmmod();
 	target("idle-tracers off");
 	load("jf_leaves", "");
 	finish_rmmod(rmmod);

@@ -38,17 +38,17 @@ CASE(livepatch_passes_a_thread_parked_under_fexit)
 	target("park");
 	load("jf_patch_a", "target=jft_unrelated");
 	if (!stock_trusts_trampolines()) {
-		EXPECT_TRUE(waits("jf_patch_a"));
+		EXPECT_TRUE(transition_stalls("jf_patch_a"));
 		load("jitframe", "cautious=1");
-		EXPECT_TRUE(waits("jf_patch_a"));
+		EXPECT_TRUE(transition_stalls("jf_patch_a"));
 		write_file(CAUTIOUS, "0");
 	}
 	load("jitframe", "");
-	ASSERT_TRUE(ends("jf_patch_a"));
+	ASSERT_TRUE(transition_ends("jf_patch_a"));
 
 	start = now();
 	load("jf_patch_b", "target=jft_unrelated");
-	ASSERT_TRUE(ends("jf_patch_b"));
+	ASSERT_TRUE(transition_ends("jf_patch_b"));
 	printf("# a second patch took %.2f s\n", now() - start);
 	close_programs(&fexit);
 }
@@ -66,10 +66,10 @@ static void expect_wait_for_caller(struct __test_metadata *_metadata, const char
 	EXPECT_TRUE(expect_frames(read_proc(pid, "stack"), frames));
 
 	load("jf_patch_a", "target=jft_outer");
-	EXPECT_TRUE(waits("jf_patch_a"));
+	EXPECT_TRUE(transition_stalls("jf_patch_a"));
 	EXPECT_EQ(atoi(read_proc(pid, "patch_state")), 0);
 	wake(pid);
-	EXPECT_TRUE(ends("jf_patch_a"));
+	EXPECT_TRUE(transition_ends("jf_patch_a"));
 	EXPECT_EQ(get_shared(&hook).runs, 1);
 }
 
@@ -103,13 +103,13 @@ CASE(livepatch_waits_for_a_trampoline_that_will_call_the_function)
 	EXPECT_TRUE(expect_frames(read_proc(pid, "stack"),
 				  "bpf_trampoline_* bpf_lsm_task_prctl security_task_prctl"));
 	load("jf_patch_b", "target=jft_unrelated");
-	EXPECT_TRUE(ends("jf_patch_b"));
+	EXPECT_TRUE(transition_ends("jf_patch_b"));
 
 	load("jf_wrap", "targets=bpf_lsm_task_prctl");
-	EXPECT_TRUE(waits("jf_wrap"));
+	EXPECT_TRUE(transition_stalls("jf_wrap"));
 	EXPECT_EQ(atoi(read_proc(pid, "patch_state")), 0);
 	wake(pid);
-	EXPECT_TRUE(ends("jf_wrap"));
+	EXPECT_TRUE(transition_ends("jf_wrap"));
 	close_programs(&program);
 }
 
@@ -122,36 +122,36 @@ CASE(livepatch_shares_a_function_with_fexit)
 	load("jf_target", "");
 	fexit = attach_program("tracing", "on_exit", PATCHED, 0);
 	load("jf_patch_a", "target=" PATCHED);
-	ASSERT_TRUE(ends("jf_patch_a"));
+	ASSERT_TRUE(transition_ends("jf_patch_a"));
 
 	/* The trampoline's return address is the new function's first byte. */
 	pid = start_sleeper(sleep_in_syscall, "jft_");
 	EXPECT_TRUE(expect_frames(read_proc(pid, "stack"),
 				  "jft_sleep patched_syscall bpf_trampoline_* * " ENTRY));
 	load("jf_patch_b", "target=jft_unrelated");
-	EXPECT_TRUE(ends("jf_patch_b"));
+	EXPECT_TRUE(transition_ends("jf_patch_b"));
 	EXPECT_TRUE(contains(read_proc(pid, "stack"), "jft_sleep"));
 	unload("jf_patch_b");
 
 	load("jf_patch_b", "target=" PATCHED);
-	EXPECT_TRUE(waits("jf_patch_b"));
+	EXPECT_TRUE(transition_stalls("jf_patch_b"));
 	unload("jitframe");
-	EXPECT_TRUE(waits("jf_patch_b"));
+	EXPECT_TRUE(transition_stalls("jf_patch_b"));
 	wake(pid);
-	ASSERT_TRUE(ends("jf_patch_b"));
+	ASSERT_TRUE(transition_ends("jf_patch_b"));
 
 	load("jitframe", "");
 	pid = start_sleeper(sleep_in_syscall, "jft_");
 	revert("jf_patch_b");
-	EXPECT_TRUE(waits("jf_patch_b"));
+	EXPECT_TRUE(transition_stalls("jf_patch_b"));
 	wake(pid);
-	ASSERT_TRUE(ends("jf_patch_b"));
+	ASSERT_TRUE(transition_ends("jf_patch_b"));
 
 	pid = start_sleeper(sleep_in_syscall, "jft_");
 	revert("jf_patch_a");
-	EXPECT_TRUE(waits("jf_patch_a"));
+	EXPECT_TRUE(transition_stalls("jf_patch_a"));
 	wake(pid);
-	EXPECT_TRUE(ends("jf_patch_a"));
+	EXPECT_TRUE(transition_ends("jf_patch_a"));
 	EXPECT_EQ(get_shared(&fexit).runs, 3);
 }
 

@@ -21,7 +21,7 @@ CASE(livepatch_passes_a_thread_born_under_fexit)
 	fexit = attach_program("tracing", "counts", "ret_from_fork", 0);
 	target("park");
 	load("jf_patch_a", "target=jft_unrelated");
-	EXPECT_TRUE(ends("jf_patch_a"));
+	EXPECT_TRUE(transition_ends("jf_patch_a"));
 	EXPECT_GT(read_stat("hits"), 0);
 	close_programs(&fexit);
 }
