@@ -1,14 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# make, make run_tests (as root, on a test machine) and make install work as in
-# the kernel's tree.
+# Builds jitframe's selftests.  "make", "make run_tests" (as root, on a test machine) and "make
+# install" work as they do for the selftests in the kernel's tree.
 #
 #   KDIR      the kernel to build the modules for; the running one by default
 #   KSRC      where kselftest's files and libbpf are; fetched from Debian by default
 #   PREBUILT  a tree in which the modules have been built already
 #   NO_MODULES  neither build nor install them
 #
-# For another CPU, give CROSS_COMPILE, its libraries' SYSROOT, and LIBBPF: a libbpf.a for it.
+# To cross-compile, set CROSS_COMPILE, SYSROOT to the root of the target's libraries, and LIBBPF to
+# a libbpf.a for the target.
 TOP := $(abspath ..)
 ifndef KSRC
 KSRC := $(shell $(TOP)/scripts/source.sh)
@@ -21,7 +22,7 @@ OVERRIDE_TARGETS := 1
 CPU := $(if $(filter aarch64%,$(shell $(CROSS_COMPILE)gcc -dumpmachine)),arm64,x86)
 LIBBPF ?= $(KSRC)/libbpf/libbpf.a
 
-# Those that mean something on only one CPU lie in its folder.
+# Tests that apply to only one CPU are in arch/CPU/. thread_birth_test.c says why it runs last.
 vpath %_test.c arch/$(CPU)
 PROGRAMS := $(basename $(notdir $(wildcard *_test.c arch/$(CPU)/*_test.c)))
 LAST := thread_birth_test
@@ -48,7 +49,7 @@ BPF_CFLAGS := -target bpf -mcpu=v3 -O2 -g -Wall -Werror -D__TARGET_ARCH_$(CPU) \
 	-idirafter $(SYSROOT)/usr/include/$(shell $(CC) -print-multiarch)
 LIB := $(patsubst %.c,$(OUTPUT)/%.o,$(wildcard lib/*.c) arch/$(CPU)/workloads.c)
 
-# libbpf's headers need the BPF definitions of their own version.
+# libbpf's headers need the bpf.h and btf.h of their own kernel version, not the system's.
 UAPI := $(addprefix $(OUTPUT)/include/linux/,bpf.h btf.h)
 $(UAPI): $(OUTPUT)/include/%: $(KSRC)/tools/include/uapi/%
 	$(Q)install -D -m 644 $< $@
@@ -71,7 +72,7 @@ $(OUTPUT)/%.bpf.o: bpf/%.bpf.c $(wildcard bpf/*.h) $(UAPI)
 	$(call msg,BPF,,$@)
 	$(Q)clang $(BPF_CFLAGS) -c $< -o $@
 
-# The command is built as for its users, with none of the flags above.
+# Build the jitframe command as its users would, with none of the flags above.
 .PHONY: tool
 all: tool
 tool:
@@ -87,7 +88,8 @@ modules:
 	$(Q)$(MAKE) -C $(TOP) test-modules
 endif
 
-# What the kernel's top-level selftests Makefile would add: the runner.
+# Install kselftest's runner and its list of tests, as the kernel's top-level selftests Makefile
+# would.
 INSTALL_ROOT := $(or $(INSTALL_PATH),$(TOP)/build/kselftest_install)
 override INSTALL_PATH := $(INSTALL_ROOT)/jitframe
 install: install_runner
@@ -97,7 +99,8 @@ install_runner:
 	$(Q)printf 'jitframe:%s\n' $(notdir $(TEST_GEN_PROGS) $(TEST_PROGS)) \
 		>$(INSTALL_ROOT)/kselftest-list.txt
 
-# The runner looks for the settings relative to its own place.
+# kselftest's runner looks for the settings file relative to its own directory, and wouldn't find
+# ours.  So pass it the timeout directly.
 run_tests: export kselftest_override_timeout := $(shell sed -n 's/^timeout=//p' settings)
 
 EXTRA_CLEAN := $(addprefix $(OUTPUT)/,lib arch include *.d *.ko jitframe)

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The API, as another module sees it. */
+/*
+ * jitframe's exported functions, called from another module, jf_api.  A region is a registered
+ * range of code, and each of its rows gives the frame's layout from some offset on.
+ */
 #include <pthread.h>
 
 #include "lib/api.h"
@@ -146,6 +149,7 @@ CASE(api_names_stay_text)
 	EXPECT_STREQ(call.name, "a_b_ffff\\____%s+0x5/0x40");
 }
 
+/* Keep switching the region between two sets of rows, by updates and by replacements. */
 static void *flip_rows(void *unused)
 {
 	const struct jitframe_row rows[][2] = {
@@ -238,14 +242,20 @@ CASE(api_steps_rightly_while_the_region_comes_and_goes)
 	EXPECT_GT(call.count, 0);
 }
 
-/* Opening a file in debugfs would hurry the worker, so this only queries. */
+/*
+ * Make the worker's allocations fail, and expect it to retry by itself.  Opening a file in debugfs
+ * would run the worker at once, so the wait uses only cfa_at().
+ */
 CASE(api_derives_rows_once_there_is_memory)
 {
 	struct jfa_call call;
 	unsigned int skip;
 
 	open_api();
-	/* The worker first allocates for the analysis, and then for the region's copy. */
+	/*
+	 * The worker allocates twice: for the analysis, and then for the region's new copy.  Fail
+	 * each allocation in turn.
+	 */
 	for (skip = 0; skip < 2; skip++) {
 		call = WITH_CODE(PUSH NOP POP RET);
 		call.size = 16384;
@@ -315,7 +325,9 @@ CASE(api_unregisters_the_owners_regions_in_a_range)
 		ASSERT_EQ(api(JFA_REGISTER, &call), 0);
 	}
 	EXPECT_EQ(unregister_range(arena + 64, 0), 0);
-	/* From the last byte of the second to the first of the fourth. */
+	/*
+	 * This range runs from the last byte of the second region to the first byte of the fourth.
+	 */
 	EXPECT_EQ(unregister_range(arena + 127, 66), 3);
 	for (i = 0; i < 5; i++)
 		EXPECT_EQ(cfa_at(64 * i), i % 4 ? -1 : 8);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The jitframe command on a running kernel: list, show, resolve and export. */
+/*
+ * The jitframe command on a running kernel: list, show, resolve, export and stats, and its error
+ * messages.
+ */
 #include <inttypes.h>
 #include <sched.h>
 #include <sys/mount.h>
@@ -23,6 +26,7 @@ static bool is_freed(uint64_t address)
 	return freed;
 }
 
+/* Close the BPF program @program, and wait until its region has gone. */
 static void free_program(int program)
 {
 	uint64_t start = region_of(program).start;
@@ -84,7 +88,10 @@ CASE_OF(unhardened, resolve_gives_the_line_in_a_real_trace)
 	target("catch");
 	workload_named("sleepable")->run(NULL);
 
-	/* On x86, the call's return address is the first byte of the next line. */
+	/*
+	 * On x86, the helper call's return address is the first byte of the next source line.
+	 * resolve must still give the line of the call.
+	 */
 	ASSERT_EQ(jitframe("resolve </dev/jf_target"), 0);
 	EXPECT_TRUE(printed("^" TAG "may_sleep\\+0x[0-9a-f/x]+ \\(.*tracing.bpf.c:46\\)$"));
 	EXPECT_TRUE(printed("^bpf_trampoline_[^ ]+ \\(for bpf_lsm_task_prctl\\)$"));
@@ -132,7 +139,9 @@ CASE_OF(unhardened, resolve_settles_a_reused_address_by_time)
 	EXPECT_EQ(jitframe("resolve %" PRIx64, address), 0);
 	EXPECT_TRUE(printed(" %s\\+0x[0-9a-f]+; freed at [0-9.]+;", first.name));
 
-	/* Programs fill the lowest gap that fits them. */
+	/*
+	 * A new program goes into the lowest gap that fits, so load more until one covers address.
+	 */
 	do {
 		program = load_long_program(199);
 		ASSERT_GT(program, 0);
@@ -157,7 +166,9 @@ CASE_OF(unhardened, resolve_tells_replaced_code_from_its_successor)
 	open_api();
 	call = valid(0);
 	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
-	/* New rows alone make no new code. */
+	/*
+	 * An update changes only the rows.  The code is the same, so it must not enter the history.
+	 */
 	ASSERT_EQ(api(JFA_UPDATE, &call), 0);
 	EXPECT_FALSE(contains(read_file(HISTORY), "test_code"));
 
@@ -255,7 +266,9 @@ CASE_OF(unhardened, errors_name_the_cause_and_the_cure)
 	EXPECT_TRUE(printed("the module isn't loaded: run 'modprobe jitframe'"));
 	load("jitframe", "");
 
-	/* The directories above the tests may be closed to others. */
+	/*
+	 * Run the command through a file descriptor: other users may not be able to reach its path.
+	 */
 	EXPECT_EQ(shell("setpriv --reuid=65534 /proc/self/fd/9 list 9<jitframe"), 3);
 	EXPECT_TRUE(printed("only root can read .*: run this with sudo"));
 
@@ -278,7 +291,7 @@ CASE_OF(unhardened, errors_name_the_cause_and_the_cure)
 	EXPECT_TRUE(printed("debugfs isn't mounted: run 'mount -t debugfs"));
 }
 
-/* A copy of the module's directory without the stacks file stands for an older module's. */
+/* Imitate an older module, by mounting over jitframe's directory a copy that has no stacks file. */
 CASE(an_older_module_must_be_reloaded)
 {
 	const char *const commands[] = {
@@ -296,7 +309,7 @@ CASE(an_older_module_must_be_reloaded)
 		EXPECT_EQ(jitframe("%s", commands[i]), 3);
 		EXPECT_TRUE(printed("the loaded module is older than this command: reload it"));
 	}
-	/* As a filter, resolve still passes its input on. */
+	/* When resolve filters standard input, it must copy the input through despite the error. */
 	EXPECT_EQ(shell("echo a log | ./jitframe resolve"), 3);
 	EXPECT_TRUE(printed("reload it .*\na log$"));
 	EXPECT_EQ(umount(DEBUGFS "jitframe"), 0);
@@ -324,7 +337,7 @@ CASE(stats_counts_each_interval)
 	EXPECT_EQ(count_of(output, "\n"), 1 + 3);
 	EXPECT_EQ(jitframe("stats"), 0);
 	EXPECT_TRUE(printed("^code +%ld regions were added$", read_stat("births")));
-	/* Nothing is born between these two. */
+	/* The first interval counts from module init.  No code is created during the second. */
 	EXPECT_EQ(jitframe("--json stats 0.1 2"), 0);
 	EXPECT_TRUE(printed("\"births\":[1-9].*\n.*\"births\":0,"));
 }

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The callers of compiled code that has no frame, where the kernel follows frame pointers. */
+/*
+ * On a kernel that unwinds by frame pointers, an interrupt in compiled code that has not set up a
+ * frame loses that code's caller.  These cases check that jitframe restores the caller.
+ */
 #include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
@@ -13,9 +16,13 @@
 
 #define ORACLE		"/sys/module/jf_oracle/parameters/"
 #define FROM_LEAF	"jfl_leaf jfl_middle jfl_outer"
-#define ORC		"ORC has the layout of compiled code"
+#define ORC		"the kernel uses ORC, which loses no caller in compiled code"
 
-/* A first use may patch the kernel, which waits for each CPU.  A stepped one takes no interrupt. */
+/*
+ * Make all the system calls once before opening the oracle.  The first use of a facility may patch
+ * the kernel's text, which waits for an interrupt on each CPU.  That would hang under the oracle,
+ * because a CPU takes no interrupts while it is being single-stepped.
+ */
 static void prepare_to_step(void)
 {
 	load("jf_leaves", "");
@@ -24,6 +31,7 @@ static void prepare_to_step(void)
 	open_oracle();
 }
 
+/* Single-step the system calls, and print the counts with the label @when. */
 static struct compiled_tally step_varied_calls(const char *when)
 {
 	struct compiled_tally tally;
@@ -74,12 +82,19 @@ static void run_leaves(void)
 	write_file(LEAVES, "7");
 }
 
-/* How many instructions of the leaf were probed, and at how many the trace was exact. */
+/* Counts of the instructions of jfl_leaf(). */
 struct probing {
-	unsigned int probed, exact, reliable, one_byte;
+	unsigned int probed;	/* a kprobe there was hit */
+	unsigned int exact;	/* the trace had both callers */
+	unsigned int reliable;	/* the kernel marked the trace reliable */
+	unsigned int one_byte;	/* the previous instruction was one byte long */
 };
 
-/* The kernel refuses an address in mid-instruction, and the padding after the return never runs. */
+/*
+ * Put a kprobe on each instruction of jfl_leaf() in turn, and check the trace that it takes.  The
+ * loop tries every possible address.  It skips those that the kernel refuses because they are in
+ * the middle of an instruction, and the padding after the return, which never runs.
+ */
 static struct probing probe_each_instruction(void)
 {
 	struct span leaves[NR_LEAVES];
@@ -106,7 +121,11 @@ static struct probing probe_each_instruction(void)
 	return result;
 }
 
-/* On x86, a kprobe on an instruction of one byte, such as a return, leaves its place in doubt. */
+/*
+ * Expect jitframe to give more exact traces than with compiled=0, and no more reliable ones.  Every
+ * trace must be exact, except on x86 at a one-byte instruction such as a return: after the int3
+ * there, regs->ip is also the address of the next instruction, so the position is ambiguous.
+ */
 static void expect_exact_probes(struct __test_metadata *_metadata)
 {
 	const struct probing result = probe_each_instruction();
@@ -146,7 +165,7 @@ CASE(compiled_a_later_module_is_known_until_it_goes)
 	EXPECT_EQ(read_stat("function_bytes"), before);
 }
 
-/* At how many of its instructions does the leaf lose its caller? */
+/* Single-step jfl_leaf(), and return the number of its instructions that lose their caller. */
 static unsigned int step_leaf(struct __test_metadata *_metadata)
 {
 	int fd = open(LEAVES, O_WRONLY);
@@ -160,7 +179,10 @@ static unsigned int step_leaf(struct __test_metadata *_metadata)
 	return count_of(log_since_mark(), "missing at jfl_leaf+");
 }
 
-/* The kernel still lists the kprobes of a module that has gone, at what is now other code. */
+/*
+ * After a module is unloaded, its kprobes stay in the kernel's table until they are unregistered,
+ * and other code may be loaded at their addresses. leftovers=1 puts such entries on jf_leaves.
+ */
 CASE(compiled_leftover_kprobes_are_ignored)
 {
 	if (!has_frame_pointers())
@@ -172,7 +194,10 @@ CASE(compiled_leftover_kprobes_are_ignored)
 	EXPECT_EQ(step_leaf(_metadata), 0);
 }
 
-/* The caller comes from a register or a word that now holds a return hook. */
+/*
+ * With a kretprobe or the graph tracer on jfl_leaf(), the register or stack slot from which
+ * jitframe reads the caller holds the tracer's return trampoline instead.
+ */
 CASE(compiled_return_hooks_are_undone)
 {
 	if (!has_frame_pointers())

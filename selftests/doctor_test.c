@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* jitframe doctor finds what is wrong, and nothing where all is well. */
+/* "jitframe doctor" reports each problem that is there, and none on a healthy system. */
 #include <signal.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -80,7 +80,7 @@ static void end(pid_t pid)
 	must(!kill(pid, SIGKILL) && waitpid(pid, NULL, 0) == pid);
 }
 
-/* livepatch sees the __sched functions that /proc/PID/stack omits. */
+/* /proc/PID/stack omits __sched functions, but livepatch sees them, and so must doctor. */
 CASE(doctor_names_a_task_in_a_sched_function)
 {
 	pid_t napper, waiter;
@@ -114,7 +114,7 @@ CASE(stacks_gives_each_frame_and_hides_its_address)
 	EXPECT_TRUE(printed("^\t0{16} - jf_target jft_outer\\+"));
 	EXPECT_FALSE(has_an_address(output));
 
-	/* The hidden addresses also hide which names are aliases. */
+	/* Without addresses, doctor can't tell which symbols are aliases of the function. */
 	EXPECT_EQ(jitframe("doctor jft_unrelated"), 0);
 	EXPECT_TRUE(printed("^note +livepatch can't know whether a task .* aliases$"));
 	end(pid);
@@ -171,7 +171,9 @@ CASE(doctor_refuses_to_judge_tasks_in_a_pid_namespace)
 		EXPECT_TRUE(printed("^problem livepatch can't know .* namespace pid:\\[[0-9]+\\]"));
 		EXPECT_FALSE(contains(output, "no sleeping task"));
 	}
-	/* Where nobody asked about a patch, that is no problem. */
+	/*
+	 * If no function or patch is named, the namespace only earns a note, and the status is 0.
+	 */
 	EXPECT_EQ(shell("unshare --pid --fork ./jitframe doctor"), 0);
 	EXPECT_TRUE(printed("^note +livepatch can't know .* the PID namespace "));
 	end(pid);

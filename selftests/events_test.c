@@ -47,7 +47,10 @@ static void stop_taking_stacks(pid_t pid)
 	must(!kill(pid, SIGKILL) && waitpid(pid, NULL, 0) == pid);
 }
 
-/* How many of EVENTS calls does @counter see, if each interrupts the taking of stacks? */
+/*
+ * Have jf_sampler call JFS_EVENT EVENTS times, from the interrupts or NMIs that @command selects,
+ * while CPU 0 is taking stacks.  Returns how many of those calls @counter saw.
+ */
 static unsigned long count_events(const struct counter *counter, unsigned long command)
 {
 	int sampler;
@@ -92,7 +95,8 @@ CASE_OF(tracer, loses_no_event_that_interrupts_a_stack_trace)
 	for (i = 0; i < ARRAY_SIZE(hooks); i++) {
 		load("jitframe", hooks[i]);
 		expect_all_events(_metadata, &counter);
-		EXPECT_TRUE(eventually(PATIENCE, has_frames(read_file("/dev/jf_target"), IN_FILTER)));
+		EXPECT_TRUE(eventually(PATIENCE,
+				       has_frames(read_file("/dev/jf_target"), IN_FILTER)));
 		unload("jitframe");
 	}
 	stop_taking_stacks(taker);
@@ -131,7 +135,11 @@ CASE(a_kprobe_event_on_the_timer_interrupt_misses_nothing)
 }
 
 #ifdef __x86_64__
-/* In each of these two cases, the default hook's gate can't take its quickest path. */
+/*
+ * The default hook has a gate on kprobe_ftrace_handler(): an ftrace trampoline that does the work
+ * of jitframe's kprobe and skips the kernel's dispatch.  In the next two cases, another tracer
+ * keeps that gate from taking its fastest path.
+ */
 CASE(no_event_is_lost_while_the_kprobe_handler_is_traced)
 {
 	struct counter counter = { KPROBE, NAME_OF(JFS_EVENT) };
@@ -162,9 +170,10 @@ CASE(no_event_is_lost_after_a_kprobe_has_left_the_unwinder)
 }
 #endif
 
-/* The actions below make the kernel call the functions that jitframe replaces or skips. */
+/* The address of a BPF program, for the actions below. */
 static uint64_t program;
 
+/* Each action from here on makes the kernel call functions that jitframe replaces or skips. */
 static void read_parents_stack(void)
 {
 	free(read_proc(getppid(), "stack"));
@@ -209,11 +218,12 @@ static void dump_from_program(void)
 }
 #endif
 
+/* The functions that jitframe replaces or skips, each with an action that calls it. */
 static const struct subject {
 	const char *function;
 	void (*action)(void);
-	bool may_gain;	/* jitframe has more symbols for the action to list */
-	bool one_more;	/* it is called for each frame, and our replacement is one more frame */
+	bool may_gain;	/* jitframe adds symbols for the action to list, and so adds calls */
+	bool one_more;	/* it is called for each frame, and jitframe's replacement adds a frame */
 } subjects[] = {
 	{ "__bpf_address_lookup", name_program },
 	{ "bpf_address_lookup", name_program },
@@ -238,7 +248,10 @@ static const struct subject {
 #endif
 };
 
-/* With KASAN each allocation takes a stack, so a try may have extra events.  The least has none. */
+/*
+ * Return the number of events that @counter sees during @action.  With KASAN each allocation takes
+ * a stack, which can add events, so this takes the minimum of several tries.
+ */
 static unsigned long count_during(const struct counter *counter, void (*action)(void))
 {
 	unsigned long least = -1, count;
@@ -253,7 +266,10 @@ static unsigned long count_during(const struct counter *counter, void (*action)(
 	return least;
 }
 
-/* Returns 0 if the kernel has no such function, or doesn't let the tracer attach there. */
+/*
+ * Count the calls of @subject's function during its action, with @tracer at @offset.  Returns 0 if
+ * the kernel has no such function, or doesn't let the tracer attach there.
+ */
 static unsigned long count_subject(const struct subject *subject, enum tracer tracer,
 				   unsigned int offset)
 {
@@ -267,7 +283,7 @@ static unsigned long count_subject(const struct subject *subject, enum tracer tr
 	return count;
 }
 
-/* The first instruction of @function after its tracing site. */
+/* Return the offset of the first instruction after @function's ftrace call site. */
 static unsigned int after_site(const char *function)
 {
 	uint32_t first = 0;
@@ -277,6 +293,7 @@ static unsigned int after_site(const char *function)
 	return SITE_END(first);
 }
 
+/* Set up the actions.  jitframe is loaded only to learn the address of the BPF program. */
 static void prepare_subjects(void)
 {
 	load("jf_target", "");
@@ -286,7 +303,10 @@ static void prepare_subjects(void)
 	unload("jitframe");
 }
 
-/* A kprobe goes inside each function.  The other tracers go on its entry. */
+/*
+ * A kprobe is put inside each function, after the ftrace call site, where it would miss a call that
+ * jitframe had redirected.  The other tracers attach to the function's entry.
+ */
 CASE_OF(tracer, counts_the_same_in_code_that_is_replaced_or_skipped)
 {
 	unsigned long stock[ARRAY_SIZE(subjects)], ours;
@@ -309,11 +329,14 @@ CASE_OF(tracer, counts_the_same_in_code_that_is_replaced_or_skipped)
 			TH_LOG("%s: %lu events, against %lu on the stock kernel",
 			       subjects[i].function, ours, stock[i]);
 	}
-	/* Each kernel has only one of the two names of BPF's lookup. */
+	/* A kernel has either bpf_address_lookup() or __bpf_address_lookup(), so one is missing. */
 	EXPECT_GE(compared, ARRAY_SIZE(subjects) - 1);
 }
 
-/* jitframe looks at the kernel's tracers again a little after each change, and when it loads. */
+/*
+ * jitframe checks for tracers of the functions that it skips during module init, and again shortly
+ * after the kernel patches one of those functions.  Test a tracer that is found in each way.
+ */
 CASE(a_tracer_keeps_its_events_whenever_it_came)
 {
 	struct counter counter = { KPROBE, SKIPPED_CALLEE, .pid = gettid() };
@@ -332,7 +355,10 @@ CASE(a_tracer_keeps_its_events_whenever_it_came)
 }
 
 #ifdef __x86_64__
-/* The kprobe event records the argument, which must be the return address in the filter. */
+/*
+ * The kprobe event records the argument of __kernel_text_address().  Even though jitframe hooks
+ * that function, the event must show the real return address in the filter.
+ */
 CASE_OF(unhardened, a_tracer_of_the_text_check_sees_the_true_address)
 {
 	char argument[32];
@@ -352,7 +378,10 @@ CASE_OF(unhardened, a_tracer_of_the_text_check_sees_the_true_address)
 	EXPECT_TRUE(contains(read_file(INSTANCE "trace"), argument));
 }
 
-/* While the text feature is off, a walk stops at a classic filter, as on the stock kernel. */
+/*
+ * Expect the "text" feature to be on or off, as @on says, and a walk through a classic filter to
+ * agree.  While the feature is off, the walk stops at the filter, as on the stock kernel.
+ */
 static void expect_text_feature(struct __test_metadata *_metadata, bool on)
 {
 	EXPECT_TRUE(eventually(PATIENCE, feature_is("text", on ? "on" : "off")));
@@ -365,7 +394,10 @@ static void expect_text_feature(struct __test_metadata *_metadata, bool on)
 	EXPECT_TRUE(printed("features +text is off, .* fexit program is on __kernel_text_address"));
 }
 
-/* jitframe doesn't claim this function from ftrace, so others can override its redirection. */
+/*
+ * jitframe redirects __kernel_text_address() without FTRACE_OPS_FL_IPMODIFY.  So an fexit program
+ * or a live patch can still attach there, and then overrides the redirection.
+ */
 CASE(features_and_doctor_report_an_overridden_redirection)
 {
 	struct counter fentry = { FENTRY, "__kernel_text_address" };
@@ -407,7 +439,10 @@ static bool dump_has_the_caller(void)
 	return has_frames(log_since_mark(), "bpf_prog_* run* target_write");
 }
 
-/* To run the kernel's function as well as ours would print the dump twice. */
+/*
+ * While dump_backtrace_entry() is traced, the kernel's dump_backtrace() must run.  Running
+ * jitframe's version as well would print the dump twice, so jitframe turns the "dumps" feature off.
+ */
 CASE_OF(unhardened, features_and_doctor_report_that_dumps_are_left_to_a_tracer)
 {
 	struct counter counter = { FENTRY, "dump_backtrace_entry" };

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Failed allocations. */
+/*
+ * Make each of jitframe's allocations fail in turn, during module init and while it records new
+ * code.  Module init must fail cleanly, or else jitframe must end up with the same regions as it
+ * would have without the failure.
+ */
 #include "lib/faults.h"
 #include "lib/harness.h"
 #include "lib/regions.h"
@@ -9,9 +13,12 @@
 
 #define FAILSLAB	DEBUGFS "failslab/"
 #define FAIL_NTH	"/proc/thread-self/fail-nth"
-#define KMEMLEAK_ALLOC		"__alloc_object"
+#define KMEMLEAK_ALLOC	"__alloc_object"
 
-/* Let fail-nth count only allocations that are made for a module, and not kmemleak's own. */
+/*
+ * Set up fault injection so that fail-nth counts only allocations that have a module's code on
+ * their stack, and not those that kmemleak makes to track them.
+ */
 static void limit_faults_to_modules(void)
 {
 	char after_vmlinux[32], reject_start[32] = "0", reject_end[32] = "0";
@@ -27,7 +34,8 @@ static void limit_faults_to_modules(void)
 	must(symbol_address("_end"));
 	snprintf(after_vmlinux, sizeof(after_vmlinux), "%#lx", symbol_address("_end"));
 	if (symbol_address(KMEMLEAK_ALLOC)) {
-		snprintf(reject_start, sizeof(reject_start), "%#lx", symbol_address(KMEMLEAK_ALLOC));
+		snprintf(reject_start, sizeof(reject_start), "%#lx",
+			 symbol_address(KMEMLEAK_ALLOC));
 		snprintf(reject_end, sizeof(reject_end), "%#lx", symbol_end(KMEMLEAK_ALLOC));
 	}
 	for (i = 0; i < ARRAY_SIZE(kinds) * ARRAY_SIZE(settings); i++) {
@@ -43,8 +51,10 @@ static bool fault_was_injected(void)
 }
 
 /*
- * Count the exact regions that were born at @since or later, or give -1 if any isn't exact.
- * libbpf's nameless libbpf_probe programs and our own ftrace trampolines come and go.
+ * Count the regions that were born at the time @since or later.  Returns -1 if any region's layout
+ * is not exact.  Two sorts of region come and go by themselves, and are left out: the nameless
+ * programs with which libbpf probes the kernel, and, if @since is 0, ftrace trampolines, which
+ * include jitframe's own.
  */
 static int count_exact(double since)
 {
@@ -53,7 +63,8 @@ static int count_exact(double since)
 	int count = 0;
 
 	for_each_region(region, regions) {
-		bool libbpf_probe = !strcmp(region->kind, "bpf-prog") && count_of(region->name, "_") == 2;
+		bool libbpf_probe = !strcmp(region->kind, "bpf-prog") &&
+				    count_of(region->name, "_") == 2;
 
 		if (strcmp(region->layout, "exact")) {
 			count = -1;
@@ -66,14 +77,20 @@ static int count_exact(double since)
 	return count;
 }
 
-/* Does all become as it is without a fault, with as many regions, and all of them exact? */
+/*
+ * Wait for jitframe to recover from a failed allocation: it has @expected regions born at @since or
+ * later, all regions are exact, and they agree with kallsyms.  Returns false on a timeout.
+ */
 static bool recovers(double since, int expected)
 {
 	return eventually(PATIENCE, count_exact(since) == expected &&
 			  !count_differences_from_kallsyms());
 }
 
-/* It loads the module for each allocation, and that takes seconds on a checking kernel. */
+/*
+ * The timeout is long: this loads jitframe once for each allocation, and each load takes seconds on
+ * a debug kernel.
+ */
 TEST_F_TIMEOUT(clean, each_allocation_fails_at_load, 1800)
 {
 	const char *const names[] = { "fexit", "socket_filter", PROBE_WORKLOAD };
@@ -86,7 +103,7 @@ TEST_F_TIMEOUT(clean, each_allocation_fails_at_load, 1800)
 		SKIP(return, "the kernel has no CONFIG_FAILSLAB");
 	for (nth = 0; nth < ARRAY_SIZE(names); nth++)
 		start_workload(workload_named(names[nth]), &running[nth]);
-	/* Let the code of earlier tests die. */
+	/* Give the kernel time to free the code of earlier tests, which would change the count. */
 	sleep(5);
 	load("jitframe", "");
 	expected = count_exact(0);
@@ -107,14 +124,17 @@ TEST_F_TIMEOUT(clean, each_allocation_fails_at_load, 1800)
 			failed++;
 			continue;
 		}
-		/* The files themselves may be what's missing, but then all of them. */
+		/*
+		 * If the failed allocation was for debugfs, the whole directory must be missing,
+		 * and there is nothing to check.
+		 */
 		if (!access(DEBUGFS "jitframe", F_OK)) {
 			EXPECT_TRUE(recovers(0, expected));
 			counted += read_stat("no_memory") > 0;
 		}
 		unload("jitframe");
 	}
-	printf("# %u allocations: %u stopped the load, %u were counted\n",
+	printf("# %u allocations: %u made module init fail, %u were counted in no_memory\n",
 	       nth - 2, failed, counted);
 	EXPECT_GT(failed, 0);
 	EXPECT_GT(counted, 5);
@@ -122,7 +142,10 @@ TEST_F_TIMEOUT(clean, each_allocation_fails_at_load, 1800)
 
 WORKLOAD_FIXTURE(birth, one_of_each_kind);
 
-/* A kprobe that comes back too soon gets its old buffer, and has no birth. */
+/*
+ * Stop @workload, and wait until the regions born since @start have gone.  A kprobe that is
+ * registered again too soon reuses its old buffer, and jitframe would see no new code.
+ */
 static void stop_and_wait(const struct workload *workload, struct running *running, double start)
 {
 	stop_workload(workload, running);
@@ -142,7 +165,7 @@ CASE_OF(birth, each_allocation_fails)
 
 	load("jitframe", "hook=ftrace");
 	fail_jitframe_allocations(0, 0);
-	/* A first start does some things only once. */
+	/* The first start creates some code only once, so take the count from the second start. */
 	for (nth = 0; nth < 2; nth++) {
 		start = now();
 		start_workload(workload, &running);
@@ -163,8 +186,10 @@ CASE_OF(birth, each_allocation_fails)
 		workload->run(&running);
 		stop_and_wait(workload, &running, start);
 	}
-	printf("# %u allocations, %ld counted\n", nth - 2, read_stat("no_memory"));
-	/* A birth allocates for the region, and for the analysis unless the code is tiny. */
+	printf("# %u allocations, %ld counted in no_memory\n", nth - 2, read_stat("no_memory"));
+	/*
+	 * New code needs one allocation for its region, and one for its analysis unless it is tiny.
+	 */
 	EXPECT_GE(read_stat("no_memory"), tiny ? 1 : 2);
 }
 

@@ -12,9 +12,10 @@
 
 #define TAG		"bpf_prog_[0-9a-f]{16}_"
 
-/* The kernel gives calls()'s first instruction to the line of its name. */
+/* The source line of the first instruction of calls(), which is the line of its definition. */
 #define FIRST_LINE	"progs.bpf.c:17"
 
+/* Load the program calls(), free it, and return its region once jitframe has removed that. */
 static struct region load_and_free(void)
 {
 	struct programs plain = load_programs("progs");

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Loading and unloading. */
+/* Loading and unloading jitframe: what it logs, when it refuses, and that it leaves nothing. */
 #include "lib/harness.h"
 #include "lib/programs.h"
 #include "lib/regions.h"
@@ -9,7 +9,7 @@ CASE(module_logs_one_line)
 {
 	char *log;
 
-	/* The kernel remarks on the first module that taints it. */
+	/* The kernel logs a line about the first module that taints it.  Let that be jf_target. */
 	load("jf_target", "");
 	log_mark();
 	load("jitframe", "");
@@ -58,7 +58,10 @@ CASE(module_refuses_a_bad_parameter)
 	EXPECT_TRUE(nothing_is_left());
 }
 
-/* Deaths must never go unseen, so ftrace can't be off while we are on. */
+/*
+ * jitframe learns through ftrace that code has been freed, and would keep stale regions if ftrace
+ * stopped.  So the kernel must refuse kernel.ftrace_enabled=0 while jitframe is loaded.
+ */
 CASE(module_keeps_ftrace_on)
 {
 	load("jitframe", "");

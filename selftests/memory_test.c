@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* jitframe reads only memory that it may, and neither it nor the kernel uses what has gone. */
+/*
+ * Memory safety: jitframe reads nothing outside a stack, rmmod waits for handlers that are still
+ * running, and the kernel's name lookups survive the removal of a region.
+ */
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
@@ -13,7 +16,10 @@
 
 #define HOLD	"/sys/module/jf_faults/parameters/hold"
 
-/* The registers point at unmapped memory, so each read there makes the kernel look for a fixup. */
+/*
+ * jf_target starts walks from registers that point at unmapped memory.  Any read through those
+ * registers would fault and call search_exception_tables(), so count that function's calls.
+ */
 CASE(nothing_is_read_outside_a_stack)
 {
 	const char *const places[] = { FIRST_ENTRY, "int_sqrt", PROBED };
@@ -23,7 +29,9 @@ CASE(nothing_is_read_outside_a_stack)
 	load("jf_target", "");
 	load("jitframe", "");
 	start_counter(&faults);
-	/* Show that the counter works: the kernel can't copy from this address. */
+	/*
+	 * First show that the counter works, by making the kernel copy a path from a bad address.
+	 */
 	EXPECT_LT(syscall(SYS_chdir, 8), 0);
 	ASSERT_GT(take_count(&faults), 0);
 	for (i = 0; i < ARRAY_SIZE(places); i++)
@@ -37,7 +45,10 @@ static void make_a_filter(void)
 	open_filtered_socket();
 }
 
-/* The handler of the filter's birth sleeps in kmalloc(), as it would on a contended lock there. */
+/*
+ * On PREEMPT_RT, jitframe's handler for a new filter can sleep on a contended lock in kmalloc().
+ * jf_faults holds the handler there, and rmmod must not finish until the handler has returned.
+ */
 CASE(rmmod_waits_for_a_handler_that_sleeps)
 {
 	pid_t sleeper, rmmod;
@@ -57,14 +68,20 @@ CASE(rmmod_waits_for_a_handler_that_sleeps)
 	reap(rmmod);
 }
 
-/* Make jitframe's region at @addr go just after jitframe's handler has seen a lookup of @addr. */
+/*
+ * Have jf_target remove the region at @addr during the next name lookup of @addr, just after
+ * jitframe's handler has seen that lookup.
+ */
 static void drop_during_lookup(uint64_t addr)
 {
 	must(region_at(read_regions(), addr));
 	target("doom %lx", addr);
 }
 
-/* ftrace calls the newest tracer first, so the one that drops regions must be older than ours. */
+/*
+ * Attach jf_target's handler that removes regions to BPF's name lookup, and then load jitframe.
+ * ftrace calls the newest handler first, so this order makes jitframe's handler run first.
+ */
 static void load_after_dropping_tracer(void)
 {
 	load("jf_target", "");
@@ -86,7 +103,7 @@ CASE_OF(unhardened, a_program_keeps_its_name_when_its_region_goes)
 }
 
 #ifdef __aarch64__
-/* Here bpf_arch_text_poke() looks up the name of the program that it is to patch. */
+/* On arm64, bpf_arch_text_poke() looks up the name of the program that it is about to patch. */
 CASE_OF(unhardened, a_program_can_be_traced_when_its_region_goes)
 {
 	struct programs traced;

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Single-step each kind of generated code under the oracle: on the stock kernel, with
- * jitframe loaded after the code was made, and with it loaded before, for each hook=.
+ * Check the stack at every instruction of each kind of generated code.  The oracle, jf_oracle,
+ * single-steps the code and compares the unwinder's result with a shadow stack.  Each workload is
+ * stepped on the stock kernel, with jitframe loaded after the code was generated, and with jitframe
+ * loaded before that, once for each value of hook=.
  */
 #include <fcntl.h>
 #include <sys/ioctl.h>
@@ -16,13 +18,20 @@
 #define SAMPLE	DEBUGFS "jitframe_sample"
 #define VULNS	"/sys/devices/system/cpu/vulnerabilities/"
 
-/* Counts of distinct instructions.  A fault in a callee counts against its call. */
+/*
+ * Counts of distinct instructions.  A wrong stack inside a function that generated code has called
+ * is counted against the call instruction.
+ */
 struct tally {
-	unsigned int reached, wrong, trusted_wrong;
-	unsigned int unreliable;	/* but right */
+	unsigned int reached, wrong;
+	unsigned int trusted_wrong;	/* the stack was wrong, but marked reliable */
+	unsigned int unreliable;	/* the stack was right, but not marked reliable */
 };
 
-/* With hook=kprobe, a walk is the stock kernel's while another kprobe is running. */
+/*
+ * With hook=kprobe, the kernel skips jitframe's kprobe while another kprobe's handler is running,
+ * and the walk is the stock kernel's.  While this is set, such walks aren't counted as failures.
+ */
 static bool excuse_kprobes;
 
 static void count(struct tally *tally, const struct jfo_record *record)
@@ -31,11 +40,15 @@ static void count(struct tally *tally, const struct jfo_record *record)
 
 	tally->reached += record->place != JFO_CALLEE;
 	tally->wrong += record->wrong > excused;
-	/* Stock 6.1 takes a thunk for the end of the stack, and trusts that. */
+	/*
+	 * Even a walk that is wrong and marked reliable is excused in a thunk, because stock Linux
+	 * 6.1 takes a thunk for the end of the stack, and marks that walk reliable.
+	 */
 	tally->trusted_wrong += record->trusted_wrong > (record->place >= JFO_THUNK ? excused : 0);
 	tally->unreliable += record->unreliable > excused && record->wrong <= excused;
 }
 
+/* Add up the @records whose place is from @first to @last, and whose ip is in [@start, @end). */
 static struct tally tally_places(const struct jfo_record *records, enum jfo_place first,
 				 enum jfo_place last, uint64_t start, uint64_t end)
 {
@@ -69,6 +82,7 @@ static struct tally tally_all(const struct jfo_record *records)
 	return tally_places(records, JFO_GENERATED, JFO_COMPILED_THUNK, 0, UINT64_MAX);
 }
 
+/* Single-step one run of @workload, and return the oracle's records of that run. */
 static const struct jfo_record *observe(const struct workload *workload, struct running *r)
 {
 	must(!ioctl(oracle, JFO_RESET));
@@ -76,7 +90,7 @@ static const struct jfo_record *observe(const struct workload *workload, struct 
 	return read_records();
 }
 
-/* scripts/coverage.sh adds these lines up. */
+/* Print the tally @t for one @kind of code. scripts/coverage.sh parses these lines. */
 static void report_kind(const char *when, const char *kind, struct tally t)
 {
 	if (t.reached)
@@ -100,7 +114,10 @@ static void report(const char *when, const struct jfo_record *records, struct re
 		       compiled.reached, compiled.wrong, helpers.reached, helpers.wrong);
 }
 
-/* Say how much of @region ran.  Returns whether that was all its prologues and exits. */
+/*
+ * Print how many of @region's instructions were stepped.  Returns whether those included every
+ * instruction that moves the stack pointer or the frame pointer, or leaves the region.
+ */
 static bool survey(const struct region *region)
 {
 	struct jfo_survey survey = {
@@ -109,19 +126,22 @@ static bool survey(const struct region *region)
 		.one_exit = strcmp(region->kind, "bpf-prog") && strcmp(region->kind, "bpf-classic"),
 	};
 
-	/* It has no frame, and stale code follows the live. */
+	/* A dispatcher has no frame, and its live code is followed by leftovers that never run. */
 	if (!strcmp(region->kind, "bpf-dispatcher"))
 		return true;
 	must(!ioctl(oracle, JFO_SURVEY, &survey));
 	printf("# reached %u of %u instructions in %s\n", survey.reached, survey.instructions,
 	       region->name);
 	if (survey.missed_frame_ops)
-		printf("# missed %u that move the frame, first at +%#llx\n",
+		printf("# missed %u instructions that move the frame, the first at +%#llx\n",
 		       survey.missed_frame_ops, survey.first_missed - region->start);
 	return !survey.missed_frame_ops;
 }
 
-/* With frame pointers the kernel trusts no walk through an exception, such as ours. */
+/*
+ * Expect every stack in @records to be right, and with ORC to be reliable too.  With frame pointers
+ * the kernel marks no walk through an exception reliable, and a single step is an exception.
+ */
 static void expect_exact(struct __test_metadata *_metadata, const struct jfo_record *records)
 {
 	struct tally tally = tally_all(records);
@@ -135,8 +155,10 @@ static void expect_exact(struct __test_metadata *_metadata, const struct jfo_rec
 }
 
 /*
- * All compiled code shares the thunks, and the scheduler or an allocator may add callers to one
- * run.  The verdicts of two runs on such a thunk compare only if they had the same stacks.
+ * Find the record in @records for the same instruction as @like, which is from another run, or
+ * return NULL.  All compiled code shares the thunks, and the scheduler or an allocator may call
+ * them in only one of the runs.  So two records of such a thunk match only if they saw the same
+ * stacks.
  */
 static const struct jfo_record *same_instruction(const struct jfo_record *records,
 						 const struct jfo_record *like)
@@ -150,7 +172,10 @@ static const struct jfo_record *same_instruction(const struct jfo_record *record
 	return NULL;
 }
 
-/* Where the stock kernel is right, so are we; and where it is reliable too, so are we. */
+/*
+ * Compare jitframe's @records with the @stock kernel's.  Wherever the stock walk was right,
+ * jitframe's must be right.  Wherever the stock walk was also reliable, jitframe's must be too.
+ */
 static void expect_no_worse(struct __test_metadata *_metadata, const struct jfo_record *stock,
 			    const struct jfo_record *records)
 {
@@ -167,7 +192,10 @@ static void expect_no_worse(struct __test_metadata *_metadata, const struct jfo_
 	EXPECT_GT(compared, 0);
 }
 
-/* The regions are read before the run, which may end some. */
+/*
+ * Single-step @workload with jitframe loaded.  Expect every stack to be exact, and every generated
+ * instruction to lie in a region.  The regions are read first, because the run may free some code.
+ */
 static const struct jfo_record *check_run(struct __test_metadata *_metadata, const char *when,
 					  const struct workload *workload, struct running *r)
 {
@@ -199,6 +227,7 @@ static const struct jfo_record *check_run(struct __test_metadata *_metadata, con
 	return records;
 }
 
+/* Check @workload when jitframe, with the parameter @hook, is loaded before the code exists. */
 static void check_birth(struct __test_metadata *_metadata, const char *hook,
 			const struct workload *workload)
 {
@@ -230,7 +259,7 @@ CASE_OF(workload, is_exact)
 	open_oracle();
 	start_workload(workload, &r);
 
-	/* The module only names the addresses here, and is gone before the run. */
+	/* jitframe is loaded only to list the regions.  The first run is on the stock kernel. */
 	load("jitframe", "");
 	regions = read_regions();
 	unload("jitframe");
@@ -252,7 +281,10 @@ CASE_OF(workload, is_exact)
 	log_mark();
 	load("jitframe", "");
 	found = check_run(_metadata, "found", workload, &r);
-	/* Code that runs only once is now at other addresses, and is held to be exact instead. */
+	/*
+	 * A ONCE workload was restarted, so its code may be at other addresses and can't be
+	 * compared. check_run() has still required it to be exact.
+	 */
 	if (!(workload->flags & ONCE))
 		expect_no_worse(_metadata, stock, found);
 
@@ -293,8 +325,9 @@ static bool has_indirect_thunks(void)
 }
 
 /*
- * The instructions reached in the thunks that generated code enters.  That of call-depth tracking
- * branches on a count that each interrupt changes, so only its entry is counted.
+ * Count the instructions that were stepped in thunks entered from generated code.  The thunk for
+ * call depth tracking branches on a counter that each interrupt changes, so its path differs
+ * between runs, and only its first instruction is counted.
  */
 static unsigned int count_steady_thunks(const struct jfo_record *records)
 {
@@ -306,7 +339,7 @@ static unsigned int count_steady_thunks(const struct jfo_record *records)
 	       tally_places(records, JFO_THUNK, JFO_THUNK, start + 1, end).reached;
 }
 
-/* An indirect tail call goes through a thunk. */
+/* The "tail_calls" workload has an indirect tail call, which goes through a thunk. */
 CASE(thunks_are_judged_and_mended)
 {
 	const struct workload *workload = workload_named("tail_calls");
@@ -337,7 +370,11 @@ CASE(modes_kprobe_alone_is_skipped_in_a_kprobe)
 	EXPECT_GT(read_stat("kprobe_skipped"), 0);
 }
 
-/* Returns at how many instructions the stock kernel unreliable its walk. */
+/*
+ * Step the workload @name on the stock kernel and with cautious=1.  Expect cautious mode to make
+ * every stack right, but to leave unreliable each walk that the stock kernel found unreliable.
+ * Returns the number of such instructions in generated code and its callees.
+ */
 static unsigned int expect_same_trust(struct __test_metadata *_metadata, const char *name)
 {
 	const struct workload *workload = workload_named(name);
@@ -367,7 +404,7 @@ static unsigned int expect_same_trust(struct __test_metadata *_metadata, const c
 	return unreliable;
 }
 
-/* Cautious mode doubts the walks that the stock kernel doubts, and no others. */
+/* With cautious=1, exactly the walks that are unreliable on the stock kernel stay unreliable. */
 CASE(modes_cautious_adds_no_trust)
 {
 	open_oracle();
@@ -377,6 +414,7 @@ CASE(modes_cautious_adds_no_trust)
 }
 #endif
 
+/* Single-step a read of the sample module's file, which runs the sample's generated code. */
 static const struct jfo_record *observe_sample(const char *parameters)
 {
 	char text[4096];

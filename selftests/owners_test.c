@@ -12,7 +12,10 @@
 #include "lib/programs.h"
 #include "lib/regions.h"
 
-/* With @listed at 0, the filter is a socket's. */
+/*
+ * Start a process called @name that installs a filter and then stops itself.  The filter is a
+ * seccomp filter that lists @listed system calls, or a socket filter if @listed is 0.
+ */
 static pid_t start_service(const char *name, unsigned int listed)
 {
 	pid_t pid = must_fork();
@@ -30,6 +33,11 @@ static pid_t start_service(const char *name, unsigned int listed)
 	_exit(0);
 }
 
+/*
+ * Expect the command to show exactly one filter for the process @pid, called @name: a @use filter
+ * of @length instructions.  @verb is "installed" if jitframe saw the filter being made, and "held"
+ * if it found the filter during module init.
+ */
 static void expect_filter(struct __test_metadata *_metadata, pid_t pid, const char *use,
 			  unsigned int length, const char *verb, const char *name)
 {

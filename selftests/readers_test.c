@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A reader of the files in debugfs takes a few pages, and can be killed at once. */
+/*
+ * However large a file in jitframe's debugfs directory is, reading it takes only a few pages of
+ * kernel memory.  A reader that waits in the kernel can be killed at once.
+ */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -63,6 +66,10 @@ static char *repeated(const char *part, size_t times)
 	return text;
 }
 
+/*
+ * Load a program of @count instructions, whose line info gives them the lines 1 to @count of the
+ * file @path.  Returns the program's file descriptor.
+ */
 static int load_with_lines(unsigned int count, const char *path)
 {
 	struct bpf_line_info *lines = calloc(count, sizeof(*lines));
@@ -106,7 +113,10 @@ static void keep_lines(unsigned int count, const char *path)
 	must(eventually(PATIENCE, read_stat("deaths") > deaths && read_stat("lines_bytes")));
 }
 
-/* How many lines of @text, after its header, are the lines 1, 2, 3... of the file @name? */
+/*
+ * @text is the contents of the lines file.  Count the records after its header that are, in order,
+ * the lines 1, 2, 3... of the source file @name.
+ */
 static unsigned int count_lines_of(char *text, const char *name)
 {
 	unsigned int count = 0, number;
@@ -126,13 +136,13 @@ CASE(lines_of_a_long_program_take_a_few_pages)
 	const char *path = repeated("dir/", 1000);
 	struct reading reading;
 
-	/* There is room for one such program. */
+	/* 256 KiB is room for the lines of only one program of this size. */
 	load("jitframe", "lines=256");
 	keep_lines(8000, path);
 	reading = start_reading(LINES);
 	while (reading.size < 6000)
 		ASSERT_TRUE(read_some(&reading, 6000 - reading.size));
-	/* The module forgets the first program, but the reader still gets all of its lines. */
+	/* This evicts the first program's lines, but the open reader must still get them all. */
 	keep_lines(8000, "other.c");
 	finish_reading(&reading);
 	EXPECT_LE(reading.largest, FEW_PAGES);
@@ -144,7 +154,10 @@ CASE(lines_of_a_file_with_a_long_name_take_a_few_pages)
 	struct reading reading;
 
 	load("jitframe", "");
-	/* The name's length is a power of two, so it ends exactly where a chunk of it does. */
+	/*
+	 * jitframe prints a long name in chunks.  A length that is a power of two makes the name
+	 * end exactly where a chunk ends.
+	 */
 	keep_lines(3, repeated("a ", 1 << 14));
 	reading = start_reading(LINES);
 	finish_reading(&reading);
@@ -197,7 +210,7 @@ static double cpu_seconds_of(pid_t pid)
 	return time.tv_sec + time.tv_nsec / 1e9;
 }
 
-/* A seek formats everything that it passes, which here is 120 MB, in one system call. */
+/* lseek() on a seq_file formats all the text that it skips: here 120 MB, in one system call. */
 CASE(a_seek_ends_when_the_reader_is_killed)
 {
 	pid_t pid;
@@ -232,7 +245,9 @@ static pid_t start_holder(const char *name)
 	return start_sleeper(hold_mutex, "jft_hold");
 }
 
-/* Does a reader of @path come to wait in the kernel, and then die of SIGKILL? */
+/*
+ * Start a process that reads @path.  Returns true if it blocks in the kernel, and SIGKILL ends it.
+ */
 static bool waits_and_dies(const char *path)
 {
 	pid_t pid = must_fork();
@@ -247,7 +262,7 @@ static bool waits_and_dies(const char *path)
 	must(!kill(pid, SIGKILL));
 	if (eventually(10, waitpid(pid, &status, WNOHANG) == pid) && WIFSIGNALED(status))
 		return true;
-	printf("# the reader of %s didn't wait, or outlived SIGKILL\n", path);
+	printf("# the reader of %s didn't block, or SIGKILL didn't end it\n", path);
 	return false;
 }
 
@@ -258,7 +273,7 @@ CASE(a_reader_that_waits_for_an_audit_can_be_killed)
 	load("jitframe", "");
 	holder = start_holder("kprobe_mutex");
 	EXPECT_TRUE(waits_and_dies(FEATURES));
-	/* This reader waits for the audit that the first has left behind. */
+	/* The first reader's audit is still blocked, and this second reader waits behind it. */
 	EXPECT_TRUE(waits_and_dies(FEATURES));
 	target("wake");
 	reap(holder);
@@ -274,7 +289,7 @@ CASE(a_reader_that_waits_for_the_worker_can_be_killed)
 
 	open_api();
 	holder = start_holder("text_mutex");
-	/* The worker analyses large BPF code, and takes text_mutex to copy it. */
+	/* A worker analyses large BPF code, and blocks on text_mutex when it copies the code. */
 	call = with_rows(0, NULL, 0);
 	call.size = 16384;
 	call.code = JITFRAME_CODE_BPF_PROG;

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The regions are the kernel's generated code: no more, no less, and never stale. */
+/*
+ * jitframe has one region for each range of code that the kernel has generated, and no others, as
+ * that code is created and freed.  Also tests how the regions appear in debugfs and /proc/kallsyms.
+ */
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/socket.h>
@@ -99,7 +102,10 @@ CASE(regions_born_later)
 
 static bool stop_churning;
 
-/* Keep a few of each alive, replacing the oldest. */
+/*
+ * Keep creating programs, socket filters and trampolines until stop_churning is set.  A few of each
+ * are alive at any time, and each new one replaces the oldest.
+ */
 static void *churn(void *unused)
 {
 	struct programs trampolines[2] = {};
@@ -137,7 +143,11 @@ CASE(regions_born_and_freed_during_the_load)
 		EXPECT_TRUE(agrees_with_kallsyms());
 		EXPECT_EQ(read_stat("refused"), 0);
 
-		/* The kernel lists no classic filters; a load in peace counts them. */
+		/*
+		 * kallsyms can't confirm the classic filters, because the kernel doesn't list them.
+		 * So compare their number with what a fresh load finds, now that nothing is
+		 * changing.
+		 */
 		sleep(1);
 		filters = count_regions("bpf-classic");
 		unload("jitframe");
@@ -166,8 +176,10 @@ CASE(regions_a_reused_address_has_the_new_code)
 	EXPECT_EQ(read_stat("refused"), 0);
 }
 
-/* It is analysed by the worker, and is too large for a pack. */
-/* The kernel takes quadratic time to blind its constants. */
+/*
+ * A program of this size is too large for a pack, and jitframe analyses it in a worker.  Hardening
+ * is off because the kernel would take quadratic time to blind the constants.
+ */
 CASE_OF(unhardened, regions_the_largest_program)
 {
 	struct region region;
@@ -205,7 +217,10 @@ CASE(regions_layouts_has_the_rows)
 #define PROGRAMS	300
 #define FILTERS		50
 
-/* Read /proc/kallsyms in small pieces, and close half of @filters after @trigger has come. */
+/*
+ * Read /proc/kallsyms 200 bytes at a time, and return its text.  When @trigger appears in the text,
+ * close half of the sockets at @filters, and wait for their regions to go before reading on.
+ */
 static char *read_kallsyms_and_close(const char *trigger, const int *filters)
 {
 	const size_t room = 64 << 20;
@@ -229,6 +244,7 @@ static char *read_kallsyms_and_close(const char *trigger, const int *filters)
 	return text;
 }
 
+/* Expect /proc/kallsyms to list each living symbol once, though filters die during the read. */
 static void expect_all_listed(struct __test_metadata *_metadata, const char *trigger)
 {
 	const struct region *region;
@@ -237,7 +253,10 @@ static void expect_all_listed(struct __test_metadata *_metadata, const char *tri
 	char line[600], *text;
 
 	load("jitframe", "");
-	/* The kernel itself skips symbols when earlier programs die. */
+	/*
+	 * Wait for earlier tests' programs to be freed.  If one went during the read, the kernel
+	 * itself would skip a symbol.
+	 */
 	ASSERT_TRUE(eventually(PATIENCE, !has_region("_long")));
 	start_workload(workload_named(PROBE_WORKLOAD), &running[0]);
 	for (i = 0; i < PROGRAMS; i++)

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A task sleeps in a function whose return has two hooks, which were put on in either order. */
+/*
+ * A task sleeps in a function whose return address two tracers have replaced, one after the other.
+ * Whichever tracer was attached first, the task's stack must be complete and reliable.
+ */
 #include "lib/counters.h"
 #include "lib/harness.h"
 #include "lib/patches.h"
@@ -16,7 +19,10 @@ static void add_graph_tracer(void)
 	start_graph_tracer(SLEEPER);
 }
 
-/* A kprobe.multi link is an fprobe.  That uses a rethook, or in newer kernels the graph tracer. */
+/*
+ * Attach a kprobe.multi link, which the kernel implements as an fprobe.  An fprobe hooks the return
+ * with a rethook, or in newer kernels through the function graph tracer.
+ */
 static void add_fprobe(void)
 {
 	const struct bpf_insn insns[] = { { BPF_ALU64 | BPF_MOV | BPF_K }, { BPF_JMP | BPF_EXIT } };
@@ -49,7 +55,10 @@ FIXTURE_VARIANT_ADD(hooks, kretprobe_then_graph) { add_kretprobe, add_graph_trac
 FIXTURE_VARIANT_ADD(hooks, fprobe_then_kretprobe) { add_fprobe, add_kretprobe };
 FIXTURE_VARIANT_ADD(hooks, kretprobe_then_fprobe) { add_kretprobe, add_fprobe };
 
-/* Only the x86 test kernels have livepatch. */
+/*
+ * A patch of an unrelated function must complete, and a patch of the sleeper's caller must stall.
+ * This does nothing on arm64, whose test kernels have no livepatch.
+ */
 static void expect_patches_wait_rightly(struct __test_metadata *_metadata)
 {
 #ifdef __x86_64__
@@ -72,7 +81,10 @@ CASE_OF(hooks, leave_the_stack_whole_and_reliable)
 	variant->first();
 	variant->second();
 	pid = start_sleeper(sleep_in_outer, "");
-	/* On its way to jf_target, the task may have slept in the file system too. */
+	/*
+	 * The sleep that start_sleeper() saw may have been in the file system, before the task
+	 * reached jf_target.
+	 */
 	eventually(10, contains(read_proc(pid, "stack"), "target_write"));
 	EXPECT_TRUE(expect_frames(read_proc(pid, "stack"), "jft_outer run*~ target_write"));
 	expect_patches_wait_rightly(_metadata);

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Every kind of tracer, on every function that jitframe hooks, before the load and after it. */
+/*
+ * Other tracers can share jitframe's sites, which are the kernel functions that it hooks.  Each
+ * kind of tracer is attached to every site, once before jitframe is loaded and once after, and both
+ * the tracer and jitframe must keep working.
+ */
 #include <sys/param.h>
 
 #include "lib/command.h"
@@ -16,16 +20,20 @@
 
 static struct site {
 	const char *name;
-	bool redirected;	/* by jitframe, which ftrace allows to one user only */
-	bool attached;
+	bool redirected;	/* jitframe has set IPMODIFY, which ftrace allows only one user */
+	bool attached;		/* the kernel let the other tracer attach */
 	struct counter counter;
 } sites[MAX_SITES], *sites_end = sites;
 
-/* Where the kernel can't share a redirected function with an fexit program, jitframe claims_no_site. */
+/*
+ * True if jitframe sets IPMODIFY on no site.  That is so on kernels that can't share an IPMODIFY
+ * function with an fexit program.  A live patch or an fexit program then overrides jitframe.
+ */
 static bool claims_no_site = true;
 
 #define for_each_site(site) for (site = sites; site < sites_end; site++)
 
+/* Fill sites[] from ftrace's enabled_functions, while jitframe is ftrace's only user. */
 static void find_sites(void)
 {
 	char *text, *line;
@@ -46,7 +54,7 @@ static void find_sites(void)
 	must(sites_end - sites >= 15);
 }
 
-/* jf_wrap's parameter for the sites that are marked as attached. */
+/* Return the targets= parameter that makes jf_wrap patch each site that is marked as attached. */
 static const char *list_targets(void)
 {
 	static char list[1024];
@@ -104,7 +112,11 @@ static void attach_tracer(int graph)
 	}
 }
 
-/* A patch is refused as a whole, so the sites that jitframe redirects are tried one by one. */
+/*
+ * Apply the live patch jf_wrap to the sites.  If jitframe is loaded, a patch of a site that it
+ * redirects must fail with EBUSY.  One such site makes a whole patch fail, so try those one at a
+ * time, and then patch all the others together.
+ */
 static void attach_patch(int unused)
 {
 	struct site *site;
@@ -130,8 +142,9 @@ static void take_plain_stack(void)
 }
 
 /*
- * How often each program runs during one ordinary trace.  KASAN takes a stack at each allocation,
- * so a first lookup of the file or an interrupt adds calls.  The least of several tries has none.
+ * Store in @calls how often each site's counter fires during one read of /proc/thread-self/stack.
+ * KASAN takes a stack at each allocation, so the first lookup of the file, or an interrupt, adds
+ * calls.  Taking the minimum of several tries leaves those out.
  */
 static void count_calls(__u64 *calls)
 {
@@ -157,7 +170,11 @@ static void load_a_program(void)
 	must(!close(load_long_program(2)));
 }
 
-/* Births, deaths, names, and stacks: in a filter, a kprobe, a trampoline and a shared site. */
+/*
+ * Expect jitframe to notice a filter being created and freed, and to give the right stacks: in a
+ * filter, in a kprobe's handler, in a function that is one of its sites, and under a trampoline.
+ * @named is false if the other tracer keeps jitframe from naming code that has no kernel symbol.
+ */
 static void expect_all_works(struct __test_metadata *_metadata, bool named)
 {
 	double start = now();
@@ -181,7 +198,7 @@ static void expect_all_works(struct __test_metadata *_metadata, bool named)
 	target("ftrace bpf_ksym_add");
 	trace = catch_trace(load_a_program);
 	EXPECT_TRUE(expect_frames(trace, "bpf_ksym_add bpf_prog_kallsyms_add~ bpf_prog_load"));
-	/* With frame pointers, the kernel trusts no walk through ftrace_regs_caller. */
+	/* With frame pointers, the kernel marks no walk through ftrace_regs_caller reliable. */
 	EXPECT_TRUE(contains(trace, "(reliable)") || has_frame_pointers());
 	EXPECT_TRUE(unwinds_through_bpf());
 	if (named) {
@@ -204,7 +221,7 @@ FIXTURE_VARIANT(user) {
 	void (*attach)(int how);
 	int how;
 	void (*detach)(void);
-	const char *log;	/* where a tracer's calls show */
+	const char *log;	/* for a tracefs tracer, the file that shows its events */
 };
 
 FIXTURE_VARIANT_ADD(user, fentry) { attach_counters, FENTRY, close_all };
@@ -218,12 +235,18 @@ FIXTURE_VARIANT_ADD(user, graph) { attach_tracer, true, stop_graph_tracer, TRACE
 FIXTURE_VARIANT_ADD(user, live_patch) { attach_patch, 0, remove_patch };
 #endif
 
-/* The other user must see each call once, as on the stock kernel. */
+/*
+ * Expect the other tracer to see the sites' calls while jitframe is loaded.  A counter must see as
+ * many calls as it did on the stock kernel, which are in @stock.
+ */
 static void expect_calls(struct __test_metadata *_metadata, const FIXTURE_VARIANT(user) * variant,
 			 const __u64 *stock)
 {
 	const char *const wrapped = "/sys/module/jf_wrap/parameters/calls";
-	/* The walk starts under a trampoline, where x86's frame-pointer unwinder loses a step. */
+	/*
+	 * With an fexit program on every site, the walk starts under a trampoline. x86's
+	 * frame-pointer unwinder loses a frame there, so with jitframe it takes one more step.
+	 */
 	const bool gains_a_step = JUDGES_RELIABILITY && has_frame_pointers() &&
 			   variant->how == FEXIT;
 	const struct site *site;
@@ -233,7 +256,7 @@ static void expect_calls(struct __test_metadata *_metadata, const FIXTURE_VARIAN
 	if (has_counters) {
 		count_calls(calls);
 		for_each_site(site) {
-			/* Our own kprobe is a caller of that. */
+			/* jitframe's own kprobe causes extra calls of this function. */
 			if (!strcmp(site->name, "kprobe_ftrace_handler") &&
 			    read_stat("hook_kprobe"))
 				continue;
@@ -264,8 +287,9 @@ static void expect_doctor_names_the_patch(struct __test_metadata *_metadata)
 }
 
 /*
- * On x86-64, a live patch or an fexit program on this one function leaves code with no symbol to
- * the stock kernel, which would hide what they do to the other sites.  events_test covers it.
+ * Remove __kernel_text_address() from sites[].  On x86-64, a live patch or an fexit program there
+ * overrides jitframe, so every walk stops at code that has no symbol.  That would hide what happens
+ * at the other sites. events_test.c tests this function separately.
  */
 static void leave_out_the_text_check(void)
 {
@@ -309,7 +333,8 @@ CASE_OF(user, shares_every_site)
 		if (has_counters && site->attached && !strcmp(site->name, STEP))
 			EXPECT_GT(calls[site - sites], 0);
 	}
-	printf("# the stock kernel accepts it on %u of %td sites\n", accepted, sites_end - sites);
+	printf("# the stock kernel accepts this tracer on %u of %td sites\n", accepted,
+	       sites_end - sites);
 	if (modifies_return) {
 		ASSERT_TRUE(sites_end[-1].attached);
 		ASSERT_GT(calls[sites_end - sites - 1], 0);
@@ -345,14 +370,17 @@ CASE_OF(user, shares_every_site)
 }
 
 #ifdef __x86_64__
-/* The kernel lets such a kprobe change the instruction pointer, so it can't share with us. */
+/*
+ * A kprobe with a post-handler sets IPMODIFY, so it can't share a site that jitframe redirects.  If
+ * the kprobe is there first, doctor must say so.
+ */
 CASE(doctor_names_a_kprobe_with_a_post_handler)
 {
 	const struct site *site;
 
 	find_sites();
 	if (claims_no_site)
-		SKIP(return, "on this kernel jitframe takes no site for itself");
+		SKIP(return, "on this kernel jitframe sets IPMODIFY on no function");
 	load("jf_target", "");
 	for_each_site(site) {
 		if (!site->redirected)

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Take away each symbol that the module needs, and each site of birth or death, in turn. */
+/*
+ * Take away, one at a time, each kernel symbol that jitframe needs and each of its sites: the
+ * functions that it traces to learn that code has been generated (a birth) or freed (a death).
+ * jitframe must refuse to load or report the loss, and no wrong stack may be marked reliable.
+ */
 #include <sys/ioctl.h>
 
 #include "lib/command.h"
@@ -12,7 +16,7 @@
 #include "properties.h"
 #include "abi/sites.h"
 
-#define ROUNDS		3	/* so that new code takes the place of old */
+#define ROUNDS		3	/* several, so that new code reuses the addresses of freed code */
 #define PAGE_SITE	"bpf_jit_free_exec"
 
 static bool packs_trampolines(void)
@@ -27,7 +31,11 @@ static const char *const one_of_each[] = {
 #endif
 };
 
-/* Each of @names that isn't NULL gets another last letter. */
+/*
+ * Load a copy of jitframe that can't find any of the symbols in @names, a list that ends with NULL:
+ * in the copy, the last letter of each name is X.  Expect exactly @features to be turned off, or
+ * module init to fail if @features is empty.
+ */
 static void check_missing(struct __test_metadata *_metadata, const char *const *names,
 			  enum jf_feature features)
 {
@@ -64,7 +72,7 @@ static void check_missing(struct __test_metadata *_metadata, const char *const *
 		if (features & 1 << index)
 			EXPECT_TRUE(printed("features +%s is off, .* %s,", jf_features[index].name,
 					    changes[1]));
-	/* What is left must work, and must not reach for what is gone. */
+	/* The remaining features must work, and must not use the missing symbol. */
 	start_workload(workload_named("fexit"), &r);
 	shell("cat /proc/kallsyms /proc/self/stack " DEBUGFS "jitframe/* | wc");
 	EXPECT_EQ(contains(read_file(REGIONS), " bpf-trampoline "), !(features & JF_TRAMPOLINES));
@@ -91,12 +99,13 @@ TEST_F_TIMEOUT(clean, each_missing_symbol_costs_its_features_or_the_load, 1800)
 			check_missing(_metadata, site->names, site->features);
 }
 
+/* In each variant of this fixture, jitframe loads but misses every call of one site. */
 FIXTURE(deaf) {};
 FIXTURE_SETUP(deaf) { swap_number(HARDEN, 0); }
 FIXTURE_TEARDOWN_PARENT(deaf) { restore_system(); }
 
 FIXTURE_VARIANT(deaf) {
-	const char *site;	/* NULL for finalizing_site() */
+	const char *site;	/* NULL means the function that finalizing_site() returns */
 };
 
 FIXTURE_VARIANT_ADD(deaf, program_birth) { "perf_event_bpf_event" };
@@ -116,7 +125,10 @@ FIXTURE_VARIANT_ADD(deaf, slot_birth) { "stop_machine_cpuslocked" };
 FIXTURE_VARIANT_ADD(deaf, slot_death) { "__free_insn_slot" };
 #endif
 
-/* The instructions of generated code at which a walk was wrong, and was called reliable. */
+/*
+ * Single-step the workloads in one_of_each[], ROUNDS times.  Returns the number of generated
+ * instructions at which a walk was wrong, but was marked reliable.
+ */
 static unsigned int count_trusted_wrong(void)
 {
 	const struct jfo_record *records;
@@ -144,18 +156,21 @@ CASE_OF(deaf, site_is_noticed_and_no_wrong_stack_is_trusted)
 	bool module_says, verify_says;
 
 	if (!strcmp(site, PAGE_SITE) && packs_trampolines())
-		SKIP(return, "the kernel keeps trampolines in packs, so this is no site");
+		SKIP(return, "the kernel keeps trampolines in packs, so this site is unused");
 	open_oracle();
 	ASSERT_EQ(load_without_site(site), 0);
 	verify_says = jitframe("verify") == 1;
 	EXPECT_EQ(count_trusted_wrong(), 0);
 	module_says = contains(read_file(FEATURES), " off ") || count_faults_noticed();
-	printf("# %s: the module %s, and verify %s\n", site,
-	       module_says ? "says so" : "doesn't say", verify_says ? "does" : "doesn't");
+	printf("# without %s: the module %s, and verify %s\n", site,
+	       module_says ? "notices" : "doesn't notice", verify_says ? "does" : "doesn't");
 	EXPECT_TRUE(module_says || verify_says);
 }
 
-/* No proof can foresee this.  New code must then drive out the stale rows by itself. */
+/*
+ * Here jitframe starts to miss deaths only after its load-time self-test has passed.  It must then
+ * remove each stale region when new code is born at the same address.
+ */
 CASE(no_wrong_stack_is_trusted_if_deaths_stop_after_the_load)
 {
 	open_oracle();

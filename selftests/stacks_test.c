@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The exact frames that the kernel's own users of the unwinder get. */
+/*
+ * The exact frames that the unwinder's users get: kprobe events, dump_stack(), stack_trace_save(),
+ * bpf_throw(), and BPF's helpers for stacks.
+ */
 #include "bpf/stacks.h"
 #include "lib/harness.h"
 #include "lib/regions.h"
@@ -22,7 +25,10 @@ CASE(stack_of_an_optimized_kprobe_event)
 {
 	start_inner_probe();
 	write_file(PROBE_EVENT "trigger", "stacktrace");
-	/* With frame pointers the buffer shows its registers, as an interrupt does. */
+	/*
+	 * With frame pointers the stock kernel gets past an optimised kprobe's buffer, because the
+	 * buffer exposes its saved registers to the unwinder as an interrupt does.
+	 */
 	EXPECT_EQ(has_frames(trigger_stacktrace(), FROM_PROBED), has_frame_pointers());
 	load("jitframe", "");
 	EXPECT_TRUE(expect_frames(trigger_stacktrace(), IN_BUFFER));
@@ -58,7 +64,10 @@ CASE(stack_dumped_in_a_kprobe_doubts_no_caller)
 	close_programs(&fexit);
 }
 
-/* Some kernels enter such a trampoline by a jump, which leaves no trace of the function. */
+/*
+ * Some kernels enter an fexit trampoline by a jump, which leaves no return address in the traced
+ * function.  The stack must have a frame for that function all the same.
+ */
 CASE(stack_in_fexit_names_the_traced_function)
 {
 	struct programs fexit = attach_program("tracing", "on_exit", PROBED, 0);
@@ -80,7 +89,11 @@ static void run_workload(void)
 	workload->run(&running);
 }
 
-/* Take a stack in @helper during the workload, without jitframe and with it. */
+/*
+ * Take a stack in the function @helper during the workload @name, first without jitframe and then
+ * with it.  With jitframe the stack must be reliable and have @frames.  @stock_is_right says
+ * whether the first stack must be so too.
+ */
 static void expect_repair(struct __test_metadata *_metadata, const char *name, const char *helper,
 			  const char *frames, bool stock_is_right)
 {
@@ -132,7 +145,7 @@ CASE(stack_names_a_seccomp_filter)
 /* The function-graph tracer replaces return addresses, here on both sides of the trampoline. */
 CASE(stack_under_the_graph_tracer)
 {
-	/* The other function that may be probed calls nothing that can be traced. */
+	/* If PROBED is find_task_by_vpid(), it has no traceable callee in which to take a stack. */
 	const bool in_callee = !strcmp(PROBED, "do_getpgid");
 	char *trace;
 
@@ -166,7 +179,7 @@ CASE(stack_lets_bpf_throw_find_its_frame)
 		set_input(&running.first, 5);
 		EXPECT_EQ(test_run(program_fd(&running.first, "throws")), 1005);
 	}
-	/* On arm64 that walk is left alone. */
+	/* On arm64 jitframe takes no part in bpf_throw()'s walk, so it counts no hits. */
 	EXPECT_EQ(read_stat("hits") > hits, STOCK_NEEDS_SYMBOLS);
 }
 
@@ -180,7 +193,7 @@ FIXTURE_VARIANT(helpers) {
 	bool stock_is_right;
 };
 
-/* The compiler decides which of a system call's wrappers remain. */
+/* Some of a system call's wrappers may be inlined, so their frames are optional. */
 #define SWITCHING	"__schedule schedule do_nanosleep hrtimer_nanosleep common_nsleep~ " \
 			"__*_sys_clock_nanosleep " SYSCALL("clock_nanosleep~ ") ENTRY
 #define FORKING		"kernel_clone __*_sys_clone " SYSCALL("clone~ ") ENTRY
@@ -191,7 +204,7 @@ FIXTURE_VARIANT_ADD(helpers, tp_fork) { "tp_fork", FORKING, true };
 FIXTURE_VARIANT_ADD(helpers, raw_fork) { "raw_fork", FORKING, true };
 FIXTURE_VARIANT_ADD(helpers, in_filter) { "in_filter", IN_FILTER };
 
-/* The function of each return address, one to a line. */
+/* Return the names of the functions that hold the @count return addresses at @ips, one a line. */
 static char *symbolize(const __u64 *ips, size_t count)
 {
 	const char *added, *name;
@@ -221,7 +234,10 @@ static void sleep_fork_and_filter(void)
 	run_workload();
 }
 
-/* In how many of the two helpers' stacks does @check find @frames? */
+/*
+ * Have the program in @programs take a stack with both bpf_get_stackid() and bpf_get_stack().
+ * Returns in how many of those two stacks @check finds @frames.
+ */
 static int count_whole_stacks(const struct programs *programs, const char *frames,
 			      bool (*check)(const char *trace, const char *frames))
 {

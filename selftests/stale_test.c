@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* No region outlives its code, or else it is removed before other code runs at its address. */
+/*
+ * A region, which is jitframe's record of a range of generated code, must go when its code is
+ * freed.  If a third party (here jf_api) frees its code and leaves the region behind, jitframe must
+ * remove that stale region before other code runs at its address.
+ */
 #include <pthread.h>
 
 #include "lib/api.h"
@@ -12,7 +16,7 @@
 #define PREAMBLE_SIZE	16
 #define PAGE		4096
 #define NR_PAGES	16
-#define LEFT_STALE		"jitframe: jf_api left a stale test region "
+#define LEFT_STALE	"jitframe: jf_api left a stale test region "
 
 #ifdef __x86_64__
 #define TRACER_WORKLOAD	"function_tracer"
@@ -52,14 +56,20 @@ static void delete_symbol(void)
 	must(!api(JFA_DEL_KSYM, &(struct jfa_call){}));
 }
 
-/* Such an image is freed without the call that reports the deaths in BPF's packs. */
+/*
+ * A program this large has memory of its own, so the kernel frees it without calling PACK_SITE.
+ * The region of its preamble must go all the same.
+ */
 CASE_OF(unhardened, a_preamble_dies_with_a_program_larger_than_a_pack)
 {
 	struct region program;
 	int fd;
 
 	open_api();
-	/* Without FineIBT, the code may begin too near the start of the image for a preamble. */
+	/*
+	 * Without FineIBT, the code may start too near the start of its page to leave room for a
+	 * preamble.  Load the program again until there is room.
+	 */
 	for (;; close(fd)) {
 		fd = load_long_program(400000);
 		ASSERT_GT(fd, 0);
@@ -89,7 +99,7 @@ CASE(a_preamble_gets_no_region_if_its_death_would_go_unseen)
 	EXPECT_TRUE(feature_is("bpf-trampoline", "on"));
 }
 
-/* Register a region of jf_api's.  Returns 0 or an errno. */
+/* Register a region of jf_api's with @size bytes at @start.  Returns 0 or a positive errno. */
 static int register_range(uint64_t start, uint64_t size)
 {
 	struct jfa_call call = valid(0);
@@ -104,7 +114,10 @@ static void unregister_all(void)
 	must(!api(JFA_UNREGISTER_RANGE, &(struct jfa_call){ .size = UINT64_MAX }));
 }
 
-/* @command is JFA_ALLOCATE or JFA_VMALLOC. */
+/*
+ * Allocate a page with @command, which is JFA_ALLOCATE or JFA_VMALLOC, register a region that
+ * covers it, and return its address.
+ */
 static uint64_t register_new_page(unsigned long command)
 {
 	struct jfa_call call = {};
@@ -118,7 +131,10 @@ static void free_page(uint64_t start)
 	must(!api(JFA_FREE, &(struct jfa_call){ .start = start }));
 }
 
-/* Register the first @count free pages of the modules' area, and then only free them. */
+/*
+ * Leave stale regions on the first @count free pages of the modules' area: allocate and register
+ * the pages, and then free them without unregistering.
+ */
 static void register_and_free_pages(unsigned int count)
 {
 	uint64_t pages[count];
@@ -140,7 +156,7 @@ static bool overlaps_test_region(struct regions regions, uint64_t start, uint64_
 	return false;
 }
 
-/* The youngest region of @kind, if that was born at @since or later.  Otherwise it is empty. */
+/* Return the youngest region of @kind that was born at @since or later, or a zeroed region. */
 static struct region born_since(const char *kind, double since)
 {
 	const struct regions regions = read_regions();
@@ -154,15 +170,21 @@ static struct region born_since(const char *kind, double since)
 	return youngest;
 }
 
-/* Leave stale regions where the kernel will probably put the successor of the @dead code. */
+/*
+ * @dead is the region of code that has been freed.  Leave stale regions where the kernel will
+ * probably put the next code of that kind.
+ */
 static void leave_stale_regions(const struct region *dead)
 {
 	uint64_t end = dead->end;
 
-	/* kprobes collect freed slots only once their page is full, and take the next meanwhile. */
+	/*
+	 * kprobes reuses freed slots only once their page is full, and until then takes the next
+	 * slot.  So cover the rest of the page.
+	 */
 	if (contains(dead->kind, "kprobe-"))
 		end = (dead->start | (PAGE - 1)) + 1;
-	/* If the dead code had a page of its own, this fails because the page is unmapped. */
+	/* This fails if the freed code had a page of its own, which is now unmapped. */
 	if (register_range(dead->start, end - dead->start))
 		register_and_free_pages(NR_PAGES);
 }
@@ -181,9 +203,10 @@ CASE_OF(reuse, evicts_a_third_partys_stale_region)
 	bool reported = false;
 	char message[128];
 
-	snprintf(message, sizeof(message), LEFT_STALE "where the kernel has put %s code", workload->kind);
+	snprintf(message, sizeof(message), LEFT_STALE "where the kernel has put %s code",
+		 workload->kind);
 	open_api();
-	/* A BPF pack stays mapped while anything is in it. */
+	/* Keep a filter in BPF's pack, so that the pack stays mapped when the workload stops. */
 	open_filtered_socket();
 	while (!reported && rounds--) {
 		struct running running;
@@ -241,7 +264,7 @@ CASE(a_module_evicts_a_third_partys_stale_region)
 	expect_no_feature_lost(_metadata);
 }
 
-/* Reading FEATURES runs an audit. */
+/* The audit is run by expect_no_feature_lost(), when it reads the features file. */
 CASE(an_audit_evicts_a_third_partys_region_in_unmapped_memory)
 {
 	uint64_t freed, living;
@@ -277,7 +300,8 @@ CASE(an_audit_evicts_a_third_partys_region_over_code_whose_birth_went_unseen)
 	region = region_at(read_regions(), start);
 	ASSERT_NE(region, NULL);
 	EXPECT_STREQ(region->kind, "bpf-prog");
-	EXPECT_TRUE(contains(log_since_mark(), LEFT_STALE "where the kernel has put bpf-prog code"));
+	EXPECT_TRUE(contains(log_since_mark(),
+			     LEFT_STALE "where the kernel has put bpf-prog code"));
 }
 
 CASE(a_third_party_may_give_its_region_a_bpf_symbol)
@@ -303,7 +327,10 @@ static void *audit_continually(void *unused)
 	return NULL;
 }
 
-/* On x86-64, the third party is given the pages that ftrace's trampolines have just left. */
+/*
+ * On x86-64, jf_api is given the pages that ftrace's trampolines have just been freed from.  An
+ * audit that runs meanwhile must not take jf_api's new regions for stale ones.
+ */
 CASE(audits_evict_no_living_region_while_the_kernel_frees_code)
 {
 	const struct workload *workload = workload_named(TRACER_WORKLOAD);

@@ -21,7 +21,7 @@ CASE(devices_are_targets)
 	int link = bpf_link_create(program_fd(&plain, "calls"), LOOPBACK, BPF_TCX_EGRESS, NULL);
 
 	load("jitframe", "");
-	/* As ip-link does it, with no BPF link. */
+	/* Attach the XDP program through netlink, as "ip link" does, so that it has no BPF link. */
 	ASSERT_EQ(bpf_xdp_attach(LOOPBACK, program_fd(&plain, "xdp_attached"), XDP_FLAGS_SKB_MODE,
 				 NULL), 0);
 	EXPECT_EQ(jitframe("list"), 0);
@@ -48,7 +48,10 @@ CASE(tc_filters_are_targets)
 	EXPECT_TRUE(printed("_loops +tc:lo:ingress$"));
 }
 
-/* Add @qdisc to the loopback device, put a filter there, and run "jitframe list". */
+/*
+ * Add @qdisc to the loopback device, attach @program as a filter at @point, run "jitframe list",
+ * and delete @qdisc again.  The list is left in the variable output.
+ */
 static void list_with_filter(const char *qdisc, enum bpf_tc_attach_point point, int program)
 {
 	struct bpf_tc_hook hook = { sizeof(hook), LOOPBACK, point };

@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# perf, bpftrace and bcc, as people use them.
+# Run the real perf, bpftrace and bcc beside jitframe, and check the stacks and names that they
+# print.  The arguments, if any, name the tests to run.
 #
 # ktap_test_result runs each test as a condition, where "set -e" would have no effect.  So a
 # command whose failure no later check would notice needs "|| return".
@@ -23,24 +24,27 @@ if [[ $HOSTTYPE == aarch64 ]]; then
 	ENTRY+=' el0t_64_sync_handler el0t_64_sync'
 	INTERRUPT='el0t_64_[a-z]+'
 fi
-# What the workloads trace, as lib/tracers.c chooses it.
+# The function that the workloads trace.  This must match probed() in lib/tracers.c.
 PROBED=do_getpgid
 grep -qw $PROBED /proc/kallsyms || PROBED=find_task_by_vpid
 
-# PERF_BPF may name a perf that was built with BPF counters; Debian's isn't.
+# count_kprobe_program has ./workload run this script again with the option below, to count the runs
+# of the workload's BPF program with "perf stat -b".  PERF_BPF may name a perf that was built with
+# BPF counters, which Debian's isn't.
 if [[ ${1:-} == --count-parents-program ]]; then
 	id=$(awk '$1 == "prog_id:" { print $2; exit }' /proc/$PPID/fdinfo/*)
 	exec "${PERF_BPF:-perf}" stat -x, -a -e cpu-clock -b "$id" sleep 1
 fi
 
-# It ends by the clock: on a slow host, the sampling leaves little time for anything else.
+# A perl program that calls getpgid() for as many seconds as its argument says.  It stops after a
+# time and not after a count, because on a slow host the sampling leaves it little time to run.
 # shellcheck disable=SC2016 # for perl
 export BUSY='$SIG{ALRM} = sub { exit }; alarm shift; getpgrp(1) while 1'
 
 work=$(mktemp -d)
 trap 'rmmod jitframe 2>/dev/null; rm -rf "$work"' EXIT
 
-# One line for each stack, of bare names, innermost first.
+# Turn the stacks on standard input into one line each, of bare function names, innermost first.
 fold_stacks()
 {
 	awk '/^[ \t]+[^ \t]/ {
@@ -54,7 +58,7 @@ fold_stacks()
 	     END { if (stack) print stack }'
 }
 
-# The stacks of samples that hit the congestion control.
+# Profile the system, and print the stacks of the samples in the BPF congestion control.
 sample_congestion_control()
 {
 	./workload -i 300000 struct_ops -- \
@@ -73,7 +77,8 @@ perf_goes_through_struct_ops()
 	sample_congestion_control >"$work/stacks"
 	has "$chain.*$ENTRY" "$work/stacks" || return
 	! grep -vE "$chain" "$work/stacks" || return
-	# Where its trampoline has no symbol, the stock kernel of x86 stops there.
+	# If the kernel gives struct_ops trampolines no symbol, x86's stock unwinder must stop at
+	# one.
 	[[ $HOSTTYPE == x86_64 ]] || return 0
 	./workload struct_ops -- grep -q ' bpf__tcp' /proc/kallsyms ||
 		{ has _cc_acked "$work/stock" && ! grep tcp_ack "$work/stock"; }
@@ -93,7 +98,7 @@ count_kprobe_program()
 	grep -qE '^[0-9.]*[1-9][0-9.]*,msec,cpu-clock' "$work/counts"
 }
 
-# Can this perf count a program on this kernel at all?
+# Succeed if "perf stat -b" can count a BPF program on this kernel without jitframe.
 stock_counts_programs()
 {
 	local status=0
@@ -116,7 +121,8 @@ perf_traces_with_stacks()
 	has "__schedule schedule do_nanosleep .*$ENTRY" "$work/stacks"
 }
 
-# bpftrace_stacks PROBE: stacks at PROBE, while getpgid() runs under an fexit program.
+# bpftrace_stacks PROBE: save in $work/stacks the stack that bpftrace takes at PROBE, while
+# getpgid() runs under an fexit program.
 bpftrace_stacks()
 {
 	local action='/comm == "workload"/ { printf("%s", kstack); exit(); }'
@@ -139,7 +145,7 @@ bpftrace_has_full_chains()
 		has "__schedule .*($ENTRY|$INTERRUPT) " "$work/stacks"
 }
 
-# One line for each distinct list of callers, from both kinds of probe at once.
+# Take stacks at a kprobe and a kretprobe on one function, and print each distinct list of callers.
 callers_at_both_ends()
 {
 	local probes=kprobe:security_task_getpgid,kretprobe:security_task_getpgid
@@ -159,8 +165,8 @@ bpftrace_has_the_same_callers_at_entry_and_return()
 	[[ $(wc -l <"$work/stock") == 2 ]] || has 'two lists' "$work/stock"
 }
 
-# The stacks of the samples in a seccomp filter, an fexit program and its trampoline.  perf reports
-# while they are still there, and so reads /proc/kcore.
+# Print the stacks of perf's samples in a seccomp filter, an fexit program and its trampoline.
+# "perf report" runs while that code is still loaded, and so it reads /proc/kcore.
 sample_generated_code()
 {
 	# shellcheck disable=SC2016 # for the inner shell
@@ -171,7 +177,8 @@ sample_generated_code()
 		grep -E '^bpf_(prog_[0-9a-f]{16}|trampoline_[0-9]|classic_filter)'
 }
 
-# Its last instruction returns past the traced function.
+# count_wrong_callers FILE: count the stacks in FILE that lack the expected callers.  A trampoline's
+# last instruction returns to the traced function's caller, so that function's frame may be absent.
 count_wrong_callers()
 {
 	local fexit="((bpf_prog_[^ ]+ )?bpf_trampoline_[0-9]+ $PROBED|bpf_trampoline_[0-9]+)"
@@ -198,13 +205,14 @@ perf_names_all_code_and_loses_no_caller()
 	(($(count_wrong_callers "$work/stock") > 0 && $(count_wrong_callers "$work/stacks") == 0))
 }
 
-# count_folded FILE: its samples and its frames.
+# count_folded FILE: print the number of samples and of frames in FILE, an output of fold.sh.
 count_folded()
 {
 	awk '{ samples += $NF; frames += $NF * gsub(/;/, "") } END { print samples, frames }' "$1"
 }
 
-# The filter and the programs are older than the recording, and gone before it is read.
+# The filter and the programs are loaded before "perf record" starts, and are freed before "perf
+# script" and "jitframe resolve" run.
 perf_script_keeps_every_frame_through_resolve()
 {
 	local first last
@@ -231,7 +239,8 @@ perf_script_keeps_every_frame_through_resolve()
 	[[ ! -s $work/unnamed ]] || has 'no line' "$work/unnamed"
 }
 
-# report_old_filter [OPTION]: as on another machine, from a saved kallsyms.
+# report_old_filter [OPTION]: profile a process whose seccomp filter is older than the recording,
+# passing OPTION to "perf record".  Then report from a saved kallsyms, as on another machine.
 report_old_filter()
 {
 	# shellcheck disable=SC2016 # for the inner shell
@@ -246,7 +255,7 @@ report_old_filter()
 
 perf_names_a_filter_that_is_older_than_the_recording()
 {
-	# An event that follows a thread from CPU to CPU isn't told.
+	# With --per-thread, jitframe doesn't tell perf of older code, so the filter has no name.
 	report_old_filter --per-thread && has '\[k\] (0x)?ffff' "$work/report" &&
 		report_old_filter || return
 	[[ $(grep -c '\[k\] bpf_classic_filter' "$work/report") == 1 ]] ||
@@ -254,7 +263,8 @@ perf_names_a_filter_that_is_older_than_the_recording()
 	lacks '\[k\] (0x)?ffff' "$work/report"
 }
 
-# bpftrace looks the symbols up after it has unloaded its program.
+# bpftrace looks up symbols after it has unloaded its program, so it can't name that program's
+# frames.  "jitframe resolve" must name them.
 bpftraces_own_frames_get_their_names()
 {
 	local callers="security_task_getpgid\+"

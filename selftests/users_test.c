@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* An ordinary user sees no more than on the stock kernel, and does others no harm. */
+/*
+ * With jitframe loaded, an unprivileged user learns no address that the stock kernel hides, is
+ * charged for the memory of their regions, and can't push other users' code out of the history.
+ */
 #include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/perf_event.h>
@@ -32,7 +35,7 @@ struct ksymbol {
 	char name[];
 };
 
-/* As perf_event_open(), for an event that only asks for symbols. */
+/* Open a perf event for @pid and @cpu that receives only PERF_RECORD_KSYMBOL records. */
 static int open_listener(pid_t pid, int cpu)
 {
 	struct perf_event_attr attr = {
@@ -55,6 +58,7 @@ static const struct perf_event_mmap_page *map_ring(int event)
 	return ring;
 }
 
+/* Return whether @ring holds a PERF_RECORD_KSYMBOL that registers @region. */
 static bool announces(const struct perf_event_mmap_page *ring, struct region region)
 {
 	const char *at = (const char *)ring + PAGE, *end = at + ring->data_head;
@@ -79,7 +83,11 @@ static void stay_on_cpu_0(void)
 	must(!sched_setaffinity(0, sizeof(set), &set));
 }
 
-/* Root listens to the CPU and, as "perf record COMMAND" does, to its children. */
+/*
+ * A user attaches a filter, and the user's own event must get no record of it.  Root's two events
+ * must get one: the first watches the CPU, and the second watches child processes, as "perf record
+ * COMMAND" does.
+ */
 CASE(perf_names_a_filter_to_root_alone)
 {
 	const struct perf_event_mmap_page *of_cpu, *of_children, *own;
@@ -115,7 +123,10 @@ static void mount_privately(const char *type)
 	must(!mount("none", PRIVATE, type, 0, NULL));
 }
 
-/* A user's event on one of their tasks, whose owner goes on to run a set-user-ID program. */
+/*
+ * A user's process opens an event on another process of that user, and then executes a set-user-ID
+ * root program.  The event's owner is now privileged, but the event must still get no record.
+ */
 CASE(perf_lends_no_privilege_to_an_event)
 {
 	const struct perf_event_mmap_page *ring;
@@ -168,6 +179,7 @@ CASE_OF(unhardened, no_file_shows_a_user_an_address)
 	EXPECT_FALSE(has_an_address(log_since_mark()));
 }
 
+/* As @user, create and close @count socket filters, and wait until jitframe has seen them freed. */
 static void make_and_close(uid_t user, unsigned int count)
 {
 	long deaths = read_stat("deaths");
@@ -219,21 +231,27 @@ CASE_OF(unhardened, history_keeps_others_deaths_in_a_flood)
 	EXPECT_EQ(count_of(after, "bpf_classic_filter\n"), HISTORY_SIZE);
 	EXPECT_TRUE(is_in_order(after));
 
-	/* The oldest line is older than what is lost, and the tool must not go by it. */
+	/*
+	 * The history's oldest line is older than the entries that the flood pushed out.  The
+	 * command must not conclude from that line that the history is complete since then.
+	 */
 	EXPECT_EQ(jitframe("resolve --at %.9f ffffffff00000000", flood), 1);
 	EXPECT_TRUE(printed("the history doesn't reach back to that time$"));
 
-	/* A later user gets room from the one who has most. */
+	/* Another user's entries must displace those of the user who has the most. */
 	make_and_close(SOMEBODY - 1, 100);
 	after = read_file(HISTORY);
 	EXPECT_EQ(strncmp(after, before, strlen(before)), 0);
 	EXPECT_EQ(count_of(after, "bpf_classic_filter\n"), HISTORY_SIZE);
 }
 
-#define CGROUP	PRIVATE "jitframe/"
+#define CGROUP		PRIVATE "jitframe/"
 #define NR_FILTERS	400
 
-/* The slab memory that a cgroup pays for NR_FILTERS filters of @length instructions. */
+/*
+ * Return the bytes of slab memory charged to a cgroup that holds NR_FILTERS socket filters of
+ * @length instructions each.
+ */
 static long cost_of_filters(unsigned short length)
 {
 	struct sock_filter code[length];
@@ -256,7 +274,7 @@ static long cost_of_filters(unsigned short length)
 		_exit(raise(SIGSTOP));
 	}
 	must(waitpid(pid, &status, WUNTRACED) == pid && WIFSTOPPED(status));
-	/* Wait for the worker, and for the kernel to add up its counters. */
+	/* Reading layouts waits for jitframe's worker.  The sleep lets memory.stat catch up. */
 	if (is_loaded("jitframe"))
 		must(!contains(read_file(LAYOUTS), "pending"));
 	sleep(3);
@@ -267,7 +285,10 @@ static long cost_of_filters(unsigned short length)
 	return cost;
 }
 
-/* The longer filters are over 8 KiB, so the worker makes their regions anew. */
+/*
+ * The longer filters compile to over 8 KiB, so a worker analyses them and allocates their regions
+ * again.  That memory must be charged to the user too.
+ */
 CASE_OF(unhardened, a_user_pays_for_regions)
 {
 	const unsigned short lengths[] = { 2, 2000 };
@@ -280,7 +301,8 @@ CASE_OF(unhardened, a_user_pays_for_regions)
 	for (i = 0; i < ARRAY_SIZE(lengths); i++) {
 		stock = cost_of_filters(lengths[i]);
 		load("jitframe", "");
-		EXPECT_GT(cost_of_filters(lengths[i]) - stock, NR_FILTERS * smallest_region * 3 / 4);
+		EXPECT_GT(cost_of_filters(lengths[i]) - stock,
+			  NR_FILTERS * smallest_region * 3 / 4);
 		unload("jitframe");
 	}
 }

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* jitframe verify. */
+/*
+ * "jitframe verify" makes each kind of generated code and checks the stacks through it.  It must
+ * pass on a healthy system, fail when jitframe misses code, and clean up after itself.
+ */
 #include <signal.h>
 #include <sys/wait.h>
 
@@ -10,7 +13,8 @@
 #include "lib/regions.h"
 
 #define VERIFY_INSTANCE	TRACEFS "instances/jitframe-verify"
-#define VERIFY_TARGET		"thread_group_cputime_adjusted"
+/* The kernel function to which "jitframe verify" attaches its tracers and kprobes. */
+#define VERIFY_TARGET	"thread_group_cputime_adjusted"
 
 #ifdef __x86_64__
 #define NEVER_STEPPED	"false"
@@ -64,7 +68,10 @@ CASE_OF(unhardened, verify_proves_each_kind)
 	EXPECT_TRUE(printed("^\\[true\\]$"));
 }
 
-/* The module's times are of the initial time namespace, whose clocks are behind this one's. */
+/*
+ * The module's timestamps are those of the initial time namespace, whose clock is far behind the
+ * clock that the command sees here.
+ */
 CASE_OF(unhardened, verify_proves_each_kind_in_a_time_namespace)
 {
 	unsigned int i;
@@ -85,7 +92,10 @@ CASE_OF(unhardened, verify_fails_where_a_stack_is_wrong_or_a_region_is_missing)
 	EXPECT_TRUE(printed("^proven +bpf-classic "));
 }
 
-/* Each run has a trampoline of its own, and a new program takes the place of the last. */
+/*
+ * Each of verify's runs has a struct_ops trampoline of its own.  Another process keeps loading
+ * programs, which take the place of the last trampoline, so the next is at a new address.
+ */
 CASE_OF(unhardened, verify_follows_a_struct_ops_trampoline_that_moves)
 {
 	pid_t pid;
@@ -99,6 +109,10 @@ CASE_OF(unhardened, verify_follows_a_struct_ops_trampoline_that_moves)
 	EXPECT_TRUE(printed("^proven +bpf-struct-ops "));
 }
 
+/*
+ * Start "jitframe verify", and send it @signal as soon as the file @path contains @sign, or as soon
+ * as @path exists if @sign is NULL.  The command must die of that signal.
+ */
 static void interrupt_verify_when(const char *path, const char *sign, int signal)
 {
 	pid_t pid = must_fork();

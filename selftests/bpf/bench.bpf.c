@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Once shared.input is set, take traces two BPF frames deep; it gets their length. */
+/*
+ * For the benchmark.  Once shared.input is non-zero, take 200 stack traces from a subprogram, so
+ * that each has two BPF frames.  Then store the mean time in nanoseconds in shared.runs, and the
+ * number of frames in shared.input.
+ */
 #include "common.h"
 
 __u64 trace[32] SEC(".data.trace");

@@ -9,13 +9,13 @@
 
 char LICENSE[] SEC("license") = "GPL";
 
-/* The tests set and read these, through the map that holds them. */
+/* The tests' BPF programs all have these two variables, which the tests access through .bss. */
 struct shared {
 	__u64 input;
 	__u64 runs;
 } shared SEC(".bss");
 
-/* A helper call, and enough stack for a private one where the kernel has that. */
+/* Call a helper, and use enough stack to be given a private stack on kernels that have those. */
 static __always_inline void work(void)
 {
 	char comm[96];

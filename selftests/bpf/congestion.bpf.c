@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A TCP congestion control.  It spins for shared.input rounds, to be sampled. */
+/*
+ * A TCP congestion control.  For each ACK it loops shared.input + 1 times, so that a test can make
+ * it slow enough for perf to sample.
+ */
 #include "common.h"
 
 struct tcp_congestion_ops {

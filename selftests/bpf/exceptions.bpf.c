@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Throw shared.input, unless it is 0, from two calls down. */
+/* A program that calls bpf_throw(shared.input) two subprograms deep, unless shared.input is 0. */
 #include "common.h"
 
 void bpf_throw(__u64 cookie) __ksym;

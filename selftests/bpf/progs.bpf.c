@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Plain programs: subprograms, callbacks, and code that pushes in its body. */
+/* Programs with subprograms, callbacks and divisions.  Tests expect these line numbers. */
 #include "common.h"
 
 static __noinline int divide(__u64 a, __u64 b)
@@ -32,7 +32,7 @@ static int on_iteration(__u32 index, void *context)
 SEC("tc")
 int loops(struct __sk_buff *skb)
 {
-	/* The verifier inlines the first; variable flags make the second a real callback. */
+	/* The verifier inlines the first loop.  It can't the second, whose flags are variable. */
 	bpf_loop(2, on_iteration, NULL, 0);
 	bpf_loop(2, on_iteration, NULL, shared.input);
 	return 0;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A sched_ext scheduler that reports an error as it starts. */
+/* A sched_ext scheduler whose init() reports an error.  lines_test.c expects its line number. */
 #include "common.h"
 
 struct sched_ext_ops {
@@ -9,7 +9,7 @@ struct sched_ext_ops {
 
 void scx_bpf_error_bstr(char *format, unsigned long long *data, __u32 size) __ksym;
 
-/* The verifier wants it writable. */
+/* Not const: the verifier accepts only a writable string as the format. */
 char reason[] = "as the test asked";
 
 SEC("struct_ops.s/gives_up")

@@ -1,9 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Take stacks with both helpers, in the thread whose id is shared.input. */
+/*
+ * Take one stack with both bpf_get_stackid() and bpf_get_stack(), in the thread whose id is
+ * shared.input.
+ */
 #include "common.h"
 #include "stacks.h"
 
-/* A stack is refused if another has its bucket, so the reader deletes each. */
+/*
+ * bpf_get_stackid() fails if another stack is in the bucket, and this map has only one.  So the
+ * test deletes each stack after reading it.
+ */
 struct {
 	__uint(type, BPF_MAP_TYPE_STACK_TRACE);
 	__uint(max_entries, 1);
@@ -31,7 +37,10 @@ static __always_inline int take(void *context)
 	return 0;
 }
 
-/* Of a task's switches, only its sleep is interruptible: not a preemption or a page fault. */
+/*
+ * TASK_INTERRUPTIBLE.  The programs take a stack only when the task leaves the CPU in this state,
+ * which selects the test's nanosleep() and not a preemption or a page fault.
+ */
 #define INTERRUPTIBLE	1
 
 struct switch_event {
@@ -47,7 +56,7 @@ int tp_switch(struct switch_event *event)
 	return event->prev_state == INTERRUPTIBLE ? take(event) : 0;
 }
 
-/* Its arguments are preempt, prev, next and prev_state. */
+/* The tracepoint's arguments are preempt, prev, next and prev_state. */
 SEC("raw_tp/sched_switch")
 int raw_switch(__u64 *args)
 {

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The record in which stacks.bpf.c passes a stack to stacks_test.c. */
 #ifndef _JFT_STACKS_H
 #define _JFT_STACKS_H
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Tail calls: direct, indirect and from a subprogram.  Each program is entered
- * both by a call and by a tail call, since the prologue tells the two apart.
+ * Tail calls: direct, indirect and from a subprogram.  The tests enter each program both by a call
+ * and by a tail call, because the two take different paths through the prologue.
  */
 #include "common.h"
 
@@ -12,7 +12,7 @@ struct {
 	__type(value, __u32);
 } slots SEC(".maps");
 
-/* Every eighth program to run ends the chain. */
+/* The programs tail-call each other in a ring.  Return 0 on every eighth run, to end that. */
 static __always_inline int go_on(void)
 {
 	return ++shared.runs % 8;

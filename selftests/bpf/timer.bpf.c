@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A timer and its callback. */
+/* A program that starts a BPF timer of 20 ms, and the timer's callback. */
 #include "common.h"
 
 struct holder {

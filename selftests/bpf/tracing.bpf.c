@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Programs that hang on trampolines and probes.  The tests choose the targets. */
+/* Programs for trampolines and kprobes.  Tests choose the targets, and expect the line numbers. */
 #include "common.h"
 
 SEC("fentry")
@@ -16,7 +16,7 @@ int on_exit(void *context)
 	return 0;
 }
 
-/* Safe on any function, since it calls none. */
+/* This program calls no helper, so it is safe to attach to any function. */
 SEC("fexit")
 int counts(void *context)
 {

@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Crash the kernel in a helper that the "sleepable" workload's program calls.  For
-# a guest only: it leaves in /run/results what a dump should then hold.
+# Crash the kernel in a helper that the "sleepable" workload's BPF program calls.  Run this only in
+# a test guest, under "./workload sleepable".  It first saves in /run/results what the crash dump
+# should contain: the pid of a sleeping task, and jitframe's layouts, lines and history.
 set -eu
 [[ -d /run/results ]] || { echo "this crashes the kernel, and is for test guests" >&2; exit 1; }
 
@@ -13,7 +14,7 @@ echo ftrace-oops bpf_copy_from_user >/dev/jf_target
 until grep -q sample_callback /proc/$!/stack; do
 	sleep 0.1
 done
-# Let the code that has been released die first.
+# Give the kernel time to free the code that has been released, so that the copies stay true.
 sleep 3
 cp /sys/kernel/debug/jitframe/{l*,history} /run/results
 echo catch >/dev/jf_target

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * ftrace shuts itself down after an internal error, and then can't take its calls out.
- * That lasts until the next boot, so each test needs its own: choose one with -t.
+ * After an internal error, ftrace shuts itself down and can no longer remove its calls to jitframe.
+ * These cases cause that before and during insmod and rmmod, and check that the kernel survives.
+ * ftrace stays dead until the next boot, so each case needs a boot of its own: choose one with -t.
  */
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -13,24 +14,25 @@
 #include "lib/regions.h"
 #include "lib/tracers.h"
 
-/* Nothing can be put back. */
+/* This fixture has no teardown, because nothing can be restored once ftrace is dead. */
 FIXTURE(last) {};
 FIXTURE_SETUP(last) {}
 FIXTURE_TEARDOWN(last) {}
 
-/* These go through the functions that the module hooks, and through ftrace's lists. */
+/* Read two files that go through the functions that jitframe hooks, and through ftrace's lists. */
 static bool kernel_still_works(void)
 {
 	return contains(read_file("/proc/kallsyms"), SYSCALL_ENTRY) &&
 	       contains(read_file("/proc/self/stack"), SYSCALL_ENTRY);
 }
 
-/* A task that never ends must not keep the test's output open. */
+/* A child that never exits must not keep the test's output open, or the runner would wait. */
 static int close_stdio(void)
 {
 	return close(STDIN_FILENO) || close(STDOUT_FILENO) || close(STDERR_FILENO);
 }
 
+/* Return whether the insmod or rmmod in @pid has logged that it waits until reboot, and does. */
 static bool waits_until_reboot(pid_t pid)
 {
 	return eventually(PATIENCE, waitpid(pid, NULL, WNOHANG) ||
@@ -89,7 +91,10 @@ CASE_OF(last, before_insmod)
 	EXPECT_TRUE(kernel_still_works());
 }
 
-/* x86's ftrace calls the first when it has made our trampoline.  The proof calls the second. */
+/*
+ * Kill ftrace in the middle of module init.  On x86, ftrace calls perf_event_ksymbol() once it has
+ * made jitframe's trampoline.  On arm64, the load-time self-test calls bpf_prog_select_runtime().
+ */
 CASE_OF(last, during_insmod)
 {
 	pid_t pid;

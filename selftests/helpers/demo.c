@@ -45,7 +45,10 @@ int main(void)
 #ifdef __x86_64__
 	target("ftrace " TRACED);
 #else
-	/* Frames get lost only at an exception, and a kprobe is one. */
+	/*
+	 * On arm64 the stock kernel loses a frame only at an exception, so take the stack in a
+	 * kprobe.
+	 */
 	target("kprobe %lx", symbol_address(TRACED));
 #endif
 

@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* dump_code DIR: save each region's code, after a byte for its class, to seed the fuzzer. */
+/*
+ * dump_code DIR
+ *
+ * Save the code of each of jitframe's regions in a file in DIR, as seeds for the fuzzer.  Each file
+ * starts with one byte that holds the code's enum jitframe_code.
+ */
 #include <jitframe/layout.h>
 
 #include "lib/regions.h"

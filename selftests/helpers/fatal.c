@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tests that leave their mark until the next boot, in order: warnings, oopses, lockdown. */
+/*
+ * Tests whose effects last until the next boot.  They run in order of damage: first those that
+ * cause warnings, then oopses, and last lockdown.
+ */
 #include <sys/wait.h>
 
 #include "lib/faults.h"
@@ -17,7 +20,10 @@ FIXTURE(lasting) {};
 FIXTURE_SETUP(lasting) {}
 FIXTURE_TEARDOWN(lasting) {}
 
-/* The kernel warns when it can't disarm a kprobe, or check its fprobes. */
+/*
+ * This is here because the kernel warns when a failed allocation keeps it from disarming a kprobe,
+ * or from checking its fprobes.
+ */
 CASE_OF(lasting, each_allocation_fails_at_rmmod)
 {
 	bool injected = true;
@@ -34,7 +40,10 @@ CASE_OF(lasting, each_allocation_fails_at_rmmod)
 	unload("jf_faults");
 }
 
-/* Random stacks, full of addresses in regions and of pointers into themselves. */
+/*
+ * jf_target walks random stacks that are full of addresses in regions, and of pointers into the
+ * stacks themselves.  Every walk must end.
+ */
 CASE_OF(lasting, corrupt_stacks_end_their_walks)
 {
 	const char *const names[] = { "fexit_on_program", "socket_filter", PROBE_WORKLOAD };
@@ -51,7 +60,7 @@ CASE_OF(lasting, corrupt_stacks_end_their_walks)
 	for_each_region(region, regions)
 		EXPECT_EQ(try_write("/dev/jf_target", "corrupt %lx", region->start), 0);
 	EXPECT_EQ(count_of(log_since_mark(), "jf_target: dumped"), regions.count);
-	/* On arm64 the kernel reads the stack, and we only registers. */
+	/* On arm64 jitframe reads only registers, and leaves reading the stack to the kernel. */
 	if (JUDGES_RELIABILITY)
 		EXPECT_GT(read_stat("miss_bad_stack"), 100);
 	EXPECT_GT(read_stat("hits"), 100);
@@ -66,7 +75,7 @@ CASE_OF(lasting, corrupt_stacks_in_compiled_code_do_too)
 		EXPECT_GT(read_stat("compiled_mended"), 10);
 }
 
-/* The log of a process that must die in @action. */
+/* Call @action in a child process, which must be killed by an oops, and return the kernel's log. */
 static char *die_in(void (*action)(void))
 {
 	int status;
@@ -120,7 +129,7 @@ CASE_OF(lasting, an_oops_under_bpf_has_its_whole_trace)
 	EXPECT_TRUE(expect_frames(die_in(run_sleepable), IN_HELPER " " IN_HOOK " " ENTRY));
 }
 
-/* The handler never ends, so its CPU skips all kprobes from then on. */
+/* The handler oopses and never returns, so its CPU skips all kprobes from then on. */
 CASE_OF(lasting, an_oops_in_a_kprobes_handler_doubts_no_caller)
 {
 	attach_program("tracing", "counts", PROBED_SYSCALL, 0);

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Fold the output of perf script: one line for each distinct stack, with its count.
-# Like FlameGraph's collapser, it drops a frame that isn't "ADDRESS SYMBOL (OBJECT)".
+# Like FlameGraph's stackcollapse-perf.pl, this drops a frame that isn't "ADDRESS SYMBOL (OBJECT)".
 exec awk 'function finish() { if (comm != "") counts[comm stack]++; comm = stack = "" }
 	/^[^\t]/ { finish(); comm = $1 }
 	/^\t *[0-9a-f]+ [^ (].* \([^ ]*\)$/ { sub(/\+0x[0-9a-f]+$/, "", $2); stack = ";" $2 stack }

@@ -2,11 +2,13 @@
 /*
  * foreign OBJECT...
  *
- * Load as many as will of the programs in BPF objects that somebody else wrote, and check
- * that each of their functions has an exact region.  jitframe must be loaded.
+ * Load every program that the kernel accepts from BPF objects that somebody else wrote, such as the
+ * kernel's selftests.  Check that jitframe, which must be loaded, has a region with an exact layout
+ * for each of their functions.
  *
- * libbpf gives up an object at the first program that is refused, and many are meant to be.
- * So the linker sends its system calls through here, where those seem to succeed.
+ * libbpf abandons an object at the first program that the verifier rejects, and many of these
+ * programs are meant to be rejected.  So the linker's --wrap sends libbpf's system calls to
+ * wrapped_syscall(), which makes a rejected load seem to succeed.
  */
 #include <stdarg.h>
 #include <sys/mman.h>
@@ -29,6 +31,7 @@ static int placeholder;
 long real_syscall(long number, ...) __asm__("__real_syscall");
 long wrapped_syscall(long number, ...) __asm__("__wrap_syscall");
 
+/* Check the regions of the newly loaded program @fd, and add them to the totals. */
 static void check(int fd)
 {
 	struct regions regions = read_regions();
@@ -46,7 +49,7 @@ static void check(int fd)
 	totals->programs++;
 	totals->functions += found;
 	totals->bytes += info.jited_prog_len;
-	/* The kernel doesn't count a default exception callback. */
+	/* There may be an extra region: nr_jited_ksyms leaves out a default exception callback. */
 	if (exact && exact == found && exact >= info.nr_jited_ksyms)
 		return;
 	totals->inexact++;
@@ -54,7 +57,10 @@ static void check(int fd)
 	       info.nr_jited_ksyms);
 }
 
-/* libbpf loads programs of its own too, to learn what the kernel can do. */
+/*
+ * Return whether @attr loads one of the object's programs, and not one of those that libbpf loads
+ * to probe the kernel's features.
+ */
 static bool is_the_objects(const union bpf_attr *attr)
 {
 	struct bpf_program *program;
@@ -117,11 +123,12 @@ int main(int argc, char **argv)
 		}
 		must(wait(&status) > 0 && (WIFSIGNALED(status) || !status));
 		if (status)
-			printf("%s was cut short: %s\n", path, strsignal(WTERMSIG(status)));
+			printf("loading %s was ended by a signal: %s\n", path,
+			       strsignal(WTERMSIG(status)));
 	}
 	printf("%u programs loaded, with %u functions and %u bytes, from %d objects; %u refused\n",
 	       totals->programs, totals->functions, totals->bytes, argc - 1, totals->refused);
-	printf("%u are less than exact; the module noticed %ld faults\n", totals->inexact,
+	printf("%u programs lack exact regions; jitframe noticed %ld faults\n", totals->inexact,
 	       count_faults_noticed());
 	return totals->inexact || count_faults_noticed();
 }

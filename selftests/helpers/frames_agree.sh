@@ -1,13 +1,15 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# frames_agree.sh EXPORT LAYOUTS: does readelf find in the export the rows that
-# the layouts file has, no more and no fewer, and nothing to warn of?
+# frames_agree.sh EXPORT LAYOUTS: check that the call frame information which readelf finds in
+# EXPORT, a file from "jitframe export", has exactly the known rows of LAYOUTS, jitframe's layouts
+# file.  Also fail if readelf warns about EXPORT.
 # shellcheck disable=SC2317 # each CPU's functions are called by name
 set -euo pipefail
 shopt -s inherit_errexit
 
-# Both of a CPU's give: the address, the CFA, where the frame pointer is, and the return addresses.
+# Each CPU has two functions, which print the layouts file and the export in a common format: a line
+# for each row, with its address, the CFA, and where the frame pointer and the return addresses are.
 x86_layouts()
 {
 	local first cfa bp entry start
@@ -32,7 +34,7 @@ x86_export()
 		awk '/[Ww]arning|[Ee]rror/ || (length($1) == 16 && NF == 4) { $1 = $1; print }'
 }
 
-# The caller's pc is the first return address, and its x30 the last.
+# An arm64 row may list two return addresses.  The first is the caller's pc, and the last its x30.
 arm64_layouts()
 {
 	local first cfa bp ra start

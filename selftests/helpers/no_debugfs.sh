@@ -1,11 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# On a kernel booted with debugfs=off, the module works without its files.
+# Check that jitframe works without its files, on a kernel that was booted with debugfs=off.
 # shellcheck source=/dev/null
 . ./ktap_helpers.sh
 
-# The stock kernel stops at a socket filter.  "catch" goes by the process's id.
+# The stock unwinder stops at a socket filter, so a stack that reaches the filter's caller shows
+# that jitframe works. jf_target takes stacks only in the process that wrote "catch", hence the
+# exec.
 # shellcheck disable=SC2317 # called by name
 fixes_stacks()
 {
@@ -15,7 +17,7 @@ fixes_stacks()
 		grep -A 1 '^bpf_classic_filter+' | grep -q '^sk_filter_trim_cap+'
 }
 
-# shellcheck disable=SC2317 # likewise
+# shellcheck disable=SC2317 # called by name
 says_so()
 {
 	dmesg | grep -q 'jitframe: loaded: .*no debugfs'

@@ -2,10 +2,13 @@
 /*
  * stress SECONDS SEED HOOK [deaf]
  *
- * Everything at once: code of every kind is born and dies, stacks are sampled and checked,
- * another module and its kprobes come and go, debugfs is read, CPUs go off and on line, kprobes are
- * disarmed, and jitframe is loaded and unloaded: with hook=HOOK, or with each if HOOK is "any".
- * With "deaf" the module stops hearing of BPF's births and deaths, and the run should fail.
+ * Look for races by doing everything at once.  Threads create and free every kind of generated
+ * code, sample and check stacks, load and unload a module that has kprobes, read debugfs, take CPUs
+ * off and on line, and disarm kprobes.  Meanwhile the main thread loads and unloads jitframe, with
+ * hook=HOOK, or with a random hook if HOOK is "any".
+ *
+ * The argument "deaf" tests this test: it makes jitframe miss the creation and freeing of BPF code,
+ * and the run should then fail.
  */
 #include <fcntl.h>
 #include <pthread.h>
@@ -33,7 +36,10 @@ static int sampler;
 static __thread unsigned int random_state;
 static long births, deaths, loads, leaves_loads, refused, faults;
 
-/* A kprobe that goes while all are disarmed may be left half there, and the kernel then warns. */
+/*
+ * Held while jf_leaves is loaded, and while kprobes are disarmed.  A kprobe that is unregistered
+ * while all kprobes are disarmed may be left half removed, and the kernel then warns.
+ */
 static pthread_mutex_t kprobes_armed = PTHREAD_MUTEX_INITIALIZER;
 
 static unsigned int pick(unsigned int choices)
@@ -63,7 +69,10 @@ static void sample_getpgid(void)
 	must(!ioctl(sampler, JFS_RUN, &run));
 }
 
-/* Nested subprograms of random sizes, so that code at a reused address differs. */
+/*
+ * Load a program of nested subprograms.  Their sizes are random, so that new code at a reused
+ * address differs from the old code, and a stale region would give wrong stacks.
+ */
 static int load_chain(void)
 {
 	struct bpf_insn insns[SUBPROGRAMS * 64];
@@ -116,7 +125,7 @@ static void sample_chain(void)
 	close(fd);
 }
 
-/* In a module whose kprobe keeps moving, and then during that module's unloading. */
+/* Sample stacks in jf_leaves while it keeps moving a kprobe, and then during its rmmod. */
 static void sample_leaves(void)
 {
 	struct jfs_run run = {
@@ -167,7 +176,10 @@ static void *filter_thread(void *unused)
 	return NULL;
 }
 
-/* Not in a child: its copies of the other threads' descriptors would keep their links attached. */
+/*
+ * Install the filter in a thread and not in a child process.  A child would inherit the other
+ * threads' file descriptors, and so keep their BPF links attached.
+ */
 static void churn_seccomp(void)
 {
 	pthread_t thread;
@@ -212,7 +224,9 @@ static void churn_tracers(void)
 
 	churn_one_of(names, ARRAY_SIZE(names));
 	pause_for_up_to(200);
-	/* Not in a thread of its own, for the workloads above need their kprobes to fire. */
+	/*
+	 * Disarm kprobes here and not in another thread: the workloads above need theirs to fire.
+	 */
 	if (!pick(4)) {
 		pthread_mutex_lock(&kprobes_armed);
 		write_file(KPROBES_ENABLED, "0");
@@ -227,7 +241,10 @@ static void read_debugfs(void)
 	const char *const files[] = {
 		REGIONS, LAYOUTS, STATS, HISTORY, BLOCKERS, STACKS, LINES, DISPUTES, FEATURES,
 	};
-	/* The last brings an audit, which would mend what a deaf module has missed. */
+	/*
+	 * Reading FEATURES, the last file, runs an audit.  With detach_sites, leave it out, because
+	 * the audit would repair the regions that are meant to be wrong.
+	 */
 	int fd = open(files[pick(ARRAY_SIZE(files) - detach_sites)], O_RDONLY);
 	char text[4096];
 
@@ -237,7 +254,7 @@ static void read_debugfs(void)
 	pause_for_up_to(500);
 }
 
-/* The kernel may refuse while it is busy; that is no fault of ours. */
+/* Take a CPU off line and back.  The kernel may refuse while it is busy, which is no failure. */
 static void toggle_cpu(void)
 {
 	char path[64];
@@ -265,7 +282,10 @@ static void *keep_acting(void *data)
 	random_state = actor->seed;
 	while (!__atomic_load_n(&stopping, __ATOMIC_RELAXED)) {
 		actor->act();
-		/* Tasks RCU would wait for ever for a sampler that stays in the kernel, awake. */
+		/*
+		 * Sleep, or a sampler that never sleeps in the kernel would stall Tasks RCU for
+		 * ever.
+		 */
 		usleep(1000);
 	}
 	return NULL;
@@ -277,10 +297,16 @@ static void *keep_acting(void *data)
 #define HOOK_CHOICES	{ "auto" }
 #endif
 
-/* With hook=kprobe, a walk inside another kprobe, or while they are disarmed, is the stock one. */
+/*
+ * With hook=kprobe, the kernel skips jitframe inside another kprobe's handler and while kprobes are
+ * disarmed.  A walk is then the stock kernel's.
+ */
 #define MAY_BE_SKIPPED(type)	(!strcmp(type, "kprobe"))
 
-/* Without ORC no walk claims to be reliable, so the sampler is told when stacks should be exact. */
+/*
+ * Tell jf_sampler which load of jitframe is in effect, or 0 for none.  Without ORC no sampled walk
+ * is marked reliable, so this is how the sampler knows when a stack must be exact.
+ */
 static void tell_sampler(long load_number)
 {
 	write_file(SAMPLER "load_number", "%ld", load_number);
@@ -294,7 +320,10 @@ static void load_jitframe(void)
 
 	snprintf(settings, sizeof(settings), "hook=%s cautious=%d", type, !pick(5));
 	load("jitframe", settings);
-	/* All at once, or the known programs could be gone before deaths go unseen. */
+	/*
+	 * Detach from births and deaths in one step.  Otherwise the programs that jitframe knows
+	 * could all be freed before it starts to miss deaths, and no region would go stale.
+	 */
 	if (detach_sites)
 		detach_from_sites(BPF_BIRTHS " " BPF_DEATHS);
 	births -= read_stat("births");
@@ -309,15 +338,19 @@ static void unload_jitframe(void)
 	births += read_stat("births");
 	deaths += read_stat("deaths");
 	refused += read_stat("refused");
-	faults += count_faults_noticed() + (detach_sites ? 0 : count_of(read_file(FEATURES), " off "));
+	faults += count_faults_noticed() +
+		  (detach_sites ? 0 : count_of(read_file(FEATURES), " off "));
 	tell_sampler(0);
-	/* A fault during rmmod is in no file. */
+	/* During rmmod the files are gone, so a missed birth or death shows only in the log. */
 	log_mark();
 	unload("jitframe");
 	faults += count_of(log_since_mark(), "went unseen");
 }
 
-/* Once all is quiet, the regions must be those that a fresh load finds. */
+/*
+ * Call this once the other threads have stopped.  Returns whether the regions agree with kallsyms,
+ * and there are as many classic filters as a fresh load of jitframe finds.
+ */
 static bool regions_are_right(void)
 {
 	bool right = eventually(20, !count_differences_from_kallsyms() &&
@@ -331,7 +364,10 @@ static bool regions_are_right(void)
 	return right && filters == count_regions("bpf-classic");
 }
 
-/* kmemleak reports an object only when two scans agree, five seconds after its birth. */
+/*
+ * Print kmemleak's report, and count its leaks.  kmemleak reports an object only when it is five
+ * seconds old and two scans agree.
+ */
 static unsigned int count_leaks(void)
 {
 	char *report;
@@ -344,9 +380,16 @@ static unsigned int count_leaks(void)
 	return count_of(report, "unreferenced object");
 }
 
+/*
+ * Return whether some stacks in generated code were required to be exact, and fewer than half of
+ * the stacks in jfl_leaf() lost their caller.
+ */
 static bool callers_were_found(const struct jfs_counts *counts)
 {
-	/* Where any step may be the stock kernel's, and no walk says so, none must be exact. */
+	/*
+	 * With frame pointers and hook=kprobe, any step may be the stock kernel's and no walk shows
+	 * that, so the sampler requires no stack to be exact.
+	 */
 	const bool some_are_exact = !has_frame_pointers() || !MAY_BE_SKIPPED(hook);
 
 	return (counts->generated || !some_are_exact) && 2 * counts->lacking < counts->in_leaf;
@@ -397,7 +440,7 @@ int main(int argc, char **argv)
 	       births, deaths, loads, refused, faults);
 	printf("stress: %llu stacks compared, %llu from NMIs, %llu in generated code\n",
 	       counts.checked, counts.from_nmi, counts.generated);
-	printf("stress: a module came %ld times; %llu of %llu stacks in its leaf lost the caller\n",
+	printf("stress: jf_leaves was loaded %ld times; %llu of %llu leaf stacks lost the caller\n",
 	       leaves_loads, counts.lacking, counts.in_leaf);
 	printf("stress: %llu wrong stacks; the regions at the end were %s\n", counts.wrong,
 	       regions_right ? "right" : "WRONG");

@@ -1,9 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# upstream.sh livepatch|ftrace DIRECTORY: run the kernel's own selftests of that name beside
-# jitframe.  Those that fail or skip run again without it.  It prints a verdict for each:
-# "passed", "unsupported", "fails-anyway" or "broken".
+# upstream.sh livepatch|ftrace DIRECTORY: run the kernel's own selftests of that name, from
+# DIRECTORY, with jitframe loaded.  Tests that fail or skip are run again without jitframe.  Print a
+# verdict for each test: "passed"; "broken" if it passes only without jitframe; "unsupported" if it
+# skips; or "fails-anyway".
 # shellcheck disable=SC2317 # the runners are called by name
 set -u
 
@@ -11,7 +12,7 @@ module=$PWD/jitframe.ko
 cp -r "$2/$1" /tmp
 cd "/tmp/$1" || exit
 
-# Both return 0 for a pass, and 4 for a test that this kernel can't run.
+# Each runner takes one test, and returns 0 if it passes and 4 if this kernel can't run it.
 run_livepatch()
 {
 	"./$1"
@@ -21,7 +22,8 @@ run_ftrace()
 {
 	./ftracetest -vv "$1" >result
 	cat result
-	# Some run twice: the second time in a tracing instance.
+	# ftracetest runs some tests twice, the second time in a tracing instance, so use its
+	# totals.
 	grep -q '^# of failed: *0' result || return 1
 	grep -q '^# of passed: *[1-9]' result || return 4
 }

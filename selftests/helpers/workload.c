@@ -2,8 +2,9 @@
 /*
  * workload [-i INPUT] NAME... -- COMMAND...
  *
- * Keep workloads running while COMMAND runs, and exit as it does.  NAME may be
- * "all".  INPUT goes to their BPF programs.
+ * Keep running the named workloads of lib/workloads.h while COMMAND runs, and exit with COMMAND's
+ * status.  The NAME "all" starts every workload that can be loaded beside the others.  INPUT is
+ * stored in shared.input for the workloads' BPF programs.
  */
 #include <sys/wait.h>
 
@@ -59,7 +60,10 @@ int main(int argc, char **argv)
 		execvp(*argv, argv);
 		give_up("can't run %s: %m", *argv);
 	}
-	/* Together, some would change each other's results: "all" only keeps them loaded. */
+	/*
+	 * With "all", only keep the workloads loaded: some would change each other's results if
+	 * run.
+	 */
 	while (!waitpid(pid, &status, repeat ? WNOHANG : 0)) {
 		for (i = 0; i < count; i++)
 			chosen[i]->run(&running[i]);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Calling jitframe's exported functions through /dev/jf_api, and checking their refusals. */
 #include <fcntl.h>
 #include <sys/ioctl.h>
 
@@ -8,12 +9,13 @@
 static int device;
 uint64_t arena;
 
-/* Returns 0 or an errno. */
+/* Send the ioctl @command, with the argument @call, to jf_api.  Returns 0 or a positive errno. */
 int api(unsigned long command, void *call)
 {
 	return ioctl(device, command, call) ? errno : 0;
 }
 
+/* Load jitframe and jf_api, open the device, and set the variable arena. */
 void open_api(void)
 {
 	struct jfa_call call;
@@ -30,6 +32,7 @@ void close_api(void)
 	close(device);
 }
 
+/* Describe a region of 64 bytes at @offset in the arena, which has the @nr rows at @rows. */
 struct jfa_call with_rows(uint64_t offset, const struct jitframe_row *rows, unsigned int nr)
 {
 	return (struct jfa_call){
@@ -42,6 +45,7 @@ struct jfa_call with_rows(uint64_t offset, const struct jitframe_row *rows, unsi
 	};
 }
 
+/* Describe a region of 64 bytes at @offset in the arena, with one row that jitframe accepts. */
 struct jfa_call valid(uint64_t offset)
 {
 	static const struct jitframe_row leaf[] = { SP_ROW(0, 8) };
@@ -49,6 +53,10 @@ struct jfa_call valid(uint64_t offset)
 	return with_rows(offset, leaf, 1);
 }
 
+/*
+ * Describe a region at the start of the arena, with no rows. jf_api will copy the @size bytes at
+ * @code there, and jitframe will derive the rows from that code.
+ */
 struct jfa_call with_code(const char *code, size_t size)
 {
 	struct jfa_call call = with_rows(0, NULL, 0);
@@ -58,7 +66,10 @@ struct jfa_call with_code(const char *code, size_t size)
 	return call;
 }
 
-/* The frame's size at @offset; 0 if unknown, -1 outside regions. */
+/*
+ * Ask jitframe for the row that covers @offset in the arena, and return the row's cfa member.
+ * Returns 0 if the layout there is unknown, and -1 if no region covers @offset.
+ */
 int cfa_at(uint64_t offset)
 {
 	struct jfa_call call = { .start = arena + offset };
@@ -66,7 +77,7 @@ int cfa_at(uint64_t offset)
 	return api(JFA_QUERY, &call) ? -1 : call.row.cfa;
 }
 
-/* The layouts of our regions. */
+/* Return the lines of the layouts file that describe jf_api's regions and their rows. */
 static char *our_layouts(void)
 {
 	long harden = swap_number(HARDEN, 0);
@@ -81,7 +92,11 @@ static char *our_layouts(void)
 	return ours;
 }
 
-/* Does @call fail with @err, log one line with @cause, and change nothing? */
+/*
+ * Send @command with @call, and return true if jitframe refuses it properly: the call fails with
+ * @err, one refusal is logged, the log contains @cause, and jf_api's regions stay as they were.
+ * Otherwise print what happened.
+ */
 bool refuses(unsigned long command, struct jfa_call call, int err, const char *cause)
 {
 	char *before = our_layouts(), *log;
@@ -97,7 +112,11 @@ bool refuses(unsigned long command, struct jfa_call call, int err, const char *c
 	return false;
 }
 
-/* Are each of @bad refused, as new rows and as an update, with no change to the old ones? */
+/*
+ * Try each of the @count sets of rows at @bad twice: for a new region, and as an update of an
+ * existing region.  Returns true if jitframe refuses every try and the existing region keeps its
+ * rows.
+ */
 bool refuses_rows(const struct bad_rows *bad, unsigned int count)
 {
 	struct jfa_call call = valid(64);

@@ -1,16 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Calling jitframe's API as a third party, through jf_api. */
+/*
+ * Calling jitframe's API as another module would, through the test module jf_api.  A region is a
+ * registered range of code, and each of its rows gives the frame's layout from some offset on.
+ */
 #ifndef _JFT_API_H
 #define _JFT_API_H
 
 #include "../modules/api_uapi.h"
 #include "system.h"
 
-/* As in enum jitframe_flags, whose header is for the kernel. */
+/* Copies of the values in enum jitframe_flags, whose header builds only in the kernel. */
 #define REPLACE		1
 #define LISTED		2
 #define HARDENED	4
 
+/* A row that starts at offset @at, and in which the CFA is the stack pointer plus @size. */
 #define SP_ROW(at, size) { .offset = at, .base = JITFRAME_SP, .cfa = size, .flags = LEAF_FLAGS }
 
 #define WITH_CODE(bytes) with_code(bytes, sizeof(bytes) - 1)
@@ -21,7 +25,8 @@ struct bad_rows {
 	const char *cause;
 };
 
-extern uint64_t arena;	/* memory to register; the offsets below are into it */
+/* The address of memory that jf_api provides for regions.  Each @offset below is relative to it. */
+extern uint64_t arena;
 
 void open_api(void);
 void close_api(void);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* System calls of many sorts, which the oracle steps if it is open.  None sleeps for long. */
+/*
+ * System calls of many kinds, which run a wide range of the kernel's compiled code.  If
+ * open_oracle() has been called, jf_oracle single-steps each call.  No call sleeps for long.
+ */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <linux/futex.h>
@@ -19,6 +22,7 @@
 #define DIRECTORY	"/run/jitframe-calls"
 #define AT(pointer)	((uintptr_t)(pointer))
 
+/* Make the system call @name and return its result, or end the test if the call fails. */
 #define succeed(name, ...)	succeeded(#name, step(SYS_##name, __VA_ARGS__))
 
 static char buffer[8192];
@@ -30,6 +34,7 @@ static long succeeded(const char *name, long result)
 	return result;
 }
 
+/* Store the address ranges of jf_leaves's NR_LEAVES functions in @functions. */
 void find_leaves(struct span *functions)
 {
 	char *text = read_file(LEAVES), *line = text;
@@ -176,7 +181,7 @@ static void use_a_map(void)
 	close(map);
 }
 
-/* jf_leaves must be loaded. */
+/* Run jf_leaves's functions and then all the system calls above. jf_leaves must be loaded. */
 void make_varied_calls(void)
 {
 	int leaves = succeed(openat, AT_FDCWD, AT(LEAVES), O_WRONLY);

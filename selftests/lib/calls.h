@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Work that runs much compiled code. */
+/* System calls that run a wide range of compiled code, and the functions of jf_leaves. */
 #ifndef _JFT_LIB_CALLS_H
 #define _JFT_LIB_CALLS_H
 
@@ -7,7 +7,9 @@
 
 #define LEAVES	"/sys/module/jf_leaves/parameters/run"
 
-/* The functions of jf_leaves.ko, each of which the next calls. */
+/*
+ * Indexes for the functions of jf_leaves: jfl_outer() calls jfl_middle(), which calls jfl_leaf().
+ */
 enum { LEAF, MIDDLE, OUTER, NR_LEAVES };
 
 struct span {

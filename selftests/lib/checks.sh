@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# For the test scripts, on the host and in guests.
+# Checks on a file's contents, for the test scripts on the host and in guests.
 
-# has PATTERN FILE: does a line match?  If not, show the file.
+# has PATTERN FILE: succeed if a line of FILE matches PATTERN.  Otherwise show FILE's start.
 has()
 {
 	grep -aqE -- "$1" "$2" && return
@@ -11,7 +11,8 @@ has()
 	return 1
 }
 
-# lacks PATTERN FILE: FILE has lines, and none matches.  grep's status is 2 if it couldn't search.
+# lacks PATTERN FILE: succeed if FILE isn't empty, and none of its lines matches PATTERN.  Only
+# grep's status 1 means that: status 2 means that it couldn't search.
 lacks()
 {
 	local status=0

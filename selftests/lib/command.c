@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Running a shell command, and matching what it printed. */
 #include <regex.h>
 #include <stdarg.h>
 #include <sys/wait.h>
@@ -7,7 +8,10 @@
 
 char *output;
 
-/* Returns the exit status. */
+/*
+ * Run the command line that @format gives, and return its exit status.  What the command printed,
+ * on both standard output and standard error, is left in the variable output.
+ */
 int shell(const char *format, ...)
 {
 	char line[1024] = "exec 2>&1; ";
@@ -29,7 +33,10 @@ int shell(const char *format, ...)
 	return WEXITSTATUS(status);
 }
 
-/* Does the output match this extended regular expression?  If not, show it. */
+/*
+ * Return whether the output of the last shell() matches the extended regular expression that
+ * @format gives.  If it doesn't, print both the expression and the output.
+ */
 bool printed(const char *format, ...)
 {
 	char pattern[1024], *rest, *line;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Running the jitframe command, which lies beside the tests. */
+/* Running shell commands, and the jitframe command, which must be in the current directory. */
 #ifndef _JFT_COMMAND_H
 #define _JFT_COMMAND_H
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Counting a kernel function's calls with a kprobe, a BPF trampoline or the function tracer. */
 #include <bpf/btf.h>
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>
@@ -10,7 +11,10 @@
 
 #define KPROBE_PMU	"/sys/bus/event_source/devices/kprobe/type"
 
-/* A program that adds 1 to the counter's map, and changes no result. */
+/*
+ * Load a BPF program of @type that adds 1 to @counter's map, but only in the thread counter->pid if
+ * that is set.  The program returns 0, so as an fmod_ret program it changes no result.
+ */
 static int load_program(const struct counter *counter, enum bpf_prog_type type,
 			const struct bpf_prog_load_opts *options)
 {
@@ -67,7 +71,10 @@ static int attach_kprobe(const struct counter *counter)
 	return event;
 }
 
-/* Returns false if the kernel refuses.  Only one FUNCTION_TRACER can count at a time. */
+/*
+ * Attach the tracer that @counter describes.  Returns false if the kernel refuses.  All
+ * FUNCTION_TRACER counters share one tracefs instance, so only one of them can count at a time.
+ */
 bool try_start_counter(struct counter *counter)
 {
 	if (counter->tracer == FUNCTION_TRACER) {
@@ -90,7 +97,7 @@ bool try_start_counter(struct counter *counter)
 	return counter->link >= 0;
 }
 
-/* The events since the last call. */
+/* Return the number of events that @counter has seen since the last call, and reset it to 0. */
 unsigned long take_count(const struct counter *counter)
 {
 	__u64 count;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Injecting faults into jitframe, with the help of the test modules jf_faults and jf_target. */
 #include <stdarg.h>
 #include <sys/syscall.h>
 
@@ -13,13 +14,19 @@ static void set_fault_counts(unsigned int skip, unsigned int fail)
 	write_file(PARAMETERS "fail", "%u", fail);
 }
 
-/* Of the allocations that jitframe itself makes, let @skip succeed and the next @fail fail. */
+/*
+ * Of the allocations that jitframe's own code makes from now on, let the first @skip succeed and
+ * make the next @fail fail.  jitframe must be loaded.
+ */
 void fail_jitframe_allocations(unsigned int skip, unsigned int fail)
 {
 	static uint64_t start = UINT64_MAX, end;
 	char *rest = end ? NULL : read_added_symbols(), *line;
 
-	/* Some function that allocates nothing is the last. */
+	/*
+	 * On the first call, find the lowest and highest addresses of jitframe's functions.  The
+	 * range leaves out the body of the last function, which is assumed to allocate nothing.
+	 */
 	while ((line = strsep(&rest, "\n"))) {
 		uint64_t addr = strtoull(line, NULL, 16);
 
@@ -33,7 +40,10 @@ void fail_jitframe_allocations(unsigned int skip, unsigned int fail)
 	set_fault_counts(skip, fail);
 }
 
-/* The same for all those of this task's rmmod, in the kernel's own code too. */
+/*
+ * Of the allocations that are made during this task's next rmmod, by jitframe or by the kernel's
+ * own code, let the first @skip succeed and make the next @fail fail.
+ */
 void fail_rmmod_allocations(unsigned int skip, unsigned int fail)
 {
 	load("jf_faults", "");
@@ -41,13 +51,17 @@ void fail_rmmod_allocations(unsigned int skip, unsigned int fail)
 	set_fault_counts(skip, fail);
 }
 
-/* Returns whether all the faults were used. */
+/* Let all allocations succeed again.  Returns true if every requested failure had happened. */
 bool stop_failing_allocations(void)
 {
 	return !swap_number(PARAMETERS "fail", 0);
 }
 
-/* Unload jitframe as far as the removal of its sites.  It needs jf_faults with pauses=1. */
+/*
+ * Start unloading jitframe in a child process, and leave the child paused just after jitframe has
+ * stopped tracing its sites.  Returns the child's pid, for finish_rmmod(). jf_faults must be loaded
+ * with pauses=1, which pauses the rmmod at each cancel_delayed_work_sync().
+ */
 pid_t start_paused_rmmod(void)
 {
 	pid_t pid = must_fork();
@@ -64,13 +78,17 @@ pid_t start_paused_rmmod(void)
 	}
 }
 
+/* Let the child that start_paused_rmmod() returned go on, and wait until it has finished. */
 void finish_rmmod(pid_t pid)
 {
 	write_file(PARAMETERS "pid", "0");
 	reap(pid);
 }
 
-/* Stop the loaded jitframe from hearing of calls to some sites, which spaces separate. */
+/*
+ * Remove some functions from the filter of the loaded jitframe's ftrace_ops, without jitframe's
+ * knowledge, so that it misses their calls.  @format gives their names, with spaces between.
+ */
 void detach_from_sites(const char *format, ...)
 {
 	static const char name[] = " watch_ops\t[jitframe]\n";
@@ -87,7 +105,10 @@ void detach_from_sites(const char *format, ...)
 	free(symbols);
 }
 
-/* Load a jitframe that watches, in place of @site, a function that nothing here calls. */
+/*
+ * Load a copy of jitframe that traces UNCALLED_SITE instead of the function @site, and so misses
+ * every call of @site.  Returns 0 or a negative errno.
+ */
 int load_without_site(const char *site)
 {
 	return load_altered((const char *[]){ site, UNCALLED_SITE, NULL });

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Faults: allocations that fail, an rmmod that pauses, and sites that go unheard. */
+/*
+ * Injecting faults: allocations that fail, an rmmod that pauses, and sites whose calls jitframe
+ * misses.  A site is a kernel function whose entry jitframe traces, for example to learn that code
+ * has been generated or freed.
+ */
 #ifndef _JFT_FAULTS_H
 #define _JFT_FAULTS_H
 
@@ -12,7 +16,9 @@ bool stop_failing_allocations(void);
 pid_t start_paused_rmmod(void);
 void finish_rmmod(pid_t pid);
 
+/* A function that ftrace can trace, and that is never called during a test. */
 #define UNCALLED_SITE	"kernel_halt"
+/* The sites at which jitframe learns that BPF code is being freed. */
 #define BPF_DEATHS	"bpf_jit_free " PACK_SITE
 
 void detach_from_sites(const char *format, ...) CHECKED_FORMAT(1, 2);

@@ -5,6 +5,10 @@
 
 #include "files.h"
 
+/*
+ * Read @fd to its end, or until it would block, and return the text in allocated memory.  EPIPE is
+ * ignored: /dev/kmsg returns it when unread messages have been overwritten.
+ */
 char *read_all(int fd)
 {
 	size_t size = 0, room = 0;
@@ -46,7 +50,10 @@ long read_number(const char *path)
 	return value;
 }
 
-/* Returns 0 or a negative errno. */
+/*
+ * Write the text that @format gives to the existing file @path.  Returns 0 or a negative errno.
+ * kprobe_events is appended to, because truncating it would delete every kprobe event.
+ */
 int try_write(const char *path, const char *format, ...)
 {
 	int fd = open(path, O_WRONLY | (strstr(path, "kprobe_events") ? O_APPEND : O_TRUNC));
@@ -60,7 +67,7 @@ int try_write(const char *path, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	/* ftrace's filters take one word at a time. */
+	/* set_ftrace_filter consumes only one word in each write(). */
 	do {
 		written = write(fd, rest, strlen(rest));
 	} while (written > 0 && *(rest += written));
@@ -70,7 +77,7 @@ int try_write(const char *path, const char *format, ...)
 	return -err;
 }
 
-/* Write @value, and return what was there. */
+/* Write @value to the file @path, and return the number that the file held before. */
 long swap_number(const char *path, long value)
 {
 	long old = read_number(path);

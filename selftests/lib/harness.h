@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* kselftest's harness, with a fixture that puts the system back as it was. */
+/*
+ * kselftest's harness, with fixtures that call restore_system() after each case.  They do so in the
+ * parent process, so it happens even if the case crashes.  CASE() defines a case with the fixture
+ * "clean", and CASE_OF() a case with any fixture.
+ */
 #ifndef _JFT_HARNESS_H
 #define _JFT_HARNESS_H
 
@@ -12,12 +16,12 @@ FIXTURE(clean) {};
 FIXTURE_SETUP(clean) {}
 FIXTURE_TEARDOWN_PARENT(clean) { restore_system(); }
 
-/* For tests that need to see the addresses of BPF code. */
+/* This fixture sets bpf_jit_harden to 0, for cases that need the addresses of BPF code. */
 FIXTURE(unhardened) {};
 FIXTURE_SETUP(unhardened) { swap_number(HARDEN, 0); }
 FIXTURE_TEARDOWN_PARENT(unhardened) { restore_system(); }
 
-/* The limit only catches hangs: a checking kernel under emulation is slow. */
+/* The timeout only catches hangs.  It is long because a debug kernel is slow under emulation. */
 #define CASE_OF(fixture, name)	TEST_F_TIMEOUT(fixture, name, 600)
 #define CASE(name)		CASE_OF(clean, name)
 

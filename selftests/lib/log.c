@@ -7,6 +7,7 @@
 
 static int log_fd = -1;
 
+/* Skip all the messages that the kernel has logged so far. */
 void log_mark(void)
 {
 	if (log_fd < 0)
@@ -14,6 +15,7 @@ void log_mark(void)
 	must(lseek(log_fd, 0, SEEK_END) == 0);
 }
 
+/* Return the messages logged since the last call of log_mark() or of this function. */
 char *log_since_mark(void)
 {
 	return read_all(log_fd);

@@ -8,7 +8,7 @@
 
 #include "modules.h"
 
-/* Modules lie beside the tests.  Returns 0 or a negative errno. */
+/* Load @module.ko with @parameters.  Returns 0 or a negative errno. */
 int try_load(const char *module, const char *parameters)
 {
 	char path[128];
@@ -23,7 +23,10 @@ int try_load(const char *module, const char *parameters)
 	return -err;
 }
 
-/* Not in the symbol table, so that the module still imports what it did. */
+/*
+ * Replace each string @old with @new in the .rodata sections of the module file at @image.  The
+ * symbol table is left alone, so the module still imports the same symbols.
+ */
 static void alter_constants(char *image, const char *old, const char *new)
 {
 	const Elf64_Ehdr *header = (const void *)image;
@@ -41,8 +44,9 @@ static void alter_constants(char *image, const char *old, const char *new)
 }
 
 /*
- * Load a copy of jitframe with some strings changed: @changes has pairs of an old
- * one and a new one that is no longer, then NULL.  Returns 0 or a negative errno.
+ * Load a copy of jitframe in which some strings are changed, for example to make it look up a
+ * symbol that doesn't exist.  @changes holds pairs of an old string and its replacement, which must
+ * not be longer, and ends with NULL.  Returns 0 or a negative errno.
  */
 int load_altered(const char *const *changes)
 {
@@ -69,6 +73,7 @@ bool is_loaded(const char *module)
 	return !access(path, F_OK);
 }
 
+/* Load @module with @parameters, or end the test.  Do nothing if it is loaded already. */
 void load(const char *module, const char *parameters)
 {
 	int err = is_loaded(module) ? 0 : try_load(module, parameters);
@@ -86,6 +91,7 @@ static bool revert_and_remove(const char *module)
 	return !syscall(SYS_delete_module, module, O_NONBLOCK);
 }
 
+/* Unload @module if it is loaded, or end the test.  A live patch is disabled first. */
 void unload(const char *module)
 {
 	if (is_loaded(module) && !eventually(PATIENCE, revert_and_remove(module)))

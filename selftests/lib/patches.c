@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Waiting for live patches' transitions, and starting tasks that hold them up. */
 #include <glob.h>
 
 #include "patches.h"
 
-/* The kernel tries again every second. */
+/* In seconds. livepatch retries a transition once a second, so this covers several tries. */
 #define SEVERAL_TRIES	2.5
 
 static bool in_transition(const char *patch)
@@ -21,6 +22,7 @@ static bool in_transition(const char *patch)
 	return state == '1';
 }
 
+/* Print the name and the stack of each task that the transition of @patch is waiting for. */
 static void show_blockers(const char *patch)
 {
 	char path[128];
@@ -41,6 +43,10 @@ static void show_blockers(const char *patch)
 	globfree(&found);
 }
 
+/*
+ * Wait for the transition of the live patch module @patch to complete.  If it doesn't complete in
+ * time, print the tasks that hold it up, and return false.
+ */
 bool transition_ends(const char *patch)
 {
 	if (eventually(PATIENCE, !in_transition(patch)))
@@ -49,6 +55,7 @@ bool transition_ends(const char *patch)
 	return false;
 }
 
+/* Return true if @patch is still in transition after livepatch has retried several times. */
 bool transition_stalls(const char *patch)
 {
 	return !eventually(SEVERAL_TRIES, !in_transition(patch));
@@ -62,6 +69,7 @@ void revert(const char *patch)
 	write_file(path, "0");
 }
 
+/* Return the contents of /proc/@pid/@name. */
 char *read_proc(pid_t pid, const char *name)
 {
 	char path[64];
@@ -70,7 +78,10 @@ char *read_proc(pid_t pid, const char *name)
 	return read_file(path);
 }
 
-/* Start a process that does @action, and wait until it sleeps with @function on its stack. */
+/*
+ * Start a process that calls @action, and wait until that process is in uninterruptible sleep with
+ * @function in its /proc/PID/stack.  Returns its pid.
+ */
 pid_t start_sleeper(void (*action)(void), const char *function)
 {
 	pid_t pid = must_fork();
@@ -84,7 +95,10 @@ pid_t start_sleeper(void (*action)(void), const char *function)
 	return pid;
 }
 
-/* An action for that, in a function that can be patched. */
+/*
+ * An action for start_sleeper(): sleep until target("wake") in jf_target's jft_outer(), a function
+ * that the tests' live patches can replace.
+ */
 void sleep_in_outer(void)
 {
 	target("sleep");

@@ -5,7 +5,7 @@
 
 #include "system.h"
 
-/* What sleep_in_outer() sleeps in. */
+/* The kernel function in which sleep_in_outer() sleeps. jft_outer() calls it directly. */
 #define SLEEPER	"wait_for_completion_killable_timeout"
 
 bool transition_ends(const char *patch);

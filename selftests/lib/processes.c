@@ -5,7 +5,7 @@
 
 #include "processes.h"
 
-/* For good, and with no capabilities. */
+/* Change the caller's user and group ids to @user permanently, which drops all capabilities. */
 void become(uid_t user)
 {
 	must(!setresgid(user, user, user) && !setresuid(user, user, user));
@@ -27,7 +27,7 @@ pid_t must_fork(void)
 	return pid;
 }
 
-/* Wait for a child, which must succeed. */
+/* Wait for the child @pid, and end the test unless the child exits with status 0. */
 void reap(pid_t pid)
 {
 	int status;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Loading, attaching and running BPF programs and classic filters. */
 #include <bpf/btf.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -8,7 +9,10 @@
 
 #include "programs.h"
 
-/* In longer programs, some verifiers run out of memory tracking the stack. */
+/*
+ * load_long_program() uses no stack in a program of more instructions than this, because some
+ * kernels' verifiers would run out of memory tracking the stack slots.
+ */
 #define STACK_LIMIT	100000
 
 #define LOAD_SECCOMP(field) \
@@ -37,8 +41,11 @@ struct programs load_programs(const char *file)
 }
 
 /*
- * Load and attach one program: to @function, in the kernel or else in the
- * program @target_fd, or where its section says if @function is NULL.
+ * Load the program @name of bpf/@file.bpf.c, and attach it to @function.  If @function is NULL, the
+ * program's section name says where it attaches.
+ *
+ * If @target_fd is 0, @function is a kernel function.  Otherwise @function is part of the BPF
+ * program @target_fd.  For a kprobe program, a non-zero @target_fd asks for a kretprobe instead.
  */
 struct programs attach_program(const char *file, const char *name, const char *function,
 			       int target_fd)
@@ -56,7 +63,6 @@ struct programs attach_program(const char *file, const char *name, const char *f
 		must(!bpf_program__set_attach_target(program, target_fd, function));
 	must(!bpf_object__load(programs.object));
 
-	/* For a kprobe, a non-zero @target_fd asks for a return probe. */
 	programs.link = probe ? bpf_program__attach_kprobe(program, target_fd, function) :
 				bpf_program__attach(program);
 	must(programs.link);
@@ -95,13 +101,14 @@ struct shared get_shared(const struct programs *programs)
 	return shared;
 }
 
-/* It also sets runs to 0. */
+/* Set shared.input, which the BPF programs read, to @input.  This also resets shared.runs to 0. */
 void set_input(const struct programs *programs, __u64 input)
 {
 	must(!bpf_map_update_elem(map_fd(programs, ".bss"), &(int){ 0 },
 				  &(struct shared){ .input = input }, 0));
 }
 
+/* Fill @attr for a BPF_PROG_TEST_RUN of the program @fd on a packet of zeros. */
 void prepare_test_run(union bpf_attr *attr, int fd)
 {
 	static const char packet[64];
@@ -122,7 +129,10 @@ __u32 test_run(int fd)
 	return attr.test.retval;
 }
 
-/* A socket filter of @length instructions: stores, loads and arithmetic, in turn. */
+/*
+ * Load a socket filter program called "long", of @length instructions: a mixture of stores, loads
+ * and arithmetic.  Returns its file descriptor, or a negative errno.
+ */
 int load_long_program(unsigned int length)
 {
 	struct bpf_insn *insns = calloc(length, sizeof(*insns));
@@ -147,7 +157,10 @@ int load_long_program(unsigned int length)
 	return fd;
 }
 
-/* It accepts everything, after calling skb_get_poff(). */
+/*
+ * Attach a classic filter to @socket, and return the result of setsockopt().  The filter accepts
+ * every packet, but first makes the kernel call skb_get_poff(), where a test can take a stack.
+ */
 int attach_classic_filter(int socket)
 {
 	struct sock_filter code[] = {
@@ -169,8 +182,9 @@ int open_filtered_socket(void)
 }
 
 /*
- * It lists the first @listed system calls, as a sandbox would, but allows the rest
- * too, after reading an argument so that the kernel can't cache the answer.
+ * Install a seccomp filter in the calling thread.  As a sandbox would, the filter has one
+ * comparison for each of the first @listed system calls.  It allows all other calls too, but first
+ * reads an argument, so that the kernel can't cache the verdict and must run the filter.
  */
 void install_seccomp_filter(unsigned int listed)
 {
@@ -191,8 +205,9 @@ void install_seccomp_filter(unsigned int listed)
 }
 
 /*
- * Whether the kernel itself knows a program's frame at all of its calls.  Linux 7.2 knows it
- * only up to the first exit; those that know the rest keep the place of the return too.
+ * Return whether the kernel, without jitframe, can unwind from every call in a BPF program.  On
+ * x86-64, Linux 7.2 can do so only up to the program's first exit.  Kernels that handle the rest of
+ * the program also record where it returns, in the member fp_ret of struct bpf_ksym.
  */
 bool stock_knows_programs(void)
 {

@@ -8,7 +8,7 @@
 
 #include "system.h"
 
-/* As in bpf/common.h. */
+/* The global variables of the BPF programs.  This must match struct shared in bpf/common.h. */
 struct shared {
 	__u64 input;
 	__u64 runs;

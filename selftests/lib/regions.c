@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parsing jitframe's files in debugfs, and comparing them with the kernel's own lists. */
 #include "programs.h"
 #include "regions.h"
 #include "symbols.h"
@@ -23,10 +24,16 @@ static void parse(char *line, struct region *region)
 	};
 }
 
-/* Every reading checks the format: eleven fields, sorted, never overlapping. */
+/*
+ * Read and parse the regions file.  This also checks its format, and ends the test unless each line
+ * has eleven fields and the regions are sorted and don't overlap.
+ */
 struct regions read_regions(void)
 {
-	/* Hardening hides BPF's addresses; programs that are already blinded stay so. */
+	/*
+	 * bpf_jit_harden hides the addresses of BPF code, so turn it off during the read.  Programs
+	 * whose constants are already blinded stay blinded.
+	 */
 	long harden = swap_number(HARDEN, 0);
 	struct regions regions = { .text = read_file(REGIONS) };
 	char *rest = regions.text, *line;
@@ -61,6 +68,7 @@ const struct region *region_at(struct regions regions, uint64_t addr)
 	return NULL;
 }
 
+/* Return the first of @regions whose name contains @part, or NULL if there is none. */
 const struct region *region_named(struct regions regions, const char *part)
 {
 	const struct region *region;
@@ -71,7 +79,7 @@ const struct region *region_named(struct regions regions, const char *part)
 	return NULL;
 }
 
-/* The region of a program's main function. */
+/* Return the region of the main function of the BPF program @fd, or end the test. */
 struct region region_of(int fd)
 {
 	__u32 main_size = 0;
@@ -115,7 +123,11 @@ unsigned int count_regions(const char *kind)
 	return count;
 }
 
-/* Generated code in kallsyms that has no such region or is there twice, and the reverse. */
+/*
+ * Compare the regions with the generated code in /proc/kallsyms, and count the differences: symbols
+ * of BPF or ftrace that have no region of the same address and name, symbols that are listed twice,
+ * and regions that have no symbol.
+ */
 unsigned int count_differences_from_kallsyms(void)
 {
 	long harden = swap_number(HARDEN, 0);
@@ -142,7 +154,7 @@ unsigned int count_differences_from_kallsyms(void)
 		else
 			differences++;
 	}
-	/* kallsyms has only the pages that kprobes' slots are in. */
+	/* Skip kprobes' regions: kallsyms lists only the pages that hold them. */
 	for_each_region(region, regions)
 		differences += !listed[region - regions.all] && strncmp(region->kind, "kprobe-", 7);
 	free_regions(regions);
@@ -166,7 +178,10 @@ long read_stat(const char *name)
 	give_up("stats has no %s", name);
 }
 
-/* Reading the file makes the module audit itself. */
+/*
+ * Return whether the features file shows the feature @name in @state.  Reading that file also makes
+ * jitframe run an audit, which compares its regions with the kernel's code.
+ */
 bool feature_is(const char *name, const char *state)
 {
 	char *text = read_file(FEATURES), line[64];
@@ -178,11 +193,13 @@ bool feature_is(const char *name, const char *state)
 	return found;
 }
 
+/* Add up the counters in which jitframe records that its regions had gone out of date. */
 long count_faults_noticed(void)
 {
 	return read_stat("missed_births") + read_stat("missed_deaths") + read_stat("stuck_pending");
 }
 
+/* Return true if jitframe is unloaded, and has left no file, kprobe, ftrace hook or symbol. */
 bool nothing_is_left(void)
 {
 	return !is_loaded("jitframe") && access(REGIONS, F_OK) &&

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* jitframe's files in debugfs. */
+/*
+ * Reading jitframe's files in debugfs.  A region is a range of generated code that jitframe knows
+ * of.  Its birth is the moment before the code first runs, and its death the moment after the code
+ * last runs.
+ */
 #ifndef _JFT_REGIONS_H
 #define _JFT_REGIONS_H
 
@@ -19,7 +23,7 @@ struct region {
 	uint64_t start, end;
 	const char *kind, *layout, *owner, *name;
 	unsigned int id;
-	double born;	/* 0 if before the load */
+	double born;	/* in seconds; 0 if the code is older than jitframe's module init */
 };
 
 struct regions {

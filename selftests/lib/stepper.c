@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Single-stepping system calls with jf_oracle, and reading its verdicts. */
 #include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
@@ -15,7 +16,7 @@ void open_oracle(void)
 	must(oracle >= 0);
 }
 
-/* JFO_MAX_RECORDS of them; those with no steps are unused. */
+/* Return the oracle's JFO_MAX_RECORDS records.  A record whose steps member is 0 is unused. */
 const struct jfo_record *read_records(void)
 {
 	struct jfo_record *records = calloc(JFO_MAX_RECORDS, sizeof(*records));
@@ -25,6 +26,7 @@ const struct jfo_record *read_records(void)
 	return records;
 }
 
+/* Add up the oracle's @records for @place, which is JFO_COMPILED or JFO_HELPER. */
 struct compiled_tally tally_compiled(const struct jfo_record *records, enum jfo_place place)
 {
 	struct compiled_tally tally = {};
@@ -40,7 +42,10 @@ struct compiled_tally tally_compiled(const struct jfo_record *records, enum jfo_
 	return tally;
 }
 
-/* Returns the result, or a negative errno. */
+/*
+ * Make the system call @call, single-stepped if the oracle is open.  The number JFO_SECCOMP only
+ * runs the caller's seccomp filters.  Returns the call's result, or a negative errno.
+ */
 long step_call(struct jfo_syscall call)
 {
 	long result;
@@ -56,6 +61,7 @@ long step_call(struct jfo_syscall call)
 	return result < 0 ? -errno : result;
 }
 
+/* Run the BPF program @fd on a packet, through step_call(), and return the program's result. */
 __u32 step_program(int fd)
 {
 	union bpf_attr attr;

@@ -1,14 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Run system calls under the oracle, or plainly if it hasn't been opened. */
+/*
+ * Running system calls under the oracle.  The oracle is the test module jf_oracle, which
+ * single-steps the kernel and compares the unwinder's result at each instruction with a shadow
+ * stack.  Until open_oracle() has been called, the system calls run without it.
+ */
 #ifndef _JFT_STEPPER_H
 #define _JFT_STEPPER_H
 
 #include "../modules/oracle_uapi.h"
 #include "system.h"
 
-extern int oracle;	/* its device, or -1 */
+extern int oracle;	/* the file descriptor of /dev/jf_oracle, or -1 */
 
-/* Counts of distinct compiled instructions. */
+/*
+ * Counts of distinct instructions in compiled code: all that were stepped, those at which the stack
+ * lacked a caller, and those at which the stack was wrong.
+ */
 struct compiled_tally {
 	unsigned int reached, lacking, wrong;
 };

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Looking up the kernel's symbols in /proc/kallsyms, and reading its memory in /proc/kcore. */
 #include <elf.h>
 #include <fcntl.h>
 
@@ -6,7 +7,7 @@
 #include "symbols.h"
 
 #define KALLSYMS	"/proc/kallsyms"
-#define KEPT		"/run/jitframe-tests.kallsyms"	/* until the next boot */
+#define KEPT		"/run/jitframe-tests.kallsyms"	/* a cache that lasts until the next boot */
 #define BEFORE_NAME	"ffffffff00000000 t "
 
 static char *vmlinux;
@@ -18,7 +19,7 @@ static void keep_vmlinux_symbols(void)
 	char *text = read_file(KALLSYMS), *end;
 	int fd = open(KEPT ".new", O_WRONLY | O_CREAT | O_TRUNC, 0600);
 
-	/* All the others have a tab. */
+	/* vmlinux's symbols come first.  Every later line has a tab, before its [module]. */
 	end = memrchr(text, '\n', strcspn(text, "\t"));
 	must(end);
 	if (!contains(text, "\nffff"))
@@ -28,7 +29,10 @@ static void keep_vmlinux_symbols(void)
 	free(text);
 }
 
-/* The lines of /proc/kallsyms that never change.  They take seconds to read under emulation. */
+/*
+ * Return vmlinux's lines of /proc/kallsyms.  They never change, and take seconds to read under
+ * emulation, so the first test program saves them in the file KEPT for the others.
+ */
 static const char *vmlinux_symbols(void)
 {
 	if (vmlinux)
@@ -41,7 +45,10 @@ static const char *vmlinux_symbols(void)
 	return vmlinux;
 }
 
-/* The rest of /proc/kallsyms, as it is now, from the last of those lines on. */
+/*
+ * Return the current symbols of modules and generated code: the part of /proc/kallsyms that begins
+ * with vmlinux's last line.  This loads jf_target, which skips the earlier lines quickly.
+ */
 char *read_added_symbols(void)
 {
 	int fd = open(KALLSYMS, O_RDONLY);
@@ -52,12 +59,12 @@ char *read_added_symbols(void)
 	target("skip-symbols %d %u", fd, nr_vmlinux - 1);
 	text = read_all(fd);
 	close(fd);
-	/* A first line of vmlinux's shows that no other was skipped. */
+	/* If the first line is one of vmlinux's, with no tab, then no later symbol was skipped. */
 	must(text[strcspn(text, "\t\n")] == '\n');
 	return text;
 }
 
-/* The line of the first symbol in vmlinux with that name. */
+/* Return the kallsyms line of vmlinux's first symbol called @name, or NULL if there is none. */
 static const char *symbol_line(const char *name)
 {
 	char needle[600];
@@ -68,7 +75,7 @@ static const char *symbol_line(const char *name)
 	return found ? found - strlen(BEFORE_NAME) + 1 : NULL;
 }
 
-/* 0 if the kernel has no such symbol. */
+/* Return the address of vmlinux's symbol @name, or 0 if there is no such symbol. */
 uint64_t symbol_address(const char *name)
 {
 	const char *line = symbol_line(name);
@@ -76,6 +83,7 @@ uint64_t symbol_address(const char *name)
 	return line ? strtoull(line, NULL, 16) : 0;
 }
 
+/* Return the address of the next symbol above vmlinux's symbol @name, which must exist. */
 uint64_t symbol_end(const char *name)
 {
 	const char *line = symbol_line(name);
@@ -87,7 +95,10 @@ uint64_t symbol_end(const char *name)
 	return strtoull(line, NULL, 16);
 }
 
-/* The first line of vmlinux's with an address of at least @addr, or the end.  They are sorted. */
+/*
+ * Return the first of vmlinux's lines whose address is at least @addr, or the end of the text if
+ * there is none.  The lines are sorted by address, so this is a binary search.
+ */
 static const char *first_line_from(uint64_t addr)
 {
 	const char *low = vmlinux_symbols(), *high = low + vmlinux_size;
@@ -104,7 +115,10 @@ static const char *first_line_from(uint64_t addr)
 	return low;
 }
 
-/* The nearest symbol below @addr, in vmlinux or among @added.  A tab or a newline ends it. */
+/*
+ * Return the name of the nearest symbol below @addr, in vmlinux or in @added, which is the result
+ * of read_added_symbols().  The name ends at a tab or a newline, not at a NUL.
+ */
 const char *name_below(uint64_t addr, const char *added)
 {
 	const char *line = first_line_from(addr), *best = "0000000000000000 t ?\n";
@@ -145,7 +159,10 @@ void read_kernel(void *buffer, uint64_t addr, size_t size)
 	close(kcore);
 }
 
-/* The function that this kernel calls when a BPF trampoline is written. */
+/*
+ * Return the name of the function that this kernel calls once it has finished writing a BPF
+ * trampoline.  jitframe traces that function to know when it can analyse the trampoline.
+ */
 const char *finalizing_site(void)
 {
 	if (symbol_address("arch_protect_bpf_trampoline"))

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kernel's symbols, and what they tell about it. */
+/* The kernel's symbols and memory, and what the symbols reveal of its configuration. */
 #ifndef _JFT_SYMBOLS_H
 #define _JFT_SYMBOLS_H
 

@@ -14,7 +14,10 @@ static struct {
 #endif
 };
 
-/* Once, before the tests fork. */
+/*
+ * Check that the tests can run here, and record the settings for restore_system().  Call this once,
+ * before the harness forks the first test.
+ */
 void save_system(void)
 {
 	unsigned int i;
@@ -28,7 +31,7 @@ void save_system(void)
 	must(symbol_address(SYSCALL_ENTRY));
 }
 
-/* Undo what a test did, however it ended. */
+/* Restore the settings, stop the tracers and unload the modules, however the test ended. */
 void restore_system(void)
 {
 	static const char *const modules[] = {
@@ -37,7 +40,7 @@ void restore_system(void)
 	};
 	unsigned int i;
 
-	/* A sleeper may hold a mutex that the steps below need. */
+	/* A task that sleeps in jf_target may hold a mutex that the steps below need. */
 	if (is_loaded("jf_target"))
 		target("wake");
 	for (i = 0; i < ARRAY_SIZE(settings); i++)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Starting and stopping the kernel's tracers and kprobe events, and matching stack traces. */
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <sys/socket.h>
@@ -11,14 +12,20 @@
 
 #define IN_FENTRY	"bpf_get_current_comm bpf_prog_*_on_entry bpf_trampoline_* " FROM_PROBED
 
-/* A landing pad, the tracing site, and a frame pointer's set-up. */
+/*
+ * An offset past a function's prologue: its landing pad, its ftrace call site, and the instructions
+ * that set up the frame pointer.
+ */
 #ifdef __x86_64__
 #define AFTER_PROLOGUE	13
 #else
 #define AFTER_PROLOGUE	24
 #endif
 
-/* clang inlines the first. */
+/*
+ * Return the name of the function to probe: do_getpgid(), or its callee find_task_by_vpid() if the
+ * compiler has inlined do_getpgid(), as clang does.
+ */
 const char *probed(void)
 {
 	static const char *name;
@@ -34,8 +41,8 @@ static void make_instance(void)
 }
 
 /*
- * ftrace's filters take the number of a function's line in its list at once, and its name only
- * after a slow search.  Returns 0 if ftrace can't trace the function.
+ * Return the line number of the function @name in available_filter_functions, or 0 if ftrace can't
+ * trace it. set_ftrace_filter takes such a number at once, while a name costs a slow search.
  */
 unsigned int ftrace_index(const char *name)
 {
@@ -49,7 +56,7 @@ unsigned int ftrace_index(const char *name)
 	return found ? count_of(list, "\n") - count_of(found + 1, "\n") + 1 : 0;
 }
 
-/* If @function is NULL, the filter stays as it is. */
+/* Start @tracer on @function in the tests' instance.  If @function is NULL, keep the filter. */
 void start_tracer(const char *tracer, const char *function)
 {
 	make_instance();
@@ -58,7 +65,7 @@ void start_tracer(const char *tracer, const char *function)
 	write_file(INSTANCE "current_tracer", "%s", tracer);
 }
 
-/* Older kernels have it only outside instances. */
+/* This uses the top-level tracefs directory: older kernels have no function_graph in instances. */
 void start_graph_tracer(const char *functions)
 {
 	write_file(TRACEFS "set_ftrace_filter", "%s", functions);
@@ -76,7 +83,10 @@ void call_getpgid(void)
 	must(getpgid(getpid()) >= 0);
 }
 
-/* The filter calls skb_get_poff().  It stays, so that its frame keeps its name. */
+/*
+ * Send a packet through a classic socket filter, which calls skb_get_poff().  The socket stays
+ * open, so that the filter's frame still has a name when the trace is printed.
+ */
 void send_through_filter(void)
 {
 	static int sockets[2];
@@ -88,7 +98,7 @@ void send_through_filter(void)
 	must(write(sockets[0], &byte, 1) == 1 && read(sockets[1], &byte, 1) == 1);
 }
 
-/* Only the trace's start is read: it has no end while others hit the probe. */
+/* Read only the start of the trace: while other tasks hit the probe, the file never ends. */
 static bool probe_was_hit(void)
 {
 	int fd = open(INSTANCE "trace", O_RDONLY);
@@ -100,7 +110,11 @@ static bool probe_was_hit(void)
 }
 
 #ifdef __x86_64__
-/* Others have kprobes too: jitframe, for one, while it loads. */
+/*
+ * Return whether the kprobe at @offset in PROBED has been optimised, and so has a buffer of
+ * generated code.  Look only at that kprobe's line, because the list has others too, such as those
+ * that jitframe registers during its module init.
+ */
 static bool probe_has_generated_code(unsigned int offset)
 {
 	char *list = read_file(DEBUGFS "kprobes/list"), *line, place[128];
@@ -113,13 +127,17 @@ static bool probe_has_generated_code(unsigned int offset)
 	return optimized;
 }
 
+/* Wait until the kprobe optimiser has replaced the int3 at @address with a jump. */
 static void await_probe_jump(uint64_t address)
 {
 	load("jf_target", "");
 	target("await-jump %lx", address);
 }
 #else
-/* The kernel simulates branches, and whatever is relative to the pc.  The rest gets a slot. */
+/*
+ * Return whether the kprobe at @offset in PROBED has a slot, in which a copy of the probed
+ * instruction runs.  Branches and PC-relative instructions have none: the kernel simulates them.
+ */
 static bool probe_has_generated_code(unsigned int offset)
 {
 	uint32_t instruction;
@@ -137,6 +155,10 @@ static void await_probe_jump(uint64_t address)
 }
 #endif
 
+/*
+ * Try a kprobe event at @offset in PROBED.  Keep it, and return true, if getpgid() hits it and the
+ * kernel generates code for it.
+ */
 static bool probe_works_at(unsigned int offset)
 {
 	if (try_write(TRACEFS "kprobe_events", "p:jitframe/probe %s+%u", PROBED, offset))
@@ -151,7 +173,10 @@ static bool probe_works_at(unsigned int offset)
 	return false;
 }
 
-/* Put a kprobe event in the middle of PROBED, and return its address once it has PROBE_KIND. */
+/*
+ * Put a kprobe event in the middle of PROBED, at an instruction for which the kernel generates code
+ * of the kind PROBE_KIND.  Returns the probed address, once that code is in use.
+ */
 uint64_t start_inner_probe(void)
 {
 	static unsigned int offset = AFTER_PROLOGUE;
@@ -169,13 +194,16 @@ void stop_tracers(void)
 	try_write(TRACEFS "kprobe_events", "-:jitframe/probe");
 }
 
-/* Newer kernels refuse. */
+/* Set kernel.ftrace_enabled to 0.  Returns false on newer kernels, which don't allow that. */
 bool turn_ftrace_off(void)
 {
 	return !try_write(FTRACE_ENABLED, "0") && !read_number(FTRACE_ENABLED);
 }
 
-/* The function that a line of a trace names: its last word, less suffixes and module. */
+/*
+ * Store in @name the function that one @line of a stack trace names, without its offset, its module
+ * or a suffix from the compiler.
+ */
 static void name_in(const char *line, char *name, size_t size)
 {
 	const char *end = strchrnul(line, '\n'), *plus = memchr(line, '+', end - line), *start;
@@ -183,15 +211,16 @@ static void name_in(const char *line, char *name, size_t size)
 	end = plus ?: end;
 	for (start = end; start > line && start[-1] != ' ' && start[-1] != ';';)
 		start--;
-	/* Parts and clones of a function stand for it. */
+	/* Treat foo.part.0, foo.isra.0 and the like as foo. */
 	end = memchr(start, '.', end - start) ?: end;
-	/* Keep an oops's mark of doubt. */
+	/* Keep the "?" with which an oops marks an unreliable frame. */
 	if (start - line >= 2 && start[-2] == '?')
 		snprintf(name, size, "?%.*s", (int)(end - start), start);
 	else
 		snprintf(name, size, "%.*s", (int)(end - start), start);
 }
 
+/* Return whether the lines from @line on begin with @frames.  See has_frames(). */
 static bool match_from(const char *line, const char *frames)
 {
 	char name[600], pattern[128], *word;
@@ -219,9 +248,10 @@ static bool match_from(const char *line, const char *frames)
 }
 
 /*
- * Has @trace these frames in a row?  @frames are shell patterns with spaces
- * between; one that ends in ~ may be absent, as the compiler decides.  An oops's
- * guesses, marked ?, are passed over.
+ * Return whether the stack trace @trace contains @frames on consecutive lines.  @frames is a list
+ * of shell patterns, innermost first, with spaces between.  A pattern that ends in ~ may be absent,
+ * for a function that the compiler may have inlined.  The word PROBED stands for the result of
+ * probed().  Frames that an oops marks with "?" are skipped.
  */
 bool has_frames(const char *trace, const char *frames)
 {
@@ -231,7 +261,7 @@ bool has_frames(const char *trace, const char *frames)
 	return false;
 }
 
-/* The same, showing the trace if it has not. */
+/* Like has_frames(), but print @frames and @trace if they don't match. */
 bool expect_frames(const char *trace, const char *frames)
 {
 	if (has_frames(trace, frames))
@@ -240,19 +270,25 @@ bool expect_frames(const char *trace, const char *frames)
 	return false;
 }
 
-/* Of a trace of jf_target's. */
+/*
+ * Return whether the kernel marked @trace, which catch_trace() returned, as reliable.  This is
+ * always true on a CPU whose kernel doesn't judge that.
+ */
 bool is_reliable(const char *trace)
 {
 	return !JUDGES_RELIABILITY || contains(trace, "(reliable)");
 }
 
-/* The same as expect_frames(), for one that must also be reliable. */
+/* Like expect_frames(), but @trace must also pass is_reliable(). */
 bool expect_reliable(const char *trace, const char *frames)
 {
 	return expect_frames(trace, frames) && is_reliable(trace);
 }
 
-/* The trace that jf_target's tracer or kprobe takes during @action. */
+/*
+ * Call @action, and return the stack trace that jf_target's ftrace handler or kprobe took in this
+ * task meanwhile.  The caller must have set one up, with target("ftrace ...") for example.
+ */
 char *catch_trace(void (*action)(void))
 {
 	target("catch");
@@ -260,7 +296,7 @@ char *catch_trace(void (*action)(void))
 	return read_file("/dev/jf_target");
 }
 
-/* What jf_target's "kprobe-dump" logs during getpgid(). */
+/* Call getpgid(), and return the dump_stack() that jf_target's "kprobe-dump" probe logs. */
 char *dump_in_probe(void)
 {
 	target("catch");
@@ -269,7 +305,10 @@ char *dump_in_probe(void)
 	return log_since_mark();
 }
 
-/* Is the stack right and reliable in a helper under an fentry program? */
+/*
+ * Take a stack in a helper that an fentry program calls.  Returns whether the stack is reliable,
+ * and goes through the program and its trampoline to the system call's entry.
+ */
 bool unwinds_through_bpf(void)
 {
 	struct programs fentry = attach_program("tracing", "on_entry", PROBED, 0);
@@ -277,7 +316,10 @@ bool unwinds_through_bpf(void)
 
 	load("jf_target", "");
 	target("ftrace bpf_get_current_comm");
-	/* On PREEMPT_RT, a birth at a site that we share is left to a scan.  Wait for that. */
+	/*
+	 * On PREEMPT_RT, jitframe can't allocate at a site that it shares with another tracer, and
+	 * leaves the new code for a later scan to find.  Reading stats waits for that scan.
+	 */
 	if (is_realtime() && is_loaded("jitframe"))
 		read_stat("rescans");
 	trace = catch_trace(call_getpgid);

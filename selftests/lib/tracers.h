@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kernel's own tracers, in an instance of their own, and reading traces. */
+/* Running the kernel's own tracers in a tracefs instance, and checking stack traces. */
 #ifndef _JFT_TRACERS_H
 #define _JFT_TRACERS_H
 
@@ -8,17 +8,23 @@
 #define INSTANCE	TRACEFS "instances/jitframe/"
 #define PROBE_EVENT	INSTANCE "events/jitframe/probe/"
 
-/* getpgid() runs through these, and little else does.  The second calls the first. */
+/*
+ * The functions on which the tests put their probes. getpgid() runs through both, and little else
+ * does.  PROBED_SYSCALL calls PROBED.
+ */
 const char *probed(void);
 #define PROBED		probed()
 #define PROBED_SYSCALL	SYSCALL("getpgid")
 
-/* Frames, for has_frames(), which knows what PROBED stands for. */
+/* Lists of frames for has_frames(), which replaces the word PROBED with the function's name. */
 #define FROM_PROBED	"PROBED " PROBED_SYSCALL " " ENTRY
 #define IN_FILTER	"bpf_classic_filter sk_filter_trim_cap unix_dgram_sendmsg"
 #define IN_FILTERS_KPROBE \
 	KPROBE_CALLER " skb_get_poff bpf_skb_get_pay_offset~ " IN_FILTER
-/* A dump shows only words of the stack, and a trampoline that was jumped to has none. */
+/*
+ * dump_stack() shows only addresses that are on the stack.  If PROBED_SYSCALL entered the BPF
+ * trampoline by a jump, it left no return address there, so its second frame is optional.
+ */
 #define IN_KPROBE_UNDER_FEXIT \
 	KPROBE_CALLER " PROBED " PROBED_SYSCALL " bpf_trampoline_* " \
 	PROBED_SYSCALL "~ " ENTRY

@@ -5,6 +5,7 @@
 
 #include "util.h"
 
+/* Print a message as a TAP comment, and exit with status 1, which fails the test. */
 void give_up(const char *format, ...)
 {
 	va_list args;
@@ -17,6 +18,7 @@ void give_up(const char *format, ...)
 	_exit(1);
 }
 
+/* Return the time of CLOCK_MONOTONIC, in seconds. */
 double now(void)
 {
 	struct timespec time;
@@ -30,7 +32,11 @@ bool contains(const char *text, const char *needle)
 	return strstr(text, needle);
 }
 
-/* One of the kernel's.  Names have tags of as many digits, and a mask may have more ones. */
+/*
+ * Return whether @text contains a kernel address: 16 hex digits that begin with ffff.  The tag in a
+ * BPF program's name, which follows an underscore, doesn't count.  Nor does the mask
+ * ffff000000000000, or a longer run of digits.
+ */
 bool has_an_address(const char *text)
 {
 	for (; (text = strstr(text, "ffff")); text++)

@@ -20,11 +20,12 @@
 
 _Noreturn void give_up(const char *format, ...) CHECKED_FORMAT(1, 2);
 
+/* End the test with a message unless @condition is true.  Helpers use this, not ASSERT_*(). */
 #define must(condition)								\
 	((condition) ? (void)0 :						\
 	 give_up("%s:%d: not true: %s (%m)", __FILE__, __LINE__, #condition))
 
-/* Poll for up to @seconds, and give whether @condition came true. */
+/* Poll @condition for up to @seconds.  The macro's value is whether @condition came true. */
 #define eventually(seconds, condition)					\
 ({									\
 	double deadline = now() + (seconds);				\
@@ -35,7 +36,7 @@ _Noreturn void give_up(const char *format, ...) CHECKED_FORMAT(1, 2);
 	met;								\
 })
 
-/* The limit on waits that only guard against a hang. */
+/* The timeout, in seconds, for a wait that should always succeed.  It only catches hangs. */
 #define PATIENCE	60
 
 double now(void);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Fixtures whose variants come from the tables of workloads, so that none can be left out. */
+/*
+ * Fixtures with one variant for each workload.  The variants are made from the workloads' tables at
+ * run time, so a new workload can't be left out of a test.
+ */
 #ifndef _JFT_VARIANTS_H
 #define _JFT_VARIANTS_H
 
@@ -50,8 +53,8 @@ static inline bool every_workload(const struct workload *workload)
 }
 
 /*
- * Choose one workload for each kind of region that can be born again and again.  The XDP
- * dispatcher can't: the kernel makes it once, and never frees it.
+ * Choose the first workload of each kind of region that can be created and freed repeatedly.  That
+ * leaves out the XDP dispatcher, which the kernel creates once and never frees.
  */
 static inline bool one_of_each_kind(const struct workload *workload)
 {

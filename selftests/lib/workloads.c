@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Finding, starting and stopping the workloads of all three tables. */
 #include <sys/syscall.h>
 
 #include "stepper.h"
 #include "symbols.h"
 #include "workloads.h"
 
-/* NULL after the last. */
+/* Return the workload with the index @number across all tables, or NULL after the last. */
 const struct workload *workload_number(unsigned int number)
 {
 	const struct workload *const tables[] = {
@@ -32,15 +33,15 @@ const struct workload *workload_named(const char *name)
 	give_up("no workload is called %s", name);
 }
 
-/* Why this kernel can't run @workload, or NULL. */
+/* Return the reason why this kernel can't run @workload, or NULL if it can. */
 const char *why_cannot_run(const struct workload *workload)
 {
 	if (workload->needs && !symbol_address(workload->needs))
-		return "the kernel is too old for it";
+		return "the kernel is too old for this workload";
 	if ((workload->flags & NEEDS_ORC) && has_frame_pointers() && STOCK_NEEDS_SYMBOLS)
-		return "the kernel allows it only with ORC";
+		return "the kernel allows this workload only with the ORC unwinder";
 	if ((workload->flags & NOT_ON_RT) && is_realtime())
-		return "the kernel refuses it with PREEMPT_RT";
+		return "the kernel refuses this workload with PREEMPT_RT";
 	return NULL;
 }
 

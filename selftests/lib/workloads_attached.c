@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Workloads of BPF programs behind trampolines. */
+/*
+ * Workloads of BPF programs that attach to something: fentry, fexit, LSM and struct_ops programs,
+ * which run from a trampoline, and freplace programs.
+ */
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <pthread.h>
@@ -23,7 +26,10 @@ static void start_fexit(struct running *r)
 	r->first = attach_program("tracing", "on_exit", PROBED, 0);
 }
 
-/* Its caller is the oracle's, where only the call itself has unwind data. */
+/*
+ * When the oracle steps this workload, the traced function's caller is the oracle's own assembly
+ * code, which has unwind data only for the call instruction itself.
+ */
 static void start_fexit_on_syscall(struct running *r)
 {
 	r->first = attach_program("tracing", "on_exit", PROBED_SYSCALL, 0);
@@ -85,7 +91,10 @@ void run_attached(struct running *r)
 	must(get_shared(&r->second).runs);
 }
 
-/* Then with the entry patched back, which also runs the code that was replaced. */
+/*
+ * Run the program with r->second attached.  Then detach r->second and run the program again, with
+ * its entry patched back, so that the code which was replaced runs too.
+ */
 void run_and_detach(struct running *r)
 {
 	run_attached(r);
@@ -94,7 +103,10 @@ void run_and_detach(struct running *r)
 	run_attached(r);
 }
 
-/* ftrace calls both, and returns into the BPF trampoline. */
+/*
+ * With both on one function, ftrace's trampoline calls the function tracer and then returns into
+ * the BPF trampoline.
+ */
 static void start_fexit_and_tracer(struct running *r)
 {
 	start_fexit(r);
@@ -135,6 +147,7 @@ static bool main_thread_is_reading(void)
 	return reading;
 }
 
+/* Once the main thread sleeps in readv(), detach the fexit program, and then wake the thread. */
 static void *retire(void *running)
 {
 	struct running *r = running;
@@ -145,7 +158,10 @@ static void *retire(void *running)
 	return NULL;
 }
 
-/* Sleep under a trampoline while it is detached and patched, then return through it. */
+/*
+ * Sleep in readv() under an fexit trampoline.  Meanwhile another thread detaches the program, which
+ * makes the kernel patch the trampoline.  Then return through the patched trampoline.
+ */
 static void run_retired(struct running *r)
 {
 	char byte;
@@ -174,12 +190,15 @@ static void start_struct_ops(struct running *r)
 	must(!connect(r->fds[0], (void *)&address, size));
 	r->fds[1] = accept(r->fds[2], NULL, NULL);
 	must(!setsockopt(r->fds[0], IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int)));
-	/* A socket that lingered would keep the control loaded. */
+	/* Reset the connection on close: a lingering socket would keep the BPF programs loaded. */
 	must(!setsockopt(r->fds[0], SOL_SOCKET, SO_LINGER, &(struct linger){ 1, 0 },
 			 sizeof(struct linger)));
 }
 
-/* The reply carries the acknowledgement, which is handled on the interrupt stack. */
+/*
+ * Switch the socket to the BPF congestion control, and exchange a byte.  The reply carries the ACK,
+ * so the pkts_acked program runs during the stepped write(), on the interrupt stack.
+ */
 static void run_struct_ops(struct running *r)
 {
 	char byte = 0;

@@ -47,7 +47,10 @@ static void run_timer(struct running *r)
 {
 	int err, tries = 20;
 
-	/* The oracle declines a timer that interrupts code which the kernel can't unwind. */
+	/*
+	 * The oracle gives up with EAGAIN if the timer interrupts code that the kernel can't
+	 * unwind.  Start the timer again in that case.
+	 */
 	do {
 		must(oracle < 0 || !ioctl(oracle, JFO_STEP_TIMER));
 		must(!test_run(program_fd(&r->first, "starts_timer")));
@@ -97,7 +100,10 @@ static void step_chain(const struct running *r)
 		step_program(program_fd(&r->first, chain[i]));
 }
 
-/* Before the sites are patched, after, and after they are patched back. */
+/*
+ * Filling or emptying the program array makes the kernel patch the direct tail calls.  Run the
+ * programs before that patching, after it, and after the calls have been patched back.
+ */
 static void run_tail_calls(struct running *r)
 {
 	step_chain(r);
@@ -117,6 +123,7 @@ static void *flip_slots(void *running)
 	return NULL;
 }
 
+/* Run the programs while another thread keeps making the kernel patch their tail calls. */
 static void run_while_patched(struct running *r)
 {
 	pthread_t flipper;
@@ -165,6 +172,7 @@ static void run_seccomp(struct running *r)
 	must(step(JFO_SECCOMP) == 0);
 }
 
+/* Load a socket filter program without any capability, so that it gets no kernel symbol. */
 static void start_unprivileged(struct running *r)
 {
 	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3 };
@@ -190,7 +198,7 @@ static void start_unprivileged(struct running *r)
 	must(!setsockopt(r->fds[1], SOL_SOCKET, SO_ATTACH_BPF, &r->fds[2], sizeof(int)));
 }
 
-/* Our headers are older than the map type. */
+/* Look up the value of BPF_MAP_TYPE_INSN_ARRAY in the kernel's BTF: our headers are too old. */
 static int insn_array_type(void)
 {
 	struct btf *btf = btf__load_vmlinux_btf();
@@ -207,7 +215,10 @@ static int insn_array_type(void)
 	return value;
 }
 
-/* Jump through a table, at random, to one of two exits; the second follows the epilogue. */
+/*
+ * Load a program that jumps through a table, at random, to one of two exits.  The JIT puts the
+ * epilogue at the first exit, so the code of the second exit lies after the epilogue.
+ */
 static void start_indirect_jump(struct running *r)
 {
 	int table = bpf_map_create(insn_array_type(), "table", sizeof(int), 16, 2, NULL);

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The frames around an exception, in each user of the unwinder; and what must stay as it was. */
+/*
+ * arm64's stock unwinder can lose the caller of a function that takes an exception, such as a
+ * kprobe's breakpoint or an interrupt.  These cases check that jitframe restores that caller for
+ * each user of the unwinder, and that it changes nothing else.
+ */
 #include <bpf/btf.h>
 #include <sched.h>
 #include <signal.h>
@@ -28,7 +32,10 @@ CASE(kprobe_at_an_entry_has_its_caller)
 	EXPECT_TRUE(expect_frames(catch_trace(call_getpgid), AT_ENTRY));
 }
 
-/* By then the return probe has put its hook in x30.  Older kernels are still in the slot. */
+/*
+ * When the post-handler runs, the kretprobe has already put its trampoline's address in x30.  On
+ * older kernels the pc is then still in the kprobe's slot, which adds a frame.
+ */
 CASE(kprobe_after_a_kretprobe_has_its_caller)
 {
 	must(!mkdir(INSTANCE, 0700));
@@ -40,7 +47,10 @@ CASE(kprobe_after_a_kretprobe_has_its_caller)
 				  KPROBE_CALLER " kprobe_at_*~ " FROM_PROBED));
 }
 
-/* The tracer has hooked the caller's return, and the function's own just after its site. */
+/*
+ * The graph tracer has replaced the return address of PROBED_SYSCALL, and it replaces that of
+ * PROBED just after PROBED's ftrace call site.
+ */
 CASE(kprobe_under_the_graph_tracer_has_its_caller)
 {
 	char functions[128], *trace;
@@ -68,7 +78,9 @@ CASE(dump_in_a_kprobe_has_its_caller_and_the_kernels_form)
 	EXPECT_TRUE(expect_frames(ours, AT_ENTRY));
 	EXPECT_EQ(count_of(ours, "\n"), count_of(stock, "\n") + 1);
 
-	/* Each of the kernel's lines is there, with the same marks, but for its own first. */
+	/*
+	 * From show_stack() on, each line of the stock dump must be in jitframe's dump, unchanged.
+	 */
 	stock = strchr(strstr(stock, "; show_stack+"), ';');
 	for (; (stock = strchr(stock, ';')); stock++) {
 		caller = strndupa(stock, strcspn(stock, "\n") + 1);
@@ -77,7 +89,10 @@ CASE(dump_in_a_kprobe_has_its_caller_and_the_kernels_form)
 	}
 }
 
-/* It spends most of its time in short filters, on the CPU that we then take from it. */
+/*
+ * Start a process on CPU 0 that spends most of its time in 64 short seccomp filters.  The caller
+ * becomes a real-time task on that CPU, and so preempts the process whenever it wakes.
+ */
 static pid_t start_spinner(void)
 {
 	unsigned int i;
@@ -93,7 +108,10 @@ static pid_t start_spinner(void)
 	return pid;
 }
 
-/* Of 100 stacks that were interrupted in a filter, how many lack its caller? */
+/*
+ * Read @pid's stack until it has been caught in a filter 100 times, and return how many of those
+ * stacks lacked the filter's caller.
+ */
 static unsigned int count_lost_callers(pid_t pid)
 {
 	unsigned int seen = 0, lost = 0;
@@ -132,7 +150,7 @@ static const struct bpf_insn returns[] = {
 	{ BPF_ALU64 | BPF_MOV | BPF_K }, { BPF_JMP | BPF_EXIT },
 };
 
-/* Returns the error from attaching an fentry program to one that @user has loaded. */
+/* Load a program as @user, and attach an fentry program to it.  Returns 0 or a negative errno. */
 static int trace_program_of(uid_t user)
 {
 	LIBBPF_OPTS(bpf_prog_load_opts, tracer, .expected_attach_type = BPF_TRACE_FENTRY);
@@ -156,7 +174,11 @@ static int trace_program_of(uid_t user)
 	return link < 0 ? link : close(link);
 }
 
-/* The kernel patches only code that has a name, and couldn't undo that once ours had gone. */
+/*
+ * On arm64 the kernel patches a BPF program only if it finds a name for it, and an unprivileged
+ * program has none.  jitframe's name must not count, because the kernel couldn't undo the patch
+ * once jitframe had been unloaded.
+ */
 CASE(names_make_no_program_traceable)
 {
 	int stock;

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a row means on arm64. */
+/*
+ * Rows on arm64, where a row says how to find the caller from some offset in generated code, and a
+ * return address may be in a register: which rows the API refuses, and how it steps by the rest.
+ */
 #include "lib/api.h"
 #include "lib/harness.h"
 #include "lib/regions.h"
@@ -44,7 +47,10 @@ static const struct jitframe_row rows[] = {
 
 static struct jfa_step step;
 
-/* From an interrupt at @offset.  x29 is at the stack's third word. */
+/*
+ * Take one unwind step, as if an interrupt had come at @offset in the arena, with x29 pointing at
+ * the stack's third word.  The result is left in the variable step.  Returns 0 or an errno.
+ */
 static int step_from(unsigned int offset)
 {
 	step = (struct jfa_step){
@@ -89,7 +95,7 @@ CASE(api_steps_one_frame)
 	EXPECT_TRUE(step.ip == CODE + 4 && step.sp == 48 && step.bp == 12 && !step.exact);
 	ASSERT_EQ(step_from(40), 0);
 	EXPECT_TRUE(step.ip == CODE + 10 && step.has_registers);
-	/* x29 stays at the record that has the traced function's own return address. */
+	/* x29 must stay at the frame record that holds the traced function's own return address. */
 	ASSERT_EQ(step_from(24), 0);
 	EXPECT_TRUE(step.ip == CODE + 30 && step.sp == 16 && step.bp == 16 && !step.has_registers);
 
@@ -103,7 +109,10 @@ CASE(api_steps_one_frame)
 	EXPECT_EQ(api(JFA_STEP, &step), EFAULT);
 }
 
-/* The traced function is generated code too, and its row at the site has x30. */
+/*
+ * Here the traced function is generated code too.  Its own row says that its return address is in
+ * x30, but the call at its tracing site has moved that address to x9.
+ */
 CASE(api_steps_through_a_tracing_site)
 {
 	add_rows();

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Workloads that only arm64 has: PLTs, and kprobes that are always breakpoints. */
+/*
+ * Workloads that only arm64 has: BPF code that is too far away for a branch and is reached through
+ * a PLT, and kprobes, which are always breakpoints on this CPU.
+ */
 #include <sys/resource.h>
 
 #include "lib/stepper.h"
@@ -35,7 +38,10 @@ static int keep(int fd)
 	return fillers[nr_fillers++] = fd;
 }
 
-/* Each of these becomes several instructions, and costs the verifier little. */
+/*
+ * Load a program of @length instructions that only takes up room.  The JIT turns each modulo into
+ * several machine instructions, and the verifier has little to check.
+ */
 static int load_filler(unsigned int length)
 {
 	static struct bpf_insn insns[LONGEST];
@@ -58,8 +64,10 @@ static int64_t address_of(int program)
 }
 
 /*
- * Take up the addresses around the program with maps, and the room in the packs with ever smaller
- * programs.  Once the smallest lands beyond a branch's range, so will the next code.
+ * Load a program, and attach the program @name to its @function from so far away that a branch
+ * can't reach.  To get there, use up the addresses near the first program with maps, and the room
+ * in BPF's packs with ever smaller programs.  Once the smallest program lands out of a branch's
+ * range, the next code will too.
  */
 static void start_far_from(struct running *r, const char *name, const char *function)
 {

@@ -40,11 +40,11 @@ CASE_OF(unhardened, doctor_names_a_task_stuck_in_unregistered_code)
 			    "jf_patch_a at f[0-9a-f]{15}: .* code which nobody has registered$"));
 	EXPECT_TRUE(printed("^ +cure +wake the task, or end it"));
 	EXPECT_EQ(count_of(output, "problem"), 1);
-	/* The sample's code starts a page, and its call ends at byte 21. */
+	/* The sample's code starts at a page boundary, and its call returns to byte 21. */
 	frame = strtoull(strstr(output, " at f") + 4, NULL, 16);
 	EXPECT_EQ(frame % 4096, 21);
 
-	/* That frame has no symbol to stand for it, and must still be hidden. */
+	/* The frame has no symbol to print instead of its address, which must still be hidden. */
 	swap_number(KPTR_RESTRICT, 2);
 	EXPECT_EQ(shell("cat " BLOCKERS), 0);
 	EXPECT_TRUE(printed("^ *%d unregistered-code 0{16} - blockers_test$", pid));
@@ -86,6 +86,7 @@ CASE(doctor_names_a_task_in_a_patched_function)
 	end(pid);
 }
 
+/* Expect doctor to name @pid, asleep under the BPF program @program, as the only blocker. */
 static void expect_only_holder(struct __test_metadata *_metadata, pid_t pid, __u32 program)
 {
 	EXPECT_EQ(jitframe("doctor"), 1);
@@ -109,7 +110,10 @@ CASE(doctor_names_the_patch_the_attachment_and_the_cure)
 	holder = start_sleeper(sleep_in_outer, "jft_outer");
 	load("jf_patch_a", "target=jft_outer");
 	ASSERT_TRUE(eventually(PATIENCE, atoi(read_proc(getpid(), "patch_state")) == 1));
-	/* Its stack is never trusted, but it is born patched. */
+	/*
+	 * This task's stack is never reliable, but it inherits the patched state when it is forked,
+	 * so doctor must not name it.
+	 */
 	switched = start_sleeper(read_sample, "sample_callback");
 	ASSERT_TRUE(transition_stalls("jf_patch_a"));
 	expect_only_holder(_metadata, holder, program);
@@ -118,12 +122,18 @@ CASE(doctor_names_the_patch_the_attachment_and_the_cure)
 	unload("jitframe_sample");
 	unload("jitframe");
 	if (has_frame_pointers()) {
-		/* The stock kernel loses the function's frame, and switches the task inside it. */
+		/*
+		 * With frame pointers, the stock kernel loses jft_outer()'s frame, and so switches
+		 * the task while the task is still inside that function.
+		 */
 		EXPECT_TRUE(transition_ends("jf_patch_a"));
 		end(holder);
 		return;
 	}
-	/* With ORC it may stop at the trampoline, or guess its way past the function. */
+	/*
+	 * With ORC, the stock unwinder may stop at the trampoline, or guess its way past
+	 * jft_outer().
+	 */
 	EXPECT_EQ(jitframe("doctor"), 1);
 	EXPECT_TRUE(printed("jf_patch_a is being applied"));
 	EXPECT_TRUE(printed("task %d .* holds up jf_patch_a at .* BPF program %u .*\n +cure ",
@@ -153,7 +163,7 @@ CASE(doctor_says_beforehand_who_would_hold_up_a_patch)
 	EXPECT_EQ(jitframe("doctor jft_missing"), 1);
 	EXPECT_TRUE(printed("the kernel has no function 'jft_missing'"));
 
-	/* The kernel agrees. */
+	/* Check doctor's prediction: the real patch must stall until the task has gone. */
 	load("jf_patch_b", "");
 	EXPECT_TRUE(transition_stalls("jf_patch_b"));
 	end(pid);
@@ -199,7 +209,7 @@ CASE(doctor_knows_a_function_by_each_of_its_names)
 	end(pid);
 }
 
-/* As in modules/patch.h. */
+/* These must match modules/patch.h.  The patched system call sleeps if given SLEEP_POLICY. */
 #define PATCHED		"__x64_sys_sched_get_priority_min"
 #define SLEEP_POLICY	4242
 

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The hook types of x86-64, and what only its kernels can get wrong. */
+/*
+ * The ways in which jitframe hooks x86-64's unwinder (hook=auto, kprobe and ftrace), and failures
+ * that can happen only on this CPU.  A gate is an ftrace trampoline of jitframe's own, which takes
+ * the place of its kprobe while kprobes are disarmed.
+ */
 #include "lib/command.h"
 #include "lib/faults.h"
 #include "lib/harness.h"
@@ -29,7 +33,10 @@ CASE(hook_kprobe_stays_beside_another_and_is_exact_in_its_handler)
 	EXPECT_EQ(read_stat("kprobe_skipped"), 0);
 }
 
-/* Reading stats would hurry the switch. */
+/*
+ * Return whether jitframe's gate is on the unwinder.  This asks ftrace, because reading stats would
+ * itself make jitframe finish changing hooks.
+ */
 static bool has_gate(void)
 {
 	const char *line = strstr(read_file(TRACEFS "enabled_functions"), "unwind_next_frame");
@@ -82,7 +89,10 @@ CASE(a_module_on_a_living_region_turns_its_kind_off)
 {
 	load("jf_target", "");
 	load("jitframe", "");
-	/* Trampolines fill the small gaps among the modules, and then leave a large one. */
+	/*
+	 * The idle tracers' trampolines fill the small gaps in the modules' area.  jitframe misses
+	 * their freeing, which leaves a gap large enough for jf_faults to be loaded into.
+	 */
 	target("idle-tracers on");
 	detach_from_sites("perf_event_ksymbol perf_event_text_poke");
 	target("idle-tracers off");
@@ -92,6 +102,10 @@ CASE(a_module_on_a_living_region_turns_its_kind_off)
 	EXPECT_TRUE(eventually(PATIENCE, !count_regions("ftrace-trampoline")));
 }
 
+/*
+ * Trampolines are freed after rmmod has stopped tracing jitframe's sites, and a module is loaded in
+ * their place.  jitframe must not report that as a missed death.
+ */
 CASE(a_death_during_rmmod_is_no_fault)
 {
 	pid_t rmmod;

@@ -23,12 +23,13 @@ static void sleep_in_syscall(void)
 	sched_get_priority_min(SLEEP_POLICY);
 }
 
+/* Return whether the kernel, without jitframe, marks a walk through a BPF trampoline reliable. */
 static bool stock_trusts_trampolines(void)
 {
 	return has_frame_pointers() || symbol_address("bpf_has_frame_pointer");
 }
 
-/* Nothing ever wakes the thread, so the patch ends only if its stack is trusted. */
+/* Nothing wakes the kernel thread, so the transition completes only if its stack is reliable. */
 CASE(livepatch_passes_a_thread_parked_under_fexit)
 {
 	struct programs fexit = attach_program("tracing", "on_exit", SLEEPER, 0);
@@ -53,6 +54,10 @@ CASE(livepatch_passes_a_thread_parked_under_fexit)
 	close_programs(&fexit);
 }
 
+/*
+ * Attach @program to the function in which jft_outer() sleeps, as a kretprobe if @return_probe is
+ * set.  Expect the sleeper's stack to have @frames, and a patch of jft_outer() to wait for it.
+ */
 static void expect_wait_for_caller(struct __test_metadata *_metadata, const char *program,
 				   int return_probe, const char *frames)
 {
@@ -90,7 +95,11 @@ static void sleep_in_lsm_program(void)
 	workload_named("sleepable")->run(NULL);
 }
 
-/* The trampoline has yet to call the old function, and may have been entered by a jump. */
+/*
+ * The task sleeps in an LSM program, whose trampoline has yet to call the old bpf_lsm_task_prctl().
+ * A patch of that function must wait, even if the trampoline was entered by a jump and so the
+ * function has no return address on the stack.
+ */
 CASE(livepatch_waits_for_a_trampoline_that_will_call_the_function)
 {
 	struct programs program = attach_program("tracing", "may_sleep", NULL, 0);
@@ -124,7 +133,10 @@ CASE(livepatch_shares_a_function_with_fexit)
 	load("jf_patch_a", "target=" PATCHED);
 	ASSERT_TRUE(transition_ends("jf_patch_a"));
 
-	/* The trampoline's return address is the new function's first byte. */
+	/*
+	 * Here the return address in the trampoline's frame is the first byte of the patch's
+	 * function.
+	 */
 	pid = start_sleeper(sleep_in_syscall, "jft_");
 	EXPECT_TRUE(expect_frames(read_proc(pid, "stack"),
 				  "jft_sleep patched_syscall bpf_trampoline_* * " ENTRY));

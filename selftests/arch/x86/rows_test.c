@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a row means on x86-64. */
+/*
+ * Rows on x86-64, where a row says how to find the caller from some offset in generated code: which
+ * rows the API refuses, and how it steps by the rest.
+ */
 #include "lib/api.h"
 #include "lib/harness.h"
 
@@ -32,7 +35,7 @@ CASE(api_steps_one_frame)
 	call = with_rows(0, rows, ARRAY_SIZE(rows));
 	ASSERT_EQ(api(JFA_REGISTER, &call), 0);
 
-	/* As a return address, +16 belongs to the call before it. */
+	/* As a return address, offset 16 belongs to the call before it, and so to the first row. */
 	step.ip = arena + 16;
 	ASSERT_EQ(api(JFA_STEP, &step), 0);
 	EXPECT_TRUE(step.ip == 12 && step.sp == 24 && step.bp == 32 && !step.exact);

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * This runs after all tests that patch the stock kernel.  A kworker that happens to be born
- * meanwhile keeps the trampoline on its stack for life, and without jitframe no patch ends then.
+ * A live patch must complete even if a kernel thread started under an fexit program on
+ * ret_from_fork().
+ *
+ * The Makefile runs this program last, after all the tests that patch the stock kernel.  Any
+ * kworker that starts during this test keeps the trampoline on its stack for life, and from then on
+ * no transition completes without jitframe.
  */
 #include "lib/harness.h"
 #include "lib/patches.h"
@@ -9,7 +13,10 @@
 #include "lib/regions.h"
 #include "lib/tracers.h"
 
-/* A kernel thread's stack ends at this call, and what follows the call has another layout. */
+/*
+ * A kernel thread's stack ends at the call of ret_from_fork().  The instruction after that call has
+ * a different stack layout, so the unwinder must look up the call and not the return address.
+ */
 CASE(livepatch_passes_a_thread_born_under_fexit)
 {
 	struct programs fexit;

@@ -24,6 +24,10 @@ static void stop_all(struct running *r)
 		target("untrace");
 }
 
+/*
+ * Run the traced function while the tracer is half unregistered: ftrace has taken its ftrace_ops
+ * off the list, but the function still calls the trampoline.
+ */
 static void run_teardown(struct running *r)
 {
 	target("half-untrace");
