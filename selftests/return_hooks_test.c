@@ -25,9 +25,9 @@ static void add_graph_tracer(void)
  */
 static void add_fprobe(void)
 {
-	const struct bpf_insn insns[] = { { BPF_ALU64 | BPF_MOV | BPF_K }, { BPF_JMP | BPF_EXIT } };
 	LIBBPF_OPTS(bpf_prog_load_opts, load, .expected_attach_type = BPF_TRACE_KPROBE_MULTI);
 	LIBBPF_OPTS(bpf_link_create_opts, link);
+	const struct bpf_insn insns[] = { { BPF_ALU64 | BPF_MOV | BPF_K }, { BPF_JMP | BPF_EXIT } };
 	int program;
 
 	program = bpf_prog_load(BPF_PROG_TYPE_KPROBE, "on_exit", "GPL", insns, 2, &load);
@@ -47,7 +47,8 @@ FIXTURE_TEARDOWN_PARENT(hooks)
 }
 
 FIXTURE_VARIANT(hooks) {
-	void (*first)(void), (*second)(void);
+	void (*first)(void);
+	void (*second)(void);
 };
 
 FIXTURE_VARIANT_ADD(hooks, graph_then_kretprobe) { add_graph_tracer, add_kretprobe };
