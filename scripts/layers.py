@@ -72,7 +72,7 @@ class Source:
             self.layer = "/".join(parts[:2 if parts[0] == "tool" else 1])
 
         self.is_layer_header = self.name == f"{self.layer}/{self.layer}.h" or \
-            self.name.endswith("/unwinder.h")
+            self.name.endswith(("/unwinder.h", "/analyser.h"))
         code = COMMENT_OR_STRING.sub(" ", self.text)
         found = [*FUNCTION.finditer(code), *VARIABLE.finditer(code)]
         self.exports = {match[1] for match in found if not match[0].startswith("static")}

@@ -333,7 +333,7 @@ CASE(stats_counts_each_interval)
 	load("jitframe", "");
 	load_long_program(10);
 	EXPECT_EQ(jitframe("stats 0.1 3"), 0);
-	EXPECT_TRUE(printed("^ +MENDED +MISSED +BIRTHS +DEATHS +REGIONS MOST-MISSED$"));
+	EXPECT_TRUE(printed("^ +FIXED +MISSED +BIRTHS +DEATHS +REGIONS MOST-MISSED$"));
 	EXPECT_EQ(count_of(output, "\n"), 1 + 3);
 	EXPECT_EQ(jitframe("stats"), 0);
 	EXPECT_TRUE(printed("^code +%ld regions were added$", read_stat("births")));
