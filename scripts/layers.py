@@ -72,7 +72,7 @@ class Source:
             self.layer = "/".join(parts[:2 if parts[0] == "tool" else 1])
 
         self.is_layer_header = self.name == f"{self.layer}/{self.layer}.h" or \
-            self.name.endswith(("/unwinder.h", "/analyser.h"))
+            self.name.endswith(("arch/abi.h", "/unwinder.h", "/analyser.h"))
         code = COMMENT_OR_STRING.sub(" ", self.text)
         found = [*FUNCTION.finditer(code), *VARIABLE.finditer(code)]
         self.exports = {match[1] for match in found if not match[0].startswith("static")}
@@ -110,14 +110,21 @@ def calls(source: Source, sources: Dict[Path, Source]) -> Iterator[Tuple[str, So
             yield from ((name, other) for name in sorted(source.mentions & other.exports))
 
 
+def blank_comment(match: "re.Match[str]") -> str:
+    """Replace a comment with its line breaks, so that line numbers hold, and keep a string."""
+    return "\n" * match[0].count("\n") if match[0].startswith("/") else match[0]
+
+
 def check_words(source: Source) -> Iterator[str]:
+    """Report code and strings that are in the wrong folder.  A comment may name any CPU."""
+    text = COMMENT_OR_STRING.sub(blank_comment, source.text)
     rules = [(VERSION_TEST, "a version test", source.name.startswith("compat/"), "compat"),
              (UNEXPORTED, "an unexported symbol", source.layer in ("compat", "abi"), "compat"),
              (CPU_KNOWLEDGE, "knowledge of a CPU", source.cpu is not None, "arch/CPU")]
     for pattern, what, at_home, home in rules:
-        match = None if at_home else pattern.search(source.text)
+        match = None if at_home else pattern.search(text)
         if match:
-            line = source.text.count("\n", 0, match.start()) + 1
+            line = text.count("\n", 0, match.start()) + 1
             yield f"{source.name}:{line}: '{match[0]}' is {what}, and belongs in src/{home}/"
 
 
