@@ -16,6 +16,7 @@
 #                  the command's parsers; DURATION= and SEED= apply
 #   make bench     measure the module's cost against the stock kernel
 #   make coverage  print the table of docs/coverage.md
+#   make impact    measure cut stacks in perf and a stalled live patch, for the README
 #   make flames    draw the README's flame graphs, in build/flames
 #   make lint      style and static checks
 #
@@ -38,7 +39,7 @@ export LLVM := $(if $(shell command -v clang-$(CLANG)),-$(CLANG),1)
 endif
 
 .PHONY: module tool install install-tool install-dkms uninstall deb
-.PHONY: test-modules run shell test test-all stress fuzz bench coverage flames lint clean
+.PHONY: test-modules run shell test test-all stress fuzz bench coverage impact flames lint clean
 
 module:
 	@test -d $(KDIR) || { echo "jitframe: no kernel headers in $(KDIR):" \
@@ -109,6 +110,9 @@ bench:
 
 coverage:
 	@scripts/coverage.sh $(or $(KERNEL),$(call kernels_for,coverage))
+
+impact:
+	@$(PICK) && scripts/impact.sh $$kernel
 
 flames:
 	@$(PICK) && scripts/flames.sh $$kernel
