@@ -24,13 +24,13 @@ unsigned int jf_unprobe(const u8 *at, u8 *plain);
 bool jf_begin_reading(struct jf_cursor *cursor);
 
 /* Move @cursor past the next instruction that isn't simply followed by the one after it. */
-enum jf_turn jf_follow(struct jf_cursor *cursor);
+enum jf_stop jf_follow(struct jf_cursor *cursor);
 
 /* The code at @cursor has the stack and the registers of a return: give the answer, if any. */
-enum jf_turn jf_trail_returns(struct jf_cursor *cursor);
+enum jf_stop jf_answer_at_return(struct jf_cursor *cursor);
 
 /* @trail began at a function's entry.  Does JF_ENTRY_FINDING still hold at its end? */
-bool jf_trail_keeps_entry_state(union jf_trail trail);
+bool jf_path_keeps_entry_state(union jf_path_state state);
 
 /* Is @at in code that only passes a call on, such as a PLT?  @start to @end may be read. */
 static inline bool jf_is_in_veneer(const u8 *at, const u8 *start, const u8 *end);

@@ -26,7 +26,7 @@ struct reading {
 	unsigned int nr_paths;
 	struct path {
 		const u8 *at;
-		union jf_trail trail;
+		union jf_path_state state;
 	} paths[JF_AHEAD_PATHS];
 };
 
@@ -44,17 +44,17 @@ static void add_path(struct reading *r, const u8 *at)
 		return;
 	}
 	while (path-- > r->paths)
-		if (path->at == at && path->trail.all == r->cursor.trail.all)
+		if (path->at == at && path->state.all == r->cursor.state.all)
 			return;
-	r->paths[r->nr_paths++] = (struct path){ at, r->cursor.trail };
+	r->paths[r->nr_paths++] = (struct path){ at, r->cursor.state };
 }
 
 /* Only a jump leads from one function into another. */
-static enum jf_turn follow_path(struct reading *r, const struct path *path)
+static enum jf_stop follow_path(struct reading *r, const struct path *path)
 {
 	struct jf_function *function = &r->function;
 	struct jf_cursor *cursor = &r->cursor;
-	enum jf_turn turn;
+	enum jf_stop stop;
 
 	if ((path->at < function->start || path->at >= function->end) &&
 	    !jf_find_function(path->at, function)) {
@@ -62,10 +62,10 @@ static enum jf_turn follow_path(struct reading *r, const struct path *path)
 		return JF_STUCK;
 	}
 	cursor->at = path->at;
-	cursor->trail = path->trail;
+	cursor->state = path->state;
 	if (function->is_gap ? jf_is_in_veneer(cursor->at, function->start, function->end) :
 			       function->site && cursor->at <= function->site)
-		return jf_trail_returns(cursor);
+		return jf_answer_at_return(cursor);
 	if (function->is_gap)
 		return JF_STUCK;
 
@@ -74,39 +74,39 @@ static enum jf_turn follow_path(struct reading *r, const struct path *path)
 	if (path == r->paths && !jf_begin_reading(cursor))
 		return JF_STUCK;
 	cursor->limit = cursor->end - cursor->at > r->budget ? cursor->at + r->budget : cursor->end;
-	while ((turn = jf_follow(cursor)) == JF_FORKS)
+	while ((stop = jf_follow(cursor)) == JF_FORKS)
 		add_path(r, cursor->target);
-	if (turn == JF_JUMPS)
+	if (stop == JF_JUMPS)
 		add_path(r, cursor->target);
-	else if (turn == JF_TRAPS)
+	else if (stop == JF_TRAPS)
 		r->trapped_at = cursor->target;
 	r->budget -= cursor->at - path->at;
 	if (cursor->at > path->at) {
 		r->low = path->at < r->low ? path->at : r->low;
 		r->high = cursor->at > r->high ? cursor->at : r->high;
 	}
-	return turn;
+	return stop;
 }
 
 static struct jf_answer read_from(struct reading *r, const u8 *start, bool all_must_agree)
 {
 	struct jf_answer found = answer_of(JF_UNSETTLED);
-	const struct jf_answer *shown = &r->cursor.answer;
+	const struct jf_answer *latest = &r->cursor.answer;
 	const struct path *path;
 
 	r->paths[0] = (struct path){ start };
 	r->nr_paths = 1;
 	for (path = r->paths; path < r->paths + r->nr_paths; path++) {
 		switch (follow_path(r, path)) {
-		case JF_SHOWS:
-			if (!all_must_agree || (shown->finding == JF_WHOLE &&
+		case JF_ANSWERED:
+			if (!all_must_agree || (latest->finding == JF_WHOLE &&
 						found.finding == JF_UNSETTLED))
-				return *shown;
+				return *latest;
 			if (found.finding == JF_UNSETTLED)
-				found = *shown;
-			if (found.finding != shown->finding || found.offset != shown->offset)
+				found = *latest;
+			if (found.finding != latest->finding || found.offset != latest->offset)
 				return answer_of(JF_UNSETTLED);
-			found.by_record |= shown->by_record;
+			found.by_record |= latest->by_record;
 			break;
 		case JF_RUNS_OUT:
 		case JF_STUCK:
@@ -139,7 +139,7 @@ static struct jf_answer read_up_to_trap(struct reading *r, const u8 *pc,
 	r->nr_paths = 1;
 	for (path = r->paths; path < r->paths + r->nr_paths && r->budget > 0; path++)
 		if (follow_path(r, path) == JF_TRAPS && r->trapped_at == pc &&
-		    jf_trail_keeps_entry_state(r->cursor.trail))
+		    jf_path_keeps_entry_state(r->cursor.state))
 			return answer_of(JF_ENTRY_FINDING);
 	return answer_of(JF_UNSETTLED);
 }

@@ -47,8 +47,8 @@ struct jf_answer {
 };
 
 /* How a run of instructions ends. */
-enum jf_turn {
-	JF_SHOWS,	/* an answer */
+enum jf_stop {
+	JF_ANSWERED,	/* an answer */
 	JF_FORKS,	/* to the target, or on */
 	JF_JUMPS,
 	JF_TRAPS,	/* at the instruction that the target points to */
@@ -57,11 +57,11 @@ enum jf_turn {
 };
 
 /* What has happened since the interrupted instruction.  Places count from its sp.  All 0 there. */
-union jf_trail {
+union jf_path_state {
 	struct {
 		s16 sp;
 		s16 low, high;	/* the stack has been written to between these */
-		s16 own;	/* for the CPU's use */
+		s16 arch;	/* for the CPU's use */
 	};
 	u64 all;
 };
@@ -73,20 +73,20 @@ static inline bool jf_is_near(s64 place)
 	return place > -JF_FARTHEST_PLACE && place < JF_FARTHEST_PLACE;
 }
 
-static inline void jf_trail_write(union jf_trail *trail, int place, int size)
+static inline void jf_note_stack_write(union jf_path_state *state, int place, int size)
 {
-	const bool first = trail->low == trail->high;
+	const bool first = state->low == state->high;
 
-	if (first || place < trail->low)
-		trail->low = place;
-	if (first || place + size > trail->high)
-		trail->high = place + size;
+	if (first || place < state->low)
+		state->low = place;
+	if (first || place + size > state->high)
+		state->high = place + size;
 }
 
 /* Does the stack hold now what it will hold there at the trail's end? */
-static inline bool jf_trail_spares(union jf_trail trail, int place, int size)
+static inline bool jf_stack_is_unwritten(union jf_path_state state, int place, int size)
 {
-	return place >= 0 && (place >= trail.high || place + size <= trail.low);
+	return place >= 0 && (place >= state.high || place + size <= state.low);
 }
 
 #define JF_MAX_DISPLACED	24
@@ -95,7 +95,7 @@ struct jf_cursor {
 	const u8 *at;
 	const u8 *limit;	/* no instruction that starts here or later is read */
 	const u8 *start, *end;	/* nor any byte outside these, which bound the function */
-	union jf_trail trail;
+	union jf_path_state state;
 	const u8 *target;
 	struct jf_answer answer;
 	bool takes_branches;	/* if not, it need not stop at one */

@@ -17,11 +17,11 @@
 #include "compiled/compiled.h"
 
 /* A mark is the offset at which something starts, above what that is.  The greater one counts. */
-enum what { GAP, UNTRACED, TRACED /* plus the offset of the site, in SITE_ALIGNs */ };
+enum mark_type { GAP, UNTRACED, TRACED /* plus the offset of the site, in SITE_ALIGNs */ };
 
-#define WHAT_BITS	3
+#define TYPE_BITS	3
 #define SITE_ALIGN	4
-#define MAX_TEXT	(U32_MAX >> WHAT_BITS)
+#define MAX_TEXT	(U32_MAX >> TYPE_BITS)
 #define BLOCK_SHIFT	9
 #define LEAST_SPACING	32	/* of vmlinux's symbols, on average */
 
@@ -40,12 +40,12 @@ static unsigned long bytes;
 
 static u32 offset_of(u32 mark)
 {
-	return mark >> WHAT_BITS;
+	return mark >> TYPE_BITS;
 }
 
-static enum what what_of(u32 mark)
+static enum mark_type type_of(u32 mark)
 {
-	return mark & (BIT(WHAT_BITS) - 1);
+	return mark & (BIT(TYPE_BITS) - 1);
 }
 
 static struct text *text_of(struct latch_tree_node *node)
@@ -90,11 +90,11 @@ bool jf_find_function(const u8 *at, struct jf_function *function)
 
 	function->start = base + offset_of(mark[0]);
 	function->end = base + offset_of(mark[1]);
-	if (what_of(mark[1]) >= TRACED)
+	if (type_of(mark[1]) >= TRACED)
 		function->end -= JF_TRACED_PREFIX;
-	function->site = what_of(*mark) < TRACED ? NULL :
-			 function->start + SITE_ALIGN * (what_of(*mark) - TRACED);
-	function->is_gap = what_of(*mark) == GAP;
+	function->site = type_of(*mark) < TRACED ? NULL :
+			 function->start + SITE_ALIGN * (type_of(*mark) - TRACED);
+	function->is_gap = type_of(*mark) == GAP;
 	return at < function->end;
 }
 
@@ -115,10 +115,10 @@ static bool begin(struct draft *draft, unsigned long start, unsigned long size, 
 	return draft->marks;
 }
 
-static void add_mark(struct draft *draft, unsigned long addr, enum what what)
+static void add_mark(struct draft *draft, unsigned long addr, enum mark_type type)
 {
 	if (draft->count++ < draft->room)
-		draft->marks[draft->count - 1] = (addr - draft->start) << WHAT_BITS | what;
+		draft->marks[draft->count - 1] = (addr - draft->start) << TYPE_BITS | type;
 }
 
 static void add_function(struct draft *draft, unsigned long start, unsigned long size)

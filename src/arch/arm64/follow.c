@@ -9,77 +9,78 @@
 #define LINK_KEPT	0
 #define LINK_LOST	2
 
-static enum jf_turn show(struct jf_cursor *cursor, enum jf_finding finding, int offset,
-			 bool by_record)
+static enum jf_stop set_answer(struct jf_cursor *cursor, enum jf_finding finding, int offset,
+			       bool by_record)
 {
 	cursor->answer = (struct jf_answer){ finding, by_record, offset };
-	return JF_SHOWS;
+	return JF_ANSWERED;
 }
 
-enum jf_turn jf_trail_returns(struct jf_cursor *cursor)
+enum jf_stop jf_answer_at_return(struct jf_cursor *cursor)
 {
-	return cursor->trail.own == LINK_KEPT ? show(cursor, JF_IN_LINK, 0, false) : JF_STUCK;
+	return cursor->state.arch == LINK_KEPT ? set_answer(cursor, JF_IN_LINK, 0, false) :
+						 JF_STUCK;
 }
 
 /* A leaf function may move sp, and still have its return address in x30. */
-bool jf_trail_keeps_entry_state(union jf_trail trail)
+bool jf_path_keeps_entry_state(union jf_path_state state)
 {
-	return trail.own == LINK_KEPT;
+	return state.arch == LINK_KEPT;
 }
 
 /* Hand-written code may save x29 and x30, and yet make no record of them. */
-static enum jf_turn show_whole(struct jf_cursor *cursor)
+static enum jf_stop answer_whole(struct jf_cursor *cursor)
 {
-	return cursor->trail.own & 1 ? JF_STUCK : show(cursor, JF_WHOLE, 0, false);
+	return cursor->state.arch & 1 ? JF_STUCK : set_answer(cursor, JF_WHOLE, 0, false);
 }
 
 /* A record that is there already has the return address.  x30 may be in other use by then. */
-static enum jf_turn set_frame(struct jf_cursor *cursor, const struct jf_op *op)
+static enum jf_stop set_frame(struct jf_cursor *cursor, const struct jf_op *op)
 {
-	const union jf_trail trail = cursor->trail;
-	const s64 place = trail.sp + op->value;
+	const union jf_path_state state = cursor->state;
+	const s64 place = state.sp + op->value;
 
 	if (op->effect != JF_MOVE || op->base != JF_SP || !jf_is_near(place) || place % 8)
 		return JF_STUCK;
-	if (trail.own == place + 1)
-		return show(cursor, JF_IN_LINK, 0, true);
-	if (trail.own & 1 || !jf_trail_spares(trail, place, RECORD_SIZE))
+	if (state.arch == place + 1)
+		return set_answer(cursor, JF_IN_LINK, 0, true);
+	if (state.arch & 1 || !jf_stack_is_unwritten(state, place, RECORD_SIZE))
 		return JF_STUCK;
-	return show(cursor, JF_ON_STACK, place + 8, true);
+	return set_answer(cursor, JF_ON_STACK, place + 8, true);
 }
 
 /* Returns JF_RUNS_OUT if @op settles nothing. */
-static enum jf_turn apply(struct jf_cursor *cursor, const struct jf_op *op)
+static enum jf_stop apply(struct jf_cursor *cursor, const struct jf_op *op)
 {
 	const bool accesses = op->effect == JF_LOAD || op->effect == JF_STORE;
-	union jf_trail *trail = &cursor->trail;
-	s64 place = trail->sp + op->value;
+	union jf_path_state *state = &cursor->state;
+	s64 place = state->sp + op->value;
 
 	if (op->clobbers & JF_SET(JF_FP))
-		return op->effect == JF_LOAD ? show_whole(cursor) : set_frame(cursor, op);
+		return op->effect == JF_LOAD ? answer_whole(cursor) : set_frame(cursor, op);
 	if (op->base == JF_FP && (accesses || op->reg == JF_SP))
-		return op->step ? JF_STUCK : show_whole(cursor);
+		return op->step ? JF_STUCK : answer_whole(cursor);
 
 	if (op->base == JF_SP && op->effect == JF_STORE) {
 		if (!jf_is_near(place))
 			return JF_STUCK;
-		if (op->reg == JF_LR && trail->own == LINK_KEPT && !(place % 8))
-			trail->own = place + 1;
+		if (op->reg == JF_LR && state->arch == LINK_KEPT && !(place % 8))
+			state->arch = place + 1;
 		else
-			jf_trail_write(trail, place, op->width);
+			jf_note_stack_write(state, place, op->width);
 	}
 	if (op->clobbers & JF_SET(JF_SP)) {
 		if (op->effect != JF_MOVE || op->base != JF_SP || !jf_is_near(place))
 			return JF_STUCK;
-		trail->sp = place;
+		state->sp = place;
 	} else if (op->base == JF_SP) {
-		if (!jf_is_near(trail->sp + op->step))
+		if (!jf_is_near(state->sp + op->step))
 			return JF_STUCK;
-		trail->sp += op->step;
+		state->sp += op->step;
 	}
-	if (trail->own == LINK_KEPT &&
+	if (state->arch == LINK_KEPT &&
 	    (op->clobbers & JF_SET(JF_LR) || (op->base == JF_LR && op->step)))
-		trail->own = LINK_LOST;
+		state->arch = LINK_LOST;
 	return JF_RUNS_OUT;
 }
 
@@ -112,16 +113,16 @@ bool jf_begin_reading(struct jf_cursor *cursor)
 	return true;
 }
 
-enum jf_turn jf_follow(struct jf_cursor *cursor)
+enum jf_stop jf_follow(struct jf_cursor *cursor)
 {
 	const u8 *const last = cursor->end - JF_INSN_SIZE < cursor->limit - 1 ?
 			       cursor->end - JF_INSN_SIZE : cursor->limit - 1;
 	const bool takes_branches = cursor->takes_branches;
-	enum jf_turn turn = JF_RUNS_OUT;
+	enum jf_stop stop = JF_RUNS_OUT;
 	const u8 *at = cursor->at;
 	struct jf_op op;
 
-	for (; at <= last && turn == JF_RUNS_OUT; at += JF_INSN_SIZE) {
+	for (; at <= last && stop == JF_RUNS_OUT; at += JF_INSN_SIZE) {
 		u32 word = READ_ONCE(*(const u32 *)at);
 
 		if (is_plain(word, takes_branches))
@@ -135,29 +136,29 @@ enum jf_turn jf_follow(struct jf_cursor *cursor)
 
 		switch (op.flow) {
 		case JF_NEXT:
-			turn = apply(cursor, &op);
+			stop = apply(cursor, &op);
 			break;
 		case JF_CALL:
-			turn = jf_is_inner_call(cursor, at + op.value) ? JF_STUCK :
-									 show_whole(cursor);
+			stop = jf_is_inner_call(cursor, at + op.value) ? JF_STUCK :
+									 answer_whole(cursor);
 			break;
 		case JF_CALL_INDIRECT:
-			turn = show_whole(cursor);
+			stop = answer_whole(cursor);
 			break;
 		case JF_JUMP:
 		case JF_BRANCH:
 			cursor->target = at + op.value;
-			turn = op.flow == JF_JUMP ? JF_JUMPS : JF_FORKS;
+			stop = op.flow == JF_JUMP ? JF_JUMPS : JF_FORKS;
 			break;
 		case JF_LEAVES:
-			turn = returns_by_link(word) ? jf_trail_returns(cursor) : JF_STUCK;
+			stop = returns_by_link(word) ? jf_answer_at_return(cursor) : JF_STUCK;
 			break;
 		default:
 			cursor->target = at;
 			/* A kprobe that has just gone hid something else. */
-			turn = op.flow == JF_TRAP && word != KPROBE_BREAK ? JF_TRAPS : JF_STUCK;
+			stop = op.flow == JF_TRAP && word != KPROBE_BREAK ? JF_TRAPS : JF_STUCK;
 		}
 	}
 	cursor->at = at;
-	return turn;
+	return stop;
 }

@@ -22,7 +22,7 @@ struct jf_state {
 	s16 sp;			/* where rsp points */
 	s16 bp;			/* where rbp points */
 	s16 saves[JF_NR_SAVES];	/* the first and the latest copy of the caller's rbp */
-	u8 carrier;		/* a register that the last instruction copied it to */
+	u8 bp_copy;		/* a register that the last instruction copied it to */
 	u8 reason;		/* why something was first lost */
 };
 
@@ -36,7 +36,7 @@ void jf_state_to_row(const struct jf_state *state, struct jitframe_row *row);
 static inline bool jf_state_equal(const struct jf_state *a, const struct jf_state *b)
 {
 	return a->sp == b->sp && a->bp == b->bp && a->saves[0] == b->saves[0] &&
-	       a->saves[1] == b->saves[1] && a->carrier == b->carrier;
+	       a->saves[1] == b->saves[1] && a->bp_copy == b->bp_copy;
 }
 
 /* A load or a store of a local variable: through the frame pointer, below the saves. */
@@ -55,7 +55,7 @@ static inline bool jf_is_local_access(const struct jf_state *state, const struct
 /* False only if jf_state_apply() would do nothing. */
 static inline bool jf_state_may_change(const struct jf_state *state, const struct jf_op *op)
 {
-	if (state->carrier != JF_NO_REG || state->bp == JF_IN_DX)
+	if (state->bp_copy != JF_NO_REG || state->bp == JF_IN_DX)
 		return true;
 	return op->effect && !jf_is_local_access(state, op);
 }

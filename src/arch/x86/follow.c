@@ -14,73 +14,73 @@
 /* Compiled code has far more kinds of instruction than BPF's, and would push those out. */
 static struct jf_memo memo;
 
-static enum jf_turn show_return_at(struct jf_cursor *cursor, int place, bool by_record)
+static enum jf_stop answer_on_stack(struct jf_cursor *cursor, int place, bool by_record)
 {
-	if (!jf_trail_spares(cursor->trail, place, WORD))
+	if (!jf_stack_is_unwritten(cursor->state, place, WORD))
 		return JF_STUCK;
 	cursor->answer = (struct jf_answer){ JF_ON_STACK, by_record, place };
-	return JF_SHOWS;
+	return JF_ANSWERED;
 }
 
-enum jf_turn jf_trail_returns(struct jf_cursor *cursor)
+enum jf_stop jf_answer_at_return(struct jf_cursor *cursor)
 {
-	return show_return_at(cursor, cursor->trail.sp, false);
+	return answer_on_stack(cursor, cursor->state.sp, false);
 }
 
-bool jf_trail_keeps_entry_state(union jf_trail trail)
+bool jf_path_keeps_entry_state(union jf_path_state state)
 {
-	return !trail.all;
+	return !state.all;
 }
 
 /* Hand-written code may save rbp, and yet make no record of it. */
-static enum jf_turn show_whole(struct jf_cursor *cursor)
+static enum jf_stop answer_whole(struct jf_cursor *cursor)
 {
 	cursor->answer = (struct jf_answer){ JF_WHOLE };
-	return cursor->trail.own ? JF_STUCK : JF_SHOWS;
+	return cursor->state.arch ? JF_STUCK : JF_ANSWERED;
 }
 
-static enum jf_turn move_sp(union jf_trail *trail, s64 by)
+static enum jf_stop move_sp(union jf_path_state *state, s64 by)
 {
-	if (!jf_is_near(trail->sp + by))
+	if (!jf_is_near(state->sp + by))
 		return JF_STUCK;
-	trail->sp += by;
+	state->sp += by;
 	return JF_RUNS_OUT;
 }
 
 /* Returns JF_RUNS_OUT if @op settles nothing. */
-static enum jf_turn apply(struct jf_cursor *cursor, const struct jf_op *op)
+static enum jf_stop apply(struct jf_cursor *cursor, const struct jf_op *op)
 {
-	union jf_trail *trail = &cursor->trail;
+	union jf_path_state *state = &cursor->state;
 
 	if (op->clobbers_sp || op->clobbers_bp)
 		return JF_STUCK;
 	switch (op->effect) {
 	case JF_PUSH:
-		trail->own |= op->src == JF_BP;
-		jf_trail_write(trail, trail->sp - WORD, WORD);
-		return move_sp(trail, -WORD);
+		state->arch |= op->src == JF_BP;
+		jf_note_stack_write(state, state->sp - WORD, WORD);
+		return move_sp(state, -WORD);
 	case JF_POP:
 		if (op->dst == JF_BP)
-			return show_whole(cursor);
-		return op->dst == JF_SP ? JF_STUCK : move_sp(trail, WORD);
+			return answer_whole(cursor);
+		return op->dst == JF_SP ? JF_STUCK : move_sp(state, WORD);
 	case JF_LEAVE:
-		return show_whole(cursor);
+		return answer_whole(cursor);
 	case JF_STORE:
 		if (op->dst == JF_BP)
-			return show_whole(cursor);
-		if (!jf_is_near(trail->sp + op->value))
+			return answer_whole(cursor);
+		if (!jf_is_near(state->sp + op->value))
 			return JF_STUCK;
-		jf_trail_write(trail, trail->sp + op->value, 1 << op->width_order);
+		jf_note_stack_write(state, state->sp + op->value, 1 << op->width_order);
 		return JF_RUNS_OUT;
 	case JF_MOVE:
 		if (op->src == JF_SP && op->dst == JF_SP)
-			return move_sp(trail, op->value);
+			return move_sp(state, op->value);
 		if (op->src == JF_SP && op->dst == JF_BP && !op->value)
-			return show_return_at(cursor, trail->sp + WORD, true);
+			return answer_on_stack(cursor, state->sp + WORD, true);
 		fallthrough;
 	default:
 		if (op->src == JF_BP)
-			return show_whole(cursor);
+			return answer_whole(cursor);
 		return op->dst == JF_SP || op->dst == JF_BP ? JF_STUCK : JF_RUNS_OUT;
 	}
 }
@@ -151,31 +151,31 @@ static __always_inline u8 read_op(struct jf_cursor *cursor, const u8 *at, struct
 	return *code;
 }
 
-enum jf_turn jf_follow(struct jf_cursor *cursor)
+enum jf_stop jf_follow(struct jf_cursor *cursor)
 {
-	enum jf_turn turn = JF_RUNS_OUT;
+	enum jf_stop stop = JF_RUNS_OUT;
 	const u8 *at = cursor->at;
 	struct jf_op op;
 
 	if (jf_is_return_thunk(at))
-		return jf_trail_returns(cursor);
-	while (at < cursor->limit && turn == JF_RUNS_OUT) {
+		return jf_answer_at_return(cursor);
+	while (at < cursor->limit && stop == JF_RUNS_OUT) {
 		const u8 first = read_op(cursor, at, &op);
 
 		at += op.length;
 		switch (op.flow) {
 		case JF_NEXT:
 			if (op.effect)
-				turn = apply(cursor, &op);
+				stop = apply(cursor, &op);
 			break;
 		case JF_CALL:
 			if (jf_is_inner_call(cursor, at + op.value))
-				turn = JF_STUCK;
+				stop = JF_STUCK;
 			else if (!jf_is_called_without_frame(at + op.value))
-				turn = show_whole(cursor);
+				stop = answer_whole(cursor);
 			break;
 		case JF_CALL_INDIRECT:
-			turn = show_whole(cursor);
+			stop = answer_whole(cursor);
 			break;
 		case JF_BRANCH:
 			if (!cursor->takes_branches)
@@ -183,17 +183,17 @@ enum jf_turn jf_follow(struct jf_cursor *cursor)
 			fallthrough;
 		case JF_JUMP:
 			cursor->target = at + op.value;
-			turn = op.flow == JF_JUMP ? JF_JUMPS : JF_FORKS;
+			stop = op.flow == JF_JUMP ? JF_JUMPS : JF_FORKS;
 			break;
 		case JF_LEAVES:
-			turn = first == RET ? jf_trail_returns(cursor) : JF_STUCK;
+			stop = first == RET ? jf_answer_at_return(cursor) : JF_STUCK;
 			break;
 		default:
 			cursor->target = at - op.length;
 			/* A breakpoint may hide anything. */
-			turn = op.flow == JF_TRAP && first != JF_INT3 ? JF_TRAPS : JF_STUCK;
+			stop = op.flow == JF_TRAP && first != JF_INT3 ? JF_TRAPS : JF_STUCK;
 		}
 	}
 	cursor->at = at;
-	return turn;
+	return stop;
 }

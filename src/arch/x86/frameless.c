@@ -13,7 +13,7 @@
 #include "unexported.h"
 #include "unwinder.h"
 
-#define SOMETHING	1
+#define INDIRECT_CALLEE	1
 #define MOST_SEARCHED	(48 * sizeof(long))
 
 /*
@@ -60,13 +60,13 @@ static __always_inline unsigned long callee_before(unsigned long slot)
 	/* An indirect call has from 2 to 7 bytes, after any prefix. */
 	for (i = 1; i <= 6; i++)
 		if ((code >> 8 * i & 0x38ff) == 0x10ff)
-			return SOMETHING;
+			return INDIRECT_CALLEE;
 unmapped:
 	return 0;
 }
 
 /* Does the function at @callee begin with a jump to @start, as memcpy() does? */
-static bool passes_on(const u8 *callee, const u8 *start)
+static bool starts_with_jump_to(const u8 *callee, const u8 *start)
 {
 	struct jf_cursor cursor = { .at = callee, .takes_branches = true };
 	struct jf_function function;
@@ -76,22 +76,22 @@ static bool passes_on(const u8 *callee, const u8 *start)
 	cursor.start = function.start;
 	cursor.end = function.end;
 	cursor.limit = min(callee + ENDBR_INSN_SIZE + 1, function.end);
-	return jf_follow(&cursor) == JF_JUMPS && !cursor.trail.all && cursor.target == start;
+	return jf_follow(&cursor) == JF_JUMPS && !cursor.state.all && cursor.target == start;
 }
 
 /*
  * A function with no tracing site may be hand-written.  It may even jump by a return, as ftrace's
  * does to a BPF trampoline.  So one path is enough only if the address follows a call of it.
  */
-static struct jf_answer vouch_for(struct jf_answer answer, const u8 *pc,
-				  const struct jf_function *function, unsigned long sp)
+static struct jf_answer confirm_answer(struct jf_answer answer, const u8 *pc,
+				       const struct jf_function *function, unsigned long sp)
 {
 	const u8 *callee = (const u8 *)callee_before(sp + answer.offset);
 	struct jf_answer all;
 
 	if (!callee)
 		return (struct jf_answer){ JF_UNSETTLED };
-	if (callee == function->start || passes_on(callee, function->start))
+	if (callee == function->start || starts_with_jump_to(callee, function->start))
 		return answer;
 	all = jf_read_ahead(pc, function, JF_ALL_PATHS);
 	if (all.finding == JF_ON_STACK && all.offset != answer.offset)
@@ -153,7 +153,7 @@ static noinline struct jf_answer read_code(const struct pt_regs *regs, unsigned 
 		return answer;
 	if (sp + answer.offset > end - sizeof(long))
 		return (struct jf_answer){ JF_UNSETTLED };
-	return function.site ? answer : vouch_for(answer, pc, &function, sp);
+	return function.site ? answer : confirm_answer(answer, pc, &function, sp);
 }
 
 /* The end of the stack of @task that holds @sp, or 0 if none does. */

@@ -12,7 +12,7 @@
 const struct jf_state jf_state_at_entry = {
 	.sp = RETURN_DEPTH,
 	.bp = JF_CALLERS,
-	.carrier = JF_NO_REG,
+	.bp_copy = JF_NO_REG,
 };
 
 /*
@@ -23,7 +23,7 @@ const struct jf_state jf_state_in_bpf_body = {
 	.sp = JF_LOST,
 	.bp = FRAME_DEPTH,
 	.saves = { FRAME_DEPTH },
-	.carrier = JF_NO_REG,
+	.bp_copy = JF_NO_REG,
 };
 
 /* Keep the first reason for which anything was lost. */
@@ -82,7 +82,7 @@ static void set_sp(struct jf_state *state, s64 depth)
 
 static bool holds_callers_bp(const struct jf_state *state, u8 reg)
 {
-	return reg == JF_BP ? state->bp == JF_CALLERS : reg != JF_NO_REG && reg == state->carrier;
+	return reg == JF_BP ? state->bp == JF_CALLERS : reg != JF_NO_REG && reg == state->bp_copy;
 }
 
 static bool is_saved_at(const struct jf_state *state, u8 reg, s64 offset)
@@ -112,7 +112,7 @@ static void assign(struct jf_state *state, u8 reg, bool callers_bp)
 	else if (reg == JF_BP)
 		state->bp = callers_bp ? JF_CALLERS : JF_LOST;
 	else if (callers_bp)
-		state->carrier = reg;
+		state->bp_copy = reg;
 }
 
 static void pop(struct jf_state *state, u8 reg)
@@ -168,7 +168,7 @@ void jf_state_apply(struct jf_state *state, const struct jf_op *op, enum jitfram
 {
 	bool callers_bp = holds_callers_bp(state, op->src);
 
-	state->carrier = JF_NO_REG;
+	state->bp_copy = JF_NO_REG;
 	if (jf_code_is_bpf(code) && apply_bpf_idiom(state, op, code))
 		return;
 
@@ -219,8 +219,8 @@ bool jf_state_meet(struct jf_state *state, const struct jf_state *other)
 	for (i = 0; i < JF_NR_SAVES; i++)
 		if (state->saves[i] != other->saves[0] && state->saves[i] != other->saves[1])
 			state->saves[i] = JF_LOST;
-	if (state->carrier != other->carrier)
-		state->carrier = JF_NO_REG;
+	if (state->bp_copy != other->bp_copy)
+		state->bp_copy = JF_NO_REG;
 
 	if (jf_state_equal(state, &old))
 		return false;
