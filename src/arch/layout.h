@@ -1,15 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What the analyser needs of a CPU: its instructions, and the state of its stack.
- * Plain C, which also builds in user space.  Nothing here allocates or sleeps.
+ * What each CPU must provide for the analyser (src/layout/layout.c), which derives unwind rows from
+ * machine code.  The implementations are analyser.h, decode.c and state.c in src/arch/CPU/. They
+ * are plain C, also build in user space, and never allocate or sleep.
  *
- * The CPU defines struct jf_op, for one instruction, with at least these members:
+ * The CPU defines struct jf_op, which describes one decoded instruction and has at least these
+ * members:
  *
- *	length	in bytes
- *	flow	an enum jf_flow
+ *	length	the instruction's size in bytes
+ *	flow	an enum jf_flow: where execution goes next
  *
- * and struct jf_state, for what is proven of the stack before an instruction.  A state
- * can change at most JF_STATE_FIELDS times as paths meet, which bounds the analysis.
+ * It also defines struct jf_state, which holds what is known about the stack just before an
+ * instruction runs.  Merging other paths' states into a state can change it at most JF_STATE_FIELDS
+ * times, which bounds the running time of the analysis.
  */
 #ifndef _JF_ARCH_LAYOUT_H
 #define _JF_ARCH_LAYOUT_H
@@ -22,13 +25,14 @@
 struct jf_op;
 struct jf_state;
 
-/* The state at the first of @size bytes of code, which is entered by a call. */
+/* Return the state at the first instruction of the @size bytes at @text, which a call enters. */
 static inline const struct jf_state *jf_entry_state(const u8 *text, u32 size,
 						    enum jitframe_code code);
 
 /*
- * The state at @text in a BPF program, if only a patch or an indirect jump leads there; or NULL
- * if that is padding.  @room bytes are left.
+ * @text is a place in a BPF program that no path from the entry reaches, so that only an indirect
+ * jump or a patched instruction can lead there.  Return the state to assume at @text, or NULL if
+ * @text is padding.  @room is the number of bytes from @text to the program's end.
  */
 static inline const struct jf_state *jf_unreached_state(const u8 *text, u32 room);
 
@@ -36,31 +40,53 @@ static inline const struct jf_state *jf_unreached_state(const u8 *text, u32 room
 static __always_inline void jf_read_op(const u8 *text, u32 room, enum jitframe_code code,
 				       struct jf_op *op);
 
-/* Where the direct call, jump or branch at @offset leads, as an offset too. */
+/*
+ * Return the target of @op, a direct call, jump or branch at @offset.  Like @offset, the result
+ * counts from the start of the code, and it may lie outside the code.
+ */
 static inline s64 jf_branch_target(u32 offset, const struct jf_op *op);
 
-/* Can the kernel turn this jump in BPF code into a nop? */
+/*
+ * Might the kernel patch @op, a jump in BPF code, into a nop?  @state is the state at the jump, and
+ * @at_entry says whether that is still the state in which the code was entered.
+ */
 static inline bool jf_is_patch_site(const struct jf_op *op, const struct jf_state *state,
 				    bool at_entry);
 
-/* Is @text, of which JF_INSN_ALIGN bytes may be read, what the kernel fills freed code with? */
+/*
+ * Is the instruction at @text the trap with which the kernel fills unused and freed code?  It reads
+ * JF_INSN_ALIGN bytes.
+ */
 static inline bool jf_is_trap(const u8 *text);
 
-/* The size of the trap or nop that starts @room unreached bytes at @text, or 0. */
+/*
+ * @text starts @room bytes that no path reaches.  If they begin with a trap or a nop, return the
+ * size of that instruction.  Otherwise return 0.
+ */
 static inline u32 jf_padding_size(const u8 *text, u32 room);
 
-/* Change @state to that after @op.  The second is false only if the first would do nothing. */
+/*
+ * jf_state_apply() turns @state, the state before @op, into the state after @op.
+ * jf_state_may_change() is a cheap test for whether that call is needed: it returns false only if
+ * jf_state_apply() would leave @state as it is.
+ */
 void jf_state_apply(struct jf_state *state, const struct jf_op *op, enum jitframe_code code);
 static inline bool jf_state_may_change(const struct jf_state *state, const struct jf_op *op);
 
-/* Keep in @state only what @other proves too, and return whether it changed. */
+/*
+ * Merge the states of two paths that reach the same instruction: forget whatever in @state @other
+ * doesn't agree with.  Returns whether @state changed.
+ */
 bool jf_state_meet(struct jf_state *state, const struct jf_state *other);
 static inline bool jf_state_equal(const struct jf_state *a, const struct jf_state *b);
 
-/* May the code return, or jump to an unknown place, in this state? */
+/*
+ * Is it legitimate for the code to return, or to jump to an unknown place, in @state?  If code does
+ * so and this returns false, the analysis fails with JITFRAME_BAD_EXIT.
+ */
 bool jf_state_may_leave(const struct jf_state *state, enum jitframe_code code);
 
-/* Fill in all of @row but its offset and JITFRAME_ROW_NO_CALL. */
+/* Convert @state to @row.  The caller then sets row->offset and JITFRAME_ROW_NO_CALL. */
 void jf_state_to_row(const struct jf_state *state, struct jitframe_row *row);
 
 /*

@@ -1,28 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Does the chain of frame records lack the caller of some compiled code that was interrupted?
- * Read on from there, until the code shows it.
+ * Decide whether a frame-pointer unwinder would miss the caller of an interrupted compiled
+ * function, and if so, find the return address.  The method is to "read ahead": decode instructions
+ * from the interrupted one onwards, along the paths that execution could take, until one is
+ * decisive.
  *
- * A return shows that it does, and where the address is.  So does the making of a record.  A call,
- * or a use of the record, shows that it doesn't.  A wrong answer of that sort adds no frame.
+ * If the code returns, or sets up a frame record, then the function has no record now.  The chain
+ * of records lacks its return address, and that instruction reveals where the address is.  If the
+ * code makes a call, or uses its record, then the record exists and the chain is complete
+ * (JF_WHOLE).  A mistaken JF_WHOLE is harmless: no frame is added, and the trace stays as the
+ * kernel made it.
  *
- * A compiler gives each instruction one frame, by whatever path it is reached or left, so one path
- * is proof.  For code that may be hand-written, the caller can ask that all paths agree.  A record
- * then counts only if it has the address that the function was entered with.
+ * In a compiler's output, the frame at an instruction is the same whichever path reaches or leaves
+ * that instruction, so one path is enough (JF_ONE_PATH).  For code that may be hand-written, the
+ * caller can require that all paths agree (JF_ALL_PATHS).  In that mode, setting up a record counts
+ * only if the record will hold the return address that the function was entered with.
  *
- * Plain C, which also builds in user space.
+ * This file chooses the paths.  src/arch/CPU/follow.c interprets the instructions.  Both are plain
+ * C, and also build in user space for the host tests.
  */
 #include <arch/compiled.h>
 
 #include "compiled/compiled.h"
 
+/* The state of one search for an answer.  @paths is a queue of the places still to be read from. */
 struct reading {
 	struct jf_cursor cursor;
-	struct jf_function function;	/* that the cursor is in */
-	const u8 *low, *high;		/* all that has been read lies between these */
+	struct jf_function function;	/* the function that the cursor is in */
+	const u8 *low, *high;		/* the bounds of all the code that has been read */
 	const u8 *trapped_at;		/* the last trap instruction that ended a path */
-	long budget;
-	bool incomplete;		/* there was no room for some path */
+	long budget;			/* how many more bytes of code may be read */
+	bool incomplete;		/* a path was dropped because paths[] was full */
 	unsigned int nr_paths;
 	struct path {
 		const u8 *at;
@@ -35,6 +43,9 @@ static struct jf_answer answer_of(enum jf_finding finding)
 	return (struct jf_answer){ .finding = finding };
 }
 
+/*
+ * Queue a path that starts at @at with the cursor's state, unless an equal path was queued before.
+ */
 static void add_path(struct reading *r, const u8 *at)
 {
 	const struct path *path = r->paths + r->nr_paths;
@@ -49,7 +60,14 @@ static void add_path(struct reading *r, const u8 *at)
 	r->paths[r->nr_paths++] = (struct path){ at, r->cursor.state };
 }
 
-/* Only a jump leads from one function into another. */
+/*
+ * Read along @path until it gives an answer, jumps or can't go on, and return the reason for
+ * stopping.  The targets of its branches and of its final jump are queued as new paths.
+ *
+ * Reading never runs off the end of one function into the next.  But @path may be the target of a
+ * jump into another function, whose bounds are then looked up.  A jump to a function's entry (at or
+ * before its ftrace site) or to a PLT entry is a tail call, and is treated as a return.
+ */
 static enum jf_stop follow_path(struct reading *r, const struct path *path)
 {
 	struct jf_function *function = &r->function;
@@ -88,6 +106,11 @@ static enum jf_stop follow_path(struct reading *r, const struct path *path)
 	return stop;
 }
 
+/*
+ * Read the paths that lead on from @start.  Unless @all_must_agree, return the first answer that
+ * any path gives.  With @all_must_agree, return JF_UNSETTLED if two paths differ or one can't be
+ * followed; but if the first answer is JF_WHOLE, return it at once, since it adds no frame.
+ */
 static struct jf_answer read_from(struct reading *r, const u8 *start, bool all_must_agree)
 {
 	struct jf_answer found = answer_of(JF_UNSETTLED);
@@ -125,9 +148,10 @@ static struct jf_answer read_from(struct reading *r, const u8 *start, bool all_m
 }
 
 /*
- * WARN_ON() and BUG_ON() stop at a trap instruction, from which there is nothing to read ahead.  So
- * read from the function's entry instead.  If some path comes to the trap at @pc without having
- * made a frame, then the return address is still where it was at the entry.
+ * WARN_ON() and BUG_ON() stop at a trap instruction, and reading can't go on past a trap.  So when
+ * the interrupted instruction @pc is a trap, read from the entry of @function instead.  If some
+ * path gets to @pc without having made a frame, the return address is still where it was at the
+ * entry.
  */
 static struct jf_answer read_up_to_trap(struct reading *r, const u8 *pc,
 					const struct jf_function *function)
@@ -149,7 +173,10 @@ static struct jf_answer read_one_path(struct reading *r, const u8 *pc,
 {
 	struct jf_answer found;
 
-	/* Most often it is enough to take no branch. */
+	/*
+	 * First try the cheap way, which usually suffices: assume that no conditional branch is
+	 * taken.
+	 */
 	r->cursor.takes_branches = false;
 	r->trapped_at = NULL;
 	found = read_from(r, pc, false);
@@ -159,6 +186,13 @@ static struct jf_answer read_one_path(struct reading *r, const u8 *pc,
 	return r->trapped_at == pc ? read_up_to_trap(r, pc, function) : read_from(r, pc, false);
 }
 
+/*
+ * Find the answer on which all paths from @pc agree.  @start is the first byte of the function.
+ *
+ * Hand-written code can set up a frame record around a value that isn't its return address.  So if
+ * the answer was inferred from a record, read from @start too, and accept the answer only if all
+ * paths from there use the return address that the function was entered with.
+ */
 static struct jf_answer read_all_paths(struct reading *r, const u8 *pc, const u8 *start)
 {
 	struct jf_answer found, at_start;
@@ -173,7 +207,11 @@ static struct jf_answer read_all_paths(struct reading *r, const u8 *pc, const u8
 	return answer_of(at_start.finding == JF_TOO_LONG ? JF_TOO_LONG : JF_UNSETTLED);
 }
 
-/* An answer is kept only if it follows from the function's own bytes, as they are now. */
+/*
+ * Compute the answer for @pc by reading the code, and cache it if that is safe.  The cache
+ * validates an answer by hashing bytes of @function.  So an answer is not cached if the reading
+ * left @function, or if it used the original bytes that a kprobe had saved elsewhere.
+ */
 static noinline struct jf_answer read_afresh(const u8 *pc, const struct jf_function *function,
 					     enum jf_proof proof)
 {
@@ -195,7 +233,11 @@ static noinline struct jf_answer read_afresh(const u8 *pc, const struct jf_funct
 	return answer;
 }
 
-/* @pc is the first byte of an instruction in @function.  Any context, with interrupts off. */
+/*
+ * Find out whether the chain of frame records lacks the return address of code that was interrupted
+ * at @pc, and where that address is.  @pc must be the first byte of an instruction in @function.
+ * @proof says whether one path is enough.  Callable in any context, with interrupts off.
+ */
 struct jf_answer jf_read_ahead(const u8 *pc, const struct jf_function *function,
 			       enum jf_proof proof)
 {

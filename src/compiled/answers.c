@@ -1,24 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Remember what reading ahead has found.  Plain C, for any context.
+ * A cache of the answers of jf_read_ahead(), which decodes a compiled function to find its return
+ * address.  The cache takes no lock and works in any context.  It is plain C, and also builds in
+ * user space.
  *
- * An answer is kept with a hash of the code that it was read from, which is taken again at each
- * use.  So it is void once any of that is patched, by whatever means, or once other code lies
- * there.  The hash covers the entry too, so two writers can spoil one but not falsify it.
+ * Each entry stores a hash of the code from which its answer was derived, and every lookup hashes
+ * that code again.  So nothing has to invalidate an entry: it stops matching as soon as the code is
+ * patched, by whatever means, or other code is loaded at that address.
+ *
+ * The hash also covers the entry's other word, the head.  If two writers race and leave the head of
+ * one with the hash of the other, a lookup misses.  It doesn't return a wrong answer.
  */
 #include <linux/compiler.h>
 
 #include "compiled/compiled.h"
 
 #define INDEX_BITS	13
-#define MAX_SPAN	2048
+#define MAX_SPAN	2048	/* the most bytes of code that an entry may depend on */
 #define SCRAMBLE	0x9e3779b97f4a7c15ULL
 
+/* An answer, and the range of code that it was derived from, packed into one word. */
 union head {
 	struct {
-		u64 key:22;	/* its low bits */
-		u64 before:12;	/* the code starts so many bytes before the instruction, */
-		u64 size:12;	/* and has so many: a pair of words at least */
+		u64 key:22;	/* the low bits of key_of() */
+		u64 before:12;	/* the range starts this many bytes before the instruction */
+		u64 size:12;	/* the range's size in bytes: at least sizeof(struct pair) */
 		u64 finding:3;
 		u64 offset:15;
 	};
@@ -56,7 +62,10 @@ static __always_inline u64 mix_pair(u64 hash, const u8 *at)
 	return mix(mix(hash, pair.first), pair.second);
 }
 
-/* Where the function lies is part of what was read. */
+/*
+ * Hash @head, @key and the range of code around @pc that @head describes.  The answer also depends
+ * on the bounds and the ftrace site of @function, so hash those addresses too.
+ */
 static __always_inline u64 hash_of(union head head, u64 key, const u8 *pc,
 				   const struct jf_function *function)
 {
@@ -69,7 +78,7 @@ static __always_inline u64 hash_of(union head head, u64 key, const u8 *pc,
 	return mix_pair(hash, last);
 }
 
-/* Returns JF_OUTSIDE if there is none. */
+/* Return the cached answer for @pc and @proof.  On a miss, the finding is JF_OUTSIDE. */
 struct jf_answer jf_recall_answer(const u8 *pc, const struct jf_function *function,
 				  enum jf_proof proof)
 {
@@ -85,7 +94,11 @@ struct jf_answer jf_recall_answer(const u8 *pc, const struct jf_function *functi
 	return (struct jf_answer){ .finding = head.finding, .offset = head.offset };
 }
 
-/* @answer follows from the code between @start and @end, which is part of @function. */
+/*
+ * Cache @answer for @pc and @proof.  It was derived from the code between @start and @end, which
+ * lies within @function.  The hash reads 16 bytes at a time, so a shorter range is widened, within
+ * the function.  Nothing is cached if the range is too long, or the function too short.
+ */
 void jf_keep_answer(const u8 *pc, const struct jf_function *function, enum jf_proof proof,
 		    struct jf_answer answer, const u8 *start, const u8 *end)
 {

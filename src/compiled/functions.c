@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * kallsyms knows these bounds too, but it goes through all of a module's symbols for each address.
- * That is too slow for an NMI, so we keep a sorted list for each piece of text.
+ * Find the start, the end and the ftrace site of the compiled function that contains an address.
+ * ahead.c needs these bounds when it decodes an interrupted function.
  *
- * Init code is left out.  A module is listed from the end of its init to the end of its exit.
+ * kallsyms knows the bounds too, but for an address in a module it searches all of the module's
+ * symbols linearly, which is too slow for an NMI.  So this file keeps a sorted list of functions
+ * for vmlinux, and another for each module.
+ *
+ * Init code is not listed.  A module is listed from the end of its init function
+ * (MODULE_STATE_LIVE) to the end of its exit function (the MODULE_STATE_GOING notifier).
  */
 #include <linux/rbtree_latch.h>
 #include <linux/sort.h>
@@ -16,27 +21,40 @@
 #include "compat/modules.h"
 #include "compiled/compiled.h"
 
-/* A mark is the offset at which something starts, above what that is.  The greater one counts. */
-enum mark_type { GAP, UNTRACED, TRACED /* plus the offset of the site, in SITE_ALIGNs */ };
+/*
+ * A list consists of marks.  A mark is a u32 that says where a function or a gap starts: its upper
+ * bits are the offset into the text, and its low TYPE_BITS bits are the type.  A gap is entry code,
+ * or the bytes between functions.  An UNTRACED function has no ftrace site.  For a function that
+ * has one, the type is TRACED plus the site's offset in the function, in units of SITE_ALIGN.
+ *
+ * Where marks have the same offset, the one with the greatest type sorts last and takes effect.  So
+ * the start of a function overrides the GAP that ends the function before it.
+ */
+enum mark_type { GAP, UNTRACED, TRACED };
 
 #define TYPE_BITS	3
 #define SITE_ALIGN	4
 #define MAX_TEXT	(U32_MAX >> TYPE_BITS)
 #define BLOCK_SHIFT	9
-#define LEAST_SPACING	32	/* of vmlinux's symbols, on average */
+#define LEAST_SPACING	32	/* vmlinux's list has room for one symbol per this many bytes */
 
+/* The list of functions for the text of vmlinux, or of one module. */
 struct text {
 	struct latch_tree_node node;
 	struct rcu_head rcu;
 	unsigned long start, size;
-	size_t bytes;		/* of all this */
-	u32 *blocks;		/* for each, the mark in force at its first byte */
-	u32 marks[];		/* the last is a gap, at the end */
+	size_t bytes;		/* the size of this allocation, including both arrays */
+	/*
+	 * For each block of 1 << BLOCK_SHIFT bytes of text, the index of the mark that covers the
+	 * block's first byte.  A lookup searches forwards from that mark.
+	 */
+	u32 *blocks;
+	u32 marks[];		/* sorted; the last mark is a GAP at the end of the text */
 };
 
 static struct text __rcu *vmlinux __read_mostly;
-static struct latch_tree_root modules;	/* under module_mutex */
-static unsigned long bytes;
+static struct latch_tree_root modules;	/* writers hold module_mutex */
+static unsigned long bytes;		/* the memory that all the lists use */
 
 static u32 offset_of(u32 mark)
 {
@@ -74,7 +92,10 @@ static struct text *module_at(unsigned long addr)
 
 bool jf_find_function(const u8 *at, struct jf_function *function)
 {
-	/* Pairs with rcu_assign_pointer() in jf_functions_start(), which fills the list first. */
+	/*
+	 * Pairs with the rcu_assign_pointer() of vmlinux in jf_functions_start(), so that the
+	 * list's marks and blocks are seen complete.
+	 */
 	const struct text *text = rcu_dereference_raw_check(vmlinux);
 	const u32 *mark;
 	const u8 *base;
@@ -98,7 +119,10 @@ bool jf_find_function(const u8 *at, struct jf_function *function)
 	return at < function->end;
 }
 
-/* A list that is being made.  It has overflowed if it counts more than it has room for. */
+/*
+ * A list under construction.  add_mark() goes on counting when marks[] is full, so count > room
+ * means that the list has overflowed.
+ */
 struct draft {
 	unsigned long start, size;
 	size_t count, room;
@@ -134,7 +158,10 @@ static void add_function(struct draft *draft, unsigned long start, unsigned long
 	cond_resched();
 }
 
-/* @draft is sorted.  Returns NULL on failure. */
+/*
+ * Turn @draft, whose marks must be sorted, into a struct text, and free the draft's marks.  Returns
+ * NULL if the draft has overflowed or there is no memory.
+ */
 static struct text *finish(struct draft *draft)
 {
 	const size_t nr_blocks = (draft->size >> BLOCK_SHIFT) + 1;
@@ -164,7 +191,10 @@ static struct text *finish(struct draft *draft)
 	return text;
 }
 
-/* kallsyms has no sizes here, so a function lasts until the next symbol. */
+/*
+ * Build vmlinux's list.  kallsyms stores no sizes for vmlinux, so each function is taken to extend
+ * to the next symbol.
+ */
 static struct text *list_vmlinux(void)
 {
 	unsigned long start, size = jf_vmlinux_text(&start), at, next;
@@ -201,7 +231,11 @@ static int compare_marks(const void *left, const void *right)
 	return (*a > *b) - (*a < *b);
 }
 
-/* If there is no memory for a module's list, its code is left to the kernel. */
+/*
+ * Build and publish the list for @module, if it is live and has no list yet.  The caller holds
+ * module_mutex.  If there is no memory, the module stays unlisted, and jitframe doesn't read its
+ * code to find missing callers.
+ */
 static void add_module(const struct module *module)
 {
 	unsigned long start, size = jf_module_text(module, &start);
@@ -218,7 +252,11 @@ static void add_module(const struct module *module)
 		latch_tree_insert(&text->node, &modules, &tree_ops);
 }
 
-/* The kernel waits for a grace period too, before it frees a module's code. */
+/*
+ * Unpublish a module's list, and free it after an RCU grace period.  A reader that has just found a
+ * function in the list may still be decoding that function.  That is safe, because the kernel also
+ * waits for a grace period before it frees a module's code.
+ */
 static void remove_text(struct text *text)
 {
 	latch_tree_erase(&text->node, &modules, &tree_ops);
@@ -243,7 +281,11 @@ static int on_module(struct notifier_block *block, unsigned long state, void *mo
 
 static struct notifier_block module_notifier = { .notifier_call = on_module };
 
-/* Before the hook is enabled.  Watch first and scan second, so that no module falls between. */
+/*
+ * Build the lists.  Called during module init, before jitframe's hook in the unwinder is enabled.
+ * The notifier is registered before the existing modules are scanned, so that a module which loads
+ * in the meantime is not missed.
+ */
 void jf_functions_start(void)
 {
 	struct text *text;
@@ -252,7 +294,8 @@ void jf_functions_start(void)
 		return;
 	text = list_vmlinux();
 	if (!text) {
-		jf_turn_off(JF_COMPILED, "no room for a list of the kernel's functions");
+		jf_turn_off(JF_COMPILED,
+			    "can't list vmlinux's functions: no memory, or too many symbols");
 		return;
 	}
 	rcu_assign_pointer(vmlinux, text);
@@ -262,7 +305,7 @@ void jf_functions_start(void)
 	jf_unlock_modules();
 }
 
-/* After the hook has stopped. */
+/* Free all the lists.  Called after jitframe's hook in the unwinder has stopped using them. */
 void jf_functions_stop(void)
 {
 	struct text *text = rcu_replace_pointer(vmlinux, NULL, true);

@@ -1,10 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Derive rows from machine code: follow every path from the entry until the
- * states stop changing, then write them out.
+ * The analyser: derive unwind rows from machine code.  A row says where the return address and the
+ * caller's frame pointer are, from some offset in the code onwards, or that this is unknown.
  *
- * The state before an instruction can only lose fields, so no instruction is
- * visited more than MAX_VISITS times.  Nothing here allocates or sleeps.
+ * This is a data-flow analysis.  Each instruction gets a state (struct jf_state), which holds what
+ * is known about the stack just before the instruction runs.  The analyser follows every path from
+ * the entry.  Where paths meet, it keeps only what their states agree on, and follows the code
+ * again if that changed the state.  When no state changes any more, it converts the states to rows.
+ *
+ * Merging can only turn a known field of a state into an unknown one, so no instruction is visited
+ * more than MAX_VISITS times.  Nothing here allocates or sleeps.  <arch/layout.h> declares the
+ * parts that depend on the CPU.
  */
 #include <linux/compiler.h>
 #include <linux/string.h>
@@ -12,16 +18,20 @@
 
 #include "layout/layout.h"
 
-/* What is known of one byte of code.  It is all 0 unless an instruction starts there. */
+/*
+ * The analysis has a mark for each byte of code.  A mark is all 0 unless some path has reached an
+ * instruction that starts at that byte.
+ */
 struct mark {
-	u16 state;	/* before the instruction: an index into the states */
-	u8 length;	/* once it has been visited */
+	u16 state;	/* the state before the instruction, as an index into analysis.states */
+	u8 length;	/* the instruction's length, set when it is first decoded */
+	/* The instruction is in analysis.queue; can leave the code; is a call. */
 	u8 queued:1, exits:1, calls:1;
 };
 
-#define ENTRY_STATE	1
+#define ENTRY_STATE	1	/* the index of the entry's state; 0 means "not reached" */
 #define MAX_STATES	JITFRAME_MAX_ROWS
-#define BPF_LIMIT	16	/* on states and rows; the JIT needs half as many */
+#define BPF_LIMIT	16	/* the most states or rows for BPF code, which needs half as many */
 #define MAX_VISITS	(JF_STATE_FIELDS + 1)
 
 struct analysis {
@@ -29,8 +39,8 @@ struct analysis {
 	u32 size;
 	enum jitframe_code code;
 	struct mark *marks;
-	u32 nr_marked;
-	u32 *queue;
+	u32 nr_marked;		/* how many instructions have been reached */
+	u32 *queue;		/* the offsets that are waiting to be visited */
 	u32 queued;
 	struct jf_state *states;
 	unsigned int nr_states;
@@ -46,7 +56,11 @@ static unsigned int max_states(u32 size, enum jitframe_code code)
 	return size < MAX_STATES / (2 * MAX_VISITS) ? 2 * MAX_VISITS * size + 2 : MAX_STATES;
 }
 
-/* Each entry is there for a branch, which takes at least two bytes unless branches overlap. */
+/*
+ * The capacity of the queue, for @size bytes of code.  Apart from the starting point, each queued
+ * offset is the target of a branch, and a branch instruction takes at least two bytes.  So the
+ * queue can only overflow if branch instructions overlap each other.
+ */
 static u32 max_queued(u32 size)
 {
 	return size / 2 + 1;
@@ -83,6 +97,10 @@ static u16 add_state(struct analysis *a, u32 offset, const struct jf_state *stat
 	return a->nr_states++;
 }
 
+/*
+ * A further path reaches @offset, in state @index.  Merge that state into the one that @offset
+ * already has, and return whether the state at @offset changed.
+ */
 static noinline bool reach_again(struct analysis *a, u32 offset, u16 index)
 {
 	struct mark *mark = &a->marks[offset];
@@ -94,7 +112,10 @@ static noinline bool reach_again(struct analysis *a, u32 offset, u16 index)
 	return true;
 }
 
-/* Reach @offset in state @index.  Return whether it must be visited. */
+/*
+ * Record that a path reaches @offset in state @index.  Returns true if the instruction there must
+ * be visited, because it is reached for the first time or its state has changed.
+ */
 static __always_inline bool reach(struct analysis *a, u32 offset, u16 index)
 {
 	struct mark *mark = &a->marks[offset];
@@ -106,6 +127,7 @@ static __always_inline bool reach(struct analysis *a, u32 offset, u16 index)
 	return true;
 }
 
+/* Call reach(), and queue @offset if the instruction there must be visited. */
 static __always_inline void reach_later(struct analysis *a, u32 offset, u16 index)
 {
 	if (!reach(a, offset, index) || a->marks[offset].queued)
@@ -124,7 +146,11 @@ static bool is_patch_site(const struct analysis *a, const struct jf_op *op, u16 
 	       jf_is_patch_site(op, &a->states[index], index == ENTRY_STATE);
 }
 
-/* Follow @op's branch, if any.  Return whether the next instruction follows it. */
+/*
+ * Handle the control flow of @op, the instruction at @offset, after which the state is @index.
+ * Queue its target, if that lies inside the code.  Returns whether execution can also go on to the
+ * next instruction.
+ */
 static bool follow(struct analysis *a, u32 offset, const struct jf_op *op, u16 index)
 {
 	s64 target = jf_branch_target(offset, op);
@@ -133,7 +159,11 @@ static bool follow(struct analysis *a, u32 offset, const struct jf_op *op, u16 i
 
 	switch (op->flow) {
 	case JF_CALL:
-		/* A call to the next instruction only puts that address on the stack. */
+		/*
+		 * A call of the very next instruction is a trick for pushing that address, and
+		 * never returns, so reject it.  Any other target inside the code is analysed as the
+		 * entry of a function.
+		 */
 		if (inside && target == next)
 			fail(a, offset, JITFRAME_BAD_INSN);
 		else if (inside)
@@ -148,7 +178,10 @@ static bool follow(struct analysis *a, u32 offset, const struct jf_op *op, u16 i
 			reach_later(a, target, index);
 		else
 			a->marks[offset].exits = true;
-		/* The kernel patches no backward jump. */
+		/*
+		 * The kernel may patch a jump in BPF code into a nop, so follow such a jump both
+		 * ways.  It never patches a backward jump.
+		 */
 		return op->flow == JF_BRANCH ||
 		       (is_patch_site(a, op, index) && !(inside && target < next));
 	case JF_LEAVES:
@@ -162,7 +195,7 @@ static bool follow(struct analysis *a, u32 offset, const struct jf_op *op, u16 i
 	}
 }
 
-/* Return the state after @op. */
+/* Return the index of the state after @op, given that the state before @op is @index. */
 static noinline u16 apply(struct analysis *a, u32 offset, const struct jf_op *op, u16 index)
 {
 	struct jf_state state = a->states[index];
@@ -171,7 +204,10 @@ static noinline u16 apply(struct analysis *a, u32 offset, const struct jf_op *op
 	return jf_state_equal(&state, &a->states[index]) ? index : add_state(a, offset, &state);
 }
 
-/* Visit the instruction at @offset and those after it, while their states change. */
+/*
+ * Visit the instruction at @offset, and go on through the following ones.  Stop where execution
+ * doesn't fall through, or at an instruction whose recorded state this path doesn't change.
+ */
 static void walk(struct analysis *a, u32 offset)
 {
 	struct mark *const marks = a->marks;
@@ -205,7 +241,11 @@ static void walk_from(struct analysis *a, u32 offset, u16 index)
 	}
 }
 
-/* In a BPF program, some code is reached only by an indirect jump or after a patch. */
+/*
+ * Analyse the parts of a BPF program that no path from the entry has reached.  They can still run,
+ * as the target of an indirect jump or of a jump that the kernel patches in later.
+ * jf_unreached_state() says which state to assume for them.
+ */
 static void walk_unreached(struct analysis *a)
 {
 	const struct mark *const marks = a->marks;
@@ -229,7 +269,10 @@ static void walk_unreached(struct analysis *a)
 	}
 }
 
-/* Some instruction starts inside another: find it. */
+/*
+ * Called when some instruction is known to start inside another.  Find the first such instruction,
+ * and fail the analysis at its offset.
+ */
 static void find_overlap(struct analysis *a)
 {
 	u32 offset, end = 0;
@@ -240,7 +283,11 @@ static void find_overlap(struct analysis *a)
 	fail(a, offset, JITFRAME_OVERLAP);
 }
 
-/* Describe the unreached bytes from @offset on, and return their end. */
+/*
+ * Fill in @row, as an unknown row, for the bytes from @offset on that no path has reached.  Returns
+ * the offset at which they end.  They are JITFRAME_NOT_CODE if they are all traps and nops, or if
+ * they come last in a type of code that may end with data.  Otherwise they are JITFRAME_UNREACHED.
+ */
 static u32 describe_gap(const struct analysis *a, u32 offset, struct jitframe_row *row)
 {
 	u32 end = offset, size;
@@ -255,7 +302,11 @@ static u32 describe_gap(const struct analysis *a, u32 offset, struct jitframe_ro
 	return end;
 }
 
-/* Return the end of the run of instructions at @offset that share a state. */
+/*
+ * Return the offset at which the run of instructions that share the state at @offset ends.  Set
+ * *@last to the mark of the run's last instruction, and add the number of its instructions to
+ * *@seen.  Fail the analysis if one of them leaves the code in a state that doesn't allow leaving.
+ */
 static u32 end_of_run(struct analysis *a, u32 offset, const struct mark **last, u32 *seen)
 {
 	const struct mark *const marks = a->marks, *mark = &marks[offset];
@@ -276,6 +327,10 @@ static u32 end_of_run(struct analysis *a, u32 offset, const struct mark **last, 
 	return offset;
 }
 
+/*
+ * Convert the final states into at most @max rows, and return how many.  Neighbouring runs of
+ * instructions that unwind in the same way share a row.
+ */
 static unsigned int write_rows(struct analysis *a, struct jitframe_row *rows, unsigned int max)
 {
 	const struct mark *last = NULL;
@@ -304,6 +359,7 @@ static unsigned int write_rows(struct analysis *a, struct jitframe_row *rows, un
 			row.flags |= JITFRAME_ROW_NO_CALL;
 		rows[nr++] = row;
 	}
+	/* If the loop stepped over a reached instruction, that one starts inside another. */
 	if (seen != a->nr_marked)
 		find_overlap(a);
 	return nr;
@@ -341,11 +397,12 @@ static unsigned int follow_paths(const u8 *text, u32 size, enum jitframe_code co
 }
 
 /*
- * Fill @rows for @size bytes of @text, and return how many there are: at least
- * one.  @scratch has jf_layout_scratch_size() bytes, aligned for a u32.
+ * Derive the rows for the @size bytes of code at @text, and store at most @max_rows of them in
+ * @rows.  Returns the number of rows, which is at least one.  @code says what may be assumed about
+ * the code.  @scratch must have jf_layout_scratch_size() bytes, aligned for a u32.
  *
- * If the analysis fails as a whole, all rows are unknown, and the last gives
- * the offset and the reason.
+ * If the analysis fails as a whole, every row is unknown and has the reason for the failure.  The
+ * last row's offset is then that of the instruction at fault.
  */
 unsigned int jf_layout_derive(const u8 *text, u32 size, enum jitframe_code code, void *scratch,
 			      struct jitframe_row *rows, unsigned int max_rows)

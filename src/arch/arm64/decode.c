@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Reduce an A64 instruction to what it does to the stack and to the flow of control.  One that
- * isn't known here, such as any of SVE's, is invalid.
+ * Reduce an A64 instruction to a struct jf_op, which says what it does to the registers, the stack
+ * and the flow of control.  An instruction that this file doesn't know, such as any of SVE's, is
+ * reported as JF_INVALID.
  */
 #include "decode.h"
 
 /* x0 to x17, which a callee or the firmware may change. */
 #define SCRATCH		0x3ffffU
 
-/* How a load or a store treats its base register. */
+/*
+ * How a load or a store treats its base register.  The values are those of the two-bit field in the
+ * instruction.  Neither OFFSET nor UNCHANGED writes the base register back.
+ */
 enum indexing { OFFSET, POST_INDEX, UNCHANGED, PRE_INDEX };
 
 static u32 field(u32 word, unsigned int low, unsigned int bits)
@@ -21,7 +25,10 @@ static s32 signed_field(u32 word, unsigned int low, unsigned int bits)
 	return (s32)(word << (32 - low - bits)) >> (32 - bits);
 }
 
-/* Number 31 is sp in some fields, and the zero register in the others. */
+/*
+ * Register number 31 means sp in some operand fields, and the zero register in the others.  These
+ * two functions read the 5-bit field at bit @low of @word, one for each meaning.
+ */
 static u8 register_or_sp(u32 word, unsigned int low)
 {
 	return field(word, low, 5);
@@ -57,10 +64,10 @@ static void decode_immediate(u32 word, struct jf_op *op)
 			move(op, register_or_sp(word, 0), register_or_sp(word, 5),
 			     field(word, 30, 1) ? -value : value);
 		break;
-	case 3:		/* the same with a tag; min, max */
+	case 3:		/* addg, subg; min, max */
 		write_result(word, true, op);
 		break;
-	case 4:		/* logic; ands sets the flags */
+	case 4:		/* logical operations; of these, only ands can't write sp */
 		write_result(word, field(word, 29, 2) != 3, op);
 		break;
 	default:
@@ -70,7 +77,7 @@ static void decode_immediate(u32 word, struct jf_op *op)
 
 static void decode_register(u32 word, struct jf_op *op)
 {
-	/* ccmp and ccmn have flags where the others have their result. */
+	/* ccmp and ccmn write no register: their low bits hold condition flags, and not Rd. */
 	if ((word & 0x1fe00000) == 0x1a400000)
 		return;
 	write_result(word, (word & 0x3f200000) == 0x0b200000 ||		/* add, sub: extended */
@@ -88,7 +95,7 @@ static void branch(struct jf_op *op, enum jf_flow flow, s32 instructions)
 		op->clobbers = SCRATCH | JF_SET(JF_LR);
 }
 
-/* With or without authentication. */
+/* Classify a branch to a register.  Forms with pointer authentication count as the plain ones. */
 static enum jf_flow flow_through_register(u32 word)
 {
 	switch (field(word, 21, 4)) {
@@ -103,11 +110,14 @@ static enum jf_flow flow_through_register(u32 word)
 	return JF_INVALID;
 }
 
-/* Hints are among these.  Signing x30, or checking it, leaves it the return address. */
+/*
+ * Decode a system instruction.  That class includes hints such as paciasp and autiasp.  Those two
+ * modify x30, but it still holds the return address, so they count as writing nothing.
+ */
 static void decode_system(u32 word, struct jf_op *op)
 {
 	if ((word & 0xfffff0ff) == 0xd50040bf || (word & 0xffffffe0) == 0xd5184200)
-		op->flow = JF_INVALID;		/* a write to SPSel takes another stack */
+		op->flow = JF_INVALID;		/* a write to SPSel switches stacks */
 	else if (field(word, 21, 1))
 		write_result(word, false, op);
 }
@@ -161,7 +171,11 @@ static void decode_pair(u32 word, struct jf_op *op)
 		op->reg = register_or_zero(word, 10);
 }
 
-/* Each reads and writes at its base.  Beyond swp and ldapr, some move 64 bytes. */
+/*
+ * Decode an atomic memory operation, as a store at its base register that also writes a result
+ * register.  The encodings in this group after swp and ldapr include 64-byte transfers, so reject
+ * them.
+ */
 static void decode_atomic(u32 word, struct jf_op *op)
 {
 	if (field(word, 15, 1) && field(word, 12, 2))
@@ -170,6 +184,10 @@ static void decode_atomic(u32 word, struct jf_op *op)
 	write_result(word, false, op);
 }
 
+/*
+ * Decode a load or a store of one register.  A form whose offset is in a register is given no
+ * effect beyond the register that it loads, because its address is unknown.
+ */
 static void decode_single(u32 word, struct jf_op *op)
 {
 	const unsigned int size = field(word, 30, 2), type = field(word, 22, 2);
@@ -186,11 +204,14 @@ static void decode_single(u32 word, struct jf_op *op)
 		access(word, loads, field(word, 10, 2), signed_field(word, 12, 9), op);
 	else if (!field(word, 10, 2))
 		decode_atomic(word, op);
-	else if (field(word, 10, 1))	/* ldraa; what is left has a register for its offset */
+	else if (field(word, 10, 1))	/* ldraa, ldrab */
 		op->flow = JF_INVALID;
 }
 
-/* Exclusive and ordered accesses, and cas.  Take each to write all that it names. */
+/*
+ * Decode an exclusive or ordered access, or cas.  To be safe, assume that each of these stores 16
+ * bytes and writes every data register that it names.
+ */
 static void decode_exclusive(u32 word, struct jf_op *op)
 {
 	const bool compares_pair = (word & 0x80a00000) == 0x00200000;
@@ -215,7 +236,7 @@ static void decode_memory(u32 word, struct jf_op *op)
 		access(word, field(word, 22, 2), OFFSET, signed_field(word, 12, 9), op);
 		op->width = 1 << field(word, 30, 2);
 		write_result(word, false, op);
-	} else if ((word & 0x3b000000) == 0x18000000) {		/* a literal */
+	} else if ((word & 0x3b000000) == 0x18000000) {		/* ldr of a literal */
 		write_result(word, false, op);
 	} else {
 		op->flow = JF_INVALID;
@@ -234,7 +255,8 @@ void jf_decode(u32 word, struct jf_op *op)
 		decode_memory(word, op);
 	else if ((word & 0x1c000000) == 0x14000000)
 		decode_control(word, op);
-	else if ((word & 0x0e000000) == 0x0e000000)	/* SIMD, whose result may be in xN */
+	/* SIMD and FP: may write a general register */
+	else if ((word & 0x0e000000) == 0x0e000000)
 		write_result(word, false, op);
 	else
 		op->flow = word >> 16 ? JF_INVALID : JF_TRAP;	/* udf */

@@ -1,4 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The arm64 instruction decoder, which reduces an instruction to a struct jf_op, and helpers that
+ * recognise fixed instruction sequences.  A "tracing site" is the patchable instruction near the
+ * start of a function or a BPF program.
+ */
 #ifndef _JF_ARCH_ARM64_DECODE_H
 #define _JF_ARCH_ARM64_DECODE_H
 
@@ -6,16 +11,16 @@
 
 #include "layout/layout.h"
 
-/* The instructions that the BPF JIT and ftrace write word for word. */
 #define JF_INSN_SIZE	4
 
+/* The encodings of instructions that the BPF JIT and ftrace always emit in exactly this form. */
 #define JF_NOP		0xd503201f
 #define JF_BTI_C	0xd503245f
 #define JF_BTI_JC	0xd50324df
 #define JF_PACIASP	0xd503233f
 #define JF_FILLER	0xd4202000	/* brk #0x100 */
 #define JF_SAVE_LINK	0xaa1e03e9	/* mov x9, x30: a tracing site comes next */
-#define JF_ADD_LINK	0x910003c9	/* add x9, x30, #0: the same, from older JITs */
+#define JF_ADD_LINK	0x910003c9	/* add x9, x30, #0: older JITs' form of JF_SAVE_LINK */
 #define JF_PUSH_RECORD	0xa9bf7bfd	/* stp x29, x30, [sp, #-16]! */
 #define JF_PUSH_TRACED	0xa9bf27fd	/* stp x29, x9, [sp, #-16]! */
 #define JF_SET_FRAME	0x910003fd	/* mov x29, sp */
@@ -35,13 +40,13 @@ static inline u32 jf_word(const u8 *text)
 	return word;
 }
 
-/* Is the instruction at @offset there, and is it @word? */
+/* Do the @size bytes at @text include a whole instruction at @offset, and is it @word? */
 static inline bool jf_has_word(const u8 *text, u32 size, u32 offset, u32 word)
 {
 	return offset < size && size - offset >= JF_INSN_SIZE && jf_word(text + offset) == word;
 }
 
-/* The offset after @word if that is at @offset, and otherwise @offset. */
+/* Return the next offset if the instruction at @offset is @word, and otherwise @offset. */
 static inline u32 jf_skip_word(const u8 *text, u32 size, u32 offset, u32 word)
 {
 	return jf_has_word(text, size, offset, word) ? offset + JF_INSN_SIZE : offset;
@@ -58,7 +63,10 @@ static inline bool jf_saves_link(u32 word)
 	return word == JF_SAVE_LINK || word == JF_ADD_LINK;
 }
 
-/* A program's tracing site is a nop, a call of a trampoline, or a jump to a replacement. */
+/*
+ * Is there a copy of x30 to x9 at @offset, followed by a BPF program's tracing site?  The site is a
+ * nop, a bl to a trampoline, or a b to a program that replaces this one.
+ */
 static inline bool jf_has_site(const u8 *text, u32 size, u32 offset)
 {
 	u32 site;
@@ -70,31 +78,42 @@ static inline bool jf_has_site(const u8 *text, u32 size, u32 offset)
 	return site == JF_NOP || (site & 0x7c000000) == 0x14000000;
 }
 
-/* Register numbers, and sets of registers.  The zero register is JF_NO_REG. */
+/*
+ * Register numbers.  The zero register is decoded as JF_NO_REG.  JF_SET() turns a number into a bit
+ * in a mask of registers, and gives 0 for JF_NO_REG.
+ */
 #define JF_FP		29
 #define JF_LR		30
 #define JF_SP		31
 #define JF_NO_REG	32
 #define JF_SET(reg)	((u32)(1ULL << (reg)))
 
-/* What an instruction does, besides its clobbers. */
+/* What an instruction does, besides overwriting the registers in jf_op.clobbers. */
 enum jf_effect {
 	JF_NOTHING,
 	JF_MOVE,	/* reg = base + value */
-	JF_LOAD,	/* from base + value; then base += step */
-	JF_STORE,	/* likewise */
+	JF_LOAD,	/* load from base + value; then base += step */
+	JF_STORE,	/* store to base + value; then base += step */
 };
 
 struct jf_op {
-	s32 value;	/* an offset; for a branch, from the instruction's start */
-	u32 clobbers;	/* the registers that it writes, but for a base that only steps */
+	s32 value;	/* an offset; for a branch, from the instruction's start to its target */
+	/*
+	 * A mask of the registers that the instruction writes.  The writeback of a pre- or
+	 * post-indexed base register is not included: @step describes that.
+	 */
+	u32 clobbers;
 	s16 step;
 	u8 length;
 	u8 flow;
 	u8 effect;
 	u8 base;
-	u8 reg;		/* of a load or a store: the one that it pairs with x29, or JF_NO_REG */
-	u8 width;	/* of a store, in bytes */
+	/*
+	 * For JF_MOVE, the destination.  For an ldp or stp whose first register is x29, the second
+	 * register.  Otherwise JF_NO_REG.
+	 */
+	u8 reg;
+	u8 width;	/* how many bytes a store writes */
 };
 
 void jf_decode(u32 word, struct jf_op *op);

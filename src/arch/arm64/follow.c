@@ -1,13 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Follow x30, x29 and sp through compiled code, for layout/ahead.c. */
+/*
+ * Interpret arm64 instructions for src/compiled/ahead.c, which reads on from an interrupted
+ * instruction of a compiled function to learn whether the function has a frame record, and if not,
+ * where its return address is.  This file tracks sp, x29 and x30 along one path.  <arch/compiled.h>
+ * documents the non-static functions.
+ *
+ * A "place" is a stack address, as an offset from sp at the start of the reading.
+ */
 #include <arch/compiled.h>
 
 #define KPROBE_BREAK	0xd4200080
 #define RECORD_SIZE	16
 
-/* A trail's own field is one of these, or else 1 more than where x29 and x30 were stored. */
-#define LINK_KEPT	0
-#define LINK_LOST	2
+/*
+ * On arm64, the arch field of union jf_path_state says what the path has done with the value that
+ * x30 had at its start.  It is one of these two constants, or else the path has stored x29 and x30
+ * as a pair, and the field is the pair's place plus 1.  That place is a multiple of 8, so only the
+ * last case gives an odd number.
+ */
+#define LINK_KEPT	0	/* x30 is unchanged */
+#define LINK_LOST	2	/* x30 has been overwritten */
 
 static enum jf_stop set_answer(struct jf_cursor *cursor, enum jf_finding finding, int offset,
 			       bool by_record)
@@ -28,13 +40,22 @@ bool jf_path_keeps_entry_state(union jf_path_state state)
 	return state.arch == LINK_KEPT;
 }
 
-/* Hand-written code may save x29 and x30, and yet make no record of them. */
+/*
+ * The path has come to a call or a use of x29, which implies that the function has a frame record.
+ * Answer that the chain of records is complete.  But give up if the path has stored x29 and x30
+ * without pointing x29 at them, as hand-written code may: then the instruction proves nothing.
+ */
 static enum jf_stop answer_whole(struct jf_cursor *cursor)
 {
 	return cursor->state.arch & 1 ? JF_STUCK : set_answer(cursor, JF_WHOLE, 0, false);
 }
 
-/* A record that is there already has the return address.  x30 may be in other use by then. */
+/*
+ * @op writes x29, and is not a load.  If it points x29 at a place on the stack, the function is
+ * setting up its frame record there.  If this path stored the record, the return address is still
+ * in x30 at the interrupted instruction.  If the record was stored before the interruption, take
+ * the address from the record, because x30 may have been reused since.
+ */
 static enum jf_stop set_frame(struct jf_cursor *cursor, const struct jf_op *op)
 {
 	const union jf_path_state state = cursor->state;
@@ -49,7 +70,10 @@ static enum jf_stop set_frame(struct jf_cursor *cursor, const struct jf_op *op)
 	return set_answer(cursor, JF_ON_STACK, place + 8, true);
 }
 
-/* Returns JF_RUNS_OUT if @op settles nothing. */
+/*
+ * Apply @op, which is not a transfer of control, to the cursor's state.  Returns JF_ANSWERED if @op
+ * reveals the answer, JF_STUCK if its effect can't be tracked, and JF_RUNS_OUT to go on reading.
+ */
 static enum jf_stop apply(struct jf_cursor *cursor, const struct jf_op *op)
 {
 	const bool accesses = op->effect == JF_LOAD || op->effect == JF_STORE;
@@ -85,14 +109,20 @@ static enum jf_stop apply(struct jf_cursor *cursor, const struct jf_op *op)
 }
 
 /*
- * Most instructions can be passed without decoding them: they go on to the next, and have no
- * number above 27 in any field that might name a register which they write.
+ * A fast test for instructions that can be skipped without decoding, as most can.  It returns true
+ * if @word falls through to the next instruction and can't write x29, x30 or sp, because no field
+ * that might name a written register holds a number above 27.  Unless @takes_branches, a
+ * conditional branch is skipped too.
  */
 static __always_inline bool is_plain(u32 word, bool takes_branches)
 {
-	const u32 high = word & (word >> 1) & (word >> 2);	/* three set bits in a row */
+	/*
+	 * Bit n of high is set if bits n to n + 2 of @word are.  So bit 2 of a 5-bit register field
+	 * is set in high exactly if the register's number is 28 or more.
+	 */
+	const u32 high = word & (word >> 1) & (word >> 2);
 
-	if (word & 1 << 27)	/* loads and stores, and data in registers */
+	if (word & 1 << 27)	/* loads, stores, and data processing on registers */
 		return !(high & (word & 1 << 25 ? 4 : 4 | 4 << 5 | 4 << 10 | 4 << 16));
 	if ((word & 0x1c000000) == 0x10000000)
 		return !(high & 4);
@@ -101,13 +131,16 @@ static __always_inline bool is_plain(u32 word, bool takes_branches)
 	       (!takes_branches && ((word & 0x7c000000) == 0x34000000 || word >> 24 == 0x54));
 }
 
-/* "ret", "retaa" or "retab". */
+/* Is @word a return through x30: "ret", "retaa" or "retab"? */
 static bool returns_by_link(u32 word)
 {
 	return word == JF_RET || (word & ~0x400) == 0xd65f0bff;
 }
 
-/* A kprobe displaces only one instruction. */
+/*
+ * On arm64 a kprobe overwrites exactly one instruction, so reading never starts in the middle of
+ * the overwritten bytes, and there is nothing to prepare.
+ */
 bool jf_begin_reading(struct jf_cursor *cursor)
 {
 	return true;
@@ -155,7 +188,11 @@ enum jf_stop jf_follow(struct jf_cursor *cursor)
 			break;
 		default:
 			cursor->target = at;
-			/* A kprobe that has just gone hid something else. */
+			/*
+			 * If the word is still a kprobe's brk, the kprobe was removed before
+			 * jf_unprobe() could find it.  The original instruction is then unknown, so
+			 * don't report a trap.
+			 */
 			stop = op.flow == JF_TRAP && word != KPROBE_BREAK ? JF_TRAPS : JF_STUCK;
 		}
 	}

@@ -1,5 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Find the return address of compiled code that was interrupted while it had no frame record. */
+/*
+ * Find the return address of a compiled function that was interrupted while it had no frame record:
+ * in its prologue or epilogue, or in a leaf function.  The kernel's unwinder follows the chain of
+ * frame records and would skip such a function's caller, so that address is called "lost".
+ *
+ * Cheap checks of x30 rule out most samples.  For the rest, jf_read_ahead() decodes the function
+ * from the interrupted instruction on.  See docs/compiled.md.
+ */
 #include <linux/uaccess.h>
 #include <asm/pointer_auth.h>
 
@@ -10,8 +17,9 @@
 #include "stacks.h"
 
 /*
- * The instruction at @addr, or 0.  @addr comes from an interrupted register and may be that of a
- * device, so only vmlinux and modules are read.
+ * Return the instruction at @addr, or 0 if it can't be read.  @addr comes from a register of the
+ * interrupted code, and could point to a device's memory, where a read has side effects.  So only
+ * addresses in vmlinux and in modules are read.
  */
 static u32 read_instruction(unsigned long addr)
 {
@@ -26,15 +34,20 @@ unmapped:
 }
 
 /*
- * A traceable function begins with any landing pad, "mov x9, x30", and its site.  Nothing has run
- * before that, so it needs no reading ahead, and no list of functions.
+ * Is @pc in the first instructions of a traceable function?  These are an optional BTI landing pad,
+ * "mov x9, x30", and the ftrace site.  None of the function's own code has run by then, so the
+ * return address is in x30.  This test needs neither jf_read_ahead() nor the list of functions, so
+ * it also works where those are unavailable.
  */
 static noinline bool is_at_entry(unsigned long pc)
 {
 	u32 word = read_instruction(pc);
 	unsigned long site;
 
-	/* Spare most samples the search. */
+	/*
+	 * Look at the instructions first, so that most samples avoid the search of ftrace's
+	 * records.
+	 */
 	if (word != JF_SAVE_LINK && word != JF_BTI_C && word != BRK64_OPCODE_KPROBES &&
 	    read_instruction(pc - JF_INSN_SIZE) != JF_SAVE_LINK &&
 	    read_instruction(pc - JF_INSN_SIZE) != BRK64_OPCODE_KPROBES)
@@ -64,8 +77,16 @@ static __always_inline bool is_call_of(u32 word, unsigned long at,
 }
 
 /*
- * Most samples need no reading.  Either x30 is left from a call that the function made, or it is
- * what the record holds.  Only a function that calls itself can have no record then.
+ * A cheap check that spares most samples the decoding.  @link is the interrupted x30.  Returns true
+ * if no return address is lost, which is so in two cases.
+ *
+ * If @link points into @function, it is left over from a call that the function made, so the
+ * function has a record.  The exception is a direct call of @function itself, whose callee may not
+ * have made its record yet.
+ *
+ * Otherwise, if the record at x29 holds @link, the chain already has that address.  This doesn't
+ * apply to the return trampolines of the graph tracer and of kretprobes, whose address can be the
+ * same in many frames.
  */
 static __always_inline bool has_its_record(const struct task_struct *task,
 					   const struct jf_function *function, unsigned long link,
@@ -82,7 +103,12 @@ static __always_inline bool has_its_record(const struct task_struct *task,
 	       !jf_is_kretprobe_hook(link);
 }
 
-/* If @answer has one, set *@link to the address.  A stored record must continue the chain. */
+/*
+ * If @answer says that the return address is on the stack, in a frame record that x29 doesn't point
+ * to yet, load the address into *@link.  That record's saved frame pointer must equal the
+ * interrupted x29.  Returns @answer, changed to JF_UNSETTLED if the record fails that check or is
+ * on no stack.
+ */
 static struct jf_answer take_link(const struct task_struct *task, struct jf_answer answer,
 				  const struct pt_regs *regs, unsigned long *link)
 {
@@ -105,8 +131,12 @@ static bool lacks_link(struct jf_answer answer)
 }
 
 /*
- * A function with no tracing site may be hand-written.  Then one path is enough only if the address
- * follows a call of that function.
+ * Decode @function from @pc on, and return the lost return address, or 0.  @link is the interrupted
+ * x30.  Interrupts are off.
+ *
+ * A function with no ftrace site may be hand-written, so the answer from one path is accepted only
+ * if the address follows a direct call of @function.  Otherwise all paths must give the same
+ * answer.
  */
 static noinline unsigned long read_code(const struct task_struct *task, const u8 *pc,
 					const struct jf_function *function,
@@ -126,7 +156,12 @@ static noinline unsigned long read_code(const struct task_struct *task, const u8
 	return lacks_link(answer) ? link : 0;
 }
 
-/* The one that the chain lacks at @pc, without its signature; or 0.  @regs are an exception's. */
+/*
+ * @regs are the registers that an exception saved when it interrupted compiled code at @pc, in
+ * @task.  If the chain of frame records lacks that code's return address, return the address,
+ * without its pointer authentication code.  Returns 0 if the chain is complete, or if the answer is
+ * unknown.
+ */
 unsigned long jf_find_lost_return(const struct task_struct *task, unsigned long pc,
 				  const struct pt_regs *regs)
 {

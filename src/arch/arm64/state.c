@@ -1,9 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The stack's state: how one instruction changes it, and what is left of it where two paths meet.
+ * The arm64 stack model of the analyser, which derives unwind rows from machine code.  A struct
+ * jf_state says where sp and x29 point before an instruction, and where the return addresses are.
+ * This file computes how an instruction changes a state, merges states where two paths meet, and
+ * converts a state to a row.
  *
- * The kernel's unwinder follows x29, and we can only add to what it finds.  So a row is known only
- * while x29 is the caller's, or points to the code's own frame record.
+ * A place on the stack is a "depth": its distance in bytes below the value that sp had at the
+ * code's entry.  A value that is "lost" is unknown to the analyser.  Code that was called from a
+ * function's tracing site has two return addresses: the "inner" one into the traced function, and
+ * the "outer" one into that function's caller.  Other code has only an outer one.
+ *
+ * The kernel's unwinder follows x29, and jitframe can only add frames to what it finds.  So a row
+ * is known only while x29 still has the caller's value, or points to the code's own frame record.
  */
 #include "analyser.h"
 
@@ -11,7 +19,8 @@
 #define X2		2
 #define X9		9
 #define X10		10
-#define NAMEABLE	(JF_SET(X9) | JF_SET(X10) | JF_SET(JF_LR))	/* by a row */
+/* The registers in which a row can say that a return address is.  No other copies are tracked. */
+#define NAMEABLE	(JF_SET(X9) | JF_SET(X10) | JF_SET(JF_LR))
 
 const struct jf_state jf_state_at_entry = { .outer = JF_SET(JF_LR) };
 
@@ -21,17 +30,24 @@ const struct jf_state jf_state_after_site = {
 	.traced = true,
 };
 
-/* Only x29 is followed inside BPF code.  The paths that patching makes agree on nothing else. */
+/*
+ * The state in the body of BPF code, where only x29 is tracked.  When the kernel patches jumps in
+ * the code, it creates paths that an analysis of one snapshot can't see, and x29 is all that those
+ * paths are sure to agree on.
+ */
 const struct jf_state jf_state_in_bpf_body = { .sp = JF_LOST, .fp = RECORD, .record = RECORD };
 
-/* Keep the first reason for which anything was lost. */
+/* Record why part of @state has become unknown, unless an earlier reason is already recorded. */
 static void set_reason(struct jf_state *state, enum jitframe_reason reason)
 {
 	if (!state->reason)
 		state->reason = reason;
 }
 
-/* The depth of @reg + @offset, if @reg is known to point into the frame. */
+/*
+ * Set *@depth to the depth of the address @reg + @offset.  Returns false, and *@depth is
+ * meaningless, unless @reg is sp or x29 and is known to point into the frame.
+ */
 static bool locate(const struct jf_state *state, u8 reg, s32 offset, s32 *depth)
 {
 	s16 base = JF_LOST;
@@ -44,7 +60,10 @@ static bool locate(const struct jf_state *state, u8 reg, s32 offset, s32 *depth)
 	return base != JF_LOST;
 }
 
-/* Forget the records that touch the bytes from depth @deep up to depth @shallow. */
+/*
+ * The bytes from depth @deep up to, but not including, depth @shallow are overwritten.  Forget the
+ * frame records that overlap them.  The inner record is forgotten whenever the outer one is.
+ */
 static void drop_records(struct jf_state *state, s32 deep, s32 shallow)
 {
 	if (deep > state->record - RECORD && shallow < state->record)
@@ -79,7 +98,7 @@ static void clobber(struct jf_state *state, u32 registers)
 		lose_sp(state, JITFRAME_SP_LOST);
 }
 
-/* @reg = @base + @offset, where @base is read in the state @before. */
+/* Apply @reg = @base + @offset to @state.  The value of @base is taken from the state @before. */
 static void move(struct jf_state *state, const struct jf_state *before, u8 reg, u8 base, s32 offset)
 {
 	s32 depth;
@@ -98,7 +117,10 @@ static void move(struct jf_state *state, const struct jf_state *before, u8 reg, 
 		state->inner |= JF_SET(reg) & NAMEABLE;
 }
 
-/* x29 and @reg have been stored at @depth. */
+/*
+ * An stp has stored x29 and @reg at @depth.  If the values that they had in the state @before make
+ * that the outer or the inner frame record, note the record in @state.
+ */
 static void make_record(struct jf_state *state, const struct jf_state *before, u8 reg, s32 depth)
 {
 	if (depth < RECORD || depth > state->sp || depth % 8)
@@ -112,7 +134,10 @@ static void make_record(struct jf_state *state, const struct jf_state *before, u
 	}
 }
 
-/* x29 and @reg have been loaded from @depth. */
+/*
+ * An ldp has loaded x29 and @reg from @depth.  If the state @before has a frame record there, note
+ * in @state that the two registers now hold that record's frame pointer and return address.
+ */
 static void take_record(struct jf_state *state, const struct jf_state *before, u8 reg, s32 depth)
 {
 	if (before->record && depth == before->record) {
@@ -136,7 +161,10 @@ static void access(struct jf_state *state, const struct jf_op *op)
 	if (in_frame && op->effect == JF_STORE)
 		drop_records(state, depth, depth - op->width);
 
-	/* What a load leaves in its own base, if it steps that too, is unpredictable. */
+	/*
+	 * Only an ldp or stp of x29 within the frame can make or read a record.  Skip one that also
+	 * writes x29 back as its base, since the architecture makes that result unpredictable.
+	 */
 	if (!in_frame || op->reg == JF_NO_REG || (op->step && op->base == JF_FP))
 		return;
 	if (op->effect == JF_STORE)
@@ -145,7 +173,7 @@ static void access(struct jf_state *state, const struct jf_op *op)
 		take_record(state, &before, op->reg, depth);
 }
 
-/* Does x29 lead to every return address? */
+/* Would an unwinder that follows frame records from x29 find all of the code's return addresses? */
 static bool is_chained(const struct jf_state *state)
 {
 	if (state->traced)
@@ -178,19 +206,29 @@ static void apply(struct jf_state *state, const struct jf_op *op)
 
 static void apply_in_bpf(struct jf_state *state, const struct jf_op *op, enum jitframe_code code)
 {
-	/* An exception callback takes over the frame that its third argument names. */
+	/*
+	 * A BPF exception callback adopts the frame of the main program, whose frame pointer
+	 * bpf_throw() passes as the third argument: "mov x29, x2".
+	 */
 	if (code == JITFRAME_CODE_BPF_PROG && is_move(op, JF_FP, X2) &&
 	    jf_state_equal(state, &jf_state_at_entry)) {
 		*state = jf_state_in_bpf_body;
 		return;
 	}
-	/* The JIT has popped all else by then, or it couldn't return. */
+	/*
+	 * sp isn't tracked in the body.  But when the epilogue pops a frame record, sp must point
+	 * to the record that x29 points to, or the code couldn't return.  So sp is known again.
+	 */
 	if (is_chained(state) && pops_record(op))
 		state->sp = state->fp;
 
 	apply(state, op);
 
-	/* A trampoline that has called the function itself returns to the function's caller. */
+	/*
+	 * A trampoline that has called the traced function itself drops the inner return address,
+	 * and does "mov x30, x9" to return straight to that function's caller.  From then on it has
+	 * only one return address.
+	 */
 	if (code == JITFRAME_CODE_BPF_TRAMPOLINE && is_move(op, JF_LR, X9) && !state->inner &&
 	    !state->inner_record)
 		state->traced = false;
@@ -211,8 +249,9 @@ void jf_state_apply(struct jf_state *state, const struct jf_op *op, enum jitfram
 }
 
 /*
- * Keep in @state only what @other proves too, and return whether it changed.  A field, or a
- * register in a set, can change only once, to lost: that bounds the analysis.
+ * Merge the states of two paths that reach the same instruction: forget whatever in @state @other
+ * doesn't agree with.  Returns whether @state changed.  A merge can change each field, and each
+ * register in a mask, only once, from known to lost.  That bounds the running time of the analysis.
  */
 bool jf_state_meet(struct jf_state *state, const struct jf_state *other)
 {
@@ -231,22 +270,36 @@ bool jf_state_meet(struct jf_state *state, const struct jf_state *other)
 	if (jf_state_equal(state, &old))
 		return false;
 	set_reason(state, other->reason);
-	/* A spare copy of a return address is no loss. */
+	/*
+	 * If the paths differ only in which registers hold copies of a return address, another copy
+	 * may remain.  So don't record that as a conflict.
+	 */
 	if (state->sp != old.sp || state->fp != old.fp || state->record != old.record)
 		set_reason(state, JITFRAME_CONFLICT);
 	return true;
 }
 
-/* May the code return, or jump to an unknown place, in this state? */
+/*
+ * Is it legitimate for the code to return, or to jump to an unknown place, in @state?  It is not if
+ * the code's frame is known to be still on the stack.
+ */
 bool jf_state_may_leave(const struct jf_state *state, enum jitframe_code code)
 {
-	/* A tail call hands the frame on, and an indirect goto stays in the body. */
+	/*
+	 * A BPF program may jump indirectly with its frame in place.  A tail call passes the frame
+	 * on to the next program, and an indirect goto stays within this program's body.
+	 */
 	if (code == JITFRAME_CODE_BPF_PROG && is_chained(state))
 		return true;
 	return state->fp <= JF_CALLERS && state->sp <= 0;
 }
 
-/* The flag for one of @registers that comes after the one of the flag @after; or 0. */
+/*
+ * Choose one of @registers, which all hold the same return address, and return its
+ * JITFRAME_ROW_RA_* flag, or 0 if none is suitable.  A row lists its return addresses in the order
+ * of the flags: x10, x30, x9.  So the flag must come later than @after, which is the flag chosen
+ * for the inner address, or 0.
+ */
 static u8 flag_for(u32 registers, u8 after)
 {
 	if ((registers & JF_SET(JF_LR)) && after < JITFRAME_ROW_RA_X30)

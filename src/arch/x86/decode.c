@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Reduce an x86-64 instruction to what it does to the stack and to the flow
- * of control.  An opcode that isn't listed here is taken to write every
- * operand that it names.
+ * Reduce an x86-64 instruction to a struct jf_op, which says what it does to rsp, rbp, the stack
+ * and the flow of control.  The kernel's insn_decode() splits the instruction into its fields.  To
+ * be safe, an opcode that this file doesn't list is assumed to write every operand that it names.
  */
 #include "decode.h"
 #include "insn.h"
 
 #define TWO_BYTE	0x100	/* added to an opcode that follows 0x0f */
 #define OTHER_MAP	0x200
-#define WIDEST_STORE	6	/* as an order: 64 bytes */
+#define WIDEST_STORE	6	/* log2 of the widest store, 64 bytes */
 
-/* Of the arithmetic with an immediate. */
+/* Values of ModRM.reg that select the operation of opcodes 0x81 and 0x83. */
 #define ADD		0
 #define SUB		5
 
@@ -19,19 +19,19 @@
 #define PREFIX_GS	0x65
 #define PREFIX_16_BIT	0x66
 
-/* The operands that an opcode writes. */
-#define WRITES_REG	1
-#define WRITES_RM	2
-#define ONE_BYTE	4
-#define UNLISTED	8
+/* The flags that writes_of() returns, which say what an opcode writes. */
+#define WRITES_REG	1	/* the operand that ModRM.reg names */
+#define WRITES_RM	2	/* the operand that ModRM.rm names */
+#define ONE_BYTE	4	/* the operand is one byte wide */
+#define UNLISTED	8	/* assume the widest store, and a write to VEX.vvvv's register */
 
 struct operands {
 	const struct insn *insn;
 	unsigned int opcode;
 	u8 group;	/* ModRM.reg as an extension of the opcode */
 	u8 reg;
-	u8 rm;		/* the register that ModRM.rm names, if it does */
-	u8 base;	/* rsp or rbp, for memory at a constant offset from it */
+	u8 rm;		/* the register that ModRM.rm names; JF_NO_REG if it names memory */
+	u8 base;	/* rsp or rbp, if the operand is memory at a constant offset from it */
 	bool wide;
 };
 
@@ -44,7 +44,7 @@ static unsigned int opcode_of(const struct insn *insn)
 	return insn->opcode.bytes[0];
 }
 
-/* REX's bits, which a VEX prefix holds inverted. */
+/* Return the REX prefix.  With a VEX prefix, return the R, X and B bits that it stores inverted. */
 static u8 rex_of(const struct insn *insn)
 {
 	if (!insn->vex_prefix.nbytes)
@@ -98,7 +98,7 @@ static unsigned int writes_of(const struct operands *o)
 	switch (o->opcode) {
 	case 0x00 ... 0x37:			/* arithmetic */
 		return (o->opcode & 2 ? WRITES_REG : WRITES_RM) | size;
-	case 0x80 ... 0x83:			/* with an immediate; /7 is cmp */
+	case 0x80 ... 0x83:			/* arithmetic with an immediate; /7 is cmp */
 		return o->group == 7 ? 0 : WRITES_RM | size;
 	case 0xf6 ... 0xf7:			/* /2 not, /3 neg */
 		return o->group == 2 || o->group == 3 ? WRITES_RM | size : 0;
@@ -153,7 +153,10 @@ static void clobber(struct jf_op *op, u8 reg)
 		op->effect = JF_CLOBBER;
 }
 
-/* Without REX, the numbers of rsp and rbp name ah and ch in an operand of one byte. */
+/*
+ * Record that the instruction writes the register operand @reg.  In a one-byte operand with no REX
+ * prefix, register numbers 4 and 5 mean ah and ch, so rsp and rbp are not affected.
+ */
 static void clobber_operand(const struct operands *o, struct jf_op *op, u8 reg, bool one_byte)
 {
 	if (!one_byte || o->insn->rex_prefix.nbytes)
@@ -168,7 +171,7 @@ static void set_effect(struct jf_op *op, enum jf_effect effect, u8 dst, u8 src, 
 	op->value = value;
 }
 
-/* shlx, shrx, sarx and bextr, which write ModRM.reg alone. */
+/* Is @insn shlx, shrx, sarx or bextr?  These write only the register that ModRM.reg names. */
 static bool is_vex_shift(const struct insn *insn)
 {
 	return insn->vex_prefix.bytes[0] == 0xc4 && (insn->vex_prefix.bytes[1] & 0x1f) == 2 &&
@@ -198,7 +201,10 @@ static void decode_generic(const struct operands *o, struct jf_op *op)
 	}
 }
 
-/* The 64-bit moves and additions that can carry rsp or rbp. */
+/*
+ * Decode a 64-bit mov, lea, add or sub that involves rsp or rbp, and whose result the analyser can
+ * track exactly.  Returns false for any other instruction.
+ */
 static bool decode_move(const struct operands *o, struct jf_op *op)
 {
 	s32 disp = o->insn->displacement.value, imm = o->insn->immediate.value;
@@ -229,7 +235,11 @@ static bool decode_move(const struct operands *o, struct jf_op *op)
 	return true;
 }
 
-/* Instructions that use the stack or change the flow without naming either. */
+/*
+ * Decode the instructions whose effect doesn't show in their ModRM operands: pushes and pops,
+ * transfers of control, those with a register number in the opcode, and those that the analyser
+ * rejects as JF_INVALID.  Returns false for any other instruction.
+ */
 static bool decode_implicit(const struct operands *o, struct jf_op *op)
 {
 	u8 reg = (o->opcode & 7) + (X86_REX_B(o->insn->rex_prefix.bytes[0]) ? 8 : 0);
@@ -317,12 +327,16 @@ static bool decode_implicit(const struct operands *o, struct jf_op *op)
 	default:
 		return false;
 	}
-	/* Their 16-bit forms move rsp by 2, or differ between vendors. */
+	/*
+	 * With an operand-size prefix, a push or a pop moves rsp by 2 bytes, and a branch behaves
+	 * differently on Intel and AMD.  Reject those forms.
+	 */
 	if (has_prefix(o->insn, PREFIX_16_BIT))
 		op->flow = JF_INVALID;
 	return true;
 }
 
+/* Record where op->value lies in the instruction's bytes, so that jf_memo_recall() can read it. */
 static void locate_value(const struct operands *o, struct jf_op *op)
 {
 	const struct insn *insn = o->insn;
@@ -363,13 +377,19 @@ void jf_decode(const u8 *text, u32 room, struct jf_op *op)
 
 struct jf_memo jf_memo;
 
-/* As jf_decode(), and remember the answer. */
+/*
+ * Decode the instruction with jf_decode(), and store the result in @memo.  The key is the
+ * instruction's head, which is its bytes up to any displacement or immediate.
+ */
 void jf_memo_learn(struct jf_memo *memo, const u8 *text, u32 room, struct jf_op *op)
 {
 	u32 head = 0, i;
 
 	jf_decode(text, room, op);
-	/* Whether these are what they seem can depend on the bytes after the head. */
+	/*
+	 * Don't store a head that is too long for an entry.  Don't store an invalid instruction or
+	 * a trap either: that verdict can depend on the bytes after the head.
+	 */
 	if (op->flow == JF_INVALID || op->flow == JF_TRAP || op->head_size > JF_MAX_HEAD)
 		return;
 	for (i = 0; i < op->head_size; i++)

@@ -1,5 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Follow rsp and rbp through compiled code, for layout/ahead.c. */
+/*
+ * Interpret x86-64 instructions for src/compiled/ahead.c, which reads on from an interrupted
+ * instruction of a compiled function to learn whether the function has a frame record, and if not,
+ * where its return address is.  This file tracks rsp and the uses of rbp along one path.
+ * <arch/compiled.h> documents the non-static functions.
+ *
+ * A "place" is a stack address, as an offset from rsp at the start of the reading.  On x86-64, the
+ * arch field of union jf_path_state is nonzero once the path has pushed rbp.
+ */
 #include <arch/compiled.h>
 
 #include "compiled/compiled.h"
@@ -9,11 +17,13 @@
 #define RET		0xc3
 #define JMP_32		0xe9
 
-/* A trail's own field is set once rbp has been pushed. */
-
-/* Compiled code has far more kinds of instruction than BPF's, and would push those out. */
+/*
+ * A cache of decoded instructions, separate from the jf_memo that the analysis of BPF code uses.
+ * Compiled code has far more kinds of instruction, and would evict the BPF entries.
+ */
 static struct jf_memo memo;
 
+/* Answer that the return address is at @place, unless the path writes that word before using it. */
 static enum jf_stop answer_on_stack(struct jf_cursor *cursor, int place, bool by_record)
 {
 	if (!jf_stack_is_unwritten(cursor->state, place, WORD))
@@ -32,7 +42,11 @@ bool jf_path_keeps_entry_state(union jf_path_state state)
 	return !state.all;
 }
 
-/* Hand-written code may save rbp, and yet make no record of it. */
+/*
+ * The path has come to a call or a use of rbp, which implies that the function has a frame record.
+ * Answer that the chain of records is complete.  But give up if the path has pushed rbp without
+ * making it the frame pointer, as hand-written code may: then the instruction proves nothing.
+ */
 static enum jf_stop answer_whole(struct jf_cursor *cursor)
 {
 	cursor->answer = (struct jf_answer){ JF_WHOLE };
@@ -47,7 +61,10 @@ static enum jf_stop move_sp(union jf_path_state *state, s64 by)
 	return JF_RUNS_OUT;
 }
 
-/* Returns JF_RUNS_OUT if @op settles nothing. */
+/*
+ * Apply @op, which is not a transfer of control, to the cursor's state.  Returns JF_ANSWERED if @op
+ * reveals the answer, JF_STUCK if its effect can't be tracked, and JF_RUNS_OUT to go on reading.
+ */
 static enum jf_stop apply(struct jf_cursor *cursor, const struct jf_op *op)
 {
 	union jf_path_state *state = &cursor->state;
@@ -75,6 +92,7 @@ static enum jf_stop apply(struct jf_cursor *cursor, const struct jf_op *op)
 	case JF_MOVE:
 		if (op->src == JF_SP && op->dst == JF_SP)
 			return move_sp(state, op->value);
+		/* "mov %rsp, %rbp" makes a record: the return address is above the saved rbp. */
 		if (op->src == JF_SP && op->dst == JF_BP && !op->value)
 			return answer_on_stack(cursor, state->sp + WORD, true);
 		fallthrough;
@@ -85,6 +103,10 @@ static enum jf_stop apply(struct jf_cursor *cursor, const struct jf_op *op)
 	}
 }
 
+/*
+ * Copy @size bytes of code from @at, of which only @room may be read; fill the rest with zeros.
+ * barrier() keeps the compiler from reading the live code again in place of the copy.
+ */
 static __always_inline void copy_code(u8 *copy, u32 size, const u8 *at, u32 room)
 {
 	if (likely(room >= size)) {
@@ -97,7 +119,10 @@ static __always_inline void copy_code(u8 *copy, u32 size, const u8 *at, u32 room
 	barrier();
 }
 
-/* @at has a breakpoint or a jump.  Give the cursor a copy, without any kprobe. */
+/*
+ * The instruction at @at is an int3 or a 5-byte jump, so it may belong to a kprobe.  Copy the code
+ * to cursor->plain, and restore in the copy any bytes that a kprobe has overwritten.
+ */
 static void unprobe(struct jf_cursor *cursor, const u8 *at)
 {
 	copy_code(cursor->plain, sizeof(cursor->plain), at, cursor->end - at);
@@ -111,7 +136,12 @@ static __always_inline bool is_displaced(const struct jf_cursor *cursor, const u
 	return (unsigned long)at - (unsigned long)cursor->probed < cursor->displaced;
 }
 
-/* A kprobe's buffer runs copies of the instructions that its jump covers, and stands for them. */
+/*
+ * Reading can start in the middle of the five bytes that an optimised kprobe's jump has
+ * overwritten.  The kprobe's out-of-line buffer runs copies of those instructions, and an interrupt
+ * in a copy is mapped back to the original's address.  So look for such a kprobe in the four bytes
+ * before cursor->at.  Returns false if there is one, and its original bytes can't be recovered.
+ */
 bool jf_begin_reading(struct jf_cursor *cursor)
 {
 	const u8 *at = cursor->at;
@@ -129,8 +159,12 @@ bool jf_begin_reading(struct jf_cursor *cursor)
 }
 
 /*
- * Decode a copy, since the first byte may change at any time.  The kernel changes the others only
- * behind a breakpoint, and between interrupts to every CPU.  Returns the first byte.
+ * Decode the instruction at @at into @op, as it would be without any kprobe.  Returns the
+ * instruction's first byte.
+ *
+ * Work on a copy, because another CPU may change the first byte to or from an int3 at any time.
+ * The other bytes are safe: text_poke_bp() changes them only while the first byte is an int3,
+ * with an IPI to every CPU before and after, and this CPU has interrupts off.
  */
 static __always_inline u8 read_op(struct jf_cursor *cursor, const u8 *at, struct jf_op *op)
 {
@@ -190,7 +224,10 @@ enum jf_stop jf_follow(struct jf_cursor *cursor)
 			break;
 		default:
 			cursor->target = at - op.length;
-			/* A breakpoint may hide anything. */
+			/*
+			 * A ud2 is a real trap.  An int3 may be a temporary breakpoint that covers
+			 * any instruction, so nothing can be concluded from it.
+			 */
 			stop = op.flow == JF_TRAP && first != JF_INT3 ? JF_TRAPS : JF_STUCK;
 		}
 	}

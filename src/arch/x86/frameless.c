@@ -1,5 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Find the return address of compiled code that was interrupted while it had no frame record. */
+/*
+ * Find the return address of a compiled function that was interrupted while it had no frame record:
+ * in its prologue or epilogue, or in a leaf function.  The frame-pointer unwinder would skip such a
+ * function's caller, so that address is called "lost".
+ *
+ * Cheap checks of the stack rule out most samples.  For the rest, jf_read_ahead() decodes the
+ * function from the interrupted instruction on.  See docs/compiled.md.
+ */
 #include <linux/uaccess.h>
 #include <asm/perf_event.h>
 #include <asm/text-patching.h>
@@ -14,11 +21,13 @@
 #include "unwinder.h"
 
 #define INDIRECT_CALLEE	1
-#define MOST_SEARCHED	(48 * sizeof(long))
+#define MOST_SEARCHED	(48 * sizeof(long))	/* bytes of stack that the cheap checks scan */
 
 /*
- * The instruction that is to run next, or NULL.  Read from one byte further on, it would be any
- * other, and that is where ip is after a breakpoint.
+ * Return the first byte of the instruction that the code interrupted at @regs will run next, or
+ * NULL if that is uncertain.  It is normally regs->ip.  But after an int3, regs->ip points one byte
+ * into the probed instruction.  Decoding from there would give garbage, so step back to its first
+ * byte.
  */
 static const u8 *next_instruction(const struct pt_regs *regs)
 {
@@ -26,25 +35,39 @@ static const u8 *next_instruction(const struct pt_regs *regs)
 	const struct kprobe *probe = jf_kprobe_at(ip - INT3_INSN_SIZE);
 	struct jf_op op;
 
-	/* PEBS gives the ip of one moment with the stack of another. */
+	/*
+	 * This flag marks registers whose ip comes from a PEBS record.  The CPU ran on after it
+	 * wrote the record, so the stack no longer matches that ip.
+	 */
 	if (READ_ONCE_NOCHECK(regs->flags) & PERF_EFLAGS_EXACT)
 		return NULL;
-	/* Only an NMI sees the breakpoint of a patch being handled, on the interrupted stack. */
+	/*
+	 * While the kernel patches code, @regs may be those of a temporary int3, which leaves ip
+	 * inside an instruction and has no kprobe to tell us so.  Only an NMI can interrupt the
+	 * handler of that int3.  Such registers are saved on the interrupted stack, just below
+	 * regs->sp, unlike the NMI's own.
+	 */
 	if (in_nmi() && READ_ONCE_NOCHECK(regs->sp) - (unsigned long)regs < 2 * sizeof(*regs) &&
 	    jf_text_is_being_patched())
 		return NULL;
 	if (!probe)
 		return ip;
+	/* An ftrace-based kprobe imitates an int3: its handlers see ip one byte past the probe. */
 	if (kprobe_ftrace((struct kprobe *)probe))
 		return ip - INT3_INSN_SIZE;
-	/* An instruction of one byte may have run already. */
+	/*
+	 * There is a kprobe at ip - 1.  If the probed instruction is longer than one byte, so that
+	 * its first byte alone doesn't decode, ip must come from the int3.  If it is one byte long,
+	 * there is no telling whether it has run already.
+	 */
 	jf_decode(&probe->opcode, 1, &op);
 	return op.flow == JF_INVALID ? ip - INT3_INSN_SIZE : NULL;
 }
 
 /*
- * The target of the call before the address at @slot: SOMETHING if indirect, and 0 for no call.
- * The caller has checked that @slot is on a stack.
+ * Treat the stack word at @slot as a return address, and return the target of the call instruction
+ * that precedes that address.  Returns INDIRECT_CALLEE if the bytes there look like an indirect
+ * call, and 0 if they are no call.  The caller has checked that @slot is on a stack.
  */
 static __always_inline unsigned long callee_before(unsigned long slot)
 {
@@ -57,7 +80,9 @@ static __always_inline unsigned long callee_before(unsigned long slot)
 	__get_kernel_nofault(&code, ip - sizeof(code), unsigned long, unmapped);
 	if ((u8)(code >> 24) == CALL_INSN_OPCODE)
 		return ip + (s32)(code >> 32);
-	/* An indirect call has from 2 to 7 bytes, after any prefix. */
+	/*
+	 * Look for opcode 0xff with ModRM.reg 2.  Without prefixes, such a call has 2 to 7 bytes.
+	 */
 	for (i = 1; i <= 6; i++)
 		if ((code >> 8 * i & 0x38ff) == 0x10ff)
 			return INDIRECT_CALLEE;
@@ -80,8 +105,12 @@ static bool starts_with_jump_to(const u8 *callee, const u8 *start)
 }
 
 /*
- * A function with no tracing site may be hand-written.  It may even jump by a return, as ftrace's
- * does to a BPF trampoline.  So one path is enough only if the address follows a call of it.
+ * @answer came from reading one path from @pc, in a @function that has no ftrace site.  Such a
+ * function may be hand-written, and may even use ret as a jump, as ftrace's assembly does to enter
+ * a BPF trampoline.  So check the supposed return address, at @sp + answer.offset.
+ *
+ * If it follows a direct call of @function, or of a stub that jumps to @function, return @answer.
+ * If it follows no call at all, give up.  Otherwise require all paths from @pc to agree.
  */
 static struct jf_answer confirm_answer(struct jf_answer answer, const u8 *pc,
 				       const struct jf_function *function, unsigned long sp)
@@ -99,7 +128,10 @@ static struct jf_answer confirm_answer(struct jf_answer answer, const u8 *pc,
 	return all;
 }
 
-/* Does no word from @sp to @bp point into @size bytes at @start, or after a call in a module? */
+/*
+ * Return true if no stack word from @sp up to @bp points into the @size bytes at @start.  With
+ * @in_modules, no word may point just after a call instruction in the module area either.
+ */
 static __always_inline bool holds_no_address(unsigned long sp, unsigned long bp,
 					     unsigned long start, unsigned long size,
 					     bool in_modules)
@@ -116,8 +148,10 @@ static __always_inline bool holds_no_address(unsigned long sp, unsigned long bp,
 }
 
 /*
- * Most samples need no reading ahead.  A lost address would lie between @sp and the record at @bp.
- * Unless the two are far apart, the caller has checked that both are on one stack.
+ * A cheap check that spares most samples the decoding.  A lost return address would lie on the
+ * stack between @sp and the frame record at @bp.  Return true if no word there can be a return
+ * address into vmlinux or the module area.  The caller has ensured that if @bp is at most
+ * MOST_SEARCHED above @sp, both are on the same stack.
  */
 static __always_inline bool has_no_lost_address(unsigned long sp, unsigned long bp)
 {
@@ -126,7 +160,11 @@ static __always_inline bool has_no_lost_address(unsigned long sp, unsigned long 
 	return bp - sp <= MOST_SEARCHED && holds_no_address(sp, bp, text, size, true);
 }
 
-/* A record that a call of @function led to is its own, unless that has called itself since. */
+/*
+ * Is the frame record at @bp that of the interrupted call of @function?  It is if its return
+ * address follows a direct call of @function, unless the function has since called itself.  In that
+ * case a return address into @function would lie between @sp and @bp, so check that there is none.
+ */
 static bool has_its_record(const struct jf_function *function, unsigned long sp, unsigned long bp)
 {
 	const unsigned long start = (unsigned long)function->start;
@@ -135,6 +173,10 @@ static bool has_its_record(const struct jf_function *function, unsigned long sp,
 	       holds_no_address(sp, bp, start, function->end - function->start, false);
 }
 
+/*
+ * Look up the interrupted function, and decode it if necessary.  @end is the end of the stack that
+ * holds @sp.  The other arguments are those of find().  Interrupts are off.
+ */
 static noinline struct jf_answer read_code(const struct pt_regs *regs, unsigned long ip,
 					   unsigned long sp, unsigned long bp, unsigned long end)
 {
@@ -168,10 +210,11 @@ static __always_inline unsigned long end_of_stack_at(struct task_struct *task, u
 }
 
 /*
- * @ip counts only without @regs.
+ * Return the address of the stack slot that holds the lost return address, or 0.  The interrupted
+ * instruction is taken from @regs, or is at @ip if @regs is NULL.
  *
  * @sp and @bp can hold anything: an NMI at the entry of a system call sees the values that user
- * space chose.  So nothing is read unless it is on one of @task's stacks.
+ * space chose.  So nothing is read through them unless it is on one of @task's stacks.
  */
 static __always_inline unsigned long find(struct task_struct *task, const struct pt_regs *regs,
 					  unsigned long ip, unsigned long sp, unsigned long bp)
@@ -184,7 +227,10 @@ static __always_inline unsigned long find(struct task_struct *task, const struct
 	end = end_of_stack_at(task, sp);
 	if (!end)
 		return 0;
-	/* If @bp can't be a record on this stack, make it too far from @sp to be looked at. */
+	/*
+	 * If a record at @bp would extend past this stack's end, set @bp to 0.  Then bp - sp wraps
+	 * around to more than MOST_SEARCHED, as for any @bp below @sp, and nothing is read there.
+	 */
 	if (bp > end - 2 * sizeof(long))
 		bp = 0;
 	if (has_no_lost_address(sp, bp)) {
@@ -198,13 +244,21 @@ static __always_inline unsigned long find(struct task_struct *task, const struct
 	return answer.finding == JF_ON_STACK ? sp + answer.offset : 0;
 }
 
-/* The address of the word that holds it; or 0, if it has a record, or that is unknown. */
+/*
+ * @regs are the registers of compiled code that an exception interrupted in @task.  If that code
+ * has no frame record, return the address of the stack slot that holds its return address.  Returns
+ * 0 if it has a record, or if the answer is unknown.
+ */
 unsigned long jf_find_lost_return(struct task_struct *task, const struct pt_regs *regs)
 {
 	return find(task, regs, 0, READ_ONCE_NOCHECK(regs->sp), READ_ONCE_NOCHECK(regs->bp));
 }
 
-/* As jf_find_lost_return(), where a detour left the code.  The instruction at @ip is to run next. */
+/*
+ * Like jf_find_lost_return(), for a function that has jumped to a detour: out-of-line code, such as
+ * an optimised kprobe's buffer, which is entered without a call.  @ip is the function's next
+ * instruction, and @sp and @bp are the values that its registers have there.
+ */
 unsigned long jf_find_lost_return_at(struct task_struct *task, unsigned long ip, unsigned long sp,
 				     unsigned long bp)
 {

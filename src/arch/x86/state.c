@@ -1,13 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The stack's state: how one instruction changes it, and what is left of it
- * where two paths meet.
+ * The x86-64 stack model of the analyser, which derives unwind rows from machine code.  A struct
+ * jf_state says where rsp and rbp point before an instruction, and where the caller's rbp is saved.
+ * This file computes how an instruction changes a state, merges states where two paths meet, and
+ * converts a state to a row.
+ *
+ * A place on the stack is a "depth": its distance in bytes below the CFA, which is the value that
+ * rsp will have after the return.  A value that is "lost" is unknown to the analyser.
  */
 #include "analyser.h"
 
 #define WORD		8
-#define RETURN_DEPTH	WORD		/* of the return address */
-#define FRAME_DEPTH	(2 * WORD)	/* of a standard frame pointer */
+#define RETURN_DEPTH	WORD		/* the depth of the return address */
+#define FRAME_DEPTH	(2 * WORD)	/* rbp's depth after "push %rbp; mov %rsp, %rbp" */
 
 const struct jf_state jf_state_at_entry = {
 	.sp = RETURN_DEPTH,
@@ -16,8 +21,9 @@ const struct jf_state jf_state_at_entry = {
 };
 
 /*
- * rsp isn't tracked inside BPF code.  Patching makes paths that no sweep of
- * one version of the code can see, and they agree only on rbp.
+ * The state in the body of BPF code, between the prologue and the epilogue.  rsp is deliberately
+ * not tracked there.  When the kernel patches jumps in the code, it creates paths that an analysis
+ * of one snapshot can't see.  Those paths may differ in rsp, but they all have the same rbp.
  */
 const struct jf_state jf_state_in_bpf_body = {
 	.sp = JF_LOST,
@@ -26,14 +32,17 @@ const struct jf_state jf_state_in_bpf_body = {
 	.bp_copy = JF_NO_REG,
 };
 
-/* Keep the first reason for which anything was lost. */
+/* Record why part of @state has become unknown, unless an earlier reason is already recorded. */
 static void set_reason(struct jf_state *state, enum jitframe_reason reason)
 {
 	if (!state->reason)
 		state->reason = reason;
 }
 
-/* The depth of @reg + @offset, if @reg is known to point into the frame. */
+/*
+ * Set *@depth to the depth of the address @reg + @offset.  Returns false, and *@depth is
+ * meaningless, unless @reg is rsp or rbp and is known to point into the frame.
+ */
 static bool locate(const struct jf_state *state, u8 reg, s64 offset, s64 *depth)
 {
 	s16 base = JF_LOST;
@@ -51,7 +60,7 @@ static bool in_frame(s64 depth)
 	return depth >= RETURN_DEPTH && depth <= JITFRAME_MAX_FRAME;
 }
 
-/* Forget the saves that touch the depths from @low to @high, inclusive. */
+/* Forget each saved copy of the caller's rbp that overlaps the depths @low to @high, inclusive. */
 static void drop_saves(struct jf_state *state, s64 low, s64 high)
 {
 	unsigned int i;
@@ -93,6 +102,10 @@ static bool is_saved_at(const struct jf_state *state, u8 reg, s64 offset)
 	       (depth == state->saves[0] || depth == state->saves[1]);
 }
 
+/*
+ * Apply a store of @width bytes at @reg + @offset, which destroys any saved rbp that it overlaps.
+ * @callers_bp says that the stored value is the caller's rbp, so that the store makes a new copy.
+ */
 static void store(struct jf_state *state, u8 reg, s64 offset, u8 width, bool callers_bp)
 {
 	s64 depth;
@@ -104,7 +117,10 @@ static void store(struct jf_state *state, u8 reg, s64 offset, u8 width, bool cal
 		state->saves[state->saves[0] != JF_LOST] = depth;
 }
 
-/* @reg gets the caller's rbp, or else a value of no use to us. */
+/*
+ * Apply a write to @reg.  If @callers_bp, the new value is the caller's rbp.  Otherwise it is a
+ * value that the analyser doesn't track.
+ */
 static void assign(struct jf_state *state, u8 reg, bool callers_bp)
 {
 	if (reg == JF_SP)
@@ -141,17 +157,27 @@ static bool is_move(const struct jf_op *op, u8 dst, u8 src, s64 value)
 	return op->effect == JF_MOVE && op->dst == dst && op->src == src && op->value == value;
 }
 
-/* The two things that BPF code does and a function doesn't. */
+/*
+ * Handle two idioms of BPF code that would look like a corrupted stack in an ordinary function.
+ * Returns true if @op belongs to one of them, in which case @state is already the state after @op.
+ */
 static bool apply_bpf_idiom(struct jf_state *state, const struct jf_op *op,
 			    enum jitframe_code code)
 {
 	bool empty = state->sp == RETURN_DEPTH && state->bp == JF_CALLERS;
 
-	/* A trampoline drops its return address, to use the one above. */
+	/*
+	 * A trampoline that skips the rest of the traced function ends with "add $8, %rsp".  That
+	 * drops its own return address, and leaves the traced function's return address on top of
+	 * the stack.  So the state stays as it is.
+	 */
 	if (code == JITFRAME_CODE_BPF_TRAMPOLINE)
 		return empty && is_move(op, JF_SP, JF_SP, WORD);
 
-	/* An exception callback takes over the frame that its arguments name. */
+	/*
+	 * A BPF exception callback adopts the frame of the main program, whose stack and frame
+	 * pointers bpf_throw() passes as arguments: "mov %rsi, %rsp; mov %rdx, %rbp".
+	 */
 	if (empty && is_move(op, JF_SP, JF_SI, 0)) {
 		*state = jf_state_in_bpf_body;
 		state->bp = JF_IN_DX;
@@ -204,8 +230,9 @@ void jf_state_apply(struct jf_state *state, const struct jf_op *op, enum jitfram
 }
 
 /*
- * Keep in @state only what @other proves too, and return whether it changed.
- * A field can change only once, to lost: that bounds the analysis.
+ * Merge the states of two paths that reach the same instruction: forget whatever in @state @other
+ * doesn't agree with.  Returns whether @state changed.  A merge can change each field only once,
+ * from known to lost, which bounds the running time of the analysis.
  */
 bool jf_state_meet(struct jf_state *state, const struct jf_state *other)
 {
@@ -229,10 +256,16 @@ bool jf_state_meet(struct jf_state *state, const struct jf_state *other)
 	return true;
 }
 
-/* May the code return, or jump to an unknown place, in this state? */
+/*
+ * Is it legitimate for the code to return, or to jump to an unknown place, in @state?  It is not if
+ * the code's frame is known to be still on the stack.
+ */
 bool jf_state_may_leave(const struct jf_state *state, enum jitframe_code code)
 {
-	/* A tail call hands the frame on, and an indirect goto stays in the body. */
+	/*
+	 * A BPF program may jump indirectly with its frame in place.  A tail call passes the frame
+	 * on to the next program, and an indirect goto stays within this program's body.
+	 */
 	if (code == JITFRAME_CODE_BPF_PROG && state->bp == FRAME_DEPTH)
 		return true;
 	if (state->sp == JF_LOST)

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * What follow.c must ask the running kernel while it decodes compiled code: which bytes a kprobe
+ * has overwritten, and which functions need special treatment.  The host tests replace this file.
+ */
 #include <linux/kprobes.h>
 #include <asm/text-patching.h>
 #include <arch/compiled.h>
@@ -6,6 +10,7 @@
 #include "compat/kprobes.h"
 #include "unexported.h"
 
+/* Is each of the four @bytes equal to the byte at the same position in either @a or @b? */
 static bool is_mix_of(const u8 *bytes, const u8 *a, const u8 *b)
 {
 	unsigned int i;
@@ -17,8 +22,13 @@ static bool is_mix_of(const u8 *bytes, const u8 *a, const u8 *b)
 }
 
 /*
- * A breakpoint displaces one byte, and an optimised kprobe's jump five.  While one turns into the
- * other, the last four may be either's, or some of each.  If in doubt, leave a breakpoint.
+ * @plain is a copy of the code at @at.  Restore in @plain the bytes that a kprobe at @at has
+ * overwritten, and return how many they are.
+ *
+ * A kprobe's int3 overwrites one byte, and an optimised kprobe's jump overwrites five.  While the
+ * kernel is optimising or unoptimising the kprobe, bytes 1 to 4 may be the original code, the
+ * jump's displacement, or a mixture of both.  If it is unclear what the copy holds, put an int3 in
+ * its first byte and report five bytes, which makes the caller give up on this path.
  */
 unsigned int jf_unprobe(const u8 *at, u8 *plain)
 {
@@ -58,7 +68,10 @@ bool jf_is_return_thunk(const u8 *at)
 	return jf_returns_through(at);
 }
 
-/* Inline assembly calls these in place of an instruction that the CPU lacks, and tells nobody. */
+/*
+ * On a CPU without POPCNT, inline assembly calls these two functions in its place.  The compiler
+ * doesn't know about that call, so the calling function may have no frame record.
+ */
 bool jf_is_called_without_frame(const u8 *callee)
 {
 	return callee == (const u8 *)__sw_hweight32 || callee == (const u8 *)__sw_hweight64;
