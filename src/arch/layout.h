@@ -90,11 +90,13 @@ bool jf_state_may_leave(const struct jf_state *state, enum jitframe_code code);
 void jf_state_to_row(const struct jf_state *state, struct jitframe_row *row);
 
 /*
- * A shortcut for BPF programs that have the JIT's usual frame.  Give the very rows that
- * following every path would, and return how many; or return 0, as a CPU always may.
- * @scratch has at least JF_STANDARD_SCRATCH(@size) bytes, aligned for a u32.
+ * jf_standard_rows() is a fast path for BPF programs that have the JIT's usual prologue and
+ * epilogue.  It stores in @rows exactly the rows that the full analysis would derive for the @size
+ * bytes at @text, and returns how many there are.  It may return 0 for any program, and the caller
+ * must then run the full analysis.  @scratch must have at least JF_STANDARD_SCRATCH(@size) bytes,
+ * aligned for a u32.
  */
-#define JF_STANDARD_ROWS		6	/* the most that it gives */
+#define JF_STANDARD_ROWS		6	/* the most rows that jf_standard_rows() stores */
 #define JF_STANDARD_SCRATCH(size)	((size) / 4 + 8)
 
 unsigned int jf_standard_rows(const u8 *text, u32 size, void *scratch, struct jitframe_row *rows,

@@ -1,14 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Nearly every BPF program pushes a frame record at its start, and ends by popping it, returning,
- * and a PLT.  The rows of those are known.  So it is enough to check, in one sweep, that nothing
- * else changes the frame or branches into them.
+ * A fast path for deriving the unwind rows of a BPF program, which avoids the full analysis in
+ * src/layout/layout.c.
+ *
+ * Nearly every program has the same shape: the prologue pushes a frame record, the epilogue pops it
+ * and returns, and a PLT stub comes last.  The rows for that shape are known in advance.  So it is
+ * enough to check, in one linear pass over the body, that no instruction there changes the frame or
+ * branches into the prologue, the stub, or the epilogue after the pop.
  */
 #include <arch/layout.h>
 
-#define MAX_EPILOGUE	(4 * JF_INSN_SIZE)	/* from the pop to the return */
+#define MAX_EPILOGUE	(4 * JF_INSN_SIZE)	/* the most bytes from the pop to the return */
 
-/* The offset after the push, or 0. */
+/*
+ * Match the JIT's usual prologue.  Returns the offset just after the stp that pushes the frame
+ * record, or 0 if the code begins differently.
+ */
 static u32 find_push(const u8 *text, u32 size)
 {
 	u32 offset = jf_skip_word(text, size, 0, JF_BTI_JC);
@@ -22,7 +29,11 @@ static u32 find_push(const u8 *text, u32 size)
 	return offset + JF_INSN_SIZE;
 }
 
-/* The offset of the pop that comes shortly before the return at @ret, or 0. */
+/*
+ * Search backwards from the return at offset @ret, but not before offset @body, for the ldp that
+ * pops the frame record.  Returns its offset.  Returns 0 if it isn't close by, or if an instruction
+ * after it branches or may change sp, x29 or x30.
+ */
 static u32 find_pop(const u8 *text, u32 body, u32 ret)
 {
 	struct jf_op op;
@@ -39,7 +50,10 @@ static u32 find_pop(const u8 *text, u32 body, u32 ret)
 	return 0;
 }
 
-/* Arithmetic and logic, with neither x29 for a result nor sp for one that comes from x29. */
+/*
+ * A cheap test that spares most instructions the decoder.  Is @word a data-processing instruction
+ * that doesn't write x29, doesn't compute sp from x29, and doesn't copy x30 to x9?
+ */
 static __always_inline bool only_computes(u32 word)
 {
 	return ((word & 0x1c000000) == 0x10000000 || (word & 0x0e000000) == 0x0a000000) &&

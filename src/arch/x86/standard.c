@@ -1,21 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Nearly every BPF program has the same frame: "push %rbp; mov %rsp, %rbp" at its start,
- * and one "leave; ret".  The rows of those are known.  So it is enough to check, in one
- * sweep, that nothing else changes the frame or branches into them.
+ * A fast path for deriving the unwind rows of a BPF program, which avoids the full analysis in
+ * src/layout/layout.c.
+ *
+ * Nearly every program has the same "standard" frame: "push %rbp; mov %rsp, %rbp" at its start, and
+ * a single "leave; ret".  The rows for that frame are known in advance.  So it is enough to check,
+ * in one linear pass (a "sweep"), that no other instruction changes the frame, and that every
+ * branch within the program lands on an instruction of its body.
  */
 #include <arch/layout.h>
 
-/* A sweep that fails is wasted, so bound it. */
+/* If a sweep fails, the full analysis runs too.  Limit the wasted work by skipping large code. */
 #define MAX_SIZE	4096
 
 struct sweep {
 	const u8 *text;
 	u32 size;
-	struct jitframe_row *row;		/* the next */
+	struct jitframe_row *row;		/* the next row to fill in */
 	struct {
-		u32 starts, targets;		/* of the body's instructions; of its branches */
-	} *bits;				/* for each 32 bytes of code */
+		/* Bitmaps: where the body's instructions start, and where its branches lead. */
+		u32 starts, targets;
+	} *bits;				/* one element for each 32 bytes of code */
 };
 
 static void add_row(struct sweep *sweep, u32 offset, u8 base, s16 cfa)
@@ -44,13 +49,17 @@ static __always_inline bool has_bytes(const struct sweep *sweep, u32 offset, con
 }
 
 /*
- * What the JIT writes byte for byte needs no decoding.  None of it touches rbp or branches.
- * It isn't marked as instructions, so a branch to it makes the sweep fail.
+ * The JIT always emits these sequences in exactly this form, so the sweep skips them without
+ * decoding.  None of them touches rbp or branches.  Their bytes aren't recorded in the starts
+ * bitmap, so a branch into one of them makes the sweep fail.
  */
 #define LANDING_PAD		"\xf3\x0f\x1e\xfa"
 #define TRACING_NOP	"\x0f\x1f\x44\x00\x00"
 #define TAIL_CALL_NOP	"\x0f\x1f\x00"
-/* A classic filter's: push %rbx; push %r13; xor %eax, %eax; xor %r13d, %r13d; mov %rdi, %rbx */
+/*
+ * The start of a classic BPF filter's body:
+ *	push %rbx; push %r13; xor %eax, %eax; xor %r13d, %r13d; mov %rdi, %rbx
+ */
 #define FILTER_SETUP	"\x53\x41\x55\x31\xc0\x45\x31\xed\x48\x89\xfb"
 
 static __always_inline u32 skip(const struct sweep *sweep, u32 offset, const char *bytes, u32 size)
@@ -60,7 +69,10 @@ static __always_inline u32 skip(const struct sweep *sweep, u32 offset, const cha
 
 #define SKIP(sweep, offset, bytes)	skip(sweep, offset, bytes, sizeof(bytes) - 1)
 
-/* Each of these returns the offset of its end, or 0 if the code isn't standard. */
+/*
+ * prologue(), epilogue() and body() each check one part of the program and add its rows.  Each
+ * returns the offset at which its part ends, or 0 if the code doesn't have the standard frame.
+ */
 static u32 prologue(struct sweep *sweep)
 {
 	struct jf_op op;
@@ -79,7 +91,10 @@ static u32 prologue(struct sweep *sweep)
 	return offset + 4;
 }
 
-/* From just after "leave": a return, or a jump to a return thunk; and then any traps. */
+/*
+ * @offset is just after the leave.  Expect a return or a jump to a return thunk there, followed by
+ * any number of int3s.
+ */
 static u32 epilogue(struct sweep *sweep, u32 offset)
 {
 	struct jf_op op;
@@ -108,7 +123,10 @@ static noinline bool changes_nothing(const struct jf_op *op)
 	return jf_state_equal(&state, &jf_state_in_bpf_body);
 }
 
-/* rsp isn't tracked in the body, so only what names rbp needs a closer look. */
+/*
+ * Does @op leave the frame as it is?  The analyser doesn't track rsp in a BPF program's body, so
+ * only an instruction that involves rbp needs the full check in changes_nothing().
+ */
 static __always_inline bool keeps_frame(const struct jf_op *op)
 {
 	return (!op->clobbers_bp && op->dst != JF_BP && op->src != JF_BP) || changes_nothing(op);
@@ -125,7 +143,10 @@ static bool stays_in_body(struct sweep *sweep, u32 offset, const struct jf_op *o
 	return true;
 }
 
-/* It ends with the code, or after "leave", which sets @left. */
+/*
+ * Check the body from @offset on.  Stop at the end of the code, or just after a leave instruction,
+ * in which case *@left is set to true.
+ */
 static u32 body(struct sweep *sweep, u32 offset, bool *left)
 {
 	struct jf_op op;
@@ -163,7 +184,10 @@ unsigned int jf_standard_rows(const u8 *text, u32 size, void *scratch, struct ji
 	offset = prologue(&sweep);
 	offset = offset ? body(&sweep, offset, &left) : 0;
 	offset = offset && left ? epilogue(&sweep, offset) : 0;
-	/* The JIT writes the epilogue for the first exit, and later ones jump back to it. */
+	/*
+	 * The JIT emits the epilogue at the program's first exit instruction, and later exits jump
+	 * back to it.  So more of the body may follow the epilogue, but with no second leave.
+	 */
 	if (offset && offset < size && (!body(&sweep, offset, &left) || left))
 		return 0;
 
