@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How the hook gets into a CPU's unwinder. */
+/*
+ * What each CPU's folder provides to attach the hook, our code that corrects stack walks, to that
+ * CPU's unwinder.  A "region" is a range of generated code that jitframe has registered.  A "site"
+ * is a kernel function whose entry we trace with ftrace.
+ */
 #ifndef _JF_ARCH_HOOK_H
 #define _JF_ARCH_HOOK_H
 
@@ -10,54 +14,69 @@
 struct jf_region;
 struct task_struct;
 
-/* The values of hook=. */
+/* The values of the module parameter hook=. */
 enum jf_hook_type { JF_HOOK_AUTO, JF_HOOK_KPROBE, JF_HOOK_FTRACE };
 
 /*
- * Call jf_sites_watch() for what @type needs; the sites start after this.  If there can be no
- * hook of that type, see that the log says why, and fail.
+ * Call jf_sites_watch() for each site that a hook of @type needs.  Module init calls this before
+ * jf_sites_start().  If this kernel or CPU can't have a hook of @type, return an error; the reason
+ * is then in the log, from this function or from an earlier check.
  */
 int jf_unwinder_watch(enum jf_hook_type type);
 
 /*
- * Start to correct the kernel's walks, by jf_hook_find_rule(), and to let them into regions
- * while jf_hook_is_live().  On failure, log why and leave nothing attached.  It may sleep.
+ * Attach the hook.  From then on it corrects the kernel's walks with the layouts that
+ * jf_hook_find_rule() returns, and lets walks continue into regions while jf_hook_is_live() is
+ * true.  On failure, log the reason, leave nothing attached and return an error.  This may sleep.
  */
 int jf_unwinder_attach(void);
 
-/* Undo that.  jf_hook_find_rule() has been failing for an RCU grace period. */
+/*
+ * Undo jf_unwinder_attach().  The caller has called jf_hook_pause(), so jf_hook_find_rule() has
+ * been failing for an RCU grace period, and no walk still depends on the hook.
+ */
 void jf_unwinder_detach(void);
 
 /*
- * For jf_redirection_works(): call the function at @site, which is one of the CPU's JF_REPLACED
- * sites, with arguments that make it do nothing.
+ * Make the test call for jf_redirection_works(): call the kernel function at @site with arguments
+ * that make it do nothing.  @site is one of the JF_REPLACED entries in the CPU's cpu_needs.h.
  */
 void jf_unwinder_call_site(enum jf_site site);
 
 struct jf_hook_status {
-	bool kprobe, ftrace;		/* is the unwinder reached that way now? */
-	unsigned long kprobe_skips;	/* calls in which it wasn't, though the kprobe was armed */
+	/* Whether the hook now gets control through a kprobe, and through an ftrace_ops. */
+	bool kprobe, ftrace;
+	/* How often the kernel skipped our armed kprobe because another kprobe was running. */
+	unsigned long kprobe_skips;
 };
 
-/* It may sleep. */
+/* Fill in @status, for the debugfs file "stats".  This may sleep. */
 void jf_unwinder_get_status(struct jf_hook_status *status);
 
-/* Would the kernel patch @region, which it otherwise refuses to, if it got a name for @addr? */
+/*
+ * Return true if we must not give the kernel a symbol name for @addr, in @region.  That is so if
+ * the kernel refuses to patch the code only because it has no name, and our name would lift the
+ * refusal.
+ */
 bool jf_name_enables_patching(const struct jf_region *region, unsigned long addr);
 
 enum jf_walk_end {
 	JF_WALK_DONE,		/* at the stack's end, or because @visit returned false */
-	JF_WALK_INTERRUPTED,	/* at an exception, through which the kernel trusts no walk */
+	JF_WALK_INTERRUPTED,	/* at an exception frame, which makes the walk unreliable */
 	JF_WALK_LOST,		/* at code that the unwinder couldn't get through reliably */
 };
 
-/* Where a walk stopped. */
+/* The last frame that jf_walk_reliably() reached. */
 struct jf_walk_stop {
 	unsigned long ip;
-	bool exact;		/* as in struct jitframe_frame */
+	bool exact;		/* @ip is an interrupted instruction, not a return address */
 };
 
-/* Walk the stack of @task, which isn't running, as arch_stack_walk_reliable() would. */
+/*
+ * Walk the stack of @task, which must not be running, by the rules of arch_stack_walk_reliable(),
+ * which livepatch uses.  Call @visit with each frame's address and @data, until it returns false.
+ * Returns why the walk ended, and stores the last frame in @stop.
+ */
 enum jf_walk_end jf_walk_reliably(struct task_struct *task,
 				  bool (*visit)(unsigned long ip, void *data), void *data,
 				  struct jf_walk_stop *stop);

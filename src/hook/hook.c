@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Start and stop the hook, of the type that hook= asks for. */
+/*
+ * The "hook" is the code that gets control inside the kernel's stack unwinder and corrects its
+ * walks through generated code.  This file has the hook= module parameter, starts and stops the
+ * hook, and reports its state to debugfs.  The work that depends on the CPU is behind
+ * <arch/hook.h>.
+ */
 #include <linux/seq_file.h>
 #include <arch/hook.h>
 
@@ -41,6 +46,10 @@ const char *jf_hook_type_name(void)
 	return type_names[type];
 }
 
+/*
+ * Settle the hook's type, and set the handlers for the kernel functions that this type has to
+ * trace.  Module init calls this before jf_sites_start().
+ */
 int jf_hook_watch(void)
 {
 	if (type == JF_HOOK_AUTO && !jf_has(JF_KPROBE_HOOK))
@@ -48,12 +57,16 @@ int jf_hook_watch(void)
 	return jf_unwinder_watch(type);
 }
 
-/* It changes no walk yet, but those of jf_hook_test(). */
+/*
+ * Attach the hook to the unwinder.  Until jf_hook_enable(), the hook changes only the walks of a
+ * task that has called jf_hook_test(true), which is how the load-time self-test tries it out.
+ */
 int jf_hook_start(void)
 {
 	return jf_unwinder_attach();
 }
 
+/* Let the hook change every task's walks.  First reset the counts of the self-test's steps. */
 void jf_hook_enable(void)
 {
 	jf_stats_forget_steps();
@@ -66,6 +79,7 @@ void jf_hook_stop(void)
 	jf_unwinder_detach();
 }
 
+/* Return true if a live patch or an fexit program now defeats our redirection of @site. */
 static bool is_overridden(enum jf_site site)
 {
 	const bool is_for_symbols = site == JF_SITE_NAME || site == JF_SITE_LIST;
@@ -76,18 +90,26 @@ static bool is_overridden(enum jf_site site)
 }
 
 /*
- * If another tracer keeps @feature from working at the moment, write why to @reason, of @size
- * bytes, and return true.  The feature works again when that tracer has gone.  This sleeps.
+ * If another tracer keeps @feature from working at the moment, write the explanation to the buffer
+ * @reason, of @size bytes, and return true.  Such a feature works again when the other tracer has
+ * gone.  This serves the debugfs file "features", and may sleep.
  */
 bool jf_hook_is_obstructed(enum jf_feature feature, char *reason, size_t size)
 {
-	/* Every other replacement can run the kernel's function too, but a dump would print twice. */
+	/*
+	 * When somebody traces a kernel function that we replace, our replacement normally runs
+	 * that function too, and the feature keeps working.  arm64's dump_backtrace() is the
+	 * exception: running both versions would print the stack twice, so only the kernel's runs.
+	 */
 	const char *traced = feature == JF_DUMPS ? jf_skipped_function_in_use(feature) : NULL;
 
 	if (traced) {
-		snprintf(reason, size, "somebody is tracing %s, which jitframe would skip", traced);
+		snprintf(reason, size,
+			 "somebody is tracing %s, so the kernel prints dumps until that ends",
+			 traced);
 		return true;
 	}
+/* Including abi/needs.h expands this test once for each kernel function that we replace. */
 #define JF_REPLACED(id, declaration)								\
 	do {											\
 		if (jf_sites[JF_SITE_##id].features == feature && is_overridden(JF_SITE_##id))	\
@@ -95,10 +117,13 @@ bool jf_hook_is_obstructed(enum jf_feature feature, char *reason, size_t size)
 	} while (0)
 #include "abi/needs.h"
 	if (traced)
-		snprintf(reason, size, "a live patch or an fexit program is on %s now", traced);
+		snprintf(reason, size,
+			 "a live patch or an fexit program is on %s and overrides jitframe",
+			 traced);
 	return traced;
 }
 
+/* Print the hook's lines of the debugfs file "stats". */
 void jf_hook_show(struct seq_file *m)
 {
 	unsigned long redirecting = 0, taken = 0;
@@ -113,7 +138,10 @@ void jf_hook_show(struct seq_file *m)
 	seq_printf(m, "kprobe_skipped %lu\n", status.kprobe_skips);
 	seq_printf(m, "cautious %d\n", READ_ONCE(jf_cautious));
 
-	/* A feature may have several sites. */
+	/*
+	 * Print one taken_* line for each feature that redirects kernel functions.  A feature may
+	 * redirect several functions, and its line says 1 if another ftrace user holds any of them.
+	 */
 	for (site = 0; site < JF_NR_SITES; site++) {
 		redirecting |= jf_sites[site].redirected ? jf_sites[site].features : 0;
 		taken |= jf_site_is_taken(site) ? jf_sites[site].features : 0;

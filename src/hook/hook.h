@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What src/hook/ offers to the rest of the module.  That folder attaches jitframe to the kernel's
+ * stack unwinder and to its symbol lookups.  Each function is described where it is defined.
+ */
 #ifndef _JF_HOOK_HOOK_H
 #define _JF_HOOK_HOOK_H
 
@@ -26,7 +30,11 @@ extern struct task_struct *jf_redirection_tester;
 
 bool __jf_is_redirection_test(enum jf_site site, struct ftrace_regs *call);
 
-/* A handler that may redirect calls to @site asks this first, and does nothing more if so. */
+/*
+ * Every ftrace handler that may redirect calls to the kernel function @site calls this first.  It
+ * returns true if @call is the test call that jf_redirection_works() makes.  The call has then been
+ * redirected to the test's own target, and the handler must return without doing anything more.
+ */
 static inline bool jf_is_redirection_test(enum jf_site site, struct ftrace_regs *call)
 {
 	return unlikely(READ_ONCE(jf_redirection_tester)) && __jf_is_redirection_test(site, call);

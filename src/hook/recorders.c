@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Tell a perf that is starting of the unlisted regions which are older than its recording.
+ * Tell a "perf record" that is just starting about the regions (ranges of generated code) that
+ * already exist and have no kernel symbol.  Such regions are called unlisted.  Those that are
+ * created during the recording are announced by registry/perf.c instead.
  *
- * It opens its events, reads all of /proc/kallsyms to learn of BPF's trampolines, and only then
- * begins to sample.  It ignores our symbols there, so we write them into its rings.
+ * perf record opens its events, reads /proc/kallsyms to the end to learn about BPF trampolines, and
+ * only then starts sampling.  It ignores the symbols that jitframe adds to that file.  So when a
+ * task reaches the end of /proc/kallsyms, we write a PERF_RECORD_KSYMBOL for each unlisted region
+ * into the ring buffers of that task's perf events.
  */
 #include <linux/smp.h>
 
@@ -12,7 +16,10 @@
 #include "registry/registry.h"
 #include "watch/watch.h"
 
-/* Nobody empties the ring yet, and the first samples must find room. */
+/*
+ * perf isn't draining its ring buffers yet, and its first samples must find room.  So fill at most
+ * 1/SHARE_OF_RING of each buffer.  A record is reckoned as its name plus RECORD_OVERHEAD bytes.
+ */
 #define SHARE_OF_RING	4
 #define RECORD_OVERHEAD	96
 
@@ -21,7 +28,7 @@ struct message {
 	const struct jf_region *region;
 };
 
-/* A ring may be written to only on its own CPU. */
+/* An event's ring buffer may be written only on the event's CPU, so fill() runs this there. */
 static void deliver(void *data)
 {
 	const struct message *message = data;
@@ -29,7 +36,12 @@ static void deliver(void *data)
 	jf_perf_tell(message->event, message->region);
 }
 
-/* Write the regions from *@next on, while there is room.  Returns whether all are done. */
+/*
+ * Write a record into @event's ring buffer for each unlisted region from the address *@next
+ * upwards, and advance *@next past each.  Returns true if no region is left.  Returns false if our
+ * share of this buffer is used up or its CPU is offline, so that the caller goes on with another
+ * event.
+ */
 static bool fill(struct perf_event *event, unsigned long *next)
 {
 	long room = jf_perf_ring_size(event) / SHARE_OF_RING;
@@ -53,7 +65,11 @@ static bool fill(struct perf_event *event, unsigned long *next)
 	return false;
 }
 
-/* The current task has just read /proc/kallsyms to its end.  This sleeps. */
+/*
+ * Called when the current task has read /proc/kallsyms to the end.  If the task owns per-CPU perf
+ * events that may receive PERF_RECORD_KSYMBOL, as perf record does, spread the records of all
+ * unlisted regions over their ring buffers.  This may sleep.
+ */
 void jf_tell_recorder(void)
 {
 	struct perf_event *event;

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Give a region a name.
+ * Give names to regions (ranges of generated code) that have no kernel symbol, both in printed
+ * stack traces and in /proc/kallsyms.
  *
- * The kernel asks BPF what an address is called, and ends /proc/kallsyms by asking the
- * architecture for more symbols.  We redirect both calls.  Each replacement runs the kernel's
- * function first, and answers from the registry only if that has nothing to say.  So the kernel's
- * own symbols never depend on the registry, and no name of ours outlives its region.  Nothing goes
- * into BPF's own tree, where a symbol that lingered could hide a program's exception table.
+ * To name an address, kallsyms calls bpf_address_lookup(), among others.  To finish /proc/kallsyms,
+ * it calls arch_kprobe_get_kallsym().  We redirect both calls with ftrace.  Each replacement runs
+ * the kernel's function first, and answers from our registry of regions only if that function finds
+ * nothing.  So the kernel's own symbols never depend on the registry, and none of our names
+ * outlives its region.  We add nothing to BPF's own tree of symbols: search_bpf_extables() uses
+ * that tree, so a stale symbol there could hide a later program's exception table.
  */
 #include <arch/hook.h>
 
@@ -18,6 +20,7 @@
 #include "registry/registry.h"
 #include "watch/watch.h"
 
+/* The replacement for bpf_address_lookup(), or __bpf_address_lookup().  Any context. */
 static unsigned long look_up_name(unsigned long addr, unsigned long *size, unsigned long *offset,
 				  char *name)
 {
@@ -48,19 +51,25 @@ static void on_name(struct ftrace_regs *call)
 }
 
 /*
- * Our symbols are the last in /proc/kallsyms, so they can't move the kernel's own.
+ * The replacement for arch_kprobe_get_kallsym(): give the address, type and name of our symbol
+ * number *@index, or return -ERANGE after the last.  These symbols come last in /proc/kallsyms, so
+ * they can't shift the positions of the kernel's own.
  *
- * To count up to *@index would take quadratic time, and skip symbols when earlier
- * ones die.  Instead we go on from *@value, where the reader keeps our last answer.
- * Each read() first asks for that one again.  The case of *@type, which the file
- * doesn't show, tells such a repetition from a request for the next.
+ * Counting regions up to *@index on every call would take quadratic time, and would skip symbols
+ * when earlier regions are freed in between.  Instead we continue from *@value, in which the
+ * kallsyms iterator still holds the address that we returned last.
+ *
+ * But each read() starts by asking for the previous symbol again, so we must tell a repeated
+ * request from a request for the next symbol.  For that, *@type is 't' for an even index and 'T'
+ * for an odd one; /proc/kallsyms doesn't show this difference.  If *@type already matches *@index,
+ * the request is a repeat, and the search starts at *@value instead of just after it.
  */
 static int list_symbol(unsigned int *index, unsigned long *value, char *type, char *name)
 {
 	const char mark = *index % 2 ? 'T' : 't';
 	const struct jf_region *region;
 
-	/* No architecture that jitframe runs on has any symbols of its own here. */
+	/* Run the kernel's function first, though on x86-64 and arm64 it has no symbols to list. */
 	if (!jf_original(LIST)(index, value, type, name))
 		return 0;
 	rcu_read_lock();
@@ -72,7 +81,10 @@ static int list_symbol(unsigned int *index, unsigned long *value, char *type, ch
 		jf_kallsyms_label_as_bpf(name);
 	}
 	rcu_read_unlock();
-	/* The end is asked for more than once too. */
+	/*
+	 * The reader has passed our last symbol, which ends the file.  It may ask for the end
+	 * several times, so clear *type to call jf_tell_recorder() only once.
+	 */
 	if (!region && *index && *type) {
 		*type = '\0';
 		jf_tell_recorder();
@@ -92,7 +104,10 @@ void jf_symbols_watch(void)
 	jf_sites_watch(JF_SITE_NAME, on_name);
 }
 
-/* For jf_redirection_works().  @site is JF_SITE_NAME or JF_SITE_LIST. */
+/*
+ * Make the harmless test call for jf_redirection_works(): call the kernel function at @site, which
+ * is JF_SITE_NAME or JF_SITE_LIST.
+ */
 void jf_symbols_call_site(enum jf_site site)
 {
 	unsigned long value = 0;

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Decide when jitframe may skip kernel code.
+ * Decide when jitframe may take a "shortcut": answer a call in place of a kernel function, such as
+ * __kernel_text_address(), without running that function.
  *
- * To keep stack traces cheap, the hook answers some calls without running the kernel's function.
- * A kprobe inside that function, or a tracer of a function that it calls, would then lose events.
- * abi/needs.h lists all such functions as JF_SKIPPED.  While somebody traces one of them, the hook
- * runs the kernel's code as well as its own.
+ * Shortcuts keep stack traces cheap.  But a kprobe inside the skipped function, or a tracer of a
+ * function that it calls, would lose events.  abi/needs.h lists all those functions as JF_SKIPPED.
+ * While somebody traces one of them, our replacement runs the kernel's code as well as its own.
  *
- * A tracer must not lose even its first event.  So when the kernel patches one of those functions,
- * all shortcuts are forbidden at once.  A little later, review() looks at who is tracing what, and
- * allows the shortcuts that nobody would notice.
+ * A tracer must not lose even its first event.  So as soon as the kernel patches one of those
+ * functions, jf_text_is_changing() forbids all shortcuts.  A little later, review() looks at which
+ * functions are really traced, and allows the shortcuts that skip none of them.
  */
 #include <linux/workqueue.h>
 
@@ -24,7 +24,7 @@ static struct skipped {
 	const char *name;
 	enum jf_feature feature;
 	unsigned long start, end;	/* both 0 if this kernel has no such symbol */
-	const void *tracing_site;	/* NULL if there is none, or if it is one of our sites */
+	const void *tracing_site;	/* its ftrace call site; NULL if none, or if we trace it */
 } skipped[] __ro_after_init = {
 #define JF_SKIPPED(function, its_feature)	{ #function, its_feature }
 #include "abi/needs.h"
@@ -32,6 +32,7 @@ static struct skipped {
 
 #define for_each_skipped(each) for (each = skipped; each < skipped + ARRAY_SIZE(skipped); each++)
 
+/* All shortcuts are forbidden until jf_shortcuts_start() has looked for tracers. */
 unsigned int jf_shortcuts_forbidden __read_mostly = UINT_MAX;
 
 static bool is_traced(const struct skipped *function)
@@ -40,7 +41,10 @@ static bool is_traced(const struct skipped *function)
 	       (function->start && jf_has_kprobe_between(function->start, function->end));
 }
 
-/* The name of a function that @feature would skip and that somebody traces now, or NULL. */
+/*
+ * Return the name of a kernel function that @feature's shortcuts would skip and that somebody is
+ * tracing now.  Returns NULL if there is no such function.
+ */
 const char *jf_skipped_function_in_use(enum jf_feature feature)
 {
 	const struct skipped *function;
@@ -51,6 +55,7 @@ const char *jf_skipped_function_in_use(enum jf_feature feature)
 	return NULL;
 }
 
+/* Set jf_shortcuts_forbidden to exactly those features that would skip a traced function. */
 static void review(struct work_struct *work)
 {
 	const struct skipped *function;
@@ -58,7 +63,11 @@ static void review(struct work_struct *work)
 
 	if (!jf_has(JF_SHORTCUTS))
 		return;
-	/* The locks keep out a patch that jf_text_is_changing() has announced, but not yet seen. */
+	/*
+	 * A tracer that is being attached may have made jf_text_is_changing() forbid the shortcuts
+	 * before is_traced() can see that tracer.  Taking kprobe_mutex and ftrace_lock waits for
+	 * the attachment to finish, so that we don't allow the shortcuts again by mistake.
+	 */
 	jf_lock_tracers();
 	for_each_skipped(function)
 		if (is_traced(function))
@@ -69,7 +78,11 @@ static void review(struct work_struct *work)
 
 static DECLARE_DELAYED_WORK(review_work, review);
 
-/* A site's handler calls this when the kernel patches the code at @addr.  Any context but NMI. */
+/*
+ * Called when the kernel patches the instruction at @addr, from our ftrace handler on the kernel's
+ * patching code.  If @addr is in a function that we may skip, forbid all shortcuts until review()
+ * has run.  Any context but NMI.
+ */
 void jf_text_is_changing(unsigned long addr)
 {
 	const struct skipped *function;
@@ -77,12 +90,15 @@ void jf_text_is_changing(unsigned long addr)
 	for_each_skipped(function)
 		if (addr - function->start < function->end - function->start)
 			WRITE_ONCE(jf_shortcuts_forbidden, UINT_MAX);
-	/* Any patch may be the one that removes a tracer. */
+	/* While any shortcut is forbidden, review after every patch: it may remove a tracer. */
 	if (READ_ONCE(jf_shortcuts_forbidden))
 		queue_delayed_work(JF_WORKQUEUE, &review_work, REVIEW_DELAY);
 }
 
-/* After jf_sites_find(), and before the sites start. */
+/*
+ * Look up where each JF_SKIPPED function lies.  Module init calls this after jf_sites_find() and
+ * before jf_sites_start().
+ */
 void jf_shortcuts_init(void)
 {
 	struct skipped *function;
@@ -94,7 +110,10 @@ void jf_shortcuts_init(void)
 			continue;
 		function->end = jf_symbol_end(function->start);
 		site = jf_ftrace_location(function->start);
-		/* At one of our own sites, whatever comes up to the site still runs. */
+		/*
+		 * If we trace this function ourselves, we skip only what follows its ftrace call
+		 * site.  Other tracers of its entry still run, so they don't count.
+		 */
 		if (site && jf_is_our_site(site))
 			function->start = site + MCOUNT_INSN_SIZE;
 		else
@@ -102,13 +121,13 @@ void jf_shortcuts_init(void)
 	}
 }
 
-/* After module init has patched the kernel for the last time. */
+/* Allow the first shortcuts.  Module init calls this after it has last patched kernel code. */
 void jf_shortcuts_start(void)
 {
 	review(NULL);
 }
 
-/* After the sites have stopped. */
+/* Call this after jf_sites_stop(), when jf_text_is_changing() can't queue the work again. */
 void jf_shortcuts_stop(void)
 {
 	cancel_delayed_work_sync(&review_work);

@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Watch the entry of kernel functions, through a permanent ftrace_ops:
- * unlike a kprobe it can't be skipped or switched off.
+ * Call our handlers at the entry of kernel functions.  Such a function is a "site", and abi/needs.h
+ * lists them all.  We use ftrace_ops with FTRACE_OPS_FL_PERMANENT: unlike kprobes, these are not
+ * skipped inside another probe's handler, and neither kprobes/enabled nor kernel.ftrace_enabled can
+ * turn them off.
+ *
+ * "ftrace is dead" means that ftrace_kill() has run after an internal error.  ftrace then patches
+ * nothing until the next boot, so it can no longer remove its calls to this module.
  */
 #include <linux/srcu.h>
 
@@ -12,12 +17,17 @@ static jf_handler_t handlers[JF_NR_SITES] __ro_after_init;
 static unsigned long addresses[JF_NR_SITES] __ro_after_init;
 static bool taken[JF_NR_SITES], redirecting;
 
-/* ftrace may patch the sites one by one.  A birth mustn't be heard while its death can't be. */
-static bool listening;
+/*
+ * ftrace may patch the sites in, and out, one at a time.  If a handler recorded new code while the
+ * site that reports freed code wasn't traced, the record could outlive the code.  So the handlers
+ * run only while this is true, which is while all the sites of watch_ops are traced.
+ */
+static bool handlers_enabled;
 
 /*
- * unregister_ftrace_function() waits for a task that is preempted in our code, but not for one
- * that sleeps there.  Code that a site calls or redirects to holds this lock if it may sleep.
+ * unregister_ftrace_function() waits for a task that is preempted in our code, but not for a task
+ * that sleeps there.  So a handler or a replacement function that may sleep holds this SRCU read
+ * lock, through jf_sleeping_begin(), and jf_sites_stop() waits for it.
  */
 DEFINE_STATIC_SRCU(sleepers);
 static bool has_had_sleepers;
@@ -33,19 +43,26 @@ void jf_sleeping_end(int cookie)
 	srcu_read_unlock(&sleepers, cookie);
 }
 
-/* Do calls to the sites reach their handlers?  After jf_sites_start(), false is for good. */
+/*
+ * Return true if calls to the sites reach their handlers.  Once this turns false after
+ * jf_sites_start(), it stays false: the module is being unloaded, or ftrace is dead.
+ */
 bool jf_sites_are_live(void)
 {
-	return READ_ONCE(listening) && !jf_ftrace_is_dead();
+	return READ_ONCE(handlers_enabled) && !jf_ftrace_is_dead();
 }
 
-/* A dead ftrace can't remove its calls to us.  Take a reference, so that rmmod fails. */
+/*
+ * The handler at the entry of the delete_module system call.  If ftrace is dead, it can't remove
+ * its calls to this module, and freeing the module would crash the kernel.  Take a reference to the
+ * module, once, so that rmmod fails.
+ */
 static void on_rmmod(struct ftrace_regs *call)
 {
 	static int pinned;
 
 	if (jf_ftrace_is_dead() && !xchg(&pinned, 1) && try_module_get(THIS_MODULE))
-		pr_err("ftrace has shut itself down: the module is idle, and stays until reboot\n");
+		pr_err("ftrace has shut itself down after an error, so jitframe has stopped working and can't be unloaded; reboot to recover\n");
 }
 
 static __always_inline void call_handler(unsigned long ip, struct ftrace_regs *call)
@@ -62,6 +79,7 @@ static __always_inline void call_handler(unsigned long ip, struct ftrace_regs *c
 	}
 }
 
+/* The ftrace callback of watch_ops and redirect_ops: run the handler of the site at @ip. */
 static void dispatch(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 		     struct ftrace_regs *call)
 {
@@ -71,49 +89,63 @@ static void dispatch(unsigned long ip, unsigned long parent_ip, struct ftrace_op
 		call_handler(ip, call);
 		return;
 	}
-	/* On PREEMPT_RT a spinlock_t sleeps, and kmalloc() takes one even with GFP_NOWAIT. */
+	/*
+	 * On PREEMPT_RT a handler can sleep after all: kmalloc() takes a spinlock_t even with
+	 * GFP_NOWAIT, and that is a sleeping lock there.  Make rmmod wait for such a handler.
+	 */
 	cookie = jf_sleeping_begin();
 	call_handler(ip, call);
 	jf_sleeping_end(cookie);
 }
 
+/* watch_ops has the sites that are only observed, and redirect_ops those marked .redirected. */
 static struct ftrace_ops watch_ops, redirect_ops;
 
+/*
+ * Register @ops to call @handler at the @nr ftrace call sites in @ips.  For @gate, see
+ * jf_set_gate().
+ */
 static int trace(struct ftrace_ops *ops, unsigned long *ips, unsigned int nr,
 		 ftrace_func_t handler, const void *gate, unsigned long flags)
 {
 	int err;
 
-	/* A failed attempt may have left @ops on ftrace's lists. */
+	/* If ftrace died during an earlier call, @ops may still be on its lists: don't reset it. */
 	if (jf_ftrace_is_dead())
 		return -ENODEV;
 
-	/* After ftrace_free_filter(), an ops may still point to its hashes. */
+	/* Reset all of @ops: after ftrace_free_filter() it may still point to its freed hashes. */
 	*ops = (struct ftrace_ops){ .func = handler, .flags = FTRACE_OPS_FL_PERMANENT | flags };
 	jf_set_gate(ops, gate);
 	err = ftrace_set_filter_ips(ops, ips, nr, 0, 1) ?: register_ftrace_function(ops);
 	if (err && !jf_ftrace_is_dead())
 		ftrace_free_filter(ops);
-	/* ftrace lets only one user redirect a function's calls. */
+	/*
+	 * With IPMODIFY, -EBUSY means that somebody else already redirects one of the functions.
+	 * The callers handle that by turning a feature off, so don't log it as an error.
+	 */
 	if (err && !(err == -EBUSY && (flags & FTRACE_OPS_FL_IPMODIFY)))
-		pr_err("ftrace refused us: %pe%s\n", ERR_PTR(err),
-		       err == -EBUSY ? "; is kernel.ftrace_enabled 0?" : "");
+		pr_err("could not register an ftrace_ops: %pe%s\n", ERR_PTR(err),
+		       err == -EBUSY ? "; check that sysctl kernel.ftrace_enabled is 1" : "");
 	return err;
 }
 
-static void stand_down(enum jf_site site)
+/* Another ftrace user already redirects @site: turn off the features that need to redirect it. */
+static void mark_site_taken(enum jf_site site)
 {
 	taken[site] = true;
-	jf_turn_off(jf_sites[site].features, "a live patch or another tracer has taken %s",
-			 jf_sites[site].names[0]);
+	jf_turn_off(jf_sites[site].features,
+		    "a live patch or another tracer redirects %s; remove it and reload jitframe",
+		    jf_sites[site].names[0]);
 }
 
+/* Return the address that ftrace patches for @site, or 0 if this kernel has no such site. */
 unsigned long jf_site_address(enum jf_site site)
 {
 	return addresses[site];
 }
 
-/* Is @ip, an address that ftrace patches, that of a site in abi/needs.h? */
+/* @ip is an address that ftrace patches.  Return true if it belongs to a site in abi/needs.h. */
 bool jf_is_our_site(unsigned long ip)
 {
 	unsigned int site;
@@ -124,13 +156,18 @@ bool jf_is_our_site(unsigned long ip)
 	return false;
 }
 
-/* Does somebody else redirect the site's calls, so that we don't? */
+/* Return true if we couldn't redirect @site because another ftrace user already did. */
 bool jf_site_is_taken(enum jf_site site)
 {
 	return taken[site];
 }
 
-/* If @gate isn't NULL, the site calls that instead of @handler until it is shared. */
+/*
+ * Trace @site with @ops, an ftrace_ops that the caller provides, adding @flags to its flags.
+ * ftrace calls @handler, unless @gate isn't NULL and we are the site's only tracer: then it enters
+ * @gate, an assembly trampoline of ours, instead.  If we are to redirect the site and somebody else
+ * already does, this turns the site's features off and returns -EBUSY.
+ */
 int jf_trace_start(struct ftrace_ops *ops, enum jf_site site, ftrace_func_t handler,
 		   const void *gate, unsigned long flags)
 {
@@ -138,11 +175,14 @@ int jf_trace_start(struct ftrace_ops *ops, enum jf_site site, ftrace_func_t hand
 	int err = trace(ops, &ip, 1, handler, gate, flags);
 
 	if (err == -EBUSY && (flags & FTRACE_OPS_FL_IPMODIFY))
-		stand_down(site);
+		mark_site_taken(site);
 	return err;
 }
 
-/* The same for a function of our own.  ftrace makes the trampoline. */
+/*
+ * Trace @function, which is in this module, with @ops and @handler.  The load-time self-test uses
+ * this to have ftrace generate a trampoline.
+ */
 int jf_trace_function(struct ftrace_ops *ops, const void *function, ftrace_func_t handler)
 {
 	unsigned long ip = jf_ftrace_location((unsigned long)function);
@@ -150,7 +190,10 @@ int jf_trace_function(struct ftrace_ops *ops, const void *function, ftrace_func_
 	return ip ? trace(ops, &ip, 1, handler, NULL, 0) : -ENOENT;
 }
 
-/* On success, no task is in a handler, or preempted in a function that one redirected to. */
+/*
+ * Unregister @ops.  When this returns 0, no task is still in the handler of @ops, and none is
+ * preempted in a function to which that handler redirected a call.
+ */
 int jf_trace_stop(struct ftrace_ops *ops)
 {
 	int err = unregister_ftrace_function(ops);
@@ -161,26 +204,31 @@ int jf_trace_stop(struct ftrace_ops *ops)
 }
 
 /*
- * If ftrace died while it was adding or removing our calls, some may remain.  A
- * module can't refuse to be freed at that point, but it need not return.
+ * Called from module init or exit if ftrace died while it was adding or removing its calls to us,
+ * so that some may remain.  At that point a module can't refuse to be freed.  The only way to keep
+ * its code in memory is never to return, so insmod or rmmod sleeps here until reboot.
  */
 static void __noreturn wait_forever(void)
 {
-	pr_err("ftrace has shut itself down, and may still call the module: waiting until reboot\n");
+	pr_err("ftrace has shut itself down and may still call into jitframe, which therefore can't be freed; this insmod or rmmod is waiting until reboot\n");
 	for (;;) {
 		set_current_state(TASK_IDLE | TASK_FREEZABLE);
 		schedule();
 	}
 }
 
-/* Before anything else here.  A missing site costs its features. */
+/*
+ * Look up the address of every site.  Module init calls this before any other function in this
+ * file.  If the kernel lacks a site, the features that need it are turned off; if the site is
+ * essential, this returns an error.
+ */
 int jf_sites_find(void)
 {
 	unsigned int site;
 	int err = 0;
 
 	if (jf_ftrace_is_dead()) {
-		pr_err("ftrace has shut itself down after an error, until the next boot\n");
+		pr_err("ftrace has shut itself down after an error, and jitframe needs it; reboot before loading jitframe\n");
 		return -ENODEV;
 	}
 	for (site = 0; site < JF_NR_SITES; site++)
@@ -188,7 +236,7 @@ int jf_sites_find(void)
 	return err;
 }
 
-/* Only before jf_sites_start().  A site has one handler. */
+/* Set the one handler of @site.  This may be called only before jf_sites_start(). */
 void jf_sites_watch(enum jf_site site, jf_handler_t handler)
 {
 	handlers[site] = handler;
@@ -204,7 +252,12 @@ static int trace_sites(struct ftrace_ops *ops, unsigned long sites, unsigned lon
 	return trace(ops, ips, nr, dispatch, NULL, flags);
 }
 
-/* ftrace doesn't say which of the sites is taken, so try their subsets, from the largest down. */
+/*
+ * Register redirect_ops on as many as possible of the sites in the bitmask @wanted.  If somebody
+ * else already redirects one of them, ftrace returns -EBUSY without saying which.  So try each
+ * subset of @wanted, in falling order of its mask, and turn off the features of the sites that the
+ * first successful subset leaves out.
+ */
 static int start_redirecting(unsigned long wanted)
 {
 	unsigned long sites;
@@ -221,10 +274,11 @@ static int start_redirecting(unsigned long wanted)
 	redirecting = sites;
 	wanted &= ~sites;
 	for_each_set_bit(site, &wanted, JF_NR_SITES)
-		stand_down(site);
+		mark_site_taken(site);
 	return 0;
 }
 
+/* Start tracing every site that has been given a handler by jf_sites_watch(). */
 int jf_sites_start(void)
 {
 	unsigned long watched = 0, redirected = 0;
@@ -242,20 +296,25 @@ int jf_sites_start(void)
 		wait_forever();
 	if (err)
 		return err;
-	WRITE_ONCE(listening, true);
+	WRITE_ONCE(handlers_enabled, true);
 	err = start_redirecting(redirected);
 	if (err)
 		jf_sites_stop();
 	return err;
 }
 
-/* This is the module's last use of ftrace, and returns only if all its calls to us are gone. */
+/*
+ * Stop tracing the sites.  This is the module's last use of ftrace.  It returns only when ftrace
+ * has removed all its calls to the module and no task is left in our code; if ftrace is dead, it
+ * never returns.
+ */
 void jf_sites_stop(void)
 {
-	WRITE_ONCE(listening, false);
+	WRITE_ONCE(handlers_enabled, false);
 	/*
-	 * A handler that sleeps will return to ftrace's trampoline, which jf_trace_stop() frees, so
-	 * wait for it first.  A handler that starts later sees that listening is false.
+	 * A handler that is asleep will return into ftrace's trampoline, which jf_trace_stop()
+	 * frees, so wait for such handlers first.  A call that arrives later finds handlers_enabled
+	 * false, and runs no handler that could sleep.
 	 */
 	synchronize_srcu(&sleepers);
 	if ((redirecting && jf_trace_stop(&redirect_ops)) || jf_trace_stop(&watch_ops) ||
@@ -264,8 +323,9 @@ void jf_sites_stop(void)
 	if (!READ_ONCE(has_had_sleepers))
 		return;
 	/*
-	 * A call that was redirected just before may have begun to sleep only since.  Wait for it,
-	 * and then for the few instructions of ours that it runs after jf_sleeping_end().
+	 * A call that was redirected to one of our functions just before we stopped may have called
+	 * jf_sleeping_begin() only after the wait above.  Wait for that call too.  Then wait, with
+	 * Tasks RCU, for the few instructions of ours that it runs after jf_sleeping_end().
 	 */
 	synchronize_srcu(&sleepers);
 	synchronize_rcu_tasks();

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Call a handler at the entry of a kernel function: a site, from abi/needs.h. */
+/*
+ * Call a handler at the entry of a kernel function, through ftrace.  Such a function is a "site",
+ * and abi/needs.h lists them all.  sites.c and shortcuts.c describe the functions declared here.
+ */
 #ifndef _JF_WATCH_WATCH_H
 #define _JF_WATCH_WATCH_H
 
@@ -8,7 +11,10 @@
 #include "abi/sites.h"
 #include "base/features.h"
 
-/* It runs in the watched function's context, perhaps with preemption off, and must not sleep. */
+/*
+ * A site's handler.  It runs in the context of the traced function, perhaps with preemption off,
+ * and must not sleep.  It reads the function's arguments from @call with jf_arg().
+ */
 typedef void (*jf_handler_t)(struct ftrace_regs *call);
 
 int jf_sites_find(void);
@@ -21,13 +27,14 @@ bool jf_is_our_site(unsigned long ip);
 bool jf_site_is_taken(enum jf_site site);
 
 /*
- * A function that a site redirects calls to may sleep only between these two.  Pass the result of
- * the first to the second.  rmmod waits for it.
+ * A replacement function, to which a handler has redirected a call, may sleep only between
+ * jf_sleeping_begin() and jf_sleeping_end().  rmmod waits for a task that is between the two.  Pass
+ * the result of jf_sleeping_begin() as @cookie.
  */
 int jf_sleeping_begin(void);
 void jf_sleeping_end(int cookie);
 
-/* For a site that needs an ftrace_ops of its own. */
+/* Trace one function with the caller's own ftrace_ops, apart from those of jf_sites_start(). */
 int jf_trace_start(struct ftrace_ops *ops, enum jf_site site, ftrace_func_t handler,
 		   const void *gate, unsigned long flags);
 int jf_trace_function(struct ftrace_ops *ops, const void *function, ftrace_func_t handler);
@@ -35,10 +42,13 @@ int jf_trace_stop(struct ftrace_ops *ops);
 
 /* shortcuts.c */
 
-/* The features that may not skip their kernel functions now.  gates_64.S reads this too. */
+/*
+ * A mask of the features whose replacement functions must also run the kernel's function now,
+ * because another tracer would otherwise miss events.  x86's gates_64.S reads this too.
+ */
 extern unsigned int jf_shortcuts_forbidden;
 
-/* Must a replacement that belongs to @feature run the kernel's own function too? */
+/* Must @feature's replacement for a kernel function also run the kernel's function now? */
 static __always_inline bool jf_must_run_original(enum jf_feature feature)
 {
 	return unlikely(READ_ONCE(jf_shortcuts_forbidden) & feature);

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * arch_stack_walk() can be neither probed nor traced.  So take the place of its callers, each
- * through an ftrace_ops of its own: the gate is the ops', not the site's.
+ * Attach jitframe to arm64's stack walks.  arch_stack_walk() can be neither probed nor traced, so
+ * we use ftrace to redirect its callers to the replacements in traces.c.  dump.c does the same for
+ * dump_backtrace().
+ *
+ * While we are a function's only tracer, ftrace jumps straight to a "gate", a stub in gates.S.  The
+ * gate's address is a field of the ftrace_ops, so each function needs an ftrace_ops of its own.
  */
 #include <asm/fixmap.h>
 #include <arch/hook.h>
@@ -27,7 +31,10 @@ static struct redirection {
 #define for_each_redirection(each) \
 	for (each = redirections; each < redirections + ARRAY_SIZE(redirections); each++)
 
-/* While the site is shared, or where the kernel has no use for gates. */
+/*
+ * The ftrace callback, which redirects the call as the gate would.  ftrace uses it while the
+ * function has other tracers too, and always without CONFIG_DYNAMIC_FTRACE_WITH_DIRECT_CALLS.
+ */
 static void redirect(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 		     struct ftrace_regs *call)
 {
@@ -38,8 +45,9 @@ static void redirect(unsigned long ip, unsigned long parent_ip, struct ftrace_op
 }
 
 /*
- * The functions that patch an instruction can't be traced.  But each of them first maps the
- * instruction writable, by passing its physical address to __set_fixmap().
+ * The handler on __set_fixmap(), through which we learn that the kernel is patching an instruction.
+ * The patching functions themselves can't be traced.  But each of them first maps the instruction
+ * writable, by passing FIX_TEXT_POKE0 and the instruction's physical address to __set_fixmap().
  */
 static void on_fixmap(struct ftrace_regs *call)
 {
@@ -52,7 +60,7 @@ static void on_fixmap(struct ftrace_regs *call)
 int jf_unwinder_watch(enum jf_hook_type type)
 {
 	if (type == JF_HOOK_KPROBE) {
-		pr_err("arm64 has no hook=kprobe: its unwinder can't be probed, and a kprobe on its callers is an exception\n");
+		pr_err("arm64 has no hook=kprobe: its unwinder can't be probed, and a kprobe on its callers would add an exception to every stack; load jitframe without hook=\n");
 		return -EOPNOTSUPP;
 	}
 	jf_hook_needs_kprobes = false;
@@ -62,7 +70,10 @@ int jf_unwinder_watch(enum jf_hook_type type)
 	return 0;
 }
 
-/* jf_sites_stop() sees to a dead ftrace. */
+/*
+ * Unregister the ftrace_ops of @redirection.  If that fails because ftrace has been killed,
+ * jf_sites_stop() later keeps the module in memory.
+ */
 static void stop(struct redirection *redirection)
 {
 	if (redirection->on && !jf_trace_stop(&redirection->ops))
@@ -84,7 +95,11 @@ int jf_unwinder_attach(void)
 			return err;
 		}
 	}
-	/* If one of a feature's sites is taken, leave its others free too. */
+	/*
+	 * If somebody else already redirects one of a feature's functions, the loop above has
+	 * turned that whole feature off.  Release the feature's other functions, which we may have
+	 * claimed.
+	 */
 	for_each_redirection(each)
 		if (!jf_has(jf_sites[each->site].features))
 			stop(each);
@@ -131,8 +146,10 @@ void jf_unwinder_get_status(struct jf_hook_status *status)
 }
 
 /*
- * bpf_arch_text_poke() patches a program's entry only if that has a name.  With ours it would
- * attach a trampoline to an unprivileged program, and couldn't detach it once we are gone.
+ * On arm64, bpf_arch_text_poke() patches a BPF program's entry only if the address lookup finds a
+ * symbol for it, and an unprivileged program has none.  If we named that program's first byte, the
+ * kernel would attach a trampoline to it, and would be unable to detach the trampoline after
+ * jitframe is unloaded.  So we give no name to that one address.
  */
 bool jf_name_enables_patching(const struct jf_region *region, unsigned long addr)
 {

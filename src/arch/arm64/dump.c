@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The stacks in the kernel's log.  We print only those that lack a frame, and in the same form. */
+/*
+ * Correct the stacks that dump_backtrace() prints to the kernel log, as in an oops or a warning.
+ * At the entry of that function we first walk the stack silently.  Only if the kernel's walk would
+ * miss a frame do we redirect the call, and print the stack ourselves in the kernel's format.
+ */
 #include "hook/hook.h"
 #include "step.h"
 #include "unwinder.h"
@@ -9,12 +13,13 @@ struct dump {
 	struct jf_walk walk;
 	bool lacks_frame;
 	const char *level;
-	const char *start;	/* the mark for the first frame, until that is printed */
-	bool from_caller;	/* the kernel would leave the function's own frame out */
-	unsigned int number;	/* of the next frame */
-	unsigned long record;	/* which the next frame is from */
+	const char *start;	/* the first frame's suffix; NULL once that is used */
+	bool from_caller;	/* omit frame 0, our own: the kernel starts at its caller */
+	unsigned int number;	/* the index of the next frame, from 0 */
+	unsigned long record;	/* the frame record that holds the next frame's address */
 };
 
+/* The silent walk's callback: stop at the first frame that the kernel's walk lacks. */
 static bool look_for_inserted(struct jf_walk *walk, unsigned long ip)
 {
 	container_of(walk, struct dump, walk)->lacks_frame = walk->source == JF_INSERTED;
@@ -26,7 +31,13 @@ static bool consume_quietly(void *cookie, unsigned long ip)
 	return jf_walk_consume(cookie, ip, look_for_inserted);
 }
 
-/* The kernel's letters for the start, for an exception's pc, and for a hook that it has undone. */
+/*
+ * Return the suffix that a kernel with JF_DUMPS_SHOW_SOURCES prints after the current frame: (C) or
+ * (T) for the first frame of the current task or of another task, (P) for the pc in an exception's
+ * pt_regs, and (F) or (K) for a return address that the graph tracer or a kretprobe had replaced.
+ * arch_stack_walk() doesn't report the last two, so we follow the frame records in dump->record,
+ * and look at the raw return address.
+ */
 static const char *mark_of(struct dump *dump)
 {
 	const struct jf_walk *walk = &dump->walk;
@@ -65,6 +76,7 @@ static bool consume_and_print(void *cookie, unsigned long ip)
 	return jf_walk_consume(cookie, ip, print_frame);
 }
 
+/* The replacement for dump_backtrace(). */
 static void jf_dump_backtrace(struct pt_regs *regs, struct task_struct *task, const char *level)
 {
 	struct dump dump = { .walk = { .store = print_frame, .feature = JF_DUMPS } };
@@ -80,6 +92,7 @@ static void jf_dump_backtrace(struct pt_regs *regs, struct task_struct *task, co
 	jf_put_task_stack(task);
 }
 
+/* The ftrace handler at the entry of dump_backtrace(regs, task, level). */
 static void on_dump(struct ftrace_regs *call)
 {
 	struct dump dump = { .walk = { .store = look_for_inserted, .feature = JF_DUMPS } };
@@ -91,7 +104,10 @@ static void on_dump(struct ftrace_regs *call)
 		return;
 	jf_walk(&dump.walk, consume_quietly, task, regs);
 	jf_put_task_stack(task);
-	/* Somebody else's events in the kernel's function matter more than our extra frame. */
+	/*
+	 * If somebody traces inside dump_backtrace(), replacing it would lose their events, and
+	 * running both versions would print the stack twice.  So then do without the missing frame.
+	 */
 	if (dump.lacks_frame && !jf_skipped_function_in_use(JF_DUMPS))
 		jf_redirect(call, jf_dump_backtrace);
 }

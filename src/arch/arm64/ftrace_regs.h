@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* arm64's side of <arch/watch.h>. */
+/* arm64's definitions of the functions that <arch/watch.h> declares and describes. */
 #ifndef _JF_ARCH_ARM64_FTRACE_REGS_H
 #define _JF_ARCH_ARM64_FTRACE_REGS_H
 
@@ -10,7 +10,10 @@ static __always_inline unsigned long jf_arg(struct ftrace_regs *call, unsigned i
 	return ftrace_regs_get_argument(call, n);
 }
 
-/* ftrace_caller gets there by a return, which needs no landing pad. */
+/*
+ * ftrace_caller reaches @function with a "ret", so @function needs no BTI landing pad.  A pc
+ * outside vmlinux means that a live patch has already redirected this call.
+ */
 static inline void jf_redirect(struct ftrace_regs *call, const void *function)
 {
 	unsigned long pc = ftrace_regs_get_instruction_pointer(call);
@@ -19,7 +22,10 @@ static inline void jf_redirect(struct ftrace_regs *call, const void *function)
 		ftrace_regs_set_instruction_pointer(call, (unsigned long)function);
 }
 
-/* ftrace_caller jumps there before it saves anything, if the site's own ops has such an address. */
+/*
+ * If the ftrace_ops that is attached to a call site has a direct_call address, ftrace_caller jumps
+ * to that address before it saves any registers.
+ */
 static inline void jf_set_gate(struct ftrace_ops *ops, const void *gate)
 {
 #ifdef CONFIG_DYNAMIC_FTRACE_WITH_DIRECT_CALLS
@@ -27,6 +33,7 @@ static inline void jf_set_gate(struct ftrace_ops *ops, const void *gate)
 #endif
 }
 
+/* 0x25 in the top six bits is the opcode of BL. */
 static inline bool jf_site_calls(const void *site)
 {
 	return READ_ONCE(*(const u32 *)site) >> 26 == 0x25;

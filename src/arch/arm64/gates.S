@@ -1,7 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * While we are a site's only user, ftrace_caller jumps straight to its gate.  The site's call has
- * left the function's return address in x9.  Put it back, and be that function.
+ * The "gates": stubs through which four kernel functions are redirected to their replacements in
+ * traces.c.  While we are such a function's only tracer, ftrace_caller jumps straight to the gate.
+ *
+ * The traced function's entry has copied its return address from x30 to x9, and has then
+ * overwritten x30 by calling ftrace_caller.  The gate restores x30 and jumps to the replacement,
+ * which runs as if the traced function's caller had called it directly.
  */
 #include <linux/linkage.h>
 #include <asm/assembler.h>

@@ -1,14 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Which frames does the chain of records lack, where code was interrupted?
+ * Find the callers that the kernel's walk misses at an exception.  The kernel follows the chain of
+ * frame records from x29.  If the interrupted code has not pushed its record yet, or has popped it,
+ * its return address is only in a register, and its caller is missing from the trace.
  *
- * x30 alone says nothing: after any call it is stale.  So an address is taken from a register only
- * where a row has it there, or where compiled code proves it.
+ * We can't simply report x30, because it is stale after any call.  So we take an address from a
+ * register only if a row (the registered stack layout of generated code) says that it is there, or
+ * if decoding the compiled code proves it.
  */
 #include "hook/trust.h"
 #include "stacks.h"
 
-/* The kernel undoes the hooks in the records that it reads, and we those in registers. */
+/*
+ * If the graph tracer or a kretprobe has replaced the return address @ip, return the real address,
+ * or 0 if it can't be found.  Otherwise return @ip.  The kernel does this for the addresses that it
+ * reads from frame records, and we must do it for those that we take from registers.
+ */
 static unsigned long undo_hooks(struct task_struct *task, unsigned long ip, unsigned long fp)
 {
 	if (jf_is_graph_hook(ip))
@@ -18,6 +25,7 @@ static unsigned long undo_hooks(struct task_struct *task, unsigned long ip, unsi
 	return jf_is_graph_hook(ip) ? 0 : ip;
 }
 
+/* Store in @frames the real return addresses that @row has in registers, and return how many. */
 static unsigned int read_returns(struct task_struct *task, const struct jitframe_row *row,
 				 const struct pt_regs *regs, unsigned long *frames)
 {
@@ -31,6 +39,7 @@ static unsigned int read_returns(struct task_struct *task, const struct jitframe
 	return i;
 }
 
+/* If the compiled code at @pc has a return address in no frame record, store it and return 1. */
 static unsigned int find_in_compiled(struct task_struct *task, unsigned long pc,
 				     const struct pt_regs *regs, unsigned long *frames)
 {
@@ -42,7 +51,12 @@ static unsigned int find_in_compiled(struct task_struct *task, unsigned long pc,
 	return !!*frames;
 }
 
-/* For a @pc near a region.  It stops at a detour, and only then has @rule a place to resume. */
+/*
+ * @pc is in a page that may hold generated code.  Store its missing callers in @frames, and return
+ * how many.  If @pc is in a detour, which is code that a function entered by a jump or a
+ * breakpoint, store nothing and return 0, with @rule->resume set to the address in that function.
+ * In every other case @rule->resume is 0.
+ */
 static unsigned int find_returns(struct task_struct *task, unsigned long pc,
 				 const struct pt_regs *regs, unsigned long *frames,
 				 struct jf_rule *rule)
@@ -65,9 +79,17 @@ static noinline unsigned int find_near_regions(struct task_struct *task, unsigne
 	if (!rule.resume)
 		return count;
 
-	/* Like a return address, it is looked up as the byte before. */
+	/*
+	 * @pc is in a detour, so add a frame for the function that it came from.  Report the
+	 * address plus 1, because symbolisers subtract 1 from a return address before looking it
+	 * up.
+	 */
 	*frames = rule.resume + 1;
-	/* Only a copy has the registers that its origin would. */
+	/*
+	 * That function's caller may be missing too.  We can look for it only if the detour is a
+	 * copy of the function's own instruction, as in a kprobe's slot: only then are @regs what
+	 * the function would have at rule.resume.
+	 */
 	if (!(rule.row.flags & JITFRAME_ROW_COPY))
 		return 1;
 	if (!jf_registry_may_hold(rule.resume))
@@ -76,8 +98,9 @@ static noinline unsigned int find_near_regions(struct task_struct *task, unsigne
 }
 
 /*
- * An exception interrupted @task at @pc, and saved @regs.  Give the frames that belong between @pc
- * and the record that x29 points to, and return how many.  Any context.
+ * An exception interrupted @task at @pc, and saved @regs.  Store in @frames, innermost first, the
+ * addresses that belong in the trace between @pc and the frame record that x29 points to.  Returns
+ * how many there are, at most JF_MAX_MISSING.  Any context.
  */
 unsigned int jf_missing_frames(struct task_struct *task, unsigned long pc,
 			       const struct pt_regs *regs, unsigned long *frames)

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* livepatch's walk.  It trusts every frame record, and no exception. */
+/*
+ * Walk a task's stack by livepatch's rules, and report the frame at which the walk ended, so that
+ * debugfs can show what blocks a live patch.  On arm64 those rules accept every frame record, and
+ * consider a stack unreliable as soon as the walk comes to an exception's saved registers.
+ */
 #include <arch/hook.h>
 
 #include "unwinder.h"

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Reading a stack at an address that came from an interrupted register or from a frame record.
- * Such an address can be anything, even that of a device, where a read has effects of its own.
+ * Safe reads of a stack, at an address that came from an interrupted register or a frame record.
+ * Such an address can be anything.  It may even point to a device's registers, where a read has
+ * side effects, so catching faults is not enough: we first check that the address is on a known
+ * stack.
  */
 #ifndef _JF_ARCH_ARM64_STACKS_H
 #define _JF_ARCH_ARM64_STACKS_H
@@ -10,8 +12,9 @@
 #include "unexported.h"
 
 /*
- * Is @addr aligned, and are the @size bytes there on one stack that @task may be using?  Stacks
- * that belong to firmware calls are not among those, so walks through them stay the kernel's own.
+ * Return true if @addr is word-aligned and the @size bytes there lie within one stack that @task
+ * may be using: its own, or for the current task this CPU's IRQ or overflow stack.  The stacks of
+ * SDEI and EFI calls are not accepted, so jitframe adds no frames to walks on those.
  */
 static __always_inline bool jf_is_on_stack(const struct task_struct *task, unsigned long addr,
 					   size_t size)
@@ -25,7 +28,10 @@ static __always_inline bool jf_is_on_stack(const struct task_struct *task, unsig
 		(jf_overflow_stack() && addr - jf_overflow_stack() <= OVERFLOW_STACK_SIZE - size));
 }
 
-/* Returns false, and reads nothing, unless @addr is on one of @task's stacks. */
+/*
+ * If @addr is on one of @task's stacks, read it into *@word and return true.  Otherwise return
+ * false.
+ */
 static __always_inline bool jf_read_stack(const struct task_struct *task, unsigned long addr,
 					  unsigned long *word)
 {
@@ -40,6 +46,8 @@ unsigned long jf_find_lost_return(const struct task_struct *task, unsigned long 
 				  const struct pt_regs *regs);
 
 /* missing.c */
+
+/* The most frames that one exception can hide: a probed function, and the returns in registers. */
 #define JF_MAX_MISSING	(1 + JF_MAX_RETURNS)
 
 unsigned int jf_missing_frames(struct task_struct *task, unsigned long pc,

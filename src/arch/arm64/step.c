@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Find a frame's caller from its row.  Safe in any context. */
+/*
+ * Check and apply rows on arm64.  A row gives the stack layout at an address in generated code: how
+ * to compute the CFA (the caller's stack pointer), and whether the return address is in a register
+ * or a frame record.  A trampoline that is called from a function's ftrace call site has two return
+ * addresses: its own, and then that function's.  <arch/registry.h> describes the functions that
+ * have no comment here.  All are safe in any context.
+ */
 #include <linux/ptrace.h>
 #include <asm/pointer_auth.h>
 #include <arch/abi.h>
@@ -41,7 +47,10 @@ unsigned long jf_signature_bits(void)
 	return GENMASK(63, vabits_actual);
 }
 
-/* Give the return addresses that @row has in registers, from the innermost; return how many. */
+/*
+ * Read from @regs the return addresses that @row says are in registers, and store them in
+ * @addresses, innermost first and without signatures.  Returns how many: at most JF_MAX_RETURNS.
+ */
 unsigned int jf_read_returns(const struct jitframe_row *row, const struct pt_regs *regs,
 			     unsigned long *addresses)
 {
@@ -56,11 +65,16 @@ unsigned int jf_read_returns(const struct jitframe_row *row, const struct pt_reg
 		value = READ_ONCE_NOCHECK(regs->regs[reg->dwarf]);
 		addresses[count++] = ptrauth_strip_kernel_insn_pac(value);
 	}
-	/* A tracing site that jumps, rather than calls, leaves two copies of one address. */
+	/* If the function's entry jumped here instead of calling, both hold the same address. */
 	return count == 2 && addresses[0] == addresses[1] ? 1 : count;
 }
 
-/* A return address in such a row is a tracing site's, whose call took x30 from its function. */
+/*
+ * @row says that the return address is in a register, but the frame's ip is itself a return
+ * address, so the code has made a call before pushing a frame record.  Only the ftrace call site at
+ * a function's entry does that.  Its call overwrote x30, and the function's own return address is
+ * in x9.
+ */
 static enum jf_stat step_from_site(const struct jitframe_row *row, struct jitframe_frame *caller,
 				   const struct pt_regs *regs)
 {
@@ -70,6 +84,10 @@ static enum jf_stat step_from_site(const struct jitframe_row *row, struct jitfra
 	return JF_HIT;
 }
 
+/*
+ * The frame was interrupted with its return address in a register.  If there are two addresses,
+ * keep @regs in @caller, so that step_from_site() can read the second at the next step.
+ */
 static enum jf_stat step_by_registers(const struct jitframe_row *row, struct jitframe_frame *caller,
 				      const struct pt_regs *regs)
 {
@@ -109,14 +127,18 @@ enum jf_stat jf_step(const struct jf_rule *rule, struct jitframe_frame *frame,
 	if (outcome)
 		return outcome;
 
-	/* The outer record stands for a frame of the traced function, which has made none. */
+	/*
+	 * A trampoline pushes two frame records.  The upper one is on behalf of the traced
+	 * function, which has not pushed its own yet.  If we have just stepped to that record,
+	 * count it as part of the caller's frame, so that it isn't below sp at the next step.
+	 */
 	if (row->bp && caller.bp == caller.sp + row->bp)
 		caller.sp = caller.bp;
 	*frame = caller;
 	return JF_HIT;
 }
 
-/* A site always calls its trampoline. */
+/* On arm64, a traced function always calls its BPF trampoline, so there is nothing to change. */
 unsigned long jf_trampoline_detour(const u8 *text, unsigned long start, u32 size,
 				   struct jitframe_row *rows, unsigned int nr_rows)
 {

@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* arm64's frame record, and what step.c offers to the other arm64 files. */
 #ifndef _JF_ARCH_ARM64_STEP_H
 #define _JF_ARCH_ARM64_STEP_H
 
 #include <jitframe/jitframe.h>
 
-#define JF_MAX_RETURNS	2	/* addresses in a row's registers */
+/* The most return addresses that generated code can have in registers at one time. */
+#define JF_MAX_RETURNS	2
 
+/* A frame record, which x29 points to: the caller's x29, and the return address. */
 struct jf_record {
 	unsigned long fp;
 	unsigned long lr;

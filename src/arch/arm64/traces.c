@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The replacements for stack_trace_save*() and perf_callchain_kernel().  Any context.
+ * The replacements for stack_trace_save*() and perf_callchain_kernel(), to which attach.c redirects
+ * those functions.  They give the kernel's result, plus the callers that the kernel misses where an
+ * exception interrupted code that had no frame record.  They work in any context.
  *
- * While somebody has a kprobe inside one of the kernel's functions, or traces a function that it
- * calls, the replacement first runs the kernel's function, and then overwrites the result.
+ * Somebody may have a kprobe inside one of the kernel's functions, or trace a function that it
+ * calls.  So that they don't lose events, the replacement then runs the kernel's function first,
+ * and overwrites its result.
  */
 #include "compat/ftrace.h"
 #include "compiled/compiled.h"
@@ -43,6 +46,11 @@ static bool consume_unless_scheduling(void *cookie, unsigned long ip)
 	return jf_walk_consume(cookie, ip, store_unless_scheduling);
 }
 
+/*
+ * Walk @task's stack, from @regs if not NULL.  Skip @skip frames, store up to @size addresses in
+ * @entries, and return how many.  Frames in the scheduler are left out unless @with_scheduler.
+ * Missing callers are added only while @feature is on.
+ */
 static __always_inline unsigned int save(unsigned long *entries, unsigned int size,
 					 unsigned int skip, struct task_struct *task,
 					 struct pt_regs *regs, bool with_scheduler,
@@ -61,7 +69,7 @@ static __always_inline unsigned int save(unsigned long *entries, unsigned int si
 	return trace.next - entries;
 }
 
-/* The first frame is our own. */
+/* The walk starts in this function, so skip one more frame than the caller asked for. */
 unsigned int jf_stack_trace_save(unsigned long *entries, unsigned int size, unsigned int skip)
 {
 	if (jf_must_run_original(JF_TRACES))
@@ -92,8 +100,10 @@ unsigned int jf_stack_trace_save_tsk(struct task_struct *task, unsigned long *en
 }
 
 /*
- * As save(), for the registers of a sample.  What the chain lacks there is stored first, so that
- * the walk has nothing to mend unless it comes to another exception.
+ * A faster save() for a perf sample, whose @regs were saved by an exception.  Store the pc and its
+ * missing callers before the walk starts, so that the walk can stay on its fast path unless it
+ * meets another exception.  The walk reports the pc again: skip that if callers were stored after
+ * the pc, and otherwise let it overwrite entries[0].  @size must exceed 1 + JF_MAX_MISSING.
  */
 static __always_inline unsigned int save_sample(unsigned long *entries, unsigned int size,
 						struct pt_regs *regs)
@@ -119,7 +129,10 @@ static noinline unsigned int save_callchain(unsigned long *entries, unsigned int
 	return save(entries, size, 0, current, regs, true, JF_CALLCHAINS);
 }
 
-/* Run the kernel's function, and take back what it has added to the call chain. */
+/*
+ * Run the kernel's perf_callchain_kernel() only so that its tracers get their events, and discard
+ * the entries that it adds to the call chain.
+ */
 static noinline void run_original_callchain(const struct perf_callchain_entry_ctx *entry,
 					    struct pt_regs *regs)
 {
@@ -130,7 +143,10 @@ static noinline void run_original_callchain(const struct perf_callchain_entry_ct
 	entry->entry->nr = length;
 }
 
-/* It stores as perf_callchain_store() would, but counts only once. */
+/*
+ * The replacement for perf_callchain_kernel().  It has the effect of calling perf_callchain_store()
+ * for each frame, but writes the addresses directly, and updates the two counts once at the end.
+ */
 void jf_perf_callchain_kernel(struct perf_callchain_entry_ctx *entry, struct pt_regs *regs)
 {
 	unsigned long *entries = (unsigned long *)entry->entry->ip + entry->entry->nr;
@@ -138,7 +154,10 @@ void jf_perf_callchain_kernel(struct perf_callchain_entry_ctx *entry, struct pt_
 
 	if (jf_must_run_original(JF_CALLCHAINS))
 		run_original_callchain(entry, regs);
-	/* The registers would be the hypervisor's, and the kernel gives no chain for a guest. */
+	/*
+	 * Like the kernel, give no chain if the sample interrupted a KVM guest, since @regs are
+	 * then the host's, or if the chain is already full.
+	 */
 	if (jf_perf_interrupted_a_guest() || entry->contexts_maxed || entry->nr >= entry->max_stack)
 		return;
 	if (likely(regs && jf_is_exception(regs) && length > 1 + JF_MAX_MISSING &&

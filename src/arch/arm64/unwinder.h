@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The kernel's own walk, with the frames added that it lacks at exceptions.
+ * A wrapper around arch_stack_walk() that adds the callers which the kernel misses at exceptions:
+ * if the interrupted code had no frame record, its return address is only in a register.
  *
- * arch_stack_walk() tells only of addresses.  Those that return into the entry code show that an
- * exception comes next.  Only then do we follow the records ourselves, to find its registers.
+ * arch_stack_walk() gives its callback only addresses, and no registers.  But a return address in
+ * the exception entry code shows that the next address will be an interrupted pc.  Only then do we
+ * follow the frame records ourselves, in walk.c, to find that exception's pt_regs.
  */
 #ifndef _JF_ARCH_ARM64_UNWINDER_H
 #define _JF_ARCH_ARM64_UNWINDER_H
@@ -15,29 +17,42 @@
 #include "base/features.h"
 #include "stacks.h"
 
-/* Where a frame is from. */
+/* Where the address of a frame in the trace came from. */
 enum jf_source {
-	JF_FROM_RECORD,
-	JF_FROM_REGS,	/* it is the pc there */
-	JF_INSERTED,
+	JF_FROM_RECORD,	/* the return address in a frame record */
+	JF_FROM_REGS,	/* the pc in a pt_regs */
+	JF_INSERTED,	/* added by jitframe: the kernel's walk lacks it */
 };
 
 struct jf_walk;
 
-/* It is given each frame, and returns false to end the walk. */
+/* A walk's callback.  It is given each frame's address, and returns false to end the walk. */
 typedef bool (*jf_store_t)(struct jf_walk *walk, unsigned long ip);
 
 struct jf_walk {
-	unsigned long watched, nr_watched;	/* the addresses that need jf_walk_fix() */
+	/*
+	 * An address from watched up to watched + nr_watched goes to jf_walk_fix(), and any other
+	 * straight to store.  The range is normally the entry code.  It covers all addresses when
+	 * the next one will be an interrupted pc, and none once we have lost track of the records.
+	 */
+	unsigned long watched, nr_watched;
 	jf_store_t store;
 	struct task_struct *task;
-	unsigned long record;		/* the first after the start, or after the last exception */
-	const struct pt_regs *regs;	/* of that exception, if it saved them all */
-	enum jf_feature feature;	/* while that is off, nothing is added */
-	enum jf_source source;		/* of the frame that is being stored */
+	/*
+	 * The first frame record after the walk's start, or after the last exception that it
+	 * passed.
+	 */
+	unsigned long record;
+	/* That exception's registers; NULL if the walk began from a tracer's partial pt_regs. */
+	const struct pt_regs *regs;
+	enum jf_feature feature;	/* no frames are added while this feature is off */
+	enum jf_source source;		/* where the address now passed to store came from */
 };
 
-/* Where the entry code lies.  A return address in there means that an exception comes next. */
+/*
+ * The address range of the entry code for exceptions taken from the kernel.  In a trace, a return
+ * address in this range is followed by the pc that the exception interrupted.
+ */
 extern struct jf_entry_code {
 	unsigned long start, size;
 } jf_entry_code;
@@ -45,7 +60,11 @@ extern struct jf_entry_code {
 bool jf_walk_fix(struct jf_walk *walk, unsigned long ip);
 void jf_walk_begin_at(struct jf_walk *walk, const struct pt_regs *regs);
 
-/* The body of a function for jf_walk().  Most frames cost a comparison more than @store. */
+/*
+ * The body of every @consume callback that is passed to jf_walk().  @store must be the same
+ * function as walk->store.  It is passed as a constant so that it is inlined, and an ordinary frame
+ * then costs only one comparison more than @store itself.
+ */
 static __always_inline bool jf_walk_consume(void *cookie, unsigned long ip, jf_store_t store)
 {
 	struct jf_walk *walk = cookie;
@@ -55,7 +74,10 @@ static __always_inline bool jf_walk_consume(void *cookie, unsigned long ip, jf_s
 	return store(walk, ip);
 }
 
-/* The next frame is no exception's pc.  @record is where the chain goes on. */
+/*
+ * Set up @walk for a first address that is an ordinary frame, and not an interrupted pc.  @record
+ * is the frame record from which to search for the next exception.
+ */
 static __always_inline void jf_walk_begin_in_chain(struct jf_walk *walk, unsigned long record)
 {
 	walk->watched = jf_entry_code.start;
@@ -64,13 +86,20 @@ static __always_inline void jf_walk_begin_in_chain(struct jf_walk *walk, unsigne
 	walk->record = record;
 }
 
-/* Tracers fill in a few fields of a pt_regs.  Only an exception's lies just below its own sp. */
+/*
+ * Return true if an exception saved @regs, so that all its registers are valid.  Tracepoints and
+ * ftrace pass a pt_regs in which only a few fields are filled in.  The entry code pushes its
+ * pt_regs directly below the interrupted sp, and that is how we tell the two apart.
+ */
 static __always_inline bool jf_is_exception(const struct pt_regs *regs)
 {
 	return regs->sp == (unsigned long)(regs + 1);
 }
 
-/* As arch_stack_walk().  @walk has its store and its feature. */
+/*
+ * Walk @task's stack like arch_stack_walk(), from @regs if not NULL, and add the missing frames.
+ * The caller has set @walk->store and @walk->feature, and @consume must call jf_walk_consume().
+ */
 static __always_inline void jf_walk(struct jf_walk *walk, stack_trace_consume_fn consume,
 				    struct task_struct *task, struct pt_regs *regs)
 {
@@ -89,7 +118,10 @@ bool jf_walk_read(const struct jf_walk *walk, unsigned long addr, unsigned long 
 /* dump.c */
 void jf_dumps_watch(void);
 
-/* Each of these stands in for the kernel's function of that name, and is entered as that is. */
+/*
+ * In traces.c.  Each replaces the kernel function that has the same name without "jf_", and is
+ * entered with that function's arguments and return address.
+ */
 unsigned int jf_stack_trace_save(unsigned long *entries, unsigned int size, unsigned int skip);
 unsigned int jf_stack_trace_save_tsk(struct task_struct *task, unsigned long *entries,
 				     unsigned int size, unsigned int skip);

@@ -1,10 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * The slow path of the stack walk in unwinder.h, for the two frames on either side of an exception.
+ * At the return address into the entry code, we find the exception's pt_regs.  At the interrupted
+ * pc, which comes next, we use those registers to add the callers that are in no frame record.
+ */
 #include "unwinder.h"
 
-/* More records than a task's stack and those of all the exceptions could hold. */
+/*
+ * A limit that ends the search of a corrupt, circular chain of frame records.  It is more records
+ * than a task's stack and the exception stacks together could hold.
+ */
 #define MAX_RECORDS	(4 * THREAD_SIZE / sizeof(struct jf_record))
 
-/* How much of the overflow stack must be free for jf_missing_frames(), which reads ahead. */
+/*
+ * How many bytes of the small overflow stack must still be free for us to call jf_missing_frames(),
+ * which needs stack space to decode the interrupted code.
+ */
 #define STACK_FOR_READING	1536
 
 struct jf_entry_code jf_entry_code __ro_after_init;
@@ -15,8 +26,10 @@ bool jf_walk_read(const struct jf_walk *walk, unsigned long addr, unsigned long 
 }
 
 /*
- * As jf_is_exception(), for registers that may not be there at all.  After a stack overflow, the
- * registers are at the top of the overflow stack instead, and sp is that of the full stack.
+ * Return true if an exception saved a pt_regs at @regs.  Unlike in jf_is_exception(), @regs may be
+ * any address, so first check that it is on a stack.  Normally the pt_regs ends at the sp that it
+ * holds.  After a stack overflow, it is at the top of the overflow stack instead, and its sp points
+ * into the stack that overflowed.  Accept that only if enough of the overflow stack is left for us.
  */
 static bool is_exception(const struct jf_walk *walk, const struct pt_regs *regs)
 {
@@ -30,6 +43,7 @@ static bool is_exception(const struct jf_walk *walk, const struct pt_regs *regs)
 	       current_stack_pointer - jf_overflow_stack() >= STACK_FOR_READING;
 }
 
+/* The walk's next address will be the pc in @regs: send it to jf_walk_fix(), whatever it is. */
 static void expect_pc(struct jf_walk *walk, const struct pt_regs *regs)
 {
 	walk->regs = regs;
@@ -44,7 +58,11 @@ void jf_walk_begin_at(struct jf_walk *walk, const struct pt_regs *regs)
 	expect_pc(walk, jf_is_exception(regs) ? regs : NULL);
 }
 
-/* The record after the one that returns to @ip, in the entry code, is part of a pt_regs. */
+/*
+ * @ip is a return address into the entry code.  Follow the frame records from walk->record to the
+ * one that holds @ip.  The record after that one is the stackframe field of the exception's
+ * pt_regs.  Returns that pt_regs, or NULL if it can't be found.
+ */
 static const struct pt_regs *find_regs(const struct jf_walk *walk, unsigned long ip)
 {
 	unsigned long fp = walk->record, lr, left = MAX_RECORDS;
@@ -63,12 +81,20 @@ static const struct pt_regs *find_regs(const struct jf_walk *walk, unsigned long
 	return is_exception(walk, regs) ? regs : NULL;
 }
 
+/*
+ * Store @ip, a return address into the entry code, and prepare for the interrupted pc that follows.
+ * If the exception's registers can't be found, add no frames to the rest of this walk.
+ */
 static bool enter_exception(struct jf_walk *walk, unsigned long ip)
 {
 	const struct pt_regs *regs = find_regs(walk, ip);
 	bool more = walk->store(walk, ip);
 
-	/* Newer kernels leave that record empty, and go on from the saved x29. */
+	/*
+	 * Note where the frame records continue after the exception.  Older kernels copy the
+	 * interrupted x29 into regs->stackframe.  Newer kernels store 0 there, so use the saved
+	 * x29.
+	 */
 	if (regs && jf_walk_read(walk, (unsigned long)&regs->stackframe, &walk->record) &&
 	    (walk->record || jf_walk_read(walk, (unsigned long)&regs->regs[29], &walk->record)))
 		expect_pc(walk, regs);
@@ -77,6 +103,7 @@ static bool enter_exception(struct jf_walk *walk, unsigned long ip)
 	return more;
 }
 
+/* Store the interrupted @pc, and after it the callers that the kernel's walk would miss. */
 static bool leave_exception(struct jf_walk *walk, unsigned long pc)
 {
 	unsigned long frames[JF_MAX_MISSING];
@@ -95,7 +122,10 @@ static bool leave_exception(struct jf_walk *walk, unsigned long pc)
 	return more;
 }
 
-/* @ip is one of the two frames on either side of an exception. */
+/*
+ * Handle @ip, which is either a return address into the entry code or the interrupted pc that
+ * follows such an address.  Returns false to end the walk.
+ */
 bool jf_walk_fix(struct jf_walk *walk, unsigned long ip)
 {
 	return walk->source == JF_FROM_REGS ? leave_exception(walk, ip) : enter_exception(walk, ip);

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Get control at the entry of unwind_next_frame(): by a kprobe, or by a gate.
+ * Attach the hook to x86's unwinder: get control at the entry of unwind_next_frame(), so that
+ * jf_unwinder_prepare() can correct each step of a stack walk.  The hook= parameter chooses how.  A
+ * "gate" is an ftrace_ops with a hand-written trampoline: see gates.c.
  *
- * hook=kprobe is a plain kprobe, and hook=ftrace is a gate on unwind_next_frame().  hook=auto is
- * the kprobe with a gate on kprobe_ftrace_handler(): see kprobe.c.  While kprobes are disarmed,
- * hook=auto uses the gate of hook=ftrace instead.
+ * hook=kprobe  A plain kprobe on unwind_next_frame().
+ * hook=ftrace  A gate on unwind_next_frame(), JF_GATE_STEP.
+ * hook=auto    The kprobe, and a gate on kprobe_ftrace_handler() that does the kprobe's work: see
+ *              kprobe_hook.c.  While kprobes are disarmed, JF_GATE_STEP is used as well.
  */
 #include <linux/delay.h>
 #include <arch/hook.h>
@@ -16,9 +19,17 @@
 
 static enum jf_hook_type type;
 
+/*
+ * switch_lock serialises module init, rmmod and writes to kprobes/enabled.  It protects the
+ * variable attached, and which gates are on.
+ */
 static DEFINE_MUTEX(switch_lock);
 static bool attached;
 
+/*
+ * Turn the gate on unwind_next_frame() on or off.  jf_hook_needs_kprobes must be true whenever the
+ * gate may be absent, so set it before removing the gate, and clear it only after adding the gate.
+ */
 static int use_step_gate(bool on)
 {
 	int err;
@@ -30,7 +41,10 @@ static int use_step_gate(bool on)
 	return err;
 }
 
-/* With hook=auto, use the gate on unwind_next_frame() exactly if kprobes are disarmed. */
+/*
+ * With hook=auto, turn the gate on unwind_next_frame() on if kprobes are disarmed through
+ * kprobes/enabled, and off if they are armed.
+ */
 static int follow_kprobes_switch(void)
 {
 	lockdep_assert_held(&switch_lock);
@@ -40,11 +54,13 @@ static int follow_kprobes_switch(void)
 }
 
 /*
- * This replaces the kernel's handler of writes to kprobes/enabled in debugfs.
+ * This replaces write_enabled_file_bool(), which handles writes to kprobes/enabled in debugfs.
  *
- * One step of a walk can leave a hint for the next.  If our kprobe were disarmed between the two,
- * the kernel would make the second step from a state that it doesn't understand.  So before the
- * kernel disarms anything, put the gate in place, or else let the walks that we have changed end.
+ * When the hook changes one step of a walk, it may leave the unwind_state in a form that only the
+ * hook understands, for its next step.  If our kprobe were disarmed between the two steps, the
+ * kernel would make the second step from that state.  So before the kernel disarms anything, turn
+ * on the gate on unwind_next_frame().  If we can't use the gate, as with hook=kprobe, pause the
+ * hook, which waits for the walks that it has changed to end.
  */
 static ssize_t switch_kprobes(struct file *file, const char __user *text, size_t size, loff_t *pos)
 {
@@ -70,6 +86,11 @@ static void on_kprobes_switch(struct ftrace_regs *call)
 	jf_redirect(call, switch_kprobes);
 }
 
+/*
+ * The handler on unwind_get_return_address_ptr(), which an oops dump calls to learn where on the
+ * stack the current frame's address is.  A frame that the hook has inserted has no such place, so
+ * move the walk on.  See jf_unwinder_dump_inserted() in unwinder.h.
+ */
 static void on_dump(struct ftrace_regs *call)
 {
 	struct unwind_state *state = (void *)jf_arg(call, 0);
@@ -92,18 +113,29 @@ int jf_unwinder_watch(enum jf_hook_type wanted)
 	return 0;
 }
 
-/* Disarming fails when memory is short.  jf_sites_stop() sees to a dead ftrace. */
+/*
+ * Remove all gates and our kprobe.  Disarming a kprobe fails when memory is short, so retry until
+ * it works.  If ftrace has been killed, give up: jf_sites_stop() then keeps the module in memory.
+ */
 static void remove_all(void)
 {
 	enum jf_gate gate;
 
-	/* If JF_GATE_KPROBE outlasted our kprobe, it would hide steps from the next one there. */
+	/*
+	 * Remove the gates first.  JF_GATE_KPROBE skips kprobe_ftrace_handler() for our kprobe's
+	 * address.  If that gate outlasted our kprobe, a kprobe that somebody else then put on
+	 * unwind_next_frame() would miss its events.
+	 */
 	for (gate = 0; gate < JF_NR_GATES; gate++)
 		jf_gate_use(gate, false);
 	while (!jf_ftrace_is_dead() && jf_kprobe_stop())
 		msleep(100);
 }
 
+/*
+ * With frame pointers, add the gate on __unwind_start().  If another ftrace user already redirects
+ * that function, the feature JF_START has been turned off, and module init goes on without it.
+ */
 static int add_start_gate(void)
 {
 #ifdef CONFIG_UNWINDER_FRAME_POINTER
@@ -159,7 +191,10 @@ void jf_unwinder_call_site(enum jf_site site)
 
 void jf_unwinder_get_status(struct jf_hook_status *status)
 {
-	/* A live patch or an fexit program may have kept a write from switch_kprobes(). */
+	/*
+	 * A live patch or an fexit program on write_enabled_file_bool() overrides our redirection,
+	 * so kprobes/enabled may have changed without switch_kprobes() running.  Catch up now.
+	 */
 	if (mutex_trylock(&switch_lock)) {
 		follow_kprobes_switch();
 		mutex_unlock(&switch_lock);

@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Recognise and describe "detours": generated code that a function enters by a jump, so that no
+ * return address into that function is on the stack.  Examples are an optimised kprobe's buffer,
+ * and a BPF trampoline on a kernel with CONFIG_DYNAMIC_FTRACE_WITH_JMP.
+ */
 #include <asm/ibt.h>
 #include <arch/layout.h>
 #include <arch/registry.h>
@@ -6,7 +11,12 @@
 #include "compat/kallsyms.h"
 #include "step.h"
 
-/* @rows describe code as if it had been called.  Take its return address away. */
+/*
+ * @rows give the stack layout of some code on the assumption that the code was called.  Rewrite
+ * them for code that was jumped to.  No return address was pushed, so the CFA (the stack pointer of
+ * the function that we came from) is one word lower, and the saved rbp is one word nearer to the
+ * CFA.
+ */
 void jf_make_detour(struct jitframe_row *rows, unsigned int nr_rows)
 {
 	for (; nr_rows--; rows++) {
@@ -19,7 +29,11 @@ void jf_make_detour(struct jitframe_row *rows, unsigned int nr_rows)
 	}
 }
 
-/* The original is called just after its tracing site, and all else at its first byte. */
+/*
+ * Is @callee, the target of a call in a BPF trampoline, the traced function?  The trampoline calls
+ * that function just after its ftrace call site, which may follow an ENDBR.  It calls every other
+ * function at the first byte.
+ */
 static bool is_original(unsigned long callee)
 {
 	unsigned long offset;
@@ -29,8 +43,13 @@ static bool is_original(unsigned long callee)
 }
 
 /*
- * A trampoline that calls the original returns to the original's caller.  If it was itself
- * called, it must first drop its own return address, which it does right after "leave".
+ * Decode the BPF trampoline at @start, of which @text is a copy.  If the traced function jumps to
+ * the trampoline, return the address of that jump.  Otherwise return 0.
+ *
+ * A trampoline that calls the traced function itself, as for fexit, finally returns straight to
+ * that function's caller.  If the trampoline was entered by a call, it must first drop its own
+ * return address, and it does so right after "leave".  So if the instruction after "leave" doesn't
+ * touch the stack, the trampoline was entered by a jump.
  */
 static unsigned long origin_of(const u8 *text, unsigned long start, u32 size)
 {

@@ -1,11 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Steer the frame-pointer unwinder through generated code, and out of compiled code with no frame.
+ * The hook for CONFIG_UNWINDER_FRAME_POINTER.  jf_unwinder_prepare() runs before each
+ * unwind_next_frame(), and changes the unwind_state so that the kernel's own step finds the right
+ * caller.  It does so in generated code, and in compiled code that was interrupted while it had no
+ * frame record (the pair of saved rbp and return address that rbp points to).
  *
- * It reads a return address one word above state->next_bp, so we point that
- * at a frame record that need not exist.  The record's other word, the caller's
- * rbp, travels to the next step in state->orig_sp, which the kernel only
- * compares with NULL and uses as a hint for a debugging dump.
+ * If state->next_bp is set, the kernel takes it as the next frame record, and reads the return
+ * address from the word above it.  So we set next_bp to one word below the real return address,
+ * whether or not a record is there.  The record's other word should be the caller's rbp.  We pass
+ * that value to our next step in state->orig_sp, which the kernel only compares with NULL and uses
+ * as the starting point of a debugging dump.
+ *
+ * A "region" is a registered range of generated code, and a "rule" is its stack layout at one
+ * address.  A "detour" is generated code that a function entered by a jump, such as a kprobe's
+ * buffer.  unwinder.h explains hints and inserted frames.
  */
 #include "compat/ftrace.h"
 #include "compat/kallsyms.h"
@@ -13,10 +21,14 @@
 #include "unwinder.h"
 #include "watch/watch.h"
 
-/* With any hint, orig_sp holds rbp. */
+/*
+ * The hints that one step leaves for the next, about the frame that the next step starts from.
+ * Every hint also means that state->orig_sp holds that frame's rbp; HINT_PLAIN means no more than
+ * that.
+ */
 #define HINT_PLAIN	1
-#define HINT_AT_ENTRY	2	/* the function may not have made its frame yet */
-#define HINT_PROBED	3	/* it was left at the byte before ip, and may have no frame */
+#define HINT_AT_ENTRY	2	/* the function may not have pushed its frame record yet */
+#define HINT_PROBED	3	/* a kprobe left the function at ip - 1; it may have no record */
 
 #define WORD		sizeof(long)
 
@@ -26,8 +38,10 @@ static unsigned long word_at(const unsigned long *addr)
 }
 
 /*
- * ftrace_caller and ftrace_regs_caller make a frame record for the traced
- * function out of copies, so its place says nothing about the caller's rsp.
+ * Is state->bp the frame record that ftrace_caller or ftrace_regs_caller makes for the traced
+ * function?  They build that record further down the stack, from copies of rbp and of the return
+ * address, and we recognise it by the originals above it.  The caller's rsp is not just above such
+ * a record, as it is above a normal one.
  */
 static bool is_ftrace_record(const struct unwind_state *state)
 {
@@ -37,13 +51,18 @@ static bool is_ftrace_record(const struct unwind_state *state)
 	       (word_at(bp + 1) == word_at(bp + 4) || word_at(bp + 1) == word_at(bp + 5));
 }
 
-/* Do registers that were found in mid-stack lead back down it?  The walk might never end. */
+/*
+ * The walk has reached a pt_regs in the middle of a stack, and we are about to continue from @sp.
+ * Return true if @sp is on the same stack but not above that pt_regs.  The walk would then go
+ * backwards, and might never end.
+ */
 static bool leads_back(const struct unwind_state *state, unsigned long sp)
 {
 	return state->regs && state->orig_sp && sp < (unsigned long)(state->regs + 1) &&
 	       sp >= (unsigned long)state->stack_info.begin;
 }
 
+/* Fill in @frame with the ip, sp and rbp of the frame that @state is at. */
 static void read_frame(const struct unwind_state *state, struct jitframe_frame *frame)
 {
 	*frame = (struct jitframe_frame){ .ip = state->ip, .regs = state->regs };
@@ -57,16 +76,25 @@ static void read_frame(const struct unwind_state *state, struct jitframe_frame *
 	}
 }
 
+/* Make the kernel's next step arrive at @caller, and leave @hint for the step after that. */
 static void steer(struct unwind_state *state, const struct jf_caller *caller, u32 hint)
 {
 	state->next_bp = (unsigned long *)(caller->ip_slot - WORD);
 	state->orig_sp = (unsigned long *)caller->bp;
 	jf_leave_hint(state, caller->ip_slot - WORD, hint);
-	/* The record may overlap the last frame, and we have checked that sp grows. */
+	/*
+	 * The kernel rejects a record that overlaps the previous frame, as our pretended record
+	 * may.  Clearing bp and regs disables that check.  We have checked ourselves that sp
+	 * increases.
+	 */
 	state->bp = NULL;
 	state->regs = NULL;
 }
 
+/*
+ * Make the kernel's next step report @ip, which is not on the stack, with the sp and rbp of
+ * @caller.  Returns false if @caller->sp is on no valid stack.
+ */
 static bool insert(struct unwind_state *state, unsigned long ip, const struct jf_caller *caller,
 		   u32 hint)
 {
@@ -80,6 +108,10 @@ static bool insert(struct unwind_state *state, unsigned long ip, const struct jf
 	return slot;
 }
 
+/*
+ * Take the hint that our previous step left, or return 0 if there is none.  Go back to the real
+ * stack if that step inserted a frame, and move the rbp that it saved in orig_sp to next_bp.
+ */
 static u32 read_hint(struct unwind_state *state)
 {
 	unsigned long sp;
@@ -96,7 +128,11 @@ static u32 read_hint(struct unwind_state *state)
 	return hint;
 }
 
-/* Is @ip a function's first byte, or just after its tracing site? */
+/*
+ * A trampoline has returned to @ip.  Return true if @ip is a function's first byte or follows its
+ * ftrace call site: in both places the function has not pushed a frame record yet.  If we can't
+ * tell, mark the walk unreliable.
+ */
 static bool is_at_entry(struct unwind_state *state, unsigned long ip)
 {
 	unsigned long site = ip - MCOUNT_INSN_SIZE;
@@ -109,7 +145,10 @@ static bool is_at_entry(struct unwind_state *state, unsigned long ip)
 	return kind == JF_FIRST_BYTE;
 }
 
-/* @frame's return address is at its sp. */
+/*
+ * Step out of @frame, whose code has no frame record and has its return address at @frame->sp.
+ * Returns false, with @state unchanged, if the registers don't allow that.
+ */
 static bool step_without_frame(struct unwind_state *state, const struct jitframe_frame *frame,
 			       u32 hint)
 {
@@ -122,22 +161,34 @@ static bool step_without_frame(struct unwind_state *state, const struct jitframe
 	return true;
 }
 
-/* Would the stock kernel make this very step, and trust it? */
+/*
+ * Return true if the kernel without jitframe would make the step that @rule describes, and consider
+ * it reliable.  That takes code which the kernel knows as text, with a normal frame record at rbp.
+ */
 static bool is_stock_step(const struct jf_rule *rule)
 {
 	return (rule->flags & JITFRAME_LISTED) && rule->row.base == JITFRAME_BP &&
 	       rule->row.cfa == (rule->resume ? WORD : 2 * WORD);
 }
 
-static bool makes_sense(const struct unwind_state *state, const struct jf_rule *rule,
-			const struct jitframe_frame *frame, const struct jf_caller *caller)
+/*
+ * Check the @caller that @rule gave for @frame.  Reject it if its rbp is 0, if the walk would go
+ * backwards, or if the rule depends on an sp that read_frame() inferred from ftrace's copied
+ * record.
+ */
+static bool is_valid_step(const struct unwind_state *state, const struct jf_rule *rule,
+			  const struct jitframe_frame *frame, const struct jf_caller *caller)
 {
 	return caller->bp && !leads_back(state, frame->sp) &&
 	       !(rule->row.base == JITFRAME_SP && !state->regs && !state->next_bp &&
 		 is_ftrace_record(state));
 }
 
-/* An inserted frame doesn't move sp, so two in a row might never end. */
+/*
+ * If @frame is in a region, set up the kernel's step out of it.  Returns JF_HIT or a JF_MISS_*
+ * reason.  @may_insert is false if @frame is itself an inserted frame: inserting a frame doesn't
+ * advance sp, so a walk that inserted one after another might never end.
+ */
 static enum jf_stat step(struct unwind_state *state, const struct jitframe_frame *frame,
 			 bool may_insert)
 {
@@ -149,7 +200,7 @@ static enum jf_stat step(struct unwind_state *state, const struct jitframe_frame
 	outcome = jf_hook_find_rule(frame->ip, frame->exact, &rule) ?:
 		  jf_hook_apply_rule(state, &rule, frame, &caller);
 	if (!outcome &&
-	    (!makes_sense(state, &rule, frame, &caller) || (rule.resume && !may_insert)))
+	    (!is_valid_step(state, &rule, frame, &caller) || (rule.resume && !may_insert)))
 		outcome = JF_MISS_BAD_STACK;
 
 	if (rule.flags & JITFRAME_AT_ENTRY)
@@ -163,12 +214,19 @@ static enum jf_stat step(struct unwind_state *state, const struct jitframe_frame
 		steer(state, &caller, hint);
 	}
 	if (outcome) {
-		/* The stock kernel stops at such code, and only jf_accept_as_text() let it in. */
+		/*
+		 * We can't unwind this frame.  Unless the kernel knows the code as text, a stock
+		 * walk would have stopped here as unreliable, and this walk got in only because of
+		 * jf_accept_as_text().  So mark it unreliable.
+		 */
 		state->error |= !(rule.flags & JITFRAME_LISTED);
 		return outcome;
 	}
 
-	/* A probed function may have no frame yet, as after any interrupt. */
+	/*
+	 * A kprobe can hit before the function has pushed its frame record, just as an interrupt
+	 * can.  The kernel considers a walk through an interrupt unreliable, so do the same here.
+	 */
 	if (hint == HINT_PROBED) {
 		state->error = true;
 		jf_count(JF_HIT_UNRELIABLE);
@@ -178,7 +236,11 @@ static enum jf_stat step(struct unwind_state *state, const struct jitframe_frame
 	return JF_HIT;
 }
 
-/* The kernel trusts no walk through registers, so nothing here can make one reliable. */
+/*
+ * @frame was interrupted in a retpoline or another thunk.  Work out where the thunk is going, and
+ * step out as if it had arrived.  Returns whether that succeeded.  cautious=1 needs no check here:
+ * with frame pointers, the kernel considers every walk through an interrupt's pt_regs unreliable.
+ */
 static bool step_from_thunk(struct unwind_state *state, struct jitframe_frame *frame)
 {
 	switch (jf_follow_thunk(frame)) {
@@ -193,7 +255,11 @@ static bool step_from_thunk(struct unwind_state *state, struct jitframe_frame *f
 	}
 }
 
-/* @slot is 0, or holds the return address of compiled code that was stopped at @frame. */
+/*
+ * @frame is in compiled code that was interrupted or probed.  If that code has no frame record at
+ * the moment, @slot is the stack address of its return address: step to that caller.  If @slot is
+ * 0, leave the step to the kernel.
+ */
 static void step_from_frameless(struct unwind_state *state, struct jitframe_frame *frame,
 				unsigned long slot)
 {
@@ -203,7 +269,12 @@ static void step_from_frameless(struct unwind_state *state, struct jitframe_fram
 	step_without_frame(state, frame, HINT_PLAIN);
 }
 
-/* Unless its frame was inserted, the walk has come to the ip among a detour's saved registers. */
+/*
+ * @frame is a function that a kprobe left at @frame->ip - 1, perhaps while it had no frame record.
+ * If the frame was @inserted, @frame->sp is the function's stack pointer.  Otherwise the walk read
+ * the address from the ip field of the pt_regs that the kprobe saved, and @frame->sp points just
+ * past that field, so first skip the rest of the pt_regs.
+ */
 static void step_from_probed(struct unwind_state *state, struct jitframe_frame *frame,
 			     bool inserted)
 {
@@ -215,8 +286,10 @@ static void step_from_probed(struct unwind_state *state, struct jitframe_frame *
 }
 
 /*
- * Insert a frame for the true caller, after the one that names return_to_handler.  Without that
- * frame, the kernel would go on to the next record, and trust a stack that lacks a function.
+ * The last step ended at return_to_handler, because both a rethook and the graph tracer had
+ * replaced one return address: see jf_undo_remaining_hooks().  Insert a frame for the real caller.
+ * Without that frame, the kernel would go on to the next frame record, and report as reliable a
+ * stack that lacks a function.
  */
 static void step_from_hooks(struct unwind_state *state, const struct jitframe_frame *frame)
 {
@@ -264,13 +337,18 @@ void jf_unwinder_prepare(struct unwind_state *state)
 		jf_count(JF_HIT_THUNK);
 }
 
+/* Step past the inserted frame.  unwinder.h says why an oops dump needs that. */
 void jf_unwinder_dump_inserted(struct unwind_state *state)
 {
 	jf_unwinder_prepare(state);
 	unwind_next_frame(state);
 }
 
-/* Begin as if the walk had come to @regs in mid-stack. */
+/*
+ * This replaces __unwind_start() when @regs->ip is in a region or a thunk.  Set up @state as if a
+ * walk had just reached @regs in the middle of a stack, so that jf_unwinder_prepare() can correct
+ * the first step.  Then skip frames up to @first_frame, as __unwind_start() does.
+ */
 static void start_from_regs(struct unwind_state *state, struct task_struct *task,
 			    struct pt_regs *regs, unsigned long *first_frame)
 {
@@ -290,14 +368,21 @@ static void start_from_regs(struct unwind_state *state, struct task_struct *task
 		 (!on_stack(&state->stack_info, first_frame, WORD) ||
 		  (state->bp && state->bp + 1 < first_frame)));
 
-	/* If kprobes are disarmed now, the next step is made without us. */
+	/*
+	 * Our last step may have left the real rbp in orig_sp.  If kprobes are disarmed just now,
+	 * the next step runs without the hook, so put that rbp where the kernel itself will find
+	 * it.
+	 */
 	if (state->stack_mask >> JF_HINT_SHIFT && !jf_is_inserted(state))
 		state->next_bp = state->orig_sp;
 }
 
 /*
- * jf_start_replacement() has left the slot of a lost return address in orig_sp.  The kernel knows
- * one place where a function has no frame yet: address 0, after a call through a NULL pointer.
+ * This replaces __unwind_start() when @regs->ip is in compiled code that has no frame record.
+ * jf_start_replacement() has stored the stack address of the return address in state->orig_sp.
+ *
+ * __unwind_start() already handles one such case: after a call through a NULL pointer, ip is 0 and
+ * the return address is at sp.  So call it with made-up registers that look like that case.
  */
 static void start_from_slot(struct unwind_state *state, struct task_struct *task,
 			    struct pt_regs *regs, unsigned long *first_frame)
@@ -311,12 +396,19 @@ static void start_from_slot(struct unwind_state *state, struct task_struct *task
 	jf_original(UNWIND_START)(state, task, &at_0, first_frame);
 	if (likely(!unwind_done(state)))
 		return;
-	/* The stack has no room below the slot, as when it overflows.  Start from rbp alone. */
+	/*
+	 * The kernel wants a whole frame record on the stack, and there is no word below the return
+	 * address, as after a stack overflow.  With sp = 0, it starts from rbp alone.
+	 */
 	at_0.sp = 0;
 	jf_original(UNWIND_START)(state, task, &at_0, first_frame);
 }
 
-/* __unwind_start() makes the first step from registers by itself. */
+/*
+ * Called at the entry of __unwind_start(), which makes the first step from @regs by itself, without
+ * unwind_next_frame() and so without the hook.  If that step would go wrong, return the function
+ * that must run in place of __unwind_start().  Otherwise return NULL.
+ */
 const void *jf_start_replacement(struct unwind_state *state, struct task_struct *task,
 				 const struct pt_regs *regs)
 {

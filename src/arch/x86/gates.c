@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The ftrace_ops of gates_64.S.  Each brings its own trampoline, but is otherwise ordinary:
- * when somebody else traces the same function, ftrace calls its handler instead.
+ * Register the "gates": ftrace_ops whose trampolines are hand-written, in gates_64.S, so that they
+ * return within a few instructions from the many calls that don't concern us.  In every other way a
+ * gate is an ordinary ftrace_ops.  When somebody else traces the same function, ftrace doesn't use
+ * our trampoline, and calls the gate's on_*() handler in this file, which does the same work in C.
  */
 #include <asm/cpufeature.h>
 
@@ -10,7 +12,10 @@
 #include "unwinder.h"
 #include "watch/watch.h"
 
-/* The kernel's asm-offsets.h has none of these, so the linker carries them to gates_64.S. */
+/*
+ * gates_64.S needs offsets and constants that the kernel's asm-offsets.h doesn't have.  Define each
+ * as an absolute symbol, jf_asm_<name>, whose value the linker puts into the assembly code.
+ */
 #define SHARE(name, value) asm(".globl jf_asm_" name "; .set jf_asm_" name ", %c0" : : "i" (value))
 
 static void __used share_constants(void)
@@ -25,10 +30,15 @@ static void __used share_constants(void)
 	SHARE("feature_text", JF_TEXT);
 	SHARE("page_mask", JF_PAGE_COUNTS - 1);
 	BUILD_BUG_ON(sizeof(*jf_registry_page_counts) != 4);
-	/* The gates take a page's number from its offset from vmlinux. */
+	/*
+	 * To index jf_registry_page_counts, the gates use an address's offset from the start or the
+	 * end of vmlinux's mapping, and not the address itself.  Both give the same index only if
+	 * those two boundaries are multiples of the range that the table covers.
+	 */
 	BUILD_BUG_ON(KERNEL_IMAGE_SIZE % (JF_PAGE_COUNTS * PAGE_SIZE));
 }
 
+/* At unwind_next_frame(state). */
 static void on_step(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 		    struct ftrace_regs *call)
 {
@@ -38,21 +48,27 @@ static void on_step(unsigned long ip, unsigned long parent_ip, struct ftrace_ops
 		jf_unwinder_prepare(state);
 }
 
+/* At kprobe_ftrace_handler(ip, parent_ip, ops, regs), whose ip is in di and whose regs is in cx. */
 static void on_any_kprobe(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 			  struct ftrace_regs *call)
 {
 	struct pt_regs *regs = (struct pt_regs *)call;
 
 	/*
-	 * The kernel does nothing for an address that has no kprobe.  Unlike a redirection, a changed
-	 * argument also reaches a live patch, and an fexit program's call of the function.  This call
-	 * is made only because of our kprobe, so no tracer has any use for its true argument.
+	 * If the call is for our kprobe, do the kprobe's work here.  If nobody else has a kprobe at
+	 * that address, then keep the kernel from dispatching it, by changing the ip argument to 0:
+	 * kprobe_ftrace_handler() does nothing for an address that has no kprobe.
+	 *
+	 * Unlike a redirection, a changed argument still works if the function is live-patched or
+	 * has an fexit program.  The call is made only because of our kprobe, so no other tracer
+	 * has a use for the true argument.
 	 */
 	if (regs->di == (unsigned long)READ_ONCE(jf_kprobe.addr) &&
 	    jf_kprobe_handle((struct pt_regs *)regs->cx))
 		regs->di = 0;
 }
 
+/* At __kernel_text_address(addr): make it return 1 for generated code that we can unwind. */
 static void on_text(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 		    struct ftrace_regs *call)
 {
@@ -64,6 +80,7 @@ static void on_text(unsigned long ip, unsigned long parent_ip, struct ftrace_ops
 }
 
 #ifdef CONFIG_UNWINDER_FRAME_POINTER
+/* At __unwind_start(state, task, regs, first_frame). */
 static void on_start(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 		     struct ftrace_regs *call)
 {
@@ -96,6 +113,7 @@ static struct gate {
 #endif
 };
 
+/* Choose the trampoline's entry point: call-depth tracking needs the one that counts the call. */
 static const char *entry_of(const struct gate *gate)
 {
 #ifdef X86_FEATURE_CALL_DEPTH
@@ -105,7 +123,10 @@ static const char *entry_of(const struct gate *gate)
 	return gate->entry;
 }
 
-/* It sleeps.  Calls for one gate must not overlap. */
+/*
+ * Register the gate @which with ftrace if @on, and otherwise unregister it.  This may sleep.  The
+ * caller must serialise calls for the same gate.
+ */
 int jf_gate_use(enum jf_gate which, bool on)
 {
 	struct gate *gate = &gates[which];

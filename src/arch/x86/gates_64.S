@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The gates: our own trampolines, for the functions that every stack trace passes.
- * While we are a site's only user, ftrace makes it call the gate directly.
+ * The "gates": hand-written ftrace trampolines for the kernel functions that every stack trace
+ * calls.  While we are a function's only tracer, ftrace makes the function's entry call the gate
+ * directly.
  *
- * Most calls are none of our business, and return after a few instructions that touch
- * only r10, r11 and the flags, which are free at a function's entry.  gates.c defines the
- * jf_asm_* constants, and does the same work when a site is shared.
+ * Most calls don't involve generated code.  For those, a gate returns after a few instructions that
+ * change only r10, r11 and the flags, which hold nothing at a function's entry.  gates.c defines
+ * the jf_asm_* constants.  It also has each gate's equivalent in C, which ftrace calls when the
+ * function has other tracers too.
  */
 #include <linux/linkage.h>
 #include <linux/objtool.h>
@@ -13,14 +15,21 @@
 #include <asm/nospec-branch.h>
 #include <asm/page_types.h>
 
-/* With call-depth tracking, a function that ftrace calls must account for that call itself. */
+/*
+ * Start a gate, with two entry points.  With call-depth tracking (retbleed=stuff), a trampoline
+ * that ftrace calls must account for that call itself, so such kernels enter at <name>_counted.
+ * All others enter at <name>.
+ */
 .macro GATE name
 SYM_FUNC_START(\name\()_counted)
 	ANNOTATE_NOENDBR
 #ifdef X86_FEATURE_CALL_DEPTH
 	CALL_DEPTH_ACCOUNT
 #endif
-	/* Some kernels take an odd address to mean a jump to the byte before. */
+	/*
+	 * Keep the entry point even.  With CONFIG_DYNAMIC_FTRACE_WITH_JMP, ftrace takes bit 0 of a
+	 * trampoline's address as a flag that means "jump there instead of calling".
+	 */
 	.balign	2, 0x90
 SYM_INNER_LABEL(\name, SYM_L_GLOBAL)
 	ANNOTATE_NOENDBR
@@ -30,16 +39,29 @@ SYM_INNER_LABEL(\name, SYM_L_GLOBAL)
 SYM_FUNC_END(\name\()_counted)
 .endm
 
-/* As jf_registry_may_hold(), for the page number in r11.  Only its low bits count. */
+/*
+ * Jump to @label if the page whose number is in r11 may hold registered generated code.  This is
+ * jf_registry_may_hold() in assembly.  Only the low bits of the page number are used.
+ */
 .macro JUMP_IF_PAGE_MAY_HOLD_REGION label
 	and	$jf_asm_page_mask, %r11
 	cmpl	$0, jf_registry_page_counts(, %r11, 4)
 	jne	\label
 .endm
 
-/* As jf_needs_lookup(), but it also jumps for any ip below vmlinux. */
+/*
+ * Jump to @label if the hook must look at the next step of the unwind_state that the register
+ * @state points to.  This is jf_needs_lookup() of unwinder.h in assembly, except that it also jumps
+ * for any ip below vmlinux.
+ */
 .macro JUMP_IF_NEEDS_LOOKUP state, label
-	/* This is ip's offset from vmlinux.  A hint, a rethook or a pt_regs makes it huge. */
+	/*
+	 * Test everything with one comparison.  The xor gives ip's offset from the start of
+	 * vmlinux.  If state->regs or state->kr_cur is set, or the previous step has left a hint
+	 * for this one, the two ORs make that value 2 GiB or more.  So a value below
+	 * KERNEL_IMAGE_SIZE is a plain frame in vmlinux, and any other below 2 GiB is a plain frame
+	 * in the modules' area.
+	 */
 	mov	$__START_KERNEL_map, %r11
 	xor	jf_asm_state_ip(\state), %r11
 	or	jf_asm_state_regs(\state), %r11
@@ -53,7 +75,10 @@ SYM_FUNC_END(\name\()_counted)
 .Lplain_\@:
 .endm
 
-/* If there is a @first, that register is passed as the first argument. */
+/*
+ * Call the C function @function, and preserve the traced function's first four arguments.  If the
+ * register @first is given, pass it as the first argument instead of rdi.
+ */
 .macro CALL_KEEPING_FOUR_ARGUMENTS function, first
 	FRAME_BEGIN
 	.irp	reg, rdi, rsi, rdx, rcx
@@ -72,8 +97,12 @@ SYM_FUNC_END(\name\()_counted)
 	.text
 
 /*
- * To skip its function, a gate returns to the label.  No other tracer is there to miss that.
- * An unwinder looks up the byte before the label, which is the nop.
+ * To skip the traced function, a gate overwrites its own return address with .Lreturn_0.  The code
+ * there returns 0 to the traced function's caller.  No other tracer misses the call, since a gate
+ * runs only while we are the function's only tracer.
+ *
+ * An unwinder that finds .Lreturn_0 on the stack looks up the byte before it, as for any return
+ * address.  The nop makes that byte part of this function.
  */
 SYM_FUNC_START_LOCAL(jf_return_0)
 	ANNOTATE_NOENDBR
@@ -84,7 +113,10 @@ SYM_FUNC_START_LOCAL(jf_return_0)
 	RET
 SYM_FUNC_END(jf_return_0)
 
-/* A gate returns to this label to run jf_accept_as_text() in place of its function. */
+/*
+ * jf_text_gate overwrites its own return address with .Laccept_as_text, to run jf_accept_as_text()
+ * in place of __kernel_text_address().  The nop is there for unwinders, as in jf_return_0.
+ */
 SYM_FUNC_START_LOCAL(jf_go_accept_as_text)
 	ANNOTATE_NOENDBR
 	nop
@@ -93,7 +125,7 @@ SYM_FUNC_START_LOCAL(jf_go_accept_as_text)
 	jmp	jf_accept_as_text
 SYM_FUNC_END(jf_go_accept_as_text)
 
-/* At unwind_next_frame(state). */
+/* Called at the entry of unwind_next_frame(state): let the hook adjust the state if need be. */
 GATE jf_step_gate
 	JUMP_IF_NEEDS_LOOKUP %rdi, 1f
 	RET
@@ -105,18 +137,25 @@ GATE jf_step_gate
 	RET
 END_GATE jf_step_gate
 
-/* At kprobe_ftrace_handler(ip, parent_ip, ops, regs). */
+/*
+ * Called at the entry of kprobe_ftrace_handler(ip, parent_ip, ops, regs).  If ip is the address of
+ * our kprobe on unwind_next_frame(), do that kprobe's work here.  kprobe_hook.c says why.
+ */
 GATE jf_kprobe_gate
 	mov	$jf_kprobe, %r11
 	cmp	jf_asm_kprobe_addr(%r11), %rdi
 	jne	2f
-	/* Its list is empty unless somebody else has, or has had, a kprobe there too. */
+	/*
+	 * jf_kprobe.list is empty unless somebody else has, or has had, a kprobe at the same
+	 * address.  If it isn't empty, let jf_kprobe_handle() decide whether the kernel's handler
+	 * must run.
+	 */
 	add	$jf_asm_kprobe_list, %r11
 	cmp	%r11, (%r11)
 	jne	3f
 	mov	jf_asm_regs_di(%rcx), %r10
 	JUMP_IF_NEEDS_LOOKUP %r10, 3f
-	/* Skip kprobe_ftrace_handler(), which would set current_kprobe. */
+	/* Skip kprobe_ftrace_handler(): it would set current_kprobe, which blocks other kprobes. */
 1:	movq	$.Lreturn_0, (%rsp)
 2:	RET
 3:	CALL_KEEPING_FOUR_ARGUMENTS jf_kprobe_handle, %rcx
@@ -125,7 +164,10 @@ GATE jf_kprobe_gate
 	RET
 END_GATE jf_kprobe_gate
 
-/* At __kernel_text_address(addr). */
+/*
+ * Called at the entry of __kernel_text_address(addr).  Leave an address in vmlinux to the kernel.
+ * For other kernel addresses, make the function return 1 if jf_is_our_text() says so.
+ */
 GATE jf_text_gate
 	lea	-(__START_KERNEL_map + KERNEL_IMAGE_SIZE)(%rdi), %r11
 	cmp	$-KERNEL_IMAGE_SIZE, %r11
@@ -147,7 +189,10 @@ GATE jf_text_gate
 	jz	4f
 	movq	$.Laccept_as_text, (%rsp)
 	RET
-	/* Most traces end at a user address, and the kernel would search all its lists for it. */
+	/*
+	 * addr is a user address.  Most traces end with one, and the kernel would search all its
+	 * lists of code for it.  Return 0 at once, unless somebody is tracing that search.
+	 */
 3:	testl	$jf_asm_feature_text, jf_shortcuts_forbidden(%rip)
 	jnz	4f
 	movq	$.Lreturn_0, (%rsp)
@@ -155,7 +200,10 @@ GATE jf_text_gate
 END_GATE jf_text_gate
 
 #ifdef CONFIG_UNWINDER_FRAME_POINTER
-/* At __unwind_start(state, task, regs, first_frame). */
+/*
+ * Called at the entry of __unwind_start(state, task, regs, first_frame).  If the walk starts from
+ * registers and jf_start_replacement() returns a function, run that function instead.
+ */
 GATE jf_start_gate
 	test	%rdx, %rdx
 	jnz	1f

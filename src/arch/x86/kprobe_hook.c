@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The kprobe at the entry of unwind_next_frame().
+ * The kprobe at the entry of unwind_next_frame(), which hook=kprobe and hook=auto use.
  *
  * While any kprobe's handler runs, the kernel sets current_kprobe, and skips every other kprobe on
- * that CPU.  That would do harm in both directions.  Our kprobe would be skipped for a walk inside
- * somebody else's handler.  And an interrupt that arrived during our handler would lose the events
- * of its own kprobes.  So with hook=auto, a gate on kprobe_ftrace_handler() does the work of our
- * handler, and keeps the kernel from running our kprobe at all.
+ * that CPU.  That does harm in both directions.  Our kprobe is skipped for a stack walk made inside
+ * somebody else's handler.  And if an interrupt arrives during our handler, other people's kprobes
+ * miss their events in that interrupt.  So with hook=auto, we also trace the kernel's dispatcher,
+ * kprobe_ftrace_handler(), with a "gate" (see gates.c).  The gate does the work of our handler, and
+ * keeps the kernel from running our kprobe at all.
  */
 #include "compat/kprobes.h"
 #include "unwinder.h"
@@ -30,8 +31,9 @@ struct kprobe jf_kprobe = { .pre_handler = on_hit };
 static bool on;
 
 /*
- * Once two kprobes have shared an address, the kernel keeps them on a list with an aggregate probe,
- * which stays after the second has gone.  So one enabled entry besides ours is only the aggregate.
+ * Return true if somebody else has an enabled kprobe at our kprobe's address.  When two kprobes
+ * share an address, the kernel links them into a list with an aggregate kprobe, and the aggregate
+ * stays after the other kprobe has gone.  So one enabled entry besides ours is just the aggregate.
  */
 static noinline bool shares_its_address(void)
 {
@@ -46,8 +48,9 @@ static noinline bool shares_its_address(void)
 }
 
 /*
- * kprobe_ftrace_handler() has been called for our kprobe's address, with @regs.  Do the work of our
- * handler.  Returns true if nobody else has a kprobe there, so that the kernel need do nothing.
+ * The gate calls this when kprobe_ftrace_handler() is entered for our kprobe's address.  @regs are
+ * the registers at the entry of unwind_next_frame().  Do the work of our kprobe's handler.  Returns
+ * true if nobody else has a kprobe there, in which case the gate skips kprobe_ftrace_handler().
  */
 bool jf_kprobe_handle(struct pt_regs *regs)
 {
@@ -64,12 +67,17 @@ int jf_kprobe_start(void)
 	jf_kprobe.symbol_name = jf_sites[JF_SITE_UNWINDER].names[0];
 	err = register_kprobe(&jf_kprobe);
 	if (err)
-		pr_err("can't put a kprobe on %s: %pe\n", jf_kprobe.symbol_name, ERR_PTR(err));
+		pr_err("can't put a kprobe on %s: %pe; try loading with hook=ftrace\n",
+		       jf_kprobe.symbol_name, ERR_PTR(err));
 	WRITE_ONCE(on, !err);
 	return err;
 }
 
-/* unregister_kprobe() returns no error, but leaves a probe that it can't disarm.  So do that. */
+/*
+ * Remove our kprobe.  If unregister_kprobe() fails to disarm a probe, it leaves the probe in place
+ * and doesn't say so.  So disarm the probe first with disable_kprobe(), which does return an error.
+ * After an error the probe is still registered, and the caller must try again.
+ */
 int jf_kprobe_stop(void)
 {
 	int err = on ? disable_kprobe(&jf_kprobe) : 0;

@@ -1,19 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Steer the ORC unwinder through generated code.
+ * The hook for CONFIG_UNWINDER_ORC.  jf_unwinder_prepare() runs before each unwind_next_frame(),
+ * and changes the unwind_state so that the kernel's own step gets out of generated code.
  *
- * Its null_orc_entry, for address 0, says "the return address is at sp".
- * We point sp at that slot and set ip to 0.  The kernel then makes the step with all its
- * own checks, and undoes any return hook.  So we need not know how ORC is encoded.
+ * For ip 0, the kernel uses null_orc_entry, which says that the return address is at sp.  So we
+ * point state->sp at the real return address, restore state->bp, and set state->ip to 0.  The
+ * kernel then makes the step with all its own checks, and undoes any kretprobe or graph tracer hook
+ * on the return address.  We never need to know how ORC entries are encoded.
+ *
+ * A "region" is a registered range of generated code, and a "rule" is its stack layout at one
+ * address.  A "detour" is generated code that a function entered by a jump, such as a kprobe's
+ * buffer.  unwinder.h explains hints and inserted frames.
  */
 #include "compat/kallsyms.h"
 #include "unwinder.h"
 
-#define HINT_AT_ENTRY	1	/* ip may be a function's first byte */
-#define HINT_SAVED	2	/* ip is in a kprobe's pt_regs; unless inserted, sp is above it */
+/* A hint for the next step: state->ip may be a function's first byte, not a return address. */
+#define HINT_AT_ENTRY	1
+/*
+ * A hint for the next step: state->ip is also in the ip field of a pt_regs that a kprobe saved on
+ * the stack.  In an inserted frame, sp is the probed function's.  Otherwise
+ * jf_unwinder_dump_inserted() has pointed sp just past that field, and ABOVE_SAVED_IP must be added
+ * to get the real sp.
+ */
+#define HINT_SAVED	2
 
 #define ABOVE_SAVED_IP	(sizeof(struct pt_regs) - offsetofend(struct pt_regs, ip))
 
+/* Take the hint that our previous step left, correct @state as it says, and return the hint. */
 static u32 read_hint(struct unwind_state *state)
 {
 	u32 hint;
@@ -33,6 +47,10 @@ static u32 read_hint(struct unwind_state *state)
 	return hint;
 }
 
+/*
+ * Apply @rule to @frame, and set up @state so that the kernel's step arrives at the caller.  For a
+ * detour, the step arrives at an inserted frame for the function that jumped to the detour.
+ */
 static enum jf_stat steer(struct unwind_state *state, const struct jf_rule *rule,
 			  const struct jitframe_frame *frame)
 {
@@ -44,7 +62,10 @@ static enum jf_stat steer(struct unwind_state *state, const struct jf_rule *rule
 		return outcome;
 
 	if (rule->resume) {
-		/* Like a return address, it is looked up as the byte before. */
+		/*
+		 * The function resumes at rule->resume.  Report that address plus 1, because
+		 * unwinders and symbolisers subtract 1 from a return address before looking it up.
+		 */
 		caller.ip_slot = (unsigned long)jf_insert_frame(state, rule->resume + 1, caller.sp,
 								caller.ip_slot ? HINT_SAVED : 0);
 		if (!caller.ip_slot)
@@ -60,13 +81,17 @@ static enum jf_stat steer(struct unwind_state *state, const struct jf_rule *rule
 	return JF_HIT;
 }
 
-/* An inserted frame doesn't move sp, so two in a row might never end. */
+/*
+ * If @frame is in a region, set up the kernel's step out of it.  Returns JF_HIT or a JF_MISS_*
+ * reason.  @may_insert is false if @frame is itself an inserted frame: inserting a frame doesn't
+ * advance sp, so a walk that inserted one after another might never end.
+ */
 static enum jf_stat step(struct unwind_state *state, const struct jitframe_frame *frame,
 			 bool may_insert)
 {
 	struct jf_rule rule;
 	enum jf_stat outcome;
-	bool doubted;
+	bool stock_fails;
 
 	outcome = jf_hook_find_rule(frame->ip, frame->exact, &rule);
 	if (outcome)
@@ -76,16 +101,28 @@ static enum jf_stat step(struct unwind_state *state, const struct jitframe_frame
 	if (likely(!READ_ONCE(jf_cautious)))
 		return steer(state, &rule, frame);
 
-	/* Where the stock kernel has a layout, all that it can lack is the inserted frame. */
-	doubted = frame->ip != state->ip || !jf_orc_knows(frame->ip - !frame->exact);
-	if (!doubted && !rule.resume)
+	/*
+	 * With cautious=1, we must not make a walk reliable that is unreliable without jitframe.
+	 * The stock kernel fails here if we came through a thunk, which changed frame->ip, or if it
+	 * has no ORC data for this code: then correct the step, but mark the walk unreliable.  If
+	 * it does have the data, leave the step to the kernel, unless a detour needs an inserted
+	 * frame.
+	 */
+	stock_fails = frame->ip != state->ip || !jf_orc_knows(frame->ip - !frame->exact);
+	if (!stock_fails && !rule.resume)
 		return JF_MISS_CAUTIOUS;
 	outcome = steer(state, &rule, frame);
-	state->error |= doubted && !outcome;
+	state->error |= stock_fails && !outcome;
 	return outcome;
 }
 
-/* The kernel has layouts for most return thunks, and for no thunk that has yet to jump. */
+/*
+ * @frame was interrupted in a retpoline or another thunk.  Work out where the thunk is going, and
+ * set up @state as if it had arrived.  Returns whether that succeeded.
+ *
+ * The kernel has ORC data for most return thunks, so cautious=1 leaves those to the kernel.  It has
+ * none for a thunk that has yet to jump, so there cautious=1 marks the walk unreliable.
+ */
 static bool step_from_thunk(struct unwind_state *state, struct jitframe_frame *frame)
 {
 	switch (jf_follow_thunk(frame)) {
@@ -94,7 +131,11 @@ static bool step_from_thunk(struct unwind_state *state, struct jitframe_frame *f
 	case JF_THUNK_JUMPS:
 		if (jf_is_registered(frame->ip))
 			return !step(state, frame, true);
-		/* From the middle of a function, the trace would lack that function. */
+		/*
+		 * Unwind as if at the jump's target only if that is a function's first byte.  A
+		 * jump into the middle of a function comes from that same function, which the trace
+		 * would then leave out.
+		 */
 		if (!jf_starts_symbol(frame->ip))
 			return false;
 		state->ip = frame->ip;
@@ -106,7 +147,10 @@ static bool step_from_thunk(struct unwind_state *state, struct jitframe_frame *f
 	}
 }
 
-/* Insert a frame for the true caller, after the one that names return_to_handler. */
+/*
+ * The last step ended at return_to_handler, because both a rethook and the graph tracer had
+ * replaced one return address: see jf_undo_remaining_hooks().  Insert a frame for the real caller.
+ */
 static void step_from_hooks(struct unwind_state *state)
 {
 	const unsigned long ip = jf_undo_remaining_hooks(state, state->sp - sizeof(long));
@@ -149,6 +193,11 @@ void jf_unwinder_prepare(struct unwind_state *state)
 		jf_count(JF_HIT_THUNK);
 }
 
+/*
+ * An oops dump needs each frame's address to be in a word on the real stack: see unwinder.h.  If a
+ * kprobe saved the inserted frame's address in a pt_regs, point sp just past that word, which is
+ * where the dump looks.  Otherwise step past the inserted frame.
+ */
 void jf_unwinder_dump_inserted(struct unwind_state *state)
 {
 	if (state->stack_mask >> JF_HINT_SHIFT & HINT_SAVED) {

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* livepatch's walk, which here keeps the frame at which it gives up. */
+/*
+ * A copy of the loop in arch_stack_walk_reliable(), which livepatch uses to check a task's stack.
+ * Unlike the kernel's, this copy reports the frame at which it gave up, and why, so that debugfs
+ * can show what blocks a live patch.
+ */
 #include <asm/unwind.h>
 #include <arch/hook.h>
 

@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Find a frame's caller from its row.  Safe in any context. */
+/*
+ * Check and apply rows on x86-64.  A row gives the stack layout at an address in generated code:
+ * how to compute the CFA (the caller's stack pointer after the return), and where rbp is saved.  A
+ * "detour" is code that was entered by a jump, and so has no return address.  <arch/registry.h>
+ * describes the functions that have no comment here.  All are safe in any context.
+ */
 #include <linux/ptrace.h>
 #include <linux/uaccess.h>
 #include <asm/ibt.h>
@@ -14,7 +19,7 @@
 
 const char *jf_row_fault(const struct jitframe_row *row)
 {
-	/* What lies between the base register and the CFA, at least. */
+	/* The smallest possible frame: the return address, or nothing in a detour. */
 	int least = row->flags & JITFRAME_ROW_DETOUR ? 0 : WORD;
 
 	if (row->cfa < least)
@@ -38,8 +43,10 @@ unsigned long jf_signature_bits(void)
 }
 
 /*
- * While a kprobe's handler runs, the detour's saved registers hold the probed
- * address plus one: in effect, a return address into the probed function.
+ * A kprobe's detour saves a pt_regs just below @cfa.  While the kprobe's handler runs, the ip field
+ * of that pt_regs holds the probed address @origin plus 1, which serves as a return address into
+ * the probed function.  Return the address of that field if it is at or above @sp and holds that
+ * value.  Otherwise return 0.
  */
 static unsigned long detour_ip_slot(unsigned long cfa, unsigned long sp, unsigned long origin)
 {
@@ -48,7 +55,10 @@ static unsigned long detour_ip_slot(unsigned long cfa, unsigned long sp, unsigne
 	return slot >= sp && jf_read_stack(slot) == origin + 1 ? slot : 0;
 }
 
-/* Reads nothing outside @frame's sp to @stack_end. */
+/*
+ * Compute the registers of @frame's caller from the row in @rule, and store them in @caller.  The
+ * stack is read only between @frame->sp and @stack_end.  Returns JF_HIT or a JF_MISS_* reason.
+ */
 enum jf_stat jf_apply_rule(const struct jf_rule *rule, const struct jitframe_frame *frame,
 			   unsigned long stack_end, struct jf_caller *caller)
 {
@@ -77,7 +87,7 @@ enum jf_stat jf_apply_rule(const struct jf_rule *rule, const struct jitframe_fra
 	return JF_HIT;
 }
 
-/* The target of the 5-byte call or jump at @addr if it has @opcode, and otherwise 0. */
+/* If a 5-byte call or jump with @opcode is at @addr, return its target.  Otherwise return 0. */
 static unsigned long branch_target(unsigned long addr, u8 opcode)
 {
 	s32 distance;
@@ -106,15 +116,22 @@ static bool starts_region(unsigned long addr)
 }
 
 /*
- * Code that is JITFRAME_AT_ENTRY returns to @ip: is there a call before that?  If so,
- * the unwinder must look up ip - 1, since what follows a call can have any layout.  But
- * livepatch makes a tracer return to a function's first byte, and then ip itself holds.
+ * A trampoline that runs at a function's entry (JITFRAME_AT_ENTRY) is going to return to @ip.
+ * Decide which address the unwinder must look up for that frame.
+ *
+ * Normally @ip follows a call, and the unwinder must look up @ip - 1, since the instruction after a
+ * call may have a different stack layout.  But livepatch makes the trampoline return to the first
+ * byte of the replacement function.  Then @ip - 1 is in an unrelated function, and the unwinder
+ * must look up @ip itself.
  */
 enum jf_return jf_classify_return(unsigned long ip)
 {
 	unsigned long callee = branch_target(ip - CALL_INSN_SIZE, CALL_INSN_OPCODE), offset;
 
-	/* A tracing site called the trampoline, or the callee's site jumped to it. */
+	/*
+	 * @ip is a real return address if the call before it leads to generated code: either
+	 * directly, or to a function whose first instruction, after any ENDBR, jumps there.
+	 */
 	if (callee && (starts_region(callee) ||
 		       starts_region(branch_target(callee, JMP32_INSN_OPCODE)) ||
 		       starts_region(branch_target(callee + ENDBR_INSN_SIZE, JMP32_INSN_OPCODE))))
@@ -122,7 +139,12 @@ enum jf_return jf_classify_return(unsigned long ip)
 	if (!jf_starts_symbol(ip))
 		return JF_AFTER_CALL;
 
-	/* Where sites jump, it may also be the end of a function whose last call can't return. */
+	/*
+	 * @ip is a function's first byte.  But where ftrace jumps to trampolines, the return
+	 * address is that of the traced function's caller.  If the bytes before @ip look like a
+	 * call, @ip may also be the return address of a call that ends the previous function and
+	 * never returns.
+	 */
 	if (IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_JMP) && callee &&
 	    jf_symbol_offset(callee, &offset))
 		return JF_EITHER;

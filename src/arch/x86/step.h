@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* What step.c and detour.c, which unwind one frame of generated code, offer to other x86 files. */
 #ifndef _JF_ARCH_X86_STEP_H
 #define _JF_ARCH_X86_STEP_H
 
@@ -6,17 +7,22 @@
 
 #include "registry/registry.h"
 
+/* The registers of a frame's caller, as jf_apply_rule() computes them. */
 struct jf_caller {
 	unsigned long sp;
 	unsigned long bp;
-	unsigned long ip_slot;	/* the word that holds its ip; a detour may have none */
+	/*
+	 * The stack address of the return address.  It may be 0 for code that was entered by a
+	 * jump.
+	 */
+	unsigned long ip_slot;
 };
 
-/* What an address on the stack is. */
+/* What the address to which a trampoline returns is, as jf_classify_return() finds. */
 enum jf_return {
-	JF_AFTER_CALL,
-	JF_FIRST_BYTE,	/* of a function */
-	JF_EITHER,
+	JF_AFTER_CALL,	/* an ordinary return address */
+	JF_FIRST_BYTE,	/* a function's first byte, which no call precedes */
+	JF_EITHER,	/* it could be either, so the walk isn't reliable */
 };
 
 enum jf_return jf_classify_return(unsigned long ip);

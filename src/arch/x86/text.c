@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A walk stops at an address that __kernel_text_address() doesn't know. */
+/*
+ * Make __kernel_text_address() accept generated code that the kernel doesn't know, such as classic
+ * BPF filters.  A stack walk stops at the first address which that function rejects.  The handlers
+ * in gates.c and gates_64.S call these functions.  A "region" is a registered range of generated
+ * code.
+ */
 #include <arch/hook.h>
 
 #include "compat/ftrace.h"
@@ -8,7 +13,10 @@
 #include "unwinder.h"
 #include "watch/watch.h"
 
-/* Is @addr in generated code out of which the hook will get a walk? */
+/*
+ * Return true if @addr is in a region or an ITS thunk, and our hook in the unwinder will run to get
+ * the walk out of that code again.
+ */
 bool jf_is_our_text(unsigned long addr)
 {
 	/* If a region ends in a call, the return address is just outside it. */
@@ -19,7 +27,11 @@ bool jf_is_our_text(unsigned long addr)
 	return known && jf_hook_will_run();
 }
 
-/* This replaces __kernel_text_address() for such an address. */
+/*
+ * This runs in place of __kernel_text_address() when jf_is_our_text(@addr) is true.  If somebody
+ * traces the kernel's function or its callees, run that function too, so that they get their
+ * events.
+ */
 int jf_accept_as_text(unsigned long addr)
 {
 	if (jf_must_run_original(JF_TEXT))
@@ -27,7 +39,10 @@ int jf_accept_as_text(unsigned long addr)
 	return 1;
 }
 
-/* Here the JIT asks is_bpf_text_address(), whose answer we leave alone. */
+/*
+ * On x86, a name never makes code patchable: bpf_arch_text_poke() decides with
+ * is_bpf_text_address(), whose answer we don't change.
+ */
 bool jf_name_enables_patching(const struct jf_region *region, unsigned long addr)
 {
 	return false;

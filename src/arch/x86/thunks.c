@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Retpolines, ITS thunks and return thunks.  Most have no unwind data, because they serve
- * calls and jumps alike.  But where one is going, and with what stack pointer, follows
- * from its remaining instructions and the interrupted registers.  So read it to its end.
+ * Unwind from an interrupt in a retpoline, a return thunk, or a thunk of the Indirect Target
+ * Selection (ITS) mitigation.  Most thunks have no unwind data, because they are reached by both
+ * calls and jumps.  But the thunk's remaining instructions and the interrupted registers determine
+ * where the thunk is going, and with what stack pointer.  So we simulate the thunk to its end.
  */
 #include <linux/uaccess.h>
 #include <asm/cpufeature.h>
@@ -12,7 +13,9 @@
 #include "unexported.h"
 #include "unwinder.h"
 
-/* The longest is call_depth_return_thunk, which makes 16 calls. */
+/*
+ * The most instructions to simulate.  The longest thunk, call_depth_return_thunk, makes 16 calls.
+ */
 #define MAX_STEPS	32
 #define WORD		sizeof(long)
 #define REX_B		0x41
@@ -32,7 +35,7 @@ void jf_thunks_init(void)
 #endif
 }
 
-/* The register that "jmp *reg" at @code names, or else JF_NO_REG. */
+/* If @code is "jmp *reg", return the register's number.  Otherwise return JF_NO_REG. */
 static unsigned int jump_register(const u8 *code)
 {
 	bool high = *code == REX_B;
@@ -41,7 +44,10 @@ static unsigned int jump_register(const u8 *code)
 	return code[0] == 0xff && (code[1] & ~7) == 0xe0 ? high * 8 + (code[1] & 7) : JF_NO_REG;
 }
 
-/* Read up to @room bytes, but not into the next page, which may not be there. */
+/*
+ * Copy up to @room bytes from @ip to @code, but stop at the end of the page, since the next page
+ * may be unmapped.  Returns the number of bytes copied, which is 0 after a fault.
+ */
 static u32 read_code(u8 *code, unsigned long ip, u32 room)
 {
 	room = min_t(u32, room, PAGE_SIZE - offset_in_page(ip));
@@ -49,8 +55,10 @@ static u32 read_code(u8 *code, unsigned long ip, u32 room)
 }
 
 /*
- * The kernel makes these in pages of their own, and keeps no list.  Each is a jump through
- * a register and an int3.  In FineIBT's paranoid mode, a branch to a trap comes first.
+ * Return true if @addr is at the start of an ITS thunk that the kernel allocated at run time.  The
+ * kernel puts those in pages of their own in the modules' area and has no list that we can search,
+ * so recognise the code: "jmp *reg; int3".  With FineIBT's paranoid mode, a "jne" to a trap comes
+ * first.
  */
 bool jf_is_its_thunk(unsigned long addr)
 {
@@ -70,6 +78,7 @@ bool jf_in_thunk(unsigned long ip)
 	       jf_is_its_thunk(ip);
 }
 
+/* The thunk jumps to the address in register @reg, with stack pointer @sp: move @frame there. */
 static enum jf_thunk jump(struct jitframe_frame *frame, unsigned int reg, unsigned long sp)
 {
 	const struct pt_regs *regs = frame->regs;
@@ -86,7 +95,11 @@ static enum jf_thunk jump(struct jitframe_frame *frame, unsigned int reg, unsign
 	return JF_THUNK_JUMPS;
 }
 
-/* @frame is in a thunk, and has registers.  It is unchanged if the result is JF_NO_THUNK. */
+/*
+ * @frame was interrupted in a thunk, and @frame->regs is set.  Simulate the thunk up to its final
+ * jump or return, and update @frame as enum jf_thunk describes.  Returns JF_NO_THUNK, with @frame
+ * unchanged, if the code can't be followed.
+ */
 enum jf_thunk jf_follow_thunk(struct jitframe_frame *frame)
 {
 	unsigned long ip = frame->ip, sp = frame->sp, stored_at = 0;
@@ -105,6 +118,7 @@ enum jf_thunk jf_follow_thunk(struct jitframe_frame *frame)
 		if (op.flow == JF_LEAVES) {
 			if (*code != RET_INSN_OPCODE)
 				return jump(frame, jump_register(code), sp);
+			/* A retpoline jumps by returning to a register that it has stored. */
 			if (sp == stored_at)
 				return jump(frame, stored, sp + WORD);
 			if (sp < frame->sp)
@@ -120,7 +134,11 @@ enum jf_thunk jf_follow_thunk(struct jitframe_frame *frame)
 		} else if (op.effect == JF_MOVE && op.dst == JF_SP && op.src == JF_SP) {
 			sp += op.value;
 		} else if (op.effect || (op.flow && op.flow != JF_BRANCH)) {
-			/* A branch only leads to a trap, or the long way to the same end. */
+			/*
+			 * Give up at any other instruction that matters.  A conditional branch
+			 * doesn't: in a thunk it leads to a trap, or by a longer way to the same
+			 * end, so we treat it as not taken.
+			 */
 			break;
 		}
 	}

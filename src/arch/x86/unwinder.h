@@ -1,5 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the hooks need of the file for each unwinder, and what those files share. */
+/*
+ * The interface between the code that gets control in the kernel's unwinder (attach.c, gates.c and
+ * kprobe_hook.c) and the code that corrects a step of a stack walk (orc.c or frame_pointer.c,
+ * whichever the kernel's configuration needs).  It also has the helpers that those two files share.
+ *
+ * A "region" is a registered range of generated code, and a "rule" is its stack layout at one
+ * address.  A "detour" is generated code that a function entered by a jump, such as a kprobe's
+ * buffer.  A "gate" is a hand-written ftrace trampoline in gates_64.S.
+ */
 #ifndef _JF_ARCH_X86_UNWINDER_H
 #define _JF_ARCH_X86_UNWINDER_H
 
@@ -14,32 +22,44 @@
 #include "step.h"
 #include "unexported.h"
 
-/* Called at entry to unwind_next_frame().  A second call changes nothing. */
+/*
+ * Called at the entry of unwind_next_frame().  If the kernel's step from @state would go wrong,
+ * change @state so that the step comes out right.  Two of our handlers may call this for the same
+ * step; the second call changes nothing.
+ */
 void jf_unwinder_prepare(struct unwind_state *state);
 
 /*
- * An oops dump reads the stack word by word, and makes a step only when it comes to
- * unwind_get_return_address_ptr().  @state is at an inserted frame, where it never
- * would: move to a frame that has such a word.
+ * An oops dump, show_trace_log_lvl(), scans the stack word by word.  It calls unwind_next_frame()
+ * only when it reaches the word that unwind_get_return_address_ptr() points to.  The address of an
+ * inserted frame (see JF_HINT_INSERTED) is not on the stack, so the dump would never advance past
+ * it.  Given @state at an inserted frame, move it to a frame whose address is in a word of the
+ * stack.
  */
 void jf_unwinder_dump_inserted(struct unwind_state *state);
 
-/* With frame pointers: the function that must run in place of __unwind_start(), or NULL. */
+/*
+ * Only with frame pointers: return the function that must run in place of __unwind_start() for a
+ * walk that starts from @regs, or NULL if the kernel's function will do.
+ */
 const void *jf_start_replacement(struct unwind_state *state, struct task_struct *task,
 				 const struct pt_regs *regs);
 
 /*
- * Some steps leave a hint for the next step, in the unused upper half of stack_mask.  It
- * is three bits of flags, and the low bits of the stack address at which the next step
- * should be.  If the walk is elsewhere, as after a step without us, the hint is dropped.
+ * A "hint" is what one of our steps passes to the next step of the same walk.  It is kept in the
+ * upper 32 bits of state->stack_mask, which the kernel doesn't use.  Its lowest three bits are
+ * flags: JF_HINT_INSERTED, and those that orc.c or frame_pointer.c defines.  The rest are the low
+ * bits of the stack address at which the next step should find the walk.  If the walk is elsewhere,
+ * as after a step that ran without our hook, jf_take_hint() drops the hint.
  */
 #define JF_HINT_SHIFT	32
 #define JF_HINT_FLAGS	7U
 
 /*
- * Every step of every trace passes a gate, which must test for a hint and for state->kr_cur.  To
- * make that one instruction, a hint also sets a flag in the padding just before kr_cur.  The gate
- * loads the eight bytes that hold the flag and the low half of kr_cur.
+ * Every step of every stack trace passes through a gate, which must test both for a hint and for
+ * state->kr_cur.  To make that one instruction, leaving a hint also sets a flag in the four bytes
+ * of padding just before kr_cur.  The gate then loads eight bytes: the flag and the low half of
+ * kr_cur.
  */
 #define JF_HINT_FLAG_OFFSET	offsetofend(struct unwind_state, graph_idx)
 static_assert(JF_HINT_FLAG_OFFSET + sizeof(u32) == offsetof(struct unwind_state, kr_cur));
@@ -61,6 +81,7 @@ static inline void jf_leave_hint(struct unwind_state *state, unsigned long addr,
 	jf_set_hint_flag(state, true);
 }
 
+/* Clear the hint.  Return its flags if it was left for the stack address @addr, and otherwise 0. */
 static inline u32 jf_take_hint(struct unwind_state *state, unsigned long addr)
 {
 	u32 hint = state->stack_mask >> JF_HINT_SHIFT;
@@ -75,8 +96,9 @@ static __always_inline bool jf_may_be_in_region(unsigned long ip)
 }
 
 /*
- * Is there a hint, has the walk passed a rethook, or might ip be in a region or in a thunk?
- * gates_64.S has a copy of this test.
+ * The fast test before each step: return true if jf_unwinder_prepare() may have work to do.  That
+ * is so if there is a hint, if the frame was interrupted (perhaps in a thunk), if the walk has
+ * passed a rethook, or if ip may be in a region.  gates_64.S has a copy of this test in assembly.
  */
 static __always_inline bool jf_needs_lookup(const struct unwind_state *state)
 {
@@ -85,22 +107,33 @@ static __always_inline bool jf_needs_lookup(const struct unwind_state *state)
 }
 
 /*
- * An inserted frame names the function that a detour left, to which no return address
- * leads.  We can't skip the kernel's step, for an fexit program would undo that.  So we
- * give it a stack of two words to read the address from: the end of stack_info itself.
+ * An "inserted frame" is a frame that we add to a trace although its address is in no
+ * return-address slot.  The main case is the function that jumped to a detour.
  *
- * The hint holds the low half of the real stack pointer, and the stack's type the high
- * half.  If the next step is made without us, it leaves the two words, and fails.
+ * We can't report such a frame by skipping the kernel's step, because an fexit program on
+ * unwind_next_frame() would run the step anyway.  So we make the step read the address from a fake
+ * stack of two words: the fields end and next_sp of state->stack_info itself.
+ *
+ * Meanwhile the real stack pointer is kept in two halves: the low half in the hint, and the high
+ * half in stack_info.type.  If the following step runs without our hook, it runs off the fake stack
+ * and the walk ends with an error.
  */
 #define JF_HINT_INSERTED	4
 
-/* Prepare to report @ip with @sp.  Returns the word from which the kernel is to read it. */
+/*
+ * Switch @state to the fake stack, so that the kernel's step reports a frame at @ip.  The walk will
+ * continue on the real stack at @sp, with @hint.  Returns the address of the word that holds @ip,
+ * at which the caller must aim the kernel's step; or NULL if @sp is on no valid stack.
+ */
 static inline unsigned long *jf_insert_frame(struct unwind_state *state, unsigned long ip,
 					     unsigned long sp, u32 hint)
 {
 	struct stack_info *info = &state->stack_info, next;
 
-	/* As the kernel does, visit no stack twice. */
+	/*
+	 * If sp is on another stack, mark that stack as visited, and refuse one that already is.
+	 * The kernel makes the same check, so that a walk can't loop.
+	 */
 	if (!on_stack(info, (void *)sp, sizeof(long)) &&
 	    jf_get_stack_info(sp, state->task, &next, &state->stack_mask))
 		return NULL;
@@ -118,14 +151,20 @@ static inline unsigned long *jf_insert_frame(struct unwind_state *state, unsigne
 	return (unsigned long *)&info->next_sp;
 }
 
-/* Until the kernel has made the step, ip is 0. */
+/*
+ * Is @state on the fake stack of an inserted frame?  If so, state->ip is 0 until the kernel has
+ * made its step, and is the inserted address afterwards.
+ */
 static inline bool jf_is_inserted(const struct unwind_state *state)
 {
 	return !unwind_done((struct unwind_state *)state) &&
 	       (const void *)state->stack_info.begin == &state->stack_info.end;
 }
 
-/* Go back to the real stack.  Returns the hint, and the inserted frame's stack pointer. */
+/*
+ * Switch @state from an inserted frame's fake stack back to the real stack.  Stores the real stack
+ * pointer in *@sp, and returns the hint's flags.
+ */
 static inline u32 jf_leave_inserted(struct unwind_state *state, unsigned long *sp)
 {
 	u32 hint = state->stack_mask >> JF_HINT_SHIFT;
@@ -138,10 +177,15 @@ static inline u32 jf_leave_inserted(struct unwind_state *state, unsigned long *s
 }
 
 /*
- * When one return has two hooks, the kernel's step undoes the graph tracer's hook first and a
- * rethook second.  If the rethook is the one on top, the step ends at return_to_handler instead of
- * the caller.  Our kprobe can cause that order, because it registers the ftrace_ops of all kprobes
- * early.  Returns the caller's address, given the @slot that the step read; or 0 if it is unknown.
+ * The graph tracer and a rethook (a kretprobe or an fprobe) may both replace the same return
+ * address.  The kernel's step undoes the graph tracer's replacement first and the rethook's second.
+ * If the rethook was installed last, that order is wrong, and the step ends at return_to_handler
+ * instead of the caller.  Loading jitframe can bring that about: our kprobe registers the
+ * ftrace_ops that all kprobes share, so that ops may be registered before the graph tracer's and
+ * not after.
+ *
+ * Undo the remaining replacements of the return address at @slot, the stack address that the step
+ * read.  Returns the real return address, or 0 if it can't be found.
  */
 static inline unsigned long jf_undo_remaining_hooks(struct unwind_state *state, unsigned long slot)
 {
@@ -157,20 +201,30 @@ static inline unsigned long jf_undo_remaining_hooks(struct unwind_state *state, 
 	return jf_is_graph_hook(ip) ? 0 : ip;
 }
 
-/* Has the last step read a return address, undone a rethook, and come to return_to_handler? */
+/*
+ * Return true if the last step undid a rethook and ended at return_to_handler, so that
+ * jf_undo_remaining_hooks() is needed to find the caller.
+ */
 static __always_inline bool jf_has_remaining_hooks(const struct unwind_state *state)
 {
 	return unlikely(state->kr_cur) && !state->regs && jf_is_graph_hook(state->ip) &&
 	       jf_hook_is_live();
 }
 
-/* A return thunk is going to the address at sp, and a retpoline may have put a target there. */
+/*
+ * The rule for code that has no frame and whose return address is at sp, such as a return thunk.
+ * It has JITFRAME_AT_ENTRY because the address may be a function's first byte: a retpoline jumps by
+ * putting its target on the stack and returning.
+ */
 #define JF_RETURN_RULE ((const struct jf_rule){				\
 	.row = { .base = JITFRAME_SP, .cfa = sizeof(long) },		\
 	.flags = JITFRAME_LISTED | JITFRAME_AT_ENTRY,			\
 })
 
-/* Apply @rule on the stack that holds @frame, which the walk may not have entered yet. */
+/*
+ * Find @frame's caller with jf_apply_rule(), within the bounds of the stack that holds @frame->sp.
+ * After an interrupt, that may be a stack which the walk in @state hasn't entered yet.
+ */
 static inline enum jf_stat jf_hook_apply_rule(struct unwind_state *state,
 					      const struct jf_rule *rule,
 					      const struct jitframe_frame *frame,
@@ -185,7 +239,11 @@ static inline enum jf_stat jf_hook_apply_rule(struct unwind_state *state,
 			return JF_MISS_BAD_STACK;
 	}
 	outcome = jf_apply_rule(rule, frame, (unsigned long)stack->end, caller);
-	/* That unwinder needs room for a whole record, which a stack that overflows may lack. */
+	/*
+	 * The frame-pointer unwinder needs a whole frame record on the stack: the return address
+	 * and the word below it.  After a stack overflow, the return address may be the lowest
+	 * word.
+	 */
 	if (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && !outcome &&
 	    caller->ip_slot == (unsigned long)stack->begin)
 		return JF_MISS_BAD_STACK;
@@ -202,16 +260,16 @@ unsigned long jf_find_lost_return_at(struct task_struct *task, unsigned long ip,
 
 /* gates.c */
 enum jf_gate {
-	JF_GATE_STEP,	/* corrects each step: hook=ftrace */
-	JF_GATE_KPROBE,	/* corrects each step in place of our kprobe: hook=auto */
-	JF_GATE_TEXT,	/* lets a walk into a region */
+	JF_GATE_STEP,	/* on unwind_next_frame(): corrects each step, for hook=ftrace */
+	JF_GATE_KPROBE,	/* on kprobe_ftrace_handler(): does our kprobe's work, for hook=auto */
+	JF_GATE_TEXT,	/* on __kernel_text_address(): lets a walk continue into a region */
 #ifdef CONFIG_UNWINDER_FRAME_POINTER
-	JF_GATE_START,	/* takes over a walk that starts in one */
+	JF_GATE_START,	/* on __unwind_start(): corrects a walk's first step from registers */
 #endif
 	JF_NR_GATES
 };
 
-/* In gates_64.S.  A counted entry is for kernels that track the depth of calls. */
+/* The gates' entry points, in gates_64.S.  Kernels with call-depth tracking use *_counted. */
 extern const char jf_step_gate[], jf_kprobe_gate[], jf_text_gate[], jf_start_gate[];
 extern const char jf_step_gate_counted[], jf_kprobe_gate_counted[], jf_text_gate_counted[],
 		  jf_start_gate_counted[];
@@ -219,7 +277,8 @@ extern const char jf_step_gate_counted[], jf_kprobe_gate_counted[], jf_text_gate
 int jf_gate_use(enum jf_gate gate, bool on);
 bool jf_gate_is_on(enum jf_gate gate);
 
-extern struct kprobe jf_kprobe;	/* for gates_64.S */
+/* kprobe_hook.c.  jf_kprobe is global because the gates read it. */
+extern struct kprobe jf_kprobe;
 
 int jf_kprobe_start(void);
 int jf_kprobe_stop(void);
@@ -231,10 +290,12 @@ bool jf_is_our_text(unsigned long addr);
 int jf_accept_as_text(unsigned long addr);
 
 /* thunks.c */
+
+/* How an interrupted thunk ends, as jf_follow_thunk() finds. */
 enum jf_thunk {
 	JF_NO_THUNK,
-	JF_THUNK_RETURNS,	/* to the address at the frame's new sp */
-	JF_THUNK_JUMPS,		/* to the frame's new ip, with its new sp */
+	JF_THUNK_RETURNS,	/* it returns to the address stored at the updated frame->sp */
+	JF_THUNK_JUMPS,		/* it jumps to the updated frame->ip, with the updated frame->sp */
 };
 
 extern bool jf_has_its_thunks;
