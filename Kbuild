@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 obj-m := jitframe.o
 
-# The layers, from the top: see docs/architecture.md.
+# The objects that all CPUs share, listed by layer from the highest to the lowest.  Code may use
+# only its own layer and lower ones: see docs/architecture.md.
 jitframe-y := src/main.o \
 	$(addprefix src/debugfs/, blockers.o debugfs.o disputes.o examine.o history.o jobs.o \
 		lines.o lists.o regions.o) \
@@ -23,7 +24,8 @@ endif
 include $(src)/src/arch/$(SRCARCH)/Kbuild
 jitframe-y += $(addprefix src/arch/$(SRCARCH)/, $(cpu-y))
 
-# Only a kernel that unwinds by frame pointers needs the code that reads compiled functions.
+# Only a kernel that unwinds by frame pointers needs the code that reads compiled functions.  The
+# CPU's Kbuild puts follow.o in cpu-y for exactly those kernels.
 ifneq ($(filter follow.o,$(cpu-y)),)
 jitframe-y += $(addprefix src/compiled/, ahead.o answers.o functions.o)
 endif

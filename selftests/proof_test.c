@@ -1,11 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the module proves at load, and what it notices later. */
+/*
+ * jitframe's checks of itself: the self-test that it runs during module init, and the audits that
+ * later compare its regions (the ranges of generated code that it has registered) with the kernel's
+ * own lists.
+ *
+ * jitframe learns of the birth (creation) and death (freeing) of code at sites, which are kernel
+ * functions that it traces.  Most cases hide a site or a symbol from jitframe, and expect it to
+ * notice, and to fix the damage or turn off the affected feature.
+ */
 #include "lib/command.h"
 #include "lib/faults.h"
 #include "lib/harness.h"
 #include "lib/regions.h"
 #include "lib/tracers.h"
 #include "lib/workloads.h"
+
+/* The two halves of a line in the kernel log: the feature that was turned off, and the reason. */
+#define PROGRAMS_ARE_OFF "bpf-prog is off, so jitframe can't unwind BPF programs: "
+#define FREE_WAS_MISSED	 "load-time self-test freed code, but no call of " UNCALLED_SITE "()"
 
 static unsigned int count_features_off(void)
 {
@@ -32,6 +44,11 @@ CASE(load_proves_what_it_can_make_and_leaves_no_trace)
 	EXPECT_TRUE(printed("^ok +features +the load-time self-test passed for bpf-classic "));
 }
 
+/*
+ * While the function tracer is on jitframe's own test function and kprobes are disarmed, the
+ * self-test can't run its ftrace trampoline or its kprobe.  Those features must then be shown as
+ * "on": neither "proven" nor "off".
+ */
 CASE(load_turns_nothing_off_that_it_could_not_run)
 {
 	start_tracer("function", PROBED_SYSCALL " *:mod:jitframe");
@@ -50,8 +67,7 @@ CASE(load_turns_off_a_kind_whose_deaths_it_does_not_see)
 
 	log_mark();
 	ASSERT_EQ(load_without_site("bpf_jit_free"), 0);
-	EXPECT_TRUE(contains(log_since_mark(), "bpf-prog is off, so BPF programs stay unknown: "
-					       UNCALLED_SITE " didn't report a death"));
+	EXPECT_TRUE(contains(log_since_mark(), PROGRAMS_ARE_OFF FREE_WAS_MISSED));
 	program = load_long_program(10);
 	EXPECT_EQ(count_regions("bpf-prog") + count_regions("bpf-classic"), 0);
 	EXPECT_TRUE(feature_is("kprobe-slot", "proven"));
@@ -66,7 +82,8 @@ CASE(a_missing_symbol_costs_one_feature)
 
 	log_mark();
 	ASSERT_EQ(load_altered((const char *[]){ "pack_mutex", "pack_muteX", NULL }), 0);
-	EXPECT_TRUE(contains(log_since_mark(), "scan-filters is off, so classic filters that are"));
+	EXPECT_TRUE(contains(log_since_mark(),
+			     "scan-filters is off, so jitframe can't unwind classic filters from"));
 	EXPECT_EQ(count_features_off(), 1);
 	EXPECT_EQ(count_regions("bpf-classic"), 0);
 	younger = open_filtered_socket();
@@ -78,7 +95,11 @@ CASE(a_missing_symbol_costs_one_feature)
 	close(younger);
 }
 
-/* As on the kernels that give them no symbol. */
+/*
+ * Some kernels give struct_ops trampolines no symbol, so jitframe must find them through their
+ * maps.  Imitate such a kernel by hiding bpf_lock, which turns off the scan of BPF's symbols, and
+ * expect the same number of regions as with that scan.
+ */
 CASE(struct_ops_are_found_in_their_maps)
 {
 	const struct workload *workload = workload_named("struct_ops");
@@ -97,7 +118,10 @@ CASE(struct_ops_are_found_in_their_maps)
 	stop_workload(workload, &r);
 }
 
-/* Returns a region that has outlived its program. */
+/*
+ * Load jitframe and a BPF program, stop jitframe from seeing BPF code being freed, and then close
+ * the program.  Returns the program's region, which stays registered although its code is freed.
+ */
 static struct region miss_a_death(void)
 {
 	struct region region;
@@ -115,11 +139,14 @@ static struct region miss_a_death(void)
 CASE(a_birth_on_a_living_region_turns_its_kind_off)
 {
 	miss_a_death();
-	/* Each of these dies unseen too, so that one soon takes another's place. */
+	/*
+	 * Keep loading and closing programs.  jitframe misses each free, so before long a new
+	 * program is placed at an address that still has a stale region.
+	 */
 	ASSERT_TRUE(eventually(PATIENCE,
 			       (close(load_long_program(100)), read_stat("missed_deaths"))));
 	EXPECT_TRUE(eventually(PATIENCE, !count_regions("bpf-prog")));
-	EXPECT_EQ(count_of(log_since_mark(), "programs stay unknown: a death went unseen, for new"),
+	EXPECT_EQ(count_of(log_since_mark(), "unwind BPF programs: a death went unseen, for new"),
 		  1);
 	EXPECT_EQ(read_stat("refused"), 0);
 }
@@ -134,7 +161,7 @@ CASE(an_audit_finds_a_region_whose_memory_is_free)
 	EXPECT_TRUE(contains(log_since_mark(), "the kernel has freed a living region's memory"));
 }
 
-CASE(an_audit_mends_a_missed_birth_and_a_region_that_stays_pending)
+CASE(an_audit_fixes_a_missed_birth_and_a_region_that_stays_pending)
 {
 	struct programs fexit;
 	int filtered;
@@ -158,8 +185,12 @@ CASE(an_audit_mends_a_missed_birth_and_a_region_that_stays_pending)
 	close(filtered);
 }
 
-/* An audit finds filters whose deaths are under way, and then other code takes their place. */
-CASE(an_audit_takes_no_dying_filter_for_a_missed_birth)
+/*
+ * The kernel frees a closed filter in several steps.  An audit that runs between them can find code
+ * that has no region any more, and other code may then reuse the address.  jitframe must not count
+ * such a filter as code whose creation it missed.  Each read of FEATURES runs an audit.
+ */
+CASE(an_audit_does_not_count_a_dying_filter_as_a_missed_birth)
 {
 	int filters[500], programs[8];
 	unsigned int i, before;
@@ -178,7 +209,10 @@ CASE(an_audit_takes_no_dying_filter_for_a_missed_birth)
 	for (i = 0; i < ARRAY_SIZE(programs); i++)
 		programs[i] = load_long_program(2000);
 
-	/* The module waits five seconds for a site to tell of what an audit has found. */
+	/*
+	 * jitframe counts a missed birth only if no site has reported the code within five seconds
+	 * of the audit that found it.  So keep running audits for longer than that.
+	 */
 	for (end = now() + 6; now() < end; sleep(1))
 		read_file(FEATURES);
 	EXPECT_EQ(count_faults_noticed(), 0);

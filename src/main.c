@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The order of starting and stopping. */
+/*
+ * Module init and exit: start and stop the parts of jitframe in the right order.
+ *
+ * jitframe traces the kernel functions that create and free generated code; those functions are its
+ * "sites".  The providers handle the calls, and register each range of code as a "region".  A hook
+ * in the kernel's unwinder then uses the regions to find the callers of generated code.
+ */
 #include <linux/module.h>
 
 #include "abi/version.h"
@@ -15,7 +21,10 @@
 #include "registry/registry.h"
 #include "watch/watch.h"
 
-/* After the sites have stopped. */
+/*
+ * Stop the background work, and free the regions and the records of freed code.  The sites must not
+ * be traced any more, or their handlers could add regions and queue work again.
+ */
 static void forget_all(void)
 {
 	jf_shortcuts_stop();
@@ -26,7 +35,11 @@ static void forget_all(void)
 	jf_lines_exit();
 }
 
-/* With the hook gone, nothing trusts the regions, and deaths may go unseen. */
+/*
+ * Stop tracing the sites, and free everything.  From here on, code can be freed without jitframe
+ * noticing, and its region goes stale.  So the unwinder hook must not be attached when this is
+ * called.
+ */
 static void stop_watching(void)
 {
 	jf_sites_stop();
@@ -44,7 +57,11 @@ static int __init jitframe_init(void)
 		return err;
 
 	jf_shortcuts_init();
-	/* Watch first and scan second, so that no birth or death falls between. */
+	/*
+	 * Start tracing the sites now, and scan for existing code only later, in
+	 * jf_providers_scan().  In the opposite order, code that was created or freed between the
+	 * two steps would be missed.
+	 */
 	jf_providers_watch();
 	jf_symbols_watch();
 	err = jf_sites_start();
@@ -57,6 +74,7 @@ static int __init jitframe_init(void)
 		stop_watching();
 		return err;
 	}
+	/* Run the load-time self-test.  Until jf_hook_enable(), only its own traces are changed. */
 	err = jf_prove();
 	if (err) {
 		jf_hook_stop();

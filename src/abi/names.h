@@ -1,11 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The words of docs/formats.md, which the module writes and the tool reads.  Plain C. */
+/*
+ * Words that the module writes in its debugfs files, and that the jitframe command parses.
+ * docs/formats.md defines them.  Both programs include this file, so it is plain C.
+ *
+ * A region is a range of generated code that jitframe has registered.  Each of a region's rows says
+ * how to find the caller's frame from some offset in the code onwards, or that this is unknown.
+ */
 #ifndef _JF_ABI_NAMES_H
 #define _JF_ABI_NAMES_H
 
 #include <jitframe/layout.h>
 
-/* The built-in kinds of region. */
+/* The kinds of region that jitframe registers by itself, for code that the kernel generates. */
 #define JF_KIND_BPF_PROG		"bpf-prog"
 #define JF_KIND_BPF_CLASSIC		"bpf-classic"
 #define JF_KIND_BPF_TRAMPOLINE		"bpf-trampoline"
@@ -16,7 +22,10 @@
 #define JF_KIND_KPROBE_BUFFER		"kprobe-buffer"
 #define JF_KIND_KPROBE_SLOT		"kprobe-slot"
 
-/* Why a row is unknown. */
+/*
+ * The words by which the "layouts" file says why the stack layout at some offset is unknown.  The
+ * index is the reason member of struct jitframe_row.
+ */
 static const char *const jf_reason_names[] __attribute((unused)) = {
 	[JITFRAME_UNSPECIFIED]	= "unspecified",
 	[JITFRAME_NOT_CODE]	= "not-code",
@@ -33,12 +42,15 @@ static const char *const jf_reason_names[] __attribute((unused)) = {
 	[JITFRAME_RA_LOST]	= "ra-lost",
 };
 
-/* What a classic filter is for. */
+/* What a classic BPF filter was installed as: a seccomp filter, a socket filter, or unknown. */
 enum jf_use { JF_USE_UNKNOWN, JF_USE_SECCOMP, JF_USE_SOCKET };
 
 static const char *const jf_use_names[] __attribute((unused)) = { "-", "seccomp", "socket" };
 
-/* Why a task would hold up a live patch. */
+/*
+ * The reasons why livepatch could not switch a task to a new patch right now.  The "blockers" file
+ * shows a task's reason as the word in jf_blocked_names[].
+ */
 enum jf_blocked {
 	JF_NOT_BLOCKED,
 	JF_RUNNING,

@@ -1,22 +1,39 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The one list of what a kernel must have.  The build's errors, the load's errors,
- * dkms.conf and "jitframe doctor" all come from it.  Each CPU's part is in its own
- * abi/cpu_needs.h.  The includer defines the macros that it has a use for:
+ * The only list of what jitframe needs from a kernel.  The checks at build time and in module init,
+ * the limits in dkms.conf and the checks of "jitframe doctor" are all generated from this list.
+ * The entries for one CPU are in src/arch/CPU/cpu_needs.h, which is included below.
  *
- * JF_LINUX(major, minor)		the oldest kernel
- * JF_OPTION(name)			a configuration option that must be on
- * JF_NO_OPTION(name, why)		one that must be off
- * JF_FUNCTION(name, features)		an unexported function, for jf_call()
- * JF_OPTIONAL_FUNCTION(name)		one that only some kernels need
- * JF_VARIABLE(name, type, features)	an unexported variable, for jf_kernel.name
- * JF_OPTIONAL_VARIABLE(name, type)	one whose address is taken to be NULL if it is missing
- * JF_SITE(id, features, names, ...)	a function whose entry we trace: see abi/sites.h
- * JF_REPLACED(id, declaration)		a site whose calls we may redirect: see compat/replaced.h
- * JF_SKIPPED(name, feature)		a function that @feature may skip: see watch/shortcuts.c
+ * This file is meant to be included many times.  The includer first defines the macros for the
+ * types of entry that it wants to expand.  The other entries are skipped, and the end of the file
+ * undefines all the macros again.  The types of entry are:
  *
- * @features, of abi/features.h, are what stands down if the symbol is missing.  A missing
- * function returns 0, and a missing JF_VARIABLE reads as 0.
+ * JF_LINUX(major, minor)
+ *	The oldest supported kernel version.
+ * JF_OPTION(name)
+ *	A configuration option that must be enabled.
+ * JF_NO_OPTION(name, why)
+ *	A configuration option that must be disabled, with the reason to show to the user.
+ * JF_FUNCTION(name, features)
+ *	An unexported function, which the module calls as jf_call(name)(arguments).
+ * JF_OPTIONAL_FUNCTION(name)
+ *	An unexported function that only some kernels have.  Its absence turns nothing off.
+ * JF_VARIABLE(name, type, features)
+ *	An unexported variable or label.  The module keeps its address in jf_kernel.name.
+ * JF_OPTIONAL_VARIABLE(name, type)
+ *	An unexported variable or label that may be missing.  jf_kernel.name is then NULL.
+ * JF_SITE(id, features, names, ...)
+ *	A site: a kernel function whose entry jitframe traces with ftrace.  See abi/sites.h.
+ * JF_REPLACED(id, declaration)
+ *	A site whose calls jitframe may redirect to a replacement function.  @declaration is
+ *	the name under which the kernel function is declared.  See compat/ftrace.h.
+ * JF_SKIPPED(name, feature)
+ *	A kernel function that doesn't run when @feature answers a call in the kernel's place.
+ *	watch/shortcuts.c checks whether somebody is tracing it.
+ *
+ * @features is a mask from abi/features.h, of the features that are turned off if the kernel lacks
+ * the symbol.  With JF_ESSENTIAL, module init fails instead.  A call of a missing function returns
+ * 0, and a missing JF_VARIABLE reads as 0.
  */
 #include "properties.h"
 
@@ -31,7 +48,8 @@ JF_OPTION(CONFIG_PERF_EVENTS);
 #endif
 
 #ifdef JF_NO_OPTION
-JF_NO_OPTION(CONFIG_LTO, "an inlined copy of a function could free code unseen");
+JF_NO_OPTION(CONFIG_LTO,
+	     "an inlined copy of a traced function could free code without jitframe noticing");
 #endif
 
 #ifdef JF_FUNCTION
@@ -51,7 +69,11 @@ JF_FUNCTION(task_call_func, JF_BLOCKERS);
 JF_FUNCTION(task_curr, JF_BLOCKERS);
 #endif
 
-/* A kernel takes its trampolines' memory as one of these pairs does. */
+/*
+ * The load-time self-test allocates and frees memory in the way that the kernel does for a BPF
+ * trampoline.  It uses the first pair of functions if the kernel has them, and otherwise the second
+ * pair.  See jf_cycle_trampoline_memory().
+ */
 #ifdef JF_OPTIONAL_FUNCTION
 JF_OPTIONAL_FUNCTION(arch_alloc_bpf_trampoline);
 JF_OPTIONAL_FUNCTION(arch_free_bpf_trampoline);
@@ -59,9 +81,10 @@ JF_OPTIONAL_FUNCTION(bpf_jit_binary_alloc);
 JF_OPTIONAL_FUNCTION(bpf_jit_binary_free);
 #endif
 
-/* A lock comes just before what it protects. */
+/* In this list, a lock comes directly before the list, table or variables that it protects. */
 #ifdef JF_VARIABLE
-JF_VARIABLE(ftrace_disabled, const u8, JF_ESSENTIAL);	/* an int, which clang shrinks */
+/* ftrace_disabled is declared as an int, but clang shrinks it to one byte, so read only that. */
+JF_VARIABLE(ftrace_disabled, const u8, JF_ESSENTIAL);
 JF_VARIABLE(bpf_lock, spinlock_t, JF_SCAN_TRAMPOLINES);
 JF_VARIABLE(bpf_kallsyms, struct list_head, JF_SCAN_TRAMPOLINES);
 JF_VARIABLE(pack_mutex, struct mutex, JF_SCAN_FILTERS);
@@ -84,8 +107,9 @@ JF_VARIABLE(klp_transition_patch, struct klp_patch *, JF_BLOCKERS);
 #endif
 
 /*
- * The comments give the arguments that we use.  Each function is weak, or is called from
- * another file or through a pointer, so that it can't be inlined.
+ * The comment above or beside each site lists the function's arguments in order, as far as jitframe
+ * uses them.  ftrace would miss the calls of an inlined copy, so each function here is one that the
+ * compiler can't inline: it is weak, or is called from another file or through a pointer.
  */
 #ifdef JF_SITE
 /* address, &size, &offset, name */
@@ -116,7 +140,8 @@ JF_SITE(BPF_KSYM_ADD, JF_TRAMPOLINES, { "bpf_ksym_add" }),		/* symbol */
 /* bpf_tramp_image, start, limit */
 JF_SITE(TRAMPOLINE_WRITE, JF_STRUCT_OPS, { "arch_prepare_bpf_trampoline" }),
 JF_SITE(BPF_PAGE_FREE, JF_IMAGES, { "bpf_jit_free_exec" }, .optional = true),	/* start */
-JF_SITE(KSYMBOL, JF_FTRACE, { "perf_event_ksymbol" }),	/* type, start, size, gone, name */
+/* type, start, size, whether the symbol is being removed, name */
+JF_SITE(KSYMBOL, JF_FTRACE, { "perf_event_ksymbol" }),
 #endif
 
 #undef JF_LINUX

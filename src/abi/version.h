@@ -1,3 +1,3 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* For the module, the tool and the packages. */
+/* jitframe's version number, which the module, the jitframe command and the packages all use. */
 #define JF_VERSION "0.2.0"

@@ -1,50 +1,71 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the module's messages and the tool say of a CPU.  Plain C. */
+/*
+ * The description of a CPU that the module and the jitframe command share: its name, its registers
+ * and a few constants.  This is plain C.
+ *
+ * A row, below, is a struct jitframe_row: it says how to find the caller's frame from some offset
+ * in generated code.  An export is the ELF file that "jitframe export" writes.
+ */
 #ifndef _JF_ARCH_ABI_H
 #define _JF_ARCH_ABI_H
 
 #include <jitframe/layout.h>
 
-/* The names and numbers of a CPU's registers. */
+/* The names and numbers of one register. */
 struct jf_cpu_reg {
-	const char *word;	/* in the layouts file */
-	const char *name;	/* for people */
-	int dwarf;		/* its number there */
-	int flag;		/* of a row whose return address it holds */
+	const char *word;	/* its name in the debugfs file "layouts" */
+	const char *name;	/* its name in the CPU's assembly language, for messages */
+	int dwarf;		/* its DWARF register number */
+	int flag;		/* the row flag that says it holds a return address, if any */
 };
 
-/* What it takes to read a CPU's rows.  Each CPU defines one, and the tool has them all. */
+/*
+ * What is needed to print, parse and export the rows of one CPU.  src/arch/CPU/registers.c defines
+ * an instance for each CPU.  The jitframe command links all of them, so that it can read an export
+ * from another CPU.
+ */
 struct jf_cpu {
-	const char *machine;	/* its name, as uname gives it */
+	const char *machine;	/* the CPU's name in "uname -m" */
 	int elf_machine;
-	int export_version;	/* the first that can hold its rows */
-	int dwarf_pc;		/* DWARF's column for the caller's address */
-	/* The register behind each enum jitframe_base that it has. */
+	int export_version;	/* the oldest export format that can hold this CPU's rows */
+	int dwarf_pc;		/* the DWARF column that holds the return address */
+	/*
+	 * The registers that a row can compute the caller's stack pointer from, indexed by enum
+	 * jitframe_base.  An entry that this CPU doesn't use is zero.
+	 */
 	struct jf_cpu_reg bases[4];
 	/*
-	 * If its calls leave the return address in a register: the column of that, and the
-	 * registers that a row can name, in their order.  It then has frame records too.
+	 * These two members are set only for a CPU whose call instruction leaves the return address
+	 * in a link register, such as arm64.  dwarf_link is that register's DWARF number.
+	 * returns[] lists the registers in which a row can say that a return address is, from the
+	 * innermost caller to the outermost.  On such a CPU, a row can also say that the return
+	 * address is in a frame record on the stack.
 	 */
 	int dwarf_link;
 	struct jf_cpu_reg returns[3];
 };
 
 /*
- * For the CPU that is built for, abi/cpu.h defines:
+ * src/arch/CPU/properties.h defines these macros for the CPU that is being built for:
  *
- * JF_CPU		its struct jf_cpu, which its abi/registers.c defines
- * JF_CPU_MACHINE	its name, as uname gives it
- * JF_CPU_PACKAGE	and as Debian's packages do
- * JF_CPU_LACKS		the features of abi/features.h that mean nothing on it
- * JF_READS_COMPILED	1 if the kernel follows frame pointers, and so can lose a caller anywhere
- * JF_INSN_ALIGN	what the address of an instruction is a multiple of
- * JF_BREAKPOINT_SIZE	the length that perf wants for a breakpoint on one
- * JF_TASK_BREAKPOINTS	whether one in the kernel can belong to a task, and not to a CPU
- * JF_SLOT_BREAKPOINTS	whether one is taken in a kprobe's slot
- * JF_XDP_DISPATCHER	whether its kernels make one
- * JF_ENTRY_SIZE	the most bytes of a compiled function up to the end of its tracing site
+ * JF_CPU		The CPU's struct jf_cpu, which src/arch/CPU/registers.c defines.
+ * JF_CPU_MACHINE	The CPU's name in "uname -m".
+ * JF_CPU_PACKAGE	The CPU's name in Debian's packages.
+ * JF_CPU_LACKS		The mask of the features in abi/features.h that don't exist on the CPU.
+ * JF_READS_COMPILED	1 if the kernel unwinds by frame pointers.  It then loses a caller when
+ *			it interrupts a compiled function that has no frame at that moment, and
+ *			jitframe reads the function's instructions to find the caller.
+ * JF_INSN_ALIGN	The alignment of instructions, in bytes.
+ * JF_BREAKPOINT_SIZE	The bp_len that perf requires for a hardware breakpoint on code.
+ * JF_TASK_BREAKPOINTS	True if a hardware breakpoint on kernel code can be attached to a task.
+ *			If false, it must be attached to a CPU.
+ * JF_SLOT_BREAKPOINTS	True if a hardware breakpoint fires in the slot where a kprobe runs its
+ *			copy of the probed instruction.
+ * JF_XDP_DISPATCHER	True if the kernel generates an XDP dispatcher on the CPU.
+ * JF_ENTRY_SIZE	The greatest distance, in bytes, from the start of a compiled function
+ *			to the end of the instructions that ftrace patches at its entry.
  *
- * Beside it, abi/cpu_needs.h is the CPU's part of abi/needs.h.
+ * src/arch/CPU/cpu_needs.h holds the CPU's part of abi/needs.h.
  */
 #include "properties.h"
 

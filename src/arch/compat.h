@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What src/compat/ needs of a CPU. */
+/*
+ * The CPU-specific functions and macros that src/compat/ uses.  This file documents them, and each
+ * CPU implements them in src/arch/CPU/kernel_calls.h.
+ */
 #ifndef _JF_ARCH_COMPAT_H
 #define _JF_ARCH_COMPAT_H
 
@@ -9,30 +12,41 @@
  * The CPU's kernel_calls.h declares this function:
  *
  * bool jf_touches_vmlinux(unsigned long start, unsigned long last);
- *	Does the range from @start to @last touch the addresses that are set aside for vmlinux?
+ *	Return true if any address from @start to @last, inclusive, is reserved for vmlinux.
  */
 
-/* The first byte of the function at whose entry the kernel put a kprobe, at @probe. */
+/*
+ * @probe is the address at which the kernel placed a kprobe that was requested for a function's
+ * entry.  Return the address of that function's first byte, which may be slightly lower.
+ */
 static inline unsigned long jf_probed_function(unsigned long probe);
 
-/* The number of the system call that the current task is in, if it is in one. */
+/*
+ * Return the number of the system call that the current task is executing.  The result is
+ * meaningless if the task is not in a system call.
+ */
 static inline int jf_current_syscall(void);
 
 /*
- * It defines the last two, and declares the functions that the CPU's abi/cpu_needs.h lists.
+ * kernel_calls.h defines jf_probed_function() and jf_current_syscall(), and provides declarations
+ * of the kernel functions that the CPU's cpu_needs.h lists.
  *
- * Control-flow integrity forbids an indirect call to a function whose address the kernel never
- * takes.  So it also defines a way round that, for a function that is declared but not exported:
+ * It also defines the macros for calling an unexported kernel function, whose address is found at
+ * run time.  A function pointer won't do: with control-flow integrity (IBT or BTI), an indirect
+ * call faults if the kernel itself never takes the function's address.  In these macros, @name is a
+ * function that some header declares:
  *
- * JF_DECLARE_CALL(name), JF_DEFINE_CALL(name)	at file scope; until it is bound, it returns 0
- * JF_BIND_CALL(name, address)			during the load
- * JF_CALL(name)(arguments)
+ * JF_DECLARE_CALL(name)		Declare the means of calling @name, in a header.
+ * JF_DEFINE_CALL(name)			Define the means of calling @name, in one source file.
+ * JF_BIND_CALL(name, address)		Set the address of @name, during module init.
+ * JF_CALL(name)(arguments)		Call @name.  Before JF_BIND_CALL(), this returns 0.
  *
- * These make a function called @name that jumps to any address, even to the middle of a function:
+ * The following macros create a new function called @name, which only jumps to a given address.
+ * That address may be in the middle of a kernel function:
  *
- * JF_DECLARE_JUMP(name, like)			@name gets the type of the function @like
- * JF_DEFINE_JUMP(name)				at file scope; until it is bound, it returns 0
- * JF_BIND_JUMP(name, address)			during module init
+ * JF_DECLARE_JUMP(name, like)		Declare @name, with the type of the function @like.
+ * JF_DEFINE_JUMP(name)			Define @name.  Before JF_BIND_JUMP(), it returns 0.
+ * JF_BIND_JUMP(name, address)		Set the target of the jump, during module init.
  */
 #include "kernel_calls.h"
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Allocate memory, and count the failures in the no_memory statistic instead of warning. */
 #ifndef _JF_BASE_MEMORY_H
 #define _JF_BASE_MEMORY_H
 
@@ -7,8 +8,10 @@
 #include "base/stats.h"
 
 /*
- * For kvfree().  Only a caller that can block gets vmalloc memory, so the same
- * caller can free it.
+ * Allocate @size bytes, or return NULL.  Free the memory with kvfree().
+ *
+ * kvfree() of vmalloc memory may sleep.  So vmalloc is used only if @gfp allows blocking, and the
+ * memory can always be freed in the context in which it was allocated.
  */
 static inline void *jf_alloc(size_t size, gfp_t gfp)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Per-CPU counters. */
+/* The module's per-CPU event counters, and their names in the debugfs file "stats". */
 #include <linux/seq_file.h>
 
 #include "base/stats.h"
@@ -35,7 +35,11 @@ static const char *const names[JF_NR_STATS] = {
 	[JF_STUCK_PENDING]	= "stuck_pending",
 };
 
-/* The load's own walks are of no interest.  Only before the hook is enabled. */
+/*
+ * Zero the counters of the unwinder's steps, so that the stack traces which the load-time self-test
+ * took don't show in the statistics.  Call this only before the unwinder hook is enabled for all
+ * tasks, because nothing may be incrementing those counters meanwhile.
+ */
 void jf_stats_forget_steps(void)
 {
 	unsigned int cpu, stat;

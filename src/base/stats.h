@@ -1,10 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Per-CPU event counters.  The debugfs file "stats" shows their totals, and docs/formats.md
+ * explains each of them.
+ */
 #ifndef _JF_BASE_STATS_H
 #define _JF_BASE_STATS_H
 
 #include <linux/percpu.h>
 
-/* The outcomes of a step come first, so that one can be returned and counted. */
+/*
+ * The counters before JF_RESCUED are the possible outcomes of one step of the unwinder, from a
+ * frame to its caller.  A function that takes part in a step can return one of them as its result,
+ * which its caller passes to jf_count().  jf_stats_forget_steps() relies on their coming first.
+ */
 enum jf_stat {
 	JF_HIT,
 	JF_MISS_NO_REGION,

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Some code is recorded only in the kernel's private structures.  Their layouts come
- * from BTF; where that is missing or isn't as expected, the code stays unknown.
+ * Enumerate the code that BPF has generated so far, for jitframe's scans, and provide other access
+ * to BPF's unexported internals.
+ *
+ * Classic filters and some struct_ops trampolines are recorded only in structures that are private
+ * to one kernel source file.  The offsets of their members are read from the kernel's BTF.  If
+ * there is no BTF, or a structure isn't as expected, the scan for that kind of code is turned off.
  */
 #include <linux/sizes.h>
 #include <linux/uaccess.h>
@@ -9,10 +13,19 @@
 #include "compat/bpf.h"
 #include "compat/imports.h"
 
+/*
+ * A pack (struct bpf_prog_pack) is a large block of executable memory, from which the JIT allocates
+ * images in chunks.  These two sizes copy BPF_PROG_PACK_SIZE and BPF_PROG_CHUNK_SIZE, which are
+ * private to kernel/bpf/core.c.
+ */
 #define PACK_SIZE	(SZ_2M * num_possible_nodes())
 #define CHUNK_SIZE	64
 
-/* As copy_from_kernel_nofault(), but no instruction is half patched.  It sleeps. */
+/*
+ * Copy @size bytes of BPF code from @start to @copy, with copy_from_kernel_nofault().  text_mutex
+ * is held meanwhile, so the copy has no instruction that the kernel is halfway through patching.
+ * Returns 0 or a negative errno.  May sleep.
+ */
 long jf_copy_bpf_code(void *copy, unsigned long start, size_t size)
 {
 	long err;
@@ -29,7 +42,11 @@ static void fill_nothing(void *area, unsigned int size)
 {
 }
 
-/* Allocate as for a trampoline, and free that after @visit.  Returns false if that failed. */
+/*
+ * For the load-time self-test: allocate executable memory in the way that this kernel does for a
+ * BPF trampoline, call @visit with its address, and free the memory again.  Returns false if the
+ * allocation failed.
+ */
 bool jf_cycle_trampoline_memory(void (*visit)(unsigned long start))
 {
 	void *memory;
@@ -43,7 +60,11 @@ bool jf_cycle_trampoline_memory(void (*visit)(unsigned long start))
 		}
 		return memory;
 	}
-	/* A program that is in no pack has pages like theirs. */
+	/*
+	 * This kernel gives each trampoline a page of its own, and frees it with
+	 * bpf_jit_free_exec().  The memory of a program that is in no pack is allocated and freed
+	 * in the same way, so use that instead.
+	 */
 	memory = jf_call(bpf_jit_binary_alloc)(CHUNK_SIZE, &code, 1, fill_nothing);
 	if (memory) {
 		visit((unsigned long)memory);
@@ -52,6 +73,7 @@ bool jf_cycle_trampoline_memory(void (*visit)(unsigned long start))
 	return memory;
 }
 
+/* Call @visit for each BPF program that has an id, holding a reference to it.  @visit may sleep. */
 void jf_each_bpf_prog(void (*visit)(const struct bpf_prog *prog))
 {
 	struct bpf_prog *prog;
@@ -64,7 +86,11 @@ void jf_each_bpf_prog(void (*visit)(const struct bpf_prog *prog))
 	}
 }
 
-/* The kernel's BPF symbols that aren't programs.  @visit can't sleep. */
+/*
+ * Call @visit for each symbol on the kernel's bpf_kallsyms list that doesn't belong to a program,
+ * such as those of trampolines and dispatchers.  @visit runs under bpf_lock with interrupts off, so
+ * it must not sleep.
+ */
 void jf_each_bpf_image(void (*visit)(const struct bpf_ksym *ksym))
 {
 	struct bpf_ksym *ksym;
@@ -75,7 +101,11 @@ void jf_each_bpf_image(void (*visit)(const struct bpf_ksym *ksym))
 	list_for_each_entry_rcu(ksym, jf_kernel.bpf_kallsyms, lnode) {
 		if (ksym->prog)
 			continue;
-		/* An image is freed only after its symbol has left the list. */
+		/*
+		 * The kernel unlinks a symbol under bpf_lock, which poisons lnode.prev, before it
+		 * frees the code.  So if the symbol is still linked, the code can't be freed until
+		 * the lock is released.
+		 */
 		spin_lock_irq(jf_kernel.bpf_lock);
 		if (ksym->lnode.prev != LIST_POISON2)
 			visit(ksym);
@@ -84,11 +114,17 @@ void jf_each_bpf_image(void (*visit)(const struct bpf_ksym *ksym))
 	rcu_read_unlock();
 }
 
-static void lose_layout(enum jf_feature feature, const char *name)
+static void turn_off_for_unknown_struct(enum jf_feature feature, const char *name)
 {
-	jf_turn_off(feature, "the kernel has no BTF, or that doesn't confirm struct %s", name);
+	jf_turn_off(feature,
+		    "the kernel has no BTF (CONFIG_DEBUG_INFO_BTF), or an unexpected struct %s",
+		    name);
 }
 
+/*
+ * Do the work of jf_each_packed_image() for one pack.  @pack is the pack's memory, and @used is its
+ * bitmap of allocated chunks.
+ */
 static void each_image(const u8 *pack, const unsigned long *used,
 		       size_t (*visit)(const u8 *start, size_t room))
 {
@@ -105,9 +141,13 @@ static void each_image(const u8 *pack, const unsigned long *used,
 }
 
 /*
- * Visit the allocated parts of BPF's packs, at each place where an image may
- * start.  @visit returns how many bytes it recognised.  Nothing is written to
- * the packs meanwhile.
+ * Walk the allocated chunks of all BPF packs, and call @visit at each address where a JIT image may
+ * start.  @room is the number of allocated bytes from @start up to the next free chunk.  @visit
+ * returns the size of the image that it recognised there, which is then skipped, or 0 to go on at
+ * the next chunk.
+ *
+ * pack_mutex and text_mutex are held during @visit, so the pack's contents can't change.  May
+ * sleep.
  */
 void jf_each_packed_image(size_t (*visit)(const u8 *start, size_t room))
 {
@@ -122,7 +162,7 @@ void jf_each_packed_image(size_t (*visit)(const u8 *start, size_t room))
 	if (!jf_has(JF_SCAN_FILTERS))
 		return;
 	if (!jf_find_fields("bpf_prog_pack", fields, ARRAY_SIZE(fields))) {
-		lose_layout(JF_SCAN_FILTERS, "bpf_prog_pack");
+		turn_off_for_unknown_struct(JF_SCAN_FILTERS, "bpf_prog_pack");
 		return;
 	}
 
@@ -138,7 +178,13 @@ void jf_each_packed_image(size_t (*visit)(const u8 *start, size_t room))
 	mutex_unlock(jf_kernel.pack_mutex);
 }
 
-/* The members' trampolines lie in each page in the members' order. */
+/*
+ * Call @visit for each struct_ops trampoline in the page at @page.  @value is the map's ops
+ * structure, of @size bytes, whose function pointers point at the trampolines.
+ *
+ * The kernel writes the trampolines in the order of the structure's members.  So each trampoline is
+ * taken to end where the next one starts, and the last at the end of the page.
+ */
 static void each_member(unsigned long page, const unsigned long *value, size_t size,
 			void (*visit)(unsigned long start, unsigned long end))
 {
@@ -158,6 +204,11 @@ static void each_member(unsigned long page, const unsigned long *value, size_t s
 
 enum { MAP, LOCK, VALUE, PAGES, NR_MAP_FIELDS };
 
+/*
+ * Fill in @fields with the layout of struct bpf_struct_ops_map.  Newer kernels keep a map's
+ * trampolines in an array of pages, and older ones in a single page.  If the BTF matches neither
+ * layout, turn the struct_ops scan off and return false.
+ */
 static bool find_map_fields(struct jf_field *fields)
 {
 	static const char name[] = "bpf_struct_ops_map";
@@ -171,7 +222,7 @@ static bool find_map_fields(struct jf_field *fields)
 	fields[PAGES] = (struct jf_field){ "image", BTF_KIND_PTR, .length = 1 };
 	if (jf_find_fields(name, fields, NR_MAP_FIELDS))
 		return true;
-	lose_layout(JF_SCAN_STRUCT_OPS, name);
+	turn_off_for_unknown_struct(JF_SCAN_STRUCT_OPS, name);
 	return false;
 }
 
@@ -188,7 +239,10 @@ static void each_page(struct bpf_map *map, const struct jf_field *fields,
 	mutex_unlock(whole + fields[LOCK].offset);
 }
 
-/* Visit the trampolines of struct_ops maps, to which only some kernels give a symbol. */
+/*
+ * Call @visit with the address range of each trampoline of each struct_ops map.  Only some kernels
+ * give these trampolines a symbol, so jf_each_bpf_image() may not find them.  May sleep.
+ */
 void jf_each_struct_ops(void (*visit)(unsigned long start, unsigned long end))
 {
 	struct jf_field fields[NR_MAP_FIELDS];

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Find out which task has a classic BPF filter, and whether it is a seccomp filter or a socket
+ * filter.  The kernel records neither in struct bpf_prog.
+ */
 #include <linux/compat.h>
 #include <linux/fdtable.h>
 #include <linux/sched/signal.h>
@@ -10,7 +14,11 @@
 #include "compat/imports.h"
 #include "compat/bpf.h"
 
-/* A site at each user of classic filters would cost more than the system call's number does. */
+/*
+ * The current task has just had the classic filter @prog compiled.  Return what the filter is for,
+ * judging by the system call that the task is in.  That is cheaper than tracing every kernel
+ * function that installs classic filters.
+ */
 enum jf_use jf_use_of_new_filter(const struct bpf_prog *prog)
 {
 	if ((current->flags & (PF_KTHREAD | PF_IO_WORKER)) || in_compat_syscall())
@@ -20,7 +28,10 @@ enum jf_use jf_use_of_new_filter(const struct bpf_prog *prog)
 	case __NR_prctl:
 		return JF_USE_SECCOMP;
 	case __NR_setsockopt:
-		/* iptables's and fanout's filters come this way too, but keep no original. */
+		/*
+		 * setsockopt() also installs filters for iptables and for packet fanout.  Unlike a
+		 * socket filter, those keep no copy of their original instructions.
+		 */
 		return prog->orig_prog ? JF_USE_SOCKET : JF_USE_UNKNOWN;
 	}
 	return JF_USE_UNKNOWN;
@@ -35,7 +46,14 @@ struct search {
 };
 
 #ifdef CONFIG_SECCOMP_FILTER
-/* A task drops its filters under siglock, or after it has given up its sighand. */
+/*
+ * Call @search->visit for the seccomp filters of @search->task, newest first.  The caller holds
+ * rcu_read_lock().
+ *
+ * Depending on the kernel, an exiting task releases its filters either under siglock, or after it
+ * has cleared task->sighand.  So the filters can't be freed while siglock is held and task->sighand
+ * is unchanged.
+ */
 static void visit_seccomp(const struct search *search)
 {
 	struct sighand_struct *sighand = rcu_dereference(search->task->sighand);
@@ -57,6 +75,7 @@ static void visit_seccomp(const struct search *search)
 }
 #endif
 
+/* An iterate_fd() callback: if @file is a socket with a classic filter, visit that filter. */
 static int visit_file(const void *data, struct file *file, unsigned int fd)
 {
 	const struct socket *socket = IS_ENABLED(CONFIG_NET) ? sock_from_file(file) : NULL;
@@ -69,7 +88,11 @@ static int visit_file(const void *data, struct file *file, unsigned int fd)
 	return 0;
 }
 
-/* Leave RCU for a moment.  Returns whether the walk over the tasks can go on. */
+/*
+ * Drop the RCU read lock, reschedule, and take the lock again, in the middle of a loop over all
+ * threads that has reached @task of @process.  Returns false if either of them has left the task
+ * lists meanwhile, in which case the loop can't continue.
+ */
 static bool yield_at(struct task_struct *process, struct task_struct *task)
 {
 	bool listed;
@@ -85,7 +108,11 @@ static bool yield_at(struct task_struct *process, struct task_struct *task)
 	return listed;
 }
 
-/* From the oldest process on.  If one exits at the wrong moment, the rest are left out. */
+/*
+ * Call @visit for the seccomp filters of every thread, and for the classic filters on the sockets
+ * that each process has open.  The oldest process comes first.  If the task that is being examined
+ * exits while this function reschedules, the remaining tasks are not visited.  May sleep.
+ */
 void jf_each_held_filter(jf_filter_visitor_t visit)
 {
 	struct search search = {
@@ -97,7 +124,10 @@ void jf_each_held_filter(jf_filter_visitor_t visit)
 
 	rcu_read_lock();
 	for_each_process(process) {
-		/* With lockdep, for_each_thread() needs tasklist_lock, which isn't exported. */
+		/*
+		 * This is for_each_thread(), open-coded.  With lockdep, that macro refers to
+		 * tasklist_lock, which isn't exported to modules.
+		 */
 		list_for_each_entry_rcu(search.task, &process->signal->thread_head, thread_node) {
 			if (has_seccomp)
 				visit_seccomp(&search);

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Find the addresses at which ftrace patches jitframe's sites, which are the kernel functions that
+ * jitframe traces, and list the trampolines that ftrace has generated.
+ */
 #include <linux/types.h>
 
 #include "abi/sites.h"
@@ -9,7 +13,11 @@
 	JF_DEFINE_JUMP(jf_through_site_##id)
 #include "abi/needs.h"
 
-/* During module init.  This does nothing for a @site that is not a JF_REPLACED one. */
+/*
+ * Set the targets of jf_original() and jf_through_site() for @site, during module init.  @function
+ * is the address of the kernel function, and @tracing_site is the address of the call that ftrace
+ * patches at its entry.  This does nothing unless abi/needs.h has a JF_REPLACED entry for @site.
+ */
 void jf_bind_replaced(enum jf_site site, unsigned long function, unsigned long tracing_site)
 {
 	void *const body = (void *)tracing_site + MCOUNT_INSN_SIZE;
@@ -24,7 +32,12 @@ void jf_bind_replaced(enum jf_site site, unsigned long function, unsigned long t
 #include "abi/needs.h"
 }
 
-/* Find the address that ftrace patches for site @id, or 0.  Returns an error if we can't go on. */
+/*
+ * Look up the kernel function of site @id, and store in *@ip the address that ftrace patches at its
+ * entry.  If the function is missing or can't be traced, store 0, and turn off the features that
+ * need the site, unless the site is optional.  Returns 0, or -ENOENT if the module can't work
+ * without the site.
+ */
 int jf_find_tracing_site(enum jf_site id, unsigned long *ip)
 {
 	const struct jf_site_name *site = &jf_sites[id];
@@ -40,10 +53,13 @@ int jf_find_tracing_site(enum jf_site id, unsigned long *ip)
 		return 0;
 	if (!function)
 		return jf_lack_symbol(site->features, site->names[0]);
-	return jf_turn_off(site->features, "this kernel can't trace the function %s", *name);
+	return jf_turn_off(site->features, "ftrace can't trace %s() in this kernel", *name);
 }
 
-/* No trampoline is freed meanwhile.  @visit may sleep. */
+/*
+ * Call @visit for each trampoline that ftrace has allocated for an ftrace_ops.  ftrace_lock is
+ * held, so no trampoline is freed meanwhile.  @visit may sleep.
+ */
 void jf_each_ftrace_trampoline(void (*visit)(unsigned long start, size_t size))
 {
 	const struct ftrace_ops *ops;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* ftrace's state, its sites and its trampolines. */
+/*
+ * Access to ftrace's unexported state and functions.  A "tracing site" is the instruction at a
+ * function's entry that ftrace patches into a call.
+ */
 #ifndef _JF_COMPAT_FTRACE_H
 #define _JF_COMPAT_FTRACE_H
 
@@ -8,8 +11,9 @@
 #include "compat/imports.h"
 
 /*
- * After an internal error, ftrace_kill() stops all patching until the next boot.  Deaths
- * may then go unseen, and ftrace's calls to this module can't be removed.
+ * Return true if ftrace has shut itself down.  After an internal error, ftrace_kill() stops all
+ * patching until the next boot.  jitframe may then miss the freeing of generated code, and ftrace's
+ * calls into this module can't be removed any more.
  */
 static inline bool jf_ftrace_is_dead(void)
 {
@@ -17,10 +21,15 @@ static inline bool jf_ftrace_is_dead(void)
 }
 
 /*
- * The flag for an ftrace_ops that redirects calls.  With it, an fexit program on the same function
- * follows the redirection.  But some kernels then refuse that program, and leave the function
- * unfit for any other until the next boot.  To probe for that fault is to suffer it, so only
- * versions that are known to be sound get the flag.  On the others we yield to such programs.
+ * JF_REDIRECTS is the flag for an ftrace_ops of jitframe's that redirects calls to a replacement
+ * function.
+ *
+ * The proper flag is FTRACE_OPS_FL_IPMODIFY, with which a BPF fexit program on the same function
+ * follows the redirection.  But some kernels have a bug: if a function has an IPMODIFY user, they
+ * refuse the fexit program, and then every later program on that function until the next boot.
+ * Testing for the bug at run time would trigger it, so the flag is used only on kernel versions
+ * that are known not to have the bug.  On other versions, an fexit program overrides jitframe's
+ * redirection for as long as it is attached.
  */
 #if defined(JF_HAS_DIRECT_MULTI) || JF_LINUX_FROM(6, 18) || JF_STABLE_FROM(6, 12, 60) || \
 	JF_STABLE_FROM(6, 6, 118)
@@ -29,14 +38,17 @@ static inline bool jf_ftrace_is_dead(void)
 #define JF_REDIRECTS	0
 #endif
 
-/* The tracing site at @addr, or that of the function which starts there; or 0. */
+/*
+ * Call ftrace_location().  If @addr is a tracing site, or the start of a function that has one,
+ * return the address of the tracing site.  Otherwise return 0.
+ */
 static inline unsigned long jf_ftrace_location(unsigned long addr)
 {
 	return jf_call(ftrace_location)(addr);
 }
 
 #if JF_READS_COMPILED
-/* The first tracing site that touches @first to @last, or 0. */
+/* Return the first tracing site that overlaps the bytes from @first to @last, or 0 if none does. */
 static inline unsigned long jf_tracing_site_in(unsigned long first, unsigned long last)
 {
 	return jf_call(ftrace_location_range)(first, last);

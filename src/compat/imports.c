@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Find the unexported symbols by name. */
+/*
+ * During module init, look up the unexported kernel functions and variables that abi/needs.h lists,
+ * so that the module can use them through jf_call() and jf_kernel.
+ */
 #include <linux/kprobes.h>
 
 #include "compat/imports.h"
@@ -24,7 +27,10 @@ static int count_match(void *data, unsigned long addr)
 	return 0;
 }
 
-/* The address of vmlinux's symbol @name; 0 if there is none, or several. */
+/*
+ * Return the address of the symbol @name in vmlinux.  Returns 0 if there is no such symbol, and
+ * also if there are several, because the right one can't be told from the others.
+ */
 unsigned long jf_lookup_name(const char *name)
 {
 	struct matches matches = {};
@@ -33,13 +39,21 @@ unsigned long jf_lookup_name(const char *name)
 	return matches.count == 1 ? matches.addr : 0;
 }
 
-/* Returns -ENOENT if the module can't do without it. */
+/*
+ * The lookup of the symbol @name has failed: turn off @features, which need it, and log why.
+ * Returns 0, or -ENOENT if @features is JF_ESSENTIAL, which means that module init must fail.
+ */
 int jf_lack_symbol(enum jf_feature features, const char *name)
 {
-	return jf_turn_off(features, "this kernel lacks the symbol %s, or has several", name);
+	return jf_turn_off(features, "this kernel lacks the symbol %s, or has several of that name",
+			   name);
 }
 
-static void *need(const char *name, enum jf_feature features, int *err)
+/*
+ * Return the address of the symbol @name.  If it is missing, turn off @features and return NULL.
+ * If the module can't work without the symbol, also set *@err.
+ */
+static void *look_up_required(const char *name, enum jf_feature features, int *err)
 {
 	unsigned long addr = jf_lookup_name(name);
 
@@ -48,7 +62,10 @@ static void *need(const char *name, enum jf_feature features, int *err)
 	return (void *)addr;
 }
 
-/* The lookup function is itself unexported.  Get its address from a kprobe that is never armed. */
+/*
+ * jf_lookup_name() needs kallsyms_on_each_match_symbol(), which is itself unexported.  To get its
+ * address, register a disabled kprobe on it by name, and see where the kernel places the kprobe.
+ */
 static int find_lookup_function(void)
 {
 	struct kprobe probe = {
@@ -60,8 +77,8 @@ static int find_lookup_function(void)
 
 	err = register_kprobe(&probe);
 	if (err) {
-		pr_err("can't find the symbol %s with a kprobe: %pe\n", probe.symbol_name,
-		       ERR_PTR(err));
+		pr_err("can't load: registering a kprobe to find the address of %s failed: %pe\n",
+		       probe.symbol_name, ERR_PTR(err));
 		return err;
 	}
 	addr = jf_probed_function((unsigned long)probe.addr);
@@ -78,6 +95,12 @@ static int find_lookup_function(void)
 			JF_BIND_CALL(name, found);	\
 	} while (0)
 
+/*
+ * Look up all the functions and variables of abi/needs.h.  Returns 0, or a negative errno if an
+ * essential symbol can't be found.  The pointer to a missing JF_VARIABLE is aimed at a constant
+ * zero, so reading it is harmless.  Code that takes a lock or walks a list through such a pointer
+ * must first check that its feature is on.
+ */
 int jf_imports_init(void)
 {
 	static const long zero;
@@ -86,10 +109,11 @@ int jf_imports_init(void)
 	if (err)
 		return err;
 
-#define JF_FUNCTION(name, features)	BIND_IF_FOUND(name, need(#name, features, &err))
+#define JF_FUNCTION(name, features) \
+	BIND_IF_FOUND(name, look_up_required(#name, features, &err))
 #define JF_OPTIONAL_FUNCTION(name)	BIND_IF_FOUND(name, (void *)jf_lookup_name(#name))
 #define JF_VARIABLE(name, type, features) \
-	(jf_kernel.name = need(#name, features, &err) ?: (void *)&zero)
+	(jf_kernel.name = look_up_required(#name, features, &err) ?: (void *)&zero)
 #define JF_OPTIONAL_VARIABLE(name, ...) (jf_kernel.name = (void *)jf_lookup_name(#name))
 #include "abi/needs.h"
 

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The unexported functions and variables of abi/needs.h.  Only compat code uses them.
+ * Access to the unexported kernel functions and variables that abi/needs.h lists.
+ * jf_call(name)(arguments) calls a function, in the way that <arch/compat.h> describes, and
+ * jf_kernel.name points to a variable.
  *
- * A function is called as jf_call(name)(arguments): see <arch/compat.h>.
+ * Only the compat layer may use jf_call() and jf_kernel: that is src/compat/, and a few files in
+ * src/arch/CPU/ such as unexported.h.  The rest of the module calls that layer's wrappers.
  */
 #ifndef _JF_COMPAT_IMPORTS_H
 #define _JF_COMPAT_IMPORTS_H
@@ -20,12 +23,12 @@
 
 #include "base/features.h"
 
-/* These are static in the kernel, so no header declares them. */
+/* These two functions are static in kernel/events/core.c, so no kernel header declares them. */
 void perf_event_ksymbol_output(struct perf_event *event, void *data);
 void perf_iterate_sb(void (*output)(struct perf_event *event, void *data), void *data,
 		     struct perf_event_context *task_ctx);
 
-/* Only some kernels have these. */
+/* Older kernels lack these two functions, so declare them here to let the callers compile. */
 void *arch_alloc_bpf_trampoline(unsigned int size);
 void arch_free_bpf_trampoline(void *image, unsigned int size);
 
@@ -35,7 +38,7 @@ void arch_free_bpf_trampoline(void *image, unsigned int size);
 
 #define jf_call(name) JF_CALL(name)
 
-/* The variables' addresses. */
+/* A pointer to each variable that abi/needs.h lists, filled in by jf_imports_init(). */
 struct jf_variables {
 #define JF_VARIABLE(name, type, ...)	 typeof(type)(*(name))
 #define JF_OPTIONAL_VARIABLE(name, type) typeof(type)(*(name))
@@ -48,13 +51,16 @@ int jf_imports_init(void);
 unsigned long jf_lookup_name(const char *name);
 int jf_lack_symbol(enum jf_feature features, const char *name);
 
-/* The layouts of the kernel's private structures. */
+/*
+ * One member of a structure that the kernel's headers don't define.  The caller sets name, kind and
+ * size to what it expects, and jf_find_fields() fills in offset and length from the kernel's BTF.
+ */
 struct jf_field {
 	const char *name;
-	u8 kind;	/* of its type */
-	u32 size;	/* of its type, if that is a structure and this isn't 0 */
-	u32 offset;	/* a result */
-	u32 length;	/* the other, for an array */
+	u8 kind;	/* the BTF_KIND_* that the member's type must have */
+	u32 size;	/* the size that the member's type must have, or 0 for any size */
+	u32 offset;	/* result: the member's offset, in bytes */
+	u32 length;	/* result, set only for an array: its number of elements */
 };
 
 bool jf_find_fields(const char *name, struct jf_field *fields, unsigned int nr);

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Tell compiled kernel code from generated code, and work with /proc/kallsyms's internals. */
 #include <linux/security.h>
 
 #include "compat/kallsyms.h"
 
-/* Does the range touch vmlinux or a loaded module? */
+/* Return true if any address from @start to @last, inclusive, is in vmlinux or in a module. */
 bool jf_is_compiled(unsigned long start, unsigned long last)
 {
 	unsigned long page;
@@ -12,9 +13,13 @@ bool jf_is_compiled(unsigned long start, unsigned long last)
 	if (jf_touches_vmlinux(start, last))
 		return true;
 
-	/* A module owns whole pages. */
+	/* A module's memory consists of whole pages, so it is enough to test one address a page. */
 	for (page = PFN_DOWN(start); page <= PFN_DOWN(last) && !found; page++) {
-		/* Not rcu_read_lock(): lockdep takes stack traces, and the unwinder asks this. */
+		/*
+		 * Disable preemption instead of calling rcu_read_lock().  The unwinder hook calls
+		 * this function, and rcu_read_lock() calls lockdep, which takes stack traces itself
+		 * and so could recurse into the hook.
+		 */
 		preempt_disable_notrace();
 		found = jf_call(__module_address)(PFN_PHYS(page));
 		preempt_enable_notrace();
@@ -22,13 +27,24 @@ bool jf_is_compiled(unsigned long start, unsigned long last)
 	return found;
 }
 
-/* Would /proc/kallsyms show addresses to @cred, and is the kernel not locked down? */
+/*
+ * Return true if a reader with the credentials @cred may see kernel addresses: /proc/kallsyms would
+ * show them to that reader, and lockdown doesn't forbid reading kernel memory.
+ */
 bool jf_shows_addresses(const struct cred *cred)
 {
 	return jf_call(kallsyms_show_value)(cred) && !security_locked_down(LOCKDOWN_KCORE);
 }
 
-/* In struct kallsym_iter, which is private, the module's name follows the symbol's @name. */
+/*
+ * Make /proc/kallsyms print "[bpf]" after the symbol that has just been written to @name.  jitframe
+ * adds its symbols through the callback for kprobes' symbols, for which the kernel has already set
+ * the module name "__builtin__kprobes".
+ *
+ * @name points into the kernel's private struct kallsym_iter, where the module name directly
+ * follows the symbol's name.  In case that layout changes, nothing is written unless the expected
+ * module name is there.
+ */
 void jf_kallsyms_label_as_bpf(char *name)
 {
 	static const char label[] = "__builtin__kprobes";

@@ -1,11 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Symbols, and who may see their addresses. */
+/*
+ * Wrappers for the unexported parts of kallsyms: looking up symbols, and deciding who may see their
+ * addresses.
+ */
 #ifndef _JF_COMPAT_KALLSYMS_H
 #define _JF_COMPAT_KALLSYMS_H
 
 #include "compat/imports.h"
 
-/* Is @addr in a symbol?  If so, give its offset there. */
+/*
+ * If @addr is inside a symbol, store its offset from the symbol's start in *@offset, and return
+ * true.
+ */
 static inline bool jf_symbol_offset(unsigned long addr, unsigned long *offset)
 {
 	unsigned long size;
@@ -20,7 +26,7 @@ static inline bool jf_starts_symbol(unsigned long addr)
 	return jf_symbol_offset(addr, &offset) && !offset;
 }
 
-/* Where the symbol ends that @addr is in, or 0. */
+/* Return the address just past the symbol that contains @addr, or 0 if no symbol contains it. */
 static inline unsigned long jf_symbol_end(unsigned long addr)
 {
 	unsigned long size, offset;
@@ -30,14 +36,17 @@ static inline unsigned long jf_symbol_end(unsigned long addr)
 	return addr - offset + size;
 }
 
-/* Where the function of vmlinux that is called @name starts, or 0. */
+/* Return the address of the function @name in vmlinux, or 0 if it is missing or not unique. */
 static inline unsigned long jf_symbol_start(const char *name)
 {
 	return jf_lookup_name(name);
 }
 
 #if JF_READS_COMPILED
-/* The code that outlasts the boot.  Returns the size. */
+/*
+ * Store the start of vmlinux's text in *@start, and return its size.  This is _stext to _etext,
+ * which leaves out the init text that is freed after boot.
+ */
 static inline unsigned long jf_vmlinux_text(unsigned long *start)
 {
 	*start = (unsigned long)jf_kernel._stext;

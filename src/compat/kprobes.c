@@ -1,9 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Search the kernel's private table of kprobes, and take the locks that keep tracers unchanged. */
 #include "compat/kprobes.h"
 
-#define KPROBE_TABLE_SIZE	64	/* private to kernel/kprobes.c */
+#define KPROBE_TABLE_SIZE	64	/* must match the private value in kernel/kprobes.c */
 
-/* jf_kprobes_are_disarmed() turns false before the first is armed.  This waits for the last. */
+/*
+ * Return true if kprobes are enabled globally, and the kernel has finished arming them.  May sleep.
+ *
+ * When 1 is written to kprobes/enabled in debugfs, the kernel clears kprobes_all_disarmed first,
+ * and only then arms the kprobes one by one.  It holds kprobe_mutex throughout, so taking that
+ * mutex waits until the last kprobe is armed.
+ */
 bool jf_kprobes_are_all_armed(void)
 {
 	bool armed;
@@ -14,7 +21,11 @@ bool jf_kprobes_are_all_armed(void)
 	return armed;
 }
 
-/* Visit each probed address's kprobe, until @visit returns true.  It may sleep. */
+/*
+ * Call @visit for each entry of kprobe_table, which has one kprobe for each probed address, until
+ * @visit returns true.  Returns whether it did.  kprobe_mutex is held, and @visit may sleep.  If
+ * the feature JF_SCAN_KPROBES is off, nothing is visited.
+ */
 bool jf_any_kprobe(bool (*visit)(const struct kprobe *probe))
 {
 	const struct kprobe *probe;
@@ -32,8 +43,9 @@ bool jf_any_kprobe(bool (*visit)(const struct kprobe *probe))
 }
 
 /*
- * Is there an enabled kprobe at any address from @start to just before @end?  This takes no lock,
- * and works in any context.  It needs the feature JF_SCAN_KPROBES, and without that says yes.
+ * Return true if there is an enabled kprobe at any address from @start to just before @end.  This
+ * takes no lock, and works in any context.  If the feature JF_SCAN_KPROBES is off, kprobe_table may
+ * not have been found, so this assumes that there is such a kprobe.
  */
 bool jf_has_kprobe_between(unsigned long start, unsigned long end)
 {
@@ -52,7 +64,10 @@ bool jf_has_kprobe_between(unsigned long start, unsigned long end)
 	return found;
 }
 
-/* Until jf_unlock_tracers(), no kprobe is armed or disarmed, and ftrace patches no site. */
+/*
+ * Take kprobe_mutex and ftrace_lock.  Until jf_unlock_tracers(), no kprobe can be armed or
+ * disarmed, and ftrace can't start or stop tracing any function.
+ */
 void jf_lock_tracers(void)
 {
 	mutex_lock(jf_kernel.kprobe_mutex);

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Examine tasks and live patches in the way that livepatch does, for the debugfs files that show
+ * which tasks would hold up a live patch.  compat/modules.h declares these functions.
+ */
 #include <linux/livepatch.h>
 
 #include "compat/imports.h"
@@ -11,8 +15,9 @@ bool jf_task_is_on_cpu(const struct task_struct *task)
 
 #ifdef CONFIG_LIVEPATCH
 /*
- * While @examine runs, @task can't start or stop running, and no transition begins or ends.
- * Returns the result of @examine, or -EINTR if the caller is killed while it waits for klp_mutex.
+ * Call @examine(@task, @data) through task_call_func(), with klp_mutex held.  While @examine runs,
+ * @task can't start or stop running, and no livepatch transition can begin or end.  Returns the
+ * result of @examine, or -EINTR if the caller is killed while it waits for klp_mutex.
  */
 int jf_with_task_pinned(struct task_struct *task, task_call_f examine, void *data)
 {
@@ -43,8 +48,9 @@ static const struct klp_func *replacement_at(unsigned long ip)
 }
 
 /*
- * If @ip is in a function that a live patch has brought, copy the name of the function that it
- * replaces to @name.  Otherwise make @name empty.  Returns 0, or -EINTR if the caller is killed.
+ * If @ip is in one of a live patch's replacement functions, copy the name of the original function
+ * to @name, a buffer of @size bytes.  Otherwise make @name empty.  Returns 0, or -EINTR if the
+ * caller is killed while it waits for klp_mutex.
  */
 int jf_livepatch_replaced_name(unsigned long ip, char *name, size_t size)
 {
@@ -59,9 +65,14 @@ int jf_livepatch_replaced_name(unsigned long ip, char *name, size_t size)
 	return 0;
 }
 
-static bool has_function(const struct klp_patch *patch, unsigned long ip)
+/* Return true if @ip is in a function that @patch replaces, or in one of its replacements. */
+static bool patch_affects(const struct klp_patch *patch, unsigned long ip)
 {
-	/* When patches are stacked, the function to be replaced is the previous patch's. */
+	/*
+	 * If an earlier patch has already replaced the same kernel function, tasks are running the
+	 * earlier patch's version.  So when @patch is being applied, that version counts as a
+	 * function that @patch replaces.
+	 */
 	const struct klp_func *previous = patch->enabled ? replacement_at(ip) : NULL;
 	const struct klp_object *object;
 	const struct klp_func *func;
@@ -75,13 +86,17 @@ static bool has_function(const struct klp_patch *patch, unsigned long ip)
 	return false;
 }
 
-/* Is @ip in a function that the transition under way replaces or brings? */
+/*
+ * @ip is an address on the stack of @task.  Return true if it keeps @task from completing the
+ * current livepatch transition: the task has not been switched yet, and @ip is in the old or the
+ * new version of a patched function.  The caller holds klp_mutex.
+ */
 bool jf_livepatch_waits_for(struct task_struct *task, unsigned long ip)
 {
 	const struct klp_patch *patch = *jf_kernel.klp_transition_patch;
 
 	lockdep_assert_held(jf_kernel.klp_mutex);
-	return patch && klp_patch_pending(task) && has_function(patch, ip);
+	return patch && klp_patch_pending(task) && patch_affects(patch, ip);
 }
 #else
 int jf_with_task_pinned(struct task_struct *task, task_call_f examine, void *data)

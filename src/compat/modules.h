@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where a module's code is. */
+/*
+ * Find the code and the functions of loaded modules, hiding the differences in struct module
+ * between kernel versions.  The end of this file also declares the functions of livepatch.c.
+ */
 #ifndef _JF_COMPAT_MODULES_H
 #define _JF_COMPAT_MODULES_H
 
@@ -8,6 +11,7 @@
 
 #include "compat/imports.h"
 
+/* Call @visit for each range of memory that holds code of @module, including its init text. */
 static inline void jf_each_module_text(const struct module *module,
 				       void (*visit)(unsigned long start, size_t size))
 {
@@ -20,7 +24,10 @@ static inline void jf_each_module_text(const struct module *module,
 #endif
 }
 
-/* The code that outlasts its init.  Returns the size. */
+/*
+ * Store the start of @module's text in *@start, and return its size.  This leaves out the init
+ * text, which is freed after the module's init function has run.
+ */
 static inline unsigned long jf_module_text(const struct module *module, unsigned long *start)
 {
 #ifdef for_class_mod_mem_type
@@ -55,7 +62,13 @@ static inline void jf_unlock_modules(void)
 	mutex_unlock(jf_kernel.module_mutex);
 }
 
-/* All but ours.  The list's head is the one entry that lies in vmlinux. */
+/*
+ * Call @visit for each loaded module except jitframe.  The caller holds module_mutex.
+ *
+ * The head of the kernel's list of modules isn't exported, so go round the circular list from
+ * jitframe's own entry.  The head is not part of a struct module, and must be skipped.  It is
+ * recognised as the only entry whose address is in vmlinux.
+ */
 static inline void jf_each_module(void (*visit)(const struct module *module))
 {
 	const struct list_head *entry;
@@ -67,7 +80,7 @@ static inline void jf_each_module(void (*visit)(const struct module *module))
 }
 #endif
 
-/* Looking at tasks as livepatch does. */
+/* livepatch.c: examine a task in the way that livepatch does before it switches the task. */
 int jf_with_task_pinned(struct task_struct *task, task_call_f examine, void *data);
 bool jf_task_is_on_cpu(const struct task_struct *task);
 bool jf_livepatch_waits_for(struct task_struct *task, unsigned long ip);

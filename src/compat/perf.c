@@ -1,8 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Use private structures of perf, to write a PERF_RECORD_KSYMBOL to one chosen event. */
 #include "compat/imports.h"
 #include "compat/perf.h"
 
-/* Returns 0 if @event has no ring, or the kernel's BTF doesn't tell.  It sleeps. */
+/*
+ * Return the size in bytes of the data area of @event's ring buffer.  Returns 0 if @event has no
+ * ring buffer, or if the layout of struct perf_buffer can't be read from the kernel's BTF.  The
+ * feature JF_SCAN_FILTERS is tested because it is on only if the functions that read BTF were
+ * found.  May sleep.
+ */
 size_t jf_perf_ring_size(const struct perf_event *event)
 {
 	struct jf_field pages = { "nr_pages", BTF_KIND_INT, sizeof(int) };
@@ -18,11 +24,15 @@ size_t jf_perf_ring_size(const struct perf_event *event)
 	return size;
 }
 
-/* Write a PERF_RECORD_KSYMBOL to @event alone.  @name is padded with zeros to whole words. */
+/*
+ * Write a PERF_RECORD_KSYMBOL to @event and to no other event.  The record says that the @size
+ * bytes at @start are called @name or, if @gone is true, that this symbol has been removed.  perf
+ * copies @name in multiples of 8 bytes, so the caller must pad it with zeros to such a length.
+ */
 void jf_perf_write_ksymbol(struct perf_event *event, u64 start, u32 size, bool gone,
 			   const char *name)
 {
-	/* struct perf_ksymbol_event, which is private to kernel/events/core.c. */
+	/* This must match struct perf_ksymbol_event, which is private to kernel/events/core.c. */
 	struct {
 		const char *name;
 		int name_size;

@@ -1,4 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The load-time self-test, which proof.c describes.  A feature that passes it is shown as "proven"
+ * in the debugfs file "features".  The rest of the module calls only jf_prove(); everything else
+ * here is shared among the self-test's own files.
+ *
+ * The birth of generated code is its creation, and its death is its being freed.  jitframe learns
+ * of both at sites, which are kernel functions that it traces.  In between, the code has a region
+ * in jitframe's registry, whose rows tell the unwinder how to find the code's caller.
+ */
 #ifndef _JF_PROOF_PROOF_H
 #define _JF_PROOF_PROOF_H
 
@@ -9,7 +18,7 @@
 
 int jf_prove(void);
 
-/* The checks that a piece of code goes through, in the order of its life. */
+/* The greatest number of frames that the self-test records in one stack trace. */
 #define JF_MAX_FRAMES	24
 
 struct jf_trace {
@@ -17,24 +26,36 @@ struct jf_trace {
 	unsigned int length;
 };
 
-struct jf_piece {
+/* Some generated code that a self-test has created, and what the test has found out about it. */
+struct jf_test_code {
+	/* The feature that is responsible for this kind of code. */
 	enum jf_feature feature;
-	unsigned int witness;		/* distinct for pieces that live at once */
+	/*
+	 * The index to pass to jf_witness_start(), which records the sites that report the code's
+	 * death.  Test code that exists at the same time must use different indexes.
+	 */
+	unsigned int watch_index;
 	unsigned long start;
-	const void *traced;		/* the function that calls it or jumps to it, or NULL */
-	size_t size;			/* of its region; 0 if it has none */
-	struct jf_trace through;	/* from in or under it; empty if that wasn't possible */
+	/* An address in the traced or probed function that enters the code; NULL for a filter. */
+	const void *traced;
+	/* The size of the code's region, or 0 if jitframe has registered none. */
+	size_t size;
+	/* A stack trace from inside the code or from its callee.  Empty if none could be taken. */
+	struct jf_trace trace;
+	/* How many rows the unwinder hook had found before the code ran. */
 	unsigned long steps_before;
+	/* Set by jf_check_walk() if the trace is right, and the hook took part in it. */
 	bool exact;
 };
 
-/* The first frame is in the function that uses this. */
+/* Store the current stack in @trace.  The first frame is in the caller of jf_take_trace(). */
 void jf_take_trace(struct jf_trace *trace);
 
-void jf_check_birth(struct jf_piece *piece, enum jf_site site);
-bool jf_trace_enters(const struct jf_piece *piece);
-void jf_check_walk(struct jf_piece *piece, const struct jf_trace *direct);
-void jf_check_death(const struct jf_piece *piece, enum jf_site site, enum jf_feature features);
+/* test_code.c: the checks that a test applies to its code, in the order in which it does so. */
+void jf_check_birth(struct jf_test_code *code, enum jf_site site);
+bool jf_trace_enters(const struct jf_test_code *code);
+void jf_check_walk(struct jf_test_code *code, const struct jf_trace *direct);
+void jf_check_death(const struct jf_test_code *code, enum jf_site site, enum jf_feature features);
 unsigned int jf_wrong_walks(void);
 
 /* bpf.c */
@@ -47,17 +68,21 @@ int jf_prove_ftrace(void);
 /* traced.c */
 void jf_traced_at_load(void);
 
-/* The part of the load's proof that knows a CPU. */
+/* Each CPU implements the following two functions in src/arch/CPU/selftest_kprobe.c. */
 
 /*
- * @piece has called the function whose frame address is @frame, and that has called this.  If the
- * hook can act now, take a trace that needs one of the piece's rows.
+ * Store in @code->trace a stack trace that passes through @code, and that the unwinder hook must
+ * use one of @code's rows for.  If the hook can't act at the moment, leave the trace empty.
+ *
+ * Call this from a function that @code has called directly, and pass that function's
+ * __builtin_frame_address(0) as @frame.
  */
-void jf_trace_through(struct jf_piece *piece, const void *frame);
+void jf_trace_through(struct jf_test_code *code, const void *frame);
 
 /*
- * Put a kprobe on a function of our own, and take the code that it gets through the checks of
- * proof/piece.h.  Returns an error only if there is no such kprobe.  It sleeps.
+ * The self-test for kprobes: put a kprobe on a function of this module, and apply the checks above
+ * to the code that the kernel generates for the kprobe.  A check that fails turns features off, but
+ * is not an error.  An error is returned only if the kprobe couldn't be registered.  May sleep.
  */
 int jf_prove_kprobe(void);
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Kbuild gives this one file of the module a tracing site. */
+/*
+ * An empty function for the load-time self-test to trace and to probe.  It has a file of its own
+ * because Kbuild compiles the rest of the module without ftrace's calls at function entry.
+ */
 #include <linux/compiler.h>
 
 #include "proof/proof.h"

@@ -81,7 +81,7 @@ CASE(load_is_refused_if_the_unwinder_does_not_heed_the_hook)
 {
 	log_mark();
 	ASSERT_EQ(load_without_site("unwind_next_frame"), -EOPNOTSUPP);
-	EXPECT_TRUE(contains(log_since_mark(), "doesn't heed our hook"));
+	EXPECT_TRUE(contains(log_since_mark(), "didn't fix this kernel's stack traces"));
 	EXPECT_TRUE(nothing_is_left());
 }
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* arm64's part of abi/needs.h. */
+/*
+ * What jitframe needs from an arm64 kernel, in addition to the entries of abi/needs.h.  That file
+ * includes this one, and explains the macros.
+ */
 #ifdef JF_LINUX
 JF_LINUX(6, 12);
 #endif
@@ -8,7 +11,7 @@ JF_OPTION(CONFIG_ARM64);
 JF_OPTION(CONFIG_DYNAMIC_FTRACE_WITH_ARGS);
 #endif
 #ifdef JF_NO_OPTION
-JF_NO_OPTION(CONFIG_CPU_BIG_ENDIAN, "instructions and exports are read as little-endian words");
+JF_NO_OPTION(CONFIG_CPU_BIG_ENDIAN, "jitframe supports only little-endian kernels");
 #endif
 
 #ifdef JF_FUNCTION
@@ -26,7 +29,7 @@ JF_FUNCTION(ftrace_graph_ret_addr, JF_ESSENTIAL);
 #ifdef JF_VARIABLE
 JF_VARIABLE(_stext, const u8, JF_ESSENTIAL);
 JF_VARIABLE(_end, const u8, JF_ESSENTIAL);
-/* The entry code for exceptions that interrupt the kernel lies between these two. */
+/* The entry code for exceptions taken from the kernel lies from el1h_64_sync to el0t_64_sync. */
 JF_VARIABLE(el1h_64_sync, const u8, JF_ESSENTIAL);
 JF_VARIABLE(el0t_64_sync, const u8, JF_ESSENTIAL);
 JF_VARIABLE(irq_stack_ptr, unsigned long *, JF_ESSENTIAL);	/* per CPU */
@@ -44,25 +47,35 @@ JF_VARIABLE(perf_guest_cbs, struct perf_guest_info_callbacks __rcu *, JF_CALLCHA
 #endif
 #endif
 
-/* Only a kernel with CONFIG_VMAP_STACK notices that a stack has overflowed. */
+/*
+ * The entry code and the stack with which the kernel reports a stack overflow.  They are optional,
+ * because only a kernel with CONFIG_VMAP_STACK has them.
+ */
 #ifdef JF_OPTIONAL_VARIABLE
 JF_OPTIONAL_VARIABLE(__bad_stack, const u8);
 JF_OPTIONAL_VARIABLE(overflow_stack, unsigned long);	/* per CPU */
 #endif
 
 #ifdef JF_SITE
-/* The callers of the unwinder.  We replace them, so all their arguments count. */
+/*
+ * The kernel functions that call arm64's unwinder.  jitframe redirects their calls to its own
+ * versions, which use all of the arguments.
+ */
 JF_SITE(UNWINDER, JF_TRACES, { "stack_trace_save" }, .redirected = true),
 JF_SITE(TRACE_TASK, JF_TRACES, { "stack_trace_save_tsk" }, .redirected = true),
 JF_SITE(TRACE_REGS, JF_TRACES, { "stack_trace_save_regs" }, .redirected = true),
 JF_SITE(CALLCHAIN, JF_CALLCHAINS, { "perf_callchain_kernel" }, .redirected = true),
 JF_SITE(DUMP, JF_DUMPS, { "dump_backtrace" }, .redirected = true),
 
+/*
+ * jitframe only observes the calls of these functions.  The comment beside an entry lists the
+ * function's arguments in order, as far as jitframe uses them.
+ */
 JF_SITE(TRAMPOLINE_FINALIZE, JF_IMAGES, { "arch_protect_bpf_trampoline" }),	/* start */
 JF_SITE(PACK_FREE, JF_IMAGES | JF_SCAN_FILTERS, { "bpf_arch_text_invalidate" }), /* start, size */
 JF_SITE(KPROBE_ARM, JF_KPROBE_SLOTS, { "stop_machine_cpuslocked" }),	/* function, its data */
 JF_SITE(SLOT_FREE, JF_KPROBE_SLOTS, { "__free_insn_slot" }),		/* cache, start */
-JF_SITE(FIXMAP, JF_SHORTCUTS, { "__set_fixmap" }),			/* index, physical address */
+JF_SITE(FIXMAP, JF_SHORTCUTS, { "__set_fixmap" }),		/* index, physical address */
 JF_SITE(RMMOD, 0, { "__arm64_sys_delete_module" }, .optional = true),
 #endif
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* arm64's side of <arch/compat.h>. */
+/*
+ * How the module calls unexported kernel functions on arm64, and a few other helpers that depend on
+ * the CPU.  <arch/compat.h> documents the interface.
+ */
 #ifndef _JF_ARCH_ARM64_KERNEL_CALLS_H
 #define _JF_ARCH_ARM64_KERNEL_CALLS_H
 
@@ -10,8 +13,10 @@
 #include <asm/stacktrace.h>
 
 /*
- * A static call is an indirect one here.  With BTI, that faults at a function which has no landing
- * pad, but a return needs none.  So call a thunk that returns to the function.
+ * On arm64, a static call is an ordinary indirect call.  With BTI, an indirect call faults if its
+ * target has no landing pad, as an unexported function may not.  But the target of a "ret" needs no
+ * landing pad.  So each call goes through a thunk that loads the target's address into x16 and, in
+ * a kernel with BTI, branches there with "ret x16".
  */
 #ifdef CONFIG_ARM64_BTI_KERNEL
 #define JF_THUNK_BRANCH	"ret"
@@ -30,7 +35,7 @@
 	    "	.globl	" #name "\n"					\
 	    "	.type	" #name ", %function\n"				\
 	    #name ":\n"							\
-	    "	hint	#34\n"	/* bti c, for a module's PLT */		\
+	    "	hint	#34\n"	/* bti c: a PLT may branch here */	\
 	    "	adrp	x16, " #name "_target\n"			\
 	    "	ldr	x16, [x16, :lo12:" #name "_target]\n"		\
 	    "	" JF_THUNK_BRANCH " x16\n"				\
@@ -51,7 +56,10 @@ static inline long jf_return_zero(void)
 	return 0;
 }
 
-/* A kprobe is a breakpoint, on the very instruction that was asked for. */
+/*
+ * On arm64, a kprobe is a breakpoint at exactly the requested address, so a kprobe on a function's
+ * entry is at the function's first byte.
+ */
 static inline unsigned long jf_probed_function(unsigned long probe)
 {
 	return probe;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* arm64's side of <arch/abi.h>. */
+/* The constants that describe arm64.  <arch/abi.h> explains each of them. */
 #ifndef _JF_ARCH_ARM64_PROPERTIES_H
 #define _JF_ARCH_ARM64_PROPERTIES_H
 
@@ -8,8 +8,9 @@
 #define JF_CPU_PACKAGE	"arm64"
 
 /*
- * The kernel makes no ftrace trampolines, and optimises no kprobes.  Its unwinder can't be probed,
- * and never asks whether an address is text.
+ * These features don't exist on arm64.  The kernel generates no ftrace trampolines there, and
+ * doesn't optimise kprobes.  Its unwinder can't be hooked with a kprobe or with ftrace, and never
+ * calls __kernel_text_address().
  */
 #define JF_CPU_LACKS \
 	(JF_FTRACE | JF_SCAN_FTRACE | JF_KPROBE_BUFFERS | JF_KPROBE_HOOK | JF_TEXT | JF_START)
@@ -18,7 +19,7 @@
 #define JF_INSN_ALIGN		4
 #define JF_BREAKPOINT_SIZE	4
 #define JF_TASK_BREAKPOINTS	false
-#define JF_SLOT_BREAKPOINTS	false	/* debug exceptions are masked there */
+#define JF_SLOT_BREAKPOINTS	false	/* debug exceptions are masked in a kprobe's slot */
 #define JF_XDP_DISPATCHER	false
 #define JF_ENTRY_SIZE		12
 

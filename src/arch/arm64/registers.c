@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * The names and DWARF numbers of the arm64 registers that unwind rows refer to.  Both the module
+ * and the jitframe command link this file.  <arch/abi.h> explains the members.
+ */
 #include <linux/elf-em.h>
 #include <arch/abi.h>
 

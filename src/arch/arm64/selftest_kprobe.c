@@ -1,43 +1,60 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The stock unwinder is right wherever code has made its frame record.  So the proof's walks start
- * where it has not, as a sample's may.
+ * The arm64 part of the load-time self-test, mainly the test for kprobes.
+ *
+ * The kernel's unwinder needs no help in code that has already pushed its frame record, so a trace
+ * from there would not test jitframe.  The traces here therefore start at instructions where there
+ * is no frame record yet, as the trace of a perf sample may.
  */
 #include "hook/trust.h"
 #include "proof/proof.h"
 #include "step.h"
 #include "unexported.h"
 
-static struct jf_piece slot, entry;
+/*
+ * "slot" is the code in which the kprobe runs its copy of the probed instruction.  "entry" is not
+ * generated code, but the first instruction of the probed function.  It tests that jitframe finds
+ * the caller of a function that was interrupted before it had pushed a frame record.
+ */
+static struct jf_test_code slot, entry;
 
 static bool can_trace(void)
 {
 	return jf_hook_will_run() && jf_has(JF_TRACES);
 }
 
-/* Make the registers that an exception would have saved at the piece's first instruction. */
-void jf_trace_through(struct jf_piece *piece, const void *frame)
+/*
+ * See proof/proof.h.  Build the registers that an exception at the first instruction of @code would
+ * have saved, and take a trace from them.  The values that x29 and x30 had then are in the frame
+ * record that @code has since pushed, which the record at @frame points to.
+ */
+void jf_trace_through(struct jf_test_code *code, const void *frame)
 {
-	const struct jf_record *its = (const void *)((const struct jf_record *)frame)->fp;
+	const struct jf_record *record = (const void *)((const struct jf_record *)frame)->fp;
 	struct pt_regs regs = {};
 
 	if (!can_trace())
 		return;
-	regs.pc = piece->start;
+	regs.pc = code->start;
 	regs.sp = (unsigned long)(&regs + 1);
-	regs.regs[29] = its->fp;
-	regs.regs[30] = its->lr;
-	piece->through.length = jf_trace_from_regs(&regs, piece->through.frames, JF_MAX_FRAMES);
+	regs.regs[29] = record->fp;
+	regs.regs[30] = record->lr;
+	code->trace.length = jf_trace_from_regs(&regs, code->trace.frames, JF_MAX_FRAMES);
 }
 
-/* A kprobe is a real exception.  Nothing calls out of its slot, or can interrupt that. */
-static int before(struct kprobe *probe, struct pt_regs *regs)
+/*
+ * The kprobe's handler runs in a real exception at the probed function's entry, so an ordinary
+ * stack trace from here tests "entry".  The slot calls no function and can't be interrupted, so no
+ * real trace ever starts there.  To test "slot", point regs->pc at the slot for a moment, and take
+ * a trace from @regs.
+ */
+static int pre_handler(struct kprobe *probe, struct pt_regs *regs)
 {
 	if (!can_trace())
 		return 0;
-	jf_take_trace(&entry.through);
+	jf_take_trace(&entry.trace);
 	regs->pc = slot.start;
-	slot.through.length = jf_trace_from_regs(regs, slot.through.frames, JF_MAX_FRAMES);
+	slot.trace.length = jf_trace_from_regs(regs, slot.trace.frames, JF_MAX_FRAMES);
 	regs->pc = entry.start;
 	return 0;
 }
@@ -48,15 +65,19 @@ int jf_prove_kprobe(void)
 	struct jf_trace direct;
 	int err;
 
-	probe = (struct kprobe){ .addr = (void *)jf_traced_at_load, .pre_handler = before };
+	probe = (struct kprobe){ .addr = (void *)jf_traced_at_load, .pre_handler = pre_handler };
 	err = register_kprobe(&probe);
 	if (err)
 		return err;
-	slot = (struct jf_piece){ JF_KPROBE_SLOTS, .traced = probe.addr };
+	slot = (struct jf_test_code){ JF_KPROBE_SLOTS, .traced = probe.addr };
 	slot.start = (unsigned long)jf_xol_slot(&probe);
-	entry = (struct jf_piece){ JF_TRACES, .start = (unsigned long)probe.addr, .size = 1 };
+	entry = (struct jf_test_code){ JF_TRACES, .start = (unsigned long)probe.addr, .size = 1 };
+	/*
+	 * jitframe registers a slot when its kprobe is armed.  While kprobes/enabled is 0 that
+	 * doesn't happen, so only the freeing of the slot can be checked.
+	 */
 	if (jf_kprobes_are_disarmed())
-		jf_witness_start(slot.witness, slot.start);
+		jf_witness_start(slot.watch_index, slot.start);
 	else
 		jf_check_birth(&slot, JF_SITE_KPROBE_ARM);
 

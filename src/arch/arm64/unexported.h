@@ -1,5 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The unexported parts of arm64's unwinder, and of its callers. */
+/*
+ * Wrappers for the unexported arm64 functions and variables that jitframe uses: those of the
+ * unwinder, of the unwinder's callers, and of kprobes.
+ *
+ * A "hook" in a name here is a return hook: the address that the function graph tracer or a
+ * kretprobe puts in place of a function's return address, in order to run when the function
+ * returns.
+ */
 #ifndef _JF_ARCH_ARM64_UNEXPORTED_H
 #define _JF_ARCH_ARM64_UNEXPORTED_H
 
@@ -8,7 +15,10 @@
 #include "compat/imports.h"
 #include "compat/kprobes.h"
 
-/* With neither @regs nor another task, the first frame is in the function that uses this. */
+/*
+ * Call the kernel's arch_stack_walk().  This wrapper is always inlined, and adds no frame.  So if
+ * @regs is NULL and @task is the current task, the first frame is in the wrapper's caller.
+ */
 static __always_inline void jf_arch_stack_walk(stack_trace_consume_fn consume, void *cookie,
 					       struct task_struct *task, struct pt_regs *regs)
 {
@@ -26,7 +36,10 @@ static inline void jf_put_task_stack(struct task_struct *task)
 	jf_call(put_task_stack)(task);
 }
 
-/* As in_sched_functions().  What its two calls would cost pays for our hook. */
+/*
+ * An inline copy of in_sched_functions().  The kernel's version costs two function calls for each
+ * frame of a trace.  Saving those calls makes up for the time that jitframe adds to the trace.
+ */
 static __always_inline bool jf_in_scheduler(unsigned long ip)
 {
 	const u8 *at = (const u8 *)ip;
@@ -35,14 +48,17 @@ static __always_inline bool jf_in_scheduler(unsigned long ip)
 	       (at >= jf_kernel.__lock_text_start && at < jf_kernel.__lock_text_end);
 }
 
-/* The start of this CPU's stack for interrupts. */
+/* Return the lowest address of this CPU's IRQ stack. */
 static __always_inline unsigned long jf_irq_stack(void)
 {
 	return (unsigned long)raw_cpu_read(*(unsigned long * __percpu *)
 					   (unsigned long)jf_kernel.irq_stack_ptr);
 }
 
-/* The start of the stack on which this CPU reports that another has overflowed, or 0. */
+/*
+ * Return the lowest address of this CPU's overflow stack, to which the kernel switches in order to
+ * report a stack overflow.  Returns 0 if the kernel has no such stack.
+ */
 static inline unsigned long jf_overflow_stack(void)
 {
 	unsigned long __percpu *stack = (void __percpu *)(unsigned long)jf_kernel.overflow_stack;
@@ -51,8 +67,11 @@ static inline unsigned long jf_overflow_stack(void)
 }
 
 /*
- * The code that saves the registers of an interrupted kernel, and calls a handler.  __bad_stack
- * does that after a stack overflow, and lies just before the ordinary entry code.
+ * Find the entry code for exceptions taken from the kernel: the code that saves the interrupted
+ * registers in a pt_regs and calls a handler.  Store its start in *@start, and return its size.
+ *
+ * __bad_stack does the same job after a stack overflow.  It lies just before the ordinary entry
+ * code, so the range is extended to include it.
  */
 static inline unsigned long jf_find_entry_code(unsigned long *start)
 {
@@ -69,7 +88,11 @@ static inline bool jf_is_kretprobe_hook(unsigned long ip)
 	return ip == (unsigned long)jf_kernel.__kretprobe_trampoline;
 }
 
-/* Each hook keeps the true address with the x29 that its function was entered with.  0 for none. */
+/*
+ * Return the real return address that a kretprobe replaced in @task, or 0 if none is found.  Both
+ * kretprobes and the graph tracer identify a saved return address by the value that x29 had when
+ * the hooked function was entered.  Pass that value as @fp, here and to jf_undo_graph_hook().
+ */
 static inline unsigned long jf_undo_kretprobe_hook(struct task_struct *task, unsigned long fp)
 {
 	struct llist_node *cursor = NULL;
@@ -104,7 +127,10 @@ static inline unsigned long jf_undo_graph_hook(struct task_struct *task, unsigne
 }
 #endif
 
-/* As perf_guest_state().  perf's callers hold RCU. */
+/*
+ * Return true if the current perf sample interrupted a KVM guest.  This is a copy of
+ * perf_guest_state().  It takes no RCU read lock, because perf's code that calls it holds one.
+ */
 static __always_inline bool jf_perf_interrupted_a_guest(void)
 {
 #ifdef CONFIG_GUEST_PERF_EVENTS
@@ -117,12 +143,16 @@ static __always_inline bool jf_perf_interrupted_a_guest(void)
 #endif
 }
 
-/* The unexported parts of arming a kprobe. */
+/* The rest of this file is for noticing that a kprobe is being armed. */
 
 /*
- * stop_machine_cpuslocked() is to run @function on @data.  If that arms or disarms a kprobe, return
- * it; the caller then holds kprobe_mutex.  The data's type is private, and begins with a pointer
- * to the addresses.  Were that to change, we would find no probe, and the load's proof says so.
+ * @function and @data are the arguments of a call of stop_machine_cpuslocked(), through which arm64
+ * patches kernel code.  If the call is about to arm or disarm a kprobe, return that kprobe; the
+ * calling task then holds kprobe_mutex.  Otherwise return NULL.
+ *
+ * @data points to a structure that is private to the kernel, whose first member points to the array
+ * of addresses to patch.  If that layout ever changes, this function will find no kprobe.  The
+ * load-time self-test would notice, and turn off the support for kprobe slots.
  */
 static inline const struct kprobe *jf_patched_kprobe(const void *function, const void *data)
 {

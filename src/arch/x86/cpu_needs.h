@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* x86-64's part of abi/needs.h. */
+/*
+ * What jitframe needs from an x86-64 kernel, in addition to the entries of abi/needs.h.  That file
+ * includes this one, and explains the macros.
+ */
 #ifdef JF_LINUX
 JF_LINUX(6, 1);
 #endif
@@ -9,7 +12,7 @@ JF_OPTION(CONFIG_KPROBES_ON_FTRACE);
 JF_OPTION(CONFIG_OPTPROBES);
 #endif
 #ifdef JF_NO_OPTION
-JF_NO_OPTION(CONFIG_UNWINDER_GUESS, "that unwinder follows no frames");
+JF_NO_OPTION(CONFIG_UNWINDER_GUESS, "that unwinder only guesses, so use ORC or frame pointers");
 #endif
 
 #ifdef JF_FUNCTION
@@ -50,6 +53,10 @@ JF_OPTIONAL_VARIABLE(srso_alias_return_thunk, const u8);
 JF_OPTIONAL_VARIABLE(x86_return_thunk, const u8 *const);
 #endif
 
+/*
+ * The kernel functions whose entry jitframe traces.  The comment above or beside an entry lists the
+ * function's arguments in order, as far as jitframe uses them.
+ */
 #ifdef JF_SITE
 JF_SITE(IS_TEXT, JF_TEXT, { "__kernel_text_address" }),			/* address */
 /* state, task, regs, frame */

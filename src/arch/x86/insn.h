@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kernel's instruction decoder, from the kernel or from its tools. */
+/*
+ * A wrapper for insn_decode(), the kernel's x86 instruction decoder.  The module calls the running
+ * kernel's unexported function.  The tests that run in user space link the copy from the kernel's
+ * tools/ directory instead.
+ */
 #ifndef _JF_ARCH_X86_INSN_H
 #define _JF_ARCH_X86_INSN_H
 

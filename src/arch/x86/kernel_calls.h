@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* x86-64's side of <arch/compat.h>. */
+/*
+ * How the module calls unexported kernel functions on x86-64, and a few other helpers that depend
+ * on the CPU.  <arch/compat.h> documents the interface.
+ */
 #ifndef _JF_ARCH_X86_KERNEL_CALLS_H
 #define _JF_ARCH_X86_KERNEL_CALLS_H
 
@@ -11,16 +14,21 @@
 #include <asm/stacktrace.h>
 #include <asm/unwind.h>
 
-/* A static call is a direct one, which IBT doesn't check. */
+/*
+ * IBT would fault on an indirect call to a function that has no ENDBR.  A static call is patched
+ * into a direct call, which IBT doesn't check.
+ */
 #define JF_DECLARE_CALL(name)		DECLARE_STATIC_CALL(jf_##name, name)
 #define JF_DEFINE_CALL(name)		DEFINE_STATIC_CALL_RET0(jf_##name, name)
 #define JF_BIND_CALL(name, address)	static_call_update(jf_##name, address)
 #define JF_CALL(name)			static_call(jf_##name)
 
 /*
- * With call-depth tracking, the kernel patches the padding before the target of every direct call,
- * and warns if there is none, as in the middle of a function.  It leaves jumps alone.  So callers
- * call a stub that has such padding, and the stub makes the static call by a jump.
+ * A plain static call can't be used to enter the middle of a function.  With call-depth tracking,
+ * the kernel writes accounting code into the padding before the target of every direct call, and
+ * warns if the target has no padding.  It doesn't do that for jumps.  So JF_DEFINE_JUMP() defines a
+ * stub that has the padding, and the stub jumps to the static call's trampoline, which jumps to the
+ * target.
  */
 #define JF_DECLARE_JUMP(name, like)	extern typeof(like) name
 #define JF_DEFINE_JUMP(name)						\
@@ -36,11 +44,17 @@
 	    "	.popsection")
 #define JF_BIND_JUMP(name, address)	static_call_update(name, address)
 
-/* This is static in the kernel.  It handles a write to kprobes/enabled in debugfs. */
+/*
+ * The handler for writes to kprobes/enabled in debugfs.  It is static in kernel/kprobes.c, so no
+ * kernel header declares it.
+ */
 ssize_t write_enabled_file_bool(struct file *file, const char __user *text, size_t size,
 				loff_t *pos);
 
-/* Only kernels whose ORC unwinder knows BPF frames have this. */
+/*
+ * This function exists only in kernels whose ORC unwinder can step through BPF code by its frame
+ * pointer.  Declare it here so that the module also compiles for the others.
+ */
 bool bpf_has_frame_pointer(unsigned long ip);
 
 static __always_inline bool jf_in_vmlinux(unsigned long addr)
@@ -53,7 +67,11 @@ static inline bool jf_touches_vmlinux(unsigned long start, unsigned long last)
 	return start < __START_KERNEL_map + KERNEL_IMAGE_SIZE && last >= __START_KERNEL_map;
 }
 
-/* The probe lies after any ENDBR, and call-depth tracking needs the true start. */
+/*
+ * If a function starts with a 4-byte ENDBR, the kernel places a kprobe for its entry after that
+ * instruction.  Return the function's real start: the address becomes the target of a static call,
+ * and call-depth tracking expects the function's padding directly before the target.
+ */
 static inline unsigned long jf_probed_function(unsigned long probe)
 {
 	char symbol[KSYM_SYMBOL_LEN];

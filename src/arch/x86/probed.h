@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* In probed_64.S. */
+/*
+ * The function that the load-time self-test puts a kprobe in, and the label of the instruction to
+ * probe.  probed_64.S defines both.
+ */
 #ifndef _JF_ARCH_X86_PROBED_H
 #define _JF_ARCH_X86_PROBED_H
 

@@ -1,8 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A function for the load's kprobe.  The probed instruction has a frame around it, and is long
- * enough to make way for a jump.  Some kernels optimise no kprobe in a function that ends in
- * a return thunk, so another function returns for it.
+ * jf_probed_at_load() is the function that the load-time self-test puts a kprobe in, at the label
+ * jf_probed_instruction.  It is written in assembly so that the kernel is sure to generate the
+ * buffer of an optimised kprobe for it:
+ *
+ * - The probed instruction is 5 bytes long, so a jump fits in its place.
+ * - Some kernels optimise no kprobe in a function that jumps to a return thunk, which is what RET
+ *   may expand to.  So the function ends by jumping to jf_just_return(), which returns for it.
+ *
+ * On a kernel with frame pointers, the function has set up its frame at the probed instruction.
  */
 #include <linux/linkage.h>
 #include <linux/objtool.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* x86-64's side of <arch/abi.h>. */
+/* The constants that describe x86-64.  <arch/abi.h> explains each of them. */
 #ifndef _JF_ARCH_X86_PROPERTIES_H
 #define _JF_ARCH_X86_PROPERTIES_H
 
@@ -7,14 +7,20 @@
 #define JF_CPU_MACHINE	"x86_64"
 #define JF_CPU_PACKAGE	"amd64"
 
-/* ORC has the layout of every compiled instruction. */
+/*
+ * ORC data describes the stack at every compiled instruction.  So jitframe has to read compiled
+ * code only on a kernel that unwinds by frame pointers.
+ */
 #ifdef CONFIG_UNWINDER_FRAME_POINTER
 #define JF_READS_COMPILED	1
 #else
 #define JF_READS_COMPILED	0
 #endif
 
-/* One hook in the unwinder serves all its users. */
+/*
+ * On x86-64, a single hook in unwind_next_frame() fixes every stack trace.  So the features that
+ * replace the unwinder's callers one by one, as on arm64, don't exist here.
+ */
 #define JF_CPU_LACKS \
 	(JF_TRACES | JF_CALLCHAINS | JF_DUMPS | (JF_READS_COMPILED ? 0 : JF_COMPILED))
 

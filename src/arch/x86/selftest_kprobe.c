@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A kprobe that has a post-handler gets both a slot and a buffer, but is never optimised.  So
- * we need not wait for RCU Tasks, at either end of its life.  Its handler sends it into the buffer.
+ * The x86-64 part of the load-time self-test, mainly the test for kprobes.
+ *
+ * The kernel generates two kinds of code for a kprobe: a slot, in which it runs a copy of the
+ * probed instruction, and a buffer, to which an optimised kprobe jumps.  Optimising a kprobe and
+ * undoing that would each make module init wait for a Tasks RCU grace period.  So the test's kprobe
+ * has a post-handler: the kernel then still generates both the slot and the buffer, but never
+ * optimises the kprobe.  To run the buffer anyway, the pre-handler points regs->ip at it.
  */
 #include <asm/unwind.h>
 
@@ -10,19 +15,27 @@
 #include "proof/proof.h"
 #include "unexported.h"
 
-static struct jf_piece slot, buffer;
+static struct jf_test_code slot, buffer;
 static bool in_buffer;
 
-void jf_trace_through(struct jf_piece *piece, const void *frame)
+/*
+ * See proof/proof.h.  The test filter has no kernel symbol, so a trace gets past it only while the
+ * feature JF_TEXT makes __kernel_text_address() accept its address.
+ */
+void jf_trace_through(struct jf_test_code *code, const void *frame)
 {
 	if (jf_hook_will_run() && jf_has(JF_TEXT))
-		jf_take_trace(&piece->through);
+		jf_take_trace(&code->trace);
 }
 
-/* Nothing calls out of a slot, so walk as a sample at its first byte would. */
+/*
+ * Store in slot.trace a stack trace that starts in the kprobe's slot.  A slot calls no function
+ * that could take such a trace.  So copy @probed, the registers at the probed instruction, point ip
+ * at the slot's first byte, and unwind as if a perf sample had been taken there.
+ */
 static void walk_from_slot(const struct pt_regs *probed)
 {
-	struct jf_trace *trace = &slot.through;
+	struct jf_trace *trace = &slot.trace;
 	struct pt_regs regs = *probed;
 	struct unwind_state state;
 
@@ -33,12 +46,17 @@ static void walk_from_slot(const struct pt_regs *probed)
 		trace->frames[trace->length++] = unwind_get_return_address(&state);
 }
 
-static int before(struct kprobe *probe, struct pt_regs *regs)
+/*
+ * This handler normally runs twice.  The first call comes from the kprobe's int3: it takes the
+ * trace for the slot, and then resumes execution in the buffer, if the buffer has a region.  The
+ * buffer calls the handler again, and that call takes the trace through the buffer.
+ */
+static int pre_handler(struct kprobe *probe, struct pt_regs *regs)
 {
 	if (!jf_hook_will_run())
 		return 0;
 	if (in_buffer) {
-		jf_take_trace(&buffer.through);
+		jf_take_trace(&buffer.trace);
 		return 0;
 	}
 	if (!IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) || jf_has(JF_START))
@@ -49,11 +67,16 @@ static int before(struct kprobe *probe, struct pt_regs *regs)
 	return in_buffer;
 }
 
-static void after(struct kprobe *probe, struct pt_regs *regs, unsigned long flags)
+/* This handler exists only to keep the kernel from optimising the kprobe. */
+static void post_handler(struct kprobe *probe, struct pt_regs *regs, unsigned long flags)
 {
 }
 
-/* The kernel may have made no buffer.  If it has, the probe is now on an aggregate's list. */
+/*
+ * Return the address of the buffer that the kernel has generated for @probe, or 0 if there is none.
+ * When the kernel makes a buffer, it also creates an aggregate kprobe that owns the buffer, and
+ * puts @probe on the aggregate's list.
+ */
 static unsigned long buffer_of(const struct kprobe *probe)
 {
 	const struct kprobe *aggregate = list_next_entry(probe, list);
@@ -70,16 +93,30 @@ int jf_prove_kprobe(void)
 
 	probe = (struct kprobe){
 		.addr = jf_probed_instruction,
-		.pre_handler = before,
-		.post_handler = after,
+		.pre_handler = pre_handler,
+		.post_handler = post_handler,
 	};
 	err = register_kprobe(&probe);
 	if (err)
 		return err;
-	slot = (struct jf_piece){ JF_KPROBE_SLOTS, 0, (unsigned long)probe.ainsn.insn, probe.addr };
-	buffer = (struct jf_piece){ JF_KPROBE_BUFFERS, 1, buffer_of(&probe), probe.addr };
+	slot = (struct jf_test_code){
+		.feature = JF_KPROBE_SLOTS,
+		.watch_index = 0,
+		.start = (unsigned long)probe.ainsn.insn,
+		.traced = probe.addr,
+	};
+	buffer = (struct jf_test_code){
+		.feature = JF_KPROBE_BUFFERS,
+		.watch_index = 1,
+		.start = buffer_of(&probe),
+		.traced = probe.addr,
+	};
+	/*
+	 * jitframe registers a slot when its kprobe is armed.  While kprobes/enabled is 0 that
+	 * doesn't happen, so only the freeing of the slot can be checked.
+	 */
 	if (jf_kprobes_are_disarmed())
-		jf_witness_start(slot.witness, slot.start);
+		jf_witness_start(slot.watch_index, slot.start);
 	else
 		jf_check_birth(&slot, JF_SITE_KPROBE_ARM);
 	if (buffer.start)

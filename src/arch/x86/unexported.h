@@ -1,5 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The unexported parts of the x86 unwinders. */
+/*
+ * Wrappers for the unexported x86-64 functions and variables that jitframe uses: those of the
+ * unwinders, of optimised kprobes, and of the retpoline and return thunks.
+ *
+ * A "hook" in this file is a return hook: the address that the function graph tracer or a rethook
+ * (kretprobe) writes over a return address on the stack, in order to run when the function returns.
+ */
 #ifndef _JF_ARCH_X86_UNEXPORTED_H
 #define _JF_ARCH_X86_UNEXPORTED_H
 
@@ -13,7 +19,11 @@ static inline int jf_get_stack_info(unsigned long sp, struct task_struct *task,
 	return jf_call(get_stack_info)((void *)sp, task, info, visited);
 }
 
-/* Does the stock ORC unwinder have a layout for this generated instruction? */
+/*
+ * Return true if the kernel's ORC unwinder can unwind from @addr, an address in generated code,
+ * without jitframe.  It can in ftrace's trampolines and, on newer kernels, in BPF code that has set
+ * up its frame pointer.
+ */
 static inline bool jf_orc_knows(unsigned long addr)
 {
 	return jf_call(ftrace_ops_trampoline)(addr) || jf_call(bpf_has_frame_pointer)(addr);
@@ -25,7 +35,11 @@ static __always_inline bool jf_is_graph_hook(unsigned long ip)
 	return ip == (unsigned long)jf_kernel.return_to_handler;
 }
 
-/* Returns the hook's own address if the graph tracer has no further record of @slot. */
+/*
+ * The stack word at @slot holds return_to_handler.  Return the address that the graph tracer
+ * replaced there, and advance @state's position in the task's ret_stack.  If the graph tracer has
+ * no further entry for @slot, return the address of return_to_handler itself.
+ */
 static inline unsigned long jf_undo_graph_hook(struct unwind_state *state, unsigned long *slot)
 {
 	const unsigned long hook = (unsigned long)jf_kernel.return_to_handler;
@@ -51,21 +65,33 @@ static inline bool jf_is_rethook(unsigned long ip)
 	return ip == (unsigned long)jf_kernel.arch_rethook_trampoline;
 }
 
-/* Returns 0 if the task has no further rethook for @slot. */
+/*
+ * The stack word at @slot holds arch_rethook_trampoline.  Return the address that a rethook
+ * replaced there, and advance @state's position in the task's list of rethooks.  Returns 0 if the
+ * list has no further entry for @slot.
+ */
 static inline unsigned long jf_undo_rethook(struct unwind_state *state, unsigned long *slot)
 {
 	return jf_call(rethook_find_ret_addr)(state->task, (unsigned long)slot, &state->kr_cur);
 }
 
-/* The unexported parts of optimised kprobes. */
+/* Optimised kprobes, which replace the probed instruction with a jump to a generated buffer. */
 
-/* The size of the code that starts every buffer, and calls the handler. */
+/*
+ * Return the size of the template that the kernel copies to the start of each optimised kprobe's
+ * buffer.  The template saves the registers, calls the kprobe's handler, and restores the
+ * registers.
+ */
 static inline u32 jf_optprobe_template_size(void)
 {
 	return jf_kernel.optprobe_template_end - jf_kernel.optprobe_template_entry;
 }
 
-/* With CONFIG_OPTPROBES, every aggregate kprobe is part of an optimized_kprobe.  Else NULL. */
+/*
+ * Return the struct optimized_kprobe that contains @probe, or NULL if @probe is not an aggregate
+ * kprobe.  With CONFIG_OPTPROBES, the kernel allocates every aggregate kprobe as part of such a
+ * structure, whether or not it is optimised at the moment.
+ */
 static inline const struct optimized_kprobe *jf_optimized_kprobe(const struct kprobe *probe)
 {
 	if ((const void *)probe->pre_handler != jf_kernel.aggr_pre_handler)
@@ -73,11 +99,17 @@ static inline const struct optimized_kprobe *jf_optimized_kprobe(const struct kp
 	return container_of(probe, struct optimized_kprobe, kp);
 }
 
-
-/* Where vmlinux's retpolines and return thunks start.  Returns their size, which may be 0. */
+/*
+ * Find the part of vmlinux that holds the retpolines and the return thunks.  Store its start in
+ * *@start, and return its size.  Returns 0 if the kernel has no thunks, or if the symbols are not
+ * laid out as expected.
+ */
 static inline unsigned long jf_thunk_section(unsigned long *start)
 {
-	/* Kernels that don't mark the end have the static calls' trampolines next. */
+	/*
+	 * Some kernels have no __indirect_thunk_end.  In those, the static calls' trampolines
+	 * directly follow the thunks.
+	 */
 	const u8 *end = jf_kernel.__indirect_thunk_end ?: jf_kernel.__static_call_text_start;
 	const u8 *first = jf_kernel.__x86_indirect_thunk_rax;
 
@@ -86,9 +118,13 @@ static inline unsigned long jf_thunk_section(unsigned long *start)
 }
 
 /*
- * Zen 3 and 4 return through srso_alias_return_thunk, which calls srso_alias_safe_ret just before
- * it.  The linker puts those two at the end of the entry code, far from the other thunks.  Give
- * where they start, and return their size up to and including the call; or 0.
+ * With the SRSO mitigation on AMD Zen 3 and 4, functions return through srso_alias_return_thunk.
+ * That thunk calls srso_alias_safe_ret, which lies just before it.  The linker puts the two at the
+ * end of the entry code, outside the range that jf_thunk_section() gives.
+ *
+ * Store the address of srso_alias_safe_ret in *@start.  Return the size of the range from there up
+ * to and including the first byte of srso_alias_return_thunk, where its call instruction starts.
+ * Returns 0 if the kernel lacks these symbols, or if they are not laid out as expected.
  */
 static inline unsigned long jf_srso_alias_section(unsigned long *start)
 {
@@ -98,7 +134,10 @@ static inline unsigned long jf_srso_alias_section(unsigned long *start)
 	return first && last > first && last - first <= SMP_CACHE_BYTES ? last + 1 - first : 0;
 }
 
-/* Do functions jump to @at in place of a return? */
+/*
+ * Return true if @at is the return thunk that the kernel has selected: the code that functions jump
+ * to instead of executing "ret".
+ */
 static inline bool jf_returns_through(const u8 *at)
 {
 	return jf_kernel.x86_return_thunk && at == *jf_kernel.x86_return_thunk;
