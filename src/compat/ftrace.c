@@ -8,9 +8,10 @@
 #include "abi/sites.h"
 #include "compat/ftrace.h"
 
-#define JF_REPLACED(id, declaration)		\
-	JF_DEFINE_JUMP(jf_original_##id);	\
-	JF_DEFINE_JUMP(jf_through_site_##id)
+#define JF_REPLACED(id, ...) JF_DEFINE_JUMP(jf_original_##id)
+#include "abi/needs.h"
+
+#define JF_REPLACED(id, ...) JF_DEFINE_JUMP(jf_through_site_##id)
 #include "abi/needs.h"
 
 /*
@@ -22,7 +23,7 @@ void jf_bind_replaced(enum jf_site site, unsigned long function, unsigned long t
 {
 	void *const body = (void *)tracing_site + MCOUNT_INSN_SIZE;
 
-#define JF_REPLACED(id, declaration)						\
+#define JF_REPLACED(id, ...)							\
 	do {									\
 		if (site == JF_SITE_##id) {					\
 			JF_BIND_JUMP(jf_original_##id, body);			\

@@ -68,9 +68,10 @@ void jf_each_ftrace_trampoline(void (*visit)(unsigned long start, size_t size));
  * jf_through_site(SITE)(arguments) is an ordinary call of the function, through its tracing site.
  */
 
-#define JF_REPLACED(id, declaration)				\
-	JF_DECLARE_JUMP(jf_original_##id, declaration);		\
-	JF_DECLARE_JUMP(jf_through_site_##id, declaration)
+#define JF_REPLACED(id, declaration) JF_DECLARE_JUMP(jf_original_##id, declaration)
+#include "abi/needs.h"
+
+#define JF_REPLACED(id, declaration) JF_DECLARE_JUMP(jf_through_site_##id, declaration)
 #include "abi/needs.h"
 
 #define jf_original(id)		jf_original_##id

@@ -110,7 +110,7 @@ bool jf_hook_is_obstructed(enum jf_feature feature, char *reason, size_t size)
 		return true;
 	}
 /* Including abi/needs.h expands this test once for each kernel function that we replace. */
-#define JF_REPLACED(id, declaration)								\
+#define JF_REPLACED(id, ...)									\
 	do {											\
 		if (jf_sites[JF_SITE_##id].features == feature && is_overridden(JF_SITE_##id))	\
 			traced = jf_sites[JF_SITE_##id].names[0];				\

@@ -30,8 +30,9 @@
  * stub that has the padding, and the stub jumps to the static call's trampoline, which jumps to the
  * target.
  */
-#define JF_DECLARE_JUMP(name, like)	extern typeof(like) name
+#define JF_DECLARE_JUMP(name, like)	typeof(like)(name)
 #define JF_DEFINE_JUMP(name)						\
+	extern struct static_call_key STATIC_CALL_KEY(name);		\
 	DEFINE_STATIC_CALL_RET0(name, name);				\
 	asm("	.pushsection .text\n"					\
 	    "	.balign	16, 0x90\n"					\
