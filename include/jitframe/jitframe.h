@@ -1,7 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A registry of generated code and its stack layout, for the kernel's
- * unwinders.  A region is known by its owner and its start address.
+ * The API through which a module that generates machine code tells the kernel's unwinders how to
+ * walk through that code.
+ *
+ * A region is one contiguous range of generated code.  It is identified by the module that owns it
+ * and by its start address.  Its rows, which layout.h defines, say at each instruction where the
+ * return address and the caller's frame pointer are.  The owner either supplies the rows, or has
+ * jitframe derive them by analysing the code.  A region is born when it is registered, and dies
+ * when it is unregistered or replaced.  jitframe keeps a history of the latest dead regions, so
+ * that old samples can be resolved.
  */
 #ifndef _JITFRAME_H
 #define _JITFRAME_H
@@ -21,10 +28,12 @@ struct pt_regs;
  *	atomically.  The old region dies as the new one is born
  * @JITFRAME_LISTED: the kernel already counts the code as text and lists it
  *	in /proc/kallsyms, so jitframe adds no symbol
- * @JITFRAME_HARDENED: hide the address whenever those of BPF programs are
- *	hidden.  Implied for a region that isn't %JITFRAME_LISTED
- * @JITFRAME_AT_ENTRY: the code is called from the tracing site at a function's
- *	entry, and may return to the first byte of another function
+ * @JITFRAME_HARDENED: hide the region's address whenever /proc/kallsyms hides the
+ *	addresses of BPF programs, as it does under bpf_jit_harden.  Implied for a
+ *	region that isn't %JITFRAME_LISTED
+ * @JITFRAME_AT_ENTRY: the code is a trampoline that is called from the ftrace site
+ *	at a function's entry.  A tracer may redirect the call, so the code's return
+ *	address may be the first byte of another function
  */
 enum jitframe_flags {
 	JITFRAME_REPLACE	= 1 << 0,
@@ -36,16 +45,19 @@ enum jitframe_flags {
 /**
  * struct jitframe_desc - a region to be registered; all of it is copied
  * @owner: %THIS_MODULE
- * @kind: the class of code, in lower-case letters, digits and dashes
- * @name: its name in traces
- * @start: the address of its first byte
- * @size: its length in bytes
- * @rows: its layout, by rising offset from 0; or %NULL to have it derived
- * @nr_rows: the number of @rows
- * @code: what may be assumed when rows are derived
+ * @kind: a word that groups similar regions in listings, such as "bpf-prog".  It is
+ *	made of lower-case letters, digits and dashes
+ * @name: the region's name in stack traces
+ * @start: the address of the code's first byte
+ * @size: the code's length in bytes
+ * @rows: the code's stack layout, sorted by offset and starting at offset 0; or %NULL
+ *	to have jitframe derive the rows from the code
+ * @nr_rows: the number of @rows; 0 if @rows is %NULL
+ * @code: what jitframe may assume about the code when it derives the rows
  * @flags: &enum jitframe_flags
  * @id: the owner's number for the code, shown in debugfs; 0 for none
- * @origin: where %JITFRAME_ROW_DETOUR rows were entered from
+ * @origin: if any row has %JITFRAME_ROW_DETOUR, the address from which execution
+ *	jumps into the region; otherwise 0
  */
 struct jitframe_desc {
 	struct module *owner;
@@ -64,9 +76,10 @@ struct jitframe_desc {
 /**
  * struct jitframe_info - what is known at one address
  * @start: the region's first byte
- * @size: its length
- * @owner: its owner, for comparison only
- * @row: the row that holds at the address
+ * @size: the region's length in bytes
+ * @owner: the module that registered the region.  No reference is taken, so compare
+ *	the pointer but don't dereference it
+ * @row: the row that applies at the address
  * @code: as registered
  * @flags: as registered
  * @id: as registered
@@ -86,8 +99,9 @@ struct jitframe_info {
  * @ip: the instruction pointer
  * @sp: the stack pointer
  * @bp: the frame pointer: rbp, or x29
- * @regs: all the registers, where the frame was interrupted; else %NULL
- * @exact: @ip is the next instruction to run, rather than a return address
+ * @regs: the saved registers if an exception interrupted this frame; otherwise %NULL
+ * @exact: true if @ip is the next instruction to run, as in an interrupted frame;
+ *	false if @ip is a return address
  */
 struct jitframe_frame {
 	unsigned long ip;
@@ -102,29 +116,31 @@ struct jitframe_frame {
  * @desc: the region
  * @gfp: how to allocate
  *
- * Rows are derived before this returns, unless the code is over 8 KiB and
- * either @gfp can't block or it is BPF code, or memory is short.  The region
- * is then unknown until a worker has analysed it.
+ * If @desc->rows is %NULL, the rows are normally derived before this returns.  The
+ * analysis is left to a workqueue if there is no memory for it, or if the code is
+ * over 8 KiB and either is BPF code or is registered with a @gfp that can't block.
+ * The region is then registered with one unknown row until the analysis has run.
  *
- * For code that ordinary users can make, put %__GFP_ACCOUNT in @gfp.  The current
- * task's memory cgroup then pays for the region, and its death takes from that
- * user's share of the history.
+ * For code that unprivileged users can make, put %__GFP_ACCOUNT in @gfp.  The region
+ * is then charged to the current task's memory cgroup.  When it dies, it is kept in
+ * that user's share of the history, where it can't displace privileged code.
  *
  * Context: any in which @gfp may be used.
- * Return: 0, or one of these, with a line in the log and nothing changed:
+ * Return: 0, or one of the errors below.  After an error nothing has changed, and a
+ * rate-limited line in the kernel's log gives the cause.
  *
- * * %-EEXIST		- it overlaps another region
+ * * %-EEXIST		- the range overlaps another region
  * * %-EINVAL		- the range is empty, or another field is invalid
- * * %-EOVERFLOW	- the range wraps round
- * * %-EFBIG		- it is larger than %JITFRAME_MAX_SIZE
- * * %-EPERM		- it overlaps vmlinux or a module
- * * %-EFAULT		- it isn't mapped kernel memory
+ * * %-EOVERFLOW	- the range wraps round the end of the address space
+ * * %-EFBIG		- the range is larger than %JITFRAME_MAX_SIZE
+ * * %-EPERM		- the range overlaps vmlinux or a module
+ * * %-EFAULT		- the range isn't mapped kernel memory
  * * %-EILSEQ		- the rows aren't sorted
  * * %-ERANGE		- a row's offset is outside the region
  * * %-EDOM		- a row's frame is larger than the stack, or malformed
  * * %-E2BIG		- there are more than %JITFRAME_MAX_ROWS rows
  * * %-ENAMETOOLONG	- the name or the kind is too long
- * * %-ENOMEM		- there is no memory; this is only counted, not logged
+ * * %-ENOMEM		- there is no memory; this is counted in debugfs, but not logged
  */
 int jitframe_register(const struct jitframe_desc *desc, gfp_t gfp);
 
@@ -136,9 +152,10 @@ int jitframe_register(const struct jitframe_desc *desc, gfp_t gfp);
  * @nr_rows: the number of @rows
  * @gfp: how to allocate
  *
- * A lookup sees the old rows or the new, never a mixture or a gap.  Rows must
- * be true whenever they are in place: before a patch that changes the layout,
- * make the affected rows unknown.
+ * A concurrent lookup sees all the old rows or all the new rows, and never finds the
+ * region missing.  The registered rows must describe the code correctly at every
+ * moment.  So to patch the code in a way that changes its stack layout, first make
+ * the affected rows unknown, then patch it, and then install the new rows.
  *
  * Context: any in which @gfp may be used.
  * Return: 0, %-ENOENT if @owner has no such region, or an error of
@@ -152,30 +169,31 @@ int jitframe_update(const struct module *owner, unsigned long start,
  * @owner: as registered
  * @start: as registered
  *
- * No later lookup finds the region, and one under way stays safe.
+ * A lookup that starts after this returns doesn't find the region.  A lookup that is
+ * already running is safe too, so the caller needn't wait for a grace period.
  *
- * Context: any but NMI and the scheduler's own locks.  Doesn't sleep.
+ * Context: any, except in an NMI or with a scheduler lock held.  Doesn't sleep.
  * Return: 0, or %-ENOENT if @owner has no such region.
  */
 int jitframe_unregister(const struct module *owner, unsigned long start);
 
 /**
- * jitframe_unregister_range() - forget an owner's regions that touch a range
+ * jitframe_unregister_range() - forget an owner's regions that overlap a range
  * @owner: as registered
  * @start: the range's first byte
  * @size: its length
  *
  * Context: as for jitframe_unregister().
- * Return: how many regions there were.
+ * Return: the number of regions that were removed.
  */
 unsigned int jitframe_unregister_range(const struct module *owner, unsigned long start,
 				       size_t size);
 
 /**
  * jitframe_derive() - derive rows from machine code, without registering it
- * @text: the code, which nobody may change meanwhile
- * @size: its length
- * @code: what may be assumed of it
+ * @text: the code, which must not change during the call
+ * @size: the code's length in bytes
+ * @code: what may be assumed about the code
  * @rows: filled with the result
  * @max_rows: room in @rows; code that needs more gets one unknown row
  * @gfp: how to allocate
@@ -189,32 +207,35 @@ int jitframe_derive(const void *text, size_t size, enum jitframe_code code,
 /**
  * jitframe_query() - look up the layout at an address
  * @addr: the address of an instruction
- * @info: filled on success; its row may be unknown
+ * @info: filled on success.  @info->row may still have the base %JITFRAME_UNKNOWN
  *
  * Context: any in which RCU is watching, NMI included.  No lock, no allocation.
- * Return: 0, or %-ENOENT if no region holds @addr, or ftrace has shut itself down.
+ * Return: 0, or %-ENOENT if no region contains @addr.  After ftrace_kill() the result
+ * is always %-ENOENT, because jitframe can no longer see code being freed.
  */
 int jitframe_query(unsigned long addr, struct jitframe_info *info);
 
 /**
  * jitframe_step() - unwind one frame of generated code
- * @frame: the frame; becomes its caller's on success, and is otherwise unchanged
- * @stack_end: the end of the stack that holds @frame->sp.  Only the words
- *	between the two are read
+ * @frame: the frame to unwind.  On success it is overwritten with the caller's frame,
+ *	and otherwise it is unchanged
+ * @stack_end: the end of the stack that holds @frame->sp.  Only the words from
+ *	@frame->sp up to @stack_end are read
  *
  * The new @frame->ip is the word on the stack, so it may be a return hook of
  * the function-graph tracer or of a kretprobe.
  *
- * On arm64 it has lost any signature.  If the caller is a traced function whose
- * own return address is still in x9, @frame->regs stays set.
+ * On arm64, any pointer authentication code is stripped from the new @frame->ip.  If
+ * the caller is a traced function whose own return address is still in x9,
+ * @frame->regs stays set, so that the next step can read that register.
  *
  * Context: as for jitframe_query().
  * Return:
  *
  * * %0		- success
- * * %-ENOENT	- no region holds the frame's code, or ftrace has shut itself down
- * * %-ENODATA	- its layout is unknown there, or needs registers
- * * %-EFAULT	- the layout leads off the stack
+ * * %-ENOENT	- no region contains the frame's code, or ftrace_kill() has been called
+ * * %-ENODATA	- the layout at @frame->ip is unknown, or needs @frame->regs, which is %NULL
+ * * %-EFAULT	- following the row would read outside the stack
  */
 int jitframe_step(struct jitframe_frame *frame, unsigned long stack_end);
 

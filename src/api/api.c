@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The exported functions; include/jitframe/jitframe.h documents them. */
+/*
+ * The exported functions, with which a module registers a region of generated code and its rows
+ * (its unwind table).  include/jitframe/jitframe.h documents them.
+ */
 #include <linux/module.h>
 #include <arch/registry.h>
 
@@ -10,7 +13,10 @@
 #include "layout/layout.h"
 #include "registry/registry.h"
 
-/* Take the caller's rows, or derive them. */
+/*
+ * Fill @result with the rows that @desc supplies or, if it has none, with rows derived from the
+ * code.  Returns 0, or -EFAULT if the code can't be read.
+ */
 static int get_rows(struct jf_derived *result, const struct jitframe_desc *desc, gfp_t gfp)
 {
 	if (desc->rows)
@@ -21,8 +27,10 @@ static int get_rows(struct jf_derived *result, const struct jitframe_desc *desc,
 }
 
 /*
- * jitframe_register() of a valid @desc, for the built-in providers.  @filter is NULL
- * for all but a classic filter.  An overlap isn't logged.
+ * The body of jitframe_register(), which src/providers also calls for the kernel's own generated
+ * code.  The caller must have validated @desc.  @filter says who installed a classic BPF filter,
+ * and is NULL for all other code.  If the range overlaps another region, this returns -EEXIST
+ * without logging, so that the caller can remove a stale region and try again.
  */
 int jf_register(const struct jitframe_desc *desc, const struct jf_filter *filter,
 		enum jf_existing existing, uid_t creator, gfp_t gfp)
@@ -58,7 +66,11 @@ int jitframe_register(const struct jitframe_desc *desc, gfp_t gfp)
 }
 EXPORT_SYMBOL_GPL(jitframe_register);
 
-/* Returns -ENOENT if somebody else removed or replaced @old first. */
+/*
+ * Replace @old with a copy that has the rows @given, or derived rows if @given is NULL.  Returns
+ * -ENOENT if another task removed or replaced @old first; jitframe_update() then looks the region
+ * up again.
+ */
 static int update(struct jf_region *old, const struct jitframe_row *given, unsigned int nr_given,
 		  gfp_t gfp)
 {
@@ -88,7 +100,7 @@ static int update(struct jf_region *old, const struct jitframe_row *given, unsig
 
 static int no_such_region(const struct module *owner)
 {
-	return jf_refuse(owner, -ENOENT, "it has no region that starts there");
+	return jf_refuse(owner, -ENOENT, "the module has no region that starts there");
 }
 
 int jitframe_update(const struct module *owner, unsigned long start,
@@ -136,7 +148,7 @@ int jitframe_derive(const void *text, size_t size, enum jitframe_code code,
 	int ret;
 
 	if (!text || !rows || !max_rows)
-		return jf_refuse(NULL, -EINVAL, "there is no code, or no room for rows");
+		return jf_refuse(NULL, -EINVAL, "text or rows is NULL, or max_rows is 0");
 	ret = jf_check_code(NULL, size, code);
 	if (ret)
 		return ret;

@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The internal side of the exported API: validating a description of generated code, deriving its
+ * rows (its unwind table), and removing the regions that other modules leave behind.
+ */
 #ifndef _JF_API_API_H
 #define _JF_API_API_H
 
@@ -21,13 +25,18 @@ int jf_check_desc(const struct jitframe_desc *desc);
 
 /* derive.c */
 
-/* Derived rows, and the memory that holds them. */
+/* The result of jf_derive(): the rows, and the memory that holds them. */
 struct jf_derived {
 	const struct jitframe_row *rows;
 	unsigned int nr_rows;
-	unsigned long origin;	/* if the code turned out to be a detour */
-	void *memory;		/* for kvfree() */
-	struct jitframe_row few[JF_STANDARD_ROWS];	/* if they needed no memory */
+	/*
+	 * For a BPF trampoline that is entered by a jump instead of a call, the address of that
+	 * jump; otherwise 0.
+	 */
+	unsigned long origin;
+	void *memory;		/* the allocation that holds the rows, for kvfree(); may be NULL */
+	/* Holds the rows of a short BPF program, which saves an allocation. */
+	struct jitframe_row few[JF_STANDARD_ROWS];
 };
 
 int jf_derive(struct jf_derived *result, const struct jitframe_desc *desc, gfp_t gfp);
@@ -39,8 +48,6 @@ int jf_derive_deferred(struct jf_region *region, gfp_t gfp);
 /* owners.c */
 void jf_owners_start(void);
 void jf_owners_stop(void);
-
-/* stale.c */
 void jf_evict_third_parties(unsigned long start, size_t size, const char *new_kind);
 void jf_evict_if_unmapped(struct jf_region *region);
 

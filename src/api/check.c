@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Refuse bad calls to the API, and say why. */
+/*
+ * Validate the arguments of the exported functions.  Each check returns 0, or logs the cause
+ * through jf_refuse() and returns a negative errno.
+ */
 #include <linux/ratelimit.h>
 #include <linux/uaccess.h>
 #include <arch/abi.h>
@@ -15,7 +18,10 @@
 #define ROW_FLAGS	(JITFRAME_ROW_NO_CALL | JITFRAME_ROW_DETOUR | JITFRAME_ROW_COPY | \
 			 (JF_CPU.dwarf_link ? JITFRAME_ROW_RA_REGISTERS : 0))
 
-/* Log @cause, which holds nothing that the caller supplied, and return @err. */
+/*
+ * Count a refused call from @owner, which may be NULL, log @cause with a rate limit, and return
+ * @err.  @cause is printed unescaped, so it must not contain a name or kind from the refused call.
+ */
 int jf_refuse(const struct module *owner, int err, const char *cause)
 {
 	static DEFINE_RATELIMIT_STATE(limit, DEFAULT_RATELIMIT_INTERVAL, 50);
@@ -27,7 +33,11 @@ int jf_refuse(const struct module *owner, int err, const char *cause)
 	return err;
 }
 
-/* Name the other region's owner too: the fault may be that it has left a stale region there. */
+/*
+ * Refuse @desc with -EEXIST because it overlaps a registered region.  The message also names the
+ * module that owns that region, which may be the one at fault: it may have freed its code without
+ * unregistering it.
+ */
 int jf_refuse_overlap(const struct jitframe_desc *desc)
 {
 	char other[MODULE_NAME_LEN], cause[MODULE_NAME_LEN + 64];
@@ -46,7 +56,7 @@ int jf_check_code(const struct module *owner, size_t size, enum jitframe_code co
 	if (size > JITFRAME_MAX_SIZE)
 		return jf_refuse(owner, -EFBIG, "the range is larger than 256 MiB");
 	if (code > JITFRAME_CODE_BPF_TRAMPOLINE)
-		return jf_refuse(owner, -EINVAL, "unknown class of code");
+		return jf_refuse(owner, -EINVAL, "code isn't a value of enum jitframe_code");
 	return 0;
 }
 
@@ -71,9 +81,9 @@ int jf_check_rows(const struct module *owner, const struct jitframe_row *rows,
 	int err = 0;
 
 	if (!rows != !nr_rows)
-		return jf_refuse(owner, -EINVAL, "rows need a count, and a count needs rows");
+		return jf_refuse(owner, -EINVAL, "give both rows and nr_rows, or neither");
 	if (nr_rows > JITFRAME_MAX_ROWS)
-		return jf_refuse(owner, -E2BIG, "too many rows");
+		return jf_refuse(owner, -E2BIG, "too many rows; the limit is JITFRAME_MAX_ROWS");
 
 	for (row = rows; nr_rows-- && !err; row++) {
 		if (row->offset >= size)
@@ -84,7 +94,8 @@ int jf_check_rows(const struct module *owner, const struct jitframe_row *rows,
 		    (row->flags & ~ROW_FLAGS))
 			return jf_refuse(owner, -EINVAL, "unknown base, flag or reason in a row");
 		if (row->flags & JITFRAME_ROW_DETOUR ? !origin : row->flags & JITFRAME_ROW_COPY)
-			return jf_refuse(owner, -EINVAL, "a detour has no origin");
+			return jf_refuse(owner, -EINVAL,
+					 "a DETOUR row has no origin, or a COPY row lacks DETOUR");
 		if (row->base)
 			err = check_frame(owner, row);
 	}
@@ -112,7 +123,10 @@ static bool is_mapped(unsigned long addr)
 {
 	u8 byte;
 
-	/* Not every CPU stops the kernel from reading user space. */
+	/*
+	 * Check the address first: on some CPUs copy_from_kernel_nofault() can succeed on a user
+	 * address.
+	 */
 	return jf_is_kernel_address(addr) && !copy_from_kernel_nofault(&byte, (void *)addr, 1);
 }
 
@@ -130,11 +144,11 @@ static int check_range(const struct jitframe_desc *desc)
 int jf_check_desc(const struct jitframe_desc *desc)
 {
 	if (!desc || !desc->owner)
-		return jf_refuse(NULL, -EINVAL, "the description or its owner is missing");
+		return jf_refuse(NULL, -EINVAL, "desc or desc->owner is NULL");
 	if (desc->flags & ~REGION_FLAGS)
-		return jf_refuse(desc->owner, -EINVAL, "unknown flags");
+		return jf_refuse(desc->owner, -EINVAL, "desc->flags has an unknown bit set");
 	if (desc->start + desc->size < desc->start)
-		return jf_refuse(desc->owner, -EOVERFLOW, "the range wraps round");
+		return jf_refuse(desc->owner, -EOVERFLOW, "start + size wraps round past zero");
 
 	return jf_check_code(desc->owner, desc->size, desc->code) ?: check_names(desc) ?:
 	       jf_check_rows(desc->owner, desc->rows, desc->nr_rows, desc->size, desc->origin) ?:

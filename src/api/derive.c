@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Run the analysis on live code: at once where that is cheap and safe, and
- * otherwise in the worker.  It always sees a copy, which nobody can patch.
+ * Derive the rows (the unwind table) of live generated code with the analyser in src/layout.  That
+ * is done during the registration if it is cheap and safe there, and otherwise later, by worker.c.
+ * The analyser always reads a private copy of the code, so the kernel can't patch an instruction
+ * while it is being analysed.
  */
 #include <linux/sizes.h>
 #include <linux/uaccess.h>
@@ -13,16 +15,20 @@
 #include "layout/layout.h"
 #include "registry/registry.h"
 
-/* The most that is copied with interrupts off, and analysed in atomic context. */
+/* Code up to this size is copied with interrupts off, and may be analysed in atomic context. */
 #define SMALL_CODE	SZ_8K
-/* The most that is copied to the stack. */
+/* The largest code that derive_tiny() handles; it copies the code to the stack. */
 #define TINY_CODE	256
 
 static const struct jitframe_row deferred_row = { .reason = JITFRAME_PENDING };
 
 /*
- * The kernel patches BPF code under text_mutex, in steps with an IPI between
- * them.  So a copy made with interrupts off has whole instructions, or a breakpoint.
+ * Copy @size bytes of code from @start to @copy.  Returns 0, or -EFAULT if they aren't mapped.
+ *
+ * The kernel may be patching BPF code meanwhile.  It does so under text_mutex, in steps that are
+ * separated by IPIs to all CPUs.  While this CPU has interrupts off, the patch can't go on to its
+ * next step, so the copy has the old instruction, the new one or a breakpoint, and never a mixture.
+ * BPF code that is too large to copy with interrupts off is copied under text_mutex.
  */
 static int copy_code(u8 *copy, unsigned long start, u32 size, enum jitframe_code code)
 {
@@ -47,7 +53,11 @@ static bool is_tracing_trampoline(const struct jitframe_desc *desc)
 	       (desc->flags & JITFRAME_AT_ENTRY);
 }
 
-/* Most filters are short, and have the usual frame.  Their analysis needs no allocation. */
+/*
+ * Most classic BPF filters are short, and have the JIT's standard prologue and epilogue.  Derive
+ * the rows of such a program without allocating memory.  Returns false if the code needs the full
+ * analysis.
+ */
 static noinline bool derive_tiny(struct jf_derived *result, const struct jitframe_desc *desc)
 {
 	u32 scratch[JF_STANDARD_SCRATCH(TINY_CODE) / sizeof(u32)];
@@ -71,7 +81,7 @@ static int derive_now(struct jf_derived *result, const struct jitframe_desc *des
 	struct jitframe_row *rows;
 	u8 *copy;
 
-	/* Nobody need pay for what is freed at once. */
+	/* This buffer is freed as soon as the region is made, so don't charge it to a cgroup. */
 	rows = jf_alloc(max_rows * sizeof(*rows) + scratch_size + size, gfp & ~__GFP_ACCOUNT);
 	if (!rows)
 		return -ENOMEM;
@@ -90,7 +100,12 @@ static int derive_now(struct jf_derived *result, const struct jitframe_desc *des
 	return 0;
 }
 
-/* Derive rows, or give one unknown row if that is left to jf_derive_deferred(). */
+/*
+ * Derive the rows for @desc into @result.  If the analysis can't be done in this context, or there
+ * is no memory for it, @result gets one JITFRAME_PENDING row, and jf_is_deferred() is true; the
+ * caller should then queue the region with jf_worker_derive().  Returns 0 in both cases, or -EFAULT
+ * if the code can't be read.
+ */
 int jf_derive(struct jf_derived *result, const struct jitframe_desc *desc, gfp_t gfp)
 {
 	int err;
@@ -102,7 +117,10 @@ int jf_derive(struct jf_derived *result, const struct jitframe_desc *desc, gfp_t
 
 	result->rows = &deferred_row;
 	result->nr_rows = 1;
-	/* Our caller may hold text_mutex, which a large copy of BPF code needs. */
+	/*
+	 * Large code is left to the worker if we can't sleep.  Large BPF code always is, because
+	 * copy_code() would take text_mutex, which our caller may hold already.
+	 */
 	if (desc->size > SMALL_CODE &&
 	    (!gfpflags_allow_blocking(gfp) || jf_code_is_bpf(desc->code)))
 		return 0;
@@ -110,7 +128,10 @@ int jf_derive(struct jf_derived *result, const struct jitframe_desc *desc, gfp_t
 	return err == -ENOMEM ? 0 : err;
 }
 
-/* Make @desc's region, with @result's rows.  That frees them, even if it fails. */
+/*
+ * Allocate a region from @desc and the rows in @result.  Returns NULL if there is no memory.
+ * @result->memory is freed in either case.
+ */
 struct jf_region *jf_derived_region(const struct jitframe_desc *desc,
 				    const struct jf_derived *result, uid_t creator, gfp_t gfp)
 {
@@ -131,10 +152,12 @@ bool jf_is_deferred(const struct jf_derived *result)
 }
 
 /*
- * The code may be freed at any moment.  It is unregistered before that, so a
- * successful swap proves that the copy was of the region's own code.
+ * Called by the worker: analyse @region's code, and replace @region with a copy that has the
+ * derived rows.  Returns 0 or a negative errno, of which only -ENOMEM is worth another try.
  *
- * Returns -ENOMEM if it is worth trying again.
+ * Nothing stops the owner from freeing the code while it is being copied.  But the owner must
+ * unregister @region before that, and jf_registry_swap() then fails.  So rows that were derived
+ * from freed or reused memory are never installed.
  */
 int jf_derive_deferred(struct jf_region *region, gfp_t gfp)
 {

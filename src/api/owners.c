@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Remove the regions that a module leaves behind when it is unloaded. */
+/*
+ * Remove the regions (registered ranges of generated code) that a third party, which means any
+ * module other than jitframe, has failed to unregister: when its code turns out to have been freed,
+ * and when the module is unloaded.
+ */
 #include <linux/module.h>
 #include <linux/ratelimit.h>
 #include <linux/uaccess.h>
@@ -8,12 +12,12 @@
 #include "registry/registry.h"
 
 /*
- * Regions that a third party left registered when it freed their code.
+ * A region is stale if a third party freed its code and left it registered.
  *
- * The unwinders would apply such a region's rows to the next code at that address, and would
- * mark the walk reliable.  So the region is removed as soon as we have proof that its code is
- * gone, and the log names the module at fault.  Our own sites missed nothing here, so no feature
- * is turned off.
+ * The unwinders would apply such a region's rows to the next code at that address, and would mark
+ * the walk reliable.  So the region is removed as soon as we have proof that its code is gone, and
+ * the log names the module at fault.  The fault isn't in jitframe's own tracking of the kernel's
+ * code, so none of jitframe's features is turned off.
  */
 
 #define ADVICE	"Its author must call jitframe_unregister() before freeing code."
@@ -26,13 +30,14 @@ static bool may_log(void)
 }
 
 /*
- * Remove every third party's region that touches the @size bytes at @start, where the kernel has
- * put code of @new_kind.  It may be called in any context but NMI.
+ * Remove every third party's region that overlaps the @size bytes at @start, where the kernel has
+ * put code of @new_kind.  This may be called in any context but NMI.
  *
  * The caller must keep the kernel's code from being freed until this returns.  Otherwise a third
- * party could be given the address meanwhile, and would lose a region that is valid.  A site's
- * handler and the module notifier run in the task that is still creating the code.  A scan holds
- * a reference to the code that it visits, or the lock that freeing that code needs.
+ * party could be given the address meanwhile, and would lose a region that is valid.  Our ftrace
+ * handlers and the module notifier meet that rule because they run in the task that is still
+ * creating the code.  A scan of existing code holds a reference to the code that it visits, or the
+ * lock that freeing that code needs.
  */
 void jf_evict_third_parties(unsigned long start, size_t size, const char *new_kind)
 {
@@ -41,7 +46,10 @@ void jf_evict_third_parties(unsigned long start, size_t size, const char *new_ki
 	struct jf_region *region;
 
 	while (size && start <= last && (region = jf_registry_get_first(start, last))) {
-		/* If an update has just swapped in a copy, the next round finds that copy. */
+		/*
+		 * jf_registry_evict() fails if jitframe_update() has just replaced the region with
+		 * a copy.  "start" is then unchanged, so the next iteration finds that copy.
+		 */
 		if (region->owner == THIS_MODULE)
 			start = jf_region_end(region);
 		else if (jf_registry_evict(region, owner) && may_log())

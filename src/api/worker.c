@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The queue of regions whose analysis had to wait. */
+/*
+ * Deferred analysis.  If a region's rows (its unwind table) can't be derived while it is being
+ * registered, because the code is large or memory is short, the region gets one unknown row and is
+ * queued here.  A work item derives the rows, and retries while memory is short.
+ */
 #include <linux/memcontrol.h>
 #include <linux/sched/mm.h>
 #include <linux/workqueue.h>
@@ -9,7 +13,7 @@
 
 #define RETRY_DELAY	(HZ / 4)
 
-/* It holds a reference to each region, and to the region's memory cgroup. */
+/* The waiting regions.  The queue holds a reference to each region and to its memory cgroup. */
 static LLIST_HEAD(queue);
 
 static void work_function(struct work_struct *unused);
@@ -20,7 +24,10 @@ static int derive(struct jf_region *region)
 	struct mem_cgroup *old = set_active_memcg(region->memcg);
 	int err;
 
-	/* A cgroup at its limit must not hold up the others' regions. */
+	/*
+	 * One work item serves all regions.  __GFP_NORETRY makes the allocation fail quickly if
+	 * this region's cgroup is at its limit, so that the other regions don't have to wait.
+	 */
 	err = jf_derive_deferred(region, region->memcg ? GFP_KERNEL_ACCOUNT | __GFP_NORETRY :
 							 GFP_KERNEL);
 	set_active_memcg(old);
@@ -43,7 +50,11 @@ static void work_function(struct work_struct *unused)
 	}
 }
 
-/* At most once for a region, in the task that allocated it with @gfp. */
+/*
+ * Queue @region for analysis.  Call this at most once for a region, from the task that allocated
+ * it, with the @gfp of that allocation.  With __GFP_ACCOUNT, the analysed copy is charged to that
+ * task's memory cgroup too.
+ */
 void jf_worker_derive(struct jf_region *region, gfp_t gfp)
 {
 	refcount_inc(&region->refs);
@@ -52,13 +63,16 @@ void jf_worker_derive(struct jf_region *region, gfp_t gfp)
 	mod_delayed_work(JF_WORKQUEUE, &work, 0);
 }
 
-/* Give each waiting region one try. */
+/* Wait until each queued region has been tried once.  If memory is short, some may stay queued. */
 void jf_worker_flush(void)
 {
 	flush_delayed_work(&work);
 }
 
-/* After the last region has been removed. */
+/*
+ * Stop the work item, and empty the queue.  Call this after all regions have been removed from the
+ * registry, so that work_function() only drops the queue's references.
+ */
 void jf_worker_stop(void)
 {
 	cancel_delayed_work_sync(&work);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The blockers and stacks files.  Both have a line for a thread; stacks has one for every thread,
- * followed by a record for each frame of the walk that livepatch would make.
+ * The debugfs files "blockers" and "stacks".  "blockers" has a line for each thread that would hold
+ * up a live patch now, with the reason.  "stacks" has such a line for every thread, followed by a
+ * line for each frame of the stack walk that livepatch would make.
  */
 #include <linux/kallsyms.h>
 #include <linux/pid_namespace.h>
@@ -12,13 +13,16 @@
 
 struct task_reader {
 	struct jf_reader reader;	/* the cursor is a thread's id */
-	bool examined;			/* do the other fields describe that thread? */
+	bool examined;			/* do the fields below describe the cursor's thread? */
 	unsigned int record;		/* 0 for the thread's line, and n + 1 for frame n */
 	char comm[TASK_COMM_LEN];
 	struct jf_examination found;
 };
 
-/* Move the cursor up to the next thread, and return that thread with a reference; or NULL. */
+/*
+ * Find the first thread whose id, in the reader's PID namespace, is at least @reader->cursor, and
+ * set the cursor to that id.  Returns the thread with a reference, or NULL if there is none.
+ */
 static struct task_struct *get_task_at_cursor(struct jf_reader *reader)
 {
 	struct task_struct *task = NULL;
@@ -90,7 +94,10 @@ static const char *look_up_symbol(unsigned long ip, char *text)
 {
 	char *module;
 
-	/* With no symbol, sprint_symbol() gives the address, which may have to stay hidden. */
+	/*
+	 * If there is no symbol, sprint_symbol() prints the raw address, without a '+'.  Discard
+	 * that, because this reader may not be allowed to see addresses.
+	 */
 	if (!ip || !sprint_symbol(text, ip) || !strchr(text, '+'))
 		*text = '\0';
 	module = strstr(text, " [");

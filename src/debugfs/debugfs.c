@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The directory, and the files of counters and features. */
+/*
+ * Create and remove /sys/kernel/debug/jitframe, and implement its files "stats" and "features".
+ * The other files are lists, each defined by a struct jf_list.
+ */
 #include <linux/debugfs.h>
 #include <linux/sizes.h>
 
@@ -16,6 +19,11 @@
 
 static struct dentry *directory;
 
+/*
+ * Wait for the deferred work on newly generated code: a rescan for code that couldn't be registered
+ * when it was created, and analyses that were left to the worker.  A reader then sees the code that
+ * existed when it opened the file.
+ */
 static void wait_for_births(struct jf_job *unused)
 {
 	jf_rescan_flush();
@@ -30,8 +38,8 @@ static int open_list(struct inode *inode, struct file *file)
 	int err;
 
 	/*
-	 * The lists of tasks show what livepatch would see now, so they don't wait for births.
-	 * The kworker that ran the job could otherwise appear in them as a running task.
+	 * "blockers" and "stacks" show what livepatch would see now, so they don't run
+	 * wait_for_births().  The kworker that ran it could otherwise be listed as a running task.
 	 */
 	if (list == &jf_blockers_list || list == &jf_stacks_list)
 		return jf_has(JF_BLOCKERS) ? jf_list_open(file, list) : -EOPNOTSUPP;
@@ -74,7 +82,11 @@ static void print_features(struct seq_file *m)
 	jf_features_show(m, jf_hook_is_obstructed);
 }
 
-/* A short file whose print() may sleep uninterruptibly.  A job prints it into @text. */
+/*
+ * A short file whose print() may sleep uninterruptibly.  So that the reader can still be killed,
+ * print() runs on a workqueue, as a struct jf_job.  It writes into @text, which report_show() then
+ * copies to the reader.
+ */
 struct report {
 	struct jf_job job;
 	void (*print)(struct seq_file *m);
@@ -132,8 +144,11 @@ void jf_debugfs_stop(void)
 }
 
 /*
- * Make all the files or none, and return which.  The hook works without them.  The command takes
- * a directory that has stats but no stacks for that of an older module, so keep their order.
+ * Create the directory and its files.  If any can't be created, remove them all and return false;
+ * the rest of the module works without them.
+ *
+ * "stacks" must be created before "stats".  If the jitframe command finds "stats" but no "stacks",
+ * it reports that the loaded module is an older version.
  */
 bool jf_debugfs_start(void)
 {

@@ -15,14 +15,14 @@
 bool jf_debugfs_start(void);
 void jf_debugfs_stop(void);
 
-/* What the files that list things share. */
+/* The titles of the columns that jf_show_filter() prints. */
 #define JF_FILTER_COLUMNS	"use     length    pid comm"
 
-/* An open file that lists things.  It is the seq_file's private data. */
+/* The state of one open list file.  It is the seq_file's private data. */
 struct jf_reader {
 	const struct jf_list *list;
-	u64 cursor;		/* what comes before this has been shown */
-	bool with_addresses;
+	u64 cursor;		/* the next address, thread id or other key to show */
+	bool with_addresses;	/* may the opener see kernel addresses? */
 };
 
 /*
@@ -60,19 +60,22 @@ struct task_struct;
 
 /* What livepatch would find on a task's stack. */
 struct jf_examination {
-	enum jf_blocked reason;	/* why the task would hold up a live patch */
-	unsigned long ip;	/* the frame to blame for that, or 0 */
+	enum jf_blocked reason;	/* why the task would hold up a live patch, or JF_NOT_BLOCKED */
+	unsigned long ip;	/* the address of the frame that causes "reason", or 0 */
 	unsigned int nr_frames;
-	unsigned long frames[JF_LIVEPATCH_MAX_FRAMES];	/* from the innermost */
+	unsigned long frames[JF_LIVEPATCH_MAX_FRAMES];	/* innermost first */
 };
 
 int jf_examine_task(struct task_struct *task, struct jf_examination *found);
 
-/* Work that a reader of debugfs hands to a workqueue, so that it can wait for it killably. */
+/* jobs.c */
 
 /*
- * A job is static, and so are its arguments and results, because a run continues after the
- * reader that started it has been killed.  Readers take turns:
+ * A job is work that a reader of debugfs hands to a workqueue, because the work may sleep
+ * uninterruptibly and the reader must stay killable.
+ *
+ * A run continues after the reader that started it has been killed, so a job, its arguments and its
+ * results must be static variables.  Readers therefore take turns:
  *
  *	err = jf_job_lock(&job);
  *	if (err)

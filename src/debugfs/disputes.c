@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The disputes file: third parties' rows that their code contradicts. */
+/*
+ * The debugfs file "disputes".  Another module may supply its own rows (its unwind table) for the
+ * code that it registers, and jitframe_register() doesn't check them against the code.  Reading
+ * this file derives rows from that code, and lists each region where the two sets contradict each
+ * other.
+ */
 #include <linux/module.h>
 #include <arch/abi.h>
 
@@ -16,7 +21,15 @@ struct dispute {
 	struct jitframe_row given, derived;
 };
 
-/* Two rows can differ and both be true: by their bases, or while a value is in two places. */
+/*
+ * Return the aspect in which @given and @derived contradict each other at @offset, or AGREED.
+ *
+ * Not every difference is a contradiction.  Rows with different base registers can describe the
+ * same frame, so they aren't compared.  A value can also be in two places at once: the caller's
+ * frame pointer both in its register and on the stack, or the return address in two registers.  So
+ * the saved frame pointer is compared only if both rows say that it is saved, and the return
+ * register only at the first instruction.
+ */
 static enum aspect compare(const struct jitframe_row *given, const struct jitframe_row *derived,
 			   u32 offset)
 {
@@ -49,15 +62,20 @@ static void show_aspect(struct seq_file *m, const struct jitframe_row *row, enum
 	seq_putc(m, ' ');
 }
 
-static struct dispute first_dispute(const struct jf_region *region, const struct jf_derived *proof)
+static struct dispute first_dispute(const struct jf_region *region,
+				    const struct jf_derived *analysed)
 {
-	const struct jitframe_row *given = region->rows, *derived = proof->rows;
+	const struct jitframe_row *given = region->rows, *derived = analysed->rows;
 	const struct jitframe_row *last_given = given + region->nr_rows - 1;
-	const struct jitframe_row *last_derived = derived + proof->nr_rows - 1;
+	const struct jitframe_row *last_derived = derived + analysed->nr_rows - 1;
 	enum aspect aspect;
 	u32 offset = 0;
 
-	/* The analyser assumes a call.  This code may be entered some other way. */
+	/*
+	 * The analyser assumes that the code is entered by a call.  If the owner's first row says
+	 * otherwise, the code may really be entered in another way, and the derived rows prove
+	 * nothing.
+	 */
 	if (given->base != derived->base || given->cfa != derived->cfa)
 		return (struct dispute){ AGREED };
 	while (!(aspect = compare(given, derived, offset))) {
@@ -73,7 +91,8 @@ static struct dispute first_dispute(const struct jf_region *region, const struct
 
 /*
  * An analysis takes time and memory in proportion to the region's size, and can't be interrupted.
- * As a job, only one runs at a time however many readers there are, and each reader can be killed.
+ * It therefore runs on a workqueue, as a struct jf_job.  Only one analysis runs at a time however
+ * many readers there are, and a reader that is waiting for it can be killed.
  */
 struct analysis {
 	struct jf_job job;
@@ -83,17 +102,17 @@ struct analysis {
 
 static void analyse(struct jf_job *job)
 {
-	struct analysis *its = container_of(job, struct analysis, job);
+	struct analysis *run = container_of(job, struct analysis, job);
 	struct jitframe_desc desc;
-	struct jf_derived proof;
+	struct jf_derived analysed;
 
-	its->result.aspect = AGREED;
-	jf_region_describe(its->region, &desc);
-	if (!jf_derive(&proof, &desc, GFP_KERNEL)) {
-		its->result = first_dispute(its->region, &proof);
-		kvfree(proof.memory);
+	run->result.aspect = AGREED;
+	jf_region_describe(run->region, &desc);
+	if (!jf_derive(&analysed, &desc, GFP_KERNEL)) {
+		run->result = first_dispute(run->region, &analysed);
+		kvfree(analysed.memory);
 	}
-	jf_region_put(its->region);
+	jf_region_put(run->region);
 }
 
 static struct analysis analysis = { .job = JF_JOB_INIT(analysis.job, analyse) };
@@ -134,7 +153,10 @@ static int show(struct seq_file *m, void *item)
 	if (err || dispute.aspect == AGREED)
 		return err ?: SEQ_SKIP;
 
-	/* While the region is registered, its code and its owner are still there. */
+	/*
+	 * Report the region only if it is still registered.  Otherwise the analysis may have read
+	 * freed code, and region->owner may have been unloaded.
+	 */
 	rcu_read_lock();
 	if (jf_registry_holds(region)) {
 		seq_printf(m, "%016lx +0x%04x ",
@@ -149,7 +171,10 @@ static int show(struct seq_file *m, void *item)
 	return 0;
 }
 
-/* The analysis sleeps, so hold a reference instead of RCU. */
+/*
+ * Return the first region at or above the cursor, with a reference, or NULL if there is none.
+ * show() sleeps, so rcu_read_lock() can't be used to keep the region alive.
+ */
 static void *get_at_cursor(const struct jf_reader *reader)
 {
 	struct jf_region *region;

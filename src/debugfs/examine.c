@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Say why livepatch couldn't switch a task now. */
+/*
+ * Walk a task's stack as livepatch's klp_check_stack() does, and work out why livepatch couldn't
+ * switch the task to its new patch state now.  blockers.c prints the result.
+ */
 #include <arch/hook.h>
 #include <jitframe/jitframe.h>
 
@@ -27,6 +30,7 @@ static bool visit(unsigned long ip, void *data)
 	return !walk->too_deep;
 }
 
+/* The reliable walk failed at the instruction at @ip.  Return the reason to report. */
 static enum jf_blocked why_lost_at(unsigned long ip)
 {
 	struct jitframe_info info;
@@ -70,7 +74,10 @@ static int examine(struct task_struct *task, void *data)
 	return 0;
 }
 
-/* Returns 0, or -EINTR if the caller is killed while it waits for klp_mutex. */
+/*
+ * Fill @found with @task's frames, and with the reason why @task would hold up a live patch, if
+ * any.  Returns 0, or -EINTR if the caller is killed while it waits for klp_mutex.
+ */
 int jf_examine_task(struct task_struct *task, struct jf_examination *found)
 {
 	found->reason = JF_NOT_BLOCKED;

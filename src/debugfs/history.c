@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The history file.  Position n + 1 is death number n. */
+/*
+ * The debugfs file "history", which lists the most recently freed regions of generated code, oldest
+ * first.  registry/history.c numbers its entries from 0.  The seq_file position 0 is the header
+ * line, and position n + 1 is entry number n.
+ */
 #include <linux/sched.h>
 
 #include "debugfs/debugfs.h"

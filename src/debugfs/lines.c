@@ -1,20 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The lines file.  A program can have 250,000 lines, and its BTF can name a file of any length,
- * so a record is one line with at most NAME_CHUNK bytes of its file's name, or a further chunk.
+ * The debugfs file "lines", which lists the source lines of recently unloaded BPF programs.
+ *
+ * Each seq_file record must be shorter than a page.  A program can have 250,000 source lines, and
+ * its BTF can hold a file name of any length.  So one record is one source line with the first
+ * NAME_CHUNK bytes of its file name, and the rest of a longer name follows in further records.
  */
 #include <linux/bpf.h>
 
 #include "debugfs/debugfs.h"
 #include "registry/lines.h"
 
-#define NAME_CHUNK	512	/* four times as many bytes once they are escaped */
+#define NAME_CHUNK	512	/* escaping can make a chunk four times as long */
 
 struct lines_reader {
-	struct jf_reader reader;	/* the cursor is the number of the next program */
+	struct jf_reader reader;	/* the cursor is the next program's jf_lines.number */
 	/*
-	 * The program that is being shown, or NULL.  The reader keeps a reference between reads:
-	 * if the list of lines were cut short, the last line would claim the rest of the code.
+	 * The program that is being shown, or NULL.  The reader keeps a reference between reads, so
+	 * that it can finish a program that is dropped from jf_kept_lines meanwhile.  Each line
+	 * covers the code up to the next line's address, so in a truncated list the last line would
+	 * seem to cover all the remaining code.
 	 */
 	struct jf_lines *program;
 	u32 line;			/* the index of the record's line */

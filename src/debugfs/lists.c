@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * What the debugfs files that list things have in common: seq_file operations that wrap those of
+ * each struct jf_list, and functions that print the shared columns.
+ */
 #include <linux/fs.h>
 #include <linux/sched/signal.h>
 #include <linux/string_helpers.h>
@@ -19,7 +23,10 @@ static void release(struct jf_reader *reader)
 		reader->list->release(reader);
 }
 
-/* Position 0 is the first read or a seek.  Either way the list begins again. */
+/*
+ * seq_file passes position 0 for the first read, and also when it replays the file for a seek.  In
+ * both cases reset the reader's state, so that the list starts from its beginning.
+ */
 static void *start(struct seq_file *m, loff_t *pos)
 {
 	struct jf_reader *reader = m->private;
@@ -48,8 +55,9 @@ static void stop(struct seq_file *m, void *item)
 }
 
 /*
- * One system call can visit every record: a seek formats all that it passes, and a read goes on
- * while records are skipped.  seq_file doesn't look for signals in either loop.
+ * Fail if the reader has been killed.  One system call can visit every record of a long list: a
+ * seek formats all the records that it passes, and a read continues for as long as records are
+ * skipped.  seq_file doesn't check for signals in either loop.
  */
 static int show(struct seq_file *m, void *item)
 {
@@ -84,7 +92,11 @@ int jf_list_release(struct inode *inode, struct file *file)
 	return seq_release_private(inode, file);
 }
 
-/* All ones, or 0 where /proc/kallsyms would hide the address from this reader. */
+/*
+ * Return a mask to AND with an address before printing it: 0 if /proc/kallsyms would hide the
+ * address from this reader, and otherwise all ones.  @hardened says that the address must also be
+ * hidden whenever those of BPF programs are.
+ */
 unsigned long jf_address_mask(const struct seq_file *m, bool hardened)
 {
 	const struct jf_reader *reader = m->private;
@@ -123,7 +135,10 @@ void jf_show_filter(struct seq_file *m, const struct jf_filter *filter)
 	jf_show_name(m, filter->comm, ' ');
 }
 
-/* Anything but a printable ASCII character becomes \ and three octal digits. */
+/*
+ * Print @size bytes of @text.  A space, a backslash and any byte that isn't printable ASCII are
+ * each printed as a backslash and three octal digits.
+ */
 void jf_show_escaped(struct seq_file *m, const char *text, size_t size)
 {
 	seq_escape_mem(m, text, size, ESCAPE_OCTAL | ESCAPE_NAP | ESCAPE_APPEND, " \\");

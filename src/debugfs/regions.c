@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The regions and layouts files. */
+/*
+ * The debugfs files "regions" and "layouts".  "regions" has a line for each registered range of
+ * generated code.  "layouts" follows each such line with the region's rows, which are its unwind
+ * table.
+ */
 #include <linux/module.h>
 #include <linux/sched.h>
 #include <arch/abi.h>
@@ -28,7 +32,10 @@ static const char *layout_of(const struct jf_region *region)
 	return unknown ? "partial" : "exact";
 }
 
-/* From the innermost: those in registers, and then those in frame records. */
+/*
+ * On arm64, print " ra=" and the places of @row's return addresses, innermost first: the registers
+ * that hold one, and then the slots in frame records, as offsets from the CFA.
+ */
 static void show_return_addresses(struct seq_file *m, const struct jitframe_row *row)
 {
 	const struct jf_cpu_reg *reg;
@@ -81,7 +88,10 @@ static int show_region(struct seq_file *m, void *item)
 	seq_printf(m, "%-17s %-7s ", jf_region_kind(region), layout_of(region));
 	jf_show_id(m, region->id);
 	jf_show_time(m, region->born);
-	/* A module's regions go a grace period before it does. */
+	/*
+	 * region->owner is safe to read under RCU: an unloading module's regions are removed, and a
+	 * grace period passes, before its struct module is freed.
+	 */
 	jf_show_name(m, module_name(region->owner), ' ');
 	filter = jf_registry_filter(region);
 	jf_show_filter(m, &filter);
@@ -89,14 +99,20 @@ static int show_region(struct seq_file *m, void *item)
 	return 0;
 }
 
-/* Going by address keeps the lines sorted and apart, whatever changes between reads. */
+/*
+ * Return the next region to show, or NULL at the end.  The cursor is an address and not an index,
+ * so the lines stay sorted and never overlap, even if regions come and go between two reads.
+ */
 static struct jf_region *region_at_cursor(const struct jf_reader *reader)
 {
-	/* Without ftrace, any region may have outlived its code. */
+	/* After ftrace_kill() we no longer see code being freed, so any region may be stale. */
 	return jf_ftrace_is_dead() ? NULL : (struct jf_region *)jf_registry_next(reader->cursor);
 }
 
-/* cond_resched_rcu() does nothing with PREEMPT_RCU, even on a kernel booted with preempt=none. */
+/*
+ * Let other tasks run between two records.  cond_resched_rcu() won't do: with PREEMPT_RCU it does
+ * nothing, even on a kernel that was booted with preempt=none.
+ */
 static void resched_outside_rcu(void)
 {
 	rcu_read_unlock();
@@ -144,7 +160,7 @@ const struct jf_list jf_regions_list = {
  */
 struct layouts_reader {
 	struct jf_reader reader;
-	struct jf_region *region;	/* or NULL */
+	struct jf_region *region;	/* the region being shown, or NULL */
 	unsigned int record;		/* 0 for the region's line, and n + 1 for row n */
 };
 
@@ -158,8 +174,11 @@ static void release_layout(struct jf_reader *reader)
 }
 
 /*
- * A region's line names the owning module, which only RCU keeps alive.  So until that line has
- * been shown, look the region up again in each RCU read-side critical section.
+ * Return the region that the current record belongs to, or NULL at the end.  Called under RCU.
+ *
+ * A region's line prints the name of the owning module, and our reference to the region doesn't
+ * keep that module loaded; only RCU does.  So until that line has been shown, look the region up
+ * again in each RCU read-side critical section.
  */
 static void *current_layout(struct layouts_reader *at)
 {
@@ -203,7 +222,10 @@ static int show_layout(struct seq_file *m, void *item)
 		return 0;
 	}
 	show_region(m, item);
-	/* The first format has no such line, and only one CPU. */
+	/*
+	 * After the header, name the CPU.  x86-64 omits this line, because it still uses version 1
+	 * of the format, which predates support for other CPUs.
+	 */
 	if (item == SEQ_START_TOKEN && JF_CPU.export_version > 1)
 		seq_printf(m, "# cpu %s %016lx\n", JF_CPU.machine, jf_signature_bits());
 	return 0;

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The last regions to die, so that old samples can be resolved.
+ * The history: a record of the regions (ranges of generated code) that were removed most recently.
+ * It lets an address in an old sample or log be resolved after its code has been freed.
  *
- * Privileged code has history= slots, and ordinary users' code as many again.
- * When the users' slots are full, the user who holds the most gives up the oldest.
+ * Privileged code gets as many slots as the history= parameter says.  Unprivileged users' code
+ * shares a second pool of the same size, so that a user who churns filters can't displace
+ * privileged entries.  When the users' pool is full, the oldest entry of the user who has the most
+ * entries is dropped.
  */
 #include <linux/moduleparam.h>
 #include <linux/rbtree.h>
@@ -14,30 +17,35 @@
 #include "registry/history.h"
 
 #define MAX_SIZE	(1U << 20)
-#define NR_USERS	64	/* any more share one account */
+/* Users with an account each; further users share one extra account. */
+#define NR_USERS	64
 
-/* Our books on the jf_dead_region of the same index. */
+/*
+ * The bookkeeping for one entry.  slots[i] belongs to jf_history.dead[i].  The number is the
+ * entry's position in the sequence of all deaths, from 0.
+ */
 struct slot {
 	struct rb_node by_number;
 	struct list_head in_account;
 	u64 number;
 };
 
+/* The slots that hold the dead regions of one user, or of all privileged code. */
 struct account {
 	uid_t creator;
 	unsigned int count;
-	struct list_head slots;		/* oldest first; valid unless the count is 0 */
+	struct list_head slots;		/* oldest first; not initialised while count is 0 */
 };
 
 static unsigned int size = 4096;
 module_param_named(history, size, uint, 0444);
-MODULE_PARM_DESC(history, "Dead regions to remember, and as many of ordinary users' (4096)");
+MODULE_PARM_DESC(history, "Freed regions to remember, for privileged and other code (4096 each)");
 
 static DEFINE_RAW_SPINLOCK(lock);
 static struct slot *slots;
 static struct rb_root by_number;
 static struct account privileged, users[NR_USERS + 1];
-static u64 last_forgotten;
+static u64 last_forgotten;	/* the latest time of death among the dropped entries */
 struct jf_history jf_history;
 
 int jf_history_init(void)
@@ -45,7 +53,7 @@ int jf_history_init(void)
 	size_t count = 2 * (size_t)size;
 
 	if (size > MAX_SIZE) {
-		pr_err("history= takes at most %u\n", MAX_SIZE);
+		pr_err("the history= parameter is too large; give at most %u\n", MAX_SIZE);
 		return -EINVAL;
 	}
 	if (!size)
@@ -53,7 +61,7 @@ int jf_history_init(void)
 	slots = __vmalloc(count * (sizeof(struct slot) + sizeof(struct jf_dead_region) +
 				   sizeof(struct jf_filter)), GFP_KERNEL | __GFP_NOWARN);
 	if (!slots) {
-		pr_err("no memory for history=%u\n", size);
+		pr_err("not enough memory for history=%u; give a smaller value\n", size);
 		return -ENOMEM;
 	}
 	jf_history.dead = (struct jf_dead_region *)(slots + count);
@@ -85,6 +93,10 @@ static struct jf_dead_region *dead_in(const struct slot *slot)
 	return &jf_history.dead[slot - slots];
 }
 
+/*
+ * Return @creator's account.  A user who has no entries yet gets an empty account, or the shared
+ * one, users[NR_USERS], if none is empty.
+ */
 static struct account *account_of(uid_t creator)
 {
 	struct account *account, *unused = &users[NR_USERS];
@@ -101,7 +113,10 @@ static struct account *account_of(uid_t creator)
 	return unused;
 }
 
-/* The account that must give up a slot to @own, or NULL if there is room. */
+/*
+ * The account @own needs a slot for a new entry.  Return the account whose oldest entry must be
+ * dropped to make room, or NULL if @own's pool still has an unused slot.
+ */
 static struct account *choose_victim(struct account *own)
 {
 	struct account *account, *largest = own;
@@ -146,6 +161,7 @@ static struct slot *take_slot(uid_t creator)
 	return slot;
 }
 
+/* Record that @region was removed at the time @died.  Called under the registry's lock. */
 void jf_history_add(const struct jf_region *region, u64 died)
 {
 	unsigned long flags;
@@ -172,13 +188,19 @@ void jf_history_add(const struct jf_region *region, u64 died)
 	raw_spin_unlock_irqrestore(&lock, flags);
 }
 
-/* Makes all slots from the number at @key on a match, so that a search finds their first. */
+/*
+ * The comparison for rb_find_first().  Every slot whose number is at least *@key counts as a match,
+ * so the search returns the lowest such number.
+ */
 static int compare(const void *key, const struct rb_node *node)
 {
 	return *(const u64 *)key > rb_entry(node, struct slot, by_number)->number;
 }
 
-/* Get death *@number, or the first after it that is still kept, and its number. */
+/*
+ * Find the oldest entry whose number is at least *@number.  Copy it to @dead and @filter, and store
+ * its number in *@number.  Returns false if there is no such entry.
+ */
 bool jf_history_get(u64 *number, struct jf_dead_region *dead, struct jf_filter *filter)
 {
 	const struct slot *slot;
@@ -195,7 +217,10 @@ bool jf_history_get(u64 *number, struct jf_dead_region *dead, struct jf_filter *
 	return slot;
 }
 
-/* Return how many deaths are forgotten, and give the time of the latest of them. */
+/*
+ * Return how many dead regions the history has dropped, and store in *@latest the latest time at
+ * which one of those regions died.
+ */
 u64 jf_history_lost(u64 *latest)
 {
 	unsigned long flags;

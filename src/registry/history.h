@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The history of recently removed ("dead") regions of generated code: see history.c. */
 #ifndef _JF_REGISTRY_HISTORY_H
 #define _JF_REGISTRY_HISTORY_H
 
@@ -6,7 +7,7 @@
 
 #define JF_HISTORY_NAME	127
 
-/* A dead region.  Times are nanoseconds of CLOCK_MONOTONIC. */
+/* What is remembered of a removed region.  The times are nanoseconds of CLOCK_MONOTONIC. */
 struct jf_dead_region {
 	u64 start;
 	u64 born;
@@ -18,12 +19,15 @@ struct jf_dead_region {
 	char name[JF_HISTORY_NAME + 1];
 };
 
-/* The array is in no order.  A debugger reads this: see root.c. */
+/*
+ * The history's entries.  The array "dead" is not sorted.  Debuggers read this structure from
+ * memory dumps, so see root.c before changing its layout.
+ */
 struct jf_history {
 	struct jf_dead_region *dead;
-	u64 size;	/* how many are in use */
-	u64 deaths;
-	struct jf_filter *filters;	/* of the dead regions with the same indices */
+	u64 size;	/* how many elements of "dead" are in use */
+	u64 deaths;	/* how many regions have died, including those since dropped */
+	struct jf_filter *filters;	/* filters[i] belongs to dead[i] */
 };
 
 extern struct jf_history jf_history;

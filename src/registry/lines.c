@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The source lines of the last BPF programs to be unloaded.  The kernel frees them at once. */
+/*
+ * The source lines of the most recently unloaded BPF programs.  The kernel frees a program's line
+ * info with the program, so providers/bpf_lines.c makes a copy and stores it here.  An address in
+ * an old sample can then still be resolved to a file and line.  When the copies take more memory
+ * than the lines= parameter allows, the oldest are dropped.
+ */
 #include <linux/moduleparam.h>
 #include <linux/sizes.h>
 #include <linux/spinlock.h>
@@ -15,7 +20,8 @@ MODULE_PARM_DESC(lines, "KiB of memory for the source lines of freed BPF program
 
 static DEFINE_RAW_SPINLOCK(lock);
 LIST_HEAD(jf_kept_lines);		/* oldest first */
-static struct jf_lines *last_read;	/* on the list, or NULL */
+/* Where jf_lines_get() resumes its search; NULL for the start. */
+static struct jf_lines *last_read;
 static unsigned long bytes;
 static u64 next_number;
 
@@ -28,7 +34,7 @@ int jf_lines_init(void)
 {
 	if (limit_kib <= MAX_KIB)
 		return 0;
-	pr_err("lines= takes at most %u\n", MAX_KIB);
+	pr_err("the lines= parameter is too large; give at most %u (KiB)\n", MAX_KIB);
 	return -EINVAL;
 }
 
@@ -37,7 +43,11 @@ bool jf_lines_may_fit(u32 count)
 	return count < limit() / sizeof(struct jf_line);
 }
 
-/* Returns NULL if memory is short, or if they would be over the limit by themselves. */
+/*
+ * Allocate room for @count lines of the program @id, and for @files_size bytes of file names.  The
+ * caller gets the only reference.  Doesn't wait for memory.  Returns NULL if there is none, or if
+ * this program alone would exceed the lines= limit or KMALLOC_MAX_SIZE.
+ */
 struct jf_lines *jf_lines_new(u32 id, u32 count, size_t files_size)
 {
 	struct jf_lines *lines;
@@ -62,7 +72,10 @@ void jf_lines_put(struct jf_lines *lines)
 		kfree(lines);
 }
 
-/* One at a time, as PREEMPT_RT can't free memory under the lock. */
+/*
+ * Drop the oldest programs' lines until the rest take at most @most bytes.  The lock is released
+ * for each program, because on PREEMPT_RT kfree() can't be called under a raw spinlock.
+ */
 static void shrink_to(unsigned long most)
 {
 	while (READ_ONCE(bytes) > most) {
@@ -83,7 +96,7 @@ static void shrink_to(unsigned long most)
 	}
 }
 
-/* It takes the caller's reference. */
+/* Append @lines to jf_kept_lines.  The list takes over the caller's reference. */
 void jf_lines_add(struct jf_lines *lines)
 {
 	unsigned long flags;
@@ -96,7 +109,10 @@ void jf_lines_add(struct jf_lines *lines)
 	shrink_to(limit());
 }
 
-/* The first with at least that number, with a new reference; or NULL. */
+/*
+ * Return the lines of the oldest program whose sequence number is at least @number, or NULL if
+ * there is none.  The caller must drop the reference with jf_lines_put().
+ */
 struct jf_lines *jf_lines_get(u64 number)
 {
 	struct jf_lines *each, *found = NULL;
@@ -123,7 +139,7 @@ unsigned long jf_lines_bytes(void)
 	return READ_ONCE(bytes);
 }
 
-/* After the sites have stopped. */
+/* Free all the lines.  Call this after jf_sites_stop(), when no ftrace handler can add more. */
 void jf_lines_exit(void)
 {
 	shrink_to(0);

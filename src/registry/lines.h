@@ -1,26 +1,30 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The source lines that are kept of unloaded BPF programs: see lines.c. */
 #ifndef _JF_REGISTRY_LINES_H
 #define _JF_REGISTRY_LINES_H
 
 #include <linux/list.h>
 #include <linux/refcount.h>
 
-/* A debugger reads these two: see root.c. */
+/*
+ * One source line, and the address of its first instruction.  Debuggers read struct jf_line and
+ * struct jf_lines from memory dumps, so see root.c before changing either layout.
+ */
 struct jf_line {
 	u64 address;
 	u32 line_col;	/* as in struct bpf_line_info */
-	u32 file;	/* where its name is among the files */
+	u32 file;	/* the offset of the file's name from jf_lines_files() */
 };
 
-/* Those of one program, with its subprograms.  They don't change once they are added. */
+/* The source lines of one program and its subprograms.  They don't change after jf_lines_add(). */
 struct jf_lines {
 	struct list_head node;
-	u32 id;
-	u32 count;
-	u64 number;
-	u32 bytes;	/* of memory */
+	u32 id;		/* the BPF program's id */
+	u32 count;	/* the number of elements in lines[] */
+	u64 number;	/* a sequence number, which jf_lines_add() assigns */
+	u32 bytes;	/* the size of this allocation */
 	refcount_t refs;
-	struct jf_line lines[];	/* then the files' names, as C strings */
+	struct jf_line lines[];	/* followed by the files' names, as C strings */
 };
 
 extern struct list_head jf_kept_lines;

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Tell perf the names of regions that have no kernel symbol.
+ * Send perf a PERF_RECORD_KSYMBOL when a region of generated code that has no kernel symbol is
+ * added or removed, so that perf can name samples in that code.
  *
- * perf_event_ksymbol() writes an address to every event that asks, and anybody
- * may ask about their own task.  An ordinary user can make a classic filter, so
- * we choose the events ourselves.
+ * The kernel's perf_event_ksymbol() is not used.  It writes the record to every event that has
+ * attr.ksymbol set, and any user can open such an event on their own task.  An unprivileged user
+ * could then install a classic BPF filter and learn its kernel address.  So this file checks each
+ * event's privilege before it writes the record.
  */
 #include "base/creator.h"
 #include "compat/perf.h"
@@ -16,9 +18,12 @@ struct announcement {
 };
 
 /*
- * An event that watches a whole CPU hears of every BPF program from the kernel
- * too.  One that watches a task needs a privileged owner.  A task ceases to own
- * its events when it runs a set-user-ID program, so none can borrow that.
+ * May @event be given the addresses of generated code?  Called under RCU.
+ *
+ * An event that watches a whole CPU may, because the kernel already sends it the address of every
+ * BPF program.  An event that watches a task may only if the event's owner has CAP_PERFMON.  A user
+ * can't pass that check by opening an event and then executing a set-user-ID program, because the
+ * task then ceases to own its events.
  */
 static bool may_see_addresses(const struct perf_event *event)
 {
@@ -26,10 +31,11 @@ static bool may_see_addresses(const struct perf_event *event)
 
 	if (!(event->attach_state & PERF_ATTACH_TASK))
 		return true;
-	/* The kernel's own events have -1 for an owner. */
+	/* An event that the kernel created has TASK_TOMBSTONE, which is -1, as its owner. */
 	return !IS_ERR_OR_NULL(owner) && jf_cred_has(__task_cred(owner), CAP_PERFMON);
 }
 
+/* Has @event asked for PERF_RECORD_KSYMBOL, and is it privileged enough to get our records? */
 bool jf_perf_may_tell(const struct perf_event *event)
 {
 	bool may;
@@ -52,12 +58,19 @@ static void tell_event(struct perf_event *event, void *data)
 	jf_perf_write_ksymbol(event, region->start, region->size, announcement->gone, name);
 }
 
-/* On @event's CPU, with preemption off. */
+/*
+ * Write a record for the existing @region to @event alone, if jf_perf_may_tell() allows it.  Call
+ * this on @event's CPU, with preemption off.
+ */
 void jf_perf_tell(struct perf_event *event, const struct jf_region *region)
 {
 	tell_event(event, &(struct announcement){ region });
 }
 
+/*
+ * Tell the events of this CPU and of the current task that @region has been added or, with @gone,
+ * removed.  A JITFRAME_LISTED region has a kernel symbol, so reporting it is left to the kernel.
+ */
 void jf_perf_announce(const struct jf_region *region, bool gone)
 {
 	struct announcement announcement = { region, gone };

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A region's memory: one allocation for it, its rows and its strings. */
+/*
+ * Allocating and freeing a struct jf_region, which describes one range of generated code.  A single
+ * allocation holds the structure, its rows (the unwind table), its kind and name and, for a classic
+ * BPF filter, a struct jf_filter.
+ */
 #include <linux/ctype.h>
 #include <linux/kallsyms.h>
 #include <linux/module.h>
@@ -8,13 +12,21 @@
 #include "base/memory.h"
 #include "registry/region.h"
 
-/* Only these have room for a struct jf_filter, which would take programs to a larger slab. */
+/*
+ * Is this one of jitframe's own regions for a classic BPF filter?  Only such a region is allocated
+ * with a struct jf_filter.  Adding one to every region would push the regions of eBPF programs into
+ * a larger kmalloc size class.
+ */
 static bool is_classic(const struct module *owner, enum jitframe_code code, u32 id)
 {
 	return code == JITFRAME_CODE_BPF_PROG && !id && owner == THIS_MODULE;
 }
 
-/* Or NULL.  Once the region is in the registry, this needs the registry's lock. */
+/*
+ * Return the struct jf_filter that follows @region's name, or NULL if @region isn't a classic
+ * filter.  Once @region is in the registry, access that structure only under the registry's lock,
+ * because jf_registry_set_filter() may write to it.
+ */
 struct jf_filter *jf_region_filter(const struct jf_region *region)
 {
 	const char *name;
@@ -25,7 +37,11 @@ struct jf_filter *jf_region_filter(const struct jf_region *region)
 	return (void *)PTR_ALIGN(name + strlen(name) + 1, __alignof__(struct jf_filter));
 }
 
-/* @desc is valid and has rows.  The caller gets the only reference. */
+/*
+ * Allocate a region from @desc, which must have been validated and must have rows.  The region is
+ * not added to the registry, and the caller gets the only reference.  Returns NULL if there is no
+ * memory.
+ */
 struct jf_region *jf_region_new(const struct jitframe_desc *desc, uid_t creator, gfp_t gfp)
 {
 	size_t kind_size = strlen(desc->kind) + 1, name_size = strlen(desc->name) + 1;
@@ -33,7 +49,11 @@ struct jf_region *jf_region_new(const struct jitframe_desc *desc, uid_t creator,
 	size_t bytes, filter_at = 0;
 	char *strings;
 
-	/* Charge a cgroup that is at its limit too, or a scan would add the region for free. */
+	/*
+	 * __GFP_HIGH lets the charge succeed even if the memory cgroup is at its limit.  If the
+	 * allocation failed instead, a later rescan would find the code and add its region without
+	 * charging anybody.
+	 */
 	if (gfp & __GFP_ACCOUNT)
 		gfp |= __GFP_HIGH;
 	bytes = struct_size(region, rows, desc->nr_rows) + kind_size + name_size;
@@ -67,7 +87,10 @@ struct jf_region *jf_region_new(const struct jitframe_desc *desc, uid_t creator,
 	return region;
 }
 
-/* All but its rows.  The strings last as long as @region. */
+/*
+ * Fill @desc from @region, except that @desc->rows is left NULL.  The kind and the name point into
+ * @region, so they are valid only as long as @region is.
+ */
 void jf_region_describe(const struct jf_region *region, struct jitframe_desc *desc)
 {
 	*desc = (struct jitframe_desc){
@@ -89,7 +112,10 @@ void jf_region_put(struct jf_region *region)
 		kvfree_rcu(region, rcu);
 }
 
-/* Write its name to @symbol, of KSYM_NAME_LEN bytes, as one word of printable ASCII. */
+/*
+ * Copy @region's name to @symbol, which has KSYM_NAME_LEN bytes.  Each space, and each byte that
+ * isn't printable ASCII, becomes '_', so that the result can be used as a kernel symbol.
+ */
 void jf_region_symbol(const struct jf_region *region, char *symbol)
 {
 	const char *name = jf_region_name(region);

@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A region is one contiguous range of generated code.  Its rows are its unwind table: each row
+ * says, from some offset on, where the return address and the caller's frame pointer are.
+ */
 #ifndef _JF_REGISTRY_REGION_H
 #define _JF_REGISTRY_REGION_H
 
@@ -8,17 +12,22 @@
 #include <linux/string.h>
 #include <jitframe/jitframe.h>
 
-/* Whose classic filter a region is.  A debugger reads this: see root.c. */
+/*
+ * Which process installed a classic BPF filter, and for what.  Debuggers read this structure from
+ * memory dumps, so see root.c before changing its layout.
+ */
 struct jf_filter {
-	u32 pid;	/* of a process; 0 if nothing is known */
-	u16 length;	/* in classic instructions; 0 if unknown */
+	u32 pid;	/* the process that installed the filter; 0 if nothing is known */
+	u16 length;	/* the filter's number of classic BPF instructions; 0 if unknown */
 	u8 use;		/* enum jf_use */
 	char comm[16];
 };
 
 /*
- * But for its filter, a region never changes once it is in the registry: an update swaps in a copy.
- * The registry holds one reference, and readers rely on RCU.
+ * Once a region is in the registry, its description and rows never change; only its struct
+ * jf_filter may be filled in later.  An update replaces the whole region with a new copy.  The
+ * registry holds one reference.  A lookup takes no reference, and relies on the region being freed
+ * through RCU.
  */
 struct jf_region {
 	struct latch_tree_node node;
@@ -27,21 +36,26 @@ struct jf_region {
 	u16 nr_rows;
 	u8 flags;		/* enum jitframe_flags */
 	u8 code;		/* enum jitframe_code */
-	unsigned long origin;
+	unsigned long origin;	/* as in struct jitframe_desc */
 	struct module *owner;
-	u64 born;		/* CLOCK_MONOTONIC; 0 if before the module was loaded */
+	/*
+	 * When the code was created, in ns of CLOCK_MONOTONIC; 0 if the code is older than
+	 * jitframe's module init.
+	 */
+	u64 born;
 	union {
-		struct {	/* while it waits for the worker */
+		struct {	/* while the region is queued for analysis in api/worker.c */
 			struct llist_node todo;
-			struct mem_cgroup *memcg;	/* which pays for it, or NULL */
+			/* The cgroup to charge for the analysed copy of the region, or NULL. */
+			struct mem_cgroup *memcg;
 		};
 		struct rcu_head rcu;
 	};
 	refcount_t refs;
 	u32 id;
-	u32 bytes;		/* of memory */
-	uid_t creator;		/* see base/creator.h */
-	struct jitframe_row rows[];	/* then the kind, the name, and any jf_filter */
+	u32 bytes;		/* the size of this allocation */
+	uid_t creator;		/* the user who made the code: see base/creator.h */
+	struct jitframe_row rows[];	/* followed by the kind, the name, and any jf_filter */
 };
 
 struct jf_region *jf_region_new(const struct jitframe_desc *desc, uid_t creator, gfp_t gfp);
@@ -67,13 +81,13 @@ static inline const char *jf_region_name(const struct jf_region *region)
 	return kind + strlen(kind) + 1;
 }
 
-/* Is its address hidden along with those of BPF programs? */
+/* Must @region's address be hidden whenever the addresses of BPF programs are? */
 static inline bool jf_region_is_hardened(const struct jf_region *region)
 {
 	return (region->flags & JITFRAME_HARDENED) || !(region->flags & JITFRAME_LISTED);
 }
 
-/* The row that holds at @addr, which is in @region. */
+/* Return the row that applies at @addr, which must be inside @region. */
 static inline const struct jitframe_row *jf_region_row(const struct jf_region *region,
 						       unsigned long addr)
 {

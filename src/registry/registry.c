@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The set of regions, by address.  A latch tree lets a lookup run without a
- * lock, even in an NMI that interrupts a writer.  Two tables, which only
- * writers change, answer most lookups before they reach the tree.
+ * The registry: the set of all regions (ranges of generated code), ordered by address.  Adding a
+ * region is called its birth, and removing it its death.
+ *
+ * The regions are in a latch tree, so a lookup needs no lock and works even in an NMI that
+ * interrupts a writer.  Most lookups never reach the tree: jf_registry_cache answers most hits, and
+ * jf_registry_page_counts rejects most addresses that are in no region.  Only writers change those
+ * two tables, so a lookup writes no shared memory.
  */
 #include <linux/ktime.h>
 #include <linux/module.h>
@@ -14,7 +18,10 @@
 #include "registry/history.h"
 #include "registry/registry.h"
 
-/* Raw, since deaths are reported in atomic context on PREEMPT_RT too. */
+/*
+ * Serialises the writers.  It is a raw spinlock because regions are removed in atomic context, even
+ * on PREEMPT_RT.
+ */
 static DEFINE_RAW_SPINLOCK(lock);
 static unsigned long count, bytes;
 static u64 clock_start;
@@ -52,7 +59,7 @@ const struct jf_region *jf_registry_search(unsigned long addr)
 	return node ? to_region(node) : NULL;
 }
 
-/* The first region that ends above @addr. */
+/* Return the region that contains @addr, or else the next region above @addr, or else NULL. */
 static struct jf_region *first_from(unsigned long addr)
 {
 	struct rb_node *node = jf_registry_tree.tree[0].rb_node;
@@ -72,7 +79,7 @@ static struct jf_region *first_from(unsigned long addr)
 	return found;
 }
 
-/* The first region that starts at or above @addr. */
+/* Return the first region that starts at or above @addr, or NULL if there is none. */
 const struct jf_region *jf_registry_next(unsigned long addr)
 {
 	const struct jf_region *region;
@@ -86,7 +93,7 @@ const struct jf_region *jf_registry_next(unsigned long addr)
 	return region;
 }
 
-/* The same among those that have no kernel symbol. */
+/* Like jf_registry_next(), but skip the regions that have a kernel symbol (JITFRAME_LISTED). */
 const struct jf_region *jf_registry_next_unlisted(unsigned long addr)
 {
 	const struct jf_region *region = jf_registry_next(addr);
@@ -96,7 +103,10 @@ const struct jf_region *jf_registry_next_unlisted(unsigned long addr)
 	return region;
 }
 
-/* Return the first region that touches @start to @last, with a new reference; or NULL. */
+/*
+ * Return the first region that overlaps the range from @start to @last inclusive, or NULL if there
+ * is none.  The caller must drop the reference with jf_region_put().
+ */
 struct jf_region *jf_registry_get_first(unsigned long start, unsigned long last)
 {
 	struct jf_region *region;
@@ -112,7 +122,10 @@ struct jf_region *jf_registry_get_first(unsigned long start, unsigned long last)
 	return region;
 }
 
-/* Return @owner's region that starts at @start, with a new reference; or NULL. */
+/*
+ * Return @owner's region that starts exactly at @start, or NULL if there is none.  The caller must
+ * drop the reference with jf_region_put().
+ */
 struct jf_region *jf_registry_get(const struct module *owner, unsigned long start)
 {
 	struct jf_region *region = jf_registry_get_first(start, start);
@@ -123,40 +136,49 @@ struct jf_region *jf_registry_get(const struct module *owner, unsigned long star
 	return NULL;
 }
 
+/* Is @region still in the registry?  False once it has been removed, or replaced by a copy. */
 bool jf_registry_holds(const struct jf_region *region)
 {
 	return jf_registry_next(region->start) == region;
 }
 
-/* A scan learns whose a filter is after it has added the region. */
+/*
+ * Return a copy of @region's struct jf_filter, or zeros if @region isn't a classic BPF filter.  The
+ * copy is made under the lock because jf_registry_set_filter() may be writing the structure: a scan
+ * for existing filters adds the region first, and finds the filter's process afterwards.
+ */
 struct jf_filter jf_registry_filter(const struct jf_region *region)
 {
-	const struct jf_filter *its = jf_region_filter(region);
+	const struct jf_filter *stored = jf_region_filter(region);
 	struct jf_filter filter = {};
 	unsigned long flags;
 
-	if (!its)
+	if (!stored)
 		return filter;
 	raw_spin_lock_irqsave(&lock, flags);
-	filter = *its;
+	filter = *stored;
 	raw_spin_unlock_irqrestore(&lock, flags);
 	return filter;
 }
 
-/* Returns false if that was known already of the region at @start. */
+/*
+ * Record which process installed the classic filter whose region starts at @start.  If the region
+ * already names a process, change nothing and return false.  Otherwise return true, even if there
+ * is no such region.
+ */
 bool jf_registry_set_filter(unsigned long start, const struct jf_filter *filter)
 {
 	const struct jf_region *region;
-	struct jf_filter *its;
+	struct jf_filter *stored;
 	unsigned long flags;
 	bool known;
 
 	raw_spin_lock_irqsave(&lock, flags);
 	region = first_from(start);
-	its = region && region->start == start ? jf_region_filter(region) : NULL;
-	known = its && its->pid;
-	if (its && !known)
-		*its = *filter;
+	stored = region && region->start == start ? jf_region_filter(region) : NULL;
+	known = stored && stored->pid;
+	if (stored && !known)
+		*stored = *filter;
 	raw_spin_unlock_irqrestore(&lock, flags);
 	return !known;
 }
@@ -166,13 +188,17 @@ unsigned long jf_registry_count(void)
 	return READ_ONCE(count);
 }
 
-/* The memory that the regions take. */
+/* Return the bytes of memory that the registered struct jf_regions take. */
 unsigned long jf_registry_bytes(void)
 {
 	return READ_ONCE(bytes);
 }
 
-/* Regions from before this call get no time of birth, and those that have died are forgotten. */
+/*
+ * Module init calls this after its scan for existing code.  Regions that were added earlier keep a
+ * time of birth of 0, since their code's age is unknown; later regions get the current time.  The
+ * history is emptied, which drops the load-time self-test's regions from it.
+ */
 void jf_registry_start_clock(void)
 {
 	jf_history_clear();
@@ -184,6 +210,10 @@ u64 jf_registry_clock_start(void)
 	return READ_ONCE(clock_start);
 }
 
+/*
+ * Point the entries of jf_registry_cache that cover @region at it or, if not @present, clear those
+ * entries that still point at it.
+ */
 static void set_cache(struct jf_region *region, bool present)
 {
 	unsigned long index = region->start >> JF_CACHE_SHIFT;
@@ -194,15 +224,22 @@ static void set_cache(struct jf_region *region, bool present)
 		struct jf_region **cached = &jf_registry_cache[index % JF_CACHE_SIZE];
 
 		if (present)
-			/* Pairs with READ_ONCE() and the dependency in jf_registry_find(). */
+			/*
+			 * Make @region's fields visible before the pointer to it.  Pairs with the
+			 * READ_ONCE() of the cache entry in jf_registry_find(), whose reads of the
+			 * fields depend on that pointer.
+			 */
 			smp_store_release(cached, region);
 		else if (*cached == region)
 			WRITE_ONCE(*cached, NULL);
 	}
 }
 
-/* Count @region in with a @change of 1, or out with -1. */
-static void tally(const struct jf_region *region, int change)
+/*
+ * Update jf_registry_page_counts and the totals.  @change is 1 when @region is added, and -1 when
+ * it is removed.
+ */
+static void adjust_counts(const struct jf_region *region, int change)
 {
 	unsigned long page, last = PFN_DOWN(jf_region_end(region));
 
@@ -215,26 +252,36 @@ static void tally(const struct jf_region *region, int change)
 	WRITE_ONCE(bytes, bytes + (long)region->bytes * change);
 }
 
-/* The caller drops the registry's reference, after the lock. */
+/*
+ * Take @region out of the tree and the tables.  The caller holds the lock, and must drop the
+ * registry's reference to @region after unlocking.
+ */
 static void unlink(struct jf_region *region)
 {
 	set_cache(region, false);
 	latch_tree_erase(&region->node, &jf_registry_tree, &tree_ops);
-	tally(region, -1);
+	adjust_counts(region, -1);
 }
 
-/* If there is an @old, both are present for a moment, so that a lookup always finds one. */
+/*
+ * Put @region into the tree and the tables, under the lock.  If it replaces @old, unlink @old only
+ * afterwards, so that a concurrent lookup always finds one of the two.
+ */
 static void link(struct jf_region *region, struct jf_region *old)
 {
 	refcount_inc(&region->refs);
-	tally(region, 1);
+	adjust_counts(region, 1);
 	latch_tree_insert(&region->node, &jf_registry_tree, &tree_ops);
 	set_cache(region, true);
 	if (old)
 		unlink(old);
 }
 
-/* After unlink(), and the lock.  The history is told under the lock, to keep it in order. */
+/*
+ * The part of a removal that comes after unlink() and after unlocking: count the death, notify
+ * perf, and drop the registry's reference.  jf_history_add() is not called here but under the lock,
+ * so that the history lists deaths in the order in which they happened.
+ */
 static void finish_death(struct jf_region *region)
 {
 	jf_count(JF_DEATHS);
@@ -242,7 +289,8 @@ static void finish_death(struct jf_region *region)
 	jf_region_put(region);
 }
 
-static bool may_succeed(const struct jf_region *region, const struct jf_region *old,
+/* May the new @region take the place of @old?  See enum jf_existing. */
+static bool may_replace(const struct jf_region *region, const struct jf_region *old,
 			enum jf_existing existing)
 {
 	if (existing == JF_KEEP || old->start != region->start || old->owner != region->owner)
@@ -252,6 +300,10 @@ static bool may_succeed(const struct jf_region *region, const struct jf_region *
 		(old->origin == region->origin || !region->origin));
 }
 
+/*
+ * Add @region.  @existing says what happens to a region with the same owner and start.  Returns 0,
+ * or -EEXIST if @region overlaps a region that it may not replace.
+ */
 int jf_registry_add(struct jf_region *region, enum jf_existing existing)
 {
 	struct jf_region *next, *old = NULL;
@@ -261,7 +313,7 @@ int jf_registry_add(struct jf_region *region, enum jf_existing existing)
 
 	raw_spin_lock_irqsave(&lock, flags);
 	next = first_from(region->start);
-	if (next && may_succeed(region, next, existing)) {
+	if (next && may_replace(region, next, existing)) {
 		old = next;
 		next = first_from(jf_region_end(old));
 	}
@@ -292,7 +344,10 @@ int jf_registry_add(struct jf_region *region, enum jf_existing existing)
 	return 0;
 }
 
-/* Put @region, a copy of @old, in its place, unless @old has gone. */
+/*
+ * Replace @old with @region, which describes the same code with new rows.  This counts as neither a
+ * birth nor a death.  Returns 0, or -ENOENT if @old has been removed or replaced meanwhile.
+ */
 int jf_registry_swap(struct jf_region *old, struct jf_region *region)
 {
 	struct jf_filter *filter = jf_region_filter(region);
@@ -316,12 +371,13 @@ int jf_registry_swap(struct jf_region *old, struct jf_region *region)
 }
 
 /*
- * Remove @region, to which the caller holds a reference, against its owner's will, and copy the
- * owner's name to @owner.  Returns false if @region has left the registry already.
+ * Remove @region although its owner hasn't unregistered it, and copy the owning module's name to
+ * @owner.  The caller holds a reference to @region.  Returns false if @region has left the registry
+ * already.
  *
  * A reference to a region doesn't keep its owner loaded.  But an unloading module's regions are
- * removed before its struct module is freed, so the name is safe to read while we hold the lock
- * and @region is still in the tree.
+ * removed before its struct module is freed, so the name is safe to read while we hold the lock and
+ * @region is still in the tree.
  */
 bool jf_registry_evict(struct jf_region *region, char owner[MODULE_NAME_LEN])
 {
@@ -396,14 +452,20 @@ static unsigned int remove(const struct module *owner, unsigned long start, unsi
 	return removed;
 }
 
-/* Remove @owner's regions that touch @start to @last, and return how many. */
+/*
+ * Remove each region of @owner that overlaps the range from @start to @last inclusive, and return
+ * how many were removed.  Doesn't sleep.
+ */
 unsigned int jf_registry_remove(const struct module *owner, unsigned long start,
 				unsigned long last)
 {
 	return remove(owner, start, last, false);
 }
 
-/* The same for all addresses.  Users can make any number of regions, so this may sleep. */
+/*
+ * Remove all of @owner's regions, and return how many were removed.  Unprivileged users can create
+ * any number of filters, so this calls cond_resched() between regions, and may sleep.
+ */
 unsigned int jf_registry_remove_all(const struct module *owner)
 {
 	return remove(owner, 0, ULONG_MAX, true);

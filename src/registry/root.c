@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The one symbol from which a debugger finds the regions and the history in a
- * memory dump, with no debug information for the module.  docs/formats.md
- * describes it.  Fields may be added at the end; any other change, to it or to
- * the structures that it leads to, needs a new version.
+ * jitframe_root is the one symbol that a debugger needs in order to find the regions of generated
+ * code, and the history of freed regions, in a memory dump.  It gives pointers and field offsets,
+ * so no debug information for the module is needed.  "The root symbol" in docs/formats.md documents
+ * it.
+ *
+ * Fields may be added at the end of struct jf_root.  Any other change to that structure, or to the
+ * layout of the structures that it points to, needs a new value of .version.
  */
 #include "registry/history.h"
 #include "registry/lines.h"
@@ -17,7 +20,10 @@ struct jf_root {
 	u32 size;
 	const struct latch_tree_root *tree;
 	const struct jf_history *history;
-	/* Where these are in a region, which begins with its node in the tree. */
+	/*
+	 * The offsets of these fields in struct jf_region.  A region begins with its
+	 * latch_tree_node, so the address of that node is the address of the region.
+	 */
 	u16 start, length, id, born, origin, nr_rows, rows, flags, owner;
 	const struct list_head *lines;
 };

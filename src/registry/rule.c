@@ -1,11 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Find the row (the unwind table entry) that applies to one frame of generated code. */
 #include "layout/layout.h"
 #include "registry/registry.h"
 
 /*
- * The row for a return address is that of the call before it.  But a thunk may jump by
- * returning, and while the jump's target is on the stack, the unwinder takes it for a
- * return address.  Where no call precedes @ip, the row at @ip itself holds.
+ * Find the region and the row for @ip, which the unwinder has read from the stack as a return
+ * address.
+ *
+ * Normally the row at @ip - 1 applies, which is that of the call instruction.  But a thunk may jump
+ * by pushing its target and returning.  If the thunk is interrupted while the target is on the
+ * stack, the unwinder takes the target for a return address, although no call precedes it.  The row
+ * at @ip itself then applies.  Inside a region, JITFRAME_ROW_NO_CALL marks such targets.
+ *
+ * If @ip is the first byte of a region, and code of another region ends just there, @ip could be
+ * either a jump's target or a return address.  The result is then JF_MISS_AMBIGUOUS, unless both
+ * rows would unwind the frame in the same way.
  */
 static enum jf_stat find_return(unsigned long ip, const struct jf_region **region,
 				const struct jitframe_row **row)
@@ -20,7 +29,10 @@ static enum jf_stat find_return(unsigned long ip, const struct jf_region **regio
 		after = NULL;
 	} else {
 		after = jf_registry_find(ip);
-		/* Between the two lookups, a region may have come that holds both addresses. */
+		/*
+		 * If "after" contains @ip - 1 too, it was registered between our two lookups.
+		 * Ignore it: the code below expects "after" to start at @ip.
+		 */
 		if (after && after->start != ip)
 			after = NULL;
 	}
@@ -37,14 +49,22 @@ static enum jf_stat find_return(unsigned long ip, const struct jf_region **regio
 	return before ? JF_HIT : JF_MISS_NO_REGION;
 }
 
-/* Unless there is no region, @rule's flags are valid after a miss too. */
+/*
+ * Fill @rule for the frame at @ip.  @exact is true if @ip is an interrupted instruction, and false
+ * if it is a return address.  Returns JF_HIT, which is 0, or the JF_MISS_* reason why the frame
+ * can't be unwound.  @rule->flags is valid after every result but JF_MISS_NO_REGION.  Safe in any
+ * context, including NMI.
+ */
 enum jf_stat jf_find_rule(unsigned long ip, bool exact, struct jf_rule *rule)
 {
 	const struct jitframe_row *row = NULL;
 	const struct jf_region *region;
 	enum jf_stat outcome;
 
-	/* Not rcu_read_lock(): lockdep itself unwinds, and must not be re-entered. */
+	/*
+	 * Disabling preemption keeps the region from being freed.  rcu_read_lock() would call into
+	 * lockdep, which may be the very code that is taking this stack trace.
+	 */
 	preempt_disable_notrace();
 	if (exact) {
 		region = jf_registry_find(ip);
