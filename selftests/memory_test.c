@@ -75,7 +75,7 @@ CASE(rmmod_waits_for_a_handler_that_sleeps)
 static void drop_during_lookup(uint64_t addr)
 {
 	must(region_at(read_regions(), addr));
-	target("doom %lx", addr);
+	target("drop-at %lx", addr);
 }
 
 /*
@@ -112,7 +112,7 @@ CASE_OF(unhardened, a_program_can_be_traced_when_its_region_goes)
 	load_after_dropping_tracer();
 	traced = load_programs("progs");
 	start = region_of(program_fd(&traced, "calls")).start;
-	target("doom-caller %lx", symbol_address("bpf_arch_text_poke"));
+	target("drop-caller %lx", symbol_address("bpf_arch_text_poke"));
 	drop_during_lookup(start);
 	attach_program("tracing", "on_entry", "calls", program_fd(&traced, "calls"));
 	EXPECT_EQ(region_at(read_regions(), start), NULL);

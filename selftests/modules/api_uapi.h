@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The interface of /dev/jf_api, which passes a test's calls on to jitframe. */
+/*
+ * The ioctls of /dev/jf_api, through which a test in user space calls jitframe's exported
+ * functions.  Most fields of struct jfa_call are passed on as the arguments of the same names.
+ */
 #ifndef _JFA_UAPI_H
 #define _JFA_UAPI_H
 
@@ -12,20 +15,23 @@
 struct jfa_call {
 	__u64 start;
 	__u64 size;
-	__u64 rows;		/* pointer, or 0 */
-	__u64 text;		/* pointer to code that is first copied to start, or 0 */
+	__u64 rows;		/* user pointer to nr_rows rows, or 0 */
+	__u64 text;		/* user pointer to code to copy to start before the call, or 0 */
 	__u64 origin;
 	__u32 nr_rows;
 	__u32 flags;
-	__u32 code;		/* enum jitframe_code, to derive with */
-	__u32 count;		/* a result */
-	__u32 atomic;		/* call with interrupts off */
-	struct jitframe_row row;	/* the result of a query */
+	__u32 code;		/* enum jitframe_code, for deriving rows */
+	__u32 count;		/* output of some ioctls: see below */
+	__u32 atomic;		/* if not 0, call with GFP_ATOMIC and interrupts off */
+	struct jitframe_row row;	/* output of JFA_QUERY */
 	char kind[64];
 	char name[1024];
 };
 
-/* sp and bp are offsets into the stack. */
+/*
+ * A frame for jitframe_step(), which JFA_STEP overwrites with the caller's frame.  "stack" is the
+ * made-up stack to unwind, and sp and bp are byte offsets into it.
+ */
 struct jfa_step {
 	__u64 stack[JFA_STACK_WORDS];
 	__u64 ip;
@@ -33,25 +39,32 @@ struct jfa_step {
 	__u64 bp;
 	__u64 exact;
 	__u64 has_registers;
-	__u64 registers[31];	/* the start of a pt_regs */
+	__u64 registers[31];	/* the first words of a struct pt_regs */
 };
 
-#define JFA_ARENA	_IOWR('K', 0, struct jfa_call)	/* gives start: memory to register */
+/* Set start to the address of JFA_ARENA_SIZE bytes of kernel memory that tests may register. */
+#define JFA_ARENA	_IOWR('K', 0, struct jfa_call)
 #define JFA_REGISTER	_IOWR('K', 1, struct jfa_call)
 #define JFA_UPDATE	_IOWR('K', 2, struct jfa_call)
 #define JFA_UNREGISTER	_IOWR('K', 3, struct jfa_call)
 #define JFA_QUERY	_IOWR('K', 4, struct jfa_call)
-#define JFA_SYMBOL	_IOWR('K', 5, struct jfa_call)	/* gives name: start, printed by %pS */
+/* Print the address in start with %pS, into name. */
+#define JFA_SYMBOL	_IOWR('K', 5, struct jfa_call)
 #define JFA_STEP	_IOWR('K', 6, struct jfa_step)
 
-#define JFA_UNREGISTER_RANGE _IOWR('K', 7, struct jfa_call)	/* gives count */
-#define JFA_DERIVE	_IOWR('K', 8, struct jfa_call)	/* fills rows, and gives count */
-#define JFA_RACE	_IOWR('K', 9, struct jfa_call)	/* see race() */
+/* Set count to the number of regions removed. */
+#define JFA_UNREGISTER_RANGE _IOWR('K', 7, struct jfa_call)
+/* Fill rows, and set count to their number. */
+#define JFA_DERIVE	_IOWR('K', 8, struct jfa_call)
+#define JFA_RACE	_IOWR('K', 9, struct jfa_call)	/* see race() in jf_api.c */
 
-#define JFA_ALLOCATE	_IOWR('K', 10, struct jfa_call)	/* gives start: a page among modules */
-#define JFA_VMALLOC	_IOWR('K', 11, struct jfa_call)	/* gives start: a page of vmalloc() */
-#define JFA_FREE	_IOWR('K', 12, struct jfa_call)	/* frees either, at start */
-#define JFA_ADD_KSYM	_IOWR('K', 13, struct jfa_call)	/* of start, size and name */
+/* Set start to a new page from the allocator that modules use. */
+#define JFA_ALLOCATE	_IOWR('K', 10, struct jfa_call)
+#define JFA_VMALLOC	_IOWR('K', 11, struct jfa_call)	/* set start to a new page from vmalloc() */
+/* Free the page at start, from JFA_ALLOCATE or JFA_VMALLOC. */
+#define JFA_FREE	_IOWR('K', 12, struct jfa_call)
+/* Call bpf_ksym_add() for a symbol with the given start, size and name. */
+#define JFA_ADD_KSYM	_IOWR('K', 13, struct jfa_call)
 #define JFA_DEL_KSYM	_IOWR('K', 14, struct jfa_call)
 
 #endif /* _JFA_UAPI_H */

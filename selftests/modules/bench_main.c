@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The parts of the benchmark that must run in the kernel. */
+/*
+ * jf_bench.ko: the parts of the benchmark (helpers/bench.c) that must run in the kernel.  This file
+ * has the device, the accounting of busy time, and the timing of jitframe_query().
+ */
 #include <linux/fs.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
@@ -13,7 +16,10 @@
 
 DEFINE_LOOKUP();
 
-/* The kernel's own idle accounting goes by ticks, which is too coarse. */
+/*
+ * The time that each CPU has spent outside its idle task, or in softirqs, measured from
+ * tracepoints.  The kernel's own idle accounting counts ticks, which is too coarse.
+ */
 static DEFINE_PER_CPU(u64, busy_since);
 static DEFINE_PER_CPU(u64, busy_total);
 
@@ -60,7 +66,11 @@ static u64 busy_time(void)
 	return busy;
 }
 
-/* We don't link to jitframe, which must come and go under us. */
+/*
+ * Time jitframe_query() on each of @call's addresses.  The function is found with symbol_get(),
+ * because linking to it would pin jitframe, which the benchmark loads and unloads while this module
+ * stays loaded.
+ */
 static int look_up(struct jfb_call *call)
 {
 	u64 *addresses = vmemdup_user(u64_to_user_ptr(call->addresses), call->count * sizeof(u64));

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Time perf's walks, from real samples and from made-up ones. */
+/* Time perf_callchain_kernel(), both on real samples of a timer and on made-up registers. */
 #include <linux/module.h>
 #include <linux/perf_event.h>
 
@@ -7,7 +7,7 @@
 #include "lookup.h"
 
 #define MAX_TRACE	PERF_MAX_STACK_DEPTH
-#define PERIOD_NS	49999	/* a prime, so as to keep step with nothing */
+#define PERIOD_NS	49999	/* a prime, so that samples don't synchronise with periodic work */
 
 IMPORT(perf_callchain_kernel);
 
@@ -23,7 +23,10 @@ static __always_inline unsigned int walk(struct pt_regs *regs)
 	return entry.nr;
 }
 
-/* With the registers of an interrupt there, if our caller had called that code. */
+/*
+ * Time @call->count walks from made-up registers.  They look as if this function's caller had
+ * called @code, and an interrupt had arrived at the first instruction of @code.
+ */
 static noinline void at_entry(struct jfb_call *call, unsigned long code)
 {
 	struct pt_regs regs = {};
@@ -37,7 +40,10 @@ static noinline void at_entry(struct jfb_call *call, unsigned long code)
 	call->time = ktime_get_ns() - start;
 }
 
-/* Reading the clock takes time too, which the second reading measures. */
+/*
+ * Time one walk from a real sample.  The clock is read twice before the walk to measure the cost of
+ * reading it, and that cost is subtracted.
+ */
 static void on_sample(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
 {
 	struct jfb_call *call = event->overflow_handler_context;
@@ -65,7 +71,11 @@ int jfb_start_samples(struct jfb_call *call)
 	if (!BIND(perf_callchain_kernel))
 		return -ENOENT;
 	if (call->place != JFB_SAMPLED) {
-		/* No answer can be remembered for it: it goes on in another function. */
+		/*
+		 * jitframe reads ahead in compiled code to find a missing caller, and caches the
+		 * answer.  It can't cache one for jfb_longest(), which jumps into another function,
+		 * so every walk there pays the full cost.
+		 */
 		at_entry(call, call->place == JFB_AT_ENTRY ? call->addresses :
 							     (unsigned long)jfb_longest);
 		return 0;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Time stack traces, in each of the places of bench_uapi.h. */
+/* Time stack traces, taken in each of the contexts that enum jfb_place in bench_uapi.h lists. */
 #include <linux/irq_work.h>
 #include <linux/module.h>
 #include <linux/sched/task.h>
@@ -76,7 +76,10 @@ static int of_task(pid_t nr)
 	return 0;
 }
 
-/* Which allocator a socket buffer comes from depends on the kernel. */
+/*
+ * JFB_IN_SYSCALL takes its traces when the caller's write allocates a socket buffer.  Some kernels
+ * use kmem_cache_alloc() for that and others kmalloc(), so both tracepoints are probed.
+ */
 static struct tracepoint *from_cache, *from_kmalloc;
 
 static int probe_allocations(void)

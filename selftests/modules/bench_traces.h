@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The JFB_TRACE and JFB_COLLECT ioctls of jf_bench.ko: see bench_traces.c. */
 #ifndef _JFB_TRACES_H
 #define _JFB_TRACES_H
 

@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Stack walks from made-up or corrupt registers, for jf_target.ko.  arch/CPU/corrupt.c implements
+ * the functions for each CPU.
+ */
 #ifndef _JFT_CORRUPT_H
 #define _JFT_CORRUPT_H
 
@@ -7,6 +11,9 @@
 
 #define JUNK_WORDS	64
 
+/*
+ * Return a random word that an unwinder might follow: usually an address near @code or in @stack.
+ */
 static inline unsigned long plausible_junk(unsigned long code, const unsigned long *stack)
 {
 	u32 random = get_random_u32();
@@ -18,14 +25,24 @@ static inline unsigned long plausible_junk(unsigned long code, const unsigned lo
 	return code + (random >> 8) % 64;
 }
 
-/* Each CPU's: unwind from @code over stacks of junk.  Every walk must end, and one is dumped. */
+/*
+ * Unwind from addresses near @code over many stacks of random words, and dump the last such stack
+ * to the log.  Returns 0, -ELOOP if a walk doesn't end, or -ENOENT if a kernel symbol is missing.
+ */
 int jft_walk_corrupt_stacks(unsigned long code);
 
-/* Each CPU has these too.  They return the number of frames, or an error. */
+/*
+ * Walk the stack from @regs.  jft_save_trace_from() stores the frames in @trace and returns their
+ * number.  jft_dump_from() prints them to the log as an oops would, and returns 0.  Both return
+ * -ENOENT if a kernel symbol is missing.
+ */
 int jft_save_trace_from(struct pt_regs *regs, unsigned long *trace, unsigned int size);
 int jft_dump_from(struct pt_regs *regs);
 
-/* Make the registers from which a frame is found point to just below and just above @edge. */
+/*
+ * Point the two registers that the unwinder uses to find a frame just below and just above the
+ * address @edge.  They are rsp and rbp on x86-64, and x29 and x30 on arm64.
+ */
 void point_registers_at(struct pt_regs *regs, unsigned long edge);
 
 #endif /* _JFT_CORRUPT_H */

@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A careless third party: it makes any call that it is told to, and never cleans up. */
+/*
+ * jf_api.ko plays a careless user of jitframe's API.  It makes whatever call a test asks for
+ * through /dev/jf_api (see api_uapi.h), valid or not, and doesn't unregister its regions when it is
+ * unloaded.  The ioctls return -EBADMSG for this module's own failures, to tell them from
+ * jitframe's errors.
+ */
 #include <linux/bpf.h>
 #include <linux/fs.h>
 #include <linux/miscdevice.h>
@@ -148,8 +153,9 @@ static void flip(struct timer_list *timer)
 }
 
 /*
- * Step from a return address in the second row of a region, while a timer on this CPU
- * adds and removes the region.  Gives in count how many steps took that row.
+ * Call jitframe_step() in a loop, on a return address in the second row of a region, while a timer
+ * on this CPU keeps registering and unregistering that region.  Adds to @call->count the number of
+ * steps that used the second row.  Returns -EILSEQ if a step succeeded with any other result.
  */
 static int race(struct jfa_call *call)
 {
@@ -165,7 +171,7 @@ static int race(struct jfa_call *call)
 			(unsigned long)arena + 32, (unsigned long)stack, (unsigned long)stack,
 		};
 
-		/* The timer may be left to ksoftirqd. */
+		/* The timer's softirq may be deferred to ksoftirqd, which must get to run. */
 		cond_resched();
 		if (jitframe_step(&frame, (unsigned long)(stack + ARRAY_SIZE(stack))))
 			continue;
@@ -179,7 +185,10 @@ static int race(struct jfa_call *call)
 	return err;
 }
 
-/* One symbol in BPF's list, such as the one that a FineIBT kernel gives a program's preamble. */
+/*
+ * A symbol that a test can add to BPF's kallsyms list.  It imitates, for example, the symbol that a
+ * FineIBT kernel adds for the preamble of a program.
+ */
 static struct bpf_ksym ksym;
 
 static int add_ksym(const struct jfa_call *call)

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Make chosen allocations fail, pause an rmmod, or shut ftrace down, on any kernel. */
+/*
+ * jf_faults.ko injects one of three faults, chosen by its parameters: it makes selected allocations
+ * fail, pauses an rmmod, or calls ftrace_kill().  It uses ftrace to intercept calls, so it needs no
+ * kernel that was built with fault injection.
+ */
 #include <linux/delay.h>
 #include <linux/ftrace.h>
 #include <linux/module.h>
@@ -12,29 +16,29 @@ IMPORT(ftrace_kill);
 
 static char *kill_at;
 module_param(kill_at, charp, 0444);
-MODULE_PARM_DESC(kill_at, "Shut ftrace down \"now\", or when this function is next called");
+MODULE_PARM_DESC(kill_at, "Call ftrace_kill() \"now\", or at the next call of the named function");
 
 static unsigned long callers[2] = { 0, ULONG_MAX };
 module_param_array(callers, ulong, NULL, 0644);
-MODULE_PARM_DESC(callers, "Count only the allocations that code in this range makes");
+MODULE_PARM_DESC(callers, "START,END: affect only allocations that are called from this range");
 
 static int pid, skip, fail;
 module_param(pid, int, 0644);
-MODULE_PARM_DESC(pid, "Unless it is 0, count only those of this task's rmmod");
+MODULE_PARM_DESC(pid, "If not 0, affect only calls inside this task's delete_module()");
 module_param(skip, int, 0644);
-MODULE_PARM_DESC(skip, "Let this many more succeed");
+MODULE_PARM_DESC(skip, "Let this many more allocations succeed before any fails");
 module_param(fail, int, 0644);
-MODULE_PARM_DESC(fail, "And then make this many more fail");
+MODULE_PARM_DESC(fail, "Make this many allocations fail, once skip has reached 0");
 
 static bool pauses, paused;
 module_param(pauses, bool, 0444);
-MODULE_PARM_DESC(pauses, "Instead, pause that rmmod whenever it cancels a delayed work");
+MODULE_PARM_DESC(pauses, "Fail nothing, but pause pid's rmmod at each cancel_delayed_work_sync()");
 module_param(paused, bool, 0644);
-MODULE_PARM_DESC(paused, "It is paused now: write 0, and it goes on");
+MODULE_PARM_DESC(paused, "Set while the rmmod is paused; write 0 to let it continue");
 
 static bool hold;
 module_param(hold, bool, 0644);
-MODULE_PARM_DESC(hold, "Before an allocation fails, it sleeps until this is 0");
+MODULE_PARM_DESC(hold, "While this is set, an allocation that is about to fail sleeps");
 
 static notrace void *no_memory(void)
 {
@@ -92,7 +96,10 @@ static void on_last_call(unsigned long ip, unsigned long parent_ip, struct ftrac
 
 static struct ftrace_ops tracer;
 
-/* Each kernel has some of these names. */
+/*
+ * Add the three allocation functions to the tracer's filter.  Newer kernels have the _noprof names
+ * instead of the first three, so exactly three names must be found.
+ */
 static int add_allocators(void)
 {
 	static const char *const names[] = {

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Compiled code that has no frame.  Writing a number to the parameter "run" has jfl_outer() call
- * jfl_middle() so many times, and that calls jfl_leaf().  The exit does the same for a while.
+ * jf_leaves.ko provides compiled functions that run without a stack frame, where a frame-pointer
+ * unwinder loses a caller.  Writing a number to the parameter "run" makes jfl_outer() call
+ * jfl_middle() about that many times, and jfl_middle() calls jfl_leaf().  The module's exit
+ * function runs the same loop, so that the code can also be sampled during rmmod.
  */
 #include <linux/hash.h>
 #include <linux/kprobes.h>
@@ -12,7 +14,7 @@
 
 #define EXIT_ROUNDS	20000
 #define PROBED_BYTES	64
-#define TABLE_BITS	6	/* private to kernel/kprobes.c */
+#define TABLE_BITS	6	/* KPROBE_HASH_BITS, which is private to kernel/kprobes.c */
 
 DEFINE_LOOKUP();
 IMPORT(wait_for_kprobe_optimizer);
@@ -28,7 +30,10 @@ static noinline __noclone unsigned long jfl_leaf(unsigned long value)
 	return value;
 }
 
-/* Its way out for 0 needs no frame either.  From a module, a call may pass a PLT. */
+/*
+ * The early return for 0 can run without a frame, like jfl_leaf().  The call of int_sqrt() goes
+ * from a module to vmlinux, so on arm64 it may pass through a PLT entry.
+ */
 static noinline __noclone unsigned long jfl_middle(unsigned long value)
 {
 	if (!value)
@@ -53,7 +58,10 @@ static int run(const char *text, const struct kernel_param *param)
 	return err;
 }
 
-/* A line for each function, from the innermost: its address, and its name with its size. */
+/*
+ * Reading the parameter "run" gives a line for each of the three functions, innermost first, with
+ * its address and its "NAME+0x0/SIZE".
+ */
 static int list_functions(char *text, const struct kernel_param *param)
 {
 	const void *const functions[] = { jfl_leaf, jfl_middle, jfl_outer };
@@ -86,7 +94,11 @@ static void remove_probe(void)
 	probe.addr = NULL;
 }
 
-/* The kernel refuses an address in mid-instruction.  Some stay long enough to be optimised. */
+/*
+ * Move the kprobe to a random offset in jfl_leaf().  If register_kprobe() refuses the offset, as it
+ * does in the middle of an instruction, try another at the next tick.  Otherwise leave the probe
+ * for up to 200 ms, so that some probes stay long enough to be optimised into jumps.
+ */
 static void move_probe(struct work_struct *work)
 {
 	remove_probe();
@@ -105,11 +117,16 @@ static DECLARE_DELAYED_WORK(move_work, move_probe);
 
 static bool leftovers;
 module_param(leftovers, bool, 0);
-MODULE_PARM_DESC(leftovers, "Load onto the kprobes of a module that has gone");
+MODULE_PARM_DESC(leftovers, "Cover jfl_leaf() with dead kprobes, as an unloaded module can leave");
 
 static struct kprobe gone[PROBED_BYTES / sizeof(kprobe_opcode_t)];
 
-/* They stay in the kernel's table until they are unregistered.  We can't choose our address. */
+/*
+ * When a probed module is unloaded, its kprobes stay in kprobe_table with KPROBE_FLAG_GONE until
+ * they are unregistered, and another module may be loaded at their addresses.  A test can't choose
+ * where this module is loaded, so fake that state: if @listed, add such entries for the start of
+ * jfl_leaf(), and otherwise remove them.
+ */
 static void list_leftovers(bool listed)
 {
 	struct hlist_head *table = lookup("kprobe_table");
@@ -123,7 +140,8 @@ static void list_leftovers(bool listed)
 			continue;
 		}
 		gone[i].addr = (kprobe_opcode_t *)jfl_leaf + i;
-		gone[i].opcode = 0x48;	/* on x86, the start of a longer instruction */
+		/* A REX prefix on x86, which misleads a decoder that uses it. */
+		gone[i].opcode = 0x48;
 		gone[i].flags = KPROBE_FLAG_GONE;
 		INIT_LIST_HEAD(&gone[i].list);
 		hlist_add_head_rcu(&gone[i].hlist, &table[hash_ptr(gone[i].addr, TABLE_BITS)]);
@@ -148,7 +166,10 @@ static void __exit leaves_exit(void)
 	cancel_delayed_work_sync(&move_work);
 	remove_probe();
 	jfl_outer(EXIT_ROUNDS);
-	/* If we go before the probe is unoptimised, the kernel warns at the next one there. */
+	/*
+	 * If this module is freed before the kprobe optimizer has removed the probe's jump, the
+	 * kernel warns when a later kprobe is registered at that address.
+	 */
 	if (churn && IS_ENABLED(CONFIG_OPTPROBES))
 		CALL(wait_for_kprobe_optimizer)();
 	if (leftovers)

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A live patch that changes nothing: it passes each call of targets= on to the original. */
+/*
+ * jf_wrap.ko is a live patch that changes no behaviour.  It replaces each function that the
+ * parameter targets= names with a wrapper, which counts the call and then calls the original
+ * function just past its ftrace site.
+ */
 #include <linux/ftrace.h>
 #include <linux/livepatch.h>
 #include <linux/module.h>

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The test modules' own way to unexported symbols; they borrow nothing from src/. */
+/*
+ * How the test modules find and call unexported kernel symbols.  They share no code with src/, so
+ * that a bug there can't affect the tests in the same way.
+ */
 #ifndef _JFT_LOOKUP_H
 #define _JFT_LOOKUP_H
 
@@ -10,7 +13,10 @@
 
 #include "calls.h"
 
-/* IMPORT() a function at file scope, BIND() it in init, then CALL(name)(arguments). */
+/*
+ * To call an unexported function, put IMPORT(name) at file scope, run BIND(name) once, and then use
+ * CALL(name)(arguments).  BIND() yields NULL if the kernel lacks the function.
+ */
 #define IMPORT(name)	DEFINE_STATIC_CALL_NULL(jft_##name, name)
 #define CALL(name)	static_call(jft_##name)
 #define BIND(name)						\
@@ -24,7 +30,7 @@
 	found;							\
 })
 
-/* One file of a module defines the rest. */
+/* Exactly one source file of each module must have DEFINE_LOOKUP(), which lookup() needs. */
 #define DEFINE_LOOKUP()	IMPORT(kallsyms_lookup_name)
 DECLARE_STATIC_CALL(jft_kallsyms_lookup_name, kallsyms_lookup_name);
 
@@ -44,7 +50,10 @@ static inline void *lookup(const char *name)
 	return (void *)CALL(kallsyms_lookup_name)(name);
 }
 
-/* ftrace_set_filter() would look up the name of every function, which takes a second. */
+/*
+ * Add the function @name to the filter of @ops, by address.  ftrace_set_filter() would compare
+ * @name with the name of every traceable function, which takes a second in a test guest.
+ */
 static inline int add_to_filter(struct ftrace_ops *ops, const char *name)
 {
 	return ftrace_set_filter_ip(ops, (unsigned long)lookup(name), 0, 0);

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Pages from the allocator that modules use, and on x86-64 all generated code too. */
+/*
+ * Allocate and free pages with the allocator that the kernel uses for modules' text.  On x86-64 all
+ * of the kernel's generated code comes from that allocator too, so a test can arrange for such code
+ * to reuse the address of a page that it has freed.
+ */
 #ifndef _JFT_MODULE_MEMORY_H
 #define _JFT_MODULE_MEMORY_H
 
@@ -8,7 +12,7 @@
 
 #include "lookup.h"
 
-/* A lookup is slow, and the tests take many pages. */
+/* BIND() @name only the first time: kallsyms lookups are slow, and tests allocate many pages. */
 #define BIND_ONCE(name)	(static_call_query(jft_##name) || BIND(name))
 
 #ifdef CONFIG_EXECMEM

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Compare the kernel's three kinds of walk with the shadow stack: from
- * registers, as perf does; through an exception, as an oops does; and the
- * reliable one of livepatch.
+ * After each single-stepped instruction, compare the kernel's stack traces with the shadow stack,
+ * which lists the calls that the CPU has really made and not yet returned from.  Three kinds of
+ * walk are checked: one that starts from saved registers, as perf's does; one that starts in the
+ * trap handler and passes through the exception frame, as an oops does; and livepatch's reliable
+ * walk.
  */
 #include <linux/hash.h>
 #include <linux/perf_event.h>
@@ -12,10 +14,16 @@
 
 #define MAX_TRACE	(JFO_MAX_DEPTH + 32)
 
-/* With return thunks, compiled code enters one every few dozen instructions. */
+/*
+ * Check each instruction of a thunk at most this often when compiled code has entered it.  With
+ * return thunks, that happens every few dozen instructions, and checking every time would be slow.
+ */
 #define COMPILED_THUNK_STEPS	16
 
-/* The compiled instructions that have been judged, by a hash that seldom makes two into one. */
+/*
+ * Each compiled instruction is checked only once.  The bitmap "seen" records which have been, by a
+ * hash of this many bits of the address.  A collision is rare, and only skips a check.
+ */
 #define SEEN_BITS		20
 
 IMPORT(stack_trace_save_regs);
@@ -23,7 +31,7 @@ IMPORT(perf_callchain_kernel);
 
 static unsigned int explain;
 module_param(explain, uint, 0644);
-MODULE_PARM_DESC(explain, "Log the frames of this many faults");
+MODULE_PARM_DESC(explain, "Log the trace and the shadow stack for this many wrong walks");
 
 static unsigned int name_lacking;
 module_param(name_lacking, uint, 0644);
@@ -48,7 +56,10 @@ void jfo_judge_reset(void)
 	memset(seen, 0, sizeof(seen));
 }
 
-/* The record for @ip, or the free one where it belongs; NULL if they are full. */
+/*
+ * Return the record for @ip and @place.  If there is none yet, return the unused record (steps is
+ * 0) that the caller should fill in, or NULL if the table is full.
+ */
 struct jfo_record *jfo_record_for(unsigned long ip, enum jfo_place place)
 {
 	unsigned int i, first = hash_long(ip, ilog2(JFO_MAX_RECORDS));
@@ -62,7 +73,10 @@ struct jfo_record *jfo_record_for(unsigned long ip, enum jfo_place place)
 	return NULL;
 }
 
-/* Compare the trace, from @pc on, with the shadow stack, of which it @may_lack frames. */
+/*
+ * Do the @nr entries of trace[], from @pc onward, match the shadow stack?  If @may_lack is true,
+ * the trace may omit callers, but must still have no frame that the shadow stack lacks.
+ */
 static bool compare(const struct jfo_shadow *shadow, unsigned long pc, unsigned int nr,
 		    bool may_lack)
 {
@@ -70,7 +84,10 @@ static bool compare(const struct jfo_shadow *shadow, unsigned long pc, unsigned 
 
 	while (at < nr && trace[at] != pc)
 		at++;
-	/* In a return hook's first instruction, the kernel reports where that will return to. */
+	/*
+	 * @pc is not in the trace.  That is expected at the first instruction of a return hook,
+	 * where the kernel reports the address that the hook will return to instead.
+	 */
 	if (at++ == nr)
 		return may_lack && jfo_is_under_bad_code(shadow);
 
@@ -127,7 +144,7 @@ static unsigned int save_callchain(struct pt_regs *regs)
 	return entry.nr;
 }
 
-/* The walks that make no claim to be reliable. */
+/* Check all the walks other than livepatch's reliable one, and return true if all are right. */
 static bool are_right(const struct jfo_shadow *shadow, struct pt_regs *regs, bool may_lack)
 {
 	const unsigned long pc = instruction_pointer(regs);
@@ -140,7 +157,12 @@ static bool are_right(const struct jfo_shadow *shadow, struct pt_regs *regs, boo
 				stack_trace_save(trace, MAX_TRACE, 0), may_lack);
 }
 
-/* Only a walk that isn't exact need be made twice. */
+/*
+ * Check the walks at a compiled instruction, the first time that it is stepped.  First require an
+ * exact trace.  Only if that fails, walk again and allow callers to be missing; that allowance
+ * doesn't apply in a function that generated code called.  Returns false if the table of records is
+ * full.
+ */
 static bool judge_compiled(const struct jfo_shadow *shadow, struct pt_regs *regs)
 {
 	const struct jfo_frame *top = &shadow->frames[shadow->depth - 1];
@@ -179,7 +201,10 @@ static bool judge_compiled(const struct jfo_shadow *shadow, struct pt_regs *regs
 	return true;
 }
 
-/* Judge the state in @regs.  False: out of records. */
+/*
+ * Check the kernel's walks at the instruction in @regs, and count the outcome in jfo_records.
+ * Returns false only if that table is full; a wrong walk still returns true.
+ */
 bool jfo_judge(const struct jfo_shadow *shadow, struct pt_regs *regs)
 {
 	const struct jfo_frame *top = &shadow->frames[shadow->depth - 1];

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The single-step oracle: at every generated instruction, check the kernel's
- * unwinder against what the CPU did.  It steps one thing at a time.
+ * jf_oracle.ko single-steps a system call or a BPF timer.  At every instruction of generated code,
+ * it checks the kernel's stack traces against the calls that the CPU has really made.  This file
+ * has the device (see oracle_uapi.h).  Only one system call or timer can be stepped at a time.
  */
 #include <linux/completion.h>
 #include <linux/hrtimer.h>
@@ -13,7 +14,10 @@
 #include "oracle.h"
 
 DEFINE_LOOKUP();
-/* Its argument, if it has one, may be NULL. */
+/*
+ * The function that runs the current task's seccomp filters.  Depending on the kernel it takes no
+ * argument, or a pointer that may be NULL, so it is always called with NULL.
+ */
 DEFINE_STATIC_CALL_NULL(jft_seccomp, *(void (*)(void *))NULL);
 
 static DEFINE_MUTEX(lock);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A live patch of one function, which target= names.  Two modules are made of
- * it, so that patches can be stacked.  Each defines TARGET, the default.
+ * The source of a live patch that replaces the one function named by the parameter target=.
+ * jf_patch_a.c and jf_patch_b.c both include this file, so that tests can stack two patches.  Each
+ * first defines TARGET, the default of target=.
  */
 #include <linux/livepatch.h>
 #include <linux/module.h>
@@ -20,7 +21,10 @@ static int patched_function(void)
 	return 0;
 }
 
-/* It sleeps when asked about SLEEP_POLICY. */
+/*
+ * Replaces sched_get_priority_min().  A test passes SLEEP_POLICY to make a task sleep inside the
+ * patch's code.
+ */
 static long patched_syscall(const struct pt_regs *regs)
 {
 	int policy = regs->di;

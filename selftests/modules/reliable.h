@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* livepatch's walk, on the kernels that have it.  One file of a module includes this. */
+/*
+ * save_reliable_trace() takes the current task's stack with livepatch's reliable walk, or returns
+ * -EOPNOTSUPP on a kernel that has none.  This header defines a static call, so only one source
+ * file of a module may include it.
+ */
 #ifndef _JFT_RELIABLE_H
 #define _JFT_RELIABLE_H
 

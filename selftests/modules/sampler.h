@@ -1,11 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The internals of jf_sampler.ko, which checks sampled stack traces: see sampler_main.c. */
 #ifndef _JFS_H
 #define _JFS_H
 
 #include "lookup.h"
 #include "sampler_uapi.h"
 
-/* Each CPU's part.  @sample is for NMIs, if the CPU has any. */
+/*
+ * These are in arch/CPU/sampling.c.  jfs_start() arranges for @sample to be called in each NMI, and
+ * jfs_send_nmis() sends an NMI to all other CPUs.  On arm64 there are no NMIs, and @sample is never
+ * called.
+ */
 int jfs_start(void (*sample)(struct pt_regs *regs));
 void jfs_stop(void);
 void jfs_send_nmis(void);
@@ -17,13 +22,21 @@ int jfs_make_events(unsigned int count, bool in_nmis);
 
 int jfs_trace_init(void);
 
+/* How complete a sampled trace must be. */
 enum jfs_trust {
-	JFS_MAY_LACK,		/* callers, as the stock kernel's walk does */
-	JFS_SELDOM_LACKS,	/* jitframe may be skipped, or not settle compiled code */
+	JFS_MAY_LACK,		/* jitframe may not have been loaded, so callers may be missing */
+	/*
+	 * A caller is missing only rarely: when the kernel skipped jitframe's hook, or jitframe
+	 * couldn't work out the frame of a compiled function.
+	 */
+	JFS_SELDOM_LACKS,
 	JFS_EXACT,
 };
 
-/* The stack of the sample with @regs, and its length; or an error, if it may well be wrong. */
+/*
+ * Store the stack of the sample at @regs in @trace, set *@trust, and return the number of frames.
+ * Returns a negative errno if the kernel marks the walk unreliable; don't check such a sample.
+ */
 int jfs_save_trace(struct pt_regs *regs, unsigned long *trace, unsigned int size,
 		   enum jfs_trust *trust);
 

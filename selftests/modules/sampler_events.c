@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Call JFS_EVENT a known number of times, in interrupts or NMIs on CPU 0, for tracers to count. */
+/*
+ * Call the function JFS_EVENT a known number of times, from interrupts or NMIs on CPU 0.  A test
+ * attaches a tracer to that function, and checks that the tracer misses none of the calls.
+ */
 #include <linux/delay.h>
 #include <linux/jiffies.h>
 #include <linux/smp.h>
@@ -23,7 +26,10 @@ void jfs_make_event_in_nmi(void)
 	}
 }
 
-/* The caller must not be on CPU 0. */
+/*
+ * Have CPU 0 call JFS_EVENT @count times, from NMIs if @in_nmis and otherwise from IPIs.  The
+ * caller must run on another CPU, because jfs_send_nmis() leaves out the sending CPU.
+ */
 int jfs_make_events(unsigned int count, bool in_nmis)
 {
 	while (count--) {

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Sample stacks from timers and NMIs, and compare them with known call chains. */
+/*
+ * jf_sampler.ko repeats a system call whose chain of kernel functions the test knows, and samples
+ * the calling task's stack from timer interrupts and NMIs.  It counts the samples whose trace
+ * doesn't match that chain.  sampler_uapi.h has the interface.
+ */
 #include <linux/fs.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
@@ -9,22 +13,27 @@
 
 #include "sampler.h"
 
-#define MAX_VICTIMS	8
+#define MAX_SAMPLED	8
 #define MAX_TRACE	64
-#define SITE_END	12	/* where a trampoline calls the function, and has a frame for it */
+/*
+ * A frame up to this many bytes into a function is at its ftrace site.  A trampoline that calls the
+ * traced function leaves such a frame, so the function may rightly appear twice.
+ */
+#define SITE_END	12
 #define PERIOD_NS	NSEC_PER_MSEC
 
 DEFINE_LOOKUP();
 
-static struct victim {
+static struct sampled {
 	struct task_struct *task;
-	const struct jfs_run *run;	/* while it is being sampled */
-	unsigned long anchor;		/* a return address below the chain */
-} victims[MAX_VICTIMS];
+	const struct jfs_run *run;	/* NULL unless the task is in repeat() */
+	unsigned long anchor;		/* repeat()'s return address, which ends the chain */
+} sampled_tasks[MAX_SAMPLED];
 
 static const jft_syscall_t *syscalls;
 static atomic64_t checked, from_nmi, generated, in_leaf, lacking, wrong;
 
+/* Return the index in @run->chain of the function that contains @ip, or -1. */
 static int place_in_chain(const struct jfs_run *run, unsigned long ip)
 {
 	int i;
@@ -36,34 +45,38 @@ static int place_in_chain(const struct jfs_run *run, unsigned long ip)
 }
 
 /*
- * From its first frame in the chain, a trace must have the rest of the chain,
- * and then the anchor.  A trampoline may come between, and repeat a function.
- * If the trace @may_lack callers, it must still have no others, and none twice.
+ * Check the trace from @ip, its first frame in a function of the chain, up to @end.  The trace must
+ * continue with the chain's remaining functions in order, and later reach @sampled->anchor.  Frames
+ * of generated code may lie between them, and a trampoline may make a function appear twice.  If
+ * @may_lack is true, functions may be missing, but they must still be in order, and no address may
+ * be repeated except at an ftrace site.
  */
-static bool follows_chain(const struct victim *victim, const unsigned long *ip,
+static bool follows_chain(const struct sampled *sampled, const unsigned long *ip,
 			  const unsigned long *end, bool may_lack)
 {
-	int place = place_in_chain(victim->run, *ip);
+	int place = place_in_chain(sampled->run, *ip);
 
-	while (place + 1 < victim->run->length && ++ip < end) {
-		int next = place_in_chain(victim->run, *ip);
-		bool after_site = next >= 0 && *ip - victim->run->chain[next].start <= SITE_END;
+	while (place + 1 < sampled->run->length && ++ip < end) {
+		int next = place_in_chain(sampled->run, *ip);
+		bool after_site = next >= 0 && *ip - sampled->run->chain[next].start <= SITE_END;
 
-		if (may_lack && (*ip == victim->anchor || (*ip == ip[-1] && !after_site)))
-			return *ip == victim->anchor;
+		if (may_lack && (*ip == sampled->anchor || (*ip == ip[-1] && !after_site)))
+			return *ip == sampled->anchor;
 		if (next == place || next == place + 1 || (may_lack && next > place))
 			place = next;
 		else if (next >= 0 || (!jfs_is_generated(*ip) && !may_lack))
 			return false;
 	}
-	while (ip < end && *ip != victim->anchor)
+	while (ip < end && *ip != sampled->anchor)
 		ip++;
 	return ip < end;
 }
 
 /*
- * After the leaf at @ip, a trace may name the same place again, as kprobes do.  Then it must have
- * the leaf's caller, or at least that one's.
+ * The frame at @ip is in chain[0], a leaf function.  Skip any further frames in the leaf, which a
+ * kprobe there can add.  Return true if the next frame is further up the chain.  That should be the
+ * leaf's caller, chain[1]; a sample that skips chain[1] passes, but is counted in "lacking" unless
+ * @trust is JFS_MAY_LACK.
  */
 static bool leaves_leaf(const struct jfs_run *run, const unsigned long *ip,
 			const unsigned long *end, enum jfs_trust trust)
@@ -79,7 +92,7 @@ static bool leaves_leaf(const struct jfs_run *run, const unsigned long *ip,
 	return place_in_chain(run, *ip) > 0;
 }
 
-static void check(const struct victim *victim, struct pt_regs *regs)
+static void check(const struct sampled *sampled, struct pt_regs *regs)
 {
 	bool has_generated = false, right;
 	unsigned long trace[MAX_TRACE];
@@ -88,7 +101,7 @@ static void check(const struct victim *victim, struct pt_regs *regs)
 
 	if (nr < 0)
 		return;
-	for (first = 0; first < nr && place_in_chain(victim->run, trace[first]) < 0;)
+	for (first = 0; first < nr && place_in_chain(sampled->run, trace[first]) < 0;)
 		first++;
 	if (first == nr)
 		return;
@@ -98,9 +111,9 @@ static void check(const struct victim *victim, struct pt_regs *regs)
 	for (i = 0; i < nr; i++)
 		has_generated |= jfs_is_generated(trace[i]);
 	atomic64_add(has_generated && trust == JFS_EXACT, &generated);
-	right = follows_chain(victim, trace + first, trace + nr, trust != JFS_EXACT);
-	if (victim->run->begins_with_leaf && !place_in_chain(victim->run, trace[first]))
-		right &= leaves_leaf(victim->run, trace + first, trace + nr, trust);
+	right = follows_chain(sampled, trace + first, trace + nr, trust != JFS_EXACT);
+	if (sampled->run->begins_with_leaf && !place_in_chain(sampled->run, trace[first]))
+		right &= leaves_leaf(sampled->run, trace + first, trace + nr, trust);
 	if (!right && atomic64_inc_return(&wrong) <= 3) {
 		pr_err("jf_sampler: a stack that should be right is wrong:\n");
 		stack_trace_print(trace, nr, 0);
@@ -109,11 +122,11 @@ static void check(const struct victim *victim, struct pt_regs *regs)
 
 static void sample(struct pt_regs *regs)
 {
-	const struct victim *victim;
+	const struct sampled *sampled;
 
-	for (victim = victims; victim < victims + MAX_VICTIMS; victim++)
-		if (READ_ONCE(victim->task) == current && READ_ONCE(victim->run))
-			check(victim, regs);
+	for (sampled = sampled_tasks; sampled < sampled_tasks + MAX_SAMPLED; sampled++)
+		if (READ_ONCE(sampled->task) == current && READ_ONCE(sampled->run))
+			check(sampled, regs);
 }
 
 static void on_nmi(struct pt_regs *regs)
@@ -124,28 +137,28 @@ static void on_nmi(struct pt_regs *regs)
 
 static void on_timer(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
 {
-	const struct victim *victim;
+	const struct sampled *sampled;
 
 	sample(regs);
-	for (victim = victims; victim < victims + MAX_VICTIMS; victim++) {
-		if (READ_ONCE(victim->task) == current && get_cycles() % 8 < 2)
+	for (sampled = sampled_tasks; sampled < sampled_tasks + MAX_SAMPLED; sampled++) {
+		if (READ_ONCE(sampled->task) == current && get_cycles() % 8 < 2)
 			jfs_send_nmis();
 	}
 }
 
-static noinline void repeat(struct victim *victim, const struct jfs_run *run)
+static noinline void repeat(struct sampled *sampled, const struct jfs_run *run)
 {
 	unsigned long end = jiffies + msecs_to_jiffies(run->milliseconds);
 
-	victim->anchor = _RET_IP_;
-	WRITE_ONCE(victim->run, run);
+	sampled->anchor = _RET_IP_;
+	WRITE_ONCE(sampled->run, run);
 	do {
 		struct pt_regs regs = syscall_regs(run->args);
 
 		syscalls[run->nr](&regs);
 		cond_resched();
 	} while (time_before(jiffies, end));
-	WRITE_ONCE(victim->run, NULL);
+	WRITE_ONCE(sampled->run, NULL);
 }
 
 static int run_sampled(const struct jfs_run *run)
@@ -156,21 +169,21 @@ static int run_sampled(const struct jfs_run *run)
 		.size = sizeof(attr),
 		.sample_period = PERIOD_NS,
 	};
-	struct victim *victim = victims;
+	struct sampled *sampled = sampled_tasks;
 	struct perf_event *timer;
 
 	if (run->nr >= JFT_NR_SYSCALLS || run->length > JFS_MAX_CHAIN)
 		return -EINVAL;
-	while (cmpxchg(&victim->task, NULL, current))
-		if (++victim == victims + MAX_VICTIMS)
+	while (cmpxchg(&sampled->task, NULL, current))
+		if (++sampled == sampled_tasks + MAX_SAMPLED)
 			return -EBUSY;
 
 	timer = perf_event_create_kernel_counter(&attr, -1, current, on_timer, NULL);
 	if (!IS_ERR(timer)) {
-		repeat(victim, run);
+		repeat(sampled, run);
 		perf_event_release_kernel(timer);
 	}
-	WRITE_ONCE(victim->task, NULL);
+	WRITE_ONCE(sampled->task, NULL);
 	return PTR_ERR_OR_ZERO(timer);
 }
 

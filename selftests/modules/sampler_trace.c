@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Take a sample's stack, and say how far it can be trusted. */
+/* Take the stack trace of one sample, and say how complete that trace must be. */
 #include <linux/module.h>
 #include <linux/stacktrace.h>
 
@@ -10,11 +10,11 @@ IMPORT(stack_trace_save_regs);
 
 static unsigned int load_number;
 module_param(load_number, uint, 0644);
-MODULE_PARM_DESC(load_number, "Not 0 while jitframe is loaded, and another each time");
+MODULE_PARM_DESC(load_number, "0 while jitframe isn't loaded; a new value after each insmod of it");
 
 static bool may_be_skipped;
 module_param(may_be_skipped, bool, 0644);
-MODULE_PARM_DESC(may_be_skipped, "Some walks pass the hook by; set it before load_number");
+MODULE_PARM_DESC(may_be_skipped, "The hook can miss walks (hook=kprobe); set before load_number");
 
 int jfs_trace_init(void)
 {
@@ -22,10 +22,14 @@ int jfs_trace_init(void)
 }
 
 /*
- * jitframe comes and goes.  With ORC, the kernel's own word says which stacks must be right.
- * Without, it trusts no walk through an exception, so we must be told.  Every other one is then
- * walked from here, through the exception.  Not an NMI's: the stock kernel can't leave that
- * stack during a switch of tasks, or after a nested NMI, and warns.
+ * The stress test loads and unloads jitframe while samples are taken, so not every trace is exact.
+ * With ORC, a trace must be exact if the kernel marks it reliable.  A frame-pointer kernel marks no
+ * walk through an exception reliable, so there the test tells us through load_number whether
+ * jitframe is loaded.
+ *
+ * Without ORC, about half of the samples are walked from @regs, and the others from this function,
+ * through the exception frame.  A sample in an NMI is always walked from @regs: during a task
+ * switch or after a nested NMI, the stock unwinder can't get off the NMI stack, and warns.
  */
 int jfs_save_trace(struct pt_regs *regs, unsigned long *trace, unsigned int size,
 		   enum jfs_trust *trust)
@@ -37,14 +41,19 @@ int jfs_save_trace(struct pt_regs *regs, unsigned long *trace, unsigned int size
 	if (IS_ENABLED(CONFIG_UNWINDER_ORC))
 		return save_reliable_trace(trace, size);
 
-	/* Both pair with the system calls that come between a write and the next load or unload. */
+	/*
+	 * Read load_number before and after the walk, like a sequence count.  This acquire and the
+	 * smp_rmb() below keep the walk between the two reads.  On the writer's side, the test sets
+	 * load_number after insmod and clears it before rmmod, in separate system calls, which
+	 * order those steps.
+	 */
 	before = smp_load_acquire(&load_number);
 	always_asked = !READ_ONCE(may_be_skipped);
 	if (jiffies % 2 && !in_nmi())
 		length = stack_trace_save(trace, size, 0);
 	else
 		length = CALL(stack_trace_save_regs)(regs, trace, size, 0);
-	smp_rmb();	/* as above */
+	smp_rmb();	/* finish the walk before reading load_number again */
 	if (!before || READ_ONCE(load_number) != before)
 		*trust = JFS_MAY_LACK;
 	else if (!always_asked || !jfs_is_generated(instruction_pointer(regs)) ||

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Make up for a race in QEMU, when its CPUs run in parallel.
+ * jf_stale.ko works around a race in QEMU's emulation when the guest's CPUs run in parallel.
  *
  * QEMU drops its translation of some code just before a store changes that code, and another CPU
- * can translate the old bytes in between.  It then runs them long after the patch has ended: on
- * x86 an int3, of which the kernel dies; on arm64 a nop where ftrace should be called.  So store
- * twice: the second store drops whatever the first left behind.
+ * can translate the old bytes in between.  That CPU then runs the old instruction long after the
+ * kernel has finished patching: on x86 an int3, which crashes the kernel, and on arm64 a nop where
+ * ftrace should be called.  So this module makes each such store happen twice.  The second store
+ * makes QEMU drop any stale translation that was made during the first.
  */
 #include <linux/ftrace.h>
 #include <linux/module.h>

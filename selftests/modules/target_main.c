@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Things for the tests to unwind.  Write a command to /dev/jf_target; read it
- * for the trace that was last caught.
+ * jf_target.ko sets up situations for the tests to unwind: tracers, kprobes, sleeping tasks and
+ * held locks.  A test writes a command to /dev/jf_target; run() lists the commands, and the
+ * comments here quote their names, such as "wake".  Reading the device gives the stack trace that
+ * was last recorded.
  */
 #include <linux/completion.h>
 #include <linux/delay.h>
@@ -25,7 +27,7 @@
 DEFINE_LOOKUP();
 IMPORT(jitframe_unregister_range);
 
-static DECLARE_COMPLETION(alarm_clock);
+static DECLARE_COMPLETION(wakeup);
 static struct task_struct *parked;
 
 static struct ftrace_ops tracer;
@@ -38,18 +40,22 @@ static unsigned long trace[JFT_MAX_TRACE];
 static unsigned int trace_length;
 static bool trace_reliable;
 
-/* Sleep in a kernel function that nothing else uses, until "wake". */
+/*
+ * Sleep until the command "wake".  Hardly anything else in the kernel calls
+ * wait_for_completion_killable_timeout(), so tests can trace that function without affecting other
+ * tasks.
+ */
 void jft_sleep(void)
 {
-	wait_for_completion_killable_timeout(&alarm_clock, MAX_SCHEDULE_TIMEOUT);
+	wait_for_completion_killable_timeout(&wakeup, MAX_SCHEDULE_TIMEOUT);
 	barrier();
 }
 EXPORT_SYMBOL_GPL(jft_sleep);
 
-/* These two are there to be live-patched. */
+/* jft_outer() and jft_unrelated() exist for the test live patches to replace. */
 noinline int jft_outer(void)
 {
-	wait_for_completion_killable_timeout(&alarm_clock, MAX_SCHEDULE_TIMEOUT);
+	wait_for_completion_killable_timeout(&wakeup, MAX_SCHEDULE_TIMEOUT);
 	return 0;
 }
 EXPORT_SYMBOL_GPL(jft_outer);
@@ -70,7 +76,7 @@ static int park(void *unused)
 
 static void wake(void)
 {
-	complete(&alarm_clock);
+	complete(&wakeup);
 	if (parked)
 		kthread_stop(parked);
 	parked = NULL;
@@ -92,7 +98,10 @@ static void jft_on_ftrace(unsigned long ip, unsigned long parent_ip, struct ftra
 	barrier();
 }
 
-/* The call gives the function a frame record by then. */
+/*
+ * Cause an oops if the current task has written "catch".  task_pid_vnr() is a real call, which
+ * makes the compiler set up the enclosing function's frame record before the faulting store.
+ */
 static __always_inline void oops(void)
 {
 	if (task_pid_vnr(current) == catch_pid)
@@ -105,7 +114,10 @@ static void jft_oops(unsigned long ip, unsigned long parent_ip, struct ftrace_op
 	oops();
 }
 
-/* Only for a function that may sleep, and "wake" must come before "untrace". */
+/*
+ * An ftrace handler that sleeps.  Attach it only to a function that may sleep.  Write "wake" before
+ * "untrace", which would otherwise wait for the sleeping handler for ever.
+ */
 static void jft_sleep_in_handler(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 				 struct ftrace_regs *regs)
 {
@@ -114,29 +126,30 @@ static void jft_sleep_in_handler(unsigned long ip, unsigned long parent_ip, stru
 }
 
 static const struct module *jitframe;
-static unsigned long doomed, doom_caller;
+static unsigned long drop_addr, drop_caller;
 
 /*
- * The traced function takes an address.  When that is the doomed one, remove jitframe's region.
- * If doom_caller is set, only a call from the first instructions of that function counts.
+ * An ftrace handler for a function whose first argument is an address.  The first time that the
+ * argument equals drop_addr, unregister jitframe's region at that address.  If drop_caller is set,
+ * ignore calls that don't come from the first 256 bytes of the function at drop_caller.
  */
 static void jft_drop_region(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 			    struct ftrace_regs *regs)
 {
-	const unsigned long addr = READ_ONCE(doomed);
+	const unsigned long addr = READ_ONCE(drop_addr);
 
-	if (doom_caller && parent_ip - doom_caller > 256)
+	if (drop_caller && parent_ip - drop_caller > 256)
 		return;
-	if (addr && first_argument(regs) == addr && xchg(&doomed, 0))
+	if (addr && first_argument(regs) == addr && xchg(&drop_addr, 0))
 		CALL(jitframe_unregister_range)(jitframe, addr, 1);
 }
 
-static int doom_region(unsigned long addr)
+static int set_drop_addr(unsigned long addr)
 {
 	jitframe = lookup("jitframe:__this_module");
 	if (!jitframe || !BIND(jitframe_unregister_range))
 		return -ENOENT;
-	WRITE_ONCE(doomed, addr);
+	WRITE_ONCE(drop_addr, addr);
 	return 0;
 }
 
@@ -202,24 +215,26 @@ static int start_kprobe(unsigned long addr, kprobe_pre_handler_t pre, kprobe_pos
 	return err;
 }
 
-static void retire_function(struct work_struct *work)
+static void untrace_function(struct work_struct *work)
 {
 	untrace();
 }
 
-static DECLARE_WORK(retire_work, retire_function);
+static DECLARE_WORK(untrace_work, untrace_function);
 
 /*
- * Unregistering unlinks the ops first, and then needs text_mutex to patch the
- * call.  Keep it between the two until "wake".
+ * The thread for "half-untrace".  unregister_ftrace_function() first unlinks the ftrace_ops from
+ * ftrace's list, and then takes text_mutex to patch out the call of its trampoline.  Hold
+ * text_mutex until "wake", so that the trampoline is still being called while its ftrace_ops is off
+ * the list.
  */
 static int hold_teardown(void *unused)
 {
 	mutex_lock(text_lock);
-	queue_work(system_long_wq, &retire_work);
-	wait_for_completion(&alarm_clock);
+	queue_work(system_long_wq, &untrace_work);
+	wait_for_completion(&wakeup);
 	mutex_unlock(text_lock);
-	flush_work(&retire_work);
+	flush_work(&untrace_work);
 	while (!kthread_should_stop())
 		msleep(20);
 	return 0;
@@ -231,7 +246,7 @@ static int spawn(int (*function)(void *))
 
 	if (parked)
 		return -EBUSY;
-	reinit_completion(&alarm_clock);
+	reinit_completion(&wakeup);
 	thread = kthread_run(function, NULL, "jf_parked");
 	if (IS_ERR(thread))
 		return PTR_ERR(thread);
@@ -239,7 +254,10 @@ static int spawn(int (*function)(void *))
 	return 0;
 }
 
-/* "OPS FUNCTION...": take them all at once out of the filter of somebody else's ftrace_ops. */
+/*
+ * The command "unfilter OPS FUNCTION...": remove all the named functions, in one call, from the
+ * filter of the ftrace_ops at the hexadecimal address OPS, which belongs to another module.
+ */
 static int unfilter(char *arg)
 {
 	unsigned long ops, functions[8];
@@ -252,7 +270,11 @@ static int unfilter(char *arg)
 	return arg ? -E2BIG : ftrace_set_filter_ips((void *)ops, functions, count, 1, 0);
 }
 
-/* "FD COUNT": pass over so many lines of a newly opened /proc/kallsyms.  lseek() formats them. */
+/*
+ * The command "skip-symbols FD COUNT": make FD, a newly opened /proc/kallsyms, skip its first COUNT
+ * lines.  This sets the seq_file's index directly, because lseek() would be slow: it formats every
+ * line that it passes.
+ */
 static int skip_symbols(const char *arg)
 {
 	unsigned int fd, count;
@@ -268,7 +290,7 @@ static int skip_symbols(const char *arg)
 	if (right) {
 		m = file->private_data;
 		m->index = count;
-		/* A read at offset 0 would start again. */
+		/* seq_read() resets the index when it is called at offset 0. */
 		m->read_pos = 1;
 		file->f_pos = 1;
 	}
@@ -276,7 +298,10 @@ static int skip_symbols(const char *arg)
 	return right ? 0 : -EINVAL;
 }
 
-/* Each has a trampoline, which is a page among the modules. */
+/*
+ * Register or unregister a dozen ftrace_ops on a function that is never called.  Each gets an
+ * ftrace trampoline, which takes one page of the address range for modules.
+ */
 static int use_idle_tracers(bool on)
 {
 	static struct ftrace_ops idle[12];
@@ -296,7 +321,11 @@ static int use_idle_tracers(bool on)
 	return err;
 }
 
-/* Only for a CPU that stops this: the arguments fit no more than one such function. */
+/*
+ * Call, through a pointer, a function that has no landing pad (ENDBR or BTI), to prove that the CPU
+ * traps such a call.  Use this only where IBT or BTI is enforced: the argument suits x86's
+ * JFT_HAS_NO_LANDING_PAD but not arm64's, so the call must not go through.
+ */
 static noinline __nocfi int call_indirectly(void)
 {
 	unsigned long (*function)(const char *name) = lookup(JFT_HAS_NO_LANDING_PAD);
@@ -328,7 +357,7 @@ static noinline int run(char *command, char *arg)
 	int length;
 
 	if (!strcmp(command, "park"))
-		return spawn(park) ?: AWAIT(swait_active(&alarm_clock.wait));
+		return spawn(park) ?: AWAIT(swait_active(&wakeup.wait));
 	if (!strcmp(command, "sleep"))
 		return jft_outer();
 	if (!strcmp(command, "half-untrace"))
@@ -386,10 +415,10 @@ static noinline int run(char *command, char *arg)
 		return jft_walk_corrupt_stacks(addr);
 	if (!strcmp(command, "await-jump"))
 		return AWAIT(READ_ONCE(*(u8 *)addr) == 0xe9);
-	if (!strcmp(command, "doom"))
-		return doom_region(addr);
-	if (!strcmp(command, "doom-caller")) {
-		doom_caller = addr;
+	if (!strcmp(command, "drop-at"))
+		return set_drop_addr(addr);
+	if (!strcmp(command, "drop-caller")) {
+		drop_caller = addr;
 		return 0;
 	}
 	if (!strcmp(command, "name")) {

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The commands of jf_target.ko that take a stack from registers which they make up. */
+/*
+ * The commands of jf_target.ko that walk the stack from made-up registers, or that trap in a leaf
+ * function.
+ */
 #include <linux/perf_event.h>
 #include <linux/sched/task_stack.h>
 #include <linux/vmalloc.h>
@@ -27,7 +30,11 @@ static int save_callchain(struct pt_regs *regs, unsigned long *trace)
 	return length;
 }
 
-/* A profiler's NMI at the entry of a system call sees registers that user space has chosen. */
+/*
+ * Walk from registers that point to the edge of mapped memory, to check that the unwinder doesn't
+ * read past it.  Such registers do occur: an NMI at the entry of a system call sees values that
+ * user space has chosen.
+ */
 static int walk_off_the_stack(struct pt_regs *regs, unsigned long *trace)
 {
 	const unsigned long stack_end = (unsigned long)task_stack_page(current) + THREAD_SIZE;
@@ -46,8 +53,9 @@ static int walk_off_the_stack(struct pt_regs *regs, unsigned long *trace)
 }
 
 /*
- * Take a stack as if this function's caller had just called @code, and an interrupt had come.
- * Returns the number of frames in @trace, or an error.
+ * Walk the stack as if this function's caller had just called @code, and an interrupt had arrived
+ * at its first instruction.  @how is the command, which selects the kind of walk.  Returns the
+ * number of frames stored in @trace, or a negative errno.
  */
 noinline int jft_walk(const char *how, unsigned long code, unsigned long *trace)
 {
@@ -67,7 +75,10 @@ noinline int jft_walk(const char *how, unsigned long code, unsigned long *trace)
 	return -EINVAL;
 }
 
-/* Neither of these two calls anything or needs a stack, so the compiler gives them no frame. */
+/*
+ * jft_warning_leaf() and jft_fatal_leaf() call nothing and need no stack, so the compiler gives
+ * them no frame.
+ */
 static noinline __noclone int jft_warning_leaf(int value)
 {
 	return WARN_ON(value) ? 0 : -EINVAL;

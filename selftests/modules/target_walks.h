@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The commands of jf_target.ko that target_walks.c implements. */
 #ifndef _JFT_TARGET_WALKS_H
 #define _JFT_TARGET_WALKS_H
 

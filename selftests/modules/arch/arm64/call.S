@@ -2,7 +2,11 @@
 #include <linux/linkage.h>
 #include <asm/assembler.h>
 
-/* __schedule() returns here, if a stepped task called it.  It has no result to keep. */
+/*
+ * When a single-stepped task calls __schedule(), step.c stops stepping and makes __schedule()
+ * return here.  jfo_wake() starts the stepping again, and gives the real return address.
+ * __schedule() returns no value, so x0 may be overwritten.
+ */
 	.text
 SYM_CODE_START(jfo_wake_point)
 	bl	jfo_wake

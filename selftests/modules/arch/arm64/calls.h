@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How the test modules make and divert calls on arm64.  All global functions have a landing pad. */
+/* How the test modules make and divert calls on arm64. */
 #ifndef _JFT_CALLS_H
 #define _JFT_CALLS_H
 
@@ -11,7 +11,11 @@
 #define JFT_NR_SYSCALLS		__NR_syscalls
 #define JFT_REDIRECTS		FTRACE_OPS_FL_IPMODIFY
 
-/* For "call-indirectly".  It is static, and its address is never taken. */
+/*
+ * The function that jf_target's command "call-indirectly" calls through a pointer.  Every global
+ * function has a BTI landing pad.  This one has none, because it is static and its address is never
+ * taken.
+ */
 #define JFT_HAS_NO_LANDING_PAD	"perf_iterate_sb"
 
 #define jft_syscall_t		syscall_fn_t
@@ -39,7 +43,10 @@ static inline struct pt_regs syscall_regs(const u64 *args)
 	};
 }
 
-/* As if @code had just been called, by the function whose @record holds the address @back. */
+/*
+ * Fill @regs as they would be at the first instruction of @code, if @code had been called in place
+ * of the function whose frame record is at @record.  @back is the return address in that record.
+ */
 static inline void pretend_entry(struct pt_regs *regs, unsigned long code, unsigned long *record,
 				 unsigned long back)
 {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Stack walks from made-up or corrupt registers on arm64; corrupt.h documents the functions. */
 #include <linux/stacktrace.h>
 #include <asm/stacktrace.h>
 
@@ -30,7 +31,10 @@ void point_registers_at(struct pt_regs *regs, unsigned long edge)
 	regs->regs[30] = edge + 8 * sizeof(long);
 }
 
-/* Some records return to the entry code, and so make the junk after them look like an exception. */
+/*
+ * Some of the random words are addresses in el1h_64_irq.  A frame record with such a return address
+ * makes the random words next to it look like the pt_regs of an exception.
+ */
 int jft_walk_corrupt_stacks(unsigned long code)
 {
 	const unsigned long entry = (unsigned long)lookup("el1h_64_irq");

@@ -24,7 +24,7 @@ static __always_inline void jfo_start_stepping(void)
 	barrier();
 }
 
-/* The next trap is the last. */
+/* End the single-stepping: the next trap sees jfo_phase == IDLE, and turns stepping off. */
 static __always_inline void jfo_stop_stepping(void)
 {
 	WRITE_ONCE(jfo_phase, IDLE);

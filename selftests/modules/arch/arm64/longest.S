@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The dearest code to read: it all but fills the list of paths, and then keeps using the stack. */
+/*
+ * The worst case for the benchmark of jitframe's reading ahead, in which jitframe follows compiled
+ * code from a sampled instruction to work out the frame.  The 40 branches nearly fill its list of
+ * paths still to be followed, and the stack operations after them use up its budget of
+ * instructions.
+ */
 #include <linux/linkage.h>
 
 	.text

@@ -4,7 +4,10 @@
 #include <linux/module.h>
 #include <linux/sched/task_stack.h>
 
-/* Its call makes it store a frame record before it does anything else. */
+/*
+ * The call of msleep() makes this function begin by pushing a frame record.  jfv_caller() has set
+ * sp to the bottom of the stack, so that push overflows it.
+ */
 static noinline __used void jfv_overflowing(void)
 {
 	msleep(20);
@@ -25,7 +28,10 @@ static int jfv_set(const char *text, const struct kernel_param *param)
 	return -EINVAL;
 }
 
-/* Not in the module's init: jitframe reads a module's code only after that has ended. */
+/*
+ * The overflow is triggered by a parameter and not by module init, because jitframe starts to fix
+ * stacks in a module's code only after that module's init has finished.
+ */
 static const struct kernel_param_ops now_ops = { .set = jfv_set };
 module_param_cb(now, &now_ops, NULL, 0200);
 

@@ -1,16 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where arm64 stores into live text: see stale.c. */
+/* The arm64 part of stale.c, which makes each store into live kernel text happen twice. */
 #ifndef _JFT_PATCHING_H
 #define _JFT_PATCHING_H
 
 #include <linux/mm.h>
 #include <asm/fixmap.h>
 
-/* The store can't be traced, but the mapping before it and the unmapping after it can. */
+/*
+ * The kernel patches text through the fixmap slot FIX_TEXT_POKE0.  The store itself can't be
+ * traced, but the calls of __set_fixmap() that map and unmap the page can.  store_if_patching()
+ * copies the page when it is mapped, and stores each changed word again just before it is unmapped.
+ */
 #define PATCHING_FUNCTION	"__set_fixmap"
 #define PATCHING_FLAGS		0
 
-static u32 unpatched[PAGE_SIZE / sizeof(u32)];	/* under patch_lock */
+static u32 unpatched[PAGE_SIZE / sizeof(u32)];	/* protected by the kernel's patch_lock */
 
 static __always_inline void store_if_patching(struct ftrace_regs *call)
 {

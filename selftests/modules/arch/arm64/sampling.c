@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Debian's kernel has no NMIs. */
+/*
+ * The arm64 part of jf_sampler.ko.  Debian's arm64 kernel runs without NMIs, so the functions for
+ * NMIs do nothing, and all samples come from the timer.
+ */
 #include <linux/module.h>
 
 #include "sampler.h"

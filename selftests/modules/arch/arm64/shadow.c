@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The shadow stack.  It grows when a branch has left its own next address in x30, and shrinks when
- * a return has come to such an address.  It knows nothing of frames or layouts.
+ * The oracle's shadow stack on arm64: the list of the calls that the single-stepped CPU has made
+ * and not yet returned from.  An entry is pushed when a branch has left the address of its next
+ * instruction in x30, and popped when a return arrives at such an address.  No unwind data is used
+ * for that, so the result is independent of the unwinder under test.  oracle.h documents the
+ * jfo_*() functions.
  */
 #include <linux/module.h>
 #include <linux/stacktrace.h>
@@ -26,7 +29,10 @@ int jfo_shadow_init(void)
 	       BIND(kallsyms_lookup_size_offset) ? 0 : -ENOENT;
 }
 
-/* The first CPU's idle task still has frames of the code that was freed after the boot. */
+/*
+ * All of vmlinux up to _end counts as compiled code, including the freed init text, because the
+ * stack of the boot CPU's idle task still has return addresses in there.
+ */
 bool jfo_is_generated(unsigned long ip)
 {
 	return (ip < text_start || ip >= text_end) && !CALL(__module_address)(ip);
@@ -37,7 +43,10 @@ bool jfo_in_thunk(unsigned long ip)
 	return false;
 }
 
-/* A hook changes x30, but the function returns to the same place in the end. */
+/*
+ * A return hook replaces the return address, but the unwinder undoes that, so a trace should always
+ * show the address that the call left in x30.
+ */
 unsigned long jfo_frame_ip(const struct jfo_frame *frame, unsigned long pc)
 {
 	return frame->ip;
@@ -51,14 +60,17 @@ static void push(struct jfo_shadow *shadow, unsigned long ip, unsigned long fp)
 		shadow->frames[shadow->depth++] = (struct jfo_frame){ JFO_CALL, fp, ip };
 }
 
-/* Does the instruction copy a register other than sp into @result?  It has two spellings. */
+/*
+ * Is @instruction a move from a register other than sp into the register numbered @result?  A move
+ * can be encoded as "orr xD, xzr, xN" or as "add xD, xN, #0".
+ */
 static bool copies_into(u32 instruction, unsigned int result)
 {
 	return (instruction & 0xffe0ffff) == (0xaa0003e0 | result) ||
 	       ((instruction & 0xfffffc1f) == (0x91000000 | result) && ~instruction & 0x3e0);
 }
 
-/* mov x9, x30 */
+/* Is the instruction at @ip "mov x9, x30", which comes just before the call at an ftrace site? */
 static bool is_before_site(unsigned long ip)
 {
 	u32 instruction;
@@ -78,41 +90,48 @@ static bool returns_from(unsigned long ip, unsigned long pc)
 	       ip - INSN + sign_extend64(call, 25) * INSN == pc - offset;
 }
 
-/* The kernel's trace, with whatever jitframe adds. */
+/*
+ * The result of stack_trace_save(), which includes the callers that jitframe adds.  push_compiled()
+ * goes through it in step with the stock unwinder's frames.
+ */
 static struct {
 	unsigned long frames[JFO_MAX_DEPTH], *next, *end;
 	bool is_good;
-} mended;
+} fixed;
 
 static bool push_compiled(void *shadow, unsigned long ip)
 {
-	if (mended.next != mended.end && *mended.next != ip &&
-	    returns_from(*mended.next, mended.next[-1]))
-		push(shadow, *mended.next++, 0);
+	if (fixed.next != fixed.end && *fixed.next != ip &&
+	    returns_from(*fixed.next, fixed.next[-1]))
+		push(shadow, *fixed.next++, 0);
 	push(shadow, ip, 0);
-	mended.is_good = mended.next != mended.end && *mended.next++ == ip && !jfo_is_generated(ip);
-	return mended.is_good;
+	fixed.is_good = fixed.next != fixed.end && *fixed.next++ == ip && !jfo_is_generated(ip);
+	return fixed.is_good;
 }
 
 /*
- * The frames that are there already come from the stock unwinder, which nobody can redirect, and
- * must be compiled code.  At an interrupt among them it may lose a caller.  jitframe's word for
- * that one counts only if it follows a call of the interrupted function.
+ * Initialise @shadow at the first step.  The calls that were made before stepping began weren't
+ * observed, so they are taken from arch_stack_walk(), which jitframe can't redirect.  Returns false
+ * if any is in generated code.
+ *
+ * Where that walk crosses an interrupt, it may lose the caller of the interrupted function.  The
+ * frame that jitframe adds there is accepted only if it follows a direct call of the interrupted
+ * function.
  */
 bool jfo_shadow_start(struct jfo_shadow *shadow, struct pt_regs *regs)
 {
 	unsigned int i;
 
 	*shadow = (struct jfo_shadow){ .last_ip = regs->pc, .last_sp = regs->sp };
-	mended.end = mended.frames + stack_trace_save(mended.frames, JFO_MAX_DEPTH, 0);
-	for (mended.next = mended.frames; mended.next != mended.end && *mended.next != regs->pc;)
-		mended.next++;
+	fixed.end = fixed.frames + stack_trace_save(fixed.frames, JFO_MAX_DEPTH, 0);
+	for (fixed.next = fixed.frames; fixed.next != fixed.end && *fixed.next != regs->pc;)
+		fixed.next++;
 	CALL(arch_stack_walk)(push_compiled, shadow, current, regs);
-	if (!mended.is_good)
+	if (!fixed.is_good)
 		return false;
 	for (i = 0; i < shadow->depth / 2; i++)
 		swap(shadow->frames[i], shadow->frames[shadow->depth - 1 - i]);
-	/* The first was the pc. */
+	/* The innermost entry is regs->pc itself and not a call, so drop it. */
 	return --shadow->depth;
 }
 
@@ -121,7 +140,11 @@ static bool is_return(u32 instruction)
 	return (instruction & 0xfffff01f) == 0xd65f0000 || (instruction & ~0x400) == 0xd65f0bff;
 }
 
-/* A function that a tracing site's callee replaced never returns to the frames in between. */
+/*
+ * The CPU has returned to @pc.  Pop the entry with that return address, and any entries above it.
+ * There can be such entries when a trampoline skips the traced function, and returns straight to
+ * that function's caller.
+ */
 static void return_to(struct jfo_shadow *shadow, unsigned long pc)
 {
 	unsigned int depth = shadow->depth;
@@ -132,7 +155,11 @@ static void return_to(struct jfo_shadow *shadow, unsigned long pc)
 		shadow->depth = depth - 1;
 }
 
-/* "mov x29, xN" has gone back to an older frame, and so ended all calls from there on. */
+/*
+ * "mov x29, xN" has set the frame pointer to @fp, an older frame, as when a BPF exception is
+ * thrown.  Pop the calls that were made from that frame or from newer frames; they will never
+ * return.
+ */
 static void take_over_frame(struct jfo_shadow *shadow, unsigned long fp)
 {
 	while (jfo_on_same_stack(shadow->frames[shadow->depth - 1].slot, fp) &&
@@ -140,7 +167,11 @@ static void take_over_frame(struct jfo_shadow *shadow, unsigned long fp)
 		shadow->depth--;
 }
 
-/* The next instruction returns elsewhere than to the site that called: that call is over now. */
+/*
+ * @top is the innermost call.  Return true if an ftrace site made that call, and the trampoline's
+ * next instruction is a return to some other address.  The call from the site then counts as over
+ * already, and must not appear in a trace.
+ */
 static bool abandons_site(const struct jfo_frame *top, const struct pt_regs *regs)
 {
 	const u32 next = jfo_instruction_at(regs->pc);
@@ -151,7 +182,7 @@ static bool abandons_site(const struct jfo_frame *top, const struct pt_regs *reg
 	       regs->regs[29] == top->slot;
 }
 
-/* One instruction has run, and left @regs. */
+/* Update @shadow after one instruction has run.  @regs are the registers after that instruction. */
 void jfo_shadow_step(struct jfo_shadow *shadow, const struct pt_regs *regs)
 {
 	const unsigned long next = shadow->last_ip + INSN;
@@ -175,7 +206,10 @@ bool jfo_is_under_bad_code(const struct jfo_shadow *shadow)
 	return shadow->last_ip == graph_hook;
 }
 
-/* The kernel's own walk is no good before "add x29, sp, #n" has followed the push of a record. */
+/*
+ * The kernel can unwind the callee only once the callee has pushed a frame record and pointed x29
+ * at it.  So wait for the instruction after "add x29, sp, #n".
+ */
 bool jfo_is_callee_ready(const struct jfo_frame *frame, const struct pt_regs *regs)
 {
 	const unsigned long *record = (const unsigned long *)regs->regs[29];

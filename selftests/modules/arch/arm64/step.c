@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Run kernel code under the CPU's software step, and have each step judged. */
+/*
+ * The oracle's single-stepping on arm64, with the CPU's software step exception.  After each
+ * instruction, on_step() updates the shadow stack, which lists the calls that the CPU has made, and
+ * has jfo_judge() compare the kernel's stack traces with it.
+ */
 #include <linux/irqflags.h>
 #include <asm/sysreg.h>
 
 #include "oracle.h"
 
-/* In MDSCR_EL1: step, and take debug exceptions in the kernel. */
+/* MDSCR_EL1.SS enables software step, and MDSCR_EL1.KDE enables debug exceptions in the kernel. */
 #define STEP_KERNEL	(BIT(0) | BIT(13))
 #define SPSR_STEP	BIT(21)
 
@@ -16,7 +20,11 @@ static struct jfo_shadow shadow;
 static unsigned long schedule_start, woken_ip, open_priority;
 static bool in_fault;
 
-/* An interrupt's handler would be stepped too.  The code can't see that the GIC holds them back. */
+/*
+ * Start single-stepping on this CPU, with jfo_phase set to @phase.  Interrupt handlers would be
+ * stepped too, so block interrupts with the GIC's priority mask.  Unlike local_irq_disable(), that
+ * is invisible to the stepped code.
+ */
 noinline void jfo_trap_each_step(enum jfo_phase phase)
 {
 	unsigned long flags;
@@ -27,7 +35,10 @@ noinline void jfo_trap_each_step(enum jfo_phase phase)
 	dsb(sy);
 	local_irq_restore(flags);
 	WRITE_ONCE(jfo_phase, phase);
-	/* The last operand makes the function set up its frame before the first trap. */
+	/*
+	 * The unused last operand makes the compiler set up this function's frame record before the
+	 * first trap.
+	 */
 	asm volatile("msr mdscr_el1, %0; isb; nop; nop"
 		     : : "r" (read_sysreg(mdscr_el1) | STEP_KERNEL),
 			 "r" (__builtin_frame_address(0))
@@ -41,7 +52,11 @@ static void stop_trapping(void)
 	dsb(sy);
 }
 
-/* Stepping belongs to the CPU, and must not reach other tasks: stop, and catch the return. */
+/*
+ * The stepped task is entering __schedule().  Software step is a setting of the CPU, and must not
+ * carry over to the next task.  So turn it off, and make __schedule() return to jfo_wake_point,
+ * which turns it on again.
+ */
 static void sleep_unstepped(struct pt_regs *regs)
 {
 	woken_ip = regs->regs[30];
@@ -55,14 +70,23 @@ unsigned long jfo_wake(void)
 	return woken_ip;
 }
 
-/* Only a branch, or masking these traps for a while, can take the CPU elsewhere by itself. */
+/*
+ * Did the last instruction raise an exception, such as a page fault?  Assume so if it wasn't a
+ * branch and the CPU isn't at the next instruction.  System instructions share the branches'
+ * encoding group and are excluded too, which is right: after one that masks debug exceptions, the
+ * next trap comes later.
+ */
 static bool has_faulted(const struct pt_regs *regs)
 {
 	return regs->pc != shadow.last_ip + AARCH64_INSN_SIZE &&
 	       (jfo_instruction_at(shadow.last_ip) & 0x1c000000) != 0x14000000;
 }
 
-/* A fault's handler takes these traps too.  None of its steps counts. */
+/*
+ * Handle one step.  The handler of a fault is single-stepped too, but its steps are ignored until
+ * sp is back where the fault happened.  @woke is true for the first step after __schedule() has
+ * returned.
+ */
 static void observe(struct pt_regs *regs, bool woke)
 {
 	if (in_fault)
@@ -83,7 +107,7 @@ static void observe(struct pt_regs *regs, bool woke)
 		sleep_unstepped(regs);
 }
 
-/* In place of do_el1_softstep(). */
+/* The handler of the software step exception.  take_over() redirects do_el1_softstep() here. */
 static void on_step(unsigned long esr, struct pt_regs *regs)
 {
 	regs->pstate |= SPSR_STEP;
@@ -93,7 +117,11 @@ static void on_step(unsigned long esr, struct pt_regs *regs)
 		jfo_phase = STEPPING;
 		observe(regs, true);
 	} else if (jfo_phase == WAKING) {
-		/* The last of these is a return, as that of __schedule() was. */
+		/*
+		 * These steps are in jfo_wake() and jfo_wake_point.  Only track the address.  The
+		 * last instruction there is a return, which jfo_shadow_step() then takes for the
+		 * return of __schedule().
+		 */
 		if (!in_fault)
 			shadow.last_ip = regs->pc;
 	} else if (jfo_phase == STARTING && jfo_shadow_start(&shadow, regs)) {
@@ -115,7 +143,10 @@ static void take_over(unsigned long ip, unsigned long parent_ip, struct ftrace_o
 
 static struct ftrace_ops step_ops = { .func = take_over, .flags = JFT_REDIRECTS };
 
-/* A slot runs with these traps masked. */
+/*
+ * The kernel runs a kprobe's out-of-line slot with debug exceptions masked, so the slot can't be
+ * stepped or watched.
+ */
 int jfo_watch_slot(unsigned long probed)
 {
 	return probed ? -EOPNOTSUPP : 0;

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Count a range's instructions, and those that the steps reached. */
+/*
+ * JFO_SURVEY on arm64: count the instructions in a range of generated code, and how many of them
+ * the oracle has single-stepped.  Tests use this to prove that their workloads cover the code.
+ */
 #include <linux/uaccess.h>
 
 #include "oracle.h"
@@ -13,18 +16,21 @@ int jfo_survey_init(void)
 	return 0;
 }
 
-/* br, ret */
+/* Is @instruction a br or a ret? */
 static bool jumps_out(u32 instruction)
 {
 	return (instruction & 0xffbffc1f) == 0xd61f0000;
 }
 
-/* The stuff of prologues, epilogues and tail calls. */
+/*
+ * Is @instruction one of those with which prologues, epilogues and tail calls change sp, x29 or
+ * x30?
+ */
 static bool moves_frame(u32 instruction)
 {
 	const unsigned int result = instruction & 31;
 
-	return (instruction & 0xfe8003e0) == 0xa88003e0 ||	/* a pair, that steps sp */
+	return (instruction & 0xfe8003e0) == 0xa88003e0 ||	/* ldp or stp that updates sp */
 	       ((instruction & 0xbf800000) == 0x91000000 && result >= 29) ||	/* add, sub */
 	       ((instruction & 0xffe0ffe0) == 0xaa0003e0 && result >= 29);	/* mov */
 }
@@ -40,7 +46,10 @@ int jfo_survey(struct jfo_survey *survey)
 
 		if (get_kernel_nofault(instruction, (u32 *)ip))
 			return -EILSEQ;
-		/* Only the workloads whose code lies far apart can reach a PLT. */
+		/*
+		 * A BPF program ends with a PLT entry, which runs only if a trampoline is out of a
+		 * direct branch's range.  If it never ran, end the count here.
+		 */
 		if (instruction == PLT_START && !reached)
 			break;
 		if (instruction == FILLER)

@@ -7,8 +7,9 @@
 /*
  * long jfo_call(const struct pt_regs *regs, sys_call_ptr_t function)
  *
- * The instruction after the call has no unwind data.  So a walk that looks up the
- * return address, instead of the call before it, fails, as it can in the kernel.
+ * Call @function with @regs, for the oracle's stepped system calls.  The instruction after the call
+ * deliberately has no ORC data, as happens in places in the kernel.  An unwinder must look up the
+ * return address minus 1; one that looks up the return address itself fails here, and is caught.
  */
 	.text
 SYM_FUNC_START(jfo_call)

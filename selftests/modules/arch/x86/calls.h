@@ -11,12 +11,18 @@
 #define JFT_NR_SYSCALLS		NR_syscalls
 #define JFT_REDIRECTS		(FTRACE_OPS_FL_SAVE_REGS | FTRACE_OPS_FL_IPMODIFY)
 
-/* For "call-indirectly".  The kernel never takes its address, and so has removed its ENDBR. */
+/*
+ * The function that jf_target's command "call-indirectly" calls through a pointer.  The kernel
+ * never takes its address, so with IBT its ENDBR has been removed.
+ */
 #define JFT_HAS_NO_LANDING_PAD	"kallsyms_lookup_name"
 
 #define jft_syscall_t		sys_call_ptr_t
 
-/* The probe lies after any ENDBR. */
+/*
+ * Return the address of the function at whose entry @probe is.  With IBT, register_kprobe() moves
+ * the probe past the 4-byte ENDBR; functions are aligned, so clearing that bit undoes the move.
+ */
 static inline void *probed_function(const struct kprobe *probe)
 {
 	return (void *)((long)probe->addr & ~4L);
@@ -40,7 +46,10 @@ static inline struct pt_regs syscall_regs(const u64 *args)
 	};
 }
 
-/* As if @code had just been called, by the function whose @record holds the address @back. */
+/*
+ * Fill @regs as they would be at the first instruction of @code, if @code had been called in place
+ * of the function whose frame record is at @record.  @back is the return address in that record.
+ */
 static inline void pretend_entry(struct pt_regs *regs, unsigned long code, unsigned long *record,
 				 unsigned long back)
 {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Stack walks from made-up or corrupt registers on x86-64; corrupt.h documents the functions. */
 #include <linux/stacktrace.h>
 #include <asm/kdebug.h>
 #include <asm/unwind.h>

@@ -14,12 +14,15 @@ long jfo_call(const struct pt_regs *regs, sys_call_ptr_t function);
 static __always_inline void jfo_start_stepping(void)
 {
 	WRITE_ONCE(jfo_phase, STARTING);
-	/* The constraint makes the function set up its frame before the first trap. */
+	/*
+	 * Set the trap flag.  ASM_CALL_CONSTRAINT makes the compiler set up the enclosing
+	 * function's frame before this point, so that the first trap can be unwound.
+	 */
 	asm volatile("pushfq; orq %[flag], (%%rsp); popfq; nop"
 		     : ASM_CALL_CONSTRAINT : [flag] "i" (X86_EFLAGS_TF) : "memory", "cc");
 }
 
-/* The next trap clears the flag. */
+/* End the single-stepping: the next trap sees jfo_phase == IDLE, and clears the trap flag. */
 static __always_inline void jfo_stop_stepping(void)
 {
 	WRITE_ONCE(jfo_phase, IDLE);

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where x86-64 stores into live text: see stale.c. */
+/*
+ * The x86-64 part of stale.c, which makes each store into live kernel text happen twice.
+ * store_if_patching() runs at the entry of text_poke_memcpy(dst, src, len).  For a one-byte patch,
+ * which adds or removes an int3, it stores the byte before the kernel does.
+ */
 #ifndef _JFT_PATCHING_H
 #define _JFT_PATCHING_H
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The x86-64 part of jf_sampler.ko: sending and handling NMIs, and recognising generated code. */
 #include <linux/module.h>
 #include <asm/apic.h>
 #include <asm/nmi.h>
@@ -19,7 +20,10 @@ void jfs_send_nmis(void)
 	apic->send_IPI_mask_allbutself(cpu_online_mask, NMI_VECTOR);
 }
 
-/* NMIs merge, so we can't tell ours from others: take them all. */
+/*
+ * Several NMIs can be delivered as one, so ours can't be told from others.  Sample in every NMI,
+ * and report every one as handled.
+ */
 static int on_nmi(unsigned int type, struct pt_regs *regs)
 {
 	take_sample(regs);

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The shadow stack.  It grows when the CPU has made a call, and shrinks when
- * rsp has passed a return address.  It knows nothing of frames or layouts.
+ * The oracle's shadow stack on x86-64: the list of the calls that the single-stepped CPU has made
+ * and not yet returned from.  An entry is pushed when an instruction turns out to have been a call,
+ * and popped when rsp has risen above the slot of its return address.  No unwind data is used for
+ * that, so the result is independent of the unwinder under test.  oracle.h documents the jfo_*()
+ * functions.
  */
 #include <linux/sched/task_stack.h>
 #include <linux/ftrace.h>
@@ -9,7 +12,7 @@
 
 #include "oracle.h"
 
-#define GRAPH_HOOK_SIZE	128	/* at most */
+#define GRAPH_HOOK_SIZE	128	/* an upper bound on the size of return_to_handler */
 
 IMPORT(__module_address);
 IMPORT(__is_insn_slot_addr);
@@ -39,7 +42,11 @@ static bool is_compiled(unsigned long ip)
 	return (ip >= __START_KERNEL_map && ip < MODULES_VADDR) || CALL(__module_address)(ip);
 }
 
-/* Where the kernel makes ITS thunks, no other generated code jumps through a register. */
+/*
+ * Is @ip in one of the thunks that the kernel generates against Indirect Target Selection (ITS)?
+ * With that mitigation on, all other generated code jumps through a thunk, so any "jmp *%reg"
+ * outside compiled code must be in one.
+ */
 static bool in_its_page(unsigned long ip)
 {
 #ifdef X86_FEATURE_INDIRECT_THUNK_ITS
@@ -89,7 +96,12 @@ static unsigned long word_at(unsigned long addr)
 	return READ_ONCE_NOCHECK(*(unsigned long *)addr);
 }
 
-/* A tracer may have changed where a call returns, or only hooked that.  So may a retpoline. */
+/*
+ * A tracer or a retpoline may have overwritten the return address since the call, so a trace should
+ * normally show the word that is on the stack now.  If that word is the return hook of the graph
+ * tracer or of a kretprobe, the unwinder undoes the hook, and the trace should show the original
+ * address.
+ */
 unsigned long jfo_frame_ip(const struct jfo_frame *frame, unsigned long pc)
 {
 	unsigned long now = word_at(frame->slot);
@@ -98,7 +110,7 @@ unsigned long jfo_frame_ip(const struct jfo_frame *frame, unsigned long pc)
 		return frame->ip + (pc - frame->copy);
 	if (frame->kind != JFO_CALL || now == graph_hook || now == kretprobe_hook)
 		return frame->ip;
-	/* A thunk's own calls never return. */
+	/* A call inside a retpoline is never returned from, so it must not appear as a frame. */
 	return jfo_in_thunk(now) ? 0 : now;
 }
 
@@ -121,7 +133,11 @@ static unsigned long slot_of(const struct unwind_state *state)
 #endif
 }
 
-/* The frames that are there already come from the kernel, and must be compiled code. */
+/*
+ * Initialise @shadow at the first step.  The calls that were made before stepping began weren't
+ * observed, so they are taken from the kernel's unwinder.  Returns false if that walk fails or
+ * passes through generated code, where the unwinder is what is being tested.
+ */
 bool jfo_shadow_start(struct jfo_shadow *shadow, struct pt_regs *regs)
 {
 	struct unwind_state state;
@@ -150,7 +166,10 @@ static bool on_task_stack(unsigned long addr)
 	return addr - (unsigned long)task_stack_page(current) < THREAD_SIZE;
 }
 
-/* A call, or a site that may have been patched into one as it ran. */
+/*
+ * Could the instruction at @code have been a call when it ran?  An int3, a jmp or a nop counts too,
+ * because the kernel may have been patching the instruction to or from a call at the time.
+ */
 static bool may_call(const u8 *code)
 {
 	while (*code == 0x2e || (*code & 0xf0) == 0x40)
@@ -170,7 +189,11 @@ static bool made_call(const struct jfo_shadow *shadow, const struct pt_regs *reg
 	if (may_call(last) && back - shadow->last_ip - 2 < 8)
 		return true;
 
-	/* The first instruction after a breakpoint's handler runs without a trap. */
+	/*
+	 * After an int3 handler returns, one more instruction runs before the next single-step
+	 * trap.  Recognise that it was a call by the direct call to regs->ip just before the
+	 * address on the stack.
+	 */
 	return *last == 0xcc && !jfo_is_generated(back) && ((u8 *)back)[-5] == 0xe8 &&
 	       back + ((s32 *)back)[-1] == regs->ip;
 }
@@ -184,7 +207,7 @@ static bool is_over(const struct jfo_frame *frame, const struct pt_regs *regs)
 	return on_task_stack(frame->slot) == on_task_stack(regs->sp) && frame->slot < regs->sp;
 }
 
-/* One instruction has run, and left @regs. */
+/* Update @shadow after one instruction has run.  @regs are the registers after that instruction. */
 void jfo_shadow_step(struct jfo_shadow *shadow, const struct pt_regs *regs)
 {
 	const unsigned long slot = shadow->last_sp - sizeof(long), last = shadow->last_ip;
@@ -196,7 +219,11 @@ void jfo_shadow_step(struct jfo_shadow *shadow, const struct pt_regs *regs)
 	       is_over(&shadow->frames[shadow->depth - 1], regs)) {
 		const struct jfo_frame *frame = &shadow->frames[--shadow->depth];
 
-		/* At a site that is shared, ftrace jumps by changing where it returns to. */
+		/*
+		 * When a BPF trampoline in jmp mode shares its ftrace site with another tracer, the
+		 * site calls ftrace, which enters the trampoline by overwriting its own return
+		 * address.  Treat that return as a jump from the site.
+		 */
 		if (frame->kind == JFO_CALL && frame->ip != regs->ip &&
 		    word_at(frame->slot) == regs->ip && !jfo_in_thunk(frame->ip))
 			site = frame->ip - MCOUNT_INSN_SIZE;
@@ -226,8 +253,9 @@ void jfo_shadow_step(struct jfo_shadow *shadow, const struct pt_regs *regs)
 }
 
 /*
- * The graph tracer's return hook has no unwind data.  With frame pointers, ftrace_regs_caller
- * shows a function that has no frame yet, and so hides that function's caller.
+ * The kernel's own unwinder fails in two places.  return_to_handler, the graph tracer's return
+ * hook, has no unwind data.  And with frame pointers, ftrace_regs_caller adds a frame for a traced
+ * function that hasn't set up its own frame yet, which hides that function's caller from the trace.
  */
 bool jfo_is_under_bad_code(const struct jfo_shadow *shadow)
 {
@@ -239,7 +267,10 @@ bool jfo_is_under_bad_code(const struct jfo_shadow *shadow)
 	return shadow->hook_sp;
 }
 
-/* The kernel's own data is no good before a frame pointer is set. */
+/*
+ * With ORC, the kernel can unwind the callee from its first instruction.  With frame pointers it
+ * can only once "push %rbp; mov %rsp, %rbp" has run, so wait for the instruction after those.
+ */
 bool jfo_is_callee_ready(const struct jfo_frame *frame, const struct pt_regs *regs)
 {
 	if (frame->kind != JFO_CALL || !jfo_is_generated(frame->ip))

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Run kernel code with the trap flag set, and have each step judged. */
+/*
+ * The oracle's single-stepping on x86-64.  Kernel code runs with the trap flag (TF) set.  After
+ * each instruction, a die notifier updates the shadow stack, which lists the calls that the CPU has
+ * made, and has jfo_judge() compare the kernel's stack traces with it.
+ */
 #include <linux/hw_breakpoint.h>
 #include <linux/kdebug.h>
 #include <asm/debugreg.h>
@@ -23,7 +27,11 @@ static noinline void wake_point(void)
 	asm volatile("int3");
 }
 
-/* The flag must not leak into other tasks: drop it, and catch the return instead. */
+/*
+ * The stepped task is entering __schedule(), and the trap flag must not carry over to the next
+ * task.  Clear the flag, and make __schedule() return to wake_point().  The int3 there lets
+ * on_trap() restore the real return address and resume stepping.
+ */
 static void sleep_unstepped(struct pt_regs *regs)
 {
 	unsigned long *back = (unsigned long *)regs->sp;
@@ -35,7 +43,10 @@ static void sleep_unstepped(struct pt_regs *regs)
 	regs->flags &= ~X86_EFLAGS_TF;
 }
 
-/* KASAN checks every access, and records a stack at every allocation: hours of stepping. */
+/*
+ * With KASAN, the kernel calls these functions for every memory access and every allocation.
+ * Stepping through them would take hours, so observe() makes each return without running.
+ */
 static const char *const checker_names[] = {
 	"__asan_load1", "__asan_load2", "__asan_load4", "__asan_load8",
 	"__asan_store1", "__asan_store2", "__asan_store4", "__asan_store8", "arch_stack_walk",
@@ -67,7 +78,10 @@ static void observe(struct pt_regs *regs)
 		jfo_error = -ENOSPC;
 		jfo_phase = IDLE;
 	} else if (regs->ip - schedule_start + 16 <= 16) {
-		/* Call-depth tracking enters a function in the padding before it. */
+		/*
+		 * This is the entry of __schedule().  With call depth tracking, a function is
+		 * entered up to 16 bytes early, in the padding before it.
+		 */
 		sleep_unstepped(regs);
 	} else if (is_checker(regs->ip)) {
 		return_at_once(regs);
@@ -119,7 +133,11 @@ static void on_slot(struct perf_event *event, struct perf_sample_data *data, str
 		observe(regs);
 }
 
-/* The kernel enters a slot by iret, after which no step is reported. */
+/*
+ * Set a hardware breakpoint on the slot in which the kprobe at @probed runs its instruction out of
+ * line, or remove the breakpoint if @probed is 0.  The kernel enters the slot by iret, after which
+ * there is no single-step trap, so the slot's first instruction would otherwise go unchecked.
+ */
 int jfo_watch_slot(unsigned long probed)
 {
 	struct perf_event * __percpu *events;

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Count a range's instructions, and those that the steps reached. */
+/*
+ * JFO_SURVEY on x86-64: count the instructions in a range of generated code, and how many of them
+ * the oracle has single-stepped.  Tests use this to prove that their workloads cover the code.
+ */
 #include <linux/uaccess.h>
 #include <asm/insn.h>
 
@@ -21,7 +24,10 @@ static bool jumps_out(const struct insn *insn, unsigned long ip, const struct jf
 	       (opcode == 0xe9 && (target < survey->start || target >= survey->end));
 }
 
-/* The stuff of prologues, epilogues and tail calls. */
+/*
+ * Is @insn one of those with which prologues, epilogues and tail calls change the frame: a push, a
+ * pop, leave, or arithmetic or a move whose destination is rsp or rbp?
+ */
 static bool moves_frame(const struct insn *insn)
 {
 	u8 opcode = insn->opcode.bytes[0], modrm = insn->modrm.value;
