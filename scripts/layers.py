@@ -14,7 +14,8 @@ import sys
 from pathlib import Path
 from typing import Dict, Iterator, List, Optional, Set, Tuple
 
-# From the top.  Layers on one line don't know each other.
+# The layers, highest first.  A file may use its own layer and any later one, except that layers in
+# the same inner list must not use each other.
 MODULE = [["main"], ["debugfs", "proof"], ["hook", "providers"], ["api"], ["registry"],
           ["compiled"], ["layout"], ["watch"], ["compat"], ["base"], ["abi"]]
 TOOL = [["tool/main"], ["tool/cmd"], ["tool/trial", "tool/resolve"], ["tool/input"],
@@ -80,7 +81,7 @@ class Source:
         self.mentions = set(used) - {match[1] for match in found}
 
     def may_meet(self, other: "Source") -> bool:
-        """Can one program have both?"""
+        """Can this file and other be built together?  Not if they are for different CPUs."""
         return not self.cpu or not other.cpu or self.cpu == other.cpu
 
 
@@ -103,7 +104,10 @@ def includes(source: Source, root: Path, sources: Dict[Path, Source]) -> Iterato
 
 
 def calls(source: Source, sources: Dict[Path, Source]) -> Iterator[Tuple[str, Source]]:
-    """The tool and the module are linked apart, so a name in both means nothing."""
+    """Yield each global name that source uses, with the file that defines it.
+
+    The tool and the module are linked separately, so a file of one never uses the other's names.
+    """
     in_tool = source.layer.startswith("tool/")
     for other in sources.values():
         if other.layer.startswith("tool/") == in_tool and source.may_meet(other):

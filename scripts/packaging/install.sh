@@ -43,13 +43,18 @@ part_module()
 	run_depmod "$release"
 }
 
-# for_dkms CPU C-TEXT: what it expands to, with the lists of src/abi.
+# for_dkms CPU C-TEXT: run C-TEXT through the C preprocessor, and print the result on one line
+# without quotes or semicolons.  C-TEXT may include headers from src and from CPU, a folder in
+# src/arch.  This is how dkms.conf gets its values from the headers that the module itself uses.
 for_dkms()
 {
 	cpp -P -I src -I "$1" - <<<"$2" | tr -d '";' | xargs
 }
 
-# dkms_limits CPU: the kernels that can have the module.  CPU is a folder in src/arch.
+# dkms_limits CPU: print the block of dkms.conf for CPU, a folder in src/arch.  On that CPU, the
+# block makes DKMS build the module only for kernels that have the version and the configuration
+# options that src/abi/needs.h requires.  DKMS matches releases with a regular expression, so the
+# accepted version numbers are spelled out.
 dkms_limits()
 {
 	local machines options major minor releases

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * bench [GROUP...]: jitframe's cost beside the stock kernel's, in one boot.
+ * bench [GROUP...]: measure each kind of work with and without jitframe, in one boot, and print a
+ * Markdown table.  The exit status is 1 if any figure misses its target.
  *
- * Figures are nanoseconds in which a CPU wasn't idle, so they include deferred
- * work.  Under QEMU's -icount shift=0, a nanosecond is one instruction.
+ * Most figures are nanoseconds in which any CPU wasn't idle, so they include work that the kernel
+ * defers.  Under QEMU's -icount shift=0, a nanosecond is one instruction.
  */
 #include <fcntl.h>
 #include <inttypes.h>
@@ -48,7 +49,10 @@ static void settle(void)
 	usleep(100000);
 }
 
-/* A @limit of 0 is no target. */
+/*
+ * End a row of the table by saying whether @value, rounded to @decimals, is within @limit.  A
+ * @limit of 0 means that the row has no target.
+ */
 static void verdict(double value, double limit, int decimals)
 {
 	char shown[32];
@@ -74,7 +78,10 @@ static void show_amount(const char *work, double ours, double limit)
 	verdict(ours, limit, 0);
 }
 
-/* The first run of each side only warms it up. */
+/*
+ * Print a row that compares the result of @measure without jitframe and with jitframe loaded with
+ * @settings.  @measure runs twice in each state, and the first run only warms up.
+ */
 static void compare(const char *work, double (*measure)(void), const char *settings, double limit)
 {
 	double stock, ours;
@@ -88,7 +95,10 @@ static void compare(const char *work, double (*measure)(void), const char *setti
 	show_ratio(work, stock, ours, limit);
 }
 
-/* Unrelated work, such as a periodic timer's, only adds, and may fall on either side. */
+/*
+ * Return the least of four results of @measure.  Unrelated work, such as a periodic timer's, can
+ * only make a result larger, and could otherwise distort either side of a comparison.
+ */
 static double least_of(double (*measure)(void))
 {
 	double least = measure(), value;
@@ -163,12 +173,16 @@ static double bpf_trace(void)
 	set_input(&tracer, 1);
 	must(write(sockets[0], &byte, 1) == 1 && read(sockets[1], &byte, 1) == 1);
 	result = get_shared(&tracer);
-	/* arm64's way in from user space has more frames. */
+	/* result.input is the trace's number of frames.  arm64's system call entry has more. */
 	must(result.input >= 11 && result.input <= (INSN_SIZE == 1 ? 14 : 20));
 	return result.runs;
 }
 
-static __u64 sampled;	/* 0 for the code that takes longest to read */
+/*
+ * The address at which time_samples() pretends that a sample hit; 0 selects JFB_AT_LONGEST, the
+ * worst case of compiled code.
+ */
+static __u64 sampled;
 
 static double time_samples(void)
 {
@@ -190,7 +204,10 @@ static double sample(void)
 }
 
 #ifdef __x86_64__
-/* With frame pointers a step is so short that no kprobe can meet the target for ORC. */
+/*
+ * The default hook is a kprobe, and has a target only with ORC.  A step of the frame-pointer
+ * unwinder is so cheap that the cost of any kprobe would exceed that ratio.
+ */
 static void compare_traces(void)
 {
 	char work[96];
@@ -208,7 +225,10 @@ static void compare_traces(void)
 		has_frame_pointers() ? 0 : trace->kprobe_limit);
 	close_programs(&tracer);
 
-	/* The target is set against a kernel that knows BPF frames. */
+	/*
+	 * The target applies only if the stock kernel can unwind through BPF programs too.
+	 * Otherwise its trace stops early, and is cheaper for that reason alone.
+	 */
 	keep_programs(FEW);
 	tracer = attach_program("bench", "traces", "__alloc_skb", 0);
 	compare("Trace through BPF, 1,000 programs, `hook=ftrace`", bpf_trace, "hook=ftrace",
@@ -217,7 +237,7 @@ static void compare_traces(void)
 	keep_programs(0);
 }
 #else
-/* The target is for traces that have no exception in them. */
+/* On arm64, only the traces that cross no exception have a target. */
 static void compare_traces(void)
 {
 	struct bpf_prog_info info = { .nr_jited_ksyms = 1, .jited_ksyms = (uintptr_t)&sampled };
@@ -275,7 +295,11 @@ static double sample_varied_calls(void)
 	return (double)total.time / total.count;
 }
 
-/* The first line is the price of the hook alone. */
+/*
+ * Print the cost of perf's walks with jitframe loaded with the parameter @hook.  The first row has
+ * compiled=0, which turns off the reading of compiled code, and so shows the cost of the hook
+ * alone.
+ */
 static void compare_samples(const char *hook, double stock, double stock_longest)
 {
 	char work[96];
@@ -323,7 +347,10 @@ static double load_programs_of_length(void)
 	return time;
 }
 
-/* It includes the keeping of their source lines. */
+/*
+ * Return the cost of loading and freeing one BPF object.  With jitframe loaded, that includes
+ * copying the programs' source lines when they are freed.
+ */
 static double cycle_object(void)
 {
 	double start = busy();
@@ -395,7 +422,10 @@ static double cycles_busy(void)
 	return (busy() - start) / i;
 }
 
-/* Grace periods show in the time that the caller waits. */
+/*
+ * Return the elapsed time of one attach and detach.  Unlike busy time, it includes any RCU grace
+ * period that the caller waits for.
+ */
 static double time_cycles(void)
 {
 	double total = 0, start;
@@ -415,7 +445,11 @@ static double cycles_elapsed(void)
 	return least_of(time_cycles);
 }
 
-/* Whatever the module might put off, or undo when it is idle, falls into this one. */
+/*
+ * Return the busy time of one attach and detach with 8 idle seconds before and after.  This catches
+ * costs that back-to-back cycles would hide: work that jitframe defers, or setup that it has to
+ * redo after being idle.
+ */
 static double cycle_after_pause(void)
 {
 	double start;
@@ -523,7 +557,7 @@ static void bench_scale(void)
 {
 	struct scale few, many;
 
-	/* Once, so that the module's file is in memory. */
+	/* A first run, whose result is unused, brings jitframe.ko into the page cache. */
 	measure_scale(0);
 	few = measure_scale(FEW);
 	many = measure_scale(MANY);
@@ -554,18 +588,21 @@ struct reading {
 	double whole, filters;
 };
 
-/* The filters' lines are the last, and are timed from the first piece that has one. */
+/*
+ * Time the reading of all of /proc/kallsyms, and of the classic filters' lines alone.  Those lines
+ * come last, so they are timed from the first read() that returns one.
+ */
 static struct reading read_kallsyms(void)
 {
 	int fd = open("/proc/kallsyms", O_RDONLY);
 	double start = busy(), first_filter = 0;
 	size_t filter_bytes = 0;
-	char piece[4096];
+	char chunk[4096];
 	ssize_t size;
 
-	while ((size = read(fd, piece, sizeof(piece))) > 0) {
-		if (!first_filter && memchr(piece, '[', size) &&
-		    memmem(piece, size, "bpf_classic", strlen("bpf_classic")))
+	while ((size = read(fd, chunk, sizeof(chunk))) > 0) {
+		if (!first_filter && memchr(chunk, '[', size) &&
+		    memmem(chunk, size, "bpf_classic", strlen("bpf_classic")))
 			first_filter = busy();
 		filter_bytes += first_filter ? size : 0;
 	}
@@ -655,7 +692,10 @@ static double children_time(void)
 	       (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1e3;
 }
 
-/* What the command alone spends on each of perf's frames, which come down a pipe. */
+/*
+ * Return the CPU time that "jitframe resolve" takes for each frame, in the format of "perf script",
+ * that is piped into it.
+ */
 static double resolve_frame(void)
 {
 	const uint64_t address = region_of(programs[0]).start;
@@ -710,10 +750,13 @@ static double time_command(const char *arguments)
 	return children_time() - start;
 }
 
-/* Half a second, at one instruction a nanosecond. */
+/* In nanoseconds: half a second, or 500 million instructions under -icount shift=0. */
 #define DEVICES_LIMIT	500e6
 
-/* To find a program's targets, the command asks about every network device. */
+/*
+ * To find where a BPF program is attached, the jitframe command queries every network device.
+ * Measure how its CPU time grows with the number of devices.
+ */
 static void bench_devices(void)
 {
 	static const char *const commands[] = { "list", "export -" };

@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
-# Each CPU's analyser, x86's with the kernel's own decoder, and the command: all with the sanitisers.
+# Builds the tests that run on the host, without a guest.  They link each CPU's analyser of machine
+# code into user-space programs; x86's uses the instruction decoder from the kernel's sources.  The
+# jitframe command is built here too.  Everything is built with ASan and UBSan.
 TOP := $(abspath ../..)
 ifndef KSRC
 KSRC := $(shell $(TOP)/scripts/source.sh)
@@ -8,7 +10,7 @@ OUTPUT ?= $(TOP)/build/host
 TOOLS := $(KSRC)/tools
 CPUS := $(notdir $(wildcard arch/*))
 
-# In these, % and $* are a CPU.
+# In the variables and rules below, the pattern's stem (% and $*) is a CPU: x86 or arm64.
 ANALYSER = analyse.c functions.c arch/$*/code.c \
 	$(addprefix $(TOP)/src/,layout/layout.c compiled/ahead.c compiled/answers.c) \
 	$(addprefix $(TOP)/src/arch/$*/,decode.c follow.c standard.c state.c) \
@@ -47,7 +49,7 @@ $(OUTPUT)/%/fuzz-coverage: $(OUTPUT)/%/fuzz
 $(OUTPUT)/jitframe:
 	$(MAKE) -C $(TOP)/src/tool OUTPUT=$@ CFLAGS="-O1 -g $(SANITISERS)"
 
-# The command's own rules, with the fuzzer in place of its main().
+# Build the tool's fuzzer with the tool's own Makefile, with fuzz_tool.c in place of main.c.
 .PHONY: $(OUTPUT)/fuzz-tool
 $(OUTPUT)/fuzz-tool:
 	$(MAKE) -C $(TOP)/src/tool OUTPUT=$@ CC=clang MAIN=$(CURDIR)/fuzz_tool.c \

@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# The check of the layers, which "make lint" runs, must find a violation of each rule.
+# Tests of scripts/layers.py, which "make lint" runs.  Each test adds a violation of one rule to a
+# copy of src/, and expects the script to report it.
 # shellcheck disable=SC2317 # the tests are called by name
 set -u
 # shellcheck source=selftests/host/lib.sh
@@ -11,7 +12,8 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work" || exit
 
-# finds FILE TEXT PATTERN: with TEXT added to FILE, the check fails and says PATTERN.
+# finds FILE TEXT PATTERN: append TEXT to a copy of src/FILE.  Succeed if layers.py then fails with
+# a message that matches PATTERN.
 finds()
 {
 	rm -rf src
@@ -24,7 +26,8 @@ finds()
 	has "$3" out
 }
 
-# finds_call FILE FUNCTION PATTERN: likewise for a call, which needs no include.
+# finds_call FILE FUNCTION PATTERN: like finds, but append a function that calls FUNCTION.  No
+# #include is added, so layers.py must notice the call itself.
 finds_call()
 {
 	finds "$1" "static void planted(void)\n{\n\t$2();\n}" "$3"

@@ -4,7 +4,7 @@ OUTPUT ?= $(TOP)/build/jitframe
 CFLAGS ?= -O2 -g
 LIBRARIES := libbpf libelf zlib
 PKG_CONFIG ?= $(CROSS_COMPILE)pkg-config
-# Another CPU's libraries may lie in a root of their own.
+# When cross-compiling, SYSROOT may name a directory with the target's headers and libraries.
 ifdef SYSROOT
 PKG_CONFIG := PKG_CONFIG_SYSROOT_DIR=$(SYSROOT) \
 	PKG_CONFIG_LIBDIR=$(wildcard $(SYSROOT)/usr/lib/*/pkgconfig) pkg-config
@@ -14,7 +14,8 @@ ifeq ($(origin CC),default)
 CC := $(if $(CROSS_COMPILE),$(CROSS_COMPILE)gcc,cc)
 endif
 
-# It examines the kernel of the CPU that it runs on, and reads the files of any.
+# The tool examines a running kernel only on the CPU that it is built for, which is $(CPU).  It
+# reads files that were exported on any CPU, so every CPU's registers.c is linked in.
 CPU := $(if $(filter aarch64%,$(shell $(CC) -dumpmachine)),arm64,x86)
 COMMA := ,
 CPU_NAMES := $(patsubst ../arch/%/registers.c,jf_cpu_%$(COMMA),$(wildcard ../arch/*/registers.c))

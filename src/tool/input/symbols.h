@@ -15,6 +15,7 @@ const struct function *function_named(const char *name);
 const struct function *function_at(uint64_t address);
 bool has_bpf_symbol(const char *name);
 
+/* The functions are in an array that is sorted by address, so each ends where the next starts. */
 static inline uint64_t function_end(const struct function *function)
 {
 	return function[1].start;
