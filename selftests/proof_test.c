@@ -164,6 +164,7 @@ CASE(an_audit_finds_a_region_whose_memory_is_free)
 CASE(an_audit_fixes_a_missed_birth_and_a_region_that_stays_pending)
 {
 	struct programs fexit;
+	const char *log;
 	int filtered;
 
 	load("jitframe", "");
@@ -172,12 +173,20 @@ CASE(an_audit_fixes_a_missed_birth_and_a_region_that_stays_pending)
 	filtered = open_filtered_socket();
 	fexit = attach_program("tracing", "on_exit", PROBED, 0);
 	EXPECT_STREQ(youngest_region("bpf-trampoline").layout, "unknown");
-	EXPECT_TRUE(feature_is("bpf-classic", "proven"));
+	/*
+	 * An audit counts no missed filter if BPF code is freed while it runs.  So let the kernel
+	 * first free the programs with which libbpf has just probed it.
+	 */
+	sleep(2);
+	EXPECT_TRUE(feature_is("bpf-classic", "on"));
 	EXPECT_STREQ(youngest_region("bpf-classic").layout, "exact");
 
-	ASSERT_TRUE(eventually(PATIENCE, read_stat("stuck_pending") && read_stat("missed_births")));
+	EXPECT_EQ(read_stat("missed_births"), 1);
+	EXPECT_EQ(read_stat("stuck_pending"), 1);
+	log = log_since_mark();
+	EXPECT_TRUE(contains(log, "an audit added 1 missing bpf-classic regions"));
 	EXPECT_STREQ(youngest_region("bpf-trampoline").layout, "exact");
-	EXPECT_EQ(count_of(log_since_mark(), "jitframe: bpf-"), 2);
+	EXPECT_EQ(count_of(log, "jitframe: bpf-"), 2);
 	EXPECT_EQ(jitframe("doctor"), 1);
 	EXPECT_TRUE(printed("^problem features +bpf-classic: a birth went unseen"));
 	EXPECT_TRUE(printed("^problem features +bpf-trampoline: a region stayed pending"));
@@ -194,7 +203,6 @@ CASE(an_audit_does_not_count_a_dying_filter_as_a_missed_birth)
 {
 	int filters[500], programs[8];
 	unsigned int i, before;
-	double end;
 
 	load("jitframe", "");
 	before = count_regions("bpf-classic");
@@ -209,12 +217,7 @@ CASE(an_audit_does_not_count_a_dying_filter_as_a_missed_birth)
 	for (i = 0; i < ARRAY_SIZE(programs); i++)
 		programs[i] = load_long_program(2000);
 
-	/*
-	 * jitframe counts a missed birth only if no site has reported the code within five seconds
-	 * of the audit that found it.  So keep running audits for longer than that.
-	 */
-	for (end = now() + 6; now() < end; sleep(1))
-		read_file(FEATURES);
+	read_file(FEATURES);
 	EXPECT_EQ(count_faults_noticed(), 0);
 	for (i = 0; i < ARRAY_SIZE(programs); i++)
 		EXPECT_EQ(close(programs[i]), 0);

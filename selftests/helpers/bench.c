@@ -652,6 +652,53 @@ static void show_longest_wait(const char *work)
 	longest_wait = 0;
 }
 
+/* Reading the features file runs an audit, and waits for it. */
+static double time_audit(void)
+{
+	double start = busy();
+
+	free(read_file(FEATURES));
+	return busy() - start;
+}
+
+static _Atomic double longest_lock_wait;
+
+/* Ask for the tracers' mutexes every 50 microseconds, ahead of all ordinary tasks. */
+static void *lock_often(void *unused)
+{
+	must(!sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));
+	for (;;) {
+		double wait = ask(JFB_LOCK, (struct jfb_call){}).time;
+
+		if (wait > longest_lock_wait)
+			longest_lock_wait = wait;
+		usleep(50);
+	}
+	return NULL;
+}
+
+/* Measure an audit's whole cost, and how long it can keep a tracer waiting for a mutex. */
+static void bench_audit(void)
+{
+	double few, many;
+	pthread_t thread;
+
+	load("jitframe", "");
+	keep_filters(FLOOD);
+	many = least_of(time_audit);
+	must(!pthread_create(&thread, NULL, lock_often, NULL));
+	settle();
+	time_audit();
+	must(!pthread_cancel(thread) && !pthread_join(thread, NULL));
+	must(read_stat("regions") >= FLOOD && !count_faults_noticed());
+	keep_filters(MANY);
+	few = least_of(time_audit);
+	unload("jitframe");
+	show_ratio("An audit with 100,000 filters, against 10,000", few, many, 15);
+	show_ratio("A tracer's longest wait for a mutex in an audit, against the whole audit", many,
+		   longest_lock_wait, 0.01);
+}
+
 /* Anybody can make filters, so nothing may go through them all without a break. */
 static void bench_flood(void)
 {
@@ -669,6 +716,7 @@ static void bench_flood(void)
 	unload("jitframe");
 	show_longest_wait("The same, at rmmod");
 	must(!pthread_cancel(thread) && !pthread_join(thread, NULL));
+	bench_audit();
 	keep_filters(0);
 }
 

@@ -90,6 +90,23 @@ static int look_up(struct jfb_call *call)
 	return err;
 }
 
+/* The mutexes that tracers need, and that an audit takes too. */
+static const char *const mutex_names[] = { "kprobe_mutex", "ftrace_lock", "text_mutex" };
+static struct mutex *mutexes[ARRAY_SIZE(mutex_names)];
+
+/* Take and release each of mutexes[], and return the time that this took. */
+static u64 time_mutexes(void)
+{
+	u64 start = ktime_get_ns();
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(mutexes); i++) {
+		mutex_lock(mutexes[i]);
+		mutex_unlock(mutexes[i]);
+	}
+	return ktime_get_ns() - start;
+}
+
 static long bench_ioctl(struct file *file, unsigned int command, unsigned long arg)
 {
 	struct jfb_call call;
@@ -99,6 +116,8 @@ static long bench_ioctl(struct file *file, unsigned int command, unsigned long a
 		return -EFAULT;
 	if (command == JFB_BUSY)
 		call.time = busy_time();
+	else if (command == JFB_LOCK)
+		call.time = time_mutexes();
 	else if (command == JFB_TRACE)
 		err = jfb_start_traces(&call);
 	else if (command == JFB_COLLECT)
@@ -129,8 +148,14 @@ static void remove_probes(const struct probe *end)
 static int __init bench_init(void)
 {
 	const struct probe *probe;
+	unsigned int i;
 	int err = 0;
 
+	for (i = 0; i < ARRAY_SIZE(mutexes); i++) {
+		mutexes[i] = lookup(mutex_names[i]);
+		if (!mutexes[i])
+			return -ENOENT;
+	}
 	for (probe = probes; probe < probes + ARRAY_SIZE(probes); probe++) {
 		struct tracepoint *point = lookup(probe->tracepoint);
 

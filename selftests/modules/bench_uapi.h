@@ -47,5 +47,6 @@ struct jfb_call {
 #define JFB_TRACE	_IOWR('B', 1, struct jfb_call)
 #define JFB_COLLECT	_IOWR('B', 2, struct jfb_call)	/* get the result of JFB_TRACE */
 #define JFB_LOOK_UP	_IOWR('B', 3, struct jfb_call)
+#define JFB_LOCK	_IOWR('B', 4, struct jfb_call)	/* time a wait for the tracers' mutexes */
 
 #endif /* _JFB_UAPI_H */

@@ -20,6 +20,7 @@
  */
 #define PACK_SIZE	(SZ_2M * num_possible_nodes())
 #define CHUNK_SIZE	64
+#define IMAGES_PER_HOLD	128	/* how many a scan visits before it releases text_mutex */
 
 /*
  * Copy @size bytes of BPF code from @start to @copy, with copy_from_kernel_nofault().  text_mutex
@@ -124,20 +125,32 @@ static void turn_off_for_unknown_struct(enum jf_feature feature, const char *nam
 /*
  * Do the work of jf_each_packed_image() for one pack.  @pack is the pack's memory, and @used is its
  * bitmap of allocated chunks.
+ *
+ * The caller holds pack_mutex, so no image in @pack is allocated or freed.  text_mutex keeps the
+ * JIT from writing an image while @visit reads it.  That lock is released only after an image that
+ * @visit recognised.  Anywhere else we could be inside an image that is allocated but not yet
+ * written, and would then take a part of its new code for the header of another image.
  */
 static void each_image(const u8 *pack, const unsigned long *used,
 		       size_t (*visit)(const u8 *start, size_t room))
 {
-	unsigned int chunk, end;
+	unsigned int chunk, end, images = 0;
 
+	mutex_lock(jf_kernel.text_mutex);
 	for_each_set_bitrange(chunk, end, used, PACK_SIZE / CHUNK_SIZE) {
 		while (chunk < end) {
 			size_t size = visit(pack + chunk * CHUNK_SIZE, (end - chunk) * CHUNK_SIZE);
 
 			chunk += DIV_ROUND_UP(size ?: 1, CHUNK_SIZE);
+			if (size && ++images % IMAGES_PER_HOLD == 0) {
+				mutex_unlock(jf_kernel.text_mutex);
+				cond_resched();
+				mutex_lock(jf_kernel.text_mutex);
+			}
 			cond_resched();
 		}
 	}
+	mutex_unlock(jf_kernel.text_mutex);
 }
 
 /*
@@ -146,8 +159,8 @@ static void each_image(const u8 *pack, const unsigned long *used,
  * returns the size of the image that it recognised there, which is then skipped, or 0 to go on at
  * the next chunk.
  *
- * pack_mutex and text_mutex are held during @visit, so the pack's contents can't change.  May
- * sleep.
+ * pack_mutex and text_mutex are held during @visit, so the image is neither written nor freed
+ * meanwhile.  May sleep.
  */
 void jf_each_packed_image(size_t (*visit)(const u8 *start, size_t room))
 {
@@ -158,6 +171,7 @@ void jf_each_packed_image(size_t (*visit)(const u8 *start, size_t room))
 		[BITMAP] = { "bitmap", BTF_KIND_ARRAY },
 	};
 	const struct list_head *node;
+	const u8 *done = NULL;
 
 	if (!jf_has(JF_SCAN_FILTERS))
 		return;
@@ -166,16 +180,30 @@ void jf_each_packed_image(size_t (*visit)(const u8 *start, size_t room))
 		return;
 	}
 
-	mutex_lock(jf_kernel.pack_mutex);
-	list_for_each(node, jf_kernel.pack_list) {
-		const void *pack = (const void *)node - fields[LIST].offset;
+	/*
+	 * Users can fill any number of packs, so hold pack_mutex for only one pack at a time.  The
+	 * list may change in between, so take the packs in order of address.
+	 */
+	do {
+		const unsigned long *used = NULL;
+		const u8 *next = NULL;
 
-		mutex_lock(jf_kernel.text_mutex);
-		each_image(*(const u8 *const *)(pack + fields[PTR].offset),
-			   pack + fields[BITMAP].offset, visit);
-		mutex_unlock(jf_kernel.text_mutex);
-	}
-	mutex_unlock(jf_kernel.pack_mutex);
+		mutex_lock(jf_kernel.pack_mutex);
+		list_for_each(node, jf_kernel.pack_list) {
+			const void *pack = (const void *)node - fields[LIST].offset;
+			const u8 *start = *(const u8 *const *)(pack + fields[PTR].offset);
+
+			if (start > done && (!next || start < next)) {
+				next = start;
+				used = pack + fields[BITMAP].offset;
+			}
+		}
+		if (next)
+			each_image(next, used, visit);
+		mutex_unlock(jf_kernel.pack_mutex);
+		cond_resched();
+		done = next;
+	} while (done);
 }
 
 /*

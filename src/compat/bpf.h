@@ -28,6 +28,12 @@ static inline bool jf_bpf_packs_trampolines(void)
 	return jf_lookup_name("arch_alloc_bpf_trampoline");
 }
 
+/* Does any task hold pack_mutex now?  Tasks that want to free BPF code may be waiting for it. */
+static inline bool jf_bpf_packs_are_locked(void)
+{
+	return jf_has(JF_SCAN_FILTERS) && mutex_is_locked(jf_kernel.pack_mutex);
+}
+
 static inline const char *jf_btf_string(const struct btf *btf, u32 offset)
 {
 	return jf_call(btf_name_by_offset)(btf, offset) ?: "";

@@ -105,6 +105,7 @@ static void on_prog_free(struct ftrace_regs *call)
 static void on_pack_free(struct ftrace_regs *call)
 {
 	jf_report_death(JF_SITE_PACK_FREE, jf_arg(call, 0), jf_freed_size(call));
+	jf_note_site_report(JF_FILTERS);
 }
 
 static void watch(void)

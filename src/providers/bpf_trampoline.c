@@ -58,11 +58,8 @@ static void add_image(const struct bpf_ksym *ksym, enum jf_context context)
 		desc.rows = &unknown;
 	}
 	desc.nr_rows = !!desc.rows;
-	if (!jf_provide(&desc, feature, context) || desc.rows != &unwritten)
-		return;
-	if (context == JF_AT_BIRTH)
-		jf_audit_if_unfinished(desc.start);
-	else
+	if (jf_provide(&desc, feature, context) && desc.rows == &unwritten &&
+	    context != JF_AT_BIRTH)
 		jf_provider_derive(desc.start);
 }
 
@@ -87,8 +84,7 @@ static void add_struct_ops(unsigned long start, unsigned long end, enum jf_conte
 		.code = JITFRAME_CODE_BPF_TRAMPOLINE,
 	};
 
-	if (jf_provide(&desc, JF_STRUCT_OPS, context) && desc.rows)
-		jf_audit_if_unfinished(start);
+	jf_provide(&desc, JF_STRUCT_OPS, context);
 }
 
 static bool is_trampoline(unsigned long addr, struct jitframe_info *info)
@@ -141,12 +137,16 @@ static void on_finalize(struct ftrace_regs *call)
 
 	if (is_trampoline(start, &info) && (info.flags & JITFRAME_AT_ENTRY)) {
 		jf_provider_derive(info.start);
+		jf_note_site_report(JF_TRAMPOLINES);
 		return;
 	}
 	/* A member has no region if there was no memory for it. */
-	for (addr = start; (addr = next_start(addr)) - start < PAGE_SIZE; addr++)
-		if (is_struct_ops(addr, &info))
+	for (addr = start; (addr = next_start(addr)) - start < PAGE_SIZE; addr++) {
+		if (is_struct_ops(addr, &info)) {
 			jf_provider_derive(addr);
+			jf_note_site_report(JF_STRUCT_OPS);
+		}
+	}
 }
 
 /* The death of trampolines that have a page of their own. */

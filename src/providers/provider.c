@@ -62,22 +62,32 @@ static bool find_own_region(unsigned long addr, struct jitframe_info *info)
 	return !jitframe_query(addr, info) && info->owner == THIS_MODULE;
 }
 
-static bool is_missing(unsigned long start, enum jf_feature feature)
+static bool is_pending_trampoline(const struct jitframe_info *info)
+{
+	return info->code == JITFRAME_CODE_BPF_TRAMPOLINE && !info->row.base &&
+	       info->row.reason == JITFRAME_PENDING;
+}
+
+/*
+ * A scan has found code of the kind @feature at @start.  Returns true if the code already has one
+ * of our regions, so that the scan need not add one.
+ *
+ * If that region is a trampoline's and still has no rows, the kernel may have finalized the
+ * trampoline without calling our site, so an audit derives the rows here.  It leaves alone a
+ * trampoline whose memory is still full of traps, because the kernel has yet to write that code.
+ */
+bool jf_scan_may_skip(unsigned long start, enum jf_feature feature)
 {
 	struct jitframe_info known;
 
-	if (find_own_region(start, &known)) {
-		if (jf_audit_finds_stuck(&known)) {
-			jf_provider_derive(known.start);
-			jf_audit_mended(feature);
-		}
-		return false;
-	}
-	jf_audit_suspect(start, feature);
 	if (!find_own_region(start, &known))
-		return true;
-	jf_audit_acquit(start);
-	return false;
+		return false;
+	if (is_pending_trampoline(&known) && jf_in_audit() && !jf_is_freed(known.start)) {
+		jf_provider_derive(known.start);
+		if (find_own_region(start, &known) && !is_pending_trampoline(&known))
+			jf_audit_derived(feature);
+	}
+	return true;
 }
 
 /* The code of @desc gets no region.  It must still not run under the rows of a stale one. */
@@ -104,7 +114,7 @@ bool jf_provide_with(struct jitframe_desc *desc, const struct jf_filter *filter,
 		jf_provider_give_up(desc, context);
 		return false;
 	}
-	if (context != JF_AT_BIRTH && !is_missing(desc->start, feature))
+	if (context != JF_AT_BIRTH && jf_scan_may_skip(desc->start, feature))
 		return false;
 
 	desc->owner = THIS_MODULE;
@@ -121,10 +131,16 @@ bool jf_provide_with(struct jitframe_desc *desc, const struct jf_filter *filter,
 	} else if (unlikely(err)) {
 		jf_evict_third_parties(desc->start, desc->size, desc->kind);
 	}
-	/* An audit sees the region, or we see its suspect.  Pairs with jf_audit_suspect(). */
-	smp_mb();
-	if (unlikely(READ_ONCE(jf_nr_suspects)) && context == JF_AT_BIRTH)
-		jf_audit_acquit(desc->start);
+	if (context == JF_AT_BIRTH)
+		jf_note_site_report(feature);
+	else if (!err)
+		jf_audit_added(feature);
+
+	/*
+	 * Add the region before loading jf_features_off.  The other side is jf_turn_off(), which
+	 * stores jf_features_off before jf_drop_untrusted() searches the registry.  The registry's
+	 * lock orders the two: if the search came first and missed the region, we see the store.
+	 */
 	if (likely(jf_has(feature)))
 		return !err;
 

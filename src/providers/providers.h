@@ -35,6 +35,7 @@ bool jf_provide(struct jitframe_desc *desc, enum jf_feature feature, enum jf_con
 bool jf_provider_gfp(enum jf_context context, gfp_t *gfp);
 void jf_provider_give_up(const struct jitframe_desc *desc, enum jf_context context);
 void jf_provider_derive(unsigned long start);
+bool jf_scan_may_skip(unsigned long start, enum jf_feature feature);
 
 #define JF_PROBE_PREFIX		"kprobe_at_"
 #define JF_PROBE_NAME_SIZE	(sizeof(JF_PROBE_PREFIX) + KSYM_SYMBOL_LEN)
@@ -92,13 +93,10 @@ void jf_rescan_flush(void);
 
 void jf_audit_start(void);
 void jf_audit_now(void);
-void jf_audit_if_unfinished(unsigned long start);
-bool jf_audit_finds_stuck(const struct jitframe_info *info);
-void jf_audit_mended(enum jf_feature feature);
-void jf_audit_suspect(unsigned long start, enum jf_feature feature);
-
-extern unsigned int jf_nr_suspects;
-void jf_audit_acquit(unsigned long start);
+void jf_note_site_report(enum jf_feature kind);
+bool jf_in_audit(void);
+void jf_audit_added(enum jf_feature kind);
+void jf_audit_derived(enum jf_feature kind);
 
 /* What the providers need of a CPU's JIT, and the provider for its kprobes. */
 struct bpf_binary_header;

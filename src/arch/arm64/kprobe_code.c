@@ -32,6 +32,9 @@ static void add_slot(const struct kprobe *probe, enum jf_context context)
 	/* The kernel simulates branches, and gives them no slot. */
 	if (!desc.start)
 		return;
+	/* A scan holds kprobe_mutex, so don't look up a name for a slot that has a region. */
+	if (context != JF_AT_BIRTH && jf_scan_may_skip(desc.start, JF_KPROBE_SLOTS))
+		return;
 	jf_name_probe(name, desc.origin);
 	jf_provide(&desc, JF_KPROBE_SLOTS, context);
 }

@@ -28,10 +28,14 @@ struct workspace {
 static void add(struct jitframe_desc *desc, const u8 *template, u32 template_size,
 		enum jf_context context)
 {
+	enum jf_feature feature = template ? JF_KPROBE_BUFFERS : JF_KPROBE_SLOTS;
 	struct workspace *work;
 	int nr = 0;
 	gfp_t gfp;
 
+	/* A scan holds kprobe_mutex, so don't analyse and name code that has a region already. */
+	if (context != JF_AT_BIRTH && jf_scan_may_skip(desc->start, feature))
+		return;
 	if (!jf_provider_gfp(context, &gfp)) {
 		jf_provider_give_up(desc, context);
 		return;
@@ -58,7 +62,7 @@ static void add(struct jitframe_desc *desc, const u8 *template, u32 template_siz
 	desc->rows = work->rows;
 	desc->nr_rows = nr;
 	desc->flags = JITFRAME_LISTED;
-	jf_provide(desc, template ? JF_KPROBE_BUFFERS : JF_KPROBE_SLOTS, context);
+	jf_provide(desc, feature, context);
 out:
 	kvfree(work);
 }
