@@ -146,7 +146,8 @@ CASE(a_birth_on_a_living_region_turns_its_kind_off)
 	ASSERT_TRUE(eventually(PATIENCE,
 			       (close(load_long_program(100)), read_stat("missed_deaths"))));
 	EXPECT_TRUE(eventually(PATIENCE, !count_regions("bpf-prog")));
-	EXPECT_EQ(count_of(log_since_mark(), "unwind BPF programs: a death went unseen, for new"),
+	EXPECT_EQ(count_of(log_since_mark(),
+			   "unwind BPF programs: the freeing of code went unreported (new code"),
 		  1);
 	EXPECT_EQ(read_stat("refused"), 0);
 }
@@ -158,7 +159,7 @@ CASE(an_audit_finds_a_region_whose_memory_is_free)
 	EXPECT_NE(region_at(read_regions(), stale.start), NULL);
 	EXPECT_TRUE(eventually(PATIENCE, feature_is("bpf-prog", "off")));
 	EXPECT_EQ(region_at(read_regions(), stale.start), NULL);
-	EXPECT_TRUE(contains(log_since_mark(), "the kernel has freed a living region's memory"));
+	EXPECT_TRUE(contains(log_since_mark(), "went unreported (its region's memory is free)"));
 }
 
 CASE(an_audit_fixes_a_missed_birth_and_a_region_that_stays_pending)
@@ -188,8 +189,8 @@ CASE(an_audit_fixes_a_missed_birth_and_a_region_that_stays_pending)
 	EXPECT_STREQ(youngest_region("bpf-trampoline").layout, "exact");
 	EXPECT_EQ(count_of(log, "jitframe: bpf-"), 2);
 	EXPECT_EQ(jitframe("doctor"), 1);
-	EXPECT_TRUE(printed("^problem features +bpf-classic: a birth went unseen"));
-	EXPECT_TRUE(printed("^problem features +bpf-trampoline: a region stayed pending"));
+	EXPECT_TRUE(printed("^problem features +bpf-classic: new code went unreported"));
+	EXPECT_TRUE(printed("^problem features +bpf-trampoline: a trampoline had no unwind rows"));
 	close_programs(&fexit);
 	close(filtered);
 }

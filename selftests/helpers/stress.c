@@ -344,7 +344,7 @@ static void unload_jitframe(void)
 	/* During rmmod the files are gone, so a missed birth or death shows only in the log. */
 	log_mark();
 	unload("jitframe");
-	faults += count_of(log_since_mark(), "went unseen");
+	faults += count_of(log_since_mark(), "went unreported");
 }
 
 /*

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The list of the built-in providers. */
+/* The list of the built-in providers, and the functions that start, scan and stop them all. */
 #include "providers/providers.h"
 
-/* Trampolines come first: the scan of the packs steps over their regions. */
+/*
+ * BPF trampolines must be scanned before programs.  They share BPF's packs with classic filters but
+ * have no header, so the search for filters in bpf_prog.c relies on their regions to step over
+ * them.
+ */
 static const struct jf_provider *const providers[] = {
 	&jf_bpf_trampoline_provider,
 	&jf_bpf_prog_provider,
@@ -10,6 +14,7 @@ static const struct jf_provider *const providers[] = {
 	&jf_kprobes_provider,
 };
 
+/* Add a region for all the generated code that exists and has none.  This sleeps. */
 void jf_providers_scan(void)
 {
 	unsigned int i;
@@ -18,6 +23,7 @@ void jf_providers_scan(void)
 		providers[i]->scan();
 }
 
+/* Set every provider's handlers.  Call this before jf_sites_start(). */
 void jf_providers_watch(void)
 {
 	unsigned int i;
@@ -28,7 +34,7 @@ void jf_providers_watch(void)
 		providers[i]->watch();
 }
 
-/* After the sites have stopped. */
+/* Cancel the providers' pending work.  Call this after jf_sites_stop(). */
 void jf_providers_stop(void)
 {
 	jf_scans_stop();

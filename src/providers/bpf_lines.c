@@ -1,21 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Copy the source lines of a program that is being unloaded. */
+/*
+ * Copy the source file and line numbers of a BPF program that is being unloaded.  The kernel frees
+ * them with the program, but a stack that was recorded earlier may still need to be resolved.
+ */
 #include "base/creator.h"
 #include "compat/bpf.h"
 #include "providers/providers.h"
 #include "registry/lines.h"
 #include "registry/registry.h"
 
-#define MAX_FILES	64	/* lines in any more are kept as line 0, which stands for none */
+/* The limit on one program's source files.  A line in any further file is kept as 0: unknown. */
+#define MAX_FILES	64
 
+/* The distinct names of the source files that one program's lines refer to. */
 struct files {
-	u32 in_btf[MAX_FILES];	/* where each name is */
-	u16 kept_at[MAX_FILES];
+	u32 in_btf[MAX_FILES];	/* each name's offset in the BTF's strings */
+	u16 kept_at[MAX_FILES];	/* each name's offset in our copy */
 	unsigned int count;
-	size_t size;
+	size_t size;		/* of all the names, with their NULs */
 };
 
-/* Returns MAX_FILES if there is no room for a new one. */
+/*
+ * Return the index in @files of the file name at offset @name in @btf's strings, and add the name
+ * if it is new.  Returns MAX_FILES if there is no room to add it.
+ */
 static unsigned int find_or_add(struct files *files, const struct btf *btf, u32 name)
 {
 	unsigned int i;
@@ -31,7 +39,11 @@ static unsigned int find_or_add(struct files *files, const struct btf *btf, u32 
 	return files->count++;
 }
 
-/* A user with a BPF token has lines too, and must not push out those of privileged code. */
+/*
+ * Was @prog loaded with CAP_BPF in the initial user namespace?  A loader that has only a BPF token
+ * can supply source lines too.  The space for kept lines is limited, and such a user must not be
+ * able to push out the lines of privileged programs.
+ */
 static bool is_privileged(const struct bpf_prog *prog)
 {
 	const struct jf_region *region;
@@ -44,6 +56,10 @@ static bool is_privileged(const struct bpf_prog *prog)
 	return privileged;
 }
 
+/*
+ * Keep a copy of the source lines of @prog, which is being unloaded.  This runs in a site's handler
+ * and can't sleep, so the lines are lost if no memory is available at once.
+ */
 void jf_keep_lines(const struct bpf_prog *prog)
 {
 	const struct bpf_prog_aux *aux = prog->aux;

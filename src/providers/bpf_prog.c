@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* BPF programs, their subprograms, and classic filters. */
+/*
+ * The provider for BPF programs, their subprograms, and classic filters (those of seccomp and of
+ * sockets).  The on_*() functions run at the entry of the kernel functions that report the birth or
+ * the death of such code.  scan() finds the code that exists already.
+ */
 #include <linux/filter.h>
 
 #include "abi/names.h"
@@ -7,7 +11,7 @@
 #include "providers/providers.h"
 #include "watch/watch.h"
 
-/* @func is @prog itself or one of its subprograms. */
+/* Add the region for @func, which is either @prog itself or one of its subprograms. */
 static void add_func(const struct bpf_prog *prog, const struct bpf_prog *func,
 		     enum jf_context context)
 {
@@ -22,7 +26,10 @@ static void add_func(const struct bpf_prog *prog, const struct bpf_prog *func,
 		.id = prog->aux->id,
 	};
 
-	/* Its loader had no CAP_BPF.  Name it as the kernel would have. */
+	/*
+	 * A program whose loader lacked CAP_BPF is not in kallsyms, and has no name there.  Give it
+	 * the name that the kernel would have given it.
+	 */
 	if (list_empty(&func->aux->ksym.lnode)) {
 		snprintf(name, sizeof(name), "bpf_prog_%*phN%s%s", BPF_TAG_SIZE, func->tag,
 			 prog->aux->name[0] ? "_" : "", prog->aux->name);
@@ -38,12 +45,13 @@ static void add_prog(const struct bpf_prog *prog, enum jf_context context)
 
 	if (!prog->jited || !prog->jited_len)
 		return;
-	/* Subprogram 0 shares the program's code. */
+	/* aux->func[0] has the same code as @prog itself, so the loop starts at 1. */
 	add_func(prog, prog, context);
 	for (i = 1; i < jf_bpf_nr_funcs(prog->aux); i++)
 		add_func(prog, prog->aux->func[i], context);
 }
 
+/* Returns true if a region was added.  A scan passes NULL for @filter, and fills that in later. */
 static bool add_classic(const void *start, size_t size, const struct jf_filter *filter,
 			enum jf_context context)
 {
@@ -59,8 +67,9 @@ static bool add_classic(const void *start, size_t size, const struct jf_filter *
 }
 
 /*
- * At its load, the program has its names and its id, and its loader can't run it yet.
- * At its unload, it still has that id and its BTF.
+ * At the entry of perf_event_bpf_event(prog, type, flags).  At PERF_BPF_EVENT_PROG_LOAD the program
+ * has its names and its id, but its loader has no file descriptor with which to run it yet.  At
+ * PERF_BPF_EVENT_PROG_UNLOAD it still has the id and the BTF that jf_keep_lines() needs.
  */
 static void on_prog_event(struct ftrace_regs *call)
 {
@@ -70,7 +79,10 @@ static void on_prog_event(struct ftrace_regs *call)
 		jf_keep_lines((void *)jf_arg(call, 0));
 }
 
-/* A classic filter gets no event, so take it as the JIT finishes. */
+/*
+ * At the entry of bpf_prog_fill_jited_linfo(prog, ...), which the JIT calls as it finishes.  This
+ * is where we learn of a classic filter, for which the kernel never calls perf_event_bpf_event().
+ */
 static void on_jited(struct ftrace_regs *call)
 {
 	const struct bpf_prog *prog = (void *)jf_arg(call, 0);
@@ -99,8 +111,14 @@ static void on_prog_free(struct ftrace_regs *call)
 }
 
 /*
- * Everything in a pack dies here, trampolines too.  The caller holds pack_mutex, as a scan
- * does.  So if a scan added a filter again after on_prog_free(), this removes it.
+ * At the entry of the function that fills a freed part of a pack with traps: text_poke_set() on
+ * x86-64, and bpf_arch_text_invalidate() on arm64.  All code in a pack dies here, including
+ * trampolines.
+ *
+ * A scan may find a filter in its pack after on_prog_free() has removed its region, and add the
+ * region again.  The scan holds pack_mutex, and so does our caller, so this handler runs later and
+ * removes that region.  We can't tell whether that has happened, so always tell a running audit not
+ * to count the filters that it has added.
  */
 static void on_pack_free(struct ftrace_regs *call)
 {
@@ -121,9 +139,15 @@ static void scan_prog(const struct bpf_prog *prog)
 	add_prog(prog, JF_IN_SCAN);
 }
 
+/* Set when a scan has added a filter, whose process has then still to be found. */
 static atomic_t found_filters;
 
-/* Classic filters are on no list: only the packs, the JIT's allocator, record them. */
+/*
+ * Classic filters are on none of the kernel's lists, so we look for them in the packs from which
+ * the JIT allocates.  @start is a place in a pack where an image may begin, and @room is the number
+ * of allocated bytes from there on.  Add a region if the image is a classic filter that has none.
+ * Returns how many bytes to step over, or 0 if nothing at @start is recognised.
+ */
 static size_t scan_image(const u8 *start, size_t room)
 {
 	const struct bpf_binary_header *header = (const void *)start;

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * BPF trampolines, struct_ops trampolines and the XDP dispatcher.
+ * The provider for BPF trampolines, struct_ops trampolines, the XDP dispatcher, and any other BPF
+ * symbol that is not a program.
  *
- * A trampoline's place is known before its code is written.  It is registered
- * as unknown, and gets its rows when the kernel finalizes it, before its first run.
+ * We learn a trampoline's address before the kernel has written its code.  So its region starts
+ * with one unknown row, whose reason is JITFRAME_PENDING.  on_finalize() derives the real rows when
+ * the kernel has written the code, and before that code first runs.
  */
 #include "abi/names.h"
 #include "compat/bpf.h"
@@ -14,7 +16,11 @@
 static const struct jitframe_row unwritten = { .reason = JITFRAME_PENDING };
 static const struct jitframe_row unknown = { .reason = JITFRAME_UNSPECIFIED };
 
-/* A third party may give the code that it has registered a BPF symbol, by bpf_ksym_add(). */
+/*
+ * Another module may register a region for its own code, and then give that code a BPF symbol with
+ * bpf_ksym_add().  Return true if @ksym is such a symbol, so that we leave the module's region
+ * alone.
+ */
 static bool names_a_third_partys_region(const struct bpf_ksym *ksym)
 {
 	struct jitframe_info info;
@@ -23,6 +29,7 @@ static bool names_a_third_partys_region(const struct bpf_ksym *ksym)
 	       info.start == ksym->start && info.size == ksym->end - ksym->start;
 }
 
+/* Add a region for @ksym, a BPF symbol that is not a program.  Its name tells us its kind. */
 static void add_image(const struct bpf_ksym *ksym, enum jf_context context)
 {
 	enum jf_feature feature = JF_TRAMPOLINES;
@@ -44,12 +51,14 @@ static void add_image(const struct bpf_ksym *ksym, enum jf_context context)
 		desc.code = JITFRAME_CODE_BPF_TRAMPOLINE;
 	} else if (strstarts(ksym->name, "bpf_dispatcher_")) {
 		desc.kind = JF_KIND_BPF_DISPATCHER;
-		/* It only compares and jumps, however often it is rewritten. */
+		/* The kernel rewrites the dispatcher often, but it only ever compares and jumps. */
 		desc.rows = &jf_frameless_row;
 	} else if (jf_is_preamble(ksym->name)) {
 		feature = JF_PROGRAMS;
 		desc.kind = JF_KIND_BPF_OTHER;
-		/* The preamble only checks its caller's type, and makes no frame. */
+		/*
+		 * The preamble only checks the type hash of an indirect call, and makes no frame.
+		 */
 		desc.rows = &jf_frameless_row;
 	} else {
 		if (names_a_third_partys_region(ksym))
@@ -58,11 +67,13 @@ static void add_image(const struct bpf_ksym *ksym, enum jf_context context)
 		desc.rows = &unknown;
 	}
 	desc.nr_rows = !!desc.rows;
+	/* A trampoline that a scan finds may be finalized already, so derive its rows now. */
 	if (jf_provide(&desc, feature, context) && desc.rows == &unwritten &&
 	    context != JF_AT_BIRTH)
 		jf_provider_derive(desc.start);
 }
 
+/* At the entry of bpf_ksym_add(ksym).  Programs are left to bpf_prog.c. */
 static void on_ksym_add(struct ftrace_regs *call)
 {
 	const struct bpf_ksym *ksym = (void *)jf_arg(call, 0);
@@ -71,7 +82,10 @@ static void on_ksym_add(struct ftrace_regs *call)
 		add_image(ksym, JF_AT_BIRTH);
 }
 
-/* If the kernel later adds a symbol for it, on_ksym_add() gives the region that name. */
+/*
+ * Add a region for the struct_ops trampoline from @start to just before @end.  Some kernels add a
+ * symbol for the trampoline later, and on_ksym_add() then gives the region that symbol's name.
+ */
 static void add_struct_ops(unsigned long start, unsigned long end, enum jf_context context)
 {
 	struct jitframe_desc desc = {
@@ -98,7 +112,11 @@ static bool is_struct_ops(unsigned long addr, struct jitframe_info *info)
 	return is_trampoline(addr, info) && !(info->flags & JITFRAME_AT_ENTRY);
 }
 
-/* Only a struct_ops trampoline is written without a bpf_tramp_image that has its address. */
+/*
+ * At the entry of arch_prepare_bpf_trampoline(im, image, image_end, ...).  A tracing trampoline has
+ * its address in im->image, and on_ksym_add() has added its region already.  Any other call writes
+ * the trampoline for one member of a struct_ops map.
+ */
 static void on_write(struct ftrace_regs *call)
 {
 	const struct bpf_tramp_image *image = (void *)jf_arg(call, 0);
@@ -109,7 +127,11 @@ static void on_write(struct ftrace_regs *call)
 	if (image && image->image)
 		return;
 
-	/* Older kernels give the page's end as the limit: cut the previous member short. */
+	/*
+	 * Older kernels pass the end of the page as image_end, so the previous member's region
+	 * reaches over this member.  Replace that region with one that ends where this member
+	 * starts.
+	 */
 	shared = is_struct_ops(start, &last) && last.start < start;
 	jitframe_unregister_range(THIS_MODULE, start, limit - start);
 	if (shared)
@@ -117,7 +139,7 @@ static void on_write(struct ftrace_regs *call)
 	add_struct_ops(start, limit, JF_AT_BIRTH);
 }
 
-/* Where the first region at or above @addr starts, or 0. */
+/* Return the start of the first region that starts at or above @addr, or 0 if there is none. */
 static unsigned long next_start(unsigned long addr)
 {
 	const struct jf_region *region;
@@ -129,7 +151,13 @@ static unsigned long next_start(unsigned long addr)
 	return addr;
 }
 
-/* The argument is one trampoline, a page of struct_ops members, or none of our business. */
+/*
+ * At the entry of the function that the kernel calls when it has written a trampoline:
+ * arch_protect_bpf_trampoline(), or on older kernels set_memory_rox() or set_memory_x().  The first
+ * argument is the address of one tracing trampoline, or of a page of struct_ops trampolines.  The
+ * set_memory_*() functions are also called for unrelated memory, where we find no trampoline's
+ * region.
+ */
 static void on_finalize(struct ftrace_regs *call)
 {
 	unsigned long start = jf_arg(call, 0), addr;
@@ -140,7 +168,10 @@ static void on_finalize(struct ftrace_regs *call)
 		jf_note_site_report(JF_TRAMPOLINES);
 		return;
 	}
-	/* A member has no region if there was no memory for it. */
+	/*
+	 * Search the whole page rather than stop at the first gap: a member has no region if
+	 * allocating one failed.
+	 */
 	for (addr = start; (addr = next_start(addr)) - start < PAGE_SIZE; addr++) {
 		if (is_struct_ops(addr, &info)) {
 			jf_provider_derive(addr);
@@ -149,7 +180,10 @@ static void on_finalize(struct ftrace_regs *call)
 	}
 }
 
-/* The death of trampolines that have a page of their own. */
+/*
+ * At the entry of bpf_jit_free_exec(addr).  On kernels that don't keep trampolines in packs, this
+ * frees the page of one tracing trampoline, or of one struct_ops map's trampolines.
+ */
 static void on_page_free(struct ftrace_regs *call)
 {
 	jf_report_death(JF_SITE_BPF_PAGE_FREE, jf_arg(call, 0), PAGE_SIZE);
@@ -169,7 +203,11 @@ static void scan_image(const struct bpf_ksym *ksym)
 	add_image(ksym, JF_IN_ATOMIC_SCAN);
 }
 
-/* @end is where the next member is called.  Its symbol may begin with a preamble before that. */
+/*
+ * Add the trampoline of one struct_ops member, which a scan has found in its map.  @end is the
+ * entry point of the next member, or the end of the page.  With control-flow integrity the next
+ * member's region may begin with a preamble before @end, and this region must then end there.
+ */
 static void scan_struct_ops(unsigned long start, unsigned long end)
 {
 	struct jitframe_info next;

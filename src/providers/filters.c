@@ -1,10 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Whose a classic filter is.  The kernel keeps no record of that. */
+/*
+ * Record which process a classic BPF filter belongs to, and whether it is a seccomp filter or a
+ * socket filter.  The kernel keeps no link from a filter to its process.
+ */
 #include "compat/bpf.h"
 #include "providers/providers.h"
 #include "registry/registry.h"
 
-/* Another thread may be renaming the process, which at worst mixes two names. */
+/*
+ * Fill in @filter to say that @task's process uses @prog for @use.  The process's name is copied
+ * without a lock: if another thread is renaming it, at worst we get a mixture of the two names.
+ */
 static void describe(struct jf_filter *filter, const struct bpf_prog *prog,
 		     const struct task_struct *task, enum jf_use use)
 {
@@ -16,13 +22,17 @@ static void describe(struct jf_filter *filter, const struct bpf_prog *prog,
 	memcpy(filter->comm, task->group_leader->comm, sizeof(filter->comm) - 1);
 }
 
-/* The current task has just had @prog compiled. */
+/* Fill in @filter for @prog, which the JIT has just compiled for the current task. */
 void jf_describe_new_filter(struct jf_filter *filter, const struct bpf_prog *prog)
 {
 	describe(filter, prog, current, jf_use_of_new_filter(prog));
 }
 
-static bool credit_holder(const struct bpf_prog *prog, const struct task_struct *task,
+/*
+ * Record @task's process in the region of @prog.  Returns false if the region has a process
+ * already, in which case the search skips the older seccomp filters under @prog.
+ */
+static bool record_holder(const struct bpf_prog *prog, const struct task_struct *task,
 			  enum jf_use use)
 {
 	struct jf_filter filter;
@@ -31,8 +41,11 @@ static bool credit_holder(const struct bpf_prog *prog, const struct task_struct 
 	return jf_registry_set_filter((unsigned long)prog->bpf_func, &filter);
 }
 
-/* Each that a scan has found goes to the oldest process that has it.  It sleeps. */
+/*
+ * A scan finds filters in BPF's packs, which don't say whose they are.  Search all processes, and
+ * give each such filter to the oldest process that holds it.  This sleeps.
+ */
 void jf_describe_old_filters(void)
 {
-	jf_each_held_filter(credit_holder);
+	jf_each_held_filter(record_holder);
 }

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * ftrace's trampolines.  ftrace tells perf of one before its first run and after its
- * last.  So the region also covers the time in ftrace_shutdown() when the trampoline
- * still runs, but is no longer on the list that the stock unwinder searches.
+ * The provider for ftrace's trampolines.
+ *
+ * ftrace calls perf_event_ksymbol() before a trampoline first runs, and again after it last runs,
+ * so that one site reports both.  The region therefore also covers the time in ftrace_shutdown()
+ * when the trampoline can still run, but its ftrace_ops has left ftrace_ops_list, where the stock
+ * unwinder looks for it.
  */
 #include "abi/names.h"
 #include "compat/ftrace.h"
@@ -25,6 +28,7 @@ static void add(unsigned long start, size_t size, enum jf_context context)
 	jf_provide(&desc, JF_FTRACE, context);
 }
 
+/* At the entry of perf_event_ksymbol(ksym_type, addr, len, unregister, sym). */
 static void on_ksymbol(struct ftrace_regs *call)
 {
 	unsigned long start = jf_arg(call, 1);

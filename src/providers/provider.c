@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What the built-in providers share.  A birth that can't be recorded on the
- * spot is made up for by another scan; until then its code is unknown.
+ * The code that all the built-in providers use to add a region.
+ *
+ * A provider adds a region either in a site's handler, when the kernel has just generated the code
+ * (its birth), or in a scan of the code that already exists.  A handler can't wait for memory.  If
+ * it fails to add the region, it schedules a rescan, and the code has no unwind rows until that has
+ * run.
  */
 #include <linux/module.h>
 
@@ -10,7 +14,10 @@
 #include "base/features.h"
 #include "providers/providers.h"
 
-/* Choose how to allocate.  Returns false, after arranging a scan, if we can't. */
+/*
+ * Set *@gfp to the allocation flags for @context.  On PREEMPT_RT nothing can be allocated while
+ * preemption is off; in that case, schedule a rescan and return false.
+ */
 bool jf_provider_gfp(enum jf_context context, gfp_t *gfp)
 {
 	*gfp = context == JF_IN_SCAN ? GFP_KERNEL : GFP_NOWAIT;
@@ -20,6 +27,11 @@ bool jf_provider_gfp(enum jf_context context, gfp_t *gfp)
 	return false;
 }
 
+/*
+ * Check @desc and register it.  At a birth, the region's memory is charged to the current task,
+ * which is creating the code.  A scan can't tell who created the code, only whether it needed
+ * privilege.
+ */
 static int add(const struct jitframe_desc *desc, const struct jf_filter *filter,
 	       enum jf_context context, gfp_t gfp)
 {
@@ -27,7 +39,10 @@ static int add(const struct jitframe_desc *desc, const struct jf_filter *filter,
 			    !(desc->flags & JITFRAME_LISTED);
 	int err;
 
-	/* Sandboxes make filters often.  The name is ours, and the JIT has just given the range. */
+	/*
+	 * Sandboxes create filters often, so skip most of the checks for new unprivileged BPF code.
+	 * We chose its name ourselves, and its address and size have just come from the JIT.
+	 */
 	if (context == JF_AT_BIRTH && unprivileged)
 		err = jf_check_code(desc->owner, desc->size, desc->code);
 	else
@@ -42,8 +57,12 @@ static int add(const struct jitframe_desc *desc, const struct jf_filter *filter,
 }
 
 /*
- * Derive the rows of the region at @start.  A scan may find a trampoline half written, but its
- * site then derives them again, and the update that takes effect last read the code last.
+ * Analyse the code of our region at @start again, and replace the region's rows.  If that fails,
+ * remove the region and leave the code to a rescan.  This does not sleep.
+ *
+ * A scan may call this for a trampoline that is only half written.  The handler of
+ * JF_SITE_TRAMPOLINE_FINALIZE then calls it again, and the handler's rows are the ones that last:
+ * jitframe_update() starts over, and reads the code again, if another update has overtaken it.
  */
 void jf_provider_derive(unsigned long start)
 {
@@ -56,7 +75,10 @@ void jf_provider_derive(unsigned long start)
 	jf_rescan_later();
 }
 
-/* A third party's region over code that a scan has found is stale, and doesn't count. */
+/*
+ * Look up the region at @addr, and return true if jitframe itself owns it.  Another module's region
+ * over code that a scan has found must be stale, so that counts as no region.
+ */
 static bool find_own_region(unsigned long addr, struct jitframe_info *info)
 {
 	return !jitframe_query(addr, info) && info->owner == THIS_MODULE;
@@ -90,19 +112,31 @@ bool jf_scan_may_skip(unsigned long start, enum jf_feature feature)
 	return true;
 }
 
-/* The code of @desc gets no region.  It must still not run under the rows of a stale one. */
+/*
+ * Call this when the code that @desc describes can't be given a region.  At a birth, it removes
+ * every region in the code's range, so that the new code is not unwound with the rows of older
+ * code.
+ */
 void jf_provider_give_up(const struct jitframe_desc *desc, enum jf_context context)
 {
 	if (context != JF_AT_BIRTH)
 		return;
-	/* The region that this was to amend would also make a scan pass it by. */
+	/*
+	 * If the birth was to amend a region of ours at desc->start, remove that region first.  It
+	 * is no sign of a missed death, and if it stayed, a rescan would skip this code.
+	 */
 	jitframe_unregister_range(THIS_MODULE, desc->start, 1);
 	jf_evict(desc->start, desc->size, desc->kind);
 }
 
 /*
- * Add a region of @feature's kind.  A birth amends one that is there already; a scan adds only
- * what is missing.  Returns whether the region was added.
+ * Add a region for the code that @desc describes, and return true if that succeeded.  @feature is
+ * the code's kind, and nothing is added while it is off.  @filter says whose classic filter the
+ * code is, and may be NULL.  This sets desc->owner.
+ *
+ * At a birth, an existing region for the same code is replaced with the new description.  A scan
+ * leaves such a region alone, and returns false.  Any other region in the code's range is stale,
+ * and is removed.
  */
 bool jf_provide_with(struct jitframe_desc *desc, const struct jf_filter *filter,
 		     enum jf_feature feature, enum jf_context context)
@@ -144,22 +178,29 @@ bool jf_provide_with(struct jitframe_desc *desc, const struct jf_filter *filter,
 	if (likely(jf_has(feature)))
 		return !err;
 
-	/* The kind was turned off meanwhile, and jf_drop_untrusted() may have passed already. */
+	/*
+	 * @feature has just been turned off, and jf_drop_untrusted() may have missed the new
+	 * region.
+	 */
 	jitframe_unregister_range(THIS_MODULE, desc->start, 1);
 	return false;
 }
 
-/* As jf_provide_with(), for code that is not a classic filter. */
+/* jf_provide_with() for any code that is not a classic filter. */
 bool jf_provide(struct jitframe_desc *desc, enum jf_feature feature, enum jf_context context)
 {
 	return jf_provide_with(desc, NULL, feature, context);
 }
 
-/* Write to @name, of JF_PROBE_NAME_SIZE bytes, what the code of a kprobe at @probed is called. */
+/*
+ * Write the name for the out-of-line code of a kprobe at the address @probed, for example
+ * "kprobe_at_vfs_read", to @name.  The buffer has JF_PROBE_NAME_SIZE bytes.
+ */
 void jf_name_probe(char *name, unsigned long probed)
 {
 	strscpy(name, JF_PROBE_PREFIX, JF_PROBE_NAME_SIZE);
 	sprint_symbol_no_offset(name + strlen(JF_PROBE_PREFIX), probed);
+	/* For a function in a module, cut off the " [module]" after its name. */
 	*strchrnul(name, ' ') = '\0';
 	name[JITFRAME_MAX_NAME] = '\0';
 }

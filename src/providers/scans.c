@@ -24,6 +24,7 @@
 
 #define RESCAN_DELAY	(HZ / 4)
 #define AUDIT_PERIOD	(60 * HZ)
+#define ADVICE		"; run \"jitframe verify\" to test this kernel"
 
 /* Each kind of code is one of the lowest bits of enum jf_feature. */
 #define NR_KINDS	HWEIGHT32(JF_KINDS)
@@ -108,12 +109,12 @@ static void log_and_count(enum jf_feature kind, const struct changes *its)
 {
 	unsigned int i;
 
-	pr_warn_ratelimited("an audit added %u missing %s regions, and derived missing rows for %u; run \"jitframe verify\" to test this kernel\n",
+	pr_warn_ratelimited("an audit added %u missing %s regions, and derived missing rows for %u\n",
 			    its->added, jf_feature_name(kind)->name, its->derived);
 	if (its->added)
-		jf_feature_remark(kind, "a birth went unseen, and was left to an audit");
+		jf_feature_remark(kind, "new code went unreported until an audit found it" ADVICE);
 	if (its->derived)
-		jf_feature_remark(kind, "a region stayed pending until an audit mended it");
+		jf_feature_remark(kind, "a trampoline had no unwind rows until an audit" ADVICE);
 
 	/* Count last, so that a reader who sees a counter rise also finds the messages. */
 	for (i = 0; i < its->added; i++)

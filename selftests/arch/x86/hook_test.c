@@ -119,7 +119,7 @@ CASE(a_death_during_rmmod_is_no_fault)
 	target("idle-tracers off");
 	load("jf_leaves", "");
 	finish_rmmod(rmmod);
-	EXPECT_FALSE(contains(log_since_mark(), "went unseen"));
+	EXPECT_FALSE(contains(log_since_mark(), "went unreported"));
 }
 
 CASE(doctor_sees_a_dead_hook)

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The slots where probed instructions are run out of line.  Each is a detour from the probed
- * function: a copy of the instruction, and a breakpoint that stands for the next.
+ * The provider for arm64's kprobe slots, where the kernel runs probed instructions out of line.
+ *
+ * A slot holds a copy of the probed instruction, and then a breakpoint from which the kernel
+ * resumes at the next instruction.  A slot is a detour: no return address names the probed
+ * function, so the region records the probed address as its origin.
  */
 #include "abi/names.h"
 #include "compat/kprobes.h"
@@ -29,7 +32,7 @@ static void add_slot(const struct kprobe *probe, enum jf_context context)
 		.origin = (unsigned long)probe->addr,
 	};
 
-	/* The kernel simulates branches, and gives them no slot. */
+	/* The kernel simulates some instructions, such as branches, and gives those no slot. */
 	if (!desc.start)
 		return;
 	/* A scan holds kprobe_mutex, so don't look up a name for a slot that has a region. */
@@ -39,19 +42,24 @@ static void add_slot(const struct kprobe *probe, enum jf_context context)
 	jf_provide(&desc, JF_KPROBE_SLOTS, context);
 }
 
-/* None of the CPU's own kprobe functions can be traced, but arming stops the machine. */
+/*
+ * At the entry of stop_machine_cpuslocked(fn, data, cpus).  ftrace can't trace arch_arm_kprobe() or
+ * arm64's other kprobe functions.  But arming a kprobe patches the text under stop_machine, so we
+ * see it here, before the slot can run.
+ */
 static void on_stop_machine(struct ftrace_regs *call)
 {
 	const struct kprobe *probe;
 
 	rcu_read_lock();
 	probe = jf_patched_kprobe((void *)jf_arg(call, 0), (void *)jf_arg(call, 1));
-	/* Disarming comes this way too. */
+	/* Disarming a kprobe comes here too, but then the breakpoint is already in place. */
 	if (probe && le32_to_cpu(*(__le32 *)probe->addr) != BRK64_OPCODE_KPROBES)
 		add_slot(probe, JF_AT_BIRTH);
 	rcu_read_unlock();
 }
 
+/* At the entry of __free_insn_slot(cache, slot, dirty). */
 static void on_free(struct ftrace_regs *call)
 {
 	jf_report_death(JF_SITE_SLOT_FREE, jf_arg(call, 1), SLOT_SIZE);
@@ -63,7 +71,10 @@ static void watch(void)
 	jf_sites_watch(JF_SITE_SLOT_FREE, on_free);
 }
 
-/* A probe that isn't armed has its birth yet to come. */
+/*
+ * Add the slot of @probe if the probe is armed; otherwise on_stop_machine() adds it when the probe
+ * is armed.  Returns false, so that jf_any_kprobe() goes on to the next probe.
+ */
 static bool scan_probe(const struct kprobe *probe)
 {
 	if (!kprobe_disabled((struct kprobe *)probe) && !jf_kprobes_are_disarmed())

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The shapes of the x86-64 BPF JIT's output. */
+/*
+ * Recognise a classic filter among the images that the x86-64 BPF JIT has written to a pack.
+ * providers/providers.h documents the functions that are not static.
+ */
 #include <linux/filter.h>
 #include <asm/ibt.h>
 #include <asm/text-patching.h>
@@ -8,7 +11,11 @@
 
 const struct jitframe_row jf_frameless_row = { .base = JITFRAME_SP, .cfa = 8 };
 
-/* Only a classic filter makes its frame right after the nop at its entry. */
+/*
+ * Does the code from @code to @end start with a classic filter's prologue?  After any endbr64, that
+ * is a five-byte nop, "push %rbp" and "mov %rsp,%rbp".  Every other program has another instruction
+ * between the nop and the push.
+ */
 static bool is_classic(const u8 *code, const u8 *end)
 {
 	static const u8 entry[] = { 0x0f, 0x1f, 0x44, 0x00, 0x00, 0x55, 0x48, 0x89, 0xe5 };
@@ -28,7 +35,10 @@ static const u8 preambles[] = {
 #endif
 };
 
-/* An image is its size, int3 up to a random start, its code, and int3 again. */
+/*
+ * An image consists of its header, int3 up to a random offset, the code, and more int3.  The
+ * filter's region runs from its entry point to the end of the image.
+ */
 const u8 *jf_classic_code(const struct bpf_binary_header *header, size_t *size)
 {
 	const u8 *end = (const u8 *)header + header->size;
@@ -45,6 +55,7 @@ const u8 *jf_classic_code(const struct bpf_binary_header *header, size_t *size)
 	return NULL;
 }
 
+/* The site is text_poke_set(addr, c, len). */
 size_t jf_freed_size(struct ftrace_regs *call)
 {
 	return jf_arg(call, 2);

@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The buffers of optimised kprobes, and the slots where probed instructions are
- * single-stepped.  Both are detours from the probed function.  A buffer saves
- * the registers, calls the handler and restores them; then, like a slot, it
- * runs a copy of the instructions that the probe displaced.
+ * The provider for the two kinds of code that x86-64's kprobes generate.
+ *
+ * A slot holds a copy of the probed instruction, which the kernel single-steps there.  A buffer
+ * belongs to an optimised kprobe.  It starts with the kernel's optprobe template, which saves the
+ * registers, calls the handler and restores them.  It then runs a copy of the instructions that the
+ * probe's jump displaced.
+ *
+ * Both are detours: the probed function did not call them, so no return address names it.  Each
+ * region therefore records the probed address as its origin.
  */
 #include <linux/kprobes.h>
 #include <asm/text-patching.h>
@@ -19,12 +24,18 @@
 
 #define MAX_ROWS	64
 
+/* add()'s temporary data, which is too large for the stack. */
 struct workspace {
 	struct jitframe_row rows[MAX_ROWS];
 	char name[JF_PROBE_NAME_SIZE];
 };
 
-/* @template is a buffer's code before the copy.  At a birth it isn't yet at @desc's start. */
+/*
+ * Complete @desc with a name and rows, and add the region.  For a buffer, @template points to the
+ * @template_size bytes of code that come before the copied instructions.  At a birth the kernel has
+ * not yet written them to desc->start, so @template points to the kernel's temporary copy.  For a
+ * slot, @template is NULL and @template_size is 0.
+ */
 static void add(struct jitframe_desc *desc, const u8 *template, u32 template_size,
 		enum jf_context context)
 {
@@ -67,14 +78,18 @@ out:
 	kvfree(work);
 }
 
-/* A buffer ends in a jump to the instruction after those that it copies. */
+/*
+ * Add a region for the buffer of @size bytes at @start, whose contents can be read at @code.  A
+ * buffer ends in a jump back to the instruction after those that it copies, and we work out the
+ * probed address from that jump.
+ */
 static void add_buffer(unsigned long start, const u8 *code, size_t size, enum jf_context context)
 {
 	u32 template_size = jf_optprobe_template_size();
 	struct jitframe_desc desc = { .kind = JF_KIND_KPROBE_BUFFER, .start = start, .size = size };
 	s32 jump;
 
-	/* Anything shorter is a slot, whose birth on_arm() reports. */
+	/* on_text_poke() also passes us slots, which are shorter.  on_arm() adds those. */
 	if (size <= template_size + JMP32_INSN_SIZE)
 		return;
 	if (!jf_has(JF_KPROBE_BUFFERS) || code[size - JMP32_INSN_SIZE] != JMP32_INSN_OPCODE) {
@@ -95,15 +110,17 @@ static void add_slot(const struct kprobe *probe, enum jf_context context)
 		.origin = (unsigned long)probe->addr,
 	};
 
-	/* The kernel emulates branches, and never runs their slots. */
+	/* The kernel emulates some instructions, such as branches, and never runs their slots. */
 	if (desc.start && !probe->ainsn.emulate_op)
 		add(&desc, NULL, 0, context);
 }
 
 /*
- * kprobes tell perf of new code just before they write it, and of old code just before they
- * free it.  ftrace tells of its trampolines here too, but after writing them: code == start.
- * When both sizes are given, the kernel is patching code that already exists.
+ * At the entry of perf_event_text_poke(addr, old_bytes, old_len, new_bytes, new_len).  If both
+ * lengths are nonzero, the kernel is patching code that already exists.  kprobes call this with an
+ * old_len of 0 just before they write new code, and with a new_len of 0 just before they free code.
+ * ftrace reports its new trampolines here too, but after writing them, so that new_bytes == addr;
+ * providers/ftrace.c deals with those.
  */
 static void on_text_poke(struct ftrace_regs *call)
 {
@@ -118,6 +135,7 @@ static void on_text_poke(struct ftrace_regs *call)
 		add_buffer(start, (const u8 *)code, new_size, JF_AT_BIRTH);
 }
 
+/* At the entry of arch_arm_kprobe(p). */
 static void on_arm(struct ftrace_regs *call)
 {
 	add_slot((void *)jf_arg(call, 0), JF_AT_BIRTH);
@@ -129,13 +147,15 @@ static void watch(void)
 	jf_sites_watch(JF_SITE_KPROBE_ARM, on_arm);
 }
 
+/* Add the slot and the buffer of @probe.  Returns false, so that jf_any_kprobe() goes on. */
 static bool scan_probe(const struct kprobe *probe)
 {
 	const struct optimized_kprobe *optimized = jf_optimized_kprobe(probe);
 
 	/*
-	 * An unregistered probe's slot is freed without the lock, but it has left the table.
-	 * One that isn't armed has its birth yet to come.
+	 * We hold kprobe_mutex.  The kernel frees a slot without that mutex, but only after the
+	 * probe has left kprobe_table, so this slot can't be freed under us.  If the probe isn't
+	 * armed, on_arm() adds its slot when it is.
 	 */
 	if (!kprobe_disabled((struct kprobe *)probe) && !jf_kprobes_are_disarmed())
 		add_slot(probe, JF_IN_SCAN);
