@@ -64,7 +64,7 @@ static void wait_until_freed(void)
 {
 	unsigned long limit = jiffies + FREE_TIMEOUT;
 
-	while (!jf_witness_saw(filter.watch_index, JF_SITE_PACK_FREE) &&
+	while (!jf_death_was_reported(filter.watch_index, JF_SITE_PACK_FREE) &&
 	       !jf_is_freed(filter.start) && time_before(jiffies, limit))
 		usleep_range(200, 1000);
 	/*
@@ -106,7 +106,7 @@ int jf_prove_filter(void)
 
 static void watch_memory(unsigned long start)
 {
-	jf_witness_start(0, start);
+	jf_track_death(0, start);
 }
 
 /*

@@ -68,9 +68,9 @@ int jf_prove(void)
 			return -EOPNOTSUPP;
 		}
 	}
-	jf_drop_untrusted();
+	jf_drop_disabled_kinds();
 	/*
-	 * If a feature was turned off, jf_drop_untrusted() has just removed the regions of that
+	 * If a feature was turned off, jf_drop_disabled_kinds() has just removed the regions of that
 	 * kind of code.  A stack walk on another CPU may have looked one of them up just before.
 	 * Wait for such walks to finish, or they could find the hook enabled a moment later, and
 	 * use the untrusted region.

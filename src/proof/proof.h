@@ -31,7 +31,7 @@ struct jf_test_code {
 	/* The feature that is responsible for this kind of code. */
 	enum jf_feature feature;
 	/*
-	 * The index to pass to jf_witness_start(), which records the sites that report the code's
+	 * The index to pass to jf_track_death(), which records the sites that report the code's
 	 * death.  Test code that exists at the same time must use different indexes.
 	 */
 	unsigned int watch_index;

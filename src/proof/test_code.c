@@ -55,7 +55,7 @@ void jf_check_birth(struct jf_test_code *code, enum jf_site site)
 {
 	struct jitframe_info info;
 
-	jf_witness_start(code->watch_index, code->start);
+	jf_track_death(code->watch_index, code->start);
 	/* The handler may have left the registration or the analysis to a worker. */
 	jf_rescan_flush();
 	jf_worker_flush();
@@ -147,7 +147,7 @@ void jf_check_walk(struct jf_test_code *code, const struct jf_trace *direct)
  */
 void jf_check_death(const struct jf_test_code *code, enum jf_site site, enum jf_feature features)
 {
-	if (!jf_witness_saw(code->watch_index, site))
+	if (!jf_death_was_reported(code->watch_index, site))
 		jf_turn_off(features,
 			    "load-time self-test freed code, but no call of %s() reported it",
 			    jf_sites[site].names[0]);

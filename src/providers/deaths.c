@@ -26,7 +26,7 @@
 static struct tracker {
 	unsigned long addr;
 	unsigned long sites;	/* a bit for each enum jf_site that has reported the death */
-} trackers[JF_NR_WITNESSES];
+} trackers[JF_NR_TRACKERS];
 
 /*
  * The handler of @site calls this when the kernel is about to free the @size bytes at @start.  It
@@ -37,7 +37,7 @@ void jf_report_death(enum jf_site site, unsigned long start, size_t size)
 	struct tracker *tracker;
 
 	jitframe_unregister_range(THIS_MODULE, start, size);
-	for (tracker = trackers; tracker < trackers + JF_NR_WITNESSES; tracker++)
+	for (tracker = trackers; tracker < trackers + JF_NR_TRACKERS; tracker++)
 		if (unlikely(READ_ONCE(tracker->addr) - start < size))
 			set_bit(site, &tracker->sites);
 }
@@ -46,14 +46,14 @@ void jf_report_death(enum jf_site site, unsigned long start, size_t size)
  * For the load-time self-test: start to record, in trackers[@index], which sites report the death
  * of the code at @addr.  That code must not be freed before this returns.
  */
-void jf_witness_start(unsigned int index, unsigned long addr)
+void jf_track_death(unsigned int index, unsigned long addr)
 {
 	WRITE_ONCE(trackers[index].addr, addr);
 	xchg(&trackers[index].sites, 0);
 }
 
 /* Has @site reported the death of the code that trackers[@index] follows? */
-bool jf_witness_saw(unsigned int index, enum jf_site site)
+bool jf_death_was_reported(unsigned int index, enum jf_site site)
 {
 	return test_bit(site, &trackers[index].sites);
 }
@@ -101,14 +101,14 @@ static bool kind_is_off(const struct jf_region *region)
 }
 
 /* Remove all the regions whose kind of code has been turned off.  This sleeps. */
-void jf_drop_untrusted(void)
+void jf_drop_disabled_kinds(void)
 {
 	remove_matching(0, ULONG_MAX, kind_is_off, NULL);
 }
 
 static void drop_function(struct work_struct *work)
 {
-	jf_drop_untrusted();
+	jf_drop_disabled_kinds();
 }
 
 static DECLARE_WORK(drop_work, drop_function);

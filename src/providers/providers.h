@@ -83,15 +83,15 @@ void jf_report_death(enum jf_site site, unsigned long start, size_t size);
  * The load-time self-test checks which sites report the death of its test code.  It can track this
  * many addresses at once.
  */
-#define JF_NR_WITNESSES	2
+#define JF_NR_TRACKERS	2
 
-void jf_witness_start(unsigned int index, unsigned long addr);
-bool jf_witness_saw(unsigned int index, enum jf_site site);
+void jf_track_death(unsigned int index, unsigned long addr);
+bool jf_death_was_reported(unsigned int index, enum jf_site site);
 
 bool jf_is_freed(unsigned long addr);
 void jf_evict(unsigned long start, size_t size, const char *new_kind);
 void jf_evict_freed(void);
-void jf_drop_untrusted(void);
+void jf_drop_disabled_kinds(void);
 void jf_deaths_start(void);
 void jf_deaths_stop(void);
 

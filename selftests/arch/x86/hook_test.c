@@ -77,7 +77,7 @@ CASE(hook_stats_say_when_the_kprobe_alone_is_disarmed)
 	EXPECT_TRUE(unwinds_through_bpf());
 }
 
-CASE(load_is_refused_if_the_unwinder_does_not_heed_the_hook)
+CASE(load_is_refused_if_the_unwinder_ignores_the_hook)
 {
 	log_mark();
 	ASSERT_EQ(load_without_site("unwind_next_frame"), -EOPNOTSUPP);

@@ -77,7 +77,7 @@ int jf_prove_kprobe(void)
 	 * doesn't happen, so only the freeing of the slot can be checked.
 	 */
 	if (jf_kprobes_are_disarmed())
-		jf_witness_start(slot.watch_index, slot.start);
+		jf_track_death(slot.watch_index, slot.start);
 	else
 		jf_check_birth(&slot, JF_SITE_KPROBE_ARM);
 
