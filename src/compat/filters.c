@@ -75,7 +75,11 @@ static void visit_seccomp(const struct search *search)
 }
 #endif
 
-/* An iterate_fd() callback: if @file is a socket with a classic filter, visit that filter. */
+/*
+ * An iterate_fd() callback: if @file is a socket with a classic filter, visit that filter.  Returns
+ * 0 to go on.  If the current task should reschedule, returns the next descriptor to look at, which
+ * stops iterate_fd().
+ */
 static int visit_file(const void *data, struct file *file, unsigned int fd)
 {
 	const struct socket *socket = IS_ENABLED(CONFIG_NET) ? sock_from_file(file) : NULL;
@@ -85,7 +89,7 @@ static int visit_file(const void *data, struct file *file, unsigned int fd)
 
 	if (filter && bpf_prog_was_classic(filter->prog))
 		search->visit(filter->prog, search->task, JF_USE_SOCKET);
-	return 0;
+	return need_resched() ? fd + 1 : 0;
 }
 
 /*
@@ -106,6 +110,24 @@ static bool yield_at(struct task_struct *process, struct task_struct *task)
 	put_task_struct(task);
 	put_task_struct(process);
 	return listed;
+}
+
+/*
+ * Call @search->visit for the filters on the sockets that @search->task has open.  A process may
+ * have a million descriptors, so reschedule between them when needed.  The caller holds
+ * rcu_read_lock().  Returns false if the process has left the task list meanwhile.
+ */
+static bool visit_files(const struct search *search)
+{
+	struct task_struct *process = search->task;
+	unsigned int next_fd = 0;
+
+	do {
+		task_lock(process);
+		next_fd = iterate_fd(process->files, next_fd, visit_file, search);
+		task_unlock(process);
+	} while (next_fd && yield_at(process, process));
+	return !next_fd;
 }
 
 /*
@@ -131,11 +153,8 @@ void jf_each_held_filter(jf_filter_visitor_t visit)
 		list_for_each_entry_rcu(search.task, &process->signal->thread_head, thread_node) {
 			if (has_seccomp)
 				visit_seccomp(&search);
-			if (search.task == process) {
-				task_lock(process);
-				iterate_fd(process->files, 0, visit_file, &search);
-				task_unlock(process);
-			}
+			if (search.task == process && !visit_files(&search))
+				goto out;
 			if (need_resched() && !yield_at(process, search.task))
 				goto out;
 		}
