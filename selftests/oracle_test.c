@@ -340,7 +340,7 @@ static unsigned int count_steady_thunks(const struct jfo_record *records)
 }
 
 /* The "tail_calls" workload has an indirect tail call, which goes through a thunk. */
-CASE(thunks_are_judged_and_mended)
+CASE(thunks_are_judged_and_fixed)
 {
 	const struct workload *workload = workload_named("tail_calls");
 	const struct jfo_record *stock, *ours;

@@ -100,29 +100,29 @@ TEST_F_TIMEOUT(clean, each_missing_symbol_costs_its_features_or_the_load, 1800)
 }
 
 /* In each variant of this fixture, jitframe loads but misses every call of one site. */
-FIXTURE(deaf) {};
-FIXTURE_SETUP(deaf) { swap_number(HARDEN, 0); }
-FIXTURE_TEARDOWN_PARENT(deaf) { restore_system(); }
+FIXTURE(hidden_site) {};
+FIXTURE_SETUP(hidden_site) { swap_number(HARDEN, 0); }
+FIXTURE_TEARDOWN_PARENT(hidden_site) { restore_system(); }
 
-FIXTURE_VARIANT(deaf) {
+FIXTURE_VARIANT(hidden_site) {
 	const char *site;	/* NULL means the function that finalizing_site() returns */
 };
 
-FIXTURE_VARIANT_ADD(deaf, program_birth) { "perf_event_bpf_event" };
-FIXTURE_VARIANT_ADD(deaf, filter_birth) { "bpf_prog_fill_jited_linfo" };
-FIXTURE_VARIANT_ADD(deaf, program_death) { "bpf_jit_free" };
-FIXTURE_VARIANT_ADD(deaf, pack_death) { PACK_SITE };
-FIXTURE_VARIANT_ADD(deaf, trampoline_birth) { "bpf_ksym_add" };
-FIXTURE_VARIANT_ADD(deaf, struct_ops_birth) { "arch_prepare_bpf_trampoline" };
-FIXTURE_VARIANT_ADD(deaf, finalizing) { NULL };
-FIXTURE_VARIANT_ADD(deaf, page_death) { PAGE_SITE };
+FIXTURE_VARIANT_ADD(hidden_site, program_birth) { "perf_event_bpf_event" };
+FIXTURE_VARIANT_ADD(hidden_site, filter_birth) { "bpf_prog_fill_jited_linfo" };
+FIXTURE_VARIANT_ADD(hidden_site, program_death) { "bpf_jit_free" };
+FIXTURE_VARIANT_ADD(hidden_site, pack_death) { PACK_SITE };
+FIXTURE_VARIANT_ADD(hidden_site, trampoline_birth) { "bpf_ksym_add" };
+FIXTURE_VARIANT_ADD(hidden_site, struct_ops_birth) { "arch_prepare_bpf_trampoline" };
+FIXTURE_VARIANT_ADD(hidden_site, finalizing) { NULL };
+FIXTURE_VARIANT_ADD(hidden_site, page_death) { PAGE_SITE };
 #ifdef __x86_64__
-FIXTURE_VARIANT_ADD(deaf, ftrace_birth_and_death) { "perf_event_ksymbol" };
-FIXTURE_VARIANT_ADD(deaf, kprobe_birth_and_death) { "perf_event_text_poke" };
-FIXTURE_VARIANT_ADD(deaf, slot_birth) { "arch_arm_kprobe" };
+FIXTURE_VARIANT_ADD(hidden_site, ftrace_birth_and_death) { "perf_event_ksymbol" };
+FIXTURE_VARIANT_ADD(hidden_site, kprobe_birth_and_death) { "perf_event_text_poke" };
+FIXTURE_VARIANT_ADD(hidden_site, slot_birth) { "arch_arm_kprobe" };
 #else
-FIXTURE_VARIANT_ADD(deaf, slot_birth) { "stop_machine_cpuslocked" };
-FIXTURE_VARIANT_ADD(deaf, slot_death) { "__free_insn_slot" };
+FIXTURE_VARIANT_ADD(hidden_site, slot_birth) { "stop_machine_cpuslocked" };
+FIXTURE_VARIANT_ADD(hidden_site, slot_death) { "__free_insn_slot" };
 #endif
 
 /*
@@ -150,7 +150,7 @@ static unsigned int count_trusted_wrong(void)
 	return count;
 }
 
-CASE_OF(deaf, site_is_noticed_and_no_wrong_stack_is_trusted)
+CASE_OF(hidden_site, site_is_noticed_and_no_wrong_stack_is_trusted)
 {
 	const char *site = variant->site ?: finalizing_site();
 	bool module_says, verify_says;

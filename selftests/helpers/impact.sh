@@ -82,12 +82,12 @@ count_cut_stacks()
 		}'
 }
 
-# Profile the whole system, while bpftrace counts system calls and reads.
+# Profile the whole system, while bpftrace counts system calls.
 profile()
 {
 	local first second
 
-	start_bpftrace 'tracepoint:raw_syscalls:sys_enter, kfunc:vfs_read { @[comm] = count(); }'
+	start_bpftrace 'tracepoint:raw_syscalls:sys_enter { @[comm] = count(); }'
 	keep_busy first &
 	first=$!
 	keep_busy second &
