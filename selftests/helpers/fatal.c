@@ -60,7 +60,10 @@ CASE_OF(lasting, corrupt_stacks_end_their_walks)
 	for_each_region(region, regions)
 		EXPECT_EQ(try_write("/dev/jf_target", "corrupt %lx", region->start), 0);
 	EXPECT_EQ(count_of(log_since_mark(), "jf_target: dumped"), regions.count);
-	/* On arm64 jitframe reads only registers, and leaves reading the stack to the kernel. */
+	/*
+	 * JUDGES_RELIABILITY is false on arm64.  There jitframe reads only registers, and leaves
+	 * reading the stack to the kernel, so a corrupt stack doesn't raise miss_bad_stack.
+	 */
 	if (JUDGES_RELIABILITY)
 		EXPECT_GT(read_stat("miss_bad_stack"), 100);
 	EXPECT_GT(read_stat("hits"), 100);

@@ -85,15 +85,9 @@ count_cut_stacks()
 # Profile the whole system, while bpftrace counts system calls.
 profile()
 {
-	local first second
-
 	start_bpftrace 'tracepoint:raw_syscalls:sys_enter { @[comm] = count(); }'
-	keep_busy first &
-	first=$!
-	keep_busy second &
-	second=$!
-	perf record -q -a -g -e cpu-clock:k -F 499 -o "$work/perf.data" sleep $PROFILE_SECONDS
-	wait $first $second
+	perf record -q -a -g --kernel-callchains -e cpu-clock:k -F 499 -o "$work/perf.data" \
+		bash -ec 'keep_busy first & keep_busy second; wait $!'
 	stop_bpftrace
 	perf script -i "$work/perf.data" -F comm,ip,sym | count_cut_stacks
 }
@@ -115,7 +109,7 @@ time_live_patch()
 	if (($(<$PATCH/transition))); then
 		printf 'unfinished after %d s' $PATCH_SECONDS
 	else
-		printf '%.1f s' "$((${EPOCHREALTIME/./} - start))e-6"
+		printf '%.2f s' "$((${EPOCHREALTIME/./} - start))e-6"
 	fi
 	stop_bpftrace
 	echo 0 >$PATCH/enabled
@@ -132,6 +126,10 @@ measure()
 	printf ' |\n'
 }
 
+export PROFILE_SECONDS work
+export -f keep_busy
+# The test patch needs symbols from jf_target.
+insmod jf_target.ko
 mkdir "$work/files"
 head -c 4M /dev/zero | split -b 16K - "$work/files/"
 echo "Linux $(uname -r)"
@@ -140,4 +138,4 @@ printf '\n| | Cut kernel stacks in perf | A live patch under bpftrace |\n|---|--
 measure "The stock kernel"
 insmod jitframe.ko
 measure "With jitframe"
-rmmod jitframe
+rmmod jitframe jf_target

@@ -6,8 +6,10 @@
 #include "bench_uapi.h"
 
 /*
- * Start the measurement that @call->place selects.  Results are written to @call, which must stay
- * valid until jfb_stop_samples().
+ * Time perf's stack walk.  If @call->place is JFB_SAMPLED, start a timer that samples the current
+ * task wherever it is.  The results are added up in @call, which must stay valid until
+ * jfb_stop_samples().  Otherwise time the walk at once, from the first instruction of one function:
+ * the one at @call->addresses for JFB_AT_ENTRY, or else jfb_longest(), which is slow to read.
  */
 int jfb_start_samples(struct jfb_call *call);
 void jfb_stop_samples(void);

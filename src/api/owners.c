@@ -60,9 +60,10 @@ void jf_evict_third_parties(unsigned long start, size_t size, const char *new_ki
 }
 
 /*
- * For an audit: remove a third party's @region if its memory is no longer mapped, as it was when
- * jitframe_register() checked it.  An owner that unregistered @region before freeing the memory
- * isn't blamed, because jf_registry_evict() then fails.
+ * The audit, which is the periodic check of all regions, calls this for another module's @region.
+ * The region's memory was mapped when jitframe_register() checked it, so if it is unmapped now, the
+ * code has been freed, and we remove @region.  An owner that unregistered @region before freeing
+ * the memory isn't blamed, because jf_registry_evict() then fails.
  *
  * Memory that is full of traps proves nothing here: the owner may be about to write the code.
  */

@@ -22,7 +22,7 @@ unsigned int jf_unprobe(const u8 *at, u8 *plain);
 /*
  * The CPU's analyser.h defines these constants:
  *
- *	JF_TRACED_PREFIX	the bytes of data that precede a function with an ftrace site
+ *	JF_TRACED_PREFIX	how many bytes of data precede a function with an ftrace site
  *	JF_ENTRY_FINDING	the enum jf_finding that holds at a function's first instruction
  *	JF_SITE_SIZE		the size of an ftrace site, in bytes
  */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The source lines that are kept of unloaded BPF programs: see lines.c. */
+/* Copies of unloaded BPF programs' source lines, for resolving old stacks: see lines.c. */
 #ifndef _JF_REGISTRY_LINES_H
 #define _JF_REGISTRY_LINES_H
 

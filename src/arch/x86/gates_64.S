@@ -58,9 +58,9 @@ SYM_FUNC_END(\name\()_counted)
 	/*
 	 * Test everything with one comparison.  The xor gives ip's offset from the start of
 	 * vmlinux.  If state->regs or state->kr_cur is set, or the previous step has left a hint
-	 * for this one, the two ORs make that value 2 GiB or more.  So a value below
-	 * KERNEL_IMAGE_SIZE is a plain frame in vmlinux, and any other below 2 GiB is a plain frame
-	 * in the modules' area.
+	 * for this one (such as "this frame was inserted": see unwinder.h), the two ORs make that
+	 * value 2 GiB or more.  So a value below KERNEL_IMAGE_SIZE is a plain frame in vmlinux, and
+	 * any other below 2 GiB is a plain frame in the modules' area.
 	 */
 	mov	$__START_KERNEL_map, %r11
 	xor	jf_asm_state_ip(\state), %r11

@@ -29,7 +29,11 @@ static struct attachment {
 	char *target;
 } *attachments;
 static size_t nr_attachments;
-static size_t nr_on_devices;	/* during collect(): the first ones, sorted by program */
+/*
+ * While collect() runs, this many entries at the start of attachments[] are on network devices,
+ * and are sorted by program id.
+ */
+static size_t nr_on_devices;
 static bool collected;
 
 /* Call bpf_obj_get_info_by_fd() and close @fd.  Returns false if that fails or @fd is negative. */

@@ -10,6 +10,7 @@
  * The kernel patches text through the fixmap slot FIX_TEXT_POKE0.  The store itself can't be
  * traced, but the calls of __set_fixmap() that map and unmap the page can.  store_if_patching()
  * copies the page when it is mapped, and stores each changed word again just before it is unmapped.
+ * stale.c explains the race in QEMU that the second store works around.
  */
 #define PATCHING_FUNCTION	"__set_fixmap"
 #define PATCHING_FLAGS		0
