@@ -40,8 +40,9 @@ int jft_save_trace_from(struct pt_regs *regs, unsigned long *trace, unsigned int
 int jft_dump_from(struct pt_regs *regs);
 
 /*
- * Point the two registers that the unwinder uses to find a frame just below and just above the
- * address @edge.  They are rsp and rbp on x86-64, and x29 and x30 on arm64.
+ * @edge is the end of some mapped memory, and an unmapped page follows it.  Set up @regs so that an
+ * unwinder that trusts them reads that page: rsp points at the last word before @edge, and rbp
+ * beyond @edge.  On arm64, x29 points at that last word, and x30 beyond @edge.
  */
 void point_registers_at(struct pt_regs *regs, unsigned long edge);
 

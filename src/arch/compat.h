@@ -9,7 +9,7 @@
 #include <linux/types.h>
 
 /*
- * The CPU's kernel_calls.h declares this function:
+ * The CPU's kernel_calls.h provides this function, which is inline on some CPUs:
  *
  * bool jf_touches_vmlinux(unsigned long start, unsigned long last);
  *	Return true if any address from @start to @last, inclusive, is reserved for vmlinux.

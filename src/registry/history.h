@@ -27,7 +27,8 @@ struct jf_history {
 	struct jf_dead_region *dead;
 	u64 size;	/* how many elements of "dead" are in use */
 	u64 deaths;	/* how many regions have died, including those since dropped */
-	struct jf_filter *filters;	/* filters[i] belongs to dead[i] */
+	/* If dead[i] was a classic BPF filter, filters[i] says which process installed it. */
+	struct jf_filter *filters;
 };
 
 extern struct jf_history jf_history;
