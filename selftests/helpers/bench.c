@@ -365,7 +365,7 @@ static double cycle_object(void)
 	return (busy() - start) / i;
 }
 
-static double run_program(void)
+static double time_runs(void)
 {
 	int fd = load_long_program(100);
 	union bpf_attr attr;
@@ -375,6 +375,12 @@ static double run_program(void)
 	must(!syscall(SYS_bpf, BPF_PROG_TEST_RUN, &attr, sizeof(attr)));
 	close(fd);
 	return attr.test.duration;
+}
+
+/* The kernel's average includes any interrupt during the runs, and is rounded down. */
+static double run_program(void)
+{
+	return least_of(time_runs);
 }
 
 static void bench_programs(void)
