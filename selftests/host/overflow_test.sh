@@ -17,7 +17,8 @@ caller_in_dump()
 {
 	"$TOP/scripts/guest.sh" -o "$PWD" "$kernel" \
 		env -C "${MODULES:-$TOP/build/$kernel/kselftest/jitframe}" \
-		sh -c "$1 && insmod jf_overflow.ko && echo 1 >/sys/module/jf_overflow/parameters/now" \
+		sh -c "$1 && insmod jf_overflow.ko &&
+			echo 1 >/sys/module/jf_overflow/parameters/now" \
 		>guest.log 2>&1 || true
 	sed -n '/kernel stack overflow/,$p' console.log | grep -A 1 ' jfv_overflowing+' |
 		sed -nE '2s/.* (\w+)\+0x.*/\1/p'

@@ -70,10 +70,10 @@ int jf_prove(void)
 	}
 	jf_drop_disabled_kinds();
 	/*
-	 * If a feature was turned off, jf_drop_disabled_kinds() has just removed the regions of that
-	 * kind of code.  A stack walk on another CPU may have looked one of them up just before.
-	 * Wait for such walks to finish, or they could find the hook enabled a moment later, and
-	 * use the untrusted region.
+	 * If a feature was turned off, jf_drop_disabled_kinds() has just removed the regions of
+	 * that kind of code.  A stack walk on another CPU may have looked one of them up just
+	 * before.  Wait for such walks to finish, or they could find the hook enabled a moment
+	 * later, and use the untrusted region.
 	 */
 	if (READ_ONCE(jf_features_off) != off_before)
 		synchronize_rcu_tasks();

@@ -172,8 +172,9 @@ bool jf_provide_with(struct jitframe_desc *desc, const struct jf_filter *filter,
 
 	/*
 	 * Add the region before loading jf_features_off.  The other side is jf_turn_off(), which
-	 * stores jf_features_off before jf_drop_disabled_kinds() searches the registry.  The registry's
-	 * lock orders the two: if the search came first and missed the region, we see the store.
+	 * stores jf_features_off before jf_drop_disabled_kinds() searches the registry.  The
+	 * registry's lock orders the two: if the search came first and missed the region, we see
+	 * the store.
 	 */
 	if (likely(jf_has(feature)))
 		return !err;

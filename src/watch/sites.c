@@ -33,12 +33,14 @@ DEFINE_STATIC_SRCU(sleepers);
 static bool has_had_sleepers;
 
 int jf_sleeping_begin(void)
+	__acquires(&sleepers)
 {
 	WRITE_ONCE(has_had_sleepers, true);
 	return srcu_read_lock(&sleepers);
 }
 
 void jf_sleeping_end(int cookie)
+	__releases(&sleepers)
 {
 	srcu_read_unlock(&sleepers, cookie);
 }

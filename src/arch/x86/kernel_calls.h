@@ -30,7 +30,10 @@
  * stub that has the padding, and the stub jumps to the static call's trampoline, which jumps to the
  * target.
  */
-#define JF_DECLARE_JUMP(name, like)	typeof(like)(name)
+#define JF_DECLARE_JUMP(name, like)				\
+	extern struct static_call_key STATIC_CALL_KEY(name);	\
+	extern typeof(like) name
+
 #define JF_DEFINE_JUMP(name)						\
 	extern struct static_call_key STATIC_CALL_KEY(name);		\
 	DEFINE_STATIC_CALL_RET0(name, name);				\
