@@ -416,16 +416,21 @@ static void cycle_kprobe(void)
 	bpf_link__destroy(link);
 }
 
-static double cycles_busy(void)
+static double time_busy_cycles(void)
 {
 	double start = busy();
 	unsigned int i;
 
-	for (i = 0; i < 20; i++) {
+	for (i = 0; i < 5; i++) {
 		attach_and_detach();
 		settle();
 	}
 	return (busy() - start) / i;
+}
+
+static double cycles_busy(void)
+{
+	return least_of(time_busy_cycles);
 }
 
 /*
@@ -452,15 +457,16 @@ static double cycles_elapsed(void)
 }
 
 /*
- * Return the busy time of one attach and detach with 8 idle seconds before and after.  This catches
- * costs that back-to-back cycles would hide: work that jitframe defers, or setup that it has to
- * redo after being idle.
+ * Return the busy time of one attach and detach and of the 8 seconds after, following 13 idle
+ * seconds.  This catches costs that back-to-back cycles would hide: work that jitframe defers, or
+ * setup that it has to redo after being idle.  A round takes 21 seconds, and not a power of two, so
+ * that a kernel timer with such a period doesn't fall into the measured part of every round.
  */
 static double cycle_after_pause(void)
 {
 	double start;
 
-	sleep(8);
+	sleep(13);
 	start = busy();
 	cycle_kprobe();
 	sleep(8);
@@ -488,7 +494,7 @@ static void compare_cycles(const char *what, const char *program, void (*cycle)(
 	close_programs(&tracer);
 }
 
-static double install_filters(void)
+static double time_filters(void)
 {
 	const unsigned int count = 100;
 	double start, time;
@@ -514,6 +520,11 @@ static void bench_attaching(void)
 	offset = start_inner_probe() - symbol_address(PROBED);
 	stop_tracers();
 	compare_cycles(INNER_PROBE, "on_kprobe", cycle_kprobe);
+}
+
+static double install_filters(void)
+{
+	return least_of(time_filters);
 }
 
 static void bench_seccomp(void)
