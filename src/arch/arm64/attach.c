@@ -52,9 +52,11 @@ static void redirect(unsigned long ip, unsigned long parent_ip, struct ftrace_op
 static void on_fixmap(struct ftrace_regs *call)
 {
 	const phys_addr_t place = jf_arg(call, 1);
+	const unsigned long addr = __phys_to_kimg(place);
 
-	if ((u32)jf_arg(call, 0) == FIX_TEXT_POKE0 && place)
-		jf_text_is_changing(__phys_to_kimg(place));
+	/* The JIT writes its code in this way too, but the skipped functions are all in vmlinux. */
+	if ((u32)jf_arg(call, 0) == FIX_TEXT_POKE0 && place && jf_touches_vmlinux(addr, addr))
+		jf_text_is_changing(addr);
 }
 
 int jf_unwinder_watch(enum jf_hook_type type)

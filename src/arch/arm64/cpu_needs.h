@@ -58,6 +58,12 @@ JF_OPTIONAL_VARIABLE(overflow_stack, unsigned long);	/* per CPU */
 
 #ifdef JF_SITE
 /*
+ * jitframe observes the calls of __set_fixmap(), which come at least twice whenever the kernel
+ * writes code.  The entry is first because a handler is found by searching this list in order.
+ */
+JF_SITE(FIXMAP, JF_SHORTCUTS, { "__set_fixmap" }),		/* index, physical address */
+
+/*
  * The kernel functions that call arm64's unwinder.  jitframe redirects their calls to its own
  * versions, which use all of the arguments.
  */
@@ -75,7 +81,6 @@ JF_SITE(TRAMPOLINE_FINALIZE, JF_IMAGES, { "arch_protect_bpf_trampoline" }),	/* s
 JF_SITE(PACK_FREE, JF_IMAGES | JF_SCAN_FILTERS, { "bpf_arch_text_invalidate" }), /* start, size */
 JF_SITE(KPROBE_ARM, JF_KPROBE_SLOTS, { "stop_machine_cpuslocked" }),	/* function, its data */
 JF_SITE(SLOT_FREE, JF_KPROBE_SLOTS, { "__free_insn_slot" }),		/* cache, start */
-JF_SITE(FIXMAP, JF_SHORTCUTS, { "__set_fixmap" }),		/* index, physical address */
 JF_SITE(RMMOD, 0, { "__arm64_sys_delete_module" }, .optional = true),
 #endif
 
