@@ -61,6 +61,19 @@ static __always_inline bool only_computes(u32 word)
 	       !jf_saves_link(word);
 }
 
+/*
+ * Return true if @word is the JIT's push or pop of two registers, "stp A, B, [sp, #-16]!" or
+ * "ldp A, B, [sp], #16", and both registers are below x29.  stays_in_body() would accept such an
+ * instruction too, but decoding is a large part of the cost of installing a small filter.
+ */
+static __always_inline bool saves_or_restores(u32 word)
+{
+	const u32 form = word & 0xffff83e0;
+
+	return (form == 0xa9bf03e0 || form == 0xa8c103e0) && (word & 0x1f) < JF_FP &&
+	       (word >> 10 & 0x1f) < JF_FP && !jf_saves_link(word);
+}
+
 static bool stays_in_body(const u8 *text, u32 size, u32 offset, u32 body, u32 pop)
 {
 	const u32 word = jf_word(text + offset);
@@ -108,6 +121,7 @@ unsigned int jf_standard_rows(const u8 *text, u32 size, void *scratch, struct ji
 		return 0;
 	for (offset = body; offset < pop; offset += JF_INSN_SIZE)
 		if (!only_computes(jf_word(text + offset)) &&
+		    !saves_or_restores(jf_word(text + offset)) &&
 		    !stays_in_body(text, size, offset, body, pop))
 			return 0;
 
