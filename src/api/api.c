@@ -43,11 +43,9 @@ int jf_register(const struct jitframe_desc *desc, const struct jf_filter *filter
 	if (err)
 		return err;
 
-	region = jf_derived_region(desc, &rows, creator, gfp);
+	region = jf_derived_region(desc, &rows, filter, creator, gfp);
 	if (!region)
 		return -ENOMEM;
-	if (filter)
-		*jf_region_filter(region) = *filter;
 
 	err = jf_registry_add(region, existing);
 	if (!err && jf_is_deferred(&rows))
@@ -87,7 +85,7 @@ static int update(struct jf_region *old, const struct jitframe_row *given, unsig
 	if (err)
 		return err;
 
-	region = jf_derived_region(&desc, &rows, old->creator, gfp);
+	region = jf_derived_region(&desc, &rows, NULL, old->creator, gfp);
 	if (!region)
 		return -ENOMEM;
 

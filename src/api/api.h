@@ -41,7 +41,8 @@ struct jf_derived {
 
 int jf_derive(struct jf_derived *result, const struct jitframe_desc *desc, gfp_t gfp);
 struct jf_region *jf_derived_region(const struct jitframe_desc *desc,
-				    const struct jf_derived *result, uid_t creator, gfp_t gfp);
+				    const struct jf_derived *result, const struct jf_filter *filter,
+				    uid_t creator, gfp_t gfp);
 bool jf_is_deferred(const struct jf_derived *result);
 int jf_derive_deferred(struct jf_region *region, gfp_t gfp);
 

@@ -133,7 +133,8 @@ int jf_derive(struct jf_derived *result, const struct jitframe_desc *desc, gfp_t
  * @result->memory is freed in either case.
  */
 struct jf_region *jf_derived_region(const struct jitframe_desc *desc,
-				    const struct jf_derived *result, uid_t creator, gfp_t gfp)
+				    const struct jf_derived *result, const struct jf_filter *filter,
+				    uid_t creator, gfp_t gfp)
 {
 	struct jitframe_desc complete = *desc;
 	struct jf_region *region;
@@ -141,7 +142,7 @@ struct jf_region *jf_derived_region(const struct jitframe_desc *desc,
 	complete.rows = result->rows;
 	complete.nr_rows = result->nr_rows;
 	complete.origin = result->origin ?: desc->origin;
-	region = jf_region_new(&complete, creator, gfp);
+	region = jf_region_new(&complete, filter, creator, gfp);
 	kvfree(result->memory);
 	return region;
 }
@@ -170,7 +171,7 @@ int jf_derive_deferred(struct jf_region *region, gfp_t gfp)
 	err = derive_now(&result, &desc, GFP_KERNEL);
 	if (err)
 		return err;
-	copy = jf_derived_region(&desc, &result, region->creator, gfp);
+	copy = jf_derived_region(&desc, &result, NULL, region->creator, gfp);
 	if (!copy)
 		return -ENOMEM;
 	err = jf_registry_swap(region, copy);

@@ -39,10 +39,11 @@ struct jf_filter *jf_region_filter(const struct jf_region *region)
 
 /*
  * Allocate a region from @desc, which must have been validated and must have rows.  The region is
- * not added to the registry, and the caller gets the only reference.  Returns NULL if there is no
- * memory.
+ * not added to the registry, and the caller gets the only reference.  For a classic filter, @filter
+ * says which process installed it, and may be NULL.  Returns NULL if there is no memory.
  */
-struct jf_region *jf_region_new(const struct jitframe_desc *desc, uid_t creator, gfp_t gfp)
+struct jf_region *jf_region_new(const struct jitframe_desc *desc, const struct jf_filter *filter,
+				uid_t creator, gfp_t gfp)
 {
 	size_t kind_size = strlen(desc->kind) + 1, name_size = strlen(desc->name) + 1;
 	struct jf_region *region;
@@ -83,7 +84,8 @@ struct jf_region *jf_region_new(const struct jitframe_desc *desc, uid_t creator,
 	memcpy(strings, desc->kind, kind_size);
 	memcpy(strings + kind_size, desc->name, name_size);
 	if (filter_at)
-		*(struct jf_filter *)((void *)region + filter_at) = (struct jf_filter){};
+		*(struct jf_filter *)((void *)region + filter_at) =
+			filter ? *filter : (struct jf_filter){};
 	return region;
 }
 

@@ -58,7 +58,8 @@ struct jf_region {
 	struct jitframe_row rows[];	/* followed by the kind, the name, and any jf_filter */
 };
 
-struct jf_region *jf_region_new(const struct jitframe_desc *desc, uid_t creator, gfp_t gfp);
+struct jf_region *jf_region_new(const struct jitframe_desc *desc, const struct jf_filter *filter,
+				uid_t creator, gfp_t gfp);
 void jf_region_describe(const struct jf_region *region, struct jitframe_desc *desc);
 struct jf_filter *jf_region_filter(const struct jf_region *region);
 void jf_region_put(struct jf_region *region);
