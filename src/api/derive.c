@@ -129,7 +129,8 @@ int jf_derive(struct jf_derived *result, const struct jitframe_desc *desc, gfp_t
 }
 
 /*
- * Allocate a region from @desc and the rows in @result.  Returns NULL if there is no memory.
+ * Allocate a region from @desc and the rows in @result.  For a classic BPF filter, @filter says
+ * which process installed it, and may be NULL.  Returns NULL if there is no memory.
  * @result->memory is freed in either case.
  */
 struct jf_region *jf_derived_region(const struct jitframe_desc *desc,

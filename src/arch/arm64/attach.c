@@ -54,7 +54,11 @@ static void on_fixmap(struct ftrace_regs *call)
 	const phys_addr_t place = jf_arg(call, 1);
 	const unsigned long addr = __phys_to_kimg(place);
 
-	/* The JIT writes its code in this way too, but the skipped functions are all in vmlinux. */
+	/*
+	 * The BPF JIT also writes each new program through this fixmap slot.  Those writes can be
+	 * ignored, because jf_text_is_changing() cares only about the JF_SKIPPED functions of
+	 * cpu_needs.h, which are all in vmlinux.
+	 */
 	if ((u32)jf_arg(call, 0) == FIX_TEXT_POKE0 && place && jf_touches_vmlinux(addr, addr))
 		jf_text_is_changing(addr);
 }

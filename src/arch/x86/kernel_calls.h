@@ -29,6 +29,9 @@
  * warns if the target has no padding.  It doesn't do that for jumps.  So JF_DEFINE_JUMP() defines a
  * stub that has the padding, and the stub jumps to the static call's trampoline, which jumps to the
  * target.
+ *
+ * The compiler doesn't need the two declarations of the static call's key below.  Without them,
+ * checkpatch takes these file-scope macros for statements or expressions, and reports errors.
  */
 #define JF_DECLARE_JUMP(name, like)				\
 	extern struct static_call_key STATIC_CALL_KEY(name);	\

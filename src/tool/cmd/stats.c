@@ -80,7 +80,10 @@ static void put_json(struct period period)
 	const struct counter *counter;
 
 	json_open(NULL, '{');
-	/* docs/formats.md promises that JSON members keep their names. */
+	/*
+	 * Version 0.2.0 gave this name to the number of frames that jitframe has fixed.  Scripts
+	 * read the member, and docs/formats.md promises that JSON members keep their names.
+	 */
 	json_number("mended", total_in(period, FIXED));
 	json_number("missed", total_in(period, MISSED));
 	json_number("regions", stat_value(period.after, "regions"));
