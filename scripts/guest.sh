@@ -10,7 +10,7 @@
 #   -p          run the guest's CPUs in parallel, with the newer QEMU of qemu.sh
 #   -q ARGS     add to QEMU's arguments
 #   -t SECONDS  the time limit (900)
-#   -w PATTERN  don't fail for warnings in the kernel's log that match PATTERN
+#   -w PATTERN  don't fail for warnings in the kernel's log that match PATTERN; may be repeated
 #
 # The guest sees the host's files read-only, and COMMAND starts at the top of the source tree.
 # KVM=1 uses KVM instead of emulation.  The exit status is COMMAND's, or 125 if the guest hung,
@@ -35,7 +35,7 @@ while getopts a:c:io:pq:t:w: option; do
 	p) parallel=1 ;;
 	q) read -ra more <<<"$OPTARG"; qemu_args+=("${more[@]}") ;;
 	t) limit=$OPTARG ;;
-	w) expected=$OPTARG ;;
+	w) expected+="|$OPTARG" ;;
 	*) exit 2 ;;
 	esac
 done

@@ -25,7 +25,7 @@ TOOL = [["tool/main"], ["tool/cmd"], ["tool/trial", "tool/resolve"], ["tool/inpu
 CPU_FILES = {
     "proof": "selftest_kprobe probed probed_64",
     "hook": "attach dump frame_pointer frameless gates gates_64 kprobe_hook missing orc reliable "
-            "stacks text thunks traces unwinder walk",
+            "return_hooks return_rows stacks text thunks traces unwinder walk",
     "providers": "bpf_images kprobe_code",
     "registry": "detour step",
     "compiled": "follow unprobe",

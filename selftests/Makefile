@@ -33,7 +33,7 @@ TEST_GEN_PROGS_EXTENDED := $(patsubst helpers/%.c,%,$(wildcard helpers/*.c))
 TEST_GEN_FILES := $(patsubst bpf/%.c,%.o,$(wildcard bpf/*.bpf.c))
 
 MODULES := jitframe samples/generator/jitframe_sample \
-	$(addprefix selftests/modules/jf_,oracle target api sampler bench faults stale leaves \
+	$(addprefix selftests/modules/jf_,oracle target api sampler bench faults stale leaves hooked \
 		$(if $(filter x86,$(CPU)),patch_a patch_b wrap,overflow))
 MODULES := $(if $(NO_MODULES),,$(MODULES))
 TEST_FILES := $(MODULES:%=$(or $(PREBUILT),$(TOP))/%.ko) settings lib/checks.sh $(OUTPUT)/jitframe \
@@ -41,7 +41,7 @@ TEST_FILES := $(MODULES:%=$(or $(PREBUILT),$(TOP))/%.ko) settings lib/checks.sh 
 
 include $(KSRC)/tools/testing/selftests/lib.mk
 
-CFLAGS += -O2 -g -Wall -Werror -MMD $(SYSROOT:%=--sysroot=%) -I. -Iarch/$(CPU) -I$(TOP)/include -I$(TOP)/src \
+CFLAGS += -O2 -g -Wall -Werror -MMD -MP $(SYSROOT:%=--sysroot=%) -I. -Iarch/$(CPU) -I$(TOP)/include -I$(TOP)/src \
 	-I$(TOP)/src/arch/$(CPU) -I$(KSRC)/libbpf/include -I$(selfdir) -isystem $(OUTPUT)/include
 LDLIBS += $(LIBBPF) -lelf -lz -lpthread
 BPF_CFLAGS := -target bpf -mcpu=v3 -O2 -g -Wall -Werror -D__TARGET_ARCH_$(CPU) \

@@ -226,7 +226,7 @@ CASE(compiled_the_parameter_turns_it_off_and_on)
 	write_file(COMPILED, "1");
 	expect_exact_probes(_metadata);
 	EXPECT_EQ(jitframe("stats"), 0);
-	EXPECT_TRUE(printed("fixed +[1-9][0-9]* callers were found for compiled code"));
+	EXPECT_TRUE(printed("unwound +[1-9][0-9]* callers were found for compiled code"));
 }
 
 CASE(compiled_is_a_feature_only_without_orc)

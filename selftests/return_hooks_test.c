@@ -1,60 +1,49 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A task sleeps in a function whose return address two tracers have replaced, one after the other.
- * Whichever tracer was attached first, the task's stack must be complete and reliable.
+ * Stacks of a task that is inside functions whose returns are hooked: in /proc/PID/stack, in a dump,
+ * and as livepatch sees them.  hooked_steps_test.c checks the code that handles the hooks.
  */
-#include "lib/counters.h"
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include "lib/command.h"
 #include "lib/harness.h"
+#include "lib/hooks.h"
 #include "lib/patches.h"
-#include "lib/programs.h"
+#include "lib/regions.h"
+#include "lib/stepper.h"
 #include "lib/tracers.h"
 
-static void add_kretprobe(void)
-{
-	start_counter(&(struct counter){ KRETPROBE, SLEEPER });
-}
-
-static void add_graph_tracer(void)
-{
-	start_graph_tracer(SLEEPER);
-}
-
-/*
- * Attach a kprobe.multi link, which the kernel implements as an fprobe.  An fprobe hooks the return
- * with a rethook, or in newer kernels through the function graph tracer.
- */
-static void add_fprobe(void)
-{
-	LIBBPF_OPTS(bpf_prog_load_opts, load, .expected_attach_type = BPF_TRACE_KPROBE_MULTI);
-	LIBBPF_OPTS(bpf_link_create_opts, link);
-	const struct bpf_insn insns[] = { { BPF_ALU64 | BPF_MOV | BPF_K }, { BPF_JMP | BPF_EXIT } };
-	int program;
-
-	program = bpf_prog_load(BPF_PROG_TYPE_KPROBE, "on_exit", "GPL", insns, 2, &load);
-	link.kprobe_multi.flags = BPF_F_KPROBE_MULTI_RETURN;
-	link.kprobe_multi.syms = (const char *[]){ SLEEPER };
-	link.kprobe_multi.cnt = 1;
-	must(bpf_link_create(program, 0, BPF_TRACE_KPROBE_MULTI, &link) > 0);
-}
+#define WHOLE_CHAIN	"jfh_inner " HOOKED_CHAIN
 
 FIXTURE(hooks) {};
 FIXTURE_SETUP(hooks) {}
 
 FIXTURE_TEARDOWN_PARENT(hooks)
 {
-	stop_graph_tracer();
+	remove_hooks();
 	restore_system();
 }
 
 FIXTURE_VARIANT(hooks) {
-	void (*first)(void);
-	void (*second)(void);
+	enum hook first, second;
 };
 
-FIXTURE_VARIANT_ADD(hooks, graph_then_kretprobe) { add_graph_tracer, add_kretprobe };
-FIXTURE_VARIANT_ADD(hooks, kretprobe_then_graph) { add_kretprobe, add_graph_tracer };
-FIXTURE_VARIANT_ADD(hooks, fprobe_then_kretprobe) { add_fprobe, add_kretprobe };
-FIXTURE_VARIANT_ADD(hooks, kretprobe_then_fprobe) { add_kretprobe, add_fprobe };
+FIXTURE_VARIANT_ADD(hooks, graph_then_kretprobe) { HOOK_GRAPH, HOOK_KRETPROBE };
+FIXTURE_VARIANT_ADD(hooks, kretprobe_then_graph) { HOOK_KRETPROBE, HOOK_GRAPH };
+FIXTURE_VARIANT_ADD(hooks, fprobe_then_kretprobe) { HOOK_MULTI, HOOK_KRETPROBE };
+FIXTURE_VARIANT_ADD(hooks, kretprobe_then_fprobe) { HOOK_KRETPROBE, HOOK_MULTI };
+
+#define SKIP_WITHOUT_HOOKS()								\
+	do {										\
+		const char *why = why_no_hook(variant->first) ?: why_no_hook(variant->second); \
+											\
+		if (why)								\
+			SKIP(return, "%s", why);					\
+	} while (0)
 
 /*
  * A patch of an unrelated function must complete, and a patch of the sleeper's caller must stall.
@@ -70,27 +59,169 @@ static void expect_patches_wait_rightly(struct __test_metadata *_metadata)
 #endif
 }
 
+/* Two tracers have hooked the return of the function in which a task sleeps. */
 CASE_OF(hooks, leave_the_stack_whole_and_reliable)
 {
+	char *stack;
 	pid_t pid;
 
-	if ((variant->first == add_fprobe || variant->second == add_fprobe) &&
-	    !symbol_address("register_fprobe"))
-		SKIP(return, "the kernel has no fprobes");
+	SKIP_WITHOUT_HOOKS();
 	load("jitframe", "");
 	load("jf_target", "");
-	variant->first();
-	variant->second();
+	add_hook(variant->first, SLEEPER);
+	add_hook(variant->second, SLEEPER);
 	pid = start_sleeper(sleep_in_outer, "");
 	/*
 	 * The sleep that start_sleeper() saw may have been in the file system, before the task
 	 * reached jf_target.
 	 */
 	eventually(10, contains(read_proc(pid, "stack"), "target_write"));
-	EXPECT_TRUE(expect_frames(read_proc(pid, "stack"), "jft_outer run*~ target_write"));
+	stack = read_proc(pid, "stack");
+	EXPECT_TRUE(expect_frames(stack, "jft_outer run*~ target_write"));
+	/* The file leaves out the scheduler's SLEEPER, so no frame may come before jft_outer(). */
+	EXPECT_TRUE(contains(strsep(&stack, "\n"), " jft_outer+"));
 	expect_patches_wait_rightly(_metadata);
 	target("wake");
 	reap(pid);
+}
+
+static void sleep_in_inner(void)
+{
+	try_write(HOOKED_RUN, "sleep");
+}
+
+static void end_task(pid_t pid)
+{
+	must(!kill(pid, SIGKILL) && waitpid(pid, NULL, 0) == pid);
+}
+
+/*
+ * One tracer hooks jfh_tail(), and the other hooks jfh_inner(), to which jfh_tail() jumps.  So one
+ * return has both hooks, in an order that doesn't depend on how the kernel sorts its tracers.
+ */
+CASE_OF(hooks, survive_a_tail_call)
+{
+	pid_t pid;
+
+	SKIP_WITHOUT_HOOKS();
+	load("jitframe", "");
+	load("jf_hooked", "");
+	add_hook(variant->first, "jfh_outer jfh_tail");
+	add_hook(variant->second, "jfh_recursive jfh_inner");
+	pid = start_sleeper(sleep_in_inner, "jfh_inner");
+	EXPECT_TRUE(expect_frames(read_proc(pid, "stack"), WHOLE_CHAIN));
+	end_task(pid);
+
+	log_mark();
+	write_file(HOOKED_RUN, "dump");
+	EXPECT_TRUE(expect_frames(log_since_mark(), WHOLE_CHAIN));
+}
+
+/*
+ * Start a task that stays runnable inside jfh_inner(), on the CPU of the calling process.  Whenever
+ * the caller runs, that task is waiting for the CPU.
+ */
+static pid_t start_runnable_task(void)
+{
+	pid_t pid;
+
+	run_on_cpu(0);
+	pid = must_fork();
+	if (!pid) {
+		must(!sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){}));
+		try_write(HOOKED_RUN, "yield");
+		_exit(0);
+	}
+	must(eventually(PATIENCE, contains(read_proc(pid, "stack"), "jfh_inner")));
+	return pid;
+}
+
+/* The stock kernel refuses to undo a kretprobe's hook for any other task that is runnable. */
+CASE(a_runnable_task_has_its_whole_stack)
+{
+	pid_t pid;
+
+	load("jitframe", "");
+	load("jf_hooked", "");
+	add_hook(HOOK_KRETPROBE, HOOKED_FUNCTIONS);
+	pid = start_runnable_task();
+	EXPECT_TRUE(expect_frames(read_proc(pid, "stack"), WHOLE_CHAIN));
+	EXPECT_EQ(read_stat("miss_return_hook"), 0);
+	end_task(pid);
+}
+
+#ifdef __x86_64__
+/* Run "jitframe doctor" until it finds no task on a CPU or preempted by an interrupt. */
+static void ask_doctor(void)
+{
+	eventually(PATIENCE, jitframe("doctor") >= 0 && !contains(output, "it was preempted") &&
+			     !contains(output, "it is on a CPU"));
+}
+
+/* With cautious=1 the walk of such a task stays unreliable, so the task holds up a live patch. */
+CASE(doctor_names_the_return_probe)
+{
+	pid_t pid, hog;
+
+	load("jitframe", "cautious=1");
+	load("jf_target", "");
+	load("jf_hooked", "");
+	write_file(TRACEFS "kprobe_events", "r:jitframe/probe jfh_inner");
+	write_file(TRACEFS "events/jitframe/probe/enable", "1");
+	pid = start_runnable_task();
+	hog = must_fork();
+	while (!hog)
+		continue;
+
+	load("jf_patch_a", "target=jft_unrelated");
+	EXPECT_TRUE(transition_stalls("jf_patch_a"));
+	ask_doctor();
+	EXPECT_TRUE(printed("task %d .* holds up jf_patch_a at jfh_inner\\+.*, under the %s", pid,
+			    "kretprobe event jitframe/probe on jfh_inner: a return probe hides"));
+
+	write_file(CAUTIOUS, "0");
+	EXPECT_TRUE(transition_ends("jf_patch_a"));
+	end_task(hog);
+	end_task(pid);
+	write_file(TRACEFS "events/jitframe/probe/enable", "0");
+}
+#endif
+
+/*
+ * Hide ftrace_return_to_handler() from jitframe, which then has no rows for the graph tracer's
+ * code.  A walk from return_to_handler must be counted as cut, and must not be marked reliable.
+ */
+CASE(a_walk_that_ends_at_a_hook_is_counted)
+{
+	const char *const changes[] = {
+		"ftrace_return_to_handler", "ftrace_return_to_handlex", NULL
+	};
+	const struct jfo_record *records, *record;
+	const uint64_t start = symbol_address("return_to_handler");
+	const uint64_t end = symbol_end("return_to_handler");
+	unsigned int reached = 0;
+	int fd;
+
+	ASSERT_EQ(load_altered(changes), 0);
+	EXPECT_TRUE(contains(read_file(FEATURES), "lacks the symbol ftrace_return_to_handlex"));
+	load("jf_hooked", "");
+	open_oracle();
+	add_hook(HOOK_GRAPH, "jfh_outer");
+	fd = open(HOOKED_RUN, O_WRONLY);
+	ASSERT_EQ(step(SYS_write, fd, (uintptr_t)"1", 1), 1);
+	remove_hooks();
+
+	records = read_records();
+	for (record = records; record < records + JFO_MAX_RECORDS; record++) {
+		if (!record->steps || record->ip < start || record->ip >= end)
+			continue;
+		reached++;
+		EXPECT_EQ(record->trusted_wrong, 0);
+	}
+	EXPECT_GT(reached, 10);
+	EXPECT_GT(read_stat("miss_return_hook"), 0);
+	EXPECT_EQ(jitframe("stats"), 0);
+	EXPECT_TRUE(printed("^missed +[1-9][0-9]* stack traces were cut short by a return probe$"));
 }
 
 TEST_HARNESS_MAIN

@@ -294,15 +294,121 @@ a_realistic_set_is_exact()
 		! awk 'NR > 1 && $3 != "exact"' "$work/regions" | grep .
 }
 
+# The five functions of getpgid() whose returns the next tests hook, and those of them that the
+# second function calls.
+CALLEES='find_task_by_vpid security_task_getpgid pid_vnr'
+HOOKED="$SYSCALL do_getpgid $CALLEES"
+TRACING=/sys/kernel/tracing
+
+add_kretprobes()
+{
+	local function
+
+	for function; do
+		echo "r:jitframe_returns/$function $function" >>$TRACING/kprobe_events || return
+	done
+	echo 1 >$TRACING/events/jitframe_returns/enable
+}
+
+remove_kretprobes()
+{
+	echo 0 >$TRACING/events/jitframe_returns/enable &&
+		echo -:jitframe_returns/ >>$TRACING/kprobe_events
+}
+
+add_graph_tracer()
+{
+	echo "$@" >$TRACING/set_ftrace_filter && echo function_graph >$TRACING/current_tracer
+}
+
+remove_graph_tracer()
+{
+	echo nop >$TRACING/current_tracer && echo >$TRACING/set_ftrace_filter
+}
+
+# profile_getpgid SAMPLES: save at least that many kernel stacks of a loop of getpgid() in
+# $work/stacks.  Without the sysctl, the kernel would lower the rate under emulation.
+profile_getpgid()
+{
+	local limit=/proc/sys/kernel/perf_cpu_time_max_percent old
+
+	old=$(<$limit)
+	echo 0 >$limit
+	: >"$work/stacks"
+	while (($(wc -l <"$work/stacks") < $1)); do
+		perf record -q -g --kernel-callchains -e cpu-clock:k -c 500000 -m 4096 \
+			-o "$work/perf.data" perl -e "$BUSY" 4 || break
+		perf script -i "$work/perf.data" -F comm,ip,sym 2>/dev/null | fold_stacks |
+			grep . >>"$work/stacks" || break
+	done
+	echo "$old" >$limit
+}
+
+# Print how many of the stacks don't reach the kernel's entry code.
+count_cut()
+{
+	grep -cvE '(entry_SYSCALL[^ ]*|syscall_return_via_sysret|asm_[^ ]+|el0t_64_[a-z]+|ret_to_user) $' \
+		"$work/stacks"
+}
+
+# While only the CALLEES are hooked, print how many of the stacks are in one of them or in the graph
+# tracer's code, and don't go on through all the callers.
+count_lacking()
+{
+	local callees="(${CALLEES// /|})" tracer='ftrace_ca[^ ]*|ftrace_trampoline'
+
+	{
+		grep -E "(^| )($callees|return_to_handler|$tracer) " "$work/stacks" |
+			grep -vE "(^| )($callees|return_to_handler) do_getpgid $SYSCALL $ENTRY"
+		grep -E "(^| )($tracer) do_getpgid " "$work/stacks"
+	} | wc -l
+}
+
+# compare_profiles HOOK FUNCTIONS COUNT SAMPLES ONE_IN: profile getpgid() with add_HOOK on the
+# FUNCTIONS, first on the stock kernel.  The command COUNT must find more than one bad stack in
+# ONE_IN there, and at most that many among SAMPLES stacks with jitframe.
+compare_profiles()
+{
+	local stock stock_total bad total
+
+	# shellcheck disable=SC2086 # a list of names
+	"add_$1" $2 || return
+	rmmod jitframe
+	profile_getpgid $(($4 / 4))
+	stock=$($3) stock_total=$(wc -l <"$work/stacks")
+	insmod jitframe.ko
+	profile_getpgid "$4"
+	bad=$($3) total=$(wc -l <"$work/stacks")
+	"remove_$1" || return
+	echo "# $3 under $1: $stock of $stock_total on the stock kernel, $bad of $total with jitframe"
+	((total >= $4 && bad * $5 <= total && stock * $5 > stock_total))
+}
+
+perf_is_whole_under_kretprobes()
+{
+	compare_profiles kretprobes "$HOOKED" count_cut 20000 2000
+}
+
+perf_is_whole_under_the_graph_tracer()
+{
+	compare_profiles graph_tracer "$HOOKED" count_cut 20000 2000
+}
+
+perf_loses_no_caller_under_the_graph_tracer()
+{
+	compare_profiles graph_tracer "$CALLEES" count_lacking 4000 100
+}
+
 TESTS=(perf_goes_through_struct_ops perf_names_new_generated_code perf_traces_with_stacks
        bpftrace_has_full_chains a_realistic_set_is_exact bpftraces_own_frames_get_their_names
        perf_script_keeps_every_frame_through_resolve
        perf_names_a_filter_that_is_older_than_the_recording)
 if [[ $HOSTTYPE == aarch64 ]]; then
-	TESTS+=(perf_names_all_code_and_loses_no_caller
+	TESTS+=(perf_names_all_code_and_loses_no_caller perf_loses_no_caller_under_the_graph_tracer
 		bpftrace_has_the_same_callers_at_entry_and_return)
 else
-	TESTS+=(perf_counts_a_kprobe_program bcc_counts_full_chains)
+	TESTS+=(perf_counts_a_kprobe_program bcc_counts_full_chains
+		perf_is_whole_under_kretprobes perf_is_whole_under_the_graph_tracer)
 fi
 (($# == 0)) || TESTS=("$@")
 

@@ -106,6 +106,7 @@ run_on_kernel()
 			bash -c "./${GUEST_PROGRAM[$variant]}" | sed 's/^/# /'
 		return
 	fi
+	options+=(-w "$STOCK_WARNING")
 	run_selftests "$1" "${options[@]}"
 }
 

@@ -22,6 +22,9 @@ GUEST_OPTIONS[fatal]+="|exit_tasks_rcu|WARNING:.*(kernel/(kprobes|trace/fprobe)|
 # The "fatal" variant causes an oops in a kprobe's handler.  On arm64 the task then dies without
 # returning from the debug exception, and the kernel logs these warnings as well.
 UNFINISHED_EXCEPTION="|WARNING:.*(kernel/context_tracking.c|arm64/kernel/process.c)"
+# The tests of return hooks also walk from return_to_handler on the stock kernel, whose ORC unwinder
+# then warns.  hooked_steps_test checks for itself that there is no such warning with jitframe.
+STOCK_WARNING='WARNING: stack going in the wrong direction\? at return_to_handler'
 # QEMU's AMD CPUs lack the microcode update for SRSO, and the kernel warns of that at boot.
 GUEST_OPTIONS[thunks]+=" -w Speculative.Return.Stack.Overflow:.WARNING"
 GUEST_OPTIONS[srso]+=" -w Speculative.Return.Stack.Overflow:.WARNING"

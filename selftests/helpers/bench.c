@@ -18,6 +18,7 @@
 
 #include "lib/calls.h"
 #include "lib/command.h"
+#include "lib/hooks.h"
 #include "lib/regions.h"
 #include "lib/symbols.h"
 #include "lib/tracers.h"
@@ -260,6 +261,31 @@ static void compare_traces(void)
 }
 #endif
 
+/* The trace in a system call, while the return of that call's function is hooked. */
+static void compare_hooked_traces(void)
+{
+	static const struct {
+		const char *name;
+		enum hook first, second;
+	} cases[] = {
+		{ "a kretprobe", HOOK_KRETPROBE },
+		{ "the graph tracer", HOOK_GRAPH },
+		{ "both, the graph tracer added first", HOOK_GRAPH, HOOK_KRETPROBE },
+		{ "both, the kretprobe added first", HOOK_KRETPROBE, HOOK_GRAPH },
+	};
+	char work[128];
+	unsigned int i;
+
+	trace = traces;
+	for (i = 0; i < ARRAY_SIZE(cases); i++) {
+		add_hook(cases[i].first, SYSCALL("ioctl"));
+		add_hook(cases[i].second, SYSCALL("ioctl"));
+		snprintf(work, sizeof(work), "Trace under %s, `hook=ftrace`", cases[i].name);
+		compare(work, plain_trace, "hook=ftrace", 0);
+		remove_hooks();
+	}
+}
+
 static void bench_traces(void)
 {
 	must(!socketpair(AF_UNIX, SOCK_DGRAM, 0, sockets));
@@ -268,6 +294,7 @@ static void bench_traces(void)
 		sleep(3600);
 	settle();
 	compare_traces();
+	compare_hooked_traces();
 	must(!kill(sleeper, SIGKILL) && wait(NULL) == sleeper);
 }
 

@@ -3,8 +3,8 @@
  * stress SECONDS SEED HOOK [deaf]
  *
  * Look for races by doing everything at once.  Threads create and free every kind of generated
- * code, sample and check stacks, load and unload a module that has kprobes, read debugfs, take CPUs
- * off and on line, and disarm kprobes.  Meanwhile the main thread loads and unloads jitframe, with
+ * code, sample and check stacks, load and unload a module that has kprobes, add and remove return
+ * hooks, read debugfs, take CPUs off and on line, and disarm kprobes.  Meanwhile the main thread loads and unloads jitframe, with
  * hook=HOOK, or with a random hook if HOOK is "any".
  *
  * The argument "deaf" tests this test: it makes jitframe miss the creation and freeing of BPF code,
@@ -18,6 +18,7 @@
 
 #include "lib/calls.h"
 #include "lib/faults.h"
+#include "lib/hooks.h"
 #include "lib/regions.h"
 #include "lib/symbols.h"
 #include "lib/tracers.h"
@@ -34,10 +35,10 @@ static bool stopping, detach_sites;
 static const char *hook;
 static int sampler;
 static __thread unsigned int random_state;
-static long births, deaths, loads, leaves_loads, refused, faults;
+static long births, deaths, loads, leaves_loads, hooks_added, refused, faults;
 
 /*
- * Held while jf_leaves is loaded, and while kprobes are disarmed.  A kprobe that is unregistered
+ * Held while jf_leaves is loaded, while churn_hooks() has hooks, and while kprobes are disarmed.  A kprobe that is unregistered
  * while all kprobes are disarmed may be left half removed, and the kernel then warns.
  */
 static pthread_mutex_t kprobes_armed = PTHREAD_MUTEX_INITIALIZER;
@@ -159,6 +160,75 @@ static void sample_leaves(void)
 	pause_for_up_to(1000);
 }
 
+/* Like add_function(), for a module's function.  @symbols is from read_added_symbols(). */
+static void add_module_function(struct jfs_run *run, const char *symbols, const char *name)
+{
+	const char *line;
+	uint64_t start = 0, end = UINT64_MAX;
+	char ending[64];
+
+	snprintf(ending, sizeof(ending), " %s\t", name);
+	line = strstr(symbols, ending);
+	must(line);
+	start = strtoull(line - strlen("ffffffff00000000 t"), NULL, 16);
+	for (line = symbols; *line; line = strchr(line, '\n') + 1) {
+		const uint64_t addr = strtoull(line, NULL, 16);
+
+		end = addr > start && addr < end ? addr : end;
+	}
+	run->chain[run->length].start = start;
+	run->chain[run->length++].end = end;
+}
+
+static struct jfs_run hooked_run = { .nr = SYS_pwrite64, .milliseconds = 300, .is_hooked = true };
+
+static void prepare_hooked_run(void)
+{
+	const char *symbols;
+
+	load("jf_hooked", "");
+	symbols = read_added_symbols();
+	add_module_function(&hooked_run, symbols, "jfh_recursive");
+	add_module_function(&hooked_run, symbols, "jfh_outer");
+	add_module_function(&hooked_run, symbols, "jfh_run");
+	hooked_run.args[0] = open(HOOKED_RUN, O_WRONLY);
+	hooked_run.args[1] = (uintptr_t)"50";
+	hooked_run.args[2] = 2;
+}
+
+static void sample_hooked(void)
+{
+	must(!ioctl(sampler, JFS_RUN, &hooked_run));
+}
+
+/*
+ * Put one or two kinds of return hook on the functions that sample_hooked() runs, and take them off
+ * again.  ksys_read() is hooked too, for the tasks whose stacks read_debugfs() has jitframe walk.
+ */
+static void churn_hooks(void)
+{
+	static const char *const functions[] = {
+		HOOKED_FUNCTIONS, HOOKED_FUNCTIONS " ksys_read", "jfh_outer jfh_tail",
+		"jfh_recursive jfh_inner",
+	};
+	enum hook kinds[] = { 1 + pick(NR_HOOKS - 1), pick(NR_HOOKS) };
+	unsigned int i;
+
+	if (kinds[1] == kinds[0] && kinds[0] != HOOK_KRETPROBE)
+		kinds[1] = NO_HOOK;
+	pthread_mutex_lock(&kprobes_armed);
+	for (i = 0; i < ARRAY_SIZE(kinds); i++) {
+		if (!kinds[i] || why_no_hook(kinds[i]))
+			continue;
+		add_hook(kinds[i], functions[pick(ARRAY_SIZE(functions))]);
+		hooks_added++;
+	}
+	pause_for_up_to(3000);
+	remove_hooks();
+	pthread_mutex_unlock(&kprobes_armed);
+	pause_for_up_to(300);
+}
+
 static void churn_filters(void)
 {
 	int program = load_long_program(2 + pick(pick(50) ? 200 : 5000));
@@ -272,7 +342,8 @@ static struct actor {
 	pthread_t thread;
 } actors[] = {
 	{ sample_getpgid }, { sample_chain }, { churn_filters }, { churn_seccomp }, { churn_bpf },
-	{ churn_tracers }, { read_debugfs }, { toggle_cpu }, { sample_leaves },
+	{ churn_tracers }, { read_debugfs }, { toggle_cpu }, { sample_leaves }, { sample_hooked },
+	{ churn_hooks },
 };
 
 static void *keep_acting(void *data)
@@ -413,6 +484,7 @@ int main(int argc, char **argv)
 	load("jf_sampler", "");
 	load("jf_target", "");
 	sampler = open("/dev/jf_sampler", O_RDONLY);
+	prepare_hooked_run();
 
 	random_state = seed;
 	end = now() + atoi(argv[1]);
@@ -434,6 +506,7 @@ int main(int argc, char **argv)
 	regions_right = regions_are_right();
 	must(!ioctl(sampler, JFS_COUNTS, &counts));
 	close(sampler);
+	close(hooked_run.args[0]);
 	restore_system();
 
 	printf("stress: %ld births, %ld deaths, %ld load cycles, %ld refused, %ld faults noticed\n",
@@ -442,6 +515,8 @@ int main(int argc, char **argv)
 	       counts.checked, counts.from_nmi, counts.generated);
 	printf("stress: jf_leaves was loaded %ld times; %llu of %llu leaf stacks lost the caller\n",
 	       leaves_loads, counts.lacking, counts.in_leaf);
+	printf("stress: return hooks were added %ld times; %llu stacks were compared in their code\n",
+	       hooks_added, counts.hooked);
 	printf("stress: %llu wrong stacks; the regions at the end were %s\n", counts.wrong,
 	       regions_right ? "right" : "WRONG");
 	if (!access(KMEMLEAK, F_OK)) {

@@ -270,15 +270,17 @@ history_and_stats_read_an_export()
 	copy counted
 	sed -i 's/^hits .*/hits 70/; s/^miss_unknown_row .*/miss_unknown_row 3/' counted/stats
 	gives 0 --from counted stats
-	has "^fixed +70 frames were unwound with jitframe's unwind data$" out
+	has "^unwound +70 frames were unwound with jitframe's unwind data$" out
 	has '^missed +3 frames had an unknown stack layout' out
 	lacks RCU out
 	gives 0 --json --from counted stats
 	jq -e '.mended == 70 and .missed == 3 and .births == 43' out >/dev/null
 	sed -i '/^hits_/d; /^compiled_mended /d' counted/stats
-	printf '%s\n' 'hits_unreliable 2' 'hits_in_thunks 4' 'compiled_mended 5' >>counted/stats
+	printf '%s\n' 'hits_unreliable 2' 'hits_in_thunks 4' 'compiled_mended 5' \
+		'hits_as_stock 60' >>counted/stats
 	gives 0 --from counted stats
-	has '^fixed +5 callers were found' out
+	has '^unwound +5 callers were found' out
+	has '^fixed +19 frames would have been missing or wrong' out
 	grep -A1 "unwound with jitframe's unwind data" out >part
 	has "^of those +2 were in a kprobe's code, and left the trace unreliable" part
 	gives 2 --from counted stats 1

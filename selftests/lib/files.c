@@ -52,11 +52,11 @@ long read_number(const char *path)
 
 /*
  * Write the text that @format gives to the existing file @path.  Returns 0 or a negative errno.
- * kprobe_events is appended to, because truncating it would delete every kprobe event.
+ * kprobe_events and dynamic_events are appended to, because truncating them deletes every event.
  */
 int try_write(const char *path, const char *format, ...)
 {
-	int fd = open(path, O_WRONLY | (strstr(path, "kprobe_events") ? O_APPEND : O_TRUNC));
+	int fd = open(path, O_WRONLY | (strstr(path, "_events") ? O_APPEND : O_TRUNC));
 	char text[1024], *rest = text;
 	ssize_t written;
 	va_list args;

@@ -37,6 +37,7 @@ void restore_system(void)
 	static const char *const modules[] = {
 		"jf_wrap", "jf_patch_b", "jf_patch_a", "jf_target", "jf_api", "jitframe_sample",
 		"jitframe", "jf_oracle", "jf_sampler", "jf_bench", "jf_faults", "jf_leaves",
+		"jf_hooked",
 	};
 	unsigned int i;
 

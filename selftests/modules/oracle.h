@@ -33,6 +33,8 @@ struct jfo_frame {
 	unsigned long ip;
 	/* For JFO_KPROBE, the address of the kprobe's copy of the displaced instructions. */
 	unsigned long copy;
+	/* A return hook has replaced the return address.  The call is over only when ip runs. */
+	bool is_hooked;
 };
 
 /* What the CPU has called and not yet returned from, outermost first. */
@@ -43,7 +45,6 @@ struct jfo_shadow {
 	unsigned long last_ip;
 	unsigned long last_sp;
 	bool from_generated;	/* the last instruction outside thunks was generated */
-	unsigned long hook_sp;	/* while the graph tracer's return hook runs, sp at its entry */
 };
 
 extern struct jfo_record jfo_records[JFO_MAX_RECORDS];
@@ -78,9 +79,13 @@ bool jfo_shadow_start(struct jfo_shadow *shadow, struct pt_regs *regs);
 void jfo_shadow_step(struct jfo_shadow *shadow, const struct pt_regs *regs);
 bool jfo_in_thunk(unsigned long ip);
 
+/* Is @ip the first instruction of the trampoline of the graph tracer or of kretprobes? */
+bool jfo_is_return_hook(unsigned long ip);
+
 /*
- * Does the call chain pass through compiled code that the kernel's own unwinder gets wrong, such as
- * the graph tracer's return_to_handler?  jitframe isn't expected to give an exact trace there.
+ * Does the call chain pass through ftrace_regs_caller on a kernel with frame pointers?  That code
+ * adds a frame for a traced function that hasn't set up its own, which hides the function's caller.
+ * jitframe corrects that only if the task has return hooks.
  */
 bool jfo_is_under_bad_code(const struct jfo_shadow *shadow);
 

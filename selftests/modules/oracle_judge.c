@@ -73,6 +73,19 @@ struct jfo_record *jfo_record_for(unsigned long ip, enum jfo_place place)
 	return NULL;
 }
 
+/* Is any return of the stepped task hooked now, or is a hook being put on or taken off? */
+static bool has_return_hook(const struct jfo_shadow *shadow)
+{
+	unsigned int i;
+
+	for (i = 0; i < shadow->depth; i++)
+		if (shadow->frames[i].is_hooked)
+			return true;
+	/* In older kernels ret_stack is an array of entries, and curr_ret_stack an index. */
+	return current->ret_stack &&
+	       current->curr_ret_stack >= __same_type(current->ret_stack, unsigned long *);
+}
+
 /*
  * Do the @nr entries of trace[], from @pc onward, match the shadow stack?  If @may_lack is true,
  * the trace may omit callers, but must still have no frame that the shadow stack lacks.
@@ -84,12 +97,18 @@ static bool compare(const struct jfo_shadow *shadow, unsigned long pc, unsigned 
 
 	while (at < nr && trace[at] != pc)
 		at++;
-	/*
-	 * @pc is not in the trace.  That is expected at the first instruction of a return hook,
-	 * where the kernel reports the address that the hook will return to instead.
-	 */
-	if (at++ == nr)
-		return may_lack && jfo_is_under_bad_code(shadow);
+	if (at < nr) {
+		at++;
+	} else if (jfo_is_return_hook(pc)) {
+		/*
+		 * No instruction of the trampoline has run yet.  Where x86's unwinders cross an
+		 * exception here, they show the caller in place of @pc, as if there were no hook.
+		 */
+		for (at = 0; at < nr && trace[at] != shadow->frames[depth - 1].ip;)
+			at++;
+	} else {
+		return may_lack && has_return_hook(shadow);
+	}
 
 	while (depth--) {
 		unsigned long ip = jfo_frame_ip(&shadow->frames[depth], pc);
@@ -157,6 +176,14 @@ static bool are_right(const struct jfo_shadow *shadow, struct pt_regs *regs, boo
 				stack_trace_save(trace, MAX_TRACE, 0), may_lack);
 }
 
+static void name_instruction(unsigned long pc)
+{
+	if (!name_lacking)
+		return;
+	name_lacking--;
+	pr_info("jf_oracle: a caller is missing at %pS\n", (void *)pc);
+}
+
 /*
  * Check the walks at a compiled instruction, the first time that it is stepped.  First require an
  * exact trace.  Only if that fails, walk again and allow callers to be missing; that allowance
@@ -184,10 +211,8 @@ static bool judge_compiled(const struct jfo_shadow *shadow, struct pt_regs *regs
 	exact = are_right(shadow, regs, false);
 	explain = in_helper ? explain : wanted;
 	right = exact || (!in_helper && are_right(shadow, regs, true));
-	if (right && !exact && name_lacking) {
-		name_lacking--;
-		pr_info("jf_oracle: a caller is missing at %pS\n", (void *)pc);
-	}
+	if (right && !exact)
+		name_instruction(pc);
 
 	record = jfo_record_for(right ? 0 : pc, place);
 	if (!record)
@@ -198,6 +223,30 @@ static bool judge_compiled(const struct jfo_shadow *shadow, struct pt_regs *regs
 	record->wrong += !right;
 	record->lacking += right && !exact;
 	record->in_kprobe += !right && *raw_cpu_ptr(running_kprobe);
+	return true;
+}
+
+/* Check all the walks while a return is hooked.  Returns false if the table of records is full. */
+static bool judge_hooked(const struct jfo_shadow *shadow, struct pt_regs *regs)
+{
+	const unsigned long pc = instruction_pointer(regs);
+	struct jfo_record *record = jfo_record_for(pc, JFO_HOOKED);
+	const int nr = save_reliable_trace(trace, MAX_TRACE);
+	bool exact;
+
+	if (!record)
+		return false;
+	record->ip = pc;
+	record->place = JFO_HOOKED;
+	record->steps++;
+	record->unreliable += nr < 0;
+	record->trusted_wrong += nr >= 0 && !is_right("for livepatch", shadow, pc, nr, false);
+
+	exact = are_right(shadow, regs, false);
+	if (!exact && !are_right(shadow, regs, true))
+		record->wrong++;
+	else if (!exact && !record->lacking++)
+		name_instruction(pc);
 	return true;
 }
 
@@ -215,6 +264,13 @@ bool jfo_judge(const struct jfo_shadow *shadow, struct pt_regs *regs)
 	bool trusted, right;
 	int nr;
 
+	if (has_return_hook(shadow)) {
+		if (!judge_hooked(shadow, regs))
+			return false;
+		/* Generated code has a record of its own too, for the tests of each region. */
+		if (!jfo_is_generated(pc) && !jfo_is_callee_ready(top, regs))
+			return true;
+	}
 	if (jfo_in_thunk(pc)) {
 		place = shadow->from_generated ? JFO_THUNK : JFO_COMPILED_THUNK;
 		if (place == JFO_COMPILED_THUNK && jfo_is_under_bad_code(shadow))

@@ -29,6 +29,11 @@ enum jfo_place {
 	 * Further inside a compiled function that generated code called; the trace must be exact.
 	 */
 	JFO_HELPER,
+	/*
+	 * In any code, from the moment that a return is hooked until the true caller runs again.
+	 * Every visit is checked.  A trace that lacks frames counts as "lacking", and not as "wrong".
+	 */
+	JFO_HOOKED,
 };
 
 /*

@@ -31,7 +31,7 @@ static struct sampled {
 } sampled_tasks[MAX_SAMPLED];
 
 static const jft_syscall_t *syscalls;
-static atomic64_t checked, from_nmi, generated, in_leaf, lacking, wrong;
+static atomic64_t checked, from_nmi, generated, in_leaf, lacking, wrong, hooked;
 
 /* Return the index in @run->chain of the function that contains @ip, or -1. */
 static int place_in_chain(const struct jfs_run *run, unsigned long ip)
@@ -59,8 +59,9 @@ static bool follows_chain(const struct sampled *sampled, const unsigned long *ip
 	while (place + 1 < sampled->run->length && ++ip < end) {
 		int next = place_in_chain(sampled->run, *ip);
 		bool after_site = next >= 0 && *ip - sampled->run->chain[next].start <= SITE_END;
+		bool may_repeat = after_site || (!next && sampled->run->is_hooked);
 
-		if (may_lack && (*ip == sampled->anchor || (*ip == ip[-1] && !after_site)))
+		if (may_lack && (*ip == sampled->anchor || (*ip == ip[-1] && !may_repeat)))
 			return *ip == sampled->anchor;
 		if (next == place || next == place + 1 || (may_lack && next > place))
 			place = next;
@@ -97,9 +98,10 @@ static void check(const struct sampled *sampled, struct pt_regs *regs)
 	bool has_generated = false, right;
 	unsigned long trace[MAX_TRACE];
 	enum jfs_trust trust;
-	int nr = jfs_save_trace(regs, trace, MAX_TRACE, &trust), first, i;
+	bool had_jitframe;
+	int nr = jfs_save_trace(regs, trace, MAX_TRACE, &trust, &had_jitframe), first, i;
 
-	if (nr < 0)
+	if (nr < 0 || (sampled->run->is_hooked && !had_jitframe))
 		return;
 	for (first = 0; first < nr && place_in_chain(sampled->run, trace[first]) < 0;)
 		first++;
@@ -107,6 +109,7 @@ static void check(const struct sampled *sampled, struct pt_regs *regs)
 		return;
 
 	atomic64_inc(&checked);
+	atomic64_add(sampled->run->is_hooked, &hooked);
 	atomic64_add(!!in_nmi(), &from_nmi);
 	for (i = 0; i < nr; i++)
 		has_generated |= jfs_is_generated(trace[i]);
@@ -192,6 +195,7 @@ static long sampler_ioctl(struct file *file, unsigned int command, unsigned long
 	const struct jfs_counts counts = {
 		atomic64_read(&checked), atomic64_read(&from_nmi), atomic64_read(&generated),
 		atomic64_read(&in_leaf), atomic64_read(&lacking), atomic64_read(&wrong),
+		atomic64_read(&hooked),
 	};
 	struct jfs_run run;
 

@@ -30,16 +30,15 @@ int jfs_trace_init(void)
  * Without ORC, about half of the samples are walked from @regs, and the others from this function,
  * through the exception frame.  A sample in an NMI is always walked from @regs: during a task
  * switch or after a nested NMI, the stock unwinder can't get off the NMI stack, and warns.
+ *
+ * *@had_jitframe says whether jitframe was loaded, and was sure to be asked, for the whole walk.
  */
 int jfs_save_trace(struct pt_regs *regs, unsigned long *trace, unsigned int size,
-		   enum jfs_trust *trust)
+		   enum jfs_trust *trust, bool *had_jitframe)
 {
-	unsigned int before, length;
-	bool always_asked;
-
-	*trust = JFS_EXACT;
-	if (IS_ENABLED(CONFIG_UNWINDER_ORC))
-		return save_reliable_trace(trace, size);
+	bool always_asked, was_loaded;
+	unsigned int before;
+	int length;
 
 	/*
 	 * Read load_number before and after the walk, like a sequence count.  This acquire and the
@@ -49,12 +48,20 @@ int jfs_save_trace(struct pt_regs *regs, unsigned long *trace, unsigned int size
 	 */
 	before = smp_load_acquire(&load_number);
 	always_asked = !READ_ONCE(may_be_skipped);
-	if (jiffies % 2 && !in_nmi())
+	if (IS_ENABLED(CONFIG_UNWINDER_ORC))
+		length = save_reliable_trace(trace, size);
+	else if (jiffies % 2 && !in_nmi())
 		length = stack_trace_save(trace, size, 0);
 	else
 		length = CALL(stack_trace_save_regs)(regs, trace, size, 0);
 	smp_rmb();	/* finish the walk before reading load_number again */
-	if (!before || READ_ONCE(load_number) != before)
+	was_loaded = before && READ_ONCE(load_number) == before;
+	*had_jitframe = was_loaded && always_asked;
+
+	*trust = JFS_EXACT;
+	if (IS_ENABLED(CONFIG_UNWINDER_ORC))
+		return length;
+	if (!was_loaded)
 		*trust = JFS_MAY_LACK;
 	else if (!always_asked || !jfs_is_generated(instruction_pointer(regs)) ||
 		 in_serving_softirq())

@@ -23,7 +23,12 @@ struct jfs_run {
 	 * Set if chain[0] is a leaf function, and no tracer is ever attached to chain[1] or
 	 * chain[2].
 	 */
-	__u16 begins_with_leaf;
+	__u8 begins_with_leaf;
+	/*
+	 * Set if chain[0] calls itself, and if the functions' returns may be hooked.  The stock
+	 * kernel gets such stacks wrong, so they are checked only while jitframe is sure to act.
+	 */
+	__u8 is_hooked;
 	struct {
 		__u64 start, end;
 	} chain[JFS_MAX_CHAIN];		/* innermost first: each is called by the next */
@@ -36,6 +41,7 @@ struct jfs_counts {
 	__u64 in_leaf;		/* checked stacks in a leaf function whose caller should be known */
 	__u64 lacking;		/* stacks counted in in_leaf that lacked the leaf's caller */
 	__u64 wrong;		/* checked stacks that didn't match the chain */
+	__u64 hooked;		/* checked stacks of a run that has is_hooked set */
 };
 
 #define JFS_RUN		_IOW('S', 0, struct jfs_run)

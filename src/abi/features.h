@@ -48,6 +48,7 @@ enum jf_feature {
 	JF_LINES		= 1 << 25,
 	JF_COMPILED		= 1 << 26,
 	JF_SHORTCUTS		= 1 << 27,
+	JF_RETURN_HOOKS		= 1 << 28,
 
 	/* Groups of the features above. */
 	JF_IMAGES		= JF_TRAMPOLINES | JF_STRUCT_OPS,
@@ -55,7 +56,7 @@ enum jf_feature {
 	JF_KINDS		= JF_PROGRAMS | JF_FILTERS | JF_IMAGES | JF_FTRACE | JF_KPROBES,
 };
 
-#define JF_NR_FEATURES	28
+#define JF_NR_FEATURES	29
 
 /*
  * The features' names and descriptions.  Entry N belongs to the feature 1 << N.  The kernel log and
@@ -123,6 +124,8 @@ static const struct jf_feature_name {
 	  "a sample in a compiled function's prologue, or in a leaf function, may lack a caller" },
 	{ "shortcuts",
 	  "stack traces take longer" },
+	{ "return-hooks",
+	  "a stack trace from the kernel's code for return probes may be cut short" },
 };
 
 /* Return the entry of jf_features[] for the lowest bit that is set in the mask @features. */

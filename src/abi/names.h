@@ -60,6 +60,7 @@ enum jf_blocked {
 	JF_UNREGISTERED_CODE,
 	JF_UNKNOWN_LAYOUT,
 	JF_DISTRUSTED,
+	JF_RETURN_HOOK,
 	JF_PATCHED_FUNCTION,
 };
 
@@ -72,6 +73,7 @@ static const char *const jf_blocked_names[] __attribute((unused)) = {
 	[JF_UNREGISTERED_CODE]	= "unregistered-code",
 	[JF_UNKNOWN_LAYOUT]	= "unknown-layout",
 	[JF_DISTRUSTED]		= "distrusted",
+	[JF_RETURN_HOOK]	= "return-hook",
 	[JF_PATCHED_FUNCTION]	= "patched-function",
 };
 

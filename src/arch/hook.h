@@ -25,6 +25,12 @@ enum jf_hook_type { JF_HOOK_AUTO, JF_HOOK_KPROBE, JF_HOOK_FTRACE };
 int jf_unwinder_watch(enum jf_hook_type type);
 
 /*
+ * Add the CPU's functions for return hooks, and their rows, to the table of hook/return_code.h.
+ * Module init calls this once, through jf_return_code_init().
+ */
+void jf_read_return_code(void);
+
+/*
  * Attach the hook.  From then on it corrects the kernel's walks with the layouts that
  * jf_hook_find_rule() returns, and lets walks continue into regions while jf_hook_is_live() is
  * true.  On failure, log the reason, leave nothing attached and return an error.  This may sleep.
@@ -63,6 +69,7 @@ bool jf_name_enables_patching(const struct jf_region *region, unsigned long addr
 enum jf_walk_end {
 	JF_WALK_DONE,		/* at the stack's end, or because @visit returned false */
 	JF_WALK_INTERRUPTED,	/* at an exception frame, which makes the walk unreliable */
+	JF_WALK_HOOKED,		/* at a return hook that the unwinder couldn't undo reliably */
 	JF_WALK_LOST,		/* at code that the unwinder couldn't get through reliably */
 };
 

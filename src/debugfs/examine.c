@@ -48,6 +48,8 @@ static void examine_stack(struct task_struct *task, struct jf_examination *found
 
 	if (end == JF_WALK_INTERRUPTED)
 		found->reason = JF_INTERRUPTED;
+	else if (end == JF_WALK_HOOKED)
+		found->reason = JF_RETURN_HOOK;
 	else if (end == JF_WALK_LOST)
 		found->reason = why_lost_at(stop.ip - !stop.exact);
 	else if (walk.too_deep)

@@ -9,6 +9,7 @@
 #include <arch/hook.h>
 
 #include "hook/hook.h"
+#include "hook/return_code.h"
 #include "hook/trust.h"
 #include "watch/watch.h"
 
@@ -54,6 +55,7 @@ int jf_hook_watch(void)
 {
 	if (type == JF_HOOK_AUTO && !jf_has(JF_KPROBE_HOOK))
 		type = JF_HOOK_FTRACE;
+	jf_return_code_init();
 	return jf_unwinder_watch(type);
 }
 

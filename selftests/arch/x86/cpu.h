@@ -28,6 +28,8 @@
 /* The kernel calls this for /proc/PID/stack, and jitframe's replacement of its caller doesn't. */
 #define SKIPPED_CALLEE	"is_bpf_text_address"
 #define HAS_NMIS	true
+/* Whether jf_oracle can single-step through a kprobe. */
+#define STEPS_KPROBES	true
 /*
  * The offset at which the ftrace call site ends, in a function whose first four bytes are @word.
  * The site is 4 bytes further on after an ENDBR, or after either nop that the kernel poisons an

@@ -72,6 +72,7 @@ int jf_unwinder_watch(enum jf_hook_type type)
 	jf_hook_needs_kprobes = false;
 	jf_entry_code.size = jf_find_entry_code(&jf_entry_code.start);
 	jf_dumps_watch();
+	jf_reliable_watch();
 	jf_sites_watch(JF_SITE_FIXMAP, on_fixmap);
 	return 0;
 }
@@ -139,6 +140,10 @@ void jf_unwinder_call_site(enum jf_site site)
 		jf_through_site(CALLCHAIN)(&no_room, &in_user_space);
 	else if (site == JF_SITE_DUMP)
 		jf_through_site(DUMP)(&in_user_space, current, KERN_DEBUG);
+#ifdef CONFIG_HAVE_RELIABLE_STACKTRACE
+	else if (site == JF_SITE_TRACE_RELIABLE)
+		jf_through_site(TRACE_RELIABLE)(current, NULL, 0);
+#endif
 	rcu_read_unlock();
 }
 

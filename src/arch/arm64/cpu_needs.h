@@ -19,7 +19,6 @@ JF_FUNCTION(arch_stack_walk, JF_ESSENTIAL);
 JF_FUNCTION(put_task_stack, JF_ESSENTIAL);
 JF_FUNCTION(stack_trace_save_regs, JF_TRACES);
 JF_FUNCTION(ftrace_location_range, JF_ESSENTIAL);
-JF_FUNCTION(kretprobe_find_ret_addr, JF_ESSENTIAL);
 JF_FUNCTION(get_kprobe, JF_KPROBE_SLOTS | JF_COMPILED);
 #ifdef CONFIG_FUNCTION_GRAPH_TRACER
 JF_FUNCTION(ftrace_graph_ret_addr, JF_ESSENTIAL);
@@ -72,6 +71,9 @@ JF_SITE(TRACE_TASK, JF_TRACES, { "stack_trace_save_tsk" }, .redirected = true),
 JF_SITE(TRACE_REGS, JF_TRACES, { "stack_trace_save_regs" }, .redirected = true),
 JF_SITE(CALLCHAIN, JF_CALLCHAINS, { "perf_callchain_kernel" }, .redirected = true),
 JF_SITE(DUMP, JF_DUMPS, { "dump_backtrace" }, .redirected = true),
+#ifdef CONFIG_HAVE_RELIABLE_STACKTRACE
+JF_SITE(TRACE_RELIABLE, JF_RETURN_HOOKS, { "stack_trace_save_tsk_reliable" }, .redirected = true),
+#endif
 
 /*
  * jitframe only observes the calls of these functions.  The comment beside an entry lists the
@@ -90,6 +92,9 @@ JF_REPLACED(TRACE_TASK, stack_trace_save_tsk);
 JF_REPLACED(TRACE_REGS, stack_trace_save_regs);
 JF_REPLACED(CALLCHAIN, perf_callchain_kernel);
 JF_REPLACED(DUMP, dump_backtrace);
+#ifdef CONFIG_HAVE_RELIABLE_STACKTRACE
+JF_REPLACED(TRACE_RELIABLE, stack_trace_save_tsk_reliable);
+#endif
 #endif
 
 #ifdef JF_SKIPPED

@@ -22,8 +22,10 @@ struct dump {
 /* The silent walk's callback: stop at the first frame that the kernel's walk lacks. */
 static bool look_for_inserted(struct jf_walk *walk, unsigned long ip)
 {
-	container_of(walk, struct dump, walk)->lacks_frame = walk->source == JF_INSERTED;
-	return walk->source != JF_INSERTED;
+	struct dump *dump = container_of(walk, struct dump, walk);
+
+	dump->lacks_frame = walk->source == JF_INSERTED || walk->source == JF_CORRECTED;
+	return !dump->lacks_frame;
 }
 
 static bool consume_quietly(void *cookie, unsigned long ip)
@@ -45,7 +47,7 @@ static const char *mark_of(struct dump *dump)
 	unsigned long lr = 0;
 
 	dump->start = NULL;
-	if (start || walk->source != JF_FROM_RECORD) {
+	if (start || (walk->source != JF_FROM_RECORD && walk->source != JF_CORRECTED)) {
 		dump->record = walk->record;
 		return walk->source == JF_FROM_REGS ? " (P)" : start ?: "";
 	}

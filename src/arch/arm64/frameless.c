@@ -11,10 +11,13 @@
 #include <asm/pointer_auth.h>
 
 #include "compat/kallsyms.h"
+#include "compat/return_hooks.h"
 #include "compiled/compiled.h"
 #include "decode.h"
 #include "hook/trust.h"
 #include "stacks.h"
+
+#define BR_X16	0xd61f0200
 
 /*
  * Return the instruction at @addr, or 0 if it can't be read.  @addr comes from a register of the
@@ -58,6 +61,29 @@ static noinline bool is_at_entry(unsigned long pc)
 	return site && (site - pc <= JF_INSN_SIZE || jf_starts_symbol(pc));
 }
 
+static __always_inline unsigned long target_of_call(u32 word, unsigned long at)
+{
+	return word >> 26 == 0x25 ? at + ((s32)(word << 6) >> 4) : 0;
+}
+
+/*
+ * A module's tracing site may be too far from ftrace_caller, and then calls a veneer of three
+ * instructions that jumps there.  Return true if @pc is in such a veneer, given its return address
+ * @link.  The traced function's own return address is then in x9.
+ */
+bool jf_is_in_ftrace_veneer(unsigned long pc, unsigned long link)
+{
+	const unsigned long site = link - JF_INSN_SIZE;
+	unsigned long veneer;
+
+	if (likely(jf_touches_vmlinux(pc, pc)))
+		return false;
+	veneer = target_of_call(read_instruction(site), site);
+	return pc - veneer < 3 * JF_INSN_SIZE &&
+	       read_instruction(veneer + 2 * JF_INSN_SIZE) == BR_X16 &&
+	       read_instruction(site - JF_INSN_SIZE) == JF_SAVE_LINK;
+}
+
 /* The frame record at @addr, or NULL if that is on none of @task's stacks. */
 static __always_inline const struct jf_record *record_at(const struct task_struct *task,
 							 unsigned long addr)
@@ -73,7 +99,7 @@ static __always_inline unsigned long link_in(const struct jf_record *record)
 static __always_inline bool is_call_of(u32 word, unsigned long at,
 				       const struct jf_function *function)
 {
-	return word >> 26 == 0x25 && (const u8 *)at + ((s32)(word << 6) >> 4) == function->start;
+	return target_of_call(word, at) == (unsigned long)function->start;
 }
 
 /*
@@ -99,8 +125,7 @@ static __always_inline bool has_its_record(const struct task_struct *task,
 		return IS_ALIGNED(link, JF_INSN_SIZE) &&
 		       !is_call_of(READ_ONCE(*(const u32 *)call), (unsigned long)call, function);
 	record = record_at(task, READ_ONCE_NOCHECK(regs->regs[29]));
-	return record && link == link_in(record) && !jf_is_graph_hook(link) &&
-	       !jf_is_kretprobe_hook(link);
+	return record && link == link_in(record) && !jf_is_return_hook(link);
 }
 
 /*

@@ -8,21 +8,23 @@
  * register only if a row (the registered stack layout of generated code) says that it is there, or
  * if decoding the compiled code proves it.
  */
+#include "compat/return_hooks.h"
 #include "hook/trust.h"
 #include "stacks.h"
 
 /*
- * If the graph tracer or a kretprobe has replaced the return address @ip, return the real address,
- * or 0 if it can't be found.  Otherwise return @ip.  The kernel does this for the addresses that it
- * reads from frame records, and we must do it for those that we take from registers.
+ * If the return address @ip, taken from @regs, is a return hook, return the real address, or 0 if
+ * it can't be found.  Otherwise return @ip.  The kernel does this for the addresses that it reads
+ * from frame records.
  */
-static unsigned long undo_hooks(struct task_struct *task, unsigned long ip, unsigned long fp)
+static unsigned long undo_hooks(struct task_struct *task, unsigned long ip,
+				const struct pt_regs *regs)
 {
-	if (jf_is_graph_hook(ip))
-		ip = jf_undo_graph_hook(task, fp);
-	if (jf_is_kretprobe_hook(ip))
-		ip = jf_undo_kretprobe_hook(task, fp);
-	return jf_is_graph_hook(ip) ? 0 : ip;
+	if (likely(!jf_is_return_hook(ip)))
+		return ip;
+	ip = jf_true_return(task, ip, READ_ONCE_NOCHECK(regs->regs[29]));
+	jf_count(ip ? JF_HIT_RETURN_HOOK : JF_MISS_RETURN_HOOK);
+	return ip;
 }
 
 /* Store in @frames the real return addresses that @row has in registers, and return how many. */
@@ -32,14 +34,14 @@ static unsigned int read_returns(struct task_struct *task, const struct jitframe
 	unsigned int count = jf_read_returns(row, regs, frames), i;
 
 	for (i = 0; i < count; i++) {
-		frames[i] = undo_hooks(task, frames[i], READ_ONCE_NOCHECK(regs->regs[29]));
+		frames[i] = undo_hooks(task, frames[i], regs);
 		if (!frames[i])
 			break;
 	}
 	return i;
 }
 
-/* If the compiled code at @pc has a return address in no frame record, store it and return 1. */
+/* Store in @frames the return addresses of the compiled code at @pc that are in no frame record. */
 static unsigned int find_in_compiled(struct task_struct *task, unsigned long pc,
 				     const struct pt_regs *regs, unsigned long *frames)
 {
@@ -47,8 +49,12 @@ static unsigned int find_in_compiled(struct task_struct *task, unsigned long pc,
 
 	if (!lost)
 		return 0;
-	*frames = undo_hooks(task, lost, READ_ONCE_NOCHECK(regs->regs[29]));
-	return !!*frames;
+	*frames = undo_hooks(task, lost, regs);
+	if (!*frames || likely(!jf_is_in_ftrace_veneer(pc, lost)))
+		return !!*frames;
+	frames[1] = undo_hooks(task, ptrauth_strip_kernel_insn_pac(READ_ONCE_NOCHECK(regs->regs[9])),
+			       regs);
+	return 1 + !!frames[1];
 }
 
 /*
@@ -64,8 +70,12 @@ static unsigned int find_returns(struct task_struct *task, unsigned long pc,
 	const enum jf_stat outcome = jf_hook_find_rule(pc, true, rule);
 
 	jf_count(outcome);
+	if (outcome == JF_HIT && rule->resume)
+		return 0;
+	if (outcome == JF_HIT && rule->row.flags & JITFRAME_ROW_RA_REGISTERS)
+		return read_returns(task, &rule->row, regs, frames);
 	if (outcome == JF_HIT)
-		return rule->resume ? 0 : read_returns(task, &rule->row, regs, frames);
+		jf_count(JF_HIT_AS_STOCK);
 	rule->resume = 0;
 	return outcome == JF_MISS_NO_REGION ? find_in_compiled(task, pc, regs, frames) : 0;
 }

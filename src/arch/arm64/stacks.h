@@ -44,6 +44,7 @@ static __always_inline bool jf_read_stack(const struct task_struct *task, unsign
 /* frameless.c */
 unsigned long jf_find_lost_return(const struct task_struct *task, unsigned long pc,
 				  const struct pt_regs *regs);
+bool jf_is_in_ftrace_veneer(unsigned long pc, unsigned long link);
 
 /* missing.c */
 

@@ -2,10 +2,6 @@
 /*
  * Wrappers for the unexported arm64 functions and variables that jitframe uses: those of the
  * unwinder, of the unwinder's callers, and of kprobes.
- *
- * A "hook" in a name here is a return hook: the address that the function graph tracer or a
- * kretprobe puts in place of a function's return address, in order to run when the function
- * returns.
  */
 #ifndef _JF_ARCH_ARM64_UNEXPORTED_H
 #define _JF_ARCH_ARM64_UNEXPORTED_H
@@ -82,50 +78,6 @@ static inline unsigned long jf_find_entry_code(unsigned long *start)
 	*start = (unsigned long)first;
 	return jf_kernel.el0t_64_sync - first;
 }
-
-static inline bool jf_is_kretprobe_hook(unsigned long ip)
-{
-	return ip == (unsigned long)jf_kernel.__kretprobe_trampoline;
-}
-
-/*
- * Return the real return address that a kretprobe replaced in @task, or 0 if none is found.  Both
- * kretprobes and the graph tracer identify a saved return address by the value that x29 had when
- * the hooked function was entered.  Pass that value as @fp, here and to jf_undo_graph_hook().
- */
-static inline unsigned long jf_undo_kretprobe_hook(struct task_struct *task, unsigned long fp)
-{
-	struct llist_node *cursor = NULL;
-
-	return jf_call(kretprobe_find_ret_addr)(task, (void *)fp, &cursor);
-}
-
-#ifdef CONFIG_FUNCTION_GRAPH_TRACER
-static inline bool jf_is_graph_hook(unsigned long ip)
-{
-	return ip == (unsigned long)jf_kernel.return_to_handler;
-}
-
-static inline unsigned long jf_undo_graph_hook(struct task_struct *task, unsigned long fp)
-{
-	unsigned long ip = (unsigned long)jf_kernel.return_to_handler;
-	int cursor = 0;
-
-	if (task->ret_stack)
-		ip = jf_call(ftrace_graph_ret_addr)(task, &cursor, ip, (void *)fp);
-	return jf_is_graph_hook(ip) ? 0 : ip;
-}
-#else
-static inline bool jf_is_graph_hook(unsigned long ip)
-{
-	return false;
-}
-
-static inline unsigned long jf_undo_graph_hook(struct task_struct *task, unsigned long fp)
-{
-	return 0;
-}
-#endif
 
 /*
  * Return true if the current perf sample interrupted a KVM guest.  This is a copy of

@@ -15,12 +15,15 @@
 #include <linux/stacktrace.h>
 
 #include "base/features.h"
+#include "compat/return_hooks.h"
 #include "stacks.h"
 
 /* Where the address of a frame in the trace came from. */
 enum jf_source {
 	JF_FROM_RECORD,	/* the return address in a frame record */
 	JF_FROM_REGS,	/* the pc in a pt_regs */
+	JF_FROM_START,	/* the task's own pc, with which a walk without registers starts */
+	JF_CORRECTED,	/* a frame record's return hook, which the kernel didn't undo rightly */
 	JF_INSERTED,	/* added by jitframe: the kernel's walk lacks it */
 };
 
@@ -33,20 +36,28 @@ struct jf_walk {
 	/*
 	 * An address from watched up to watched + nr_watched goes to jf_walk_fix(), and any other
 	 * straight to store.  The range is normally the entry code.  It covers all addresses when
-	 * the next one will be an interrupted pc, and none once we have lost track of the records.
+	 * the next one will be an interrupted pc or when hooks.is_followed is set, and none once we
+	 * have lost track of the records.
 	 */
 	unsigned long watched, nr_watched;
 	jf_store_t store;
 	struct task_struct *task;
 	/*
 	 * The first frame record after the walk's start, or after the last exception that it
-	 * passed.
+	 * passed.  If hooks.is_followed is set, it is the next record that the kernel will read.
 	 */
 	unsigned long record;
 	/* That exception's registers; NULL if the walk began from a tracer's partial pt_regs. */
 	const struct pt_regs *regs;
 	enum jf_feature feature;	/* no frames are added while this feature is off */
 	enum jf_source source;		/* where the address now passed to store came from */
+	/* For return_hooks.c.  Valid only if nr_watched has covered all addresses at some time. */
+	struct {
+		unsigned long pending;	/* the address at which return_to_handler will continue */
+		bool is_followed;	/* every address goes to jf_follow_record() */
+		bool is_pushing;	/* the task's newest graph hook may be half written */
+		bool gave_up;		/* a return hook could not be undone */
+	} hooks;
 };
 
 /*
@@ -86,6 +97,16 @@ static __always_inline void jf_walk_begin_in_chain(struct jf_walk *walk, unsigne
 	walk->record = record;
 }
 
+/* Like jf_walk_begin_in_chain(), for a task that has graph hooks. */
+static __always_inline void jf_walk_begin_hooked(struct jf_walk *walk, unsigned long record)
+{
+	walk->watched = 0;
+	walk->nr_watched = ULONG_MAX;
+	walk->source = JF_FROM_START;
+	walk->record = record;
+	walk->hooks = (typeof(walk->hooks)){ .is_followed = true };
+}
+
 /*
  * Return true if an exception saved @regs, so that all its registers are valid.  Tracepoints and
  * ftrace pass a pt_regs in which only a few fields are filled in.  The entry code pushes its
@@ -103,17 +124,28 @@ static __always_inline bool jf_is_exception(const struct pt_regs *regs)
 static __always_inline void jf_walk(struct jf_walk *walk, stack_trace_consume_fn consume,
 				    struct task_struct *task, struct pt_regs *regs)
 {
+	const unsigned long record = task == current ? (unsigned long)__builtin_frame_address(0) :
+						       thread_saved_fp(task);
+
 	walk->task = task;
 	if (regs)
 		jf_walk_begin_at(walk, regs);
-	else if (task == current)
-		jf_walk_begin_in_chain(walk, (unsigned long)__builtin_frame_address(0));
+	else if (unlikely(jf_has_graph_hooks(task)))
+		jf_walk_begin_hooked(walk, record);
 	else
-		jf_walk_begin_in_chain(walk, thread_saved_fp(task));
+		jf_walk_begin_in_chain(walk, record);
 	jf_arch_stack_walk(consume, walk, task, regs);
 }
 
 bool jf_walk_read(const struct jf_walk *walk, unsigned long addr, unsigned long *word);
+
+/* return_hooks.c */
+bool jf_store_return(struct jf_walk *walk, unsigned long ip);
+bool jf_follow_record(struct jf_walk *walk, unsigned long ip);
+bool jf_leave_return_code(struct jf_walk *walk, unsigned long pc, bool *more);
+
+/* reliable.c */
+void jf_reliable_watch(void);
 
 /* dump.c */
 void jf_dumps_watch(void);

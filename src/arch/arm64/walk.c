@@ -4,6 +4,7 @@
  * At the return address into the entry code, we find the exception's pt_regs.  At the interrupted
  * pc, which comes next, we use those registers to add the callers that are in no frame record.
  */
+#include "hook/return_code.h"
 #include "unwinder.h"
 
 /*
@@ -55,6 +56,7 @@ static void expect_pc(struct jf_walk *walk, const struct pt_regs *regs)
 void jf_walk_begin_at(struct jf_walk *walk, const struct pt_regs *regs)
 {
 	walk->record = regs->regs[29];
+	walk->hooks = (typeof(walk->hooks)){ .is_followed = jf_has_graph_hooks(walk->task) };
 	expect_pc(walk, jf_is_exception(regs) ? regs : NULL);
 }
 
@@ -90,6 +92,8 @@ static bool enter_exception(struct jf_walk *walk, unsigned long ip)
 	const struct pt_regs *regs = find_regs(walk, ip);
 	bool more = walk->store(walk, ip);
 
+	if (walk->nr_watched != ULONG_MAX)
+		walk->hooks = (typeof(walk->hooks)){};
 	/*
 	 * Note where the frame records continue after the exception.  Older kernels copy the
 	 * interrupted x29 into regs->stackframe.  Newer kernels store 0 there, so use the saved
@@ -104,7 +108,7 @@ static bool enter_exception(struct jf_walk *walk, unsigned long ip)
 }
 
 /* Store the interrupted @pc, and after it the callers that the kernel's walk would miss. */
-static bool leave_exception(struct jf_walk *walk, unsigned long pc)
+static bool store_interrupted(struct jf_walk *walk, unsigned long pc)
 {
 	unsigned long frames[JF_MAX_MISSING];
 	unsigned int count = 0, i;
@@ -114,19 +118,40 @@ static bool leave_exception(struct jf_walk *walk, unsigned long pc)
 		count = jf_missing_frames(walk->task, pc, walk->regs, frames);
 	walk->source = JF_INSERTED;
 	for (i = 0; i < count && more; i++)
-		more = walk->store(walk, frames[i]);
+		more = jf_store_return(walk, frames[i]);
+	return more;
+}
+
+/* Handle the interrupted @pc, and prepare for the frame records that follow it. */
+static bool leave_exception(struct jf_walk *walk, unsigned long pc)
+{
+	const unsigned long real_pc = walk->regs ? READ_ONCE_NOCHECK(walk->regs->pc) : pc;
+	bool more;
+
+	if (likely(!jf_may_be_return_code(real_pc)) || !jf_leave_return_code(walk, pc, &more))
+		more = store_interrupted(walk, pc);
 
 	walk->source = JF_FROM_RECORD;
-	walk->watched = jf_entry_code.start;
-	walk->nr_watched = jf_entry_code.size;
+	if (likely(!walk->hooks.is_followed)) {
+		walk->watched = jf_entry_code.start;
+		walk->nr_watched = jf_entry_code.size;
+	}
 	return more;
 }
 
 /*
- * Handle @ip, which is either a return address into the entry code or the interrupted pc that
- * follows such an address.  Returns false to end the walk.
+ * Handle @ip, which is a return address into the entry code, or the interrupted pc that follows
+ * such an address, or any address of a task that has graph hooks.  Returns false to end the walk.
  */
 bool jf_walk_fix(struct jf_walk *walk, unsigned long ip)
 {
-	return walk->source == JF_FROM_REGS ? leave_exception(walk, ip) : enter_exception(walk, ip);
+	bool more;
+
+	if (walk->source == JF_FROM_REGS)
+		return leave_exception(walk, ip);
+	if (ip - jf_entry_code.start < jf_entry_code.size)
+		return enter_exception(walk, ip);
+	more = walk->source == JF_FROM_START ? walk->store(walk, ip) : jf_follow_record(walk, ip);
+	walk->source = JF_FROM_RECORD;
+	return more;
 }

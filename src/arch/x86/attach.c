@@ -14,7 +14,7 @@
 
 #include "compat/ftrace.h"
 #include "compat/kprobes.h"
-#include "unwinder.h"
+#include "return_hooks.h"
 #include "watch/watch.h"
 
 static enum jf_hook_type type;
@@ -86,19 +86,6 @@ static void on_kprobes_switch(struct ftrace_regs *call)
 	jf_redirect(call, switch_kprobes);
 }
 
-/*
- * The handler on unwind_get_return_address_ptr(), which an oops dump calls to learn where on the
- * stack the current frame's address is.  A frame that the hook has inserted has no such place, so
- * move the walk on.  See jf_unwinder_dump_inserted() in unwinder.h.
- */
-static void on_dump(struct ftrace_regs *call)
-{
-	struct unwind_state *state = (void *)jf_arg(call, 0);
-
-	if (jf_is_inserted(state) && state->ip)
-		jf_unwinder_dump_inserted(state);
-}
-
 int jf_unwinder_watch(enum jf_hook_type wanted)
 {
 	if (wanted == JF_HOOK_KPROBE && !jf_has(JF_KPROBE_HOOK))
@@ -107,7 +94,7 @@ int jf_unwinder_watch(enum jf_hook_type wanted)
 	jf_hook_is_skipped_in_kprobes = type == JF_HOOK_KPROBE;
 	jf_hook_kprobe_site = (const void *)jf_site_address(JF_SITE_UNWINDER);
 	jf_thunks_init();
-	jf_sites_watch(JF_SITE_UNWIND_SLOT, on_dump);
+	jf_dumps_watch();
 	if (type != JF_HOOK_FTRACE)
 		jf_sites_watch(JF_SITE_KPROBES_SWITCH, on_kprobes_switch);
 	return 0;

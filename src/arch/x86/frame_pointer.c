@@ -18,7 +18,7 @@
 #include "compat/ftrace.h"
 #include "compat/kallsyms.h"
 #include "compiled/compiled.h"
-#include "unwinder.h"
+#include "return_hooks.h"
 #include "watch/watch.h"
 
 /*
@@ -185,30 +185,26 @@ static bool is_valid_step(const struct unwind_state *state, const struct jf_rule
 }
 
 /*
- * If @frame is in a region, set up the kernel's step out of it.  Returns JF_HIT or a JF_MISS_*
- * reason.  @may_insert is false if @frame is itself an inserted frame: inserting a frame doesn't
- * advance sp, so a walk that inserted one after another might never end.
+ * Set up the kernel's step out of @frame by @rule.  @outcome is the result of the search for that
+ * rule.  Returns JF_HIT or a JF_MISS_* reason.  For @may_insert, see jf_may_insert().
  */
-static enum jf_stat step(struct unwind_state *state, const struct jitframe_frame *frame,
-			 bool may_insert)
+static enum jf_stat step_by(struct unwind_state *state, const struct jitframe_frame *frame,
+			    enum jf_stat outcome, const struct jf_rule *rule, bool may_insert)
 {
-	struct jf_rule rule = { .flags = JITFRAME_LISTED };
 	struct jf_caller caller;
-	enum jf_stat outcome;
 	u32 hint;
 
-	outcome = jf_hook_find_rule(frame->ip, frame->exact, &rule) ?:
-		  jf_hook_apply_rule(state, &rule, frame, &caller);
+	outcome = outcome ?: jf_hook_apply_rule(state, rule, frame, &caller);
 	if (!outcome &&
-	    (!is_valid_step(state, &rule, frame, &caller) || (rule.resume && !may_insert)))
+	    (!is_valid_step(state, rule, frame, &caller) || (rule->resume && !may_insert)))
 		outcome = JF_MISS_BAD_STACK;
 
-	if (rule.flags & JITFRAME_AT_ENTRY)
+	if (rule->flags & JITFRAME_AT_ENTRY)
 		hint = HINT_AT_ENTRY;
 	else
-		hint = rule.resume ? HINT_PROBED : HINT_PLAIN;
-	if (!outcome && rule.resume && (hint == HINT_AT_ENTRY || !caller.ip_slot)) {
-		if (!insert(state, rule.resume + 1, &caller, hint))
+		hint = rule->resume ? HINT_PROBED : HINT_PLAIN;
+	if (!outcome && rule->resume && (hint == HINT_AT_ENTRY || !caller.ip_slot)) {
+		if (!insert(state, rule->resume + 1, &caller, hint))
 			outcome = JF_MISS_BAD_STACK;
 	} else if (!outcome) {
 		steer(state, &caller, hint);
@@ -219,7 +215,7 @@ static enum jf_stat step(struct unwind_state *state, const struct jitframe_frame
 		 * walk would have stopped here as unreliable, and this walk got in only because of
 		 * jf_accept_as_text().  So mark it unreliable.
 		 */
-		state->error |= !(rule.flags & JITFRAME_LISTED);
+		state->error |= !(rule->flags & JITFRAME_LISTED);
 		return outcome;
 	}
 
@@ -231,9 +227,22 @@ static enum jf_stat step(struct unwind_state *state, const struct jitframe_frame
 		state->error = true;
 		jf_count(JF_HIT_UNRELIABLE);
 	}
-	if (READ_ONCE(jf_cautious) && !is_stock_step(&rule))
+	if (READ_ONCE(jf_cautious) && !is_stock_step(rule))
 		state->error = true;
 	return JF_HIT;
+}
+
+/* If @frame is in a region, set up the kernel's step out of it, as step_by() does. */
+static enum jf_stat step(struct unwind_state *state, const struct jitframe_frame *frame,
+			 bool may_insert)
+{
+	struct jf_rule rule = { .flags = JITFRAME_LISTED };
+	enum jf_stat outcome = jf_hook_find_rule(frame->ip, frame->exact, &rule);
+
+	outcome = step_by(state, frame, outcome, &rule, may_insert);
+	if (!outcome && is_stock_step(&rule))
+		jf_count(JF_HIT_AS_STOCK);
+	return outcome;
 }
 
 /*
@@ -243,7 +252,7 @@ static enum jf_stat step(struct unwind_state *state, const struct jitframe_frame
  */
 static bool step_from_thunk(struct unwind_state *state, struct jitframe_frame *frame)
 {
-	switch (jf_follow_thunk(frame)) {
+	switch (jf_follow_to_target(state, frame)) {
 	case JF_THUNK_RETURNS:
 		return step_without_frame(state, frame, HINT_AT_ENTRY);
 	case JF_THUNK_JUMPS:
@@ -285,68 +294,140 @@ static void step_from_probed(struct unwind_state *state, struct jitframe_frame *
 						   frame->bp));
 }
 
-/*
- * The last step ended at return_to_handler, because both a rethook and the graph tracer had
- * replaced one return address: see jf_undo_remaining_hooks().  Insert a frame for the real caller.
- * Without that frame, the kernel would go on to the next frame record, and report as reliable a
- * stack that lacks a function.
- */
-static void step_from_hooks(struct unwind_state *state, const struct jitframe_frame *frame)
+/* Return the frame record that the kernel's next step uses.  Bit 0 marks a pt_regs instead. */
+static unsigned long next_record(const struct unwind_state *state)
 {
-	const struct jf_caller caller = { .sp = frame->sp, .bp = frame->bp };
-	const unsigned long ip = jf_undo_remaining_hooks(state, frame->sp - WORD);
-
-	if (!ip || !insert(state, ip, &caller, HINT_PLAIN))
-		state->error = true;
+	if (state->next_bp)
+		return (unsigned long)state->next_bp;
+	return state->regs ? READ_ONCE_NOCHECK(state->regs->bp) : word_at(state->bp);
 }
 
-void jf_unwinder_prepare(struct unwind_state *state)
+/* May the kernel's next step read the @size bytes at @addr?  They must be above the current frame. */
+static bool is_ahead(struct unwind_state *state, unsigned long addr, size_t size)
 {
-	enum jf_stat outcome = JF_MISS_NO_REGION;
-	struct jitframe_frame frame;
-	bool inserted;
-	u32 hint;
+	const unsigned long end = state->regs ? (unsigned long)(state->regs + 1) :
+						(unsigned long)(state->bp + 2);
+	struct stack_info other;
 
-	if (unwind_done(state) || (state->regs ? user_mode(state->regs) : !state->bp))
-		return;
-	hint = read_hint(state);
-	inserted = hint & JF_HINT_INSERTED;
-	hint &= ~JF_HINT_INSERTED;
-	if (unwind_done(state))
-		return;
+	if (on_stack(&state->stack_info, (void *)addr, size))
+		return !state->orig_sp || addr >= end;
+	return !jf_get_stack_info(addr, state->task, &other, NULL) &&
+	       on_stack(&other, (void *)addr, size);
+}
 
-	read_frame(state, &frame);
-	if (jf_has_remaining_hooks(state)) {
-		step_from_hooks(state, &frame);
-		return;
+bool jf_peek_step(struct unwind_state *state, bool is_final, struct jf_next_step *next)
+{
+	const unsigned long record = next_record(state);
+	const struct pt_regs *regs = (const void *)(record - 1);
+	/* After steer(), the record's first word is not on the stack but in orig_sp. */
+	const bool is_steered = !state->bp && !state->regs;
+
+	next->is_unreliable = record & 1;
+	if (record & 1) {
+		if (!is_ahead(state, (unsigned long)regs, sizeof(*regs)))
+			return false;
+		next->key = (unsigned long)&regs->ip;
+		next->caller.sp = READ_ONCE_NOCHECK(regs->sp);
+		next->caller.bp = READ_ONCE_NOCHECK(regs->bp);
+	} else {
+		if (record % WORD || !is_ahead(state, record, 2 * WORD))
+			return false;
+		next->key = record + WORD;
+		next->caller.sp = record + 2 * WORD;
+		next->caller.bp = is_steered ? (unsigned long)state->orig_sp : jf_read_stack(record);
 	}
-	if (jf_may_be_in_region(frame.ip)) {
-		outcome = step(state, &frame, !inserted);
+	next->caller.ip_slot = next->caller.sp - WORD;
+	next->ip = jf_read_stack(next->key);
+	/* The kernel takes arch_rethook_trampoline for a hook even as an interrupted ip, and fails. */
+	return !(record & 1) || (jf_is_kretprobe_hook(next->ip) && !user_mode((void *)regs));
+}
+
+bool jf_insert_return(struct unwind_state *state, unsigned long ip, const struct jf_caller *caller)
+{
+	return insert(state, ip, caller, JF_HINT_UNHOOKED);
+}
+
+/*
+ * The walk is of a task that has return hooks.  If @frame is in one of the kernel's assembly
+ * functions that handle such hooks, set up the step out of it and return true.  None of those
+ * functions has a frame record that leads to the real return address.
+ */
+static noinline bool step_from_assembly(struct unwind_state *state, struct jitframe_frame *frame)
+{
+	const struct jf_return_code *code = jf_return_code_at(frame->ip);
+	struct jf_rule rule;
+
+	if (!code || jf_skip_to_trampoline(state, frame, code))
+		return false;
+	if (jf_leave_trampoline(state, frame, code))
+		return true;
+	return jf_find_assembly_rule(code, frame->ip - !frame->exact, &rule) && jf_hook_is_live() &&
+	       !step_by(state, frame, JF_HIT, &rule, false);
+}
+
+/* Correct the step from @frame, if @frame is in a region or a thunk, or has no frame record. */
+static __always_inline void step_out(struct unwind_state *state, struct jitframe_frame *frame,
+				     u32 hint)
+{
+	const bool inserted = hint & JF_HINT_INSERTED;
+	enum jf_stat outcome = JF_MISS_NO_REGION;
+
+	if (jf_may_be_in_region(frame->ip)) {
+		outcome = step(state, frame, jf_may_insert(hint));
 		jf_count(outcome);
 	}
 	if (outcome != JF_MISS_NO_REGION)
 		return;
 
-	if (hint == HINT_AT_ENTRY && (inserted || is_at_entry(state, frame.ip)))
-		state->error |= !step_without_frame(state, &frame, HINT_PLAIN);
+	hint &= ~JF_HINT_INSERTED;
+	if (hint == HINT_AT_ENTRY && (inserted || is_at_entry(state, frame->ip)))
+		state->error |= !step_without_frame(state, frame, HINT_PLAIN);
 	else if (hint == HINT_PROBED)
-		step_from_probed(state, &frame, inserted);
-	else if (frame.regs && !jf_in_thunk(frame.ip))
-		step_from_frameless(state, &frame, jf_find_lost_return(state->task, frame.regs));
-	else if (frame.regs && jf_hook_is_live() && step_from_thunk(state, &frame))
+		step_from_probed(state, frame, inserted);
+	else if (frame->regs && !jf_in_thunk(frame->ip))
+		step_from_frameless(state, frame, jf_find_lost_return(state->task, frame->regs));
+	else if (frame->regs && jf_hook_is_live() && step_from_thunk(state, frame))
 		jf_count(JF_HIT_THUNK);
 }
 
-/* Step past the inserted frame.  unwinder.h says why an oops dump needs that. */
+void jf_unwinder_prepare(struct unwind_state *state)
+{
+	struct jitframe_frame frame;
+	u32 hint, mode;
+
+	if (unwind_done(state) || (state->regs ? user_mode(state->regs) : !state->bp))
+		return;
+	hint = read_hint(state);
+	if (unwind_done(state))
+		return;
+
+	read_frame(state, &frame);
+	if (likely(!(jf_update_mode(state, &frame) & JF_MODE_HOOKED)) ||
+	    !step_from_assembly(state, &frame))
+		step_out(state, &frame, hint);
+
+	mode = *jf_mode(state);
+	if (unlikely(mode & JF_MODE_HOOKED) && (mode & JF_MODE_CAREFUL || next_record(state) & 1))
+		jf_undo_next_hook(state);
+}
+
+/*
+ * An oops dump needs each frame's address to be in a word on the real stack: see unwinder.h.  If the
+ * inserted frame stands for a return hook, the hook's word will do.  Otherwise step past the frame.
+ */
 void jf_unwinder_dump_inserted(struct unwind_state *state)
 {
+	if (jf_dump_can_use_hook(state)) {
+		read_hint(state);
+		return;
+	}
 	jf_unwinder_prepare(state);
 	unwind_next_frame(state);
 }
 
 /*
- * This replaces __unwind_start() when @regs->ip is in a region or a thunk.  Set up @state as if a
- * walk had just reached @regs in the middle of a stack, so that jf_unwinder_prepare() can correct
+ * This replaces __unwind_start() when @regs->ip is in a region or a thunk, or if the first step
+ * may meet a return hook that the kernel can't undo.  Set up @state as if a walk had just reached @regs in the middle of a stack, so that jf_unwinder_prepare() can correct
  * the first step.  Then skip frames up to @first_frame, as __unwind_start() does.
  */
 static void start_from_regs(struct unwind_state *state, struct task_struct *task,
@@ -419,7 +500,9 @@ const void *jf_start_replacement(struct unwind_state *state, struct task_struct 
 		return NULL;
 	if (jf_may_be_in_region(regs->ip))
 		outcome = jf_hook_find_rule(regs->ip, true, &rule);
-	if (outcome == JF_HIT || jf_in_thunk(regs->ip))
+	if (outcome == JF_HIT || jf_in_thunk(regs->ip) ||
+	    (jf_may_be_return_code(regs->ip) && jf_return_code_at(regs->ip)) ||
+	    (task->rethooks.first && jf_has_kretprobe_over_graph(task)))
 		return start_from_regs;
 	if (outcome != JF_MISS_NO_REGION || !regs->bp)
 		return NULL;

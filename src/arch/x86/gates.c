@@ -8,6 +8,7 @@
 #include <asm/cpufeature.h>
 
 #include "compat/kprobes.h"
+#include "compat/return_hooks.h"
 #include "hook/hook.h"
 #include "unwinder.h"
 #include "watch/watch.h"
@@ -22,7 +23,13 @@ static void __used share_constants(void)
 {
 	SHARE("state_ip", offsetof(struct unwind_state, ip));
 	SHARE("state_regs", offsetof(struct unwind_state, regs));
-	SHARE("state_hint_and_rethook", JF_HINT_FLAG_OFFSET);
+	SHARE("state_task", offsetof(struct unwind_state, task));
+	SHARE("state_mode", JF_MODE_OFFSET);
+	SHARE("task_rethooks", offsetof(struct task_struct, rethooks.first));
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+	SHARE("task_curr_ret_stack", offsetof(struct task_struct, curr_ret_stack));
+	SHARE("least_ret_stack", JF_EMPTY_RET_STACK + 1);
+#endif
 	SHARE("regs_di", offsetof(struct pt_regs, di));
 	SHARE("regs_ip", offsetof(struct pt_regs, ip));
 	SHARE("kprobe_addr", offsetof(struct kprobe, addr));

@@ -50,24 +50,42 @@ SYM_FUNC_END(\name\()_counted)
 .endm
 
 /*
- * Jump to @label if the hook must look at the next step of the unwind_state that the register
- * @state points to.  This is jf_needs_lookup() of unwinder.h in assembly, except that it also jumps
- * for any ip below vmlinux.
+ * Jump to @plain if the next step of the unwind_state that the register @state points to is an
+ * ordinary one in vmlinux.  r11 holds the walk's mode (see unwinder.h), sign-extended.
+ *
+ * With JF_MODE_PLAIN, the xor gives ip's offset from the start of vmlinux.  With any other mode, or
+ * if state->regs is set, r11 ends up as 2 GiB or more.  So a value below KERNEL_IMAGE_SIZE is an
+ * ordinary frame in vmlinux, and any other below 2 GiB is an ordinary frame in the modules' area.
  */
-.macro JUMP_IF_NEEDS_LOOKUP state, label
-	/*
-	 * Test everything with one comparison.  The xor gives ip's offset from the start of
-	 * vmlinux.  If state->regs or state->kr_cur is set, or the previous step has left a hint
-	 * for this one (such as "this frame was inserted": see unwinder.h), the two ORs make that
-	 * value 2 GiB or more.  So a value below KERNEL_IMAGE_SIZE is a plain frame in vmlinux, and
-	 * any other below 2 GiB is a plain frame in the modules' area.
-	 */
-	mov	$__START_KERNEL_map, %r11
+.macro JUMP_IF_IN_VMLINUX state, plain
 	xor	jf_asm_state_ip(\state), %r11
 	or	jf_asm_state_regs(\state), %r11
-	or	jf_asm_state_hint_and_rethook(\state), %r11
 	cmp	$KERNEL_IMAGE_SIZE, %r11
-	jb	.Lplain_\@
+	jb	\plain
+.endm
+
+/*
+ * Jump to @label if the hook must look at the next step of the unwind_state that the register
+ * @state points to.  This is jf_needs_lookup() of unwinder.h in assembly, except that it also jumps
+ * for any ip below vmlinux.  At a walk's first step, it sets JF_MODE_PLAIN by itself if the task
+ * has no return hooks.
+ */
+.macro JUMP_IF_NEEDS_LOOKUP state, label
+	movslq	jf_asm_state_mode(\state), %r11
+	JUMP_IF_IN_VMLINUX \state, .Lplain_\@
+	cmpl	$0, jf_asm_state_mode(\state)
+	jne	.Lelsewhere_\@
+	mov	jf_asm_state_task(\state), %r11
+	cmpq	$0, jf_asm_task_rethooks(%r11)
+	jne	\label
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+	cmpl	$jf_asm_least_ret_stack, jf_asm_task_curr_ret_stack(%r11)
+	jge	\label
+#endif
+	mov	$__START_KERNEL_map, %r11
+	mov	%r11d, jf_asm_state_mode(\state)
+	JUMP_IF_IN_VMLINUX \state, .Lplain_\@
+.Lelsewhere_\@:
 	shr	$PAGE_SHIFT, %r11
 	cmp	$(-__START_KERNEL_map >> PAGE_SHIFT), %r11
 	jae	\label

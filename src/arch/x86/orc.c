@@ -12,8 +12,9 @@
  * address.  A "detour" is generated code that a function entered by a jump, such as a kprobe's
  * buffer.  unwinder.h explains hints and inserted frames.
  */
+#include "compat/ftrace.h"
 #include "compat/kallsyms.h"
-#include "unwinder.h"
+#include "return_hooks.h"
 
 /* A hint for the next step: state->ip may be a function's first byte, not a return address. */
 #define HINT_AT_ENTRY	1
@@ -82,9 +83,23 @@ static enum jf_stat steer(struct unwind_state *state, const struct jf_rule *rule
 }
 
 /*
+ * Return true if the kernel without jitframe would find the caller that @rule gives for @frame,
+ * whether or not it would be sure.  For code that it knows as text, it guesses that rbp points to a
+ * frame record.  It also has ORC data for ftrace's trampolines, which are the only code that runs
+ * at a function's entry and makes a call without such a record.
+ */
+static bool is_stock_step(const struct jf_rule *rule, const struct jitframe_frame *frame)
+{
+	if (!(rule->flags & JITFRAME_LISTED) || rule->resume)
+		return false;
+	if (rule->row.base == JITFRAME_BP)
+		return rule->row.cfa == 2 * sizeof(long) && rule->row.bp == -rule->row.cfa;
+	return rule->flags & JITFRAME_AT_ENTRY && (!frame->exact || jf_orc_knows(frame->ip));
+}
+
+/*
  * If @frame is in a region, set up the kernel's step out of it.  Returns JF_HIT or a JF_MISS_*
- * reason.  @may_insert is false if @frame is itself an inserted frame: inserting a frame doesn't
- * advance sp, so a walk that inserted one after another might never end.
+ * reason.  For @may_insert, see jf_may_insert().
  */
 static enum jf_stat step(struct unwind_state *state, const struct jitframe_frame *frame,
 			 bool may_insert)
@@ -98,8 +113,14 @@ static enum jf_stat step(struct unwind_state *state, const struct jitframe_frame
 		return outcome;
 	if (rule.resume && !may_insert)
 		return JF_MISS_BAD_STACK;
-	if (likely(!READ_ONCE(jf_cautious)))
-		return steer(state, &rule, frame);
+	if (likely(!READ_ONCE(jf_cautious))) {
+		const bool as_stock = frame->ip == state->ip && is_stock_step(&rule, frame);
+
+		outcome = steer(state, &rule, frame);
+		if (as_stock && !outcome)
+			jf_count(JF_HIT_AS_STOCK);
+		return outcome;
+	}
 
 	/*
 	 * With cautious=1, we must not make a walk reliable that is unreliable without jitframe.
@@ -125,9 +146,19 @@ static enum jf_stat step(struct unwind_state *state, const struct jitframe_frame
  */
 static bool step_from_thunk(struct unwind_state *state, struct jitframe_frame *frame)
 {
-	switch (jf_follow_thunk(frame)) {
+	struct jf_next_step next;
+	bool as_stock;
+
+	switch (jf_follow_to_target(state, frame)) {
 	case JF_THUNK_RETURNS:
-		return !READ_ONCE(jf_cautious) && !steer(state, &JF_RETURN_RULE, frame);
+		if (READ_ONCE(jf_cautious))
+			return false;
+		as_stock = jf_peek_step(state, false, &next) && next.key == frame->sp;
+		if (steer(state, &JF_RETURN_RULE, frame))
+			return false;
+		if (as_stock)
+			jf_count(JF_HIT_AS_STOCK);
+		return true;
 	case JF_THUNK_JUMPS:
 		if (jf_is_registered(frame->ip))
 			return !step(state, frame, true);
@@ -148,23 +179,69 @@ static bool step_from_thunk(struct unwind_state *state, struct jitframe_frame *f
 }
 
 /*
- * The last step ended at return_to_handler, because both a rethook and the graph tracer had
- * replaced one return address: see jf_undo_remaining_hooks().  Insert a frame for the real caller.
+ * Only the kernel can find the ORC entry for a frame, so run its step on a copy of @state.  The
+ * copy names the current task, because older kernels warn if they meet a rethook of another task
+ * that is runnable.  The kernel also warns about a corrupt stack of the current task, unless the
+ * walk has failed already.  So the first try starts as a failed walk, and only the final try, which
+ * repeats a step that has worked, can tell whether the step is reliable.
  */
-static void step_from_hooks(struct unwind_state *state)
+bool jf_peek_step(struct unwind_state *state, bool is_final, struct jf_next_step *next)
 {
-	const unsigned long ip = jf_undo_remaining_hooks(state, state->sp - sizeof(long));
-	const unsigned long *slot = ip ? jf_insert_frame(state, ip, state->sp, 0) : NULL;
+	struct unwind_state trial = *state;
+
+	trial.task = current;
+	trial.kr_cur = NULL;
+	trial.graph_idx = 0;
+	trial.error = true;
+	if (!jf_original(UNWINDER)(&trial))
+		return false;
+	next->key = trial.sp - sizeof(long);
+	next->caller = (struct jf_caller){ trial.sp, trial.bp, next->key };
+	/* The kernel undoes a rethook in an interrupted ip too, as if the function had returned. */
+	next->ip = jf_read_stack(trial.regs ? (unsigned long)&trial.regs->ip : next->key);
+	if (trial.regs && !jf_is_kretprobe_hook(next->ip))
+		return false;
+	if (!is_final)
+		return true;
+
+	trial = *state;
+	trial.task = current;
+	trial.kr_cur = NULL;
+	trial.graph_idx = 0;
+	next->is_unreliable = !jf_original(UNWINDER)(&trial) || trial.error;
+	return true;
+}
+
+bool jf_insert_return(struct unwind_state *state, unsigned long ip, const struct jf_caller *caller)
+{
+	const unsigned long *slot = jf_insert_frame(state, ip, caller->sp, JF_HINT_UNHOOKED);
 
 	if (slot) {
 		state->sp = (unsigned long)slot;
+		state->bp = caller->bp;
 		state->signal = true;
 	}
+	return slot;
+}
+
+/* Correct the step from @frame, if @frame is in a region or a thunk. */
+static __always_inline void step_out(struct unwind_state *state, struct jitframe_frame *frame,
+				     u32 hint)
+{
+	enum jf_stat outcome = JF_MISS_NO_REGION;
+
+	if (jf_may_be_in_region(frame->ip)) {
+		outcome = step(state, frame, jf_may_insert(hint));
+		jf_count(outcome);
+	}
+	if (outcome == JF_MISS_NO_REGION && frame->regs && frame->exact && jf_in_thunk(frame->ip) &&
+	    jf_hook_is_live() && step_from_thunk(state, frame))
+		jf_count(JF_HIT_THUNK);
 }
 
 void jf_unwinder_prepare(struct unwind_state *state)
 {
-	enum jf_stat outcome = JF_MISS_NO_REGION;
+	const struct jf_return_code *code;
 	struct jitframe_frame frame;
 	u32 hint = 0;
 
@@ -172,9 +249,14 @@ void jf_unwinder_prepare(struct unwind_state *state)
 		return;
 	if (state->stack_mask >> JF_HINT_SHIFT)
 		hint = read_hint(state);
-	if (jf_has_remaining_hooks(state)) {
-		step_from_hooks(state);
-		return;
+	/*
+	 * If an interrupt arrived just as a function returned to its rethook, the kernel has put the
+	 * true return address in state->ip.  Have it looked up like any other return address.
+	 */
+	if (unlikely(state->kr_cur) && state->regs && READ_ONCE_NOCHECK(state->regs->ip) != state->ip &&
+	    jf_hook_is_live()) {
+		state->regs = NULL;
+		state->signal = false;
 	}
 
 	frame = (struct jitframe_frame){
@@ -184,22 +266,30 @@ void jf_unwinder_prepare(struct unwind_state *state)
 		.regs = state->full_regs ? state->regs : NULL,
 		.exact = state->signal,
 	};
-	if (jf_may_be_in_region(frame.ip)) {
-		outcome = step(state, &frame, !(hint & JF_HINT_INSERTED));
-		jf_count(outcome);
+	if (unlikely(jf_update_mode(state, &frame) & JF_MODE_HOOKED)) {
+		code = jf_return_code_at(frame.ip);
+		if (code && jf_leave_trampoline(state, &frame, code))
+			return;
+		if (code)
+			jf_skip_to_trampoline(state, &frame, code);
 	}
-	if (outcome == JF_MISS_NO_REGION && frame.regs && frame.exact && jf_in_thunk(frame.ip) &&
-	    jf_hook_is_live() && step_from_thunk(state, &frame))
-		jf_count(JF_HIT_THUNK);
+	step_out(state, &frame, hint);
+	if (unlikely(*jf_mode(state) & JF_MODE_CAREFUL))
+		jf_undo_next_hook(state);
 }
 
 /*
  * An oops dump needs each frame's address to be in a word on the real stack: see unwinder.h.  If a
  * kprobe saved the inserted frame's address in a pt_regs, point sp just past that word, which is
- * where the dump looks.  Otherwise step past the inserted frame.
+ * where the dump looks.  If the frame stands for a return hook, the hook's word will do.  Otherwise
+ * step past the inserted frame.
  */
 void jf_unwinder_dump_inserted(struct unwind_state *state)
 {
+	if (jf_dump_can_use_hook(state)) {
+		jf_leave_inserted(state, &state->sp);
+		return;
+	}
 	if (state->stack_mask >> JF_HINT_SHIFT & HINT_SAVED) {
 		jf_leave_inserted(state, &state->sp);
 		state->sp -= ABOVE_SAVED_IP;

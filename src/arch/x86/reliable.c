@@ -4,8 +4,15 @@
  * Unlike the kernel's, this copy reports the frame at which it gave up, and why, so that debugfs
  * can show what blocks a live patch.
  */
-#include <asm/unwind.h>
 #include <arch/hook.h>
+
+#include "unwinder.h"
+
+/* Why has the walk in @state failed? */
+static enum jf_walk_end failure_of(struct unwind_state *state)
+{
+	return *jf_mode(state) & JF_MODE_DISTRUSTED ? JF_WALK_HOOKED : JF_WALK_LOST;
+}
 
 enum jf_walk_end jf_walk_reliably(struct task_struct *task,
 				  bool (*visit)(unsigned long ip, void *data), void *data,
@@ -28,5 +35,5 @@ enum jf_walk_end jf_walk_reliably(struct task_struct *task,
 		if (!visit(state.ip, data))
 			return JF_WALK_DONE;
 	}
-	return unwind_error(&state) ? JF_WALK_LOST : JF_WALK_DONE;
+	return unwind_error(&state) ? failure_of(&state) : JF_WALK_DONE;
 }

@@ -87,6 +87,18 @@ enum jf_stat jf_apply_rule(const struct jf_rule *rule, const struct jitframe_fra
 	return JF_HIT;
 }
 
+/* Return the value in @regs of the register that has @number in the encoding of instructions. */
+unsigned long jf_read_register(const struct pt_regs *regs, unsigned int number)
+{
+	const unsigned long *const values[] = {
+		&regs->ax, &regs->cx, &regs->dx, &regs->bx, &regs->sp, &regs->bp, &regs->si,
+		&regs->di, &regs->r8, &regs->r9, &regs->r10, &regs->r11,
+		&regs->r12, &regs->r13, &regs->r14, &regs->r15,
+	};
+
+	return READ_ONCE_NOCHECK(*values[number]);
+}
+
 /* If a 5-byte call or jump with @opcode is at @addr, return its target.  Otherwise return 0. */
 static unsigned long branch_target(unsigned long addr, u8 opcode)
 {

@@ -34,6 +34,8 @@ static __always_inline unsigned long jf_read_stack(unsigned long addr)
 	return READ_ONCE_NOCHECK(*(unsigned long *)addr);
 }
 
+unsigned long jf_read_register(const struct pt_regs *regs, unsigned int number);
+
 /* detour.c */
 void jf_make_detour(struct jitframe_row *rows, unsigned int nr_rows);
 

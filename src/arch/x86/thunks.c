@@ -81,16 +81,9 @@ bool jf_in_thunk(unsigned long ip)
 /* The thunk jumps to the address in register @reg, with stack pointer @sp: move @frame there. */
 static enum jf_thunk jump(struct jitframe_frame *frame, unsigned int reg, unsigned long sp)
 {
-	const struct pt_regs *regs = frame->regs;
-	const unsigned long *const values[] = {
-		&regs->ax, &regs->cx, &regs->dx, &regs->bx, NULL, &regs->bp, &regs->si, &regs->di,
-		&regs->r8, &regs->r9, &regs->r10, &regs->r11,
-		&regs->r12, &regs->r13, &regs->r14, &regs->r15,
-	};
-
-	if (reg == JF_NO_REG || !values[reg])
+	if (reg == JF_NO_REG || reg == JF_SP)
 		return JF_NO_THUNK;
-	frame->ip = READ_ONCE_NOCHECK(*values[reg]);
+	frame->ip = jf_read_register(frame->regs, reg);
 	frame->sp = sp;
 	return JF_THUNK_JUMPS;
 }

@@ -2,9 +2,6 @@
 /*
  * Wrappers for the unexported x86-64 functions and variables that jitframe uses: those of the
  * unwinders, of optimised kprobes, and of the retpoline and return thunks.
- *
- * A "hook" in this file is a return hook: the address that the function graph tracer or a rethook
- * (kretprobe) writes over a return address on the stack, in order to run when the function returns.
  */
 #ifndef _JF_ARCH_X86_UNEXPORTED_H
 #define _JF_ARCH_X86_UNEXPORTED_H
@@ -29,50 +26,14 @@ static inline bool jf_orc_knows(unsigned long addr)
 	return jf_call(ftrace_ops_trampoline)(addr) || jf_call(bpf_has_frame_pointer)(addr);
 }
 
-#ifdef CONFIG_FUNCTION_GRAPH_TRACER
-static __always_inline bool jf_is_graph_hook(unsigned long ip)
-{
-	return ip == (unsigned long)jf_kernel.return_to_handler;
-}
-
 /*
- * The stack word at @slot holds return_to_handler.  Return the address that the graph tracer
- * replaced there, and advance @state's position in the task's ret_stack.  If the graph tracer has
- * no further entry for @slot, return the address of return_to_handler itself.
+ * Call rethook_find_ret_addr(), as the kernel's unwinders do: return the address that a rethook has
+ * replaced at the stack address @slot, and advance *@cursor.  Returns 0 if there is no such hook.
  */
-static inline unsigned long jf_undo_graph_hook(struct unwind_state *state, unsigned long *slot)
+static inline unsigned long jf_undo_rethook(struct task_struct *task, unsigned long slot,
+					    struct llist_node **cursor)
 {
-	const unsigned long hook = (unsigned long)jf_kernel.return_to_handler;
-
-	if (!state->task->ret_stack)
-		return hook;
-	return jf_call(ftrace_graph_ret_addr)(state->task, &state->graph_idx, hook, slot);
-}
-#else
-static __always_inline bool jf_is_graph_hook(unsigned long ip)
-{
-	return false;
-}
-
-static inline unsigned long jf_undo_graph_hook(struct unwind_state *state, unsigned long *slot)
-{
-	return 0;
-}
-#endif
-
-static inline bool jf_is_rethook(unsigned long ip)
-{
-	return ip == (unsigned long)jf_kernel.arch_rethook_trampoline;
-}
-
-/*
- * The stack word at @slot holds arch_rethook_trampoline.  Return the address that a rethook
- * replaced there, and advance @state's position in the task's list of rethooks.  Returns 0 if the
- * list has no further entry for @slot.
- */
-static inline unsigned long jf_undo_rethook(struct unwind_state *state, unsigned long *slot)
-{
-	return jf_call(rethook_find_ret_addr)(state->task, (unsigned long)slot, &state->kr_cur);
+	return jf_call(rethook_find_ret_addr)(task, slot, cursor);
 }
 
 /* Optimised kprobes, which replace the probed instruction with a jump to a generated buffer. */

@@ -56,29 +56,45 @@ const void *jf_start_replacement(struct unwind_state *state, struct task_struct 
 #define JF_HINT_FLAGS	7U
 
 /*
- * Every step of every stack trace passes through a gate, which must test both for a hint and for
- * state->kr_cur.  To make that one instruction, leaving a hint also sets a flag in the four bytes
- * of padding just before kr_cur.  The gate then loads eight bytes: the flag and the low half of
- * kr_cur.
+ * A walk's "mode" tells a gate whether the hook has to look at the next step whatever its ip is.
+ * The mode is kept in the four bytes of padding before state->kr_cur.  __unwind_start() clears the
+ * whole unwind_state, so the mode is 0 until the first step has looked for return hooks.
+ *
+ * JF_MODE_PLAIN, sign-extended, is the address of vmlinux.  So a gate can test both the mode and ip
+ * with one xor.  Any other mode is a set of the remaining flags.
  */
-#define JF_HINT_FLAG_OFFSET	offsetofend(struct unwind_state, graph_idx)
-static_assert(JF_HINT_FLAG_OFFSET + sizeof(u32) == offsetof(struct unwind_state, kr_cur));
+#define JF_MODE_PLAIN		((u32)__START_KERNEL_map)
+#define JF_MODE_HINTED		0x01	/* the previous step has left a hint */
+#define JF_MODE_HOOKED		0x02	/* a frame may be in the trampoline of a return hook */
+#define JF_MODE_CAREFUL		0x04	/* the kernel may fail to undo a return hook */
+#define JF_MODE_PUSHING		0x08	/* the task's newest graph hook may be half written */
+#define JF_MODE_DISTRUSTED	0x10	/* a return hook has made the walk unreliable */
+#define JF_MODE_GAVE_UP		0x20	/* the walk has been counted as JF_MISS_RETURN_HOOK */
 
-static inline void jf_set_hint_flag(struct unwind_state *state, bool has_hint)
+#define JF_MODE_OFFSET	offsetofend(struct unwind_state, graph_idx)
+static_assert(JF_MODE_OFFSET + sizeof(u32) == offsetof(struct unwind_state, kr_cur));
+
+static __always_inline u32 *jf_mode(struct unwind_state *state)
 {
-	*(u32 *)((void *)state + JF_HINT_FLAG_OFFSET) = has_hint ? U32_MAX : 0;
+	return (void *)state + JF_MODE_OFFSET;
+}
+
+static inline void jf_add_mode(struct unwind_state *state, u32 flags)
+{
+	*jf_mode(state) = (*jf_mode(state) & ~JF_MODE_PLAIN) | flags;
 }
 
 static inline void jf_clear_hint(struct unwind_state *state)
 {
 	state->stack_mask = (u32)state->stack_mask;
-	jf_set_hint_flag(state, false);
+	if (*jf_mode(state) & JF_MODE_HINTED)
+		*jf_mode(state) = *jf_mode(state) & ~JF_MODE_HINTED ?: JF_MODE_PLAIN;
 }
 
 static inline void jf_leave_hint(struct unwind_state *state, unsigned long addr, u32 flags)
 {
 	state->stack_mask |= (addr | flags) << JF_HINT_SHIFT;
-	jf_set_hint_flag(state, true);
+	jf_add_mode(state, JF_MODE_HINTED);
 }
 
 /* Clear the hint.  Return its flags if it was left for the stack address @addr, and otherwise 0. */
@@ -97,12 +113,12 @@ static __always_inline bool jf_may_be_in_region(unsigned long ip)
 
 /*
  * The fast test before each step: return true if jf_unwinder_prepare() may have work to do.  That
- * is so if there is a hint, if the frame was interrupted (perhaps in a thunk), if the walk has
- * passed a rethook, or if ip may be in a region.  gates_64.S has a copy of this test in assembly.
+ * is so if the walk's mode says so, if the frame was interrupted (perhaps in a thunk), or if ip may
+ * be in a region.  gates_64.S has a copy of this test in assembly.
  */
-static __always_inline bool jf_needs_lookup(const struct unwind_state *state)
+static __always_inline bool jf_needs_lookup(struct unwind_state *state)
 {
-	return unlikely(state->stack_mask >> JF_HINT_SHIFT || state->regs || state->kr_cur) ||
+	return unlikely(*jf_mode(state) != JF_MODE_PLAIN || state->regs) ||
 	       jf_may_be_in_region(state->ip);
 }
 
@@ -119,6 +135,21 @@ static __always_inline bool jf_needs_lookup(const struct unwind_state *state)
  * and the walk ends with an error.
  */
 #define JF_HINT_INSERTED	4
+
+/*
+ * The hint for an inserted frame that holds a true return address, in place of a return hook.  The
+ * word of the real stack just below the frame's sp is the one that the hook has overwritten.
+ */
+#define JF_HINT_UNHOOKED	(JF_HINT_INSERTED | 1)
+
+/*
+ * May a step that was given @hint insert a frame?  The frame for a detour doesn't advance sp, so a
+ * walk that inserted one after another might never end.
+ */
+static inline bool jf_may_insert(u32 hint)
+{
+	return !(hint & JF_HINT_INSERTED) || hint == JF_HINT_UNHOOKED;
+}
 
 /*
  * Switch @state to the fake stack, so that the kernel's step reports a frame at @ip.  The walk will
@@ -145,6 +176,7 @@ static inline unsigned long *jf_insert_frame(struct unwind_state *state, unsigne
 		.end = (unsigned long *)(&info->next_sp + 1),
 		.next_sp = (unsigned long *)ip,
 	};
+	jf_clear_hint(state);
 	jf_leave_hint(state, sp, JF_HINT_INSERTED | hint);
 	state->ip = 0;
 	state->regs = NULL;
@@ -161,6 +193,13 @@ static inline bool jf_is_inserted(const struct unwind_state *state)
 	       (const void *)state->stack_info.begin == &state->stack_info.end;
 }
 
+/* @state is at an inserted frame.  Return the real stack pointer. */
+static inline unsigned long jf_inserted_sp(const struct unwind_state *state)
+{
+	return (unsigned long)state->stack_info.type << 32 |
+	       ((u32)(state->stack_mask >> JF_HINT_SHIFT) & ~JF_HINT_FLAGS);
+}
+
 /*
  * Switch @state from an inserted frame's fake stack back to the real stack.  Stores the real stack
  * pointer in *@sp, and returns the hint's flags.
@@ -169,46 +208,21 @@ static inline u32 jf_leave_inserted(struct unwind_state *state, unsigned long *s
 {
 	u32 hint = state->stack_mask >> JF_HINT_SHIFT;
 
-	*sp = (unsigned long)state->stack_info.type << 32 | (hint & ~JF_HINT_FLAGS);
+	*sp = jf_inserted_sp(state);
 	jf_clear_hint(state);
 	if (jf_get_stack_info(*sp, state->task, &state->stack_info, NULL))
 		state->error = true;
 	return hint & JF_HINT_FLAGS;
 }
 
-/*
- * The graph tracer and a rethook (a kretprobe or an fprobe) may both replace the same return
- * address.  The kernel's step undoes the graph tracer's replacement first and the rethook's second.
- * If the rethook was installed last, that order is wrong, and the step ends at return_to_handler
- * instead of the caller.  Loading jitframe can bring that about: our kprobe registers the
- * ftrace_ops that all kprobes share, so that ops may be registered before the graph tracer's and
- * not after.
- *
- * Undo the remaining replacements of the return address at @slot, the stack address that the step
- * read.  Returns the real return address, or 0 if it can't be found.
- */
-static inline unsigned long jf_undo_remaining_hooks(struct unwind_state *state, unsigned long slot)
+/* Return the stack address from which the kernel read state->ip, which is a return address. */
+static inline unsigned long jf_current_slot(const struct unwind_state *state)
 {
-	unsigned long ip;
-
-	/* Each round moves state->kr_cur further along the task's list, so the loop ends. */
-	do {
-		ip = jf_undo_graph_hook(state, (unsigned long *)slot);
-		if (!jf_is_rethook(ip))
-			break;
-		ip = jf_undo_rethook(state, (unsigned long *)slot);
-	} while (jf_is_graph_hook(ip));
-	return jf_is_graph_hook(ip) ? 0 : ip;
-}
-
-/*
- * Return true if the last step undid a rethook and ended at return_to_handler, so that
- * jf_undo_remaining_hooks() is needed to find the caller.
- */
-static __always_inline bool jf_has_remaining_hooks(const struct unwind_state *state)
-{
-	return unlikely(state->kr_cur) && !state->regs && jf_is_graph_hook(state->ip) &&
-	       jf_hook_is_live();
+#ifdef CONFIG_UNWINDER_ORC
+	return state->sp - sizeof(long);
+#else
+	return state->bp ? (unsigned long)(state->bp + 1) : 0;
+#endif
 }
 
 /*

@@ -13,11 +13,12 @@
 /*
  * The headings under which counters are printed.  A PART counter counts a subset of the events of
  * the entry before it in counters[], so it is printed under that entry and left out of totals.
+ * AS_STOCK counts the UNWOUND frames whose caller the kernel would have found by itself.
  */
-enum group { FIXED, PART, MISSED, CODE, TROUBLE, NR_GROUPS };
+enum group { UNWOUND, PART, AS_STOCK, MISSED, CODE, TROUBLE, NR_GROUPS };
 
 static const char *const group_names[NR_GROUPS] = {
-	"fixed", "of those", "missed", "code", "trouble",
+	"unwound", "of those", "same", "missed", "code", "trouble",
 };
 
 static const struct counter {
@@ -25,10 +26,13 @@ static const struct counter {
 	enum group group;
 	const char *words;
 } counters[] = {
-	{ "hits", FIXED, "frames were unwound with jitframe's unwind data" },
+	{ "hits", UNWOUND, "frames were unwound with jitframe's unwind data" },
 	{ "hits_unreliable", PART, "were in a kprobe's code, and left the trace unreliable" },
-	{ "hits_in_thunks", FIXED, "frames were unwound out of an interrupted thunk" },
-	{ "compiled_mended", FIXED, "callers were found for compiled code that had no frame" },
+	{ "hits_in_thunks", UNWOUND, "frames were unwound out of an interrupted thunk" },
+	{ "compiled_mended", UNWOUND, "callers were found for compiled code that had no frame" },
+	{ "hits_at_return_hooks", UNWOUND, "callers were found behind a return probe" },
+	{ "hits_as_stock", AS_STOCK, "of all those frames have the caller that the kernel finds" },
+	{ "miss_return_hook", MISSED, "stack traces were cut short by a return probe" },
 	{ "miss_no_region", MISSED, "frames were near registered code, but outside it" },
 	{ "miss_unknown_row", MISSED, "frames had an unknown stack layout: run 'jitframe doctor'" },
 	{ "miss_ambiguous", MISSED, "return addresses lay between regions whose layouts differ" },
@@ -75,6 +79,15 @@ static uint64_t total_in(struct period period, enum group group)
 	return total;
 }
 
+/* Count the frames whose caller would have been missing or wrong without jitframe. */
+static uint64_t fixed_in(struct period period)
+{
+	const uint64_t unwound = total_in(period, UNWOUND), same = total_in(period, AS_STOCK);
+
+	/* The module reads its counters one by one, while they may be changing. */
+	return unwound > same ? unwound - same : 0;
+}
+
 static void put_json(struct period period)
 {
 	const struct counter *counter;
@@ -84,7 +97,7 @@ static void put_json(struct period period)
 	 * Version 0.2.0 gave this name to the number of frames that jitframe has fixed.  Scripts
 	 * read the member, and docs/formats.md promises that JSON members keep their names.
 	 */
-	json_number("mended", total_in(period, FIXED));
+	json_number("mended", fixed_in(period));
 	json_number("missed", total_in(period, MISSED));
 	json_number("regions", stat_value(period.after, "regions"));
 	for_each_counter(counter)
@@ -96,7 +109,10 @@ static void put_group(struct period period, enum group group)
 {
 	const struct counter *counter;
 
-	if (!total_in(period, group) && (group == FIXED || group == MISSED))
+	if (group == MISSED)
+		printf("%-8s %10" PRIu64 " frames would have been missing or wrong without jitframe\n",
+		       "fixed", fixed_in(period));
+	if (group == MISSED && !total_in(period, group))
 		printf("%-8s %10d frames\n", group_names[group], 0);
 	for_each_counter(counter) {
 		const struct counter *whole = counter->group == PART ? counter - 1 : counter;
@@ -128,7 +144,7 @@ static void put_row(struct period period)
 		    count_in(period, counter->name) > (most ? count_in(period, most->name) : 0))
 			most = counter;
 	printf("%10" PRIu64 " %10" PRIu64 " %8" PRIu64 " %8" PRIu64 " %8" PRIu64 " %s\n",
-	       total_in(period, FIXED), total_in(period, MISSED), count_in(period, "births"),
+	       fixed_in(period), total_in(period, MISSED), count_in(period, "births"),
 	       count_in(period, "deaths"), stat_value(period.after, "regions"),
 	       most ? most->words : "-");
 }

@@ -17,6 +17,7 @@
 #include "tool/input/namespaces.h"
 #include "tool/input/source.h"
 #include "tool/input/targets.h"
+#include "tool/input/tracers.h"
 
 #define WAKE_IT	"wake the task, or end it"
 
@@ -34,6 +35,8 @@ static const struct reason {
 				WAKE_IT "; the module that registered the code can supply rows" },
 	[JF_DISTRUSTED] = { "cautious mode is on, or jitframe's unwinder hook is off",
 			    "write 0 to /sys/module/jitframe/parameters/cautious" },
+	[JF_RETURN_HOOK] = { "a return probe hides the caller there",
+			     "remove the probe, and " WAKE_IT "; or turn cautious mode off" },
 	[JF_PATCHED_FUNCTION] = { "the patch replaces that function",
 				  "it must return from there: " WAKE_IT },
 };
@@ -186,7 +189,8 @@ static char *attachment_of(const struct task *task)
 static void report_task(const struct task *task, const struct patch *patch, struct verdict verdict)
 {
 	char *comm = read_of_thread(task->pid, "comm") ?: zalloc(1, 1);
-	char *attachment = attachment_of(task);
+	const bool is_hooked = !strcmp(verdict.word, jf_blocked_names[JF_RETURN_HOOK]);
+	char *attachment = is_hooked ? return_probe_at(verdict.symbol) : attachment_of(task);
 	struct buffer message = {};
 
 	comm[strlen(comm) - !!*comm] = '\0';

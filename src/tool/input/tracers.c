@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Identify the live patch, kprobe or other ftrace user that redirects a kernel function. */
+/*
+ * Identify the live patch, kprobe or other ftrace user that redirects a kernel function, and the
+ * probe that hooks a function's return.
+ */
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,4 +55,62 @@ static char *tracer_of(const char *function)
 char *who_redirects(const char *function)
 {
 	return live_patch_of(function) ?: tracer_of(function);
+}
+
+/*
+ * Describe the trace event that probes the return of @function, or return NULL if there is none.  A
+ * line of dynamic_events starts with "r:GROUP/EVENT FUNCTION" for a kretprobe, and with
+ * "f:GROUP/EVENT FUNCTION%return" for an fprobe.  A number may come before the colon.
+ */
+static char *return_event_of(const char *function)
+{
+	char *text = read_text("/sys/kernel/tracing/dynamic_events");
+	char *rest = text, *line, *user = NULL;
+
+	while (!user && (line = strsep(&rest, "\n"))) {
+		const char *type = strsep(&line, ":"), *event = strsep(&line, " ");
+		char *suffix = strsep(&line, " ");
+		const char *place = strsep(&suffix, "%+");
+
+		/* A kretprobe's place may be MODULE:FUNCTION. */
+		if (place && !strcmp(strchr(place, ':') ? strchr(place, ':') + 1 : place, function) &&
+		    (*type == 'r' || (*type == 'f' && suffix)))
+			user = format_text("the %s event %s on %s",
+					   *type == 'r' ? "kretprobe" : "fprobe", event, function);
+	}
+	free(text);
+	return user;
+}
+
+/* Does the kernel's list of kprobes have a kretprobe on @function? */
+static bool has_kretprobe(const char *function)
+{
+	char *text = read_text("/sys/kernel/debug/kprobes/list");
+	char *wanted = format_text("  r  %s+", function);
+	const bool found = text && strstr(text, wanted);
+
+	free(wanted);
+	free(text);
+	return found;
+}
+
+/*
+ * Describe the probe that has hooked the return of the function in which the frame @symbol lies.
+ * Returns NULL if @symbol is NULL.  A probe that has been removed since, the graph tracer and BPF's
+ * kprobe.multi links are in no list that says which returns they hook.
+ */
+char *return_probe_at(const char *symbol)
+{
+	char *function, *user;
+
+	if (!symbol)
+		return NULL;
+	function = format_text("%.*s", (int)strcspn(symbol, "+"), symbol);
+	user = return_event_of(function);
+	if (!user && has_kretprobe(function))
+		user = format_text("a kretprobe on %s", function);
+	else if (!user)
+		user = format_text("a kprobe.multi link, function_graph or a removed probe");
+	free(function);
+	return user;
 }

@@ -197,13 +197,20 @@ void jfo_shadow_step(struct jfo_shadow *shadow, const struct pt_regs *regs)
 
 	if (abandons_site(&shadow->frames[shadow->depth - 1], regs))
 		shadow->depth--;
+	shadow->frames[shadow->depth - 1].is_hooked |= jfo_is_return_hook(regs->pc);
 	shadow->last_ip = regs->pc;
 	shadow->last_sp = regs->sp;
 }
 
 bool jfo_is_under_bad_code(const struct jfo_shadow *shadow)
 {
-	return shadow->last_ip == graph_hook;
+	return false;
+}
+
+/* A kretprobe's trampoline is a breakpoint, which can't be stepped. */
+bool jfo_is_return_hook(unsigned long ip)
+{
+	return ip == graph_hook;
 }
 
 /*

@@ -12,13 +12,13 @@
 
 #include "oracle.h"
 
-#define GRAPH_HOOK_SIZE	128	/* an upper bound on the size of return_to_handler */
-
 IMPORT(__module_address);
 IMPORT(__is_insn_slot_addr);
+IMPORT(kallsyms_lookup_size_offset);
 
 static struct kprobe_insn_cache *slots, *buffers;
 static unsigned long graph_hook, kretprobe_hook, regs_call, template_size;
+static unsigned long graph_hook_size, kretprobe_hook_size;
 static unsigned long first_thunk, alias_thunk;
 static char name[KSYM_SYMBOL_LEN];
 
@@ -32,8 +32,10 @@ int jfo_shadow_init(void)
 	first_thunk = (unsigned long)lookup("__x86_indirect_thunk_rax");
 	alias_thunk = (unsigned long)lookup("srso_alias_safe_ret");
 	template_size = lookup("optprobe_template_end") - lookup("optprobe_template_entry");
-	if (!slots || !buffers)
+	if (!slots || !buffers || !BIND(kallsyms_lookup_size_offset))
 		return -ENOENT;
+	CALL(kallsyms_lookup_size_offset)(graph_hook, &graph_hook_size, NULL);
+	CALL(kallsyms_lookup_size_offset)(kretprobe_hook, &kretprobe_hook_size, NULL);
 	return BIND(__module_address) && BIND(__is_insn_slot_addr) ? 0 : -ENOENT;
 }
 
@@ -96,11 +98,20 @@ static unsigned long word_at(unsigned long addr)
 	return READ_ONCE_NOCHECK(*(unsigned long *)addr);
 }
 
+bool jfo_is_return_hook(unsigned long ip)
+{
+	return ip == graph_hook || ip == kretprobe_hook;
+}
+
+static bool in_hook_trampoline(unsigned long ip)
+{
+	return ip - graph_hook < graph_hook_size || ip - kretprobe_hook < kretprobe_hook_size;
+}
+
 /*
  * A tracer or a retpoline may have overwritten the return address since the call, so a trace should
- * normally show the word that is on the stack now.  If that word is the return hook of the graph
- * tracer or of a kretprobe, the unwinder undoes the hook, and the trace should show the original
- * address.
+ * normally show the word that is on the stack now.  But once that word has been a return hook, the
+ * trace should show the original address, whatever the hook's trampoline does with the word.
  */
 unsigned long jfo_frame_ip(const struct jfo_frame *frame, unsigned long pc)
 {
@@ -108,7 +119,7 @@ unsigned long jfo_frame_ip(const struct jfo_frame *frame, unsigned long pc)
 
 	if (frame->kind == JFO_KPROBE && pc - frame->copy < 2 * MAX_INSN_SIZE)
 		return frame->ip + (pc - frame->copy);
-	if (frame->kind != JFO_CALL || now == graph_hook || now == kretprobe_hook)
+	if (frame->kind != JFO_CALL || frame->is_hooked)
 		return frame->ip;
 	/* A call inside a retpoline is never returned from, so it must not appear as a frame. */
 	return jfo_in_thunk(now) ? 0 : now;
@@ -147,7 +158,6 @@ bool jfo_shadow_start(struct jfo_shadow *shadow, struct pt_regs *regs)
 	shadow->depth = 0;
 	shadow->overflowed = false;
 	shadow->from_generated = false;
-	shadow->hook_sp = 0;
 	shadow->last_ip = regs->ip;
 	shadow->last_sp = regs->sp;
 	for (unwind_start(&state, current, regs, NULL); (ip = unwind_get_return_address(&state));
@@ -186,6 +196,12 @@ static bool made_call(const struct jfo_shadow *shadow, const struct pt_regs *reg
 	if (regs->sp >= shadow->last_sp || shadow->last_sp - regs->sp > 2 * sizeof(long))
 		return false;
 	back = word_at(shadow->last_sp - sizeof(long));
+	/*
+	 * To keep the CPU's return predictor balanced, return_to_handler and ftrace_regs_caller call
+	 * past an int3 within themselves.  Nothing ever returns to that int3.
+	 */
+	if (regs->ip == back + 1 && *(u8 *)back == 0xcc && !jfo_in_thunk(back))
+		return false;
 	if (may_call(last) && back - shadow->last_ip - 2 < 8)
 		return true;
 
@@ -204,6 +220,8 @@ static bool is_over(const struct jfo_frame *frame, const struct pt_regs *regs)
 		return !in_detour(regs->ip);
 	if (frame->kind == JFO_JUMP && jfo_in_thunk(regs->ip))
 		return true;
+	if (frame->is_hooked && in_hook_trampoline(regs->ip) && frame->slot + sizeof(long) >= regs->sp)
+		return false;
 	return on_task_stack(frame->slot) == on_task_stack(regs->sp) && frame->slot < regs->sp;
 }
 
@@ -214,10 +232,11 @@ void jfo_shadow_step(struct jfo_shadow *shadow, const struct pt_regs *regs)
 	bool called = made_call(shadow, regs);
 	bool left_slot = *(u8 *)last == 0xcc && in_detour(last);
 	unsigned long site = *(u8 *)last == 0xe9 ? last : 0;
+	struct jfo_frame *frame;
 
 	while ((!called || left_slot) && shadow->depth &&
 	       is_over(&shadow->frames[shadow->depth - 1], regs)) {
-		const struct jfo_frame *frame = &shadow->frames[--shadow->depth];
+		frame = &shadow->frames[--shadow->depth];
 
 		/*
 		 * When a BPF trampoline in jmp mode shares its ftrace site with another tracer, the
@@ -241,22 +260,14 @@ void jfo_shadow_step(struct jfo_shadow *shadow, const struct pt_regs *regs)
 		push(shadow, (struct jfo_frame){ JFO_JUMP, regs->sp, site + 1 });
 	}
 
-	if (!jfo_in_thunk(regs->ip)) {
+	for (frame = shadow->frames; frame < shadow->frames + shadow->depth; frame++)
+		frame->is_hooked |= frame->kind == JFO_CALL && jfo_is_return_hook(word_at(frame->slot));
+	if (!jfo_in_thunk(regs->ip))
 		shadow->from_generated = jfo_is_generated(regs->ip);
-		if (regs->ip == graph_hook)
-			shadow->hook_sp = regs->sp;
-		else if (regs->sp >= shadow->hook_sp && regs->ip - graph_hook >= GRAPH_HOOK_SIZE)
-			shadow->hook_sp = 0;
-	}
 	shadow->last_ip = regs->ip;
 	shadow->last_sp = regs->sp;
 }
 
-/*
- * The kernel's own unwinder fails in two places.  return_to_handler, the graph tracer's return
- * hook, has no unwind data.  And with frame pointers, ftrace_regs_caller adds a frame for a traced
- * function that hasn't set up its own frame yet, which hides that function's caller from the trace.
- */
 bool jfo_is_under_bad_code(const struct jfo_shadow *shadow)
 {
 	unsigned int i;
@@ -264,7 +275,7 @@ bool jfo_is_under_bad_code(const struct jfo_shadow *shadow)
 	for (i = 0; IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && i < shadow->depth; i++)
 		if (shadow->frames[i].ip == regs_call + MCOUNT_INSN_SIZE)
 			return true;
-	return shadow->hook_sp;
+	return false;
 }
 
 /*
