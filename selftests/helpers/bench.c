@@ -278,8 +278,8 @@ static void compare_hooked_traces(void)
 
 	trace = traces;
 	for (i = 0; i < ARRAY_SIZE(cases); i++) {
-		add_hook(cases[i].first, SYSCALL("ioctl"));
-		add_hook(cases[i].second, SYSCALL("ioctl"));
+		add_hook(cases[i].first, SYSCALL("write"));
+		add_hook(cases[i].second, SYSCALL("write"));
 		snprintf(work, sizeof(work), "Trace under %s, `hook=ftrace`", cases[i].name);
 		compare(work, plain_trace, "hook=ftrace", 0);
 		remove_hooks();

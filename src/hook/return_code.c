@@ -10,7 +10,7 @@
 #include "compat/kallsyms.h"
 #include "hook/return_code.h"
 
-u64 jf_return_code_pages __ro_after_init;
+unsigned long jf_return_code_blocks[BITS_TO_LONGS(JF_NR_BLOCKS)] __ro_after_init;
 
 static struct jf_return_code functions[16] __ro_after_init;
 static struct jf_return_row rows[256] __ro_after_init;
@@ -55,12 +55,12 @@ const struct jf_return_code *jf_add_return_code_at(enum jf_role role, unsigned l
 						   unsigned long last_label)
 {
 	const unsigned long end = start ? jf_symbol_end(last_label ?: start) : 0;
-	unsigned long page;
+	unsigned long block;
 
 	if (end <= start || WARN_ON(nr_functions == ARRAY_SIZE(functions)))
 		return NULL;
-	for (page = start >> PAGE_SHIFT; page <= (end - 1) >> PAGE_SHIFT; page++)
-		jf_return_code_pages |= BIT_ULL(page % BITS_PER_TYPE(u64));
+	for (block = start >> JF_BLOCK_SHIFT; block <= (end - 1) >> JF_BLOCK_SHIFT; block++)
+		__set_bit(block % JF_NR_BLOCKS, jf_return_code_blocks);
 	functions[nr_functions] = (struct jf_return_code){ start, end - start, role };
 	return &functions[nr_functions++];
 }

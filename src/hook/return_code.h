@@ -11,8 +11,7 @@
 #ifndef _JF_HOOK_RETURN_CODE_H
 #define _JF_HOOK_RETURN_CODE_H
 
-#include <linux/bits.h>
-#include <asm/page.h>
+#include <linux/bitops.h>
 
 /* What a function does for return hooks. */
 enum jf_role {
@@ -44,13 +43,16 @@ struct jf_return_row {
 	struct jf_origin origins[2];
 };
 
-/* A bit for each page that holds a function with a role, by the low bits of the page's number. */
-extern u64 jf_return_code_pages;
+/* A bit for each block of code that is in a function with a role, by the address's low bits. */
+#define JF_BLOCK_SHIFT	6
+#define JF_NR_BLOCKS	65536
+
+extern unsigned long jf_return_code_blocks[BITS_TO_LONGS(JF_NR_BLOCKS)];
 
 /* The fast test for an interrupted @ip: if this is false, jf_return_code_at() would return NULL. */
 static __always_inline bool jf_may_be_return_code(unsigned long ip)
 {
-	return jf_return_code_pages >> (ip >> PAGE_SHIFT) % BITS_PER_TYPE(u64) & 1;
+	return arch_test_bit((ip >> JF_BLOCK_SHIFT) % JF_NR_BLOCKS, jf_return_code_blocks);
 }
 
 const struct jf_return_code *jf_return_code_at(unsigned long ip);

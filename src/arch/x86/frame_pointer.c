@@ -188,8 +188,9 @@ static bool is_valid_step(const struct unwind_state *state, const struct jf_rule
  * Set up the kernel's step out of @frame by @rule.  @outcome is the result of the search for that
  * rule.  Returns JF_HIT or a JF_MISS_* reason.  For @may_insert, see jf_may_insert().
  */
-static enum jf_stat step_by(struct unwind_state *state, const struct jitframe_frame *frame,
-			    enum jf_stat outcome, const struct jf_rule *rule, bool may_insert)
+static __always_inline enum jf_stat step_by(struct unwind_state *state,
+					    const struct jitframe_frame *frame, enum jf_stat outcome,
+					    const struct jf_rule *rule, bool may_insert)
 {
 	struct jf_caller caller;
 	u32 hint;
@@ -393,13 +394,15 @@ static __always_inline void step_out(struct unwind_state *state, struct jitframe
 void jf_unwinder_prepare(struct unwind_state *state)
 {
 	struct jitframe_frame frame;
-	u32 hint, mode;
+	u32 hint = 0, mode;
 
 	if (unwind_done(state) || (state->regs ? user_mode(state->regs) : !state->bp))
 		return;
-	hint = read_hint(state);
-	if (unwind_done(state))
-		return;
+	if (*jf_mode(state) & JF_MODE_HINTED) {
+		hint = read_hint(state);
+		if (unwind_done(state))
+			return;
+	}
 
 	read_frame(state, &frame);
 	if (likely(!(jf_update_mode(state, &frame) & JF_MODE_HOOKED)) ||

@@ -5,9 +5,9 @@
  * directly.
  *
  * Most calls don't involve generated code.  For those, a gate returns after a few instructions that
- * change only r10, r11 and the flags, which hold nothing at a function's entry.  gates.c defines
- * the jf_asm_* constants.  It also has each gate's equivalent in C, which ftrace calls when the
- * function has other tracers too.
+ * change only rax, r10, r11 and the flags, which hold nothing at a function's entry.  gates.c
+ * defines the jf_asm_* constants.  It also has each gate's equivalent in C, which ftrace calls
+ * when the function has other tracers too.
  */
 #include <linux/linkage.h>
 #include <linux/objtool.h>
@@ -50,45 +50,39 @@ SYM_FUNC_END(\name\()_counted)
 .endm
 
 /*
- * Jump to @plain if the next step of the unwind_state that the register @state points to is an
- * ordinary one in vmlinux.  r11 holds the walk's mode (see unwinder.h), sign-extended.
- *
- * With JF_MODE_PLAIN, the xor gives ip's offset from the start of vmlinux.  With any other mode, or
- * if state->regs is set, r11 ends up as 2 GiB or more.  So a value below KERNEL_IMAGE_SIZE is an
- * ordinary frame in vmlinux, and any other below 2 GiB is an ordinary frame in the modules' area.
+ * Jump to @label if the hook must look at the next step of the unwind_state that the register
+ * @state points to.  This is jf_needs_lookup() of unwinder.h in assembly.  At a walk's first step,
+ * it also sets the walk's mode to JF_MODE_PLAIN if the task has no return hooks.
  */
-.macro JUMP_IF_IN_VMLINUX state, plain
+.macro JUMP_IF_NEEDS_LOOKUP state, label
+	/*
+	 * Test everything with one comparison.  With JF_MODE_PLAIN, the xor gives a kernel ip's
+	 * distance from the start of vmlinux.  With any other mode, or if state->regs is set, r11
+	 * becomes negative.
+	 */
+	movslq	jf_asm_state_mode(\state), %r11
 	xor	jf_asm_state_ip(\state), %r11
 	or	jf_asm_state_regs(\state), %r11
 	cmp	$KERNEL_IMAGE_SIZE, %r11
-	jb	\plain
-.endm
+	jb	.Lplain_\@
+	jge	.Loutside_vmlinux_\@
 
-/*
- * Jump to @label if the hook must look at the next step of the unwind_state that the register
- * @state points to.  This is jf_needs_lookup() of unwinder.h in assembly, except that it also jumps
- * for any ip below vmlinux.  At a walk's first step, it sets JF_MODE_PLAIN by itself if the task
- * has no return hooks.
- */
-.macro JUMP_IF_NEEDS_LOOKUP state, label
-	movslq	jf_asm_state_mode(\state), %r11
-	JUMP_IF_IN_VMLINUX \state, .Lplain_\@
-	cmpl	$0, jf_asm_state_mode(\state)
-	jne	.Lelsewhere_\@
-	mov	jf_asm_state_task(\state), %r11
-	cmpq	$0, jf_asm_task_rethooks(%r11)
-	jne	\label
+	/* Go on only if the mode is 0, there are no regs, and both lists of hooks are empty. */
+	mov	jf_asm_state_task(\state), %rax
 #ifdef CONFIG_FUNCTION_GRAPH_TRACER
-	cmpl	$jf_asm_least_ret_stack, jf_asm_task_curr_ret_stack(%r11)
+	cmpl	$jf_asm_least_ret_stack, jf_asm_task_curr_ret_stack(%rax)
 	jge	\label
 #endif
-	mov	$__START_KERNEL_map, %r11
-	mov	%r11d, jf_asm_state_mode(\state)
-	JUMP_IF_IN_VMLINUX \state, .Lplain_\@
-.Lelsewhere_\@:
+	mov	jf_asm_task_rethooks(%rax), %rax
+	or	jf_asm_state_regs(\state), %rax
+	or	jf_asm_state_mode(\state), %rax	/* and half of kr_cur, which is 0 at first */
+	jnz	\label
+	movl	$(__START_KERNEL_map & 0xffffffff), jf_asm_state_mode(\state)
+	sub	$__START_KERNEL_map, %r11
+	cmp	$KERNEL_IMAGE_SIZE, %r11
+	jb	.Lplain_\@
+.Loutside_vmlinux_\@:
 	shr	$PAGE_SHIFT, %r11
-	cmp	$(-__START_KERNEL_map >> PAGE_SHIFT), %r11
-	jae	\label
 	JUMP_IF_PAGE_MAY_HOLD_REGION \label
 .Lplain_\@:
 .endm
@@ -191,13 +185,16 @@ GATE jf_text_gate
 	cmp	$-KERNEL_IMAGE_SIZE, %r11
 	jb	1f
 	RET
-1:	test	%rdi, %rdi
-	jns	3f
-	shr	$PAGE_SHIFT, %r11
+	/* r11 is below jf_plain_text_size if addr is a module's, and can't be an ITS thunk's. */
+1:	cmp	jf_plain_text_size(%rip), %r11
+	jae	5f
+6:	shr	$PAGE_SHIFT, %r11
 	JUMP_IF_PAGE_MAY_HOLD_REGION 2f
-	cmpb	$0, jf_has_its_thunks(%rip)
-	jne	2f
 	RET
+5:	test	%rdi, %rdi
+	jns	3f
+	cmpb	$0, jf_has_its_thunks(%rip)
+	je	6b
 2:	FRAME_BEGIN
 	push	%rdi
 	call	jf_is_our_text

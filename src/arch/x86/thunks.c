@@ -22,6 +22,8 @@
 #define JNE_8		0x75
 
 bool jf_has_its_thunks __ro_after_init;
+/* For jf_text_gate: the size of the modules' area if it has no ITS thunks, and otherwise 0. */
+unsigned long jf_plain_text_size __ro_after_init;
 static struct {
 	unsigned long start, size;
 } common __ro_after_init, srso_alias __ro_after_init;
@@ -33,6 +35,8 @@ void jf_thunks_init(void)
 #ifdef X86_FEATURE_INDIRECT_THUNK_ITS
 	jf_has_its_thunks = boot_cpu_has(X86_FEATURE_INDIRECT_THUNK_ITS);
 #endif
+	jf_plain_text_size = jf_has_its_thunks ? 0 : MODULES_END - __START_KERNEL_map -
+						     KERNEL_IMAGE_SIZE;
 }
 
 /* If @code is "jmp *reg", return the register's number.  Otherwise return JF_NO_REG. */

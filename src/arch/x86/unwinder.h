@@ -313,6 +313,7 @@ enum jf_thunk {
 };
 
 extern bool jf_has_its_thunks;
+extern unsigned long jf_plain_text_size;
 
 void jf_thunks_init(void);
 bool jf_is_its_thunk(unsigned long addr);

@@ -225,28 +225,36 @@ static bool is_over(const struct jfo_frame *frame, const struct pt_regs *regs)
 	return on_task_stack(frame->slot) == on_task_stack(regs->sp) && frame->slot < regs->sp;
 }
 
+/*
+ * When a BPF trampoline in jmp mode shares its ftrace site with another tracer, the site calls
+ * ftrace, which enters the trampoline by overwriting its own return address.  If the innermost call
+ * has just been changed in that way, treat the site as having jumped to the trampoline.
+ */
+static void note_redirection(struct jfo_shadow *shadow)
+{
+	struct jfo_frame *top = &shadow->frames[shadow->depth - 1];
+	const unsigned long slot = top->slot, now = word_at(slot);
+
+	if (top->kind != JFO_CALL || top->is_hooked || now == top->ip || jfo_in_thunk(top->ip) ||
+	    !starts_bpf_trampoline(now))
+		return;
+	*top = (struct jfo_frame){ JFO_JUMP, slot + sizeof(long), top->ip - MCOUNT_INSN_SIZE + 1 };
+	push(shadow, (struct jfo_frame){ JFO_CALL, slot, now });
+}
+
 /* Update @shadow after one instruction has run.  @regs are the registers after that instruction. */
 void jfo_shadow_step(struct jfo_shadow *shadow, const struct pt_regs *regs)
 {
 	const unsigned long slot = shadow->last_sp - sizeof(long), last = shadow->last_ip;
 	bool called = made_call(shadow, regs);
 	bool left_slot = *(u8 *)last == 0xcc && in_detour(last);
-	unsigned long site = *(u8 *)last == 0xe9 ? last : 0;
+	const unsigned long site = *(u8 *)last == 0xe9 ? last : 0;
 	struct jfo_frame *frame;
 
 	while ((!called || left_slot) && shadow->depth &&
-	       is_over(&shadow->frames[shadow->depth - 1], regs)) {
-		frame = &shadow->frames[--shadow->depth];
-
-		/*
-		 * When a BPF trampoline in jmp mode shares its ftrace site with another tracer, the
-		 * site calls ftrace, which enters the trampoline by overwriting its own return
-		 * address.  Treat that return as a jump from the site.
-		 */
-		if (frame->kind == JFO_CALL && frame->ip != regs->ip &&
-		    word_at(frame->slot) == regs->ip && !jfo_in_thunk(frame->ip))
-			site = frame->ip - MCOUNT_INSN_SIZE;
-	}
+	       is_over(&shadow->frames[shadow->depth - 1], regs))
+		shadow->depth--;
+	note_redirection(shadow);
 
 	if (called) {
 		push(shadow, (struct jfo_frame){ JFO_CALL, slot, word_at(slot) });
