@@ -74,11 +74,8 @@ static __always_inline unsigned long target_of_call(u32 word, unsigned long at)
 bool jf_is_in_ftrace_veneer(unsigned long pc, unsigned long link)
 {
 	const unsigned long site = link - JF_INSN_SIZE;
-	unsigned long veneer;
+	const unsigned long veneer = target_of_call(read_instruction(site), site);
 
-	if (likely(jf_touches_vmlinux(pc, pc)))
-		return false;
-	veneer = target_of_call(read_instruction(site), site);
 	return pc - veneer < 3 * JF_INSN_SIZE &&
 	       read_instruction(veneer + 2 * JF_INSN_SIZE) == BR_X16 &&
 	       read_instruction(site - JF_INSN_SIZE) == JF_SAVE_LINK;

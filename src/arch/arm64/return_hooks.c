@@ -12,7 +12,6 @@
 
 #include "compat/kallsyms.h"
 #include "decode.h"
-#include "hook/return_code.h"
 #include "hook/trust.h"
 #include "unwinder.h"
 
@@ -41,34 +40,43 @@ static bool insert(struct jf_walk *walk, unsigned long ip)
 }
 
 /*
- * The frame that has just been stored is in return_to_handler, whose address is @hook.  That code
- * has no frame record, so the kernel's walk would skip the function to which it is going to return.
+ * @ip has just been stored.  If it is in return_to_handler, which has no frame record, store the
+ * address at which that code is going to continue.  Returns false to end the walk.
  */
-static bool insert_continuation(struct jf_walk *walk, unsigned long hook)
+bool jf_insert_continuation(struct jf_walk *walk, unsigned long ip)
 {
-	unsigned long ip = walk->hooks.pending;
+	const struct jf_return_code *code = jf_return_code_at(ip);
+	unsigned long next;
 
+	if (!code || code->role != JF_GRAPH_TRAMPOLINE || ip == code->start || !may_fix(walk))
+		return true;
 	/*
 	 * If no register has the address, it must still be in a list.  But suppose that it has just
 	 * been popped, and that an interrupt is pushing a new graph hook in its place.  The new
 	 * entry has the old entry's key at first, so no entry can be believed.
 	 */
-	if (!ip && !walk->hooks.is_pushing)
-		ip = hook;
+	next = walk->hooks.pending ?: walk->hooks.is_pushing ? 0 : code->start;
 	walk->hooks.pending = 0;
-	return insert(walk, undo_hook(walk, ip));
+	return insert(walk, undo_hook(walk, next));
 }
 
-/* Store the return address @ip.  If it is in return_to_handler, store the real caller after it. */
-bool jf_store_return(struct jf_walk *walk, unsigned long ip)
+/*
+ * The kernel's walk reports @ip for a frame record that holds the return hook @hook.  Return the
+ * address to store for that record.
+ *
+ * If a kretprobe has replaced a graph hook, the kernel reports return_to_handler.  While a graph
+ * hook is being pushed, the kernel may take the half-written entry for this record's.
+ */
+static noinline unsigned long correct(struct jf_walk *walk, unsigned long ip, unsigned long hook)
 {
-	const struct jf_return_code *code;
+	unsigned long real;
 
-	if (!walk->store(walk, ip))
-		return false;
-	code = jf_return_code_at(ip);
-	return !code || code->role != JF_GRAPH_TRAMPOLINE || ip == code->start || !may_fix(walk) ||
-	       insert_continuation(walk, code->start);
+	if ((!jf_is_return_hook(ip) && !walk->hooks.is_pushing) || !may_fix(walk))
+		return ip;
+	real = undo_hook(walk, hook) ?: ip;
+	if (real != ip)
+		walk->source = JF_CORRECTED;
+	return real;
 }
 
 /*
@@ -78,30 +86,24 @@ bool jf_store_return(struct jf_walk *walk, unsigned long ip)
 bool jf_follow_record(struct jf_walk *walk, unsigned long ip)
 {
 	const struct jf_record *record = (const void *)walk->record;
-	unsigned long word, real;
+	unsigned long word = 0;
+	bool more;
 
-	word = jf_is_on_stack(walk->task, walk->record, sizeof(*record)) ?
-	       ptrauth_strip_kernel_insn_pac(READ_ONCE_NOCHECK(record->lr)) : 0;
-	if (word != ip && !jf_is_return_hook(word)) {
-		/* We have lost track of the records.  Leave the rest of the walk to the kernel. */
-		walk->nr_watched = 0;
-		return walk->store(walk, ip);
+	if (likely(jf_is_on_stack(walk->task, walk->record, sizeof(*record)))) {
+		word = ptrauth_strip_kernel_insn_pac(READ_ONCE_NOCHECK(record->lr));
+		walk->record = READ_ONCE_NOCHECK(record->fp);
 	}
-	walk->record = READ_ONCE_NOCHECK(record->fp);
-
-	/*
-	 * If a kretprobe has replaced a graph hook, the kernel reports return_to_handler.  While a
-	 * graph hook is being pushed, the kernel may take the half-written entry for this record's.
-	 */
-	if (jf_is_return_hook(word) && (jf_is_return_hook(ip) || walk->hooks.is_pushing) &&
-	    may_fix(walk)) {
-		real = undo_hook(walk, word);
-		if (real && real != ip) {
-			walk->source = JF_CORRECTED;
-			ip = real;
+	if (unlikely(word != ip || jf_is_graph_hook(ip))) {
+		if (!jf_is_return_hook(word)) {
+			/* We have lost track of the records.  Leave the rest to the kernel. */
+			walk->nr_watched = 0;
+			return walk->store(walk, ip);
 		}
+		ip = correct(walk, ip, word);
 	}
-	return jf_store_return(walk, ip);
+	more = jf_store_return(walk, ip);
+	walk->source = JF_FROM_RECORD;
+	return more;
 }
 
 /*

@@ -10,7 +10,6 @@
  */
 #include "compat/ftrace.h"
 #include "compiled/compiled.h"
-#include "hook/return_code.h"
 #include "unwinder.h"
 #include "watch/watch.h"
 
@@ -57,7 +56,7 @@ static __always_inline unsigned int save(unsigned long *entries, unsigned int si
 					 struct pt_regs *regs, bool with_scheduler,
 					 enum jf_feature feature)
 {
-	struct trace trace;
+	struct trace trace JF_NOT_CLEARED;
 
 	if (!size)
 		return 0;

@@ -16,6 +16,7 @@
 
 #include "base/features.h"
 #include "compat/return_hooks.h"
+#include "hook/return_code.h"
 #include "stacks.h"
 
 /* Where the address of a frame in the trace came from. */
@@ -34,7 +35,7 @@ typedef bool (*jf_store_t)(struct jf_walk *walk, unsigned long ip);
 
 struct jf_walk {
 	/*
-	 * An address from watched up to watched + nr_watched goes to jf_walk_fix(), and any other
+	 * An address from watched up to watched + nr_watched gets special handling, and any other goes
 	 * straight to store.  The range is normally the entry code.  It covers all addresses when
 	 * the next one will be an interrupted pc or when hooks.is_followed is set, and none once we
 	 * have lost track of the records.
@@ -69,6 +70,7 @@ extern struct jf_entry_code {
 } jf_entry_code;
 
 bool jf_walk_fix(struct jf_walk *walk, unsigned long ip);
+bool jf_follow_record(struct jf_walk *walk, unsigned long ip);
 void jf_walk_begin_at(struct jf_walk *walk, const struct pt_regs *regs);
 
 /*
@@ -80,9 +82,11 @@ static __always_inline bool jf_walk_consume(void *cookie, unsigned long ip, jf_s
 {
 	struct jf_walk *walk = cookie;
 
-	if (unlikely(ip - walk->watched < walk->nr_watched))
-		return jf_walk_fix(walk, ip);
-	return store(walk, ip);
+	if (likely(ip - walk->watched >= walk->nr_watched))
+		return store(walk, ip);
+	if (walk->source == JF_FROM_RECORD && ip - jf_entry_code.start >= jf_entry_code.size)
+		return jf_follow_record(walk, ip);
+	return jf_walk_fix(walk, ip);
 }
 
 /*
@@ -140,9 +144,15 @@ static __always_inline void jf_walk(struct jf_walk *walk, stack_trace_consume_fn
 bool jf_walk_read(const struct jf_walk *walk, unsigned long addr, unsigned long *word);
 
 /* return_hooks.c */
-bool jf_store_return(struct jf_walk *walk, unsigned long ip);
-bool jf_follow_record(struct jf_walk *walk, unsigned long ip);
+bool jf_insert_continuation(struct jf_walk *walk, unsigned long ip);
 bool jf_leave_return_code(struct jf_walk *walk, unsigned long pc, bool *more);
+
+/* Store the return address @ip.  If it is in return_to_handler, store the real caller after it. */
+static __always_inline bool jf_store_return(struct jf_walk *walk, unsigned long ip)
+{
+	return walk->store(walk, ip) &&
+	       (likely(!jf_may_be_return_code(ip)) || jf_insert_continuation(walk, ip));
+}
 
 /* reliable.c */
 void jf_reliable_watch(void);

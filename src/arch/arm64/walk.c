@@ -4,7 +4,7 @@
  * At the return address into the entry code, we find the exception's pt_regs.  At the interrupted
  * pc, which comes next, we use those registers to add the callers that are in no frame record.
  */
-#include "hook/return_code.h"
+#include "compiled/compiled.h"
 #include "unwinder.h"
 
 /*
@@ -110,7 +110,7 @@ static bool enter_exception(struct jf_walk *walk, unsigned long ip)
 /* Store the interrupted @pc, and after it the callers that the kernel's walk would miss. */
 static bool store_interrupted(struct jf_walk *walk, unsigned long pc)
 {
-	unsigned long frames[JF_MAX_MISSING];
+	unsigned long frames[JF_MAX_MISSING] JF_NOT_CLEARED;
 	unsigned int count = 0, i;
 	bool more = walk->store(walk, pc);
 
@@ -141,7 +141,8 @@ static bool leave_exception(struct jf_walk *walk, unsigned long pc)
 
 /*
  * Handle @ip, which is a return address into the entry code, or the interrupted pc that follows
- * such an address, or any address of a task that has graph hooks.  Returns false to end the walk.
+ * such an address, or the first address of a task that has graph hooks.  Returns false to end the
+ * walk.
  */
 bool jf_walk_fix(struct jf_walk *walk, unsigned long ip)
 {
@@ -149,9 +150,9 @@ bool jf_walk_fix(struct jf_walk *walk, unsigned long ip)
 
 	if (walk->source == JF_FROM_REGS)
 		return leave_exception(walk, ip);
-	if (ip - jf_entry_code.start < jf_entry_code.size)
+	if (walk->source != JF_FROM_START)
 		return enter_exception(walk, ip);
-	more = walk->source == JF_FROM_START ? walk->store(walk, ip) : jf_follow_record(walk, ip);
+	more = walk->store(walk, ip);
 	walk->source = JF_FROM_RECORD;
 	return more;
 }
