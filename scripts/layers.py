@@ -24,8 +24,8 @@ TOOL = [["tool/main"], ["tool/cmd"], ["tool/trial", "tool/resolve"], ["tool/inpu
 # The layer of each file in src/arch/CPU/, by its name without the extension.
 CPU_FILES = {
     "proof": "selftest_kprobe probed probed_64",
-    "hook": "attach dump frame_pointer frameless gates gates_64 kprobe_hook missing orc reliable "
-            "return_hooks return_rows stacks text thunks traces unwinder walk",
+    "hook": "attach dump frame_pointer frameless gates gates_64 kprobe_hook missing next_step orc "
+            "reliable return_hooks return_rows stacks text thunks traces unwinder walk",
     "providers": "bpf_images kprobe_code",
     "registry": "detour step",
     "compiled": "follow unprobe",

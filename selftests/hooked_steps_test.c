@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Check the stack at every instruction from the moment that a return is hooked until the true caller
- * runs again.  The oracle, jf_oracle, single-steps the hooked functions and all the kernel's code
- * for the hooks, first on the stock kernel and then with jitframe.
+ * Check the stack at every instruction from the moment that a return is hooked until the true
+ * caller runs again.  The oracle, jf_oracle, single-steps the hooked functions and all the kernel's
+ * code for the hooks, first on the stock kernel and then with jitframe.
  */
 #include <fcntl.h>
 #include <sys/ioctl.h>
@@ -80,8 +80,8 @@ static struct tally observe(const char *when, bool in_getpgid)
 		tally.invented += !!record->wrong;
 		tally.trusted_wrong += !!record->trusted_wrong;
 	}
-	printf("# hooked %s reached %u exact %u invented %u trusted_wrong %u\n", when, tally.reached,
-	       tally.exact, tally.invented, tally.trusted_wrong);
+	printf("# hooked %s reached %u exact %u invented %u trusted_wrong %u\n", when,
+	       tally.reached, tally.exact, tally.invented, tally.trusted_wrong);
 	return tally;
 }
 
@@ -104,7 +104,8 @@ CASE_OF(stepped, is_exact)
 
 	if (why)
 		SKIP(return, "%s", why);
-	if (!STEPS_KPROBES && (variant->first == HOOK_KRETPROBE || variant->second == HOOK_KRETPROBE))
+	if (!STEPS_KPROBES &&
+	    (variant->first == HOOK_KRETPROBE || variant->second == HOOK_KRETPROBE))
 		SKIP(return, "this CPU's kprobes mask the single step");
 	load("jf_hooked", "");
 	open_oracle();

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Stacks of a task that is inside functions whose returns are hooked: in /proc/PID/stack, in a dump,
- * and as livepatch sees them.  hooked_steps_test.c checks the code that handles the hooks.
+ * Stacks of a task that is inside functions whose returns are hooked: in /proc/PID/stack, in a
+ * dump, and as livepatch sees them.  hooked_steps_test.c checks the code that handles the hooks.
  */
 #include <fcntl.h>
 #include <sched.h>
@@ -37,13 +37,10 @@ FIXTURE_VARIANT_ADD(hooks, kretprobe_then_graph) { HOOK_KRETPROBE, HOOK_GRAPH };
 FIXTURE_VARIANT_ADD(hooks, fprobe_then_kretprobe) { HOOK_MULTI, HOOK_KRETPROBE };
 FIXTURE_VARIANT_ADD(hooks, kretprobe_then_fprobe) { HOOK_KRETPROBE, HOOK_MULTI };
 
-#define SKIP_WITHOUT_HOOKS()								\
-	do {										\
-		const char *why = why_no_hook(variant->first) ?: why_no_hook(variant->second); \
-											\
-		if (why)								\
-			SKIP(return, "%s", why);					\
-	} while (0)
+static const char *why_cannot_hook(const FIXTURE_VARIANT(hooks) * variant)
+{
+	return why_no_hook(variant->first) ?: why_no_hook(variant->second);
+}
 
 /*
  * A patch of an unrelated function must complete, and a patch of the sleeper's caller must stall.
@@ -65,7 +62,8 @@ CASE_OF(hooks, leave_the_stack_whole_and_reliable)
 	char *stack;
 	pid_t pid;
 
-	SKIP_WITHOUT_HOOKS();
+	if (why_cannot_hook(variant))
+		SKIP(return, "%s", why_cannot_hook(variant));
 	load("jitframe", "");
 	load("jf_target", "");
 	add_hook(variant->first, SLEEPER);
@@ -103,7 +101,8 @@ CASE_OF(hooks, survive_a_tail_call)
 {
 	pid_t pid;
 
-	SKIP_WITHOUT_HOOKS();
+	if (why_cannot_hook(variant))
+		SKIP(return, "%s", why_cannot_hook(variant));
 	load("jitframe", "");
 	load("jf_hooked", "");
 	add_hook(variant->first, "jfh_outer jfh_tail");

@@ -347,8 +347,9 @@ profile_getpgid()
 # Print how many of the stacks don't reach the kernel's entry code.
 count_cut()
 {
-	grep -cvE '(entry_SYSCALL[^ ]*|syscall_return_via_sysret|asm_[^ ]+|el0t_64_[a-z]+|ret_to_user) $' \
-		"$work/stacks"
+	local entries='entry_SYSCALL[^ ]*|syscall_return_via_sysret|asm_[^ ]+|el0t_64_[a-z]+'
+
+	grep -cvE "($entries|ret_to_user) \$" "$work/stacks"
 }
 
 # While only the CALLEES are hooked, print how many of the stacks are in one of them or in the graph
@@ -380,7 +381,8 @@ compare_profiles()
 	profile_getpgid "$4"
 	bad=$($3) total=$(wc -l <"$work/stacks")
 	"remove_$1" || return
-	echo "# $3 under $1: $stock of $stock_total on the stock kernel, $bad of $total with jitframe"
+	echo "# $3 under $1: $stock of $stock_total on the stock kernel," \
+	     "$bad of $total with jitframe"
 	((total >= $4 && bad * $5 <= total && stock * $5 > stock_total))
 }
 

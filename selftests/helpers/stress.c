@@ -4,8 +4,8 @@
  *
  * Look for races by doing everything at once.  Threads create and free every kind of generated
  * code, sample and check stacks, load and unload a module that has kprobes, add and remove return
- * hooks, read debugfs, take CPUs off and on line, and disarm kprobes.  Meanwhile the main thread loads and unloads jitframe, with
- * hook=HOOK, or with a random hook if HOOK is "any".
+ * hooks, read debugfs, take CPUs off and on line, and disarm kprobes.  Meanwhile the main thread
+ * loads and unloads jitframe, with hook=HOOK, or with a random hook if HOOK is "any".
  *
  * The argument "deaf" tests this test: it makes jitframe miss the creation and freeing of BPF code,
  * and the run should then fail.
@@ -38,8 +38,9 @@ static __thread unsigned int random_state;
 static long births, deaths, loads, leaves_loads, hooks_added, refused, faults;
 
 /*
- * Held while jf_leaves is loaded, while churn_hooks() has hooks, and while kprobes are disarmed.  A kprobe that is unregistered
- * while all kprobes are disarmed may be left half removed, and the kernel then warns.
+ * Held while jf_leaves is loaded, while churn_hooks() has hooks, and while kprobes are disarmed.  A
+ * kprobe that is unregistered while all kprobes are disarmed may be left half removed, and the
+ * kernel then warns.
  */
 static pthread_mutex_t kprobes_armed = PTHREAD_MUTEX_INITIALIZER;
 
@@ -515,7 +516,7 @@ int main(int argc, char **argv)
 	       counts.checked, counts.from_nmi, counts.generated);
 	printf("stress: jf_leaves was loaded %ld times; %llu of %llu leaf stacks lost the caller\n",
 	       leaves_loads, counts.lacking, counts.in_leaf);
-	printf("stress: return hooks were added %ld times; %llu stacks were compared in their code\n",
+	printf("stress: return hooks were added %ld times; %llu stacks were in their code\n",
 	       hooks_added, counts.hooked);
 	printf("stress: %llu wrong stacks; the regions at the end were %s\n", counts.wrong,
 	       regions_right ? "right" : "WRONG");

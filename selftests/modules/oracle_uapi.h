@@ -31,7 +31,8 @@ enum jfo_place {
 	JFO_HELPER,
 	/*
 	 * In any code, from the moment that a return is hooked until the true caller runs again.
-	 * Every visit is checked.  A trace that lacks frames counts as "lacking", and not as "wrong".
+	 * Every visit is checked.  A trace that lacks frames counts as "lacking", and not as
+	 * "wrong".
 	 */
 	JFO_HOOKED,
 };

@@ -38,6 +38,6 @@ enum jfs_trust {
  * Returns a negative errno if the kernel marks the walk unreliable; don't check such a sample.
  */
 int jfs_save_trace(struct pt_regs *regs, unsigned long *trace, unsigned int size,
-		   enum jfs_trust *trust, bool *had_jitframe);
+		   bool needs_jitframe, enum jfs_trust *trust);
 
 #endif /* _JFS_H */

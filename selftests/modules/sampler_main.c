@@ -98,10 +98,9 @@ static void check(const struct sampled *sampled, struct pt_regs *regs)
 	bool has_generated = false, right;
 	unsigned long trace[MAX_TRACE];
 	enum jfs_trust trust;
-	bool had_jitframe;
-	int nr = jfs_save_trace(regs, trace, MAX_TRACE, &trust, &had_jitframe), first, i;
+	int nr = jfs_save_trace(regs, trace, MAX_TRACE, sampled->run->is_hooked, &trust), first, i;
 
-	if (nr < 0 || (sampled->run->is_hooked && !had_jitframe))
+	if (nr < 0)
 		return;
 	for (first = 0; first < nr && place_in_chain(sampled->run, trace[first]) < 0;)
 		first++;

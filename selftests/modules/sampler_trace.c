@@ -31,10 +31,11 @@ int jfs_trace_init(void)
  * through the exception frame.  A sample in an NMI is always walked from @regs: during a task
  * switch or after a nested NMI, the stock unwinder can't get off the NMI stack, and warns.
  *
- * *@had_jitframe says whether jitframe was loaded, and was sure to be asked, for the whole walk.
+ * With @needs_jitframe, fail unless jitframe is loaded, and is sure to be asked, for the whole
+ * walk.
  */
 int jfs_save_trace(struct pt_regs *regs, unsigned long *trace, unsigned int size,
-		   enum jfs_trust *trust, bool *had_jitframe)
+		   bool needs_jitframe, enum jfs_trust *trust)
 {
 	bool always_asked, was_loaded;
 	unsigned int before;
@@ -48,6 +49,8 @@ int jfs_save_trace(struct pt_regs *regs, unsigned long *trace, unsigned int size
 	 */
 	before = smp_load_acquire(&load_number);
 	always_asked = !READ_ONCE(may_be_skipped);
+	if (needs_jitframe && !(before && always_asked))
+		return -EAGAIN;
 	if (IS_ENABLED(CONFIG_UNWINDER_ORC))
 		length = save_reliable_trace(trace, size);
 	else if (jiffies % 2 && !in_nmi())
@@ -56,7 +59,8 @@ int jfs_save_trace(struct pt_regs *regs, unsigned long *trace, unsigned int size
 		length = CALL(stack_trace_save_regs)(regs, trace, size, 0);
 	smp_rmb();	/* finish the walk before reading load_number again */
 	was_loaded = before && READ_ONCE(load_number) == before;
-	*had_jitframe = was_loaded && always_asked;
+	if (needs_jitframe && !was_loaded)
+		return -EAGAIN;
 
 	*trust = JFS_EXACT;
 	if (IS_ENABLED(CONFIG_UNWINDER_ORC))

@@ -26,7 +26,7 @@ int jf_unwinder_watch(enum jf_hook_type type);
 
 /*
  * Add the CPU's functions for return hooks, and their rows, to the table of hook/return_code.h.
- * Module init calls this once, through jf_return_code_init().
+ * Module init calls this once, before jf_unwinder_watch().
  */
 void jf_read_return_code(void);
 

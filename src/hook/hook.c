@@ -55,7 +55,8 @@ int jf_hook_watch(void)
 {
 	if (type == JF_HOOK_AUTO && !jf_has(JF_KPROBE_HOOK))
 		type = JF_HOOK_FTRACE;
-	jf_return_code_init();
+	jf_read_return_code();
+	jf_finish_return_code();
 	return jf_unwinder_watch(type);
 }
 

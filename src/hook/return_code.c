@@ -5,7 +5,6 @@
  */
 #include <linux/bsearch.h>
 #include <linux/sort.h>
-#include <arch/hook.h>
 
 #include "compat/kallsyms.h"
 #include "hook/return_code.h"
@@ -93,7 +92,8 @@ void jf_cannot_read_return_code(const struct jf_return_code *code)
 		    (void *)code->start);
 }
 
-void jf_return_code_init(void)
+/* Add the functions that need no rows on any CPU, and prepare the table for lookups. */
+void jf_finish_return_code(void)
 {
 	/* The first function's name depends on the kernel, and the compiler may inline the last. */
 	static const char *const pushers[] = {
@@ -103,6 +103,5 @@ void jf_return_code_init(void)
 
 	for (i = 0; i < ARRAY_SIZE(pushers); i++)
 		jf_add_return_code_at(JF_PUSHES_GRAPH_HOOK, jf_symbol_start(pushers[i]), 0);
-	jf_read_return_code();
 	sort(rows, nr_rows, sizeof(*rows), compare_rows, NULL);
 }

@@ -20,7 +20,7 @@ enum jf_role {
 	JF_POPS_GRAPH_HOOK,	/* ftrace_return_to_handler(), which returns the saved address */
 	JF_LINKS_RETHOOK,	/* rethook_hook() and arch_rethook_prepare() */
 	JF_RETHOOK_TRAMPOLINE,	/* the trampoline of kretprobes */
-	JF_CALLS_TRACERS,	/* ftrace_caller, which runs before the traced function has a frame */
+	JF_CALLS_TRACERS,	/* code such as ftrace_caller, at a traced function's entry */
 };
 
 /* One function that has a role. */
@@ -65,6 +65,6 @@ const struct jf_return_code *jf_need_return_code(enum jf_role role, const char *
 						 const char *last_label);
 void jf_add_return_row(const struct jf_return_row *row);
 void jf_cannot_read_return_code(const struct jf_return_code *code);
-void jf_return_code_init(void);
+void jf_finish_return_code(void);
 
 #endif /* _JF_HOOK_RETURN_CODE_H */

@@ -45,15 +45,15 @@ static unsigned int read_returns(struct task_struct *task, const struct jitframe
 static unsigned int find_in_compiled(struct task_struct *task, unsigned long pc,
 				     const struct pt_regs *regs, unsigned long *frames)
 {
-	const unsigned long lost = jf_find_lost_return(task, pc, regs);
+	unsigned long lost = jf_find_lost_return(task, pc, regs);
 
 	if (!lost)
 		return 0;
 	*frames = undo_hooks(task, lost, regs);
 	if (!*frames || likely(jf_touches_vmlinux(pc, pc)) || !jf_is_in_ftrace_veneer(pc, lost))
 		return !!*frames;
-	frames[1] = undo_hooks(task, ptrauth_strip_kernel_insn_pac(READ_ONCE_NOCHECK(regs->regs[9])),
-			       regs);
+	lost = ptrauth_strip_kernel_insn_pac(READ_ONCE_NOCHECK(regs->regs[9]));
+	frames[1] = undo_hooks(task, lost, regs);
 	return 1 + !!frames[1];
 }
 

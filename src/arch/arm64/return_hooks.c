@@ -122,7 +122,8 @@ static unsigned long read_origin(const struct jf_walk *walk, struct jf_origin or
 	unsigned long value = 0;
 
 	if (origin.reg == JF_SP)
-		jf_walk_read(walk, READ_ONCE_NOCHECK(walk->regs->sp) + origin.offset, &value);
+		jf_read_stack(walk->task, READ_ONCE_NOCHECK(walk->regs->sp) + origin.offset,
+			      &value);
 	else
 		value = READ_ONCE_NOCHECK(walk->regs->regs[origin.reg]);
 	return value ? ptrauth_strip_kernel_insn_pac(value) : 0;

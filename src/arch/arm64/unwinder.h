@@ -35,10 +35,10 @@ typedef bool (*jf_store_t)(struct jf_walk *walk, unsigned long ip);
 
 struct jf_walk {
 	/*
-	 * An address from watched up to watched + nr_watched gets special handling, and any other goes
-	 * straight to store.  The range is normally the entry code.  It covers all addresses when
-	 * the next one will be an interrupted pc or when hooks.is_followed is set, and none once we
-	 * have lost track of the records.
+	 * An address from watched up to watched + nr_watched gets special handling, and any other
+	 * goes straight to store.  The range is normally the entry code.  It covers all addresses
+	 * when the next one will be an interrupted pc or when hooks.is_followed is set, and none
+	 * once we have lost track of the records.
 	 */
 	unsigned long watched, nr_watched;
 	jf_store_t store;

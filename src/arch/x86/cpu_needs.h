@@ -78,7 +78,7 @@ JF_SITE(RMMOD, 0, { "__x64_sys_delete_module" }, .optional = true),
 #ifdef JF_REPLACED
 JF_REPLACED(IS_TEXT, __kernel_text_address);
 JF_REPLACED(UNWIND_START, __unwind_start);
-/* Calls of this function are never redirected.  orc.c only tries steps with jf_original(). */
+/* Calls of this function are never redirected.  next_step.c uses jf_original() on it. */
 JF_REPLACED(UNWINDER, unwind_next_frame);
 JF_REPLACED(KPROBES_SWITCH, write_enabled_file_bool);
 #endif

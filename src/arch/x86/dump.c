@@ -4,8 +4,8 @@
  *
  * That function prints the words that it finds on the stack, and uses the unwinder only to tell
  * which words are real frames.  Before each word, it asks unwind_get_return_address_ptr() where the
- * unwinder's current frame is.  We trace that call, to handle two kinds of frame: an inserted frame,
- * which has no word, and a frame whose word is a return hook that the dump doesn't undo.
+ * unwinder's current frame is.  We trace that call, to handle two kinds of frame: an inserted
+ * frame, which has no word, and a frame whose word is a return hook that the dump doesn't undo.
  */
 #include "compat/kallsyms.h"
 #include "return_hooks.h"
@@ -33,30 +33,14 @@ static bool is_called_by_dump(struct ftrace_regs *call)
 	return caller > loop_start && caller <= loop_end;
 }
 
-/* Return the address that a dump prints for the stack word at @slot.  It undoes only graph hooks. */
+/*
+ * Return the address that a dump prints for the stack word at @slot.  It undoes only graph hooks.
+ */
 static unsigned long shown_for(struct task_struct *task, unsigned long slot)
 {
 	int cursor = 0;
 
 	return jf_undo_graph_hook(task, jf_read_stack(slot), slot, &cursor);
-}
-
-/*
- * @state is at an inserted frame.  Return true if that frame stands for a return hook, and the dump
- * is going to stop at the hook's word.  The dump stops only at addresses of code, and an interrupt
- * or return_to_handler may have overwritten the word since the function returned.
- */
-bool jf_dump_can_use_hook(const struct unwind_state *state)
-{
-	const unsigned long slot = jf_inserted_sp(state) - sizeof(long);
-	struct stack_info stack;
-	unsigned long word;
-
-	if ((state->stack_mask >> JF_HINT_SHIFT & JF_HINT_FLAGS) != JF_HINT_UNHOOKED ||
-	    jf_get_stack_info(slot, state->task, &stack, NULL))
-		return false;
-	word = jf_read_stack(slot);
-	return word == state->ip || jf_return_code_at(word);
 }
 
 /* The handler on unwind_get_return_address_ptr(state). */

@@ -92,23 +92,6 @@ static void steer(struct unwind_state *state, const struct jf_caller *caller, u3
 }
 
 /*
- * Make the kernel's next step report @ip, which is not on the stack, with the sp and rbp of
- * @caller.  Returns false if @caller->sp is on no valid stack.
- */
-static bool insert(struct unwind_state *state, unsigned long ip, const struct jf_caller *caller,
-		   u32 hint)
-{
-	unsigned long *slot = jf_insert_frame(state, ip, caller->sp, hint);
-
-	if (slot) {
-		state->next_bp = slot - 1;
-		state->orig_sp = (unsigned long *)caller->bp;
-		state->bp = NULL;
-	}
-	return slot;
-}
-
-/*
  * Take the hint that our previous step left, or return 0 if there is none.  Go back to the real
  * stack if that step inserted a frame, and move the rbp that it saved in orig_sp to next_bp.
  */
@@ -189,8 +172,9 @@ static bool is_valid_step(const struct unwind_state *state, const struct jf_rule
  * rule.  Returns JF_HIT or a JF_MISS_* reason.  For @may_insert, see jf_may_insert().
  */
 static __always_inline enum jf_stat step_by(struct unwind_state *state,
-					    const struct jitframe_frame *frame, enum jf_stat outcome,
-					    const struct jf_rule *rule, bool may_insert)
+					    const struct jitframe_frame *frame,
+					    enum jf_stat outcome, const struct jf_rule *rule,
+					    bool may_insert)
 {
 	struct jf_caller caller;
 	u32 hint;
@@ -205,7 +189,7 @@ static __always_inline enum jf_stat step_by(struct unwind_state *state,
 	else
 		hint = rule->resume ? HINT_PROBED : HINT_PLAIN;
 	if (!outcome && rule->resume && (hint == HINT_AT_ENTRY || !caller.ip_slot)) {
-		if (!insert(state, rule->resume + 1, &caller, hint))
+		if (!jf_insert_caller(state, rule->resume + 1, &caller, hint))
 			outcome = JF_MISS_BAD_STACK;
 	} else if (!outcome) {
 		steer(state, &caller, hint);
@@ -295,59 +279,6 @@ static void step_from_probed(struct unwind_state *state, struct jitframe_frame *
 						   frame->bp));
 }
 
-/* Return the frame record that the kernel's next step uses.  Bit 0 marks a pt_regs instead. */
-static unsigned long next_record(const struct unwind_state *state)
-{
-	if (state->next_bp)
-		return (unsigned long)state->next_bp;
-	return state->regs ? READ_ONCE_NOCHECK(state->regs->bp) : word_at(state->bp);
-}
-
-/* May the kernel's next step read the @size bytes at @addr?  They must be above the current frame. */
-static bool is_ahead(struct unwind_state *state, unsigned long addr, size_t size)
-{
-	const unsigned long end = state->regs ? (unsigned long)(state->regs + 1) :
-						(unsigned long)(state->bp + 2);
-	struct stack_info other;
-
-	if (on_stack(&state->stack_info, (void *)addr, size))
-		return !state->orig_sp || addr >= end;
-	return !jf_get_stack_info(addr, state->task, &other, NULL) &&
-	       on_stack(&other, (void *)addr, size);
-}
-
-bool jf_peek_step(struct unwind_state *state, bool is_final, struct jf_next_step *next)
-{
-	const unsigned long record = next_record(state);
-	const struct pt_regs *regs = (const void *)(record - 1);
-	/* After steer(), the record's first word is not on the stack but in orig_sp. */
-	const bool is_steered = !state->bp && !state->regs;
-
-	next->is_unreliable = record & 1;
-	if (record & 1) {
-		if (!is_ahead(state, (unsigned long)regs, sizeof(*regs)))
-			return false;
-		next->key = (unsigned long)&regs->ip;
-		next->caller.sp = READ_ONCE_NOCHECK(regs->sp);
-		next->caller.bp = READ_ONCE_NOCHECK(regs->bp);
-	} else {
-		if (record % WORD || !is_ahead(state, record, 2 * WORD))
-			return false;
-		next->key = record + WORD;
-		next->caller.sp = record + 2 * WORD;
-		next->caller.bp = is_steered ? (unsigned long)state->orig_sp : jf_read_stack(record);
-	}
-	next->caller.ip_slot = next->caller.sp - WORD;
-	next->ip = jf_read_stack(next->key);
-	/* The kernel takes arch_rethook_trampoline for a hook even as an interrupted ip, and fails. */
-	return !(record & 1) || (jf_is_kretprobe_hook(next->ip) && !user_mode((void *)regs));
-}
-
-bool jf_insert_return(struct unwind_state *state, unsigned long ip, const struct jf_caller *caller)
-{
-	return insert(state, ip, caller, JF_HINT_UNHOOKED);
-}
-
 /*
  * The walk is of a task that has return hooks.  If @frame is in one of the kernel's assembly
  * functions that handle such hooks, set up the step out of it and return true.  None of those
@@ -410,13 +341,15 @@ void jf_unwinder_prepare(struct unwind_state *state)
 		step_out(state, &frame, hint);
 
 	mode = *jf_mode(state);
-	if (unlikely(mode & JF_MODE_HOOKED) && (mode & JF_MODE_CAREFUL || next_record(state) & 1))
+	if (unlikely(mode & JF_MODE_HOOKED) &&
+	    (mode & JF_MODE_CAREFUL || jf_next_record(state) & 1))
 		jf_undo_next_hook(state);
 }
 
 /*
- * An oops dump needs each frame's address to be in a word on the real stack: see unwinder.h.  If the
- * inserted frame stands for a return hook, the hook's word will do.  Otherwise step past the frame.
+ * An oops dump needs each frame's address to be in a word on the real stack: see unwinder.h.  If
+ * the inserted frame stands for a return hook, the hook's word will do.  Otherwise step past the
+ * frame.
  */
 void jf_unwinder_dump_inserted(struct unwind_state *state)
 {
@@ -430,8 +363,9 @@ void jf_unwinder_dump_inserted(struct unwind_state *state)
 
 /*
  * This replaces __unwind_start() when @regs->ip is in a region or a thunk, or if the first step
- * may meet a return hook that the kernel can't undo.  Set up @state as if a walk had just reached @regs in the middle of a stack, so that jf_unwinder_prepare() can correct
- * the first step.  Then skip frames up to @first_frame, as __unwind_start() does.
+ * may meet a return hook that the kernel can't undo.  Set up @state as if a walk had just reached
+ * @regs in the middle of a stack, so that jf_unwinder_prepare() can correct the first step.  Then
+ * skip frames up to @first_frame, as __unwind_start() does.
  */
 static void start_from_regs(struct unwind_state *state, struct task_struct *task,
 			    struct pt_regs *regs, unsigned long *first_frame)

@@ -12,7 +12,6 @@
  * address.  A "detour" is generated code that a function entered by a jump, such as a kprobe's
  * buffer.  unwinder.h explains hints and inserted frames.
  */
-#include "compat/ftrace.h"
 #include "compat/kallsyms.h"
 #include "return_hooks.h"
 
@@ -178,52 +177,6 @@ static bool step_from_thunk(struct unwind_state *state, struct jitframe_frame *f
 	}
 }
 
-/*
- * Only the kernel can find the ORC entry for a frame, so run its step on a copy of @state.  The
- * copy names the current task, because older kernels warn if they meet a rethook of another task
- * that is runnable.  The kernel also warns about a corrupt stack of the current task, unless the
- * walk has failed already.  So the first try starts as a failed walk, and only the final try, which
- * repeats a step that has worked, can tell whether the step is reliable.
- */
-bool jf_peek_step(struct unwind_state *state, bool is_final, struct jf_next_step *next)
-{
-	struct unwind_state trial = *state;
-
-	trial.task = current;
-	trial.kr_cur = NULL;
-	trial.graph_idx = 0;
-	trial.error = true;
-	if (!jf_original(UNWINDER)(&trial))
-		return false;
-	next->key = trial.sp - sizeof(long);
-	next->caller = (struct jf_caller){ trial.sp, trial.bp, next->key };
-	/* The kernel undoes a rethook in an interrupted ip too, as if the function had returned. */
-	next->ip = jf_read_stack(trial.regs ? (unsigned long)&trial.regs->ip : next->key);
-	if (trial.regs && !jf_is_kretprobe_hook(next->ip))
-		return false;
-	if (!is_final)
-		return true;
-
-	trial = *state;
-	trial.task = current;
-	trial.kr_cur = NULL;
-	trial.graph_idx = 0;
-	next->is_unreliable = !jf_original(UNWINDER)(&trial) || trial.error;
-	return true;
-}
-
-bool jf_insert_return(struct unwind_state *state, unsigned long ip, const struct jf_caller *caller)
-{
-	const unsigned long *slot = jf_insert_frame(state, ip, caller->sp, JF_HINT_UNHOOKED);
-
-	if (slot) {
-		state->sp = (unsigned long)slot;
-		state->bp = caller->bp;
-		state->signal = true;
-	}
-	return slot;
-}
-
 /* Correct the step from @frame, if @frame is in a region or a thunk. */
 static __always_inline void step_out(struct unwind_state *state, struct jitframe_frame *frame,
 				     u32 hint)
@@ -250,11 +203,11 @@ void jf_unwinder_prepare(struct unwind_state *state)
 	if (state->stack_mask >> JF_HINT_SHIFT)
 		hint = read_hint(state);
 	/*
-	 * If an interrupt arrived just as a function returned to its rethook, the kernel has put the
-	 * true return address in state->ip.  Have it looked up like any other return address.
+	 * If an interrupt arrived just as a function returned to its rethook, the kernel has put
+	 * the true return address in state->ip.  Have it looked up like any other return address.
 	 */
-	if (unlikely(state->kr_cur) && state->regs && READ_ONCE_NOCHECK(state->regs->ip) != state->ip &&
-	    jf_hook_is_live()) {
+	if (unlikely(state->kr_cur) && state->regs &&
+	    READ_ONCE_NOCHECK(state->regs->ip) != state->ip && jf_hook_is_live()) {
 		state->regs = NULL;
 		state->signal = false;
 	}

@@ -107,7 +107,8 @@ static bool starts_trampoline(unsigned long ip)
 	struct jf_rule rule;
 
 	return jf_may_be_in_region(ip) && !jf_hook_find_rule(ip, true, &rule) && !rule.resume &&
-	       rule.flags & JITFRAME_AT_ENTRY && rule.row.base == JITFRAME_SP && rule.row.cfa == WORD;
+	       rule.flags & JITFRAME_AT_ENTRY && rule.row.base == JITFRAME_SP &&
+	       rule.row.cfa == WORD;
 }
 
 /*
@@ -160,7 +161,9 @@ static unsigned long kernel_finds(const struct unwind_state *state, const struct
 	ip = jf_undo_graph_hook(state->task, next->ip, next->key, &graph_cursor);
 	if (!jf_is_kretprobe_hook(ip))
 		return ip;
-	return is_refused(state->task) ? 0 : jf_undo_rethook(state->task, next->key, &rethook_cursor);
+	if (is_refused(state->task))
+		return 0;
+	return jf_undo_rethook(state->task, next->key, &rethook_cursor);
 }
 
 /* A return hook makes this walk unreliable.  Leave a mark, from which "blockers" can tell. */
@@ -182,7 +185,7 @@ static void give_up(struct unwind_state *state)
 /* Make the next step arrive at @ip with the registers of @caller, or give up if @ip is 0. */
 static bool arrive_at(struct unwind_state *state, unsigned long ip, const struct jf_caller *caller)
 {
-	if (!ip || !jf_insert_return(state, ip, caller)) {
+	if (!ip || !jf_insert_caller(state, ip, caller, JF_HINT_UNHOOKED)) {
 		give_up(state);
 		return false;
 	}
@@ -279,4 +282,22 @@ void jf_undo_next_hook(struct unwind_state *state)
 	if (!stock && READ_ONCE(jf_cautious))
 		distrust(state);
 	arrive_at(state, ip, &next.caller);
+}
+
+/*
+ * @state is at an inserted frame.  Return true if that frame stands for a return hook, and the dump
+ * is going to stop at the hook's word.  The dump stops only at addresses of code, and an interrupt
+ * or return_to_handler may have overwritten the word since the function returned.
+ */
+bool jf_dump_can_use_hook(const struct unwind_state *state)
+{
+	const unsigned long slot = jf_inserted_sp(state) - sizeof(long);
+	struct stack_info stack;
+	unsigned long word;
+
+	if ((state->stack_mask >> JF_HINT_SHIFT & JF_HINT_FLAGS) != JF_HINT_UNHOOKED ||
+	    jf_get_stack_info(slot, state->task, &stack, NULL))
+		return false;
+	word = jf_read_stack(slot);
+	return word == state->ip || jf_return_code_at(word);
 }

@@ -119,7 +119,9 @@ static bool is_inner_call(const struct jf_op *op)
 	return op->flow == JF_CALL && op->value == INT3_INSN_SIZE;
 }
 
-/* Read from @at to @goal, with no conditional branch taken, and return the wanted value's origin. */
+/*
+ * Read from @at to @goal, with no conditional branch taken, and return the wanted value's origin.
+ */
 static struct jf_origin find_origin(const u8 *at, const struct goal *goal)
 {
 	const u8 *caller = goal->caller;
@@ -204,7 +206,8 @@ static void read_graph_trampoline(const struct jf_return_code *code)
 
 	for_each_op(at, &op, code) {
 		row.ip = (unsigned long)at;
-		row.origins[0] = at > goal.at ? (struct jf_origin){ JF_SP } : find_origin(at, &goal);
+		row.origins[0] = at > goal.at ? (struct jf_origin){ JF_SP } :
+						find_origin(at, &goal);
 		row.nr_origins = row.origins[0].reg != JF_NO_REG;
 		jf_add_return_row(&row);
 		if (at > goal.at) {
@@ -267,8 +270,8 @@ static void read_rethook_hook(const struct jf_return_code *hook,
 
 /*
  * arch_rethook_trampoline, ftrace_caller, ftrace_regs_caller and our gates have ORC data, but no
- * frame record that leads to the real return address.  For the frame-pointer unwinder, the analyser derives
- * their layouts, as it does for the copies of ftrace_caller that ftrace generates.
+ * frame record that leads to the real return address.  For the frame-pointer unwinder, the analyser
+ * derives their layouts, as it does for the copies of ftrace_caller that ftrace generates.
  */
 static struct assembly {
 	const struct jf_return_code *code;

@@ -110,8 +110,8 @@ static void put_group(struct period period, enum group group)
 	const struct counter *counter;
 
 	if (group == MISSED)
-		printf("%-8s %10" PRIu64 " frames would have been missing or wrong without jitframe\n",
-		       "fixed", fixed_in(period));
+		printf("%-8s %10" PRIu64 " %s\n", "fixed", fixed_in(period),
+		       "frames would have been missing or wrong without jitframe");
 	if (group == MISSED && !total_in(period, group))
 		printf("%-8s %10d frames\n", group_names[group], 0);
 	for_each_counter(counter) {

@@ -73,8 +73,9 @@ static char *return_event_of(const char *function)
 		const char *place = strsep(&suffix, "%+");
 
 		/* A kretprobe's place may be MODULE:FUNCTION. */
-		if (place && !strcmp(strchr(place, ':') ? strchr(place, ':') + 1 : place, function) &&
-		    (*type == 'r' || (*type == 'f' && suffix)))
+		if (place && strchr(place, ':'))
+			place = strchr(place, ':') + 1;
+		if (place && !strcmp(place, function) && (*type == 'r' || (*type == 'f' && suffix)))
 			user = format_text("the %s event %s on %s",
 					   *type == 'r' ? "kretprobe" : "fprobe", event, function);
 	}

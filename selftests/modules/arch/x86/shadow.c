@@ -197,8 +197,8 @@ static bool made_call(const struct jfo_shadow *shadow, const struct pt_regs *reg
 		return false;
 	back = word_at(shadow->last_sp - sizeof(long));
 	/*
-	 * To keep the CPU's return predictor balanced, return_to_handler and ftrace_regs_caller call
-	 * past an int3 within themselves.  Nothing ever returns to that int3.
+	 * To keep the CPU's return predictor balanced, return_to_handler and ftrace_regs_caller
+	 * call past an int3 within themselves.  Nothing ever returns to that int3.
 	 */
 	if (regs->ip == back + 1 && *(u8 *)back == 0xcc && !jfo_in_thunk(back))
 		return false;
@@ -220,7 +220,8 @@ static bool is_over(const struct jfo_frame *frame, const struct pt_regs *regs)
 		return !in_detour(regs->ip);
 	if (frame->kind == JFO_JUMP && jfo_in_thunk(regs->ip))
 		return true;
-	if (frame->is_hooked && in_hook_trampoline(regs->ip) && frame->slot + sizeof(long) >= regs->sp)
+	if (frame->is_hooked && in_hook_trampoline(regs->ip) &&
+	    frame->slot + sizeof(long) >= regs->sp)
 		return false;
 	return on_task_stack(frame->slot) == on_task_stack(regs->sp) && frame->slot < regs->sp;
 }
@@ -269,7 +270,8 @@ void jfo_shadow_step(struct jfo_shadow *shadow, const struct pt_regs *regs)
 	}
 
 	for (frame = shadow->frames; frame < shadow->frames + shadow->depth; frame++)
-		frame->is_hooked |= frame->kind == JFO_CALL && jfo_is_return_hook(word_at(frame->slot));
+		frame->is_hooked |= frame->kind == JFO_CALL &&
+				    jfo_is_return_hook(word_at(frame->slot));
 	if (!jfo_in_thunk(regs->ip))
 		shadow->from_generated = jfo_is_generated(regs->ip);
 	shadow->last_ip = regs->ip;
