@@ -81,8 +81,11 @@ static bool apply(struct reading *r, u32 word, const struct jf_op *op)
 /*
  * Read from @at, with no conditional branch taken, up to the first call, return or indirect jump.
  * Returns that instruction, or 0 if the reading came to anything else that it can't follow.
+ *
+ * The reading must stay within @code.  The last words of a function's symbol may be the next
+ * function's pointer to its ftrace_ops, and half of that pointer can look like a jump to anywhere.
  */
-static u32 read_on(struct reading *r, const u32 *at)
+static u32 read_on(struct reading *r, const u32 *at, const struct jf_return_code *code)
 {
 	struct jf_op op;
 	unsigned int i;
@@ -90,7 +93,7 @@ static u32 read_on(struct reading *r, const u32 *at)
 	*r = (struct reading){};
 	for (i = 0; i < JF_SP; i++)
 		r->of[i].reg = i;
-	for (i = 0; i < MAX_STEPS; i++) {
+	for (i = 0; i < MAX_STEPS && (unsigned long)at - code->start < code->size; i++) {
 		jf_decode(*at, &op);
 		if (op.flow == JF_CALL || op.flow == JF_CALL_INDIRECT || op.flow == JF_LEAVES)
 			return *at;
@@ -136,7 +139,7 @@ static void find_missing_returns(struct jf_return_row *row, const struct reading
 static bool find_origins(struct jf_return_row *row, const struct jf_return_code *code)
 {
 	struct reading r;
-	const u32 last = read_on(&r, (const u32 *)row->ip);
+	const u32 last = read_on(&r, (const u32 *)row->ip, code);
 
 	if (last && code->role == JF_CALLS_TRACERS)
 		find_missing_returns(row, &r, last);
