@@ -357,11 +357,13 @@ count_cut()
 count_lacking()
 {
 	local callees="(${CALLEES// /|})" tracer='ftrace_ca[^ ]*|ftrace_trampoline'
+	local callers=$SYSCALL
 
+	[[ $PROBED != do_getpgid ]] || callers="do_getpgid $SYSCALL"
 	{
 		grep -E "(^| )($callees|return_to_handler|$tracer) " "$work/stacks" |
-			grep -vE "(^| )($callees|return_to_handler) do_getpgid $SYSCALL $ENTRY"
-		grep -E "(^| )($tracer) do_getpgid " "$work/stacks"
+			grep -vE "(^| )($callees|return_to_handler) $callers $ENTRY"
+		grep -E "(^| )($tracer) $callers " "$work/stacks"
 	} | wc -l
 }
 
