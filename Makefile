@@ -5,6 +5,7 @@
 #   make install   install the module, the command, the headers and the manual;
 #                  DESTDIR= and PREFIX= apply
 #   make deb       packages of the module, the tool and the selftests, in build/deb
+#   make rpm       RPM packages of the module, through DKMS, and of the tool, in build/rpm
 #   make run       show one stack without and with the module, in a QEMU guest
 #   make shell     a root shell in a QEMU guest, beside the module and the tests
 #   make test      the selftests in guests, and the host tests; TESTS= picks programs,
@@ -38,7 +39,7 @@ ifeq ($(origin CC) $(origin LLVM) $(if $(CLANG),clang),default undefined clang)
 export LLVM := $(if $(shell command -v clang-$(CLANG)),-$(CLANG),1)
 endif
 
-.PHONY: module tool install install-tool install-dkms uninstall deb
+.PHONY: module tool install install-tool install-dkms uninstall deb rpm
 .PHONY: test-modules run shell test test-all stress fuzz bench coverage impact flames lint clean
 
 module:
@@ -63,6 +64,9 @@ uninstall:
 
 deb:
 	@scripts/packaging/deb.sh
+
+rpm:
+	@scripts/packaging/rpm.sh
 
 # The test modules import jitframe's symbols, with the CRCs from jitframe's Module.symvers.  kbuild
 # doesn't run modpost again when only that file has changed, and insmod would then refuse the test

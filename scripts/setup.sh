@@ -14,6 +14,8 @@ declare -A PACKAGES=(
 		busybox-static qemu-system-x86 libbpf-dev jq time libdw-dev python3 iproute2"
 	[tools]="linux-perf bpftrace bpfcc-tools"
 	[deb]="build-essential pkgconf libbpf-dev libelf-dev libdw-dev zlib1g-dev debhelper dh-dkms"
+	[rpm]="build-essential pkgconf libbpf-dev libelf-dev libdw-dev zlib1g-dev rpm"
+	[rpmlint]="rpmlint cpio busybox-static"
 	[deb-selftests]="clang rsync xz-utils python3"
 	[flames]="linux-perf libdevel-nytprof-perl librsvg2-bin fonts-dejavu-core"
 	[debuggers]="gdb gdb-multiarch python3-drgn makedumpfile"
