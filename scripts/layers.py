@@ -24,8 +24,9 @@ TOOL = [["tool/main"], ["tool/cmd"], ["tool/trial", "tool/resolve"], ["tool/inpu
 # The layer of each file in src/arch/CPU/, by its name without the extension.
 CPU_FILES = {
     "proof": "selftest_kprobe probed probed_64",
-    "hook": "attach dump frame_pointer frameless gates gates_64 kprobe_hook missing next_step orc "
-            "reliable return_hooks return_rows stacks text thunks traces unwinder walk",
+    "hook": "attach dump false_frames frame_pointer frameless gates gates_64 kprobe_hook missing "
+            "next_step orc reliable return_hooks return_rows stacks text thunks traces unwinder "
+            "walk",
     "providers": "bpf_images kprobe_code",
     "registry": "detour step",
     "compiled": "follow unprobe",
@@ -37,7 +38,7 @@ CPU_FILES = {
 CPU_LAYERS = {name: layer for layer, names in CPU_FILES.items() for name in names.split()}
 
 VERSION_TEST = re.compile(r"LINUX_VERSION\w*|KERNEL_VERSION|"
-                          r"JF_(LINUX|STABLE)_FROM|JF_HAS_|UTS_RELEASE")
+                          r"JF_HAS_|UTS_RELEASE")
 UNEXPORTED = re.compile(r"\b(jf_call|jf_kernel|jf_lookup_name|kallsyms_lookup_name)\b")
 CPU_KNOWLEDGE = re.compile(
     r"\b([re](sp|bp|ip|[abcd]x|[sd]i)|r([89]|1[0-5])|x([0-9]|[12][0-9]|30)|JITFRAME_DX|int3"

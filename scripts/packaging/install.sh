@@ -52,22 +52,22 @@ for_dkms()
 }
 
 # dkms_limits CPU: print the block of dkms.conf for CPU, a folder in src/arch.  On that CPU, the
-# block makes DKMS build the module only for kernels that have the version and the configuration
-# options that src/abi/needs.h requires.  DKMS matches releases with a regular expression, so the
-# accepted version numbers are spelled out.
+# block makes DKMS build the module only for kernels that have the declarations and the
+# configuration options that src/abi/needs.h requires.
 dkms_limits()
 {
-	local machines options major minor releases
+	local machines options tests
 
 	machines=$(for_dkms "$1" $'#include "properties.h"\nJF_CPU_MACHINE|JF_CPU_PACKAGE')
-	read -r major minor < <(for_dkms "$1" $'#define JF_LINUX(a, b) a b\n#include "abi/needs.h"')
-	releases="$major\\.($(seq -s '|' "$minor" 39))|$(seq -s '|' $((major + 1)) 19)"
 	options=$(for_dkms "$1" '#define JF_OPTION(name) name
 		#define JF_NO_OPTION(name, why) !name
 		#include "abi/needs.h"')
+	tests=$(for_dkms "$1" '#define JF_DECLARED(header, name) && jitframe_declared header name
+		#define JF_EITHER_OPTION(first, second) && jitframe_either_option first second
+		#include "abi/needs.h"')
 	printf '%s\n' "if [[ \$arch =~ ^($machines)\$ ]]; then" "	BUILD_EXCLUSIVE_ARCH=." \
-		"	BUILD_EXCLUSIVE_KERNEL='^($releases)([^0-9]|\$)'" \
-		"	BUILD_EXCLUSIVE_CONFIG='$options'" "fi"
+		"	BUILD_EXCLUSIVE_CONFIG='$options'" \
+		"	true $tests || BUILD_EXCLUSIVE_KERNEL='^\$'" "fi"
 }
 
 fill_dkms_conf()
@@ -141,8 +141,8 @@ remove_dkms()
 	[[ ! -d /var/lib/dkms/jitframe/$VERSION ]] || dkms remove "jitframe/$VERSION" --all
 }
 
-# Uninstall what the other parts installed.  If a Debian package owns the DKMS sources, leave them
-# for the package manager to remove.
+# Uninstall what the other parts installed.  If a package owns the DKMS sources, leave them for the
+# package manager to remove.
 part_remove()
 {
 	local source=$DESTDIR/usr/src/jitframe-$VERSION module
@@ -153,7 +153,7 @@ part_remove()
 		rmdir --ignore-fail-on-non-empty "${module%/*}"
 		run_depmod "$(basename "${module%/updates/*}")"
 	done
-	if [[ -d $source ]] && ! dpkg-query -S "$source" &>/dev/null; then
+	if [[ -d $source ]] && ! { dpkg-query -S "$source" || rpm -qf "$source"; } &>/dev/null; then
 		[[ $DESTDIR ]] || remove_dkms
 		rm -r "$source"
 	fi

@@ -65,7 +65,7 @@ a_circle_fails()
 a_version_test_outside_compat_fails()
 {
 	finds api/api.c '#if LINUX_VERSION_CODE > 1\n#endif' 'api/api.c:[0-9]+: .* a version test'
-	finds arch/x86/orc.c '#if JF_LINUX_FROM(7, 0)\n#endif' 'a version test'
+	finds arch/x86/orc.c '#ifdef JF_HAS_XOL_INSN\n#endif' 'a version test'
 	finds_call hook/hook.c 'jf_call(task_curr)' 'an unexported symbol'
 }
 

@@ -1,9 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# refused_test.sh KERNEL DIRECTORY: the module can't be safe on a kernel that is built with LTO
-# (tested on x86-64) or is too old (tested on arm64).  Check that for such a KERNEL the build fails
-# with the reason, and that "jitframe doctor" gives the same reason.
+# refused_test.sh KERNEL DIRECTORY: the module can't work on a kernel that is built with LTO, that
+# lacks CONFIG_KALLSYMS_ALL, or that is as old as Debian 11's.  Check that for such a KERNEL the
+# build fails with the reason and with no error from the compiler, and that "jitframe doctor" gives
+# the same reason.
 # shellcheck disable=SC2317 # the tests are called by name
 set -u
 # shellcheck source=selftests/host/lib.sh
@@ -12,19 +13,22 @@ set -u
 kernel=$1
 cd "$2" || exit
 
-by_build='CONFIG_LTO off: an inlined copy'
-by_doctor='it must be built without CONFIG_LTO: an inlined copy'
-if is_arm64 "$kernel"; then
-	by_build='Linux 6.12 or later'
-	by_doctor='it is Linux 6\.1\..*, not 6\.12 or later'
-fi
+case $kernel in
+*-lto)	by_build='needs CONFIG_LTO off: an inlined copy'
+	by_doctor='it must be built without CONFIG_LTO: an inlined copy' ;;
+5.10)	by_build='lacks: kallsyms_on_each_match_symbol\(\) CONFIG_RETHOOK\.'
+	by_doctor='it must be built with CONFIG_RETHOOK' ;;
+*)	by_build='lacks: CONFIG_KALLSYMS_ALL\.'
+	by_doctor='it must be built with CONFIG_KALLSYMS_ALL' ;;
+esac
 
 the_build_is_refused_with_the_reason()
 {
 	if "$TOP/scripts/build.sh" "$kernel" module >build.log 2>&1; then
 		return 1
 	fi
-	has "error: .*jitframe needs $by_build" build.log
+	has "jitframe .*$by_build" build.log
+	[[ $(grep -c error: build.log) == 0 ]]
 }
 
 doctor_gives_the_same_reason()

@@ -8,10 +8,12 @@
  * types of entry that it wants to expand.  The other entries are skipped, and the end of the file
  * undefines all the macros again.  The types of entry are:
  *
- * JF_LINUX(major, minor)
- *	The oldest supported kernel version.
+ * JF_DECLARED(header, name)
+ *	A function that <linux/@header> must declare.  Kernels that are too old lack it.
  * JF_OPTION(name)
  *	A configuration option that must be enabled.
+ * JF_EITHER_OPTION(first, second)
+ *	Two configuration options, of which at least one must be enabled.
  * JF_NO_OPTION(name, why)
  *	A configuration option that must be disabled, with the reason to show to the user.
  * JF_FUNCTION(name, features)
@@ -37,6 +39,11 @@
  */
 #include "properties.h"
 
+/* src/compat/Kbuild reads the entries of these four types with sed, so keep each on one line. */
+#ifdef JF_DECLARED
+JF_DECLARED(kallsyms.h, kallsyms_on_each_match_symbol);
+#endif
+
 #ifdef JF_OPTION
 JF_OPTION(CONFIG_MODULES);
 JF_OPTION(CONFIG_KPROBES);
@@ -48,8 +55,7 @@ JF_OPTION(CONFIG_PERF_EVENTS);
 #endif
 
 #ifdef JF_NO_OPTION
-JF_NO_OPTION(CONFIG_LTO,
-	     "an inlined copy of a traced function could free code without jitframe noticing");
+JF_NO_OPTION(CONFIG_LTO, "an inlined copy of a traced function could free code unnoticed");
 #endif
 
 #ifdef JF_FUNCTION
@@ -139,13 +145,16 @@ JF_SITE(PROG_FREE, JF_PROGRAMS | JF_FILTERS, { "bpf_jit_free" }),	/* program */
 JF_SITE(BPF_KSYM_ADD, JF_TRAMPOLINES, { "bpf_ksym_add" }),		/* symbol */
 /* bpf_tramp_image, start, limit */
 JF_SITE(TRAMPOLINE_WRITE, JF_STRUCT_OPS, { "arch_prepare_bpf_trampoline" }),
+JF_SITE(TRAMPOLINE_FINALIZE, JF_IMAGES,						/* start */
+	{ "arch_protect_bpf_trampoline", "set_memory_rox", "set_memory_x" }),
 JF_SITE(BPF_PAGE_FREE, JF_IMAGES, { "bpf_jit_free_exec" }, .optional = true),	/* start */
 /* type, start, size, whether the symbol is being removed, name */
 JF_SITE(KSYMBOL, JF_FTRACE, { "perf_event_ksymbol" }),
 #endif
 
-#undef JF_LINUX
+#undef JF_DECLARED
 #undef JF_OPTION
+#undef JF_EITHER_OPTION
 #undef JF_NO_OPTION
 #undef JF_FUNCTION
 #undef JF_OPTIONAL_FUNCTION

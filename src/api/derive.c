@@ -53,6 +53,36 @@ static bool is_tracing_trampoline(const struct jitframe_desc *desc)
 	       (desc->flags & JITFRAME_AT_ENTRY);
 }
 
+static bool is_struct_ops(const struct jitframe_desc *desc)
+{
+	return desc->owner == THIS_MODULE && desc->code == JITFRAME_CODE_BPF_TRAMPOLINE &&
+	       !(desc->flags & JITFRAME_AT_ENTRY);
+}
+
+/* Return how many bytes at the start of the code for @desc are a kCFI type hash, and not code. */
+static u32 hash_size(const struct jitframe_desc *desc)
+{
+	if (!is_struct_ops(desc) || desc->size <= jf_struct_ops_hash_size())
+		return 0;
+	return jf_struct_ops_hash_size();
+}
+
+/* jf_layout_derive(), for code whose entry point is at the offset @entry. */
+static unsigned int derive_from(u32 entry, const u8 *text, u32 size, enum jitframe_code code,
+				void *scratch, struct jitframe_row *rows, unsigned int max_rows)
+{
+	unsigned int nr_rows, i;
+
+	if (!entry)
+		return jf_layout_derive(text, size, code, scratch, rows, max_rows);
+	nr_rows = jf_layout_derive(text + entry, size - entry, code, scratch, rows + 1,
+				   max_rows - 1);
+	rows[0] = (struct jitframe_row){ .reason = JITFRAME_NOT_CODE };
+	for (i = 1; i <= nr_rows; i++)
+		rows[i].offset += entry;
+	return 1 + nr_rows;
+}
+
 /*
  * Most classic BPF filters are short, and have the JIT's standard prologue and epilogue.  Derive
  * the rows of such a program without allocating memory.  Returns false if the code needs the full
@@ -90,11 +120,14 @@ static int derive_now(struct jf_derived *result, const struct jitframe_desc *des
 		kvfree(rows);
 		return -EFAULT;
 	}
-	result->nr_rows = jf_layout_derive(copy, size, code, &rows[max_rows], rows, max_rows);
+	result->nr_rows = derive_from(hash_size(desc), copy, size, code, &rows[max_rows], rows,
+				      max_rows);
 	result->origin = 0;
 	if (is_tracing_trampoline(desc))
 		result->origin = jf_trampoline_detour(copy, desc->start, size, rows,
 						      result->nr_rows);
+	else if (is_struct_ops(desc))
+		jf_note_struct_ops(rows, result->nr_rows);
 	result->rows = rows;
 	result->memory = rows;
 	return 0;

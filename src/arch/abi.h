@@ -49,6 +49,8 @@ struct jf_cpu {
  * src/arch/CPU/properties.h defines these macros for the CPU that is being built for:
  *
  * JF_CPU		The CPU's struct jf_cpu, which src/arch/CPU/registers.c defines.
+ * JF_ONE_FTRACE_OPS	ftrace is fast only while a single ftrace_ops is registered.
+ * JF_HASH_IS_DATA	The kCFI type hash before a function can't be decoded as instructions.
  * JF_CPU_MACHINE	The CPU's name in "uname -m".
  * JF_CPU_PACKAGE	The CPU's name in Debian's packages.
  * JF_CPU_LACKS		The mask of the features in abi/features.h that don't exist on the CPU.

@@ -13,6 +13,9 @@
  *
  * bool jf_touches_vmlinux(unsigned long start, unsigned long last);
  *	Return true if any address from @start to @last, inclusive, is reserved for vmlinux.
+ *
+ * It also defines JF_PACK_FILLER, the name of a function that the kernel has exactly if its JIT
+ * puts BPF programs in packs.
  */
 
 /*

@@ -48,4 +48,10 @@ enum jf_stat jf_step(const struct jf_rule *rule, struct jitframe_frame *frame,
 unsigned long jf_trampoline_detour(const u8 *text, unsigned long start, u32 size,
 				   struct jitframe_row *rows, unsigned int nr_rows);
 
+/*
+ * Tell the CPU's code of the @rows that were just derived for a struct_ops trampoline, before any
+ * walk can use them.  Any context.
+ */
+void jf_note_struct_ops(const struct jitframe_row *rows, unsigned int nr_rows);
+
 #endif /* _JF_ARCH_REGISTRY_H */

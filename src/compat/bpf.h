@@ -20,12 +20,30 @@ static inline bool jf_bpf_is_hidden(void)
 }
 
 /*
- * Return true if this kernel allocates BPF trampolines from the same packs (struct bpf_prog_pack)
- * as programs.  Older kernels give each trampoline a page of its own.
+ * Return true if this kernel's JIT allocates programs from packs (struct bpf_prog_pack).  Every
+ * kernel has the code for packs, so look for the CPU's function that fills them with traps.
+ */
+static inline bool jf_bpf_packs_programs(void)
+{
+	return jf_lookup_name(JF_PACK_FILLER);
+}
+
+/*
+ * Return true if this kernel allocates BPF trampolines from the same packs as programs.
+ * Older kernels give each trampoline a page of its own.
  */
 static inline bool jf_bpf_packs_trampolines(void)
 {
-	return jf_lookup_name("arch_alloc_bpf_trampoline");
+	return jf_bpf_packs_programs() && jf_lookup_name("arch_alloc_bpf_trampoline");
+}
+
+/*
+ * With kCFI, a struct_ops trampoline starts with a type hash, and is entered after that.  Return
+ * the size of the hash if the analyser has to skip it, and otherwise 0.
+ */
+static inline u32 jf_struct_ops_hash_size(void)
+{
+	return JF_HASH_IS_DATA ? jf_cfi_offset() : 0;
 }
 
 /* Does any task hold pack_mutex now?  Tasks that want to free BPF code may be waiting for it. */

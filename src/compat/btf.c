@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Find the offsets of members in the kernel's private structures, from vmlinux's BTF. */
+/* Look up the kernel's private structures and functions in vmlinux's BTF. */
 #include "compat/imports.h"
 
 /*
@@ -26,6 +26,25 @@ static bool find_field(const struct btf *btf, const struct btf_type *type, struc
 	return false;
 }
 
+/* Return the type of @kind that is called @name, or NULL.  Store vmlinux's BTF in *@btf. */
+static const struct btf_type *find_type(const char *name, u8 kind, const struct btf **btf)
+{
+	s32 id;
+
+	*btf = jf_call(bpf_get_btf_vmlinux)();
+	id = IS_ERR_OR_NULL(*btf) ? -ENOENT : jf_call(btf_find_by_name_kind)(*btf, name, kind);
+	return id > 0 ? btf_type_by_id(*btf, id) : NULL;
+}
+
+/* Return how many parameters the function @name has, or 0 if BTF doesn't say.  May sleep. */
+unsigned int jf_count_parameters(const char *name)
+{
+	const struct btf *btf;
+	const struct btf_type *function = find_type(name, BTF_KIND_FUNC, &btf);
+
+	return function ? btf_type_vlen(btf_type_by_id(btf, function->type)) : 0;
+}
+
 /*
  * Look up the @nr members that @fields describes in the kernel's struct @name, and fill in their
  * offsets.  Returns false if the kernel has no BTF, or if any member is missing or has an
@@ -33,11 +52,10 @@ static bool find_field(const struct btf *btf, const struct btf_type *type, struc
  */
 bool jf_find_fields(const char *name, struct jf_field *fields, unsigned int nr)
 {
-	const struct btf *btf = jf_call(bpf_get_btf_vmlinux)();
-	s32 id = IS_ERR_OR_NULL(btf) ? -ENOENT :
-		 jf_call(btf_find_by_name_kind)(btf, name, BTF_KIND_STRUCT);
+	const struct btf *btf;
+	const struct btf_type *type = find_type(name, BTF_KIND_STRUCT, &btf);
 
-	while (id > 0 && nr && find_field(btf, btf_type_by_id(btf, id), &fields[nr - 1]))
+	while (type && nr && find_field(btf, type, &fields[nr - 1]))
 		nr--;
 	return !nr;
 }

@@ -42,6 +42,7 @@ enum { PREV, PROG, NR_SECCOMP_FIELDS };
 struct search {
 	jf_filter_visitor_t visit;
 	struct task_struct *task;
+	const void *newest;	/* the newest seccomp filter of the last thread that had any */
 	struct jf_field seccomp[NR_SECCOMP_FIELDS];
 };
 
@@ -54,7 +55,7 @@ struct search {
  * has cleared task->sighand.  So the filters can't be freed while siglock is held and task->sighand
  * is unchanged.
  */
-static void visit_seccomp(const struct search *search)
+static void visit_seccomp(struct search *search)
 {
 	struct sighand_struct *sighand = rcu_dereference(search->task->sighand);
 	const void *filter = NULL;
@@ -64,13 +65,17 @@ static void visit_seccomp(const struct search *search)
 	spin_lock_irq(&sighand->siglock);
 	if (sighand == rcu_access_pointer(search->task->sighand))
 		filter = search->task->seccomp.filter;
+	/* The threads of a process, and its children, usually have the very same filters. */
+	if (filter == search->newest)
+		filter = NULL;
+	search->newest = filter ?: search->newest;
 	while (filter && search->visit(*(void *const *)(filter + search->seccomp[PROG].offset),
 				       search->task, JF_USE_SECCOMP))
 		filter = *(void *const *)(filter + search->seccomp[PREV].offset);
 	spin_unlock_irq(&sighand->siglock);
 }
 #else
-static void visit_seccomp(const struct search *search)
+static void visit_seccomp(struct search *search)
 {
 }
 #endif

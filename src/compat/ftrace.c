@@ -34,6 +34,44 @@ void jf_bind_replaced(enum jf_site site, unsigned long function, unsigned long t
 }
 
 /*
+ * Some kernels have a bug: if a function has an FTRACE_OPS_FL_IPMODIFY user, they refuse an fexit
+ * program on that function, and then every later program there until the next boot.  Return true if
+ * this kernel can't have that bug.  Making such a program would trigger the bug, so look for the
+ * traces of its fix instead.  May sleep.
+ */
+static bool shares_redirected_functions(void)
+{
+	/* The bug came when register_ftrace_direct_multi() was renamed, and needs direct calls. */
+#if defined(JF_HAS_DIRECT_MULTI) || !defined(CONFIG_DYNAMIC_FTRACE_WITH_DIRECT_CALLS)
+	return true;
+#else
+	/*
+	 * The fix gave this function a fourth parameter.  Without BTF there are no fexit programs.
+	 */
+	return !IS_ENABLED(CONFIG_DEBUG_INFO_BTF) ||
+	       jf_count_parameters("__ftrace_hash_update_ipmodify") >= 4;
+#endif
+}
+
+/*
+ * Return the flags for an ftrace_ops of jitframe's that redirects calls to a replacement function.
+ * May sleep.
+ *
+ * The proper flag is FTRACE_OPS_FL_IPMODIFY, with which an fexit program on the same function
+ * follows the redirection.  Without the flag, such a program or a live patch overrides jitframe's
+ * redirection for as long as it is attached.  With JF_ONE_FTRACE_OPS, the flag would forbid live
+ * patches of all the functions that jitframe traces.
+ */
+unsigned long jf_redirect_flags(void)
+{
+	static int shares = -1;
+
+	if (shares < 0)
+		shares = !JF_ONE_FTRACE_OPS && shares_redirected_functions();
+	return shares ? FTRACE_OPS_FL_IPMODIFY : 0;
+}
+
+/*
  * Look up the kernel function of site @id, and store in *@ip the address that ftrace patches at its
  * entry.  If the function is missing or can't be traced, store 0, and turn off the features that
  * need the site, unless the site is optional.  Returns 0, or -ENOENT if the module can't work

@@ -21,24 +21,6 @@ static inline bool jf_ftrace_is_dead(void)
 }
 
 /*
- * JF_REDIRECTS is the flag for an ftrace_ops of jitframe's that redirects calls to a replacement
- * function.
- *
- * The proper flag is FTRACE_OPS_FL_IPMODIFY, with which a BPF fexit program on the same function
- * follows the redirection.  But some kernels have a bug: if a function has an IPMODIFY user, they
- * refuse the fexit program, and then every later program on that function until the next boot.
- * Testing for the bug at run time would trigger it, so the flag is used only on kernel versions
- * that are known not to have the bug.  On other versions, an fexit program overrides jitframe's
- * redirection for as long as it is attached.
- */
-#if defined(JF_HAS_DIRECT_MULTI) || JF_LINUX_FROM(6, 18) || JF_STABLE_FROM(6, 12, 60) || \
-	JF_STABLE_FROM(6, 6, 118)
-#define JF_REDIRECTS	FTRACE_OPS_FL_IPMODIFY
-#else
-#define JF_REDIRECTS	0
-#endif
-
-/*
  * Call ftrace_location().  If @addr is a tracing site, or the start of a function that has one,
  * return the address of the tracing site.  Otherwise return 0.
  */
@@ -55,6 +37,7 @@ static inline unsigned long jf_tracing_site_in(unsigned long first, unsigned lon
 }
 #endif
 
+unsigned long jf_redirect_flags(void);
 int jf_find_tracing_site(enum jf_site id, unsigned long *ip);
 void jf_each_ftrace_trampoline(void (*visit)(unsigned long start, size_t size));
 

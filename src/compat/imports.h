@@ -63,6 +63,7 @@ struct jf_field {
 	u32 length;	/* result, set only for an array: its number of elements */
 };
 
+unsigned int jf_count_parameters(const char *name);
 bool jf_find_fields(const char *name, struct jf_field *fields, unsigned int nr);
 
 #endif /* _JF_COMPAT_IMPORTS_H */

@@ -1,34 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Stop the build if the kernel is too old or is configured unsuitably, and hide the differences
- * between kernel versions.  The JF_HAS_* macros come from src/compat/Kbuild, which searches the
- * kernel's headers.
- *
- * Kbuild includes this header at the top of every source file.  So on an unsuitable kernel, the
- * first errors that the user sees are the ones below, which say what is missing.
+ * Hide the differences between kernels.  The JF_HAS_* macros come from src/compat/Kbuild, which
+ * searches the kernel's headers.  Kbuild includes this header at the top of every source file.
  */
 #ifndef _JF_COMPAT_VERSION_H
 #define _JF_COMPAT_VERSION_H
-
-#include <linux/version.h>
-
-#define JF_LINUX_FROM(major, minor) \
-	(LINUX_VERSION_MAJOR * 1000 + LINUX_VERSION_PATCHLEVEL >= (major) * 1000 + (minor))
-#define JF_STABLE_FROM(major, minor, sublevel) \
-	(LINUX_VERSION_MAJOR == (major) && LINUX_VERSION_PATCHLEVEL == (minor) && \
-	 LINUX_VERSION_SUBLEVEL >= (sublevel))
-
-#define JF_LINUX(major, minor) \
-	_Static_assert(JF_LINUX_FROM(major, minor), \
-		       "jitframe needs Linux " #major "." #minor " or later")
-#define JF_OPTION(name)	   _Static_assert(__is_defined(name), "jitframe needs " #name)
-#define JF_NO_OPTION(name, why) \
-	_Static_assert(!__is_defined(name), "jitframe needs " #name " off: " why)
-#include "abi/needs.h"
-
-#ifndef JF_HAS_MATCH_SYMBOL
-#error "jitframe needs kallsyms_on_each_match_symbol(), which came in Linux 6.1.60"
-#endif
 
 /*
  * The number of entries in a BPF program's aux->func[].  On kernels with BPF exceptions, the
@@ -60,6 +36,23 @@
 #define JF_DUMPS_SHOW_SOURCES	true
 #else
 #define JF_DUMPS_SHOW_SOURCES	false
+#endif
+
+/*
+ * With kCFI, the number of bytes between the start of a BPF image and its entry point.  Older
+ * kernels put nothing there.
+ */
+#ifdef JF_HAS_CFI_OFFSET
+#define jf_cfi_offset()		cfi_get_offset()
+#else
+#define jf_cfi_offset()		0
+#endif
+
+/* Remove the signature from a return address.  Only arm64 uses this macro. */
+#ifdef JF_HAS_STRIP_KERNEL_PAC
+#define jf_strip_pac(ip)	ptrauth_strip_kernel_insn_pac(ip)
+#else
+#define jf_strip_pac(ip)	ptrauth_strip_insn_pac(ip)
 #endif
 
 /* The system's unbound workqueue, which newer kernels call system_dfl_wq. */

@@ -55,6 +55,7 @@ enum jf_finding {
 	JF_WHOLE,	/* the chain of frame records is complete: there is no frame to add */
 	JF_IN_LINK,	/* the chain lacks the return address, which is in the link register */
 	JF_ON_STACK,	/* the chain lacks the return address, which is at sp + jf_answer.offset */
+	JF_IN_SHADOW,	/* the chain lacks the return address, which is on the shadow call stack */
 	JF_OUTSIDE,	/* the instruction is in no function that we know */
 	JF_UNSETTLED,	/* the code doesn't reveal where the return address is */
 	JF_TOO_LONG,	/* reading gave up at JF_AHEAD_BYTES or JF_AHEAD_PATHS */
@@ -186,6 +187,7 @@ static inline void jf_count_finding(enum jf_finding finding)
 		[JF_WHOLE]	= JF_COMPILED_WHOLE,
 		[JF_IN_LINK]	= JF_COMPILED_FIXED,
 		[JF_ON_STACK]	= JF_COMPILED_FIXED,
+		[JF_IN_SHADOW]	= JF_COMPILED_FIXED,
 		[JF_OUTSIDE]	= JF_COMPILED_OUTSIDE,
 		[JF_UNSETTLED]	= JF_COMPILED_UNSETTLED,
 		[JF_TOO_LONG]	= JF_COMPILED_TOO_LONG,

@@ -100,7 +100,8 @@ int jf_prove_filter(void)
 	bpf_prog_free(prog);
 	wait_until_freed();
 	jf_check_death(&filter, JF_SITE_PROG_FREE, JF_PROGRAMS | JF_FILTERS);
-	jf_check_death(&filter, JF_SITE_PACK_FREE, JF_SCAN_FILTERS);
+	if (jf_bpf_packs_programs())
+		jf_check_death(&filter, JF_SITE_PACK_FREE, JF_SCAN_FILTERS);
 	return 0;
 }
 

@@ -166,10 +166,25 @@ static size_t scan_image(const u8 *start, size_t room)
 	return header->size;
 }
 
+/*
+ * Without packs, the only way to a classic filter is through the task or the socket that has it.
+ * The caller keeps @prog from being freed, so its region is added before on_prog_free() can run.
+ */
+static bool scan_held_filter(const struct bpf_prog *prog, const struct task_struct *task,
+			     enum jf_use use)
+{
+	if (prog->jited && add_classic(prog->bpf_func, prog->jited_len, NULL, JF_IN_ATOMIC_SCAN))
+		atomic_set(&found_filters, 1);
+	return true;
+}
+
 static void scan(void)
 {
 	jf_each_bpf_prog(scan_prog);
-	jf_each_packed_image(scan_image);
+	if (jf_bpf_packs_programs())
+		jf_each_packed_image(scan_image);
+	else if (jf_has(JF_SCAN_FILTERS))
+		jf_each_held_filter(scan_held_filter);
 	if (atomic_xchg(&found_filters, 0))
 		jf_describe_old_filters();
 }

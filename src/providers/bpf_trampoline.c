@@ -212,6 +212,10 @@ static void scan_struct_ops(unsigned long start, unsigned long end)
 {
 	struct jitframe_info next;
 
+	/* A region includes the type hash before its entry point, as the kernel's symbol does. */
+	start -= jf_struct_ops_hash_size();
+	if (!PAGE_ALIGNED(end))
+		end -= jf_struct_ops_hash_size();
 	if (is_struct_ops(end - 1, &next) && next.start > start)
 		end = next.start;
 	add_struct_ops(start, end, JF_IN_SCAN);

@@ -100,7 +100,7 @@ static void dispatch(unsigned long ip, unsigned long parent_ip, struct ftrace_op
 	jf_sleeping_end(cookie);
 }
 
-/* watch_ops has the sites that are only observed, and redirect_ops those marked .redirected. */
+/* redirect_ops has the sites that need FTRACE_OPS_FL_IPMODIFY, and watch_ops has all the others. */
 static struct ftrace_ops watch_ops, redirect_ops;
 
 /*
@@ -267,7 +267,7 @@ static int start_redirecting(unsigned long wanted)
 	int err = 0;
 
 	for (sites = wanted; sites; sites = (sites - 1) & wanted) {
-		err = trace_sites(&redirect_ops, sites, JF_REDIRECTS);
+		err = trace_sites(&redirect_ops, sites, jf_redirect_flags());
 		if (err != -EBUSY)
 			break;
 	}
@@ -291,7 +291,8 @@ int jf_sites_start(void)
 	jf_sites_watch(JF_SITE_RMMOD, on_rmmod);
 	for (site = 0; site < JF_NR_SITES; site++)
 		if (handlers[site] && addresses[site] && jf_cpu_needs(jf_sites[site].features))
-			__set_bit(site, jf_sites[site].redirected ? &redirected : &watched);
+			__set_bit(site, jf_sites[site].redirected && jf_redirect_flags() ?
+					&redirected : &watched);
 
 	err = trace_sites(&watch_ops, watched, 0);
 	if (err && jf_ftrace_is_dead())

@@ -45,6 +45,31 @@ static void redirect(unsigned long ip, unsigned long parent_ip, struct ftrace_op
 }
 
 /*
+ * With JF_ONE_FTRACE_OPS, a second ftrace_ops would make ftrace search all of them at each call.
+ * So these handlers do the work of redirect(), through the ftrace_ops that has jitframe's other
+ * sites.
+ */
+#define DEFINE_HANDLER(id, function)						\
+static void on_##function(struct ftrace_regs *call)				\
+{										\
+	if (!jf_is_redirection_test(JF_SITE_##id, call))			\
+		jf_redirect(call, jf_##function);				\
+}
+
+DEFINE_HANDLER(UNWINDER, stack_trace_save)
+DEFINE_HANDLER(TRACE_TASK, stack_trace_save_tsk)
+DEFINE_HANDLER(TRACE_REGS, stack_trace_save_regs)
+DEFINE_HANDLER(CALLCHAIN, perf_callchain_kernel)
+
+static void watch_unwinders_callers(void)
+{
+	jf_sites_watch(JF_SITE_UNWINDER, on_stack_trace_save);
+	jf_sites_watch(JF_SITE_TRACE_TASK, on_stack_trace_save_tsk);
+	jf_sites_watch(JF_SITE_TRACE_REGS, on_stack_trace_save_regs);
+	jf_sites_watch(JF_SITE_CALLCHAIN, on_perf_callchain_kernel);
+}
+
+/*
  * The handler on __set_fixmap(), through which we learn that the kernel is patching an instruction.
  * The patching functions themselves can't be traced.  But each of them first maps the instruction
  * writable, by passing FIX_TEXT_POKE0 and the instruction's physical address to __set_fixmap().
@@ -73,6 +98,8 @@ int jf_unwinder_watch(enum jf_hook_type type)
 	jf_entry_code.size = jf_find_entry_code(&jf_entry_code.start);
 	jf_dumps_watch();
 	jf_reliable_watch();
+	if (JF_ONE_FTRACE_OPS)
+		watch_unwinders_callers();
 	jf_sites_watch(JF_SITE_FIXMAP, on_fixmap);
 	return 0;
 }
@@ -93,9 +120,10 @@ int jf_unwinder_attach(void)
 	int err;
 
 	for_each_redirection(each) {
-		if (!jf_has(jf_sites[each->site].features))
+		if (JF_ONE_FTRACE_OPS || !jf_has(jf_sites[each->site].features))
 			continue;
-		err = jf_trace_start(&each->ops, each->site, redirect, each->gate, JF_REDIRECTS);
+		err = jf_trace_start(&each->ops, each->site, redirect, each->gate,
+				     jf_redirect_flags());
 		each->on = !err;
 		if (err && !jf_site_is_taken(each->site)) {
 			jf_unwinder_detach();
@@ -151,7 +179,7 @@ void jf_unwinder_get_status(struct jf_hook_status *status)
 {
 	const struct redirection *each;
 
-	*status = (struct jf_hook_status){};
+	*status = (struct jf_hook_status){ .ftrace = JF_ONE_FTRACE_OPS };
 	for_each_redirection(each)
 		status->ftrace |= each->on;
 }

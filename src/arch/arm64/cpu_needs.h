@@ -3,12 +3,11 @@
  * What jitframe needs from an arm64 kernel, in addition to the entries of abi/needs.h.  That file
  * includes this one, and explains the macros.
  */
-#ifdef JF_LINUX
-JF_LINUX(6, 12);
-#endif
 #ifdef JF_OPTION
 JF_OPTION(CONFIG_ARM64);
-JF_OPTION(CONFIG_DYNAMIC_FTRACE_WITH_ARGS);
+#endif
+#ifdef JF_EITHER_OPTION
+JF_EITHER_OPTION(CONFIG_DYNAMIC_FTRACE_WITH_ARGS, CONFIG_DYNAMIC_FTRACE_WITH_REGS);
 #endif
 #ifdef JF_NO_OPTION
 JF_NO_OPTION(CONFIG_CPU_BIG_ENDIAN, "jitframe supports only little-endian kernels");
@@ -16,6 +15,9 @@ JF_NO_OPTION(CONFIG_CPU_BIG_ENDIAN, "jitframe supports only little-endian kernel
 
 #ifdef JF_FUNCTION
 JF_FUNCTION(arch_stack_walk, JF_ESSENTIAL);
+#ifdef CONFIG_HAVE_RELIABLE_STACKTRACE
+JF_FUNCTION(arch_stack_walk_reliable, JF_BLOCKERS);
+#endif
 JF_FUNCTION(put_task_stack, JF_ESSENTIAL);
 JF_FUNCTION(stack_trace_save_regs, JF_TRACES);
 JF_FUNCTION(ftrace_location_range, JF_ESSENTIAL);
@@ -53,6 +55,8 @@ JF_VARIABLE(perf_guest_cbs, struct perf_guest_info_callbacks __rcu *, JF_CALLCHA
 #ifdef JF_OPTIONAL_VARIABLE
 JF_OPTIONAL_VARIABLE(__bad_stack, const u8);
 JF_OPTIONAL_VARIABLE(overflow_stack, unsigned long);	/* per CPU */
+/* This exists only with CONFIG_SHADOW_CALL_STACK. */
+JF_OPTIONAL_VARIABLE(irq_shadow_call_stack_ptr, unsigned long *);	/* per CPU */
 #endif
 
 #ifdef JF_SITE
@@ -79,7 +83,6 @@ JF_SITE(TRACE_RELIABLE, JF_RETURN_HOOKS, { "stack_trace_save_tsk_reliable" }, .r
  * jitframe only observes the calls of these functions.  The comment beside an entry lists the
  * function's arguments in order, as far as jitframe uses them.
  */
-JF_SITE(TRAMPOLINE_FINALIZE, JF_IMAGES, { "arch_protect_bpf_trampoline" }),	/* start */
 JF_SITE(PACK_FREE, JF_IMAGES | JF_SCAN_FILTERS, { "bpf_arch_text_invalidate" }), /* start, size */
 JF_SITE(KPROBE_ARM, JF_KPROBE_SLOTS, { "stop_machine_cpuslocked" }),	/* function, its data */
 JF_SITE(SLOT_FREE, JF_KPROBE_SLOTS, { "__free_insn_slot" }),		/* cache, start */

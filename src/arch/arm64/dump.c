@@ -5,7 +5,6 @@
  * miss a frame do we redirect the call, and print the stack ourselves in the kernel's format.
  */
 #include "hook/hook.h"
-#include "step.h"
 #include "unwinder.h"
 #include "watch/watch.h"
 
@@ -54,7 +53,7 @@ static const char *mark_of(struct dump *dump)
 	if (!jf_walk_read(walk, dump->record + offsetof(struct jf_record, lr), &lr) ||
 	    !jf_walk_read(walk, dump->record, &dump->record))
 		return "";
-	lr = ptrauth_strip_kernel_insn_pac(lr);
+	lr = jf_strip_pac(lr);
 	if (jf_is_graph_hook(lr))
 		return " (F)";
 	return jf_is_kretprobe_hook(lr) ? " (K)" : "";
@@ -110,7 +109,8 @@ static void on_dump(struct ftrace_regs *call)
 	 * If somebody traces inside dump_backtrace(), replacing it would lose their events, and
 	 * running both versions would print the stack twice.  So then do without the missing frame.
 	 */
-	if (dump.lacks_frame && !jf_skipped_function_in_use(JF_DUMPS))
+	if ((dump.lacks_frame || dump.walk.false_frames.dropped) &&
+	    !jf_skipped_function_in_use(JF_DUMPS))
 		jf_redirect(call, jf_dump_backtrace);
 }
 

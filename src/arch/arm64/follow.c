@@ -10,16 +10,18 @@
 #include <arch/compiled.h>
 
 #define KPROBE_BREAK	0xd4200080
+#define POP_SHADOW	0xf85f8e5e	/* ldr x30, [x18, #-8]! */
 #define RECORD_SIZE	16
 
 /*
  * On arm64, the arch field of union jf_path_state says what the path has done with the value that
- * x30 had at its start.  It is one of these two constants, or else the path has stored x29 and x30
- * as a pair, and the field is the pair's place plus 1.  That place is a multiple of 8, so only the
- * last case gives an odd number.
+ * x30 had at its start.  It is one of these three constants, or else the path has stored x29 and
+ * x30 as a pair, and the field is the pair's place plus 1.  That place is a multiple of 8, so only
+ * the last case gives an odd number.
  */
 #define LINK_KEPT	0	/* x30 is unchanged */
 #define LINK_LOST	2	/* x30 has been overwritten */
+#define LINK_POPPED	4	/* x30 has been reloaded from the shadow call stack */
 
 static enum jf_stop set_answer(struct jf_cursor *cursor, enum jf_finding finding, int offset,
 			       bool by_record)
@@ -30,6 +32,8 @@ static enum jf_stop set_answer(struct jf_cursor *cursor, enum jf_finding finding
 
 enum jf_stop jf_answer_at_return(struct jf_cursor *cursor)
 {
+	if (cursor->state.arch == LINK_POPPED)
+		return set_answer(cursor, JF_IN_SHADOW, 0, false);
 	return cursor->state.arch == LINK_KEPT ? set_answer(cursor, JF_IN_LINK, 0, false) :
 						 JF_STUCK;
 }
@@ -102,7 +106,7 @@ static enum jf_stop apply(struct jf_cursor *cursor, const struct jf_op *op)
 			return JF_STUCK;
 		state->sp += op->step;
 	}
-	if (state->arch == LINK_KEPT &&
+	if ((state->arch == LINK_KEPT || state->arch == LINK_POPPED) &&
 	    (op->clobbers & JF_SET(JF_LR) || (op->base == JF_LR && op->step)))
 		state->arch = LINK_LOST;
 	return JF_RUNS_OUT;
@@ -138,6 +142,17 @@ static bool returns_by_link(u32 word)
 }
 
 /*
+ * Does the jump at @at end a thunk of kernel_calls.h: "adrp x16", "ldr x16, [x16, #n]", and "br
+ * x16" or "ret x16"?  A jump through a global variable is a tail call, and not a jump table.
+ */
+static bool ends_thunk(const struct jf_cursor *cursor, const u8 *at)
+{
+	return at - cursor->start >= 2 * JF_INSN_SIZE && (jf_word(at) & ~0x400000) == 0xd61f0200 &&
+	       (jf_word(at - JF_INSN_SIZE) & 0xffc003ff) == 0xf9400210 &&
+	       (jf_word(at - 2 * JF_INSN_SIZE) & 0x9f00001f) == 0x90000010;
+}
+
+/*
  * On arm64 a kprobe overwrites exactly one instruction, so reading never starts in the middle of
  * the overwritten bytes, and there is nothing to prepare.
  */
@@ -165,6 +180,15 @@ enum jf_stop jf_follow(struct jf_cursor *cursor)
 			if (jf_unprobe(at, cursor->plain))
 				word = jf_word(cursor->plain);
 		}
+		/*
+		 * With a shadow call stack, an epilogue pops the return address from there after it
+		 * has popped the frame record.  The push is in the prologue, where a path ends as
+		 * soon as it has made the record, so this path hasn't changed x18 or pushed.
+		 */
+		if (word == POP_SHADOW && cursor->state.arch == LINK_KEPT) {
+			cursor->state.arch = LINK_POPPED;
+			continue;
+		}
 		jf_decode(word, &op);
 
 		switch (op.flow) {
@@ -184,7 +208,8 @@ enum jf_stop jf_follow(struct jf_cursor *cursor)
 			stop = op.flow == JF_JUMP ? JF_JUMPS : JF_FORKS;
 			break;
 		case JF_LEAVES:
-			stop = returns_by_link(word) ? jf_answer_at_return(cursor) : JF_STUCK;
+			stop = returns_by_link(word) || ends_thunk(cursor, at) ?
+			       jf_answer_at_return(cursor) : JF_STUCK;
 			break;
 		default:
 			cursor->target = at;

@@ -90,7 +90,7 @@ static __always_inline const struct jf_record *record_at(const struct task_struc
 
 static __always_inline unsigned long link_in(const struct jf_record *record)
 {
-	return ptrauth_strip_kernel_insn_pac(READ_ONCE_NOCHECK(record->lr));
+	return jf_strip_pac(READ_ONCE_NOCHECK(record->lr));
 }
 
 static __always_inline bool is_call_of(u32 word, unsigned long at,
@@ -126,16 +126,33 @@ static __always_inline bool has_its_record(const struct task_struct *task,
 }
 
 /*
+ * Load into *@link the newest entry of the shadow call stack, which x18 in @regs points just past.
+ * Returns false if that is on neither @task's shadow stack nor the interrupts' one.
+ */
+static bool read_shadow_stack(const struct task_struct *task, const struct pt_regs *regs,
+			      unsigned long *link)
+{
+	const unsigned long entry = READ_ONCE_NOCHECK(regs->regs[18]) - sizeof(*link);
+
+	if (entry % sizeof(*link) || !jf_is_on_shadow_stack(task, entry))
+		return false;
+	*link = jf_strip_pac(READ_ONCE_NOCHECK(*(const unsigned long *)entry));
+	return true;
+}
+
+/*
  * If @answer says that the return address is on the stack, in a frame record that x29 doesn't point
  * to yet, load the address into *@link.  That record's saved frame pointer must equal the
- * interrupted x29.  Returns @answer, changed to JF_UNSETTLED if the record fails that check or is
- * on no stack.
+ * interrupted x29.  If the address is on the shadow call stack, load it from there.  Returns
+ * @answer, changed to JF_UNSETTLED if the record fails that check or the address is on no stack.
  */
 static struct jf_answer take_link(const struct task_struct *task, struct jf_answer answer,
 				  const struct pt_regs *regs, unsigned long *link)
 {
 	const struct jf_record *record;
 
+	if (answer.finding == JF_IN_SHADOW && !read_shadow_stack(task, regs, link))
+		answer.finding = JF_UNSETTLED;
 	if (answer.finding != JF_ON_STACK)
 		return answer;
 	record = record_at(task, READ_ONCE_NOCHECK(regs->sp) + answer.offset -
@@ -149,7 +166,8 @@ static struct jf_answer take_link(const struct task_struct *task, struct jf_answ
 
 static bool lacks_link(struct jf_answer answer)
 {
-	return answer.finding == JF_IN_LINK || answer.finding == JF_ON_STACK;
+	return answer.finding == JF_IN_LINK || answer.finding == JF_ON_STACK ||
+	       answer.finding == JF_IN_SHADOW;
 }
 
 /*
@@ -187,7 +205,7 @@ static noinline unsigned long read_code(const struct task_struct *task, const u8
 unsigned long jf_find_lost_return(const struct task_struct *task, unsigned long pc,
 				  const struct pt_regs *regs)
 {
-	unsigned long link = ptrauth_strip_kernel_insn_pac(READ_ONCE_NOCHECK(regs->regs[30]));
+	unsigned long link = jf_strip_pac(READ_ONCE_NOCHECK(regs->regs[30]));
 	struct jf_function function JF_NOT_CLEARED;
 	const bool reads = jf_may_read_ahead();
 	unsigned long flags;

@@ -5,10 +5,27 @@
 
 #include <arch/compat.h>
 
+#ifdef CONFIG_DYNAMIC_FTRACE_WITH_ARGS
 static __always_inline unsigned long jf_arg(struct ftrace_regs *call, unsigned int n)
 {
 	return ftrace_regs_get_argument(call, n);
 }
+
+#define jf_traced_pc(call)		ftrace_regs_get_instruction_pointer(call)
+#define jf_set_traced_pc(call, pc)	ftrace_regs_set_instruction_pointer(call, pc)
+#else
+/*
+ * In older kernels, ftrace_regs wraps a pt_regs.  ftrace_caller saves the arguments and pc there,
+ * even for an ftrace_ops that has not asked for all the registers.
+ */
+static __always_inline unsigned long jf_arg(struct ftrace_regs *call, unsigned int n)
+{
+	return ((struct pt_regs *)call)->regs[n];
+}
+
+#define jf_traced_pc(call)		instruction_pointer((struct pt_regs *)(call))
+#define jf_set_traced_pc(call, pc)	instruction_pointer_set((struct pt_regs *)(call), pc)
+#endif
 
 /*
  * ftrace_caller reaches @function with a "ret", so @function needs no BTI landing pad.  A pc
@@ -16,10 +33,10 @@ static __always_inline unsigned long jf_arg(struct ftrace_regs *call, unsigned i
  */
 static inline void jf_redirect(struct ftrace_regs *call, const void *function)
 {
-	unsigned long pc = ftrace_regs_get_instruction_pointer(call);
+	unsigned long pc = jf_traced_pc(call);
 
 	if (jf_touches_vmlinux(pc, pc))
-		ftrace_regs_set_instruction_pointer(call, (unsigned long)function);
+		jf_set_traced_pc(call, (unsigned long)function);
 }
 
 /*

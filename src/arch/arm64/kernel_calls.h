@@ -10,6 +10,7 @@
 #include <linux/sched/debug.h>
 #include <linux/sched/task_stack.h>
 #include <linux/stacktrace.h>
+#include <asm/pointer_auth.h>
 #include <asm/stacktrace.h>
 
 /*
@@ -48,6 +49,9 @@
 #define JF_DEFINE_CALL(name)		JF_DEFINE_JUMP(jf_thunk_##name)
 #define JF_BIND_CALL(name, address)	JF_BIND_JUMP(jf_thunk_##name, address)
 #define JF_CALL(name)			jf_thunk_##name
+
+/* The JIT of Linux 6.8 and older gives each image pages of its own, and doesn't have this. */
+#define JF_PACK_FILLER	"aarch64_insn_set"
 
 bool jf_touches_vmlinux(unsigned long start, unsigned long last);
 

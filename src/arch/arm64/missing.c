@@ -10,7 +10,7 @@
  */
 #include "compat/return_hooks.h"
 #include "hook/trust.h"
-#include "stacks.h"
+#include "unwinder.h"
 
 /*
  * If the return address @ip, taken from @regs, is a return hook, return the real address, or 0 if
@@ -52,7 +52,7 @@ static unsigned int find_in_compiled(struct task_struct *task, unsigned long pc,
 	*frames = undo_hooks(task, lost, regs);
 	if (!*frames || likely(jf_touches_vmlinux(pc, pc)) || !jf_is_in_ftrace_veneer(pc, lost))
 		return !!*frames;
-	lost = ptrauth_strip_kernel_insn_pac(READ_ONCE_NOCHECK(regs->regs[9]));
+	lost = jf_strip_pac(READ_ONCE_NOCHECK(regs->regs[9]));
 	frames[1] = undo_hooks(task, lost, regs);
 	return 1 + !!frames[1];
 }
@@ -72,6 +72,8 @@ static unsigned int find_returns(struct task_struct *task, unsigned long pc,
 	jf_count(outcome);
 	if (outcome == JF_HIT && rule->resume)
 		return 0;
+	if (outcome == JF_HIT && unlikely(READ_ONCE(jf_has_false_frames)))
+		jf_drop_false_register(pc, &rule->row);
 	if (outcome == JF_HIT && rule->row.flags & JITFRAME_ROW_RA_REGISTERS)
 		return read_returns(task, &rule->row, regs, frames);
 	if (outcome == JF_HIT)

@@ -15,6 +15,14 @@
 #define JF_CPU_LACKS \
 	(JF_FTRACE | JF_SCAN_FTRACE | JF_KPROBE_BUFFERS | JF_KPROBE_HOOK | JF_TEXT | JF_START)
 
+/* Before Linux 6.3, every traced function calls one handler, which is the same for all of them. */
+#ifdef CONFIG_DYNAMIC_FTRACE_WITH_CALL_OPS
+#define JF_ONE_FTRACE_OPS	false
+#else
+#define JF_ONE_FTRACE_OPS	true
+#endif
+
+#define JF_HASH_IS_DATA		true
 #define JF_READS_COMPILED	1
 #define JF_INSN_ALIGN		4
 #define JF_BREAKPOINT_SIZE	4

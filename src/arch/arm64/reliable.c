@@ -31,9 +31,10 @@ static bool consume(void *cookie, unsigned long ip)
 	return jf_walk_consume(cookie, ip, store);
 }
 
-enum jf_walk_end jf_walk_reliably(struct task_struct *task,
-				  bool (*visit)(unsigned long ip, void *data), void *data,
-				  struct jf_walk_stop *stop)
+/* jf_walk_reliably(), except that a corrupt frame record looks like the end of the stack. */
+static enum jf_walk_end walk_until_exception(struct task_struct *task,
+					     bool (*visit)(unsigned long ip, void *data),
+					     void *data, struct jf_walk_stop *stop)
 {
 	struct reliable reliable = { { .store = store }, visit, data, stop };
 
@@ -45,6 +46,20 @@ enum jf_walk_end jf_walk_reliably(struct task_struct *task,
 	if (stop->exact)
 		return JF_WALK_INTERRUPTED;
 	return reliable.walk.hooks.gave_up ? JF_WALK_HOOKED : JF_WALK_DONE;
+}
+
+enum jf_walk_end jf_walk_reliably(struct task_struct *task,
+				  bool (*visit)(unsigned long ip, void *data), void *data,
+				  struct jf_walk_stop *stop)
+{
+	enum jf_walk_end end = walk_until_exception(task, visit, data, stop);
+
+	if (end == JF_WALK_DONE && try_get_task_stack(task)) {
+		if (jf_reliable_walk_fails(task))
+			end = JF_WALK_LOST;
+		jf_put_task_stack(task);
+	}
+	return end;
 }
 
 #ifdef CONFIG_HAVE_RELIABLE_STACKTRACE
@@ -76,7 +91,8 @@ static int jf_stack_trace_save_tsk_reliable(struct task_struct *task, unsigned l
 
 	if (length <= 0)
 		return length;
-	if (jf_walk_reliably(task, append, &buffer, &stop) != JF_WALK_DONE || buffer.length > size)
+	if (walk_until_exception(task, append, &buffer, &stop) != JF_WALK_DONE ||
+	    buffer.length > size)
 		return -EINVAL;
 	return buffer.length;
 }

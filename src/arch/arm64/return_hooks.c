@@ -90,7 +90,7 @@ bool jf_follow_record(struct jf_walk *walk, unsigned long ip)
 	bool more;
 
 	if (likely(jf_is_on_stack(walk->task, walk->record, sizeof(*record)))) {
-		word = ptrauth_strip_kernel_insn_pac(READ_ONCE_NOCHECK(record->lr));
+		word = jf_strip_pac(READ_ONCE_NOCHECK(record->lr));
 		walk->record = READ_ONCE_NOCHECK(record->fp);
 	}
 	if (unlikely(word != ip || jf_is_graph_hook(ip))) {
@@ -126,7 +126,7 @@ static unsigned long read_origin(const struct jf_walk *walk, struct jf_origin or
 			      &value);
 	else
 		value = READ_ONCE_NOCHECK(walk->regs->regs[origin.reg]);
-	return value ? ptrauth_strip_kernel_insn_pac(value) : 0;
+	return value ? jf_strip_pac(value) : 0;
 }
 
 /*
@@ -169,6 +169,12 @@ bool jf_leave_return_code(struct jf_walk *walk, unsigned long pc, bool *more)
 	if (code->role == JF_CALLS_TRACERS) {
 		if (row)
 			*more = walk->store(walk, pc) && leave_ftrace_caller(walk, row);
+		return row;
+	}
+	if (code->role == JF_RETHOOK_TRAMPOLINE) {
+		if (row)
+			*more = walk->store(walk, pc) &&
+				insert(walk, undo_hook(walk, read_origin(walk, row->origins[0])));
 		return row;
 	}
 

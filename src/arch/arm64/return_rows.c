@@ -14,9 +14,12 @@
  * JF_GRAPH_TRAMPOLINE	the address at which return_to_handler is going to continue
  * JF_CALLS_TRACERS	the return addresses that are in no frame record: first the one into the
  *			traced function, and then perhaps that function's own
+ * JF_RETHOOK_TRAMPOLINE	the return address, while that is in no frame record
  *
- * Kretprobes need no rows.  Their code runs in a breakpoint exception, which nothing interrupts.
+ * In newer kernels the trampoline of kretprobes needs no rows, because it is a breakpoint, and
+ * nothing interrupts the handler of that exception.
  */
+#include <asm/insn.h>
 #include <arch/hook.h>
 
 #include "compat/kallsyms.h"
@@ -135,6 +138,17 @@ static void find_missing_returns(struct jf_return_row *row, const struct reading
 	}
 }
 
+/*
+ * In older kernels, __kretprobe_trampoline is entered with its own address in x30.  It makes a
+ * frame record of that, calls the handlers, reloads x29, and returns to the true address through
+ * x30.
+ */
+static void find_unrecorded_return(struct jf_return_row *row, const struct reading *r, u32 last)
+{
+	if (!r->has_loaded_fp && r->nr_records == (last != JF_RET))
+		add_origin(row, r, JF_LR);
+}
+
 /* Fill in the origins of @row, in @code.  Returns false if there are none, or one is unknown. */
 static bool find_origins(struct jf_return_row *row, const struct jf_return_code *code)
 {
@@ -143,6 +157,8 @@ static bool find_origins(struct jf_return_row *row, const struct jf_return_code 
 
 	if (last && code->role == JF_CALLS_TRACERS)
 		find_missing_returns(row, &r, last);
+	else if (last && code->role == JF_RETHOOK_TRAMPOLINE)
+		find_unrecorded_return(row, &r, last);
 	else if (last == JF_RET || (last & ~0x400) == 0xd65f0bff)	/* ret, retaa or retab */
 		add_origin(row, &r, code->role == JF_POPS_GRAPH_HOOK ? 0 : JF_LR);
 	return row->nr_origins && row->origins[0].reg != JF_NO_REG &&
@@ -169,14 +185,27 @@ static void add_rows(const struct jf_return_code *code)
 		jf_cannot_read_return_code(code);
 }
 
+/* Return the first of the @names, which end with NULL, that the kernel has; or the last name. */
+static const char *first_symbol(const char *const *names)
+{
+	while (names[1] && !jf_symbol_start(*names))
+		names++;
+	return *names;
+}
+
 void jf_read_return_code(void)
 {
-	/* Which inner labels ftrace_caller has depends on the kernel's configuration. */
-	const char *last_label = jf_symbol_start("ftrace_caller_direct") ? "ftrace_caller_direct" :
-									   "ftrace_call";
+	/* ftrace's entry code is in one piece, but its labels depend on the kernel. */
+	static const char *const first[] = { "ftrace_regs_caller", "ftrace_caller", NULL };
+	static const char *const last[] = {
+		"ftrace_caller_direct", "ftrace_common_return", "ftrace_call", NULL
+	};
+	const struct jf_return_code *code;
 
-	jf_need_return_code(JF_RETHOOK_TRAMPOLINE, "__kretprobe_trampoline", NULL);
-	add_rows(jf_need_return_code(JF_CALLS_TRACERS, "ftrace_caller", last_label));
+	code = jf_need_return_code(JF_RETHOOK_TRAMPOLINE, "__kretprobe_trampoline", NULL);
+	if (code && !aarch64_insn_is_brk(*(const u32 *)code->start))
+		add_rows(code);
+	add_rows(jf_need_return_code(JF_CALLS_TRACERS, first_symbol(first), first_symbol(last)));
 	if (!IS_ENABLED(CONFIG_FUNCTION_GRAPH_TRACER))
 		return;
 	add_rows(jf_need_return_code(JF_GRAPH_TRAMPOLINE, "return_to_handler", NULL));

@@ -63,7 +63,7 @@ unsigned int jf_read_returns(const struct jitframe_row *row, const struct pt_reg
 		if (!(row->flags & reg->flag))
 			continue;
 		value = READ_ONCE_NOCHECK(regs->regs[reg->dwarf]);
-		addresses[count++] = ptrauth_strip_kernel_insn_pac(value);
+		addresses[count++] = jf_strip_pac(value);
 	}
 	/* If the function's entry jumped here instead of calling, both hold the same address. */
 	return count == 2 && addresses[0] == addresses[1] ? 1 : count;
@@ -80,7 +80,7 @@ static enum jf_stat step_from_site(const struct jitframe_row *row, struct jitfra
 {
 	if (!regs || row->base != JITFRAME_SP)
 		return JF_MISS_NO_REGS;
-	caller->ip = ptrauth_strip_kernel_insn_pac(READ_ONCE_NOCHECK(regs->regs[9]));
+	caller->ip = jf_strip_pac(READ_ONCE_NOCHECK(regs->regs[9]));
 	return JF_HIT;
 }
 
@@ -117,7 +117,7 @@ enum jf_stat jf_step(const struct jf_rule *rule, struct jitframe_frame *frame,
 		caller.ip = rule->resume;
 		caller.exact = true;
 	} else if (!(row->flags & JITFRAME_ROW_RA_REGISTERS)) {
-		caller.ip = ptrauth_strip_kernel_insn_pac(READ_ONCE_NOCHECK(record->lr));
+		caller.ip = jf_strip_pac(READ_ONCE_NOCHECK(record->lr));
 		caller.bp = READ_ONCE_NOCHECK(record->fp);
 	} else if (frame->exact) {
 		outcome = step_by_registers(row, &caller, frame->regs);
@@ -143,4 +143,14 @@ unsigned long jf_trampoline_detour(const u8 *text, unsigned long start, u32 size
 				   struct jitframe_row *rows, unsigned int nr_rows)
 {
 	return 0;
+}
+
+bool jf_has_false_frames __read_mostly;
+
+/* A struct_ops trampoline has one caller.  If a row has x9 as a second, see false_frames.c. */
+void jf_note_struct_ops(const struct jitframe_row *rows, unsigned int nr_rows)
+{
+	while (nr_rows--)
+		if (rows[nr_rows].flags & JITFRAME_ROW_RA_X9)
+			WRITE_ONCE(jf_has_false_frames, true);
 }

@@ -17,4 +17,9 @@ struct jf_record {
 unsigned int jf_read_returns(const struct jitframe_row *row, const struct pt_regs *regs,
 			     unsigned long *addresses);
 
+/*
+ * Set once the kernel has made a struct_ops trampoline that has a false frame, and never cleared.
+ */
+extern bool jf_has_false_frames;
+
 #endif /* _JF_ARCH_ARM64_STEP_H */

@@ -163,7 +163,7 @@ void jf_perf_callchain_kernel(struct perf_callchain_entry_ctx *entry, struct pt_
 	if (likely(regs && jf_is_exception(regs) && length > 1 + JF_MAX_MISSING &&
 		   regs->pc - jf_entry_code.start >= jf_entry_code.size &&
 		   jf_has(JF_CALLCHAINS) && !jf_has_graph_hooks(current) &&
-		   !jf_may_be_return_code(regs->pc)))
+		   !jf_may_be_return_code(regs->pc) && !READ_ONCE(jf_has_false_frames)))
 		length = save_sample(entries, length, regs);
 	else
 		length = save_callchain(entries, length, regs);

@@ -6,6 +6,7 @@
 #ifndef _JF_ARCH_ARM64_UNEXPORTED_H
 #define _JF_ARCH_ARM64_UNEXPORTED_H
 
+#include <linux/scs.h>
 #include <linux/uaccess.h>
 
 #include "compat/imports.h"
@@ -19,6 +20,21 @@ static __always_inline void jf_arch_stack_walk(stack_trace_consume_fn consume, v
 					       struct task_struct *task, struct pt_regs *regs)
 {
 	jf_call(arch_stack_walk)(consume, cookie, task, regs);
+}
+
+static inline bool jf_accept_frame(void *cookie, unsigned long ip)
+{
+	return true;
+}
+
+/* Does the kernel have livepatch's walk, and does that walk fail for @task? */
+static inline bool jf_reliable_walk_fails(struct task_struct *task)
+{
+#ifdef CONFIG_HAVE_RELIABLE_STACKTRACE
+	return jf_call(arch_stack_walk_reliable)(jf_accept_frame, NULL, task);
+#else
+	return false;
+#endif
 }
 
 static inline unsigned int jf_trace_from_regs(struct pt_regs *regs, unsigned long *store,
@@ -60,6 +76,24 @@ static inline unsigned long jf_overflow_stack(void)
 	unsigned long __percpu *stack = (void __percpu *)(unsigned long)jf_kernel.overflow_stack;
 
 	return stack ? (unsigned long)raw_cpu_ptr(stack) : 0;
+}
+
+/*
+ * Is @addr on the shadow call stack of @task, or for the current task on that of this CPU's IRQs?
+ */
+static inline bool jf_is_on_shadow_stack(const struct task_struct *task, unsigned long addr)
+{
+#ifdef CONFIG_SHADOW_CALL_STACK
+	unsigned long * __percpu *irqs = (void __percpu *)(unsigned long)
+					 jf_kernel.irq_shadow_call_stack_ptr;
+	const unsigned long own = (unsigned long)task->thread_info.scs_base;
+	const unsigned long other = task == current && irqs ?
+				    (unsigned long)raw_cpu_read(*irqs) : 0;
+
+	return (own && addr - own < SCS_SIZE) || (other && addr - other < SCS_SIZE);
+#else
+	return false;
+#endif
 }
 
 /*

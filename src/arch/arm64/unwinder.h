@@ -18,6 +18,7 @@
 #include "compat/return_hooks.h"
 #include "hook/return_code.h"
 #include "stacks.h"
+#include "step.h"
 
 /* Where the address of a frame in the trace came from. */
 enum jf_source {
@@ -59,6 +60,12 @@ struct jf_walk {
 		bool is_pushing;	/* the task's newest graph hook may be half written */
 		bool gave_up;		/* a return hook could not be undone */
 	} hooks;
+	/* For false_frames.c.  Valid only after jf_filter_false_frames(). */
+	struct {
+		jf_store_t store;	/* the callback that gets the true frames */
+		unsigned int records;	/* counts frame records down to the false one */
+		bool dropped;		/* a false frame has been left out */
+	} false_frames;
 };
 
 /*
@@ -72,6 +79,10 @@ extern struct jf_entry_code {
 bool jf_walk_fix(struct jf_walk *walk, unsigned long ip);
 bool jf_follow_record(struct jf_walk *walk, unsigned long ip);
 void jf_walk_begin_at(struct jf_walk *walk, const struct pt_regs *regs);
+
+/* false_frames.c */
+stack_trace_consume_fn jf_filter_false_frames(struct jf_walk *walk);
+void jf_drop_false_register(unsigned long pc, struct jitframe_row *row);
 
 /*
  * The body of every @consume callback that is passed to jf_walk().  @store must be the same
@@ -138,6 +149,8 @@ static __always_inline void jf_walk(struct jf_walk *walk, stack_trace_consume_fn
 		jf_walk_begin_hooked(walk, record);
 	else
 		jf_walk_begin_in_chain(walk, record);
+	if (unlikely(READ_ONCE(jf_has_false_frames)))
+		consume = jf_filter_false_frames(walk);
 	jf_arch_stack_walk(consume, walk, task, regs);
 }
 

@@ -77,7 +77,7 @@ static const struct pt_regs *find_regs(const struct jf_walk *walk, unsigned long
 		record = (const void *)fp;
 		lr = READ_ONCE_NOCHECK(record->lr);
 		fp = READ_ONCE_NOCHECK(record->fp);
-	} while (ptrauth_strip_kernel_insn_pac(lr) != ip);
+	} while (jf_strip_pac(lr) != ip);
 
 	regs = (const void *)(fp - offsetof(struct pt_regs, stackframe));
 	return is_exception(walk, regs) ? regs : NULL;

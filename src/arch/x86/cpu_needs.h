@@ -3,13 +3,11 @@
  * What jitframe needs from an x86-64 kernel, in addition to the entries of abi/needs.h.  That file
  * includes this one, and explains the macros.
  */
-#ifdef JF_LINUX
-JF_LINUX(6, 1);
-#endif
 #ifdef JF_OPTION
 JF_OPTION(CONFIG_X86_64);
 JF_OPTION(CONFIG_KPROBES_ON_FTRACE);
 JF_OPTION(CONFIG_OPTPROBES);
+JF_OPTION(CONFIG_RETHOOK);
 #endif
 #ifdef JF_NO_OPTION
 JF_NO_OPTION(CONFIG_UNWINDER_GUESS, "that unwinder only guesses, so use ORC or frame pointers");
@@ -63,8 +61,6 @@ JF_SITE(IS_TEXT, JF_TEXT, { "__kernel_text_address" }),			/* address */
 JF_SITE(UNWIND_START, JF_START, { "__unwind_start" }, .redirected = true),
 JF_SITE(UNWIND_SLOT, JF_ESSENTIAL, { "unwind_get_return_address_ptr" }),	/* state */
 JF_SITE(UNWINDER, JF_ESSENTIAL, { "unwind_next_frame" }),		/* state */
-JF_SITE(TRAMPOLINE_FINALIZE, JF_IMAGES,					/* start */
-	{ "arch_protect_bpf_trampoline", "set_memory_rox", "set_memory_x" }),
 JF_SITE(PACK_FREE, JF_IMAGES | JF_SCAN_FILTERS, { "text_poke_set" }),	/* start, filler, size */
 /* start, old code, its size, new code, its size */
 JF_SITE(TEXT_POKE, JF_KPROBES | JF_SHORTCUTS, { "perf_event_text_poke" }),

@@ -80,3 +80,8 @@ unsigned long jf_trampoline_detour(const u8 *text, unsigned long start, u32 size
 		jf_make_detour(rows, nr_rows);
 	return origin;
 }
+
+/* On x86-64, no struct_ops trampoline needs more than its rows. */
+void jf_note_struct_ops(const struct jitframe_row *rows, unsigned int nr_rows)
+{
+}

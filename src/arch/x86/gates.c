@@ -7,6 +7,7 @@
  */
 #include <asm/cpufeature.h>
 
+#include "compat/ftrace.h"
 #include "compat/kprobes.h"
 #include "compat/return_hooks.h"
 #include "hook/hook.h"
@@ -106,7 +107,6 @@ static struct gate {
 	enum jf_site site;
 	ftrace_func_t handler;
 	const char *entry, *counted_entry;
-	unsigned long flags;
 	bool on;
 	struct ftrace_ops ops;
 } gates[JF_NR_GATES] = {
@@ -115,8 +115,7 @@ static struct gate {
 			     jf_kprobe_gate_counted },
 	[JF_GATE_TEXT]	 = { JF_SITE_IS_TEXT, on_text, jf_text_gate, jf_text_gate_counted },
 #ifdef CONFIG_UNWINDER_FRAME_POINTER
-	[JF_GATE_START]	 = { JF_SITE_UNWIND_START, on_start, jf_start_gate, jf_start_gate_counted,
-			     JF_REDIRECTS },
+	[JF_GATE_START]	 = { JF_SITE_UNWIND_START, on_start, jf_start_gate, jf_start_gate_counted },
 #endif
 };
 
@@ -142,7 +141,7 @@ int jf_gate_use(enum jf_gate which, bool on)
 	if (on == gate->on)
 		return 0;
 	err = on ? jf_trace_start(&gate->ops, gate->site, gate->handler, entry_of(gate),
-				  gate->flags) :
+				  jf_sites[gate->site].redirected ? jf_redirect_flags() : 0) :
 		   jf_trace_stop(&gate->ops);
 	if (!err)
 		WRITE_ONCE(gate->on, on);

@@ -64,6 +64,8 @@ ssize_t write_enabled_file_bool(struct file *file, const char __user *text, size
  */
 bool bpf_has_frame_pointer(unsigned long ip);
 
+#define JF_PACK_FILLER	"text_poke_set"
+
 static __always_inline bool jf_in_vmlinux(unsigned long addr)
 {
 	return addr - __START_KERNEL_map < KERNEL_IMAGE_SIZE;

@@ -17,13 +17,16 @@
 #include "tool/input/kernel.h"
 #include "tool/input/source.h"
 
-#define JF_LINUX(major, minor)	static const char oldest_linux[] = #major "." #minor
-#include "abi/needs.h"
-
 static void need_option(const char *config, const char *option)
 {
 	if (!has_option(config, option))
 		report(LEVEL_PROBLEM, "kernel", "it must be built with %s", option);
+}
+
+static void need_either_option(const char *config, const char *first, const char *second)
+{
+	if (!has_option(config, second))
+		need_option(config, first);
 }
 
 static void refuse_option(const char *config, const char *option, const char *why)
@@ -42,6 +45,7 @@ static void check_config(const char *release)
 		return;
 	}
 #define JF_OPTION(name)		need_option(config, #name)
+#define JF_EITHER_OPTION(a, b)	need_either_option(config, #a, #b)
 #define JF_NO_OPTION(name, why)	refuse_option(config, #name, why)
 #include "abi/needs.h"
 	free(config);
@@ -94,10 +98,9 @@ void check_kernel(void)
 	struct utsname kernel;
 
 	uname(&kernel);
-	if (strverscmp(kernel.release, oldest_linux) < 0 ||
-	    strcmp(kernel.machine, JF_CPU_MACHINE)) {
-		report(LEVEL_PROBLEM, "kernel", "it is Linux %s on %s, not %s or later on %s",
-		       kernel.release, kernel.machine, oldest_linux, JF_CPU_MACHINE);
+	if (strcmp(kernel.machine, JF_CPU_MACHINE)) {
+		report(LEVEL_PROBLEM, "kernel", "it is for %s, and this command for %s",
+		       kernel.machine, JF_CPU_MACHINE);
 		return;
 	}
 	check_config(kernel.release);

@@ -32,17 +32,19 @@ static const struct bpf_insn return_zero[] = {
 static int sockets[2], program;
 static unsigned int repeat;
 
+/* Load a BPF program, and store its file descriptor in "program". */
 static bool load(struct trial *trial, enum bpf_prog_type type, const struct bpf_insn *insns,
-		 size_t count, int attach_type, int btf_id)
+		 size_t count, struct bpf_prog_load_opts load_options)
 {
-	struct bpf_prog_load_opts load_options = {
-		.sz = sizeof(load_options),
-		.expected_attach_type = attach_type,
-		.attach_btf_id = btf_id,
-	};
-
+	load_options.sz = sizeof(load_options);
 	program = bpf_prog_load(type, "jitframe_verify", "GPL", insns, count, &load_options);
 	return program >= 0 || fail_trial(trial, "the kernel refused the test's BPF program: %m");
+}
+
+static bool load_trivial(struct trial *trial, enum bpf_prog_type type,
+			 struct bpf_prog_load_opts load_options)
+{
+	return load(trial, type, return_zero, ARRAY_SIZE(return_zero), load_options);
 }
 
 /* Return the id of @name in vmlinux's BTF.  If there is none, skip @trial and return 0. */
@@ -65,19 +67,27 @@ static void send_datagram(void)
 	recv(sockets[1], &byte, 1, MSG_DONTWAIT);
 }
 
-/* Attach a filter with setsockopt(@option, @value, @size), check its code, and detach it. */
+/* Attach a filter to sockets[1] with setsockopt(@option, @value, @size). */
+static bool put_on_socket(struct trial *trial, int option, const void *value, socklen_t size)
+{
+	if (!read_number("/proc/sys/net/core/bpf_jit_enable", 1))
+		return fail_trial(trial, "the JIT is off: run 'sysctl net.core.bpf_jit_enable=1'");
+	return !setsockopt(sockets[1], SOL_SOCKET, option, value, size) ||
+	       fail_trial(trial, "can't put a filter on a socket: %m");
+}
+
+static void clear_socket(void)
+{
+	setsockopt(sockets[1], SOL_SOCKET, SO_DETACH_FILTER, &(int){ 0 }, sizeof(int));
+}
+
+/* Attach a filter as put_on_socket() does, check its code, and detach it. */
 static void try_on_socket(struct trial *trial, int option, const void *value, socklen_t size,
 			  struct shape shape)
 {
-	if (!read_number("/proc/sys/net/core/bpf_jit_enable", 1)) {
-		fail_trial(trial, "the JIT is off: run 'sysctl net.core.bpf_jit_enable=1'");
-		return;
-	}
-	if (setsockopt(sockets[1], SOL_SOCKET, option, value, size))
-		fail_trial(trial, "can't put a filter on a socket: %m");
-	else
+	if (put_on_socket(trial, option, value, size))
 		judge_new_regions(trial, trial->kind, shape);
-	setsockopt(sockets[1], SOL_SOCKET, SO_DETACH_FILTER, &(int){ 0 }, sizeof(int));
+	clear_socket();
 }
 
 static bool begin_on_socket(struct trial *trial)
@@ -98,8 +108,9 @@ void try_program(struct trial *trial)
 		{ BPF_JMP | BPF_EXIT },
 	};
 
-	if (!begin_on_socket(trial) || !load(trial, BPF_PROG_TYPE_SOCKET_FILTER, calls_subprogram,
-					     ARRAY_SIZE(calls_subprogram), 0, 0))
+	if (!begin_on_socket(trial) ||
+	    !load(trial, BPF_PROG_TYPE_SOCKET_FILTER, calls_subprogram,
+		  ARRAY_SIZE(calls_subprogram), (struct bpf_prog_load_opts){}))
 		return;
 	try_on_socket(trial, SO_ATTACH_BPF, &program, sizeof(program),
 		      (struct shape){ .generated_callers = 1 });
@@ -115,21 +126,72 @@ void try_filter(struct trial *trial)
 		try_on_socket(trial, SO_ATTACH_FILTER, &filter, sizeof(filter), (struct shape){});
 }
 
-static bool try_trampoline(struct trial *trial, int attach_type, int function)
+/*
+ * Attach a program of @attach_type to the function whose BTF id is @function, and check the
+ * trampoline.  The function is the BPF program with the file descriptor @target, or if @target is
+ * 0, a function of the kernel.
+ */
+static bool try_trampoline(struct trial *trial, int attach_type, int target, int function)
 {
+	const struct shape shape = {
+		.generated_callers = !!target,
+		.leaves_function = attach_type == BPF_TRACE_FEXIT,
+	};
+	const struct bpf_prog_load_opts load_options = {
+		.expected_attach_type = attach_type,
+		.attach_prog_fd = target,
+		.attach_btf_id = function,
+	};
 	bool right;
 	int link;
 
-	if (!load(trial, BPF_PROG_TYPE_TRACING, return_zero, ARRAY_SIZE(return_zero), attach_type,
-		  function))
+	if (!load_trivial(trial, BPF_PROG_TYPE_TRACING, load_options))
 		return false;
 	link = bpf_raw_tracepoint_open(NULL, program);
-	right = link < 0 ? fail_trial(trial, "can't attach a program to " TIMES_HOST ": %m") :
-		judge_new_regions(trial, trial->kind,
-				  (struct shape){ .leaves_host = attach_type == BPF_TRACE_FEXIT });
+	right = link >= 0 ? judge_new_regions(trial, trial->kind, shape) :
+		fail_trial(trial, "can't attach a program to %s: %m",
+			   target ? "the test's BPF program" : TIMES_HOST);
 	close(link);
 	close(program);
 	return right;
+}
+
+static void try_fentry_and_fexit(struct trial *trial, int target, int function)
+{
+	if (try_trampoline(trial, BPF_TRACE_FENTRY, target, function))
+		try_trampoline(trial, BPF_TRACE_FEXIT, target, function);
+}
+
+/*
+ * Check the trampolines on a socket filter.  A program can be traced only if it has BTF that
+ * describes it as a function, so make some.
+ */
+static void try_trampolines_on_program(struct trial *trial)
+{
+	struct btf *btf = checked(btf__new_empty());
+	const int prototype = btf__add_func_proto(btf, btf__add_int(btf, "int", 4, BTF_INT_SIGNED));
+	const struct bpf_func_info function = {
+		.type_id = btf__add_func(btf, "jitframe_verify", BTF_FUNC_STATIC, prototype),
+	};
+	struct bpf_prog_load_opts load_options = {
+		.func_info = &function,
+		.func_info_cnt = 1,
+		.func_info_rec_size = sizeof(function),
+	};
+
+	if (btf__load_into_kernel(btf))
+		fail_trial(trial, "the kernel refused the BTF of the test's BPF program: %m");
+	load_options.prog_btf_fd = btf__fd(btf);
+	if (!trial->result && begin_on_socket(trial) &&
+	    load_trivial(trial, BPF_PROG_TYPE_SOCKET_FILTER, load_options)) {
+		const int filter = program;
+
+		if (put_on_socket(trial, SO_ATTACH_BPF, &filter, sizeof(filter)))
+			try_fentry_and_fexit(trial, filter, function.type_id);
+		clear_socket();
+		close(filter);
+	}
+	btf__free(btf);
 }
 
 void try_trampolines(struct trial *trial)
@@ -141,9 +203,13 @@ void try_trampolines(struct trial *trial)
 		return;
 	}
 	function = find_type(trial, TIMES_HOST, BTF_KIND_FUNC);
-	if (function && begin_trial(trial, TIMES_HOST, call_times) &&
-	    try_trampoline(trial, BPF_TRACE_FENTRY, function))
-		try_trampoline(trial, BPF_TRACE_FEXIT, function);
+	if (!function)
+		return;
+	/* Without ftrace's direct calls, the kernel can't trace its own functions. */
+	if (!function_named("register_ftrace_direct"))
+		try_trampolines_on_program(trial);
+	else if (begin_trial(trial, TIMES_HOST, call_times))
+		try_fentry_and_fexit(trial, 0, function);
 }
 
 /* Test-run the struct_ops program.  The kernel makes a trampoline for each run, and frees it. */
@@ -193,8 +259,8 @@ void try_struct_ops(struct trial *trial)
 	int type = find_type(trial, "bpf_dummy_ops", BTF_KIND_STRUCT);
 	uint64_t since = kernel_monotonic_time();
 
-	if (!type ||
-	    !load(trial, BPF_PROG_TYPE_STRUCT_OPS, return_zero, ARRAY_SIZE(return_zero), 0, type))
+	if (!type || !load_trivial(trial, BPF_PROG_TYPE_STRUCT_OPS,
+				   (struct bpf_prog_load_opts){ .attach_btf_id = type }))
 		return;
 	if (begin_trial(trial, "bpf_struct_ops_test_run", run_struct_ops)) {
 		trial->since = since;
@@ -251,7 +317,7 @@ void try_dispatcher(struct trial *trial)
 		skip_trial(trial, "no XDP dispatcher exists, and making one can't be undone");
 		return;
 	}
-	if (!load(trial, BPF_PROG_TYPE_XDP, return_zero, ARRAY_SIZE(return_zero), 0, 0))
+	if (!load_trivial(trial, BPF_PROG_TYPE_XDP, (struct bpf_prog_load_opts){}))
 		return;
 	read_table(&table);
 	regions = living_named(&table, DISPATCHER, &count);

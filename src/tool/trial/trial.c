@@ -205,7 +205,7 @@ bool judge_range(struct trial *trial, const char *name, uint64_t start, uint64_t
 		 struct shape shape, unsigned int *generated_callers)
 {
 	const struct trace host = { { trial->host->start }, 1 };
-	struct trace trace, middle, first = {}, hostless;
+	struct trace trace, middle, first = {}, shorter;
 	uint64_t address, last_hit = start, left_at = 0;
 	unsigned int i, generated = 0;
 
@@ -215,13 +215,14 @@ bool judge_range(struct trial *trial, const char *name, uint64_t start, uint64_t
 			continue;
 		last_hit = address;
 		if (left_at)
-			return fail_at(trial, name, left_at - start, &hostless);
+			return fail_at(trial, name, left_at - start, &shorter);
 		if (!find_middle(trial, shape, &trace, &middle))
 			return fail_at(trial, name, address - start, &trace);
 
-		if (!middle.length && first.length && shape.leaves_host) {
+		if (shape.leaves_function && middle.length + 1 == first.length &&
+		    ends_in(&first, &middle)) {
 			left_at = address;
-			hostless = trace;
+			shorter = trace;
 		} else if (!first.length) {
 			first = middle;
 		}

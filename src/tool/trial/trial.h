@@ -40,8 +40,8 @@ struct trial {
 struct shape {
 	/* The largest number of callers in generated code that any of the regions has. */
 	unsigned int generated_callers;
-	/* The last instruction returns straight to the host's caller, so its trace has no host. */
-	bool leaves_host;
+	/* The last instruction returns straight to the traced function's caller. */
+	bool leaves_function;
 	/* The kernel generates the calling code again for each run, perhaps at a new address. */
 	bool caller_moves;
 };

@@ -13,7 +13,10 @@
 #define LEAVE		RUN(POP_PAIR(FP, LR, 32), AUTIASP, RET(LR))
 #define FUNCTION	CODE(NOP, PACIASP, FRAME, MOVZ(LR, 0), BL(FAR), NOP, LEAVE)
 #define PLT		RUN(0x90000010, ADD(16, 16, 8), BR(16))
+#define THUNK		RUN(0x90000010, 0xf9400210, RET(16))
 #define KPROBE		0xd4200080
+#define POP_SHADOW	0xf85f8e5e
+#define SHADOWED	CODE(NOP, POP_PAIR(FP, LR, 32), POP_SHADOW, RET(LR))
 
 const int dwarf_fp = FP;
 
@@ -49,6 +52,13 @@ const struct reading readings[] = {
 	{ "a load through x30", BY_HAND, CODE(0xf84087c0, RET(LR)), 0, JF_UNSETTLED },
 	{ "a record of the link", BY_HAND, CODE(FRAME, BRK), 4, JF_ON_STACK, 8 },
 	{ "a record of something else", BY_HAND, CODE(MOV(LR, 9), FRAME, BRK), 8, JF_UNSETTLED },
+	{ "a record above a shadow stack", TRACED, SHADOWED, 4, JF_WHOLE },
+	{ "a pop of the shadow stack", TRACED, SHADOWED, 8, JF_IN_SHADOW },
+	{ "a popped shadow stack", TRACED, SHADOWED, 12, JF_IN_LINK },
+	{ "a popped link that is overwritten", BY_HAND, CODE(POP_SHADOW, MOVZ(LR, 0), RET(LR)), 0,
+	  JF_UNSETTLED },
+	{ "a thunk", BY_HAND, CODE(THUNK), 8, JF_IN_LINK },
+	{ "another jump through x16", BY_HAND, CODE(NOP, NOP, BR(16)), 8, JF_UNSETTLED },
 	{ "a PLT's first word", GAP, CODE(0, PLT, PLT), 16, JF_IN_LINK },
 	{ "a PLT's last", GAP, CODE(0, PLT), 12, JF_IN_LINK },
 	{ "entry code", GAP, CODE(NOP, RET(LR)), 0, JF_OUTSIDE },
