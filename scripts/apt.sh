@@ -14,9 +14,10 @@ mirror_of()
 		awk -v suite="$1" '$1 == suite && !seen++ { print $2 }'
 }
 
-# sources_of bookworm|trixie: print a sources.list for that release, with this machine's mirrors.
+# sources_of bullseye|bookworm|trixie: print a sources.list for that release, with this machine's
+# mirrors.
 # The first line is the main archive.  The second is the archive that has the test kernels:
-# backports for trixie, and security for bookworm.
+# backports for trixie, and security for bookworm.  bullseye has only the first line.
 sources_of()
 {
 	local mirror security
@@ -26,6 +27,7 @@ sources_of()
 	mirror=$(mirror_of "$DEBIAN")
 	[[ $mirror ]] || die "apt has no source for $DEBIAN, or hasn't read it: run apt-get update"
 	echo "deb [signed-by=$KEYRING] $mirror $1 main"
+	[[ $1 != bullseye ]] || return 0
 	if [[ $1 == trixie ]]; then
 		echo "deb [signed-by=$KEYRING] $mirror trixie-backports main"
 		return
@@ -36,7 +38,7 @@ sources_of()
 	echo "deb [signed-by=$KEYRING] $security $1-security main"
 }
 
-# use_suite bookworm|trixie [ARCHITECTURE]: fetch that release's package lists into ./apt, and set
+# use_suite RELEASE [ARCHITECTURE]: fetch that Debian release's package lists into ./apt, and set
 # APT_OPTS so that the functions below use those lists.
 use_suite()
 {
@@ -80,17 +82,17 @@ unpack()
 	done
 }
 
-# unpack_source DIR [PART...]: extract Debian's Linux 6.12 source into DIR.  If PARTs are given,
-# extract only the paths that match those patterns.
+# unpack_source DIR [PART...]: extract Debian's Linux source into DIR.  If PARTs are given, extract
+# only the paths that match those patterns.  The version is SOURCE_VERSION, or by default 6.12.
 unpack_source()
 {
-	local dir=$1
+	local dir=$1 name=linux-source-${SOURCE_VERSION:-6.12}
 
 	shift
-	use_suite bookworm
-	unpack deb linux-source-6.12
+	if [[ $name == linux-source-6.* ]]; then use_suite bookworm; else use_suite trixie; fi
+	unpack deb "$name"
 	mkdir -p "$dir"
-	tar -x -I 'xz -T0' -f deb/usr/src/linux-source-6.12.tar.xz -C "$dir" \
-		--strip-components=1 --wildcards "${@/#/linux-source-6.12/}"
+	tar -x -I 'xz -T0' -f "deb/usr/src/$name.tar.xz" -C "$dir" \
+		--strip-components=1 --wildcards "${@/#/$name/}"
 	rm -rf deb apt
 }

@@ -11,15 +11,23 @@
 #   /modules      the drivers that are needed to mount the host's files
 #   /interactive  present if the job's terminal is the user's
 #
-# This script mounts the host's files read-only over 9p, builds a root from them in /root, runs the
-# job there, and powers off.  The job's input and output are ttyS1.  Its exit status goes to ttyS2.
+# This script mounts the host's files read-only over 9p or virtiofs, builds a root from them in
+# /root, runs the job there, and powers off.  The job's input and output are ttyS1.  Its exit status
+# goes to ttyS2.
 /bin/busybox --install -s /bin
 mount -t devtmpfs dev /dev
 
 while read -r module; do
 	insmod "/modules/$module"
 done </modules/order
-mount -t 9p -o ro,trans=virtio,version=9p2000.L,cache=loose,msize=512000 host /host || poweroff -f
+# The kernel passes the unknown parameter jitframe_shares to init, as a variable.
+if [ "${jitframe_shares:-}" = virtiofs ]; then
+	type=virtiofs host_options=ro results_options=rw
+else
+	type=9p results_options=trans=virtio,version=9p2000.L
+	host_options=ro,$results_options,cache=loose,msize=512000
+fi
+mount -t $type -o $host_options host /host || poweroff -f
 
 # If the kernel has overlayfs, make the root writable by an overlay in memory, and link the guest
 # kernel's modules and headers into it.  Otherwise the root is read-only.
@@ -62,7 +70,7 @@ while read -r dir; do
 	mount --bind "/host$dir" "/root$dir"
 done </keep
 mkdir /root/run/results
-mount -t 9p -o trans=virtio,version=9p2000.L results /root/run/results
+mount -t $type -o $results_options results /root/run/results
 ip link set lo up
 cp /job /root/run/job
 

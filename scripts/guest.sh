@@ -19,7 +19,7 @@ set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-DRIVERS=(virtio_pci 9pnet_virtio 9p overlay)
+DRIVERS=(virtio_pci 9pnet_virtio 9p virtiofs overlay)
 declare -A UNPACK=([ko]=xz [xz]=xz [gz]=gzip [zst]=zstd)
 # A line of the kernel's log that matches this pattern fails the run, unless -w allows the line.
 TROUBLE='WARNING:|BUG:|Oops|Kernel panic|general protection|rcu.*(stall|detected)|INFO: task'
@@ -52,11 +52,16 @@ out=${out:-$TOP/build/$kernel/guest}
 emulator=qemu-system-x86_64 machine=q35 cpu=max,-erms,-fsrm console=ttyS0
 ports=(-serial chardev:job -serial chardev:status)
 userland='' busybox=$(type -P busybox)
+# Without this, RHEL 9's kernel gathers entropy from timers, which crashes if NR_CPUS is small.
+append+=" random.trust_cpu=on"
 if is_arm64 "$kernel"; then
 	# The architected algorithm for pointer authentication is slow to emulate.  pauth-impdef=on
 	# selects QEMU's own, faster algorithm.
 	emulator=qemu-system-aarch64 machine=virt,gic-version=3 cpu=max,pauth-impdef=on
 	console=ttyAMA0
+	# A kernel that can have pseudo-NMIs uses them only if it is told to.
+	! grep -qx CONFIG_ARM64_PSEUDO_NMI=y "$home/build/.config" ||
+		append+=" irqchip.gicv3_pseudo_nmi=1"
 	ports=(-device "pci-serial-4x,chardev2=job,chardev3=status")
 	userland=$("$TOP/scripts/arm64-root.sh") busybox=$userland/bin/busybox
 	[[ ${KVM:-0} != 1 ]] || die "KVM can't run an arm64 guest on x86-64: leave out KVM=1"
@@ -94,9 +99,47 @@ make_initramfs()
 	(cd "$root" && find . | cpio --quiet -o -H newc)
 }
 
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+# share_by_virtiofs TAG DIRECTORY: start a virtiofsd that exports DIRECTORY under TAG, and add the
+# device for it to the array "shares".  virtiofsd can't export read-only, so it runs in a mount
+# namespace of its own, in which the root's file systems are read-only.  It exits with QEMU.
+share_by_virtiofs()
+{
+	local socket=$work/$1.socket daemon namespaces=(--mount)
+
+	for daemon in /usr/libexec/virtiofsd /usr/lib/qemu/virtiofsd ''; do
+		[[ ! -x $daemon ]] || break
+	done
+	[[ $daemon ]] || die "$kernel has no 9p, so its guests need virtiofsd: install that"
+	((!EUID)) || namespaces+=(--map-root-user)
+	# shellcheck disable=SC2016 # for the inner shell
+	unshare "${namespaces[@]}" bash -ec 'mount --bind "$1" "$1"
+		mount -t tmpfs run /var/run/
+		[[ $3 != / ]] || findmnt -rno TARGET | grep -vxF -e "$1" -e /run |
+			while read -r point; do mount -o remount,bind,ro "$point" || true; done
+		cd "$3"
+		exec "$0" --socket-path="$2" -o source=. -o sandbox=chroot -o cache=auto' \
+		"$daemon" "$work" "$socket" "$2" &>"$out/$1.virtiofsd.log" </dev/null &
+	daemons+=($!)
+	until [[ -S $socket ]]; do
+		kill -0 $! 2>/dev/null || die "virtiofsd failed: see $out/$1.virtiofsd.log"
+		sleep 0.05
+	done
+	shares+=(-chardev "socket,id=$1,path=$socket" -device "vhost-user-fs-pci,chardev=$1,tag=$1")
+}
+
+work=$(mktemp -d) daemons=()
+trap 'kill "${daemons[@]}" 2>/dev/null || true; rm -rf "$work"' EXIT
 mkdir -p "$out"
+if grep -q '^CONFIG_9P_FS=' "$home/build/.config"; then
+	unmapped=security_model=none
+	shares=(-virtfs "local,path=/,mount_tag=host,$unmapped,readonly=on,multidevs=remap"
+		-virtfs "local,path=${out//,/,,},mount_tag=results,$unmapped")
+else
+	shares=(-object "memory-backend-memfd,id=memory,size=2G,share=on" -M memory-backend=memory)
+	append+=" jitframe_shares=virtiofs"
+	share_by_virtiofs host /
+	share_by_virtiofs results "$(realpath "$out")"
+fi
 make_initramfs "$work/root" "$@" >"$work/initramfs"
 
 # By default one host thread runs all of the guest's CPUs in turn.  With a thread for each CPU, QEMU
@@ -116,8 +159,7 @@ timeout --foreground -k 5 "$limit" "${qemu[@]}" -M "$machine" -smp "$cpus" -m 2G
 	-nodefaults -display none -no-reboot \
 	-kernel "$home/vmlinuz" -initrd "$work/initramfs" \
 	-append "console=$console panic=-1 oops=panic loglevel=5 cryptomgr.notests$append" \
-	-virtfs local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap \
-	-virtfs "local,path=${out//,/,,},mount_tag=results,security_model=none" \
+	"${shares[@]}" \
 	-chardev "stdio,id=job,signal=$([[ $interactive ]] && echo off || echo on)" \
 	-chardev "file,id=status,path=$work/status" -serial "file:$out/console.log" "${ports[@]}" \
 	"${qemu_args[@]}" || status=$?

@@ -44,19 +44,19 @@ unpack_kbuild()
 	unpack root "$kbuild"
 }
 
-# from_bookworm FLAVOUR: unpack the kernel and the headers that Debian 12's metapackages
-# linux-image-FLAVOUR and linux-headers-FLAVOUR currently depend on.
-from_bookworm()
+# from_release RELEASE FLAVOUR: unpack the kernel and the headers that the metapackages
+# linux-image-FLAVOUR and linux-headers-FLAVOUR of that Debian release currently depend on.
+from_release()
 {
 	local image headers shared
 
-	use_suite bookworm "$architecture"
-	image=$(depends_on "linux-image-$1" '^linux-image-')
-	headers=$(depends_on "linux-headers-$1" '^linux-headers-')
+	use_suite "$1" "$architecture"
+	image=$(depends_on "linux-image-$2" '^linux-image-')
+	headers=$(depends_on "linux-headers-$2" '^linux-headers-')
 	shared=$(depends_on "$headers" '^linux-headers-')
 	# shellcheck disable=SC2086 # a list of package names
 	unpack root "$image" "$headers" $shared
-	unpack_kbuild bookworm "$headers"
+	unpack_kbuild "$1" "$headers"
 	relocate "${image#linux-image-}"
 }
 
@@ -118,15 +118,20 @@ if is_arm64 "$name"; then
 	architecture=arm64
 	"$TOP/scripts/setup.sh" arm64
 fi
-case $(kernel_field "$name" from) in
+from=$(kernel_field "$name" from)
+case $from in
+bullseye)
+	cached "kernels/$name" 1 from_release bullseye "$what" ;;
 bookworm)
 	"$TOP/scripts/setup.sh" bookworm
 	! is_arm64 "$name" || "$TOP/scripts/setup.sh" bookworm-arm64
-	cached "kernels/$name" 1 from_bookworm "$what" ;;
+	cached "kernels/$name" 1 from_release bookworm "$what" ;;
 backports)
 	"$TOP/scripts/trixie.sh" true
 	cached "kernels/$name" 1 from_backports "$what" ;;
-source)	"$TOP/scripts/setup.sh" kernel
+source | source-*)
+	"$TOP/scripts/setup.sh" kernel
+	[[ $from == source ]] || SOURCE_VERSION=${from#source-}
 	configs=()
 	for config in base ${what//,/ }; do
 		configs+=("$TOP/scripts/config/$config.config")
@@ -135,5 +140,5 @@ source)	"$TOP/scripts/setup.sh" kernel
 		from_source "${configs[@]}" ;;
 # pick-kernel.sh has already made the cache's entry for a user's own kernel tree.
 tree)	;;
-*)	die "in kernels.conf, the FROM column of $name must be bookworm, backports or source" ;;
+*)	die "in kernels.conf, $name has '$from' as its FROM, which that file doesn't explain" ;;
 esac

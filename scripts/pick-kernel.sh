@@ -21,14 +21,28 @@ has()
 	grep -qx "CONFIG_$1=${2:-y}" "$tree/.config"
 }
 
-# Exit with a message unless the tree has every option that the selftests and the guest need.
+# Print the options that the selftests and the guest need, as lines of a .config.  RHEL 9 has no 9p,
+# so virtiofs will do instead.  arm64 has livepatch only in recent kernels, so it isn't needed
+# there.
+needed_options()
+{
+	grep -h ^CONFIG_ "$TOP/selftests/config" "$TOP/scripts/config/guest.config"
+	if has ARM64; then
+		printf 'CONFIG_%s=y\n' PCI_HOST_GENERIC SERIAL_AMBA_PL011_CONSOLE SERIAL_8250_PCI
+	else
+		printf 'CONFIG_%s\n' ACPI=y LIVEPATCH=y
+	fi
+	has VIRTIO_FS '[ym]' || printf 'CONFIG_%s\n' NET_9P_VIRTIO=m 9P_FS=m
+}
+
+# Exit with a message unless the tree has every option that needed_options() prints.
 check_options()
 {
 	local option value missing=()
 
 	while IFS='=' read -r option value; do
 		has "${option#CONFIG_}" "[y$value]" || missing+=("$option")
-	done < <(grep -h ^CONFIG_ "$TOP/selftests/config" "$TOP/scripts/config/guest.config")
+	done < <(needed_options)
 	((!${#missing[@]})) || die "$tree lacks options that the tests need:" \
 		"enable ${missing[*]}, and build it again"
 }
@@ -46,7 +60,11 @@ lacks()
 {
 	printf ftrace-off,shared-redirection
 	mentions include/uapi/linux/bpf.h BPF_MAP_TYPE_INSN_ARRAY || printf ,gotox
-	mentions include/linux/bpf.h exception_cb && has UNWINDER_ORC || printf ,bpf-throw
+	mentions include/linux/bpf.h exception_cb && ! has UNWINDER_FRAME_POINTER ||
+		printf ,bpf-throw
+	has DYNAMIC_FTRACE_WITH_DIRECT_CALLS || printf ,fentry
+	! has ARM64 || printf ,stepped-kprobes
+	has PREEMPT || has PREEMPT_LAZY || printf ,preemption
 	mentions arch/x86/include/asm/switch_to.h ret_from_fork_asm || printf ,fork-in-c
 	has FAILSLAB && has FAULT_INJECTION_DEBUG_FS || printf ,failslab
 	! has UNWINDER_ORC || printf ,frame-pointers
@@ -55,7 +73,7 @@ lacks()
 	has MITIGATION_RETPOLINE || has RETPOLINE || printf ,thunks
 	has SCHED_CLASS_EXT || printf ,sched-ext
 	has CGROUP_BPF || printf ,cgroup-bpf
-	has NET_CLS_BPF m && has NET_SCH_INGRESS m || printf ,tc-filters
+	! has ARM64 && has NET_CLS_BPF m && has NET_SCH_INGRESS m || printf ,tc-filters
 }
 
 # Make root/lib/modules/RELEASE, in which guest.sh looks for the kernel's drivers.  For an installed
@@ -95,14 +113,14 @@ find_image()
 {
 	local file
 
-	for file in "$tree/arch/x86/boot/bzImage" "/boot/vmlinuz-$release" \
+	for file in "$tree/$built_image" "/boot/vmlinuz-$release" \
 		    "/lib/modules/$release/vmlinuz"; do
 		[[ -e $file ]] || continue
 		[[ -r $file ]] || die "can't read $file: make it readable, or run this as root"
 		echo "$file"
 		return
 	done
-	die "$tree has no arch/x86/boot/bzImage, and Linux $release isn't installed: build it"
+	die "$tree has no $built_image, and Linux $release isn't installed: build it"
 }
 
 wanted=${1:-$DEFAULT_KERNEL}
@@ -123,10 +141,16 @@ for file in .config include/generated/utsrelease.h Module.symvers; do
 	[[ -f $tree/$file ]] || die "$tree has no $file: build the kernel and its modules there"
 done
 release=$(cut -d '"' -f 2 "$tree/include/generated/utsrelease.h")
-has X86_64 || die "$tree isn't for x86-64; arm64 is tested on the kernels of kernels.conf"
+# The other scripts tell an arm64 kernel by the end of its name.
+if has ARM64; then
+	built_image=arch/arm64/boot/Image suffix=-arm64
+else
+	has X86_64 || die "$tree is for neither x86-64 nor arm64, the CPUs that jitframe supports"
+	built_image=arch/x86/boot/bzImage suffix=''
+fi
 check_options
 image=$(find_image)
 "$TOP/scripts/setup.sh" test
-name=${release//[^[:alnum:].-]/_}-$(sha256sum <<<"$tree" | head -c 6)
+name=${release//[^[:alnum:].-]/_}-$(sha256sum <<<"$tree" | head -c 6)$suffix
 cached "kernels/$name" "$(stat -Lc '%s %Y' "$image" "$tree/Module.symvers" "$0")" make_cache_entry
 echo "$name"

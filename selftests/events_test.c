@@ -66,12 +66,17 @@ static unsigned long count_events(const struct counter *counter, unsigned long c
 static void expect_all_events(struct __test_metadata *_metadata, const struct counter *counter)
 {
 	EXPECT_EQ(count_events(counter, JFS_EVENTS_IN_IRQS), EVENTS);
-	if (HAS_NMIS)
+	if (SENDS_NMIS)
 		EXPECT_EQ(count_events(counter, JFS_EVENTS_IN_NMIS), EVENTS);
 }
 
 FIXTURE(tracer) {};
-FIXTURE_SETUP(tracer) { swap_number(HARDEN, 0); }
+FIXTURE_SETUP(tracer)
+{
+	ALLOW_SKIPS();
+	swap_number(HARDEN, 0);
+}
+
 FIXTURE_TEARDOWN_PARENT(tracer) { restore_system(); }
 
 FIXTURE_VARIANT(tracer) {
@@ -87,10 +92,11 @@ CASE_OF(tracer, loses_no_event_that_interrupts_a_stack_trace)
 {
 	struct counter counter = { variant->tracer, NAME_OF(JFS_EVENT) };
 	const char *const hooks[] = HOOKS;
-	const pid_t taker = start_taking_stacks();
 	unsigned int i;
+	pid_t taker;
 
 	start_counter(&counter);
+	taker = start_taking_stacks();
 	expect_all_events(_metadata, &counter);
 	for (i = 0; i < ARRAY_SIZE(hooks); i++) {
 		load("jitframe", hooks[i]);

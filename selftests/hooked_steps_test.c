@@ -23,7 +23,7 @@ struct tally {
 };
 
 FIXTURE(stepped) {};
-FIXTURE_SETUP(stepped) {}
+FIXTURE_SETUP(stepped) { ALLOW_SKIPS(); }
 
 FIXTURE_TEARDOWN_PARENT(stepped)
 {

@@ -172,7 +172,7 @@ CASE(an_audit_fixes_a_missed_birth_and_a_region_that_stays_pending)
 	detach_from_sites("bpf_prog_fill_jited_linfo %s", finalizing_site());
 	log_mark();
 	filtered = open_filtered_socket();
-	fexit = attach_program("tracing", "on_exit", PROBED, 0);
+	fexit = attach_anywhere("on_exit");
 	EXPECT_STREQ(youngest_region("bpf-trampoline").layout, "unknown");
 	/*
 	 * An audit counts no missed filter if BPF code is freed while it runs.  So let the kernel

@@ -123,7 +123,7 @@ static void *churn(void *unused)
 		if (i % 64)
 			continue;
 		close_programs(&trampolines[i / 64 % 2]);
-		trampolines[i / 64 % 2] = attach_program("tracing", "on_exit", PROBED, 0);
+		trampolines[i / 64 % 2] = attach_anywhere("on_exit");
 	}
 	return NULL;
 }

@@ -212,6 +212,7 @@ FIXTURE_TEARDOWN_PARENT(user) { restore_system(); }
 
 FIXTURE_SETUP(user)
 {
+	ALLOW_SKIPS();
 	find_sites();
 	load("jf_target", "");
 	send_through_filter();

@@ -184,7 +184,7 @@ CASE(stack_lets_bpf_throw_find_its_frame)
 }
 
 FIXTURE(helpers) {};
-FIXTURE_SETUP(helpers) {}
+FIXTURE_SETUP(helpers) { ALLOW_SKIPS(); }
 FIXTURE_TEARDOWN_PARENT(helpers) { restore_system(); }
 
 FIXTURE_VARIANT(helpers) {

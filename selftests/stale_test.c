@@ -21,7 +21,7 @@
 #ifdef __x86_64__
 #define TRACER_WORKLOAD	"function_tracer"
 #else
-#define TRACER_WORKLOAD	"fexit"
+#define TRACER_WORKLOAD	(has_fentry() ? "fexit" : "fexit_on_program")
 #endif
 
 static bool has_region_at(uint64_t addr)

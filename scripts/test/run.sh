@@ -123,6 +123,7 @@ run_host_suite()
 		nice "$TOP/scripts/fuzz-tool.sh" $target "$SEEDS" -seed=1 -runs=3000 |
 			sed 's/^/# # /' && echo "# ok 1 fuzzing_${target}_finds_nothing" || return
 	done
+	[[ ! $slow ]] || run_host_test rpm_test | sed 's/^/# /'
 }
 
 # build_for_host FILE...: make the FILEs by selftests/host/Makefile, and show the user any errors.

@@ -16,6 +16,7 @@ declare -A GUEST_OPTIONS=(
 	[calldepth]="-q -cpu -q Skylake-Client,-erms -a spectre_v2=retpoline -a retbleed=stuff"
 	[hardened]="-a sysctl.net.core.bpf_jit_harden=2"
 	[nodebugfs]="-a debugfs=off"
+	[scs]="-a arm64.nopauth"
 	[fatal]="-w NULL.pointer|Oops|WARNING:.(can.t.access|stack|missing|kernel.stack)"
 )
 GUEST_OPTIONS[fatal]+="|exit_tasks_rcu|WARNING:.*(kernel/(kprobes|trace/fprobe)|target_walks).c"
@@ -38,6 +39,7 @@ declare -A BOOT_CHECK=(
 	[srso]="grep -q 'Safe RET' /sys/devices/system/cpu/vulnerabilities/spec_rstack_overflow"
 	[calldepth]="grep -q Stuffing /sys/devices/system/cpu/vulnerabilities/retbleed"
 	[hardened]="grep -qx 2 /proc/sys/net/core/bpf_jit_harden"
+	[scs]="dmesg | grep -q 'Enabling dynamic shadow call stack'"
 )
 
 # Instead of the selftests, each of these variants runs one program from selftests/helpers in the
@@ -82,7 +84,7 @@ all_runs()
 	variants_for native
 	echo "$KERNELS"
 	variants_for ibt
-	variants_for bti
+	variants_for bti bti scs
 	variants_for variants nomitigations thunks srso calldepth hardened install release nodebugfs
 	variants_for overflow
 	variants_for debuggers

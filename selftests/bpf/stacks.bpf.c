@@ -43,15 +43,13 @@ static __always_inline int take(void *context)
  */
 #define INTERRUPTIBLE	1
 
-struct switch_event {
-	__u64 common;
-	char prev_comm[16];
-	int prev_pid, prev_prio;
+/* libbpf takes the field's offset from the kernel's BTF.  RHEL's differs from upstream's. */
+struct trace_event_raw_sched_switch {
 	long prev_state;
-};
+} __attribute((preserve_access_index));
 
 SEC("tp/sched/sched_switch")
-int tp_switch(struct switch_event *event)
+int tp_switch(struct trace_event_raw_sched_switch *event)
 {
 	return event->prev_state == INTERRUPTIBLE ? take(event) : 0;
 }

@@ -467,6 +467,11 @@ static bool callers_were_found(const struct jfs_counts *counts)
 	return (counts->generated || !some_are_exact) && 2 * counts->lacking < counts->in_leaf;
 }
 
+static bool has_nmis(void)
+{
+	return SENDS_NMIS || contains(read_file("/proc/cmdline"), "irqchip.gicv3_pseudo_nmi=1");
+}
+
 int main(int argc, char **argv)
 {
 	unsigned int seed, i, leaks = 0;
@@ -525,5 +530,5 @@ int main(int argc, char **argv)
 		printf("stress: %u leaks\n", leaks);
 	}
 	return counts.wrong || refused || faults || leaks || !regions_right ||
-	       !callers_were_found(&counts) || (HAS_NMIS && !counts.from_nmi);
+	       !callers_were_found(&counts) || (has_nmis() && !counts.from_nmi);
 }

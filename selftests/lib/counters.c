@@ -87,6 +87,8 @@ bool try_start_counter(struct counter *counter)
 		write_file(INSTANCE "current_tracer", "function");
 		return true;
 	}
+	if (counter->tracer >= FENTRY)
+		need_fentry();
 	counter->map = bpf_map_create(BPF_MAP_TYPE_ARRAY, "count", sizeof(int), sizeof(__u64), 1,
 				      NULL);
 	must(counter->map > 0);

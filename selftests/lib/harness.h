@@ -12,14 +12,22 @@
 #include "symbols.h"
 #include "system.h"
 
+/* A fixture's setup uses this macro to let the library skip the case, with skip_case(). */
+#define ALLOW_SKIPS()		(skip_reason = _metadata->results->reason)
+
 FIXTURE(clean) {};
-FIXTURE_SETUP(clean) {}
+FIXTURE_SETUP(clean) { ALLOW_SKIPS(); }
 FIXTURE_TEARDOWN_PARENT(clean) { restore_system(); }
 
 /* This fixture sets bpf_jit_harden to 0, for cases that need the addresses of BPF code. */
 FIXTURE(unhardened) {};
-FIXTURE_SETUP(unhardened) { swap_number(HARDEN, 0); }
 FIXTURE_TEARDOWN_PARENT(unhardened) { restore_system(); }
+
+FIXTURE_SETUP(unhardened)
+{
+	ALLOW_SKIPS();
+	swap_number(HARDEN, 0);
+}
 
 /* The timeout only catches hangs.  It is long because a debug kernel is slow under emulation. */
 #define CASE_OF(fixture, name)	TEST_F_TIMEOUT(fixture, name, 600)

@@ -8,6 +8,8 @@
 #include <sys/syscall.h>
 
 #include "programs.h"
+#include "symbols.h"
+#include "tracers.h"
 
 /*
  * load_long_program() uses no stack in a program of more instructions than this, because some
@@ -59,6 +61,9 @@ struct programs attach_program(const char *file, const char *name, const char *f
 	program = bpf_object__find_program_by_name(programs.object, name);
 	must(program);
 	probe = bpf_program__type(program) == BPF_PROG_TYPE_KPROBE;
+	if (!target_fd && (bpf_program__type(program) == BPF_PROG_TYPE_LSM ||
+			   bpf_program__type(program) == BPF_PROG_TYPE_TRACING))
+		need_fentry();
 	if (function && !probe)
 		must(!bpf_program__set_attach_target(program, target_fd, function));
 	must(!bpf_object__load(programs.object));
@@ -67,6 +72,33 @@ struct programs attach_program(const char *file, const char *name, const char *f
 				bpf_program__attach(program);
 	must(programs.link);
 	return programs;
+}
+
+bool has_fentry(void)
+{
+	return symbol_address(FENTRY_SYMBOL);
+}
+
+void need_fentry(void)
+{
+	if (!has_fentry())
+		skip_case("the kernel can't attach BPF trampolines to its own functions");
+}
+
+/*
+ * Attach the program @name of tracing.bpf.c, for a test that needs a trampoline and doesn't care
+ * where.  The target is PROBED if the kernel allows that, and otherwise a BPF program, which is
+ * loaded once and then stays.
+ */
+struct programs attach_anywhere(const char *name)
+{
+	static struct programs target;
+
+	if (has_fentry())
+		return attach_program("tracing", name, PROBED, 0);
+	if (!target.object)
+		target = load_programs("progs");
+	return attach_program("tracing", name, "calls", program_fd(&target, "calls"));
 }
 
 void close_programs(struct programs *programs)

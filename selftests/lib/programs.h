@@ -22,9 +22,18 @@ struct programs {
 #define INSN(opcode, dst, src, offset, immediate) \
 	((struct bpf_insn){ opcode, dst, src, offset, immediate })
 
+/*
+ * A kernel without this function can attach BPF trampolines only to BPF programs, and not to its
+ * own functions.  That is so on arm64 before Linux 6.4.
+ */
+#define FENTRY_SYMBOL	"register_ftrace_direct"
+
 struct programs load_programs(const char *file);
 struct programs attach_program(const char *file, const char *name, const char *function,
 			       int target_fd);
+bool has_fentry(void);
+void need_fentry(void);
+struct programs attach_anywhere(const char *name);
 void close_programs(struct programs *programs);
 int program_fd(const struct programs *programs, const char *name);
 int map_fd(const struct programs *programs, const char *name);

@@ -10,7 +10,8 @@
 #include "symbols.h"
 #include "tracers.h"
 
-#define IN_FENTRY	"bpf_get_current_comm bpf_prog_*_on_entry bpf_trampoline_* " FROM_PROBED
+#define IN_FENTRY	"bpf_get_current_comm bpf_prog_*_on_entry bpf_trampoline_* "
+#define FROM_PROGRAM	"bpf_prog_*_calls bpf_test_run"
 
 /*
  * An offset past a function's prologue: its landing pad, its ftrace call site, and the instructions
@@ -305,15 +306,31 @@ char *dump_in_probe(void)
 	return log_since_mark();
 }
 
+static struct programs traced;
+
+static void run_traced_program(void)
+{
+	test_run(program_fd(&traced, "calls"));
+}
+
 /*
  * Take a stack in a helper that an fentry program calls.  Returns whether the stack is reliable,
- * and goes through the program and its trampoline to the system call's entry.
+ * and goes through the program and its trampoline to the system call's entry.  If the kernel can't
+ * trace its own functions in that way, trace a BPF program.
  */
 bool unwinds_through_bpf(void)
 {
-	struct programs fentry = attach_program("tracing", "on_entry", PROBED, 0);
+	const bool on_function = has_fentry();
+	struct programs fentry;
 	char *trace;
 
+	if (on_function) {
+		fentry = attach_program("tracing", "on_entry", PROBED, 0);
+	} else {
+		traced = load_programs("progs");
+		fentry = attach_program("tracing", "on_entry", "calls",
+					program_fd(&traced, "calls"));
+	}
 	load("jf_target", "");
 	target("ftrace bpf_get_current_comm");
 	/*
@@ -322,8 +339,10 @@ bool unwinds_through_bpf(void)
 	 */
 	if (is_realtime() && is_loaded("jitframe"))
 		read_stat("rescans");
-	trace = catch_trace(call_getpgid);
+	trace = catch_trace(on_function ? call_getpgid : run_traced_program);
 	target("untrace");
 	close_programs(&fentry);
-	return has_frames(trace, IN_FENTRY) && is_reliable(trace);
+	close_programs(&traced);
+	return has_frames(trace, on_function ? IN_FENTRY FROM_PROBED : IN_FENTRY FROM_PROGRAM) &&
+	       is_reliable(trace);
 }

@@ -54,3 +54,16 @@ unsigned int count_of(const char *text, const char *needle)
 		count++;
 	return count;
 }
+
+char *skip_reason;
+
+/* End the case as kselftest's SKIP() does, from a helper.  Outside a case, fail instead. */
+void skip_case(const char *why)
+{
+	enum { KSFT_SKIP = 4 };
+
+	if (!skip_reason)
+		give_up("%s", why);
+	strcpy(skip_reason, why);
+	_exit(KSFT_SKIP);
+}

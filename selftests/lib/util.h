@@ -20,6 +20,10 @@
 
 _Noreturn void give_up(const char *format, ...) CHECKED_FORMAT(1, 2);
 
+/* Where skip_case() stores its reason.  ALLOW_SKIPS() in harness.h sets this pointer. */
+extern char *skip_reason;
+_Noreturn void skip_case(const char *why);
+
 /* End the test with a message unless @condition is true.  Helpers use this, not ASSERT_*(). */
 #define must(condition)								\
 	((condition) ? (void)0 :						\

@@ -213,21 +213,22 @@ static void run_struct_ops(struct running *r)
 }
 
 const struct workload attached_workloads[] = {
-	{ "fentry", "bpf-trampoline", start_fentry, run_getpgid },
-	{ "fexit", "bpf-trampoline", start_fexit, run_getpgid },
+	{ "fentry", "bpf-trampoline", start_fentry, run_getpgid, .needs = FENTRY_SYMBOL },
+	{ "fexit", "bpf-trampoline", start_fexit, run_getpgid, .needs = FENTRY_SYMBOL },
 	{ "fexit_on_syscall", "bpf-trampoline", start_fexit_on_syscall, run_getpgid,
-	  .flags = ALONE },
-	{ "fmod_ret", "bpf-trampoline", start_fmod_ret, run_fmod_ret },
-	{ "lsm", "bpf-trampoline", start_lsm, run_getpgid },
-	{ "sleepable", "bpf-trampoline", start_sleepable, run_sleepable },
+	  .flags = ALONE, .needs = FENTRY_SYMBOL },
+	{ "fmod_ret", "bpf-trampoline", start_fmod_ret, run_fmod_ret, .needs = FENTRY_SYMBOL },
+	{ "lsm", "bpf-trampoline", start_lsm, run_getpgid, .needs = FENTRY_SYMBOL },
+	{ "sleepable", "bpf-trampoline", start_sleepable, run_sleepable, .needs = FENTRY_SYMBOL },
 	{ "fentry_on_program", "bpf-trampoline", start_fentry_on_program, run_attached },
 	{ "fexit_on_program", "bpf-trampoline", start_fexit_on_program, run_attached },
 	{ "freplace", "bpf-prog", start_freplace, run_and_detach, .flags = ONCE },
 	{ "fexit_and_tracer", "bpf-trampoline", start_fexit_and_tracer, run_getpgid, stop_tracer,
-	  ALONE },
+	  ALONE, FENTRY_SYMBOL },
 	{ "fexit_under_graph", "bpf-trampoline", start_fexit_under_graph, run_getpgid, stop_graph,
-	  ALONE },
-	{ "retired_trampoline", "bpf-trampoline", start_retired, run_retired, .flags = ONCE },
+	  ALONE, FENTRY_SYMBOL },
+	{ "retired_trampoline", "bpf-trampoline", start_retired, run_retired, .flags = ONCE,
+	  .needs = FENTRY_SYMBOL },
 	{ "struct_ops", "bpf-struct-ops", start_struct_ops, run_struct_ops },
 	{}
 };

@@ -8,8 +8,8 @@
 
 /*
  * These are in arch/CPU/sampling.c.  jfs_start() arranges for @sample to be called in each NMI, and
- * jfs_send_nmis() sends an NMI to all other CPUs.  On arm64 there are no NMIs, and @sample is never
- * called.
+ * jfs_send_nmis() sends an NMI to all other CPUs.  On arm64, NMIs come only from the PMU, and only
+ * if the kernel was booted with pseudo-NMIs.
  */
 int jfs_start(void (*sample)(struct pt_regs *regs));
 void jfs_stop(void);

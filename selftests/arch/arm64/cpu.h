@@ -16,7 +16,7 @@
 #define PACK_SITE	"bpf_arch_text_invalidate"
 #define ESSENTIAL_SITE	"ftrace_graph_ret_add"
 #define SKIPPED_CALLEE	"in_sched_functions"
-#define HAS_NMIS	false
+#define SENDS_NMIS	false
 #define STEPS_KPROBES	false
 #define SITE_END(word)	((word) == 0xd503245f ? 12 : 8)
 #define HOOKS		{ "hook=auto" }

@@ -133,11 +133,21 @@ static unsigned int count_lost_callers(pid_t pid)
 	return lost;
 }
 
+/* With CONFIG_PREEMPT_DYNAMIC, a file lists the modes, and has the current one in parentheses. */
+static bool preempts_itself(void)
+{
+	const char *const file = DEBUGFS "sched/preempt";
+	const char *modes = access(file, F_OK) ? "" : read_file(file);
+
+	return contains(read_file("/proc/version"), "PREEMPT") && !contains(modes, "(none)") &&
+	       !contains(modes, "(voluntary)");
+}
+
 CASE(proc_stack_of_a_preempted_task)
 {
 	pid_t pid;
 
-	if (!contains(read_file("/proc/version"), "PREEMPT"))
+	if (!preempts_itself())
 		SKIP(return, "the kernel doesn't preempt itself");
 	pid = start_spinner();
 	EXPECT_GT(count_lost_callers(pid), 0);

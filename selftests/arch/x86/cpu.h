@@ -27,7 +27,7 @@
 #define ESSENTIAL_SITE	"unwind_get_return_address_pt"
 /* The kernel calls this for /proc/PID/stack, and jitframe's replacement of its caller doesn't. */
 #define SKIPPED_CALLEE	"is_bpf_text_address"
-#define HAS_NMIS	true
+#define SENDS_NMIS	true
 /* Whether jf_oracle can single-step through a kprobe. */
 #define STEPS_KPROBES	true
 /*

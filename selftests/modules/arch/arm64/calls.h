@@ -5,6 +5,7 @@
 
 #include <linux/ftrace.h>
 #include <linux/kprobes.h>
+#include <asm/pointer_auth.h>
 #include <asm/syscall.h>
 #include <asm/unistd.h>
 
@@ -24,6 +25,18 @@ static inline void *probed_function(const struct kprobe *probe)
 {
 	return probe->addr;
 }
+
+/* Before Linux 6.2, ftrace_regs wraps a pt_regs, and has no accessors. */
+#ifndef CONFIG_DYNAMIC_FTRACE_WITH_ARGS
+#define ftrace_regs_get_argument(call, n)	(((struct pt_regs *)(call))->regs[n])
+#undef ftrace_regs_set_instruction_pointer
+#define ftrace_regs_set_instruction_pointer(call, ip) \
+	instruction_pointer_set((struct pt_regs *)(call), ip)
+#endif
+
+#ifndef ptrauth_strip_kernel_insn_pac
+#define ptrauth_strip_kernel_insn_pac(ip)	ptrauth_strip_insn_pac(ip)
+#endif
 
 static inline void redirect_call(struct ftrace_regs *call, const void *function)
 {

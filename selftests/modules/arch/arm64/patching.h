@@ -6,6 +6,8 @@
 #include <linux/mm.h>
 #include <asm/fixmap.h>
 
+#include "calls.h"
+
 /*
  * The kernel patches text through the fixmap slot FIX_TEXT_POKE0.  The store itself can't be
  * traced, but the calls of __set_fixmap() that map and unmap the page can.  store_if_patching()

@@ -221,7 +221,9 @@ bool jfo_is_callee_ready(const struct jfo_frame *frame, const struct pt_regs *re
 {
 	const unsigned long *record = (const unsigned long *)regs->regs[29];
 
-	return (jfo_instruction_at(regs->pc - INSN) & 0xffc003ff) == 0x910003fd &&
+	/* At the first instruction of a module, the address before is not mapped. */
+	return !PAGE_ALIGNED(regs->pc) &&
+	       (jfo_instruction_at(regs->pc - INSN) & 0xffc003ff) == 0x910003fd &&
 	       jfo_is_generated(frame->ip) && READ_ONCE_NOCHECK(record[0]) == frame->slot &&
 	       ptrauth_strip_kernel_insn_pac(READ_ONCE_NOCHECK(record[1])) == frame->ip;
 }

@@ -4,7 +4,7 @@
  * instruction, on_step() updates the shadow stack, which lists the calls that the CPU has made, and
  * has jfo_judge() compare the kernel's stack traces with it.
  */
-#include <linux/irqflags.h>
+#include <asm/debug-monitors.h>
 #include <asm/sysreg.h>
 
 #include "oracle.h"
@@ -17,23 +17,18 @@ enum jfo_phase jfo_phase;
 int jfo_error;
 
 static struct jfo_shadow shadow;
-static unsigned long schedule_start, woken_ip, open_priority;
+static unsigned long schedule_start, woken_ip;
 static bool in_fault;
 
 /*
  * Start single-stepping on this CPU, with jfo_phase set to @phase.  Interrupt handlers would be
- * stepped too, so block interrupts with the GIC's priority mask.  Unlike local_irq_disable(), that
- * is invisible to the stepped code.
+ * stepped too, so turn off the CPU's interface to the GIC.  Unlike local_irq_disable(), that is
+ * invisible to the stepped code, and it blocks pseudo-NMIs as well.
  */
 noinline void jfo_trap_each_step(enum jfo_phase phase)
 {
-	unsigned long flags;
-
-	local_irq_save(flags);
-	open_priority = read_sysreg_s(SYS_ICC_PMR_EL1);
-	write_sysreg_s(0, SYS_ICC_PMR_EL1);
-	dsb(sy);
-	local_irq_restore(flags);
+	write_sysreg_s(0, SYS_ICC_IGRPEN1_EL1);
+	isb();
 	WRITE_ONCE(jfo_phase, phase);
 	/*
 	 * The unused last operand makes the compiler set up this function's frame record before the
@@ -48,8 +43,8 @@ noinline void jfo_trap_each_step(enum jfo_phase phase)
 static void stop_trapping(void)
 {
 	write_sysreg(read_sysreg(mdscr_el1) & ~STEP_KERNEL, mdscr_el1);
-	write_sysreg_s(open_priority, SYS_ICC_PMR_EL1);
-	dsb(sy);
+	write_sysreg_s(1, SYS_ICC_IGRPEN1_EL1);
+	isb();
 }
 
 /*
@@ -107,7 +102,7 @@ static void observe(struct pt_regs *regs, bool woke)
 		sleep_unstepped(regs);
 }
 
-/* The handler of the software step exception.  take_over() redirects do_el1_softstep() here. */
+/* The handler of the software step exception. */
 static void on_step(unsigned long esr, struct pt_regs *regs)
 {
 	regs->pstate |= SPSR_STEP;
@@ -135,6 +130,36 @@ static void on_step(unsigned long esr, struct pt_regs *regs)
 	}
 }
 
+#ifdef JFT_HAS_STEP_HOOKS
+static int call_on_step(struct pt_regs *regs, unsigned long esr)
+{
+	on_step(esr, regs);
+	return DBG_HOOK_HANDLED;
+}
+
+static struct step_hook step_hook = { .fn = call_on_step };
+
+/* Call @name, which is a function of the kernel's that adds or removes a step hook. */
+static int change_step_hooks(const char *name)
+{
+	void (*change)(struct step_hook *hook) = lookup(name);
+
+	if (change)
+		change(&step_hook);
+	return change ? 0 : -ENOENT;
+}
+
+static int take_steps(void)
+{
+	return change_step_hooks("register_kernel_step_hook");
+}
+
+void jfo_step_exit(void)
+{
+	change_step_hooks("unregister_kernel_step_hook");
+}
+#else
+/* Newer kernels have no step hooks, so redirect do_el1_softstep() to on_step(). */
 static void take_over(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 		      struct ftrace_regs *call)
 {
@@ -142,6 +167,18 @@ static void take_over(unsigned long ip, unsigned long parent_ip, struct ftrace_o
 }
 
 static struct ftrace_ops step_ops = { .func = take_over, .flags = JFT_REDIRECTS };
+
+static int take_steps(void)
+{
+	return add_to_filter(&step_ops, "do_el1_softstep") ?: register_ftrace_function(&step_ops);
+}
+
+void jfo_step_exit(void)
+{
+	unregister_ftrace_function(&step_ops);
+	ftrace_free_filter(&step_ops);
+}
+#endif
 
 /*
  * The kernel runs a kprobe's out-of-line slot with debug exceptions masked, so the slot can't be
@@ -155,13 +192,5 @@ int jfo_watch_slot(unsigned long probed)
 int jfo_step_init(void)
 {
 	schedule_start = (unsigned long)lookup("__schedule");
-	if (!schedule_start)
-		return -ENOENT;
-	return add_to_filter(&step_ops, "do_el1_softstep") ?: register_ftrace_function(&step_ops);
-}
-
-void jfo_step_exit(void)
-{
-	unregister_ftrace_function(&step_ops);
-	ftrace_free_filter(&step_ops);
+	return schedule_start ? take_steps() : -ENOENT;
 }
