@@ -57,6 +57,12 @@ JF_OPTIONAL_VARIABLE(__bad_stack, const u8);
 JF_OPTIONAL_VARIABLE(overflow_stack, unsigned long);	/* per CPU */
 /* This exists only with CONFIG_SHADOW_CALL_STACK. */
 JF_OPTIONAL_VARIABLE(irq_shadow_call_stack_ptr, unsigned long *);	/* per CPU */
+/* This exists only if ftrace_caller calls the graph tracer by itself, as in RHEL 9. */
+JF_OPTIONAL_VARIABLE(ftrace_graph_caller, const u8);
+#endif
+
+#ifdef JF_OPTIONAL_FUNCTION
+JF_OPTIONAL_FUNCTION(prepare_ftrace_return);
 #endif
 
 #ifdef JF_SITE
@@ -75,6 +81,8 @@ JF_SITE(TRACE_TASK, JF_TRACES, { "stack_trace_save_tsk" }, .redirected = true),
 JF_SITE(TRACE_REGS, JF_TRACES, { "stack_trace_save_regs" }, .redirected = true),
 JF_SITE(CALLCHAIN, JF_CALLCHAINS, { "perf_callchain_kernel" }, .redirected = true),
 JF_SITE(DUMP, JF_DUMPS, { "dump_backtrace" }, .redirected = true),
+/* This is traced only if it doesn't call dump_backtrace(), and never with IPMODIFY. */
+JF_SITE(SHOW_STACK, JF_DUMPS, { "show_stack" }),
 #ifdef CONFIG_HAVE_RELIABLE_STACKTRACE
 JF_SITE(TRACE_RELIABLE, JF_RETURN_HOOKS, { "stack_trace_save_tsk_reliable" }, .redirected = true),
 #endif
@@ -111,5 +119,7 @@ JF_SKIPPED(in_lock_functions, JF_TRACES),
 JF_SKIPPED(perf_callchain_kernel, JF_CALLCHAINS),
 JF_SKIPPED(callchain_trace, JF_CALLCHAINS),
 JF_SKIPPED(dump_backtrace, JF_DUMPS),
+JF_SKIPPED(dump_backtrace.part.0, JF_DUMPS),
 JF_SKIPPED(dump_backtrace_entry, JF_DUMPS),
+JF_SKIPPED(show_stack, JF_DUMPS),
 #endif

@@ -28,7 +28,11 @@ static bool is_in_struct_ops(unsigned long ip)
 	return found;
 }
 
-/* @row is the row for @pc.  If it has a false frame in a register, remove that register from it. */
+/*
+ * @row is the row for @pc.  If @pc is in a struct_ops trampoline and @row has two return addresses
+ * in registers, the outer address is the false frame.  Clear that register's flag in @row: x9 if
+ * @row names x9, and otherwise x30.
+ */
 void jf_drop_false_register(unsigned long pc, struct jitframe_row *row)
 {
 	if (hweight8(row->flags & JITFRAME_ROW_RA_REGISTERS) != 2 || !is_in_struct_ops(pc))

@@ -5,6 +5,8 @@
 
 #include <arch/compat.h>
 
+#include "unexported.h"
+
 #ifdef CONFIG_DYNAMIC_FTRACE_WITH_ARGS
 static __always_inline unsigned long jf_arg(struct ftrace_regs *call, unsigned int n)
 {
@@ -24,7 +26,12 @@ static __always_inline unsigned long jf_arg(struct ftrace_regs *call, unsigned i
 }
 
 #define jf_traced_pc(call)		instruction_pointer((struct pt_regs *)(call))
-#define jf_set_traced_pc(call, pc)	instruction_pointer_set((struct pt_regs *)(call), pc)
+
+static inline void jf_set_traced_pc(struct ftrace_regs *call, unsigned long pc)
+{
+	jf_tell_graph_tracer((struct pt_regs *)call);
+	instruction_pointer_set((struct pt_regs *)call, pc);
+}
 #endif
 
 /*

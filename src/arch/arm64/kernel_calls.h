@@ -13,6 +13,10 @@
 #include <asm/pointer_auth.h>
 #include <asm/stacktrace.h>
 
+/* The headers of older kernels don't declare this function. */
+void prepare_ftrace_return(unsigned long self_addr, unsigned long *parent,
+			   unsigned long frame_pointer);
+
 /*
  * On arm64, a static call is an ordinary indirect call.  With BTI, an indirect call faults if its
  * target has no landing pad, as an unexported function may not.  But the target of a "ret" needs no

@@ -80,7 +80,8 @@ static bool append(unsigned long ip, void *data)
 /*
  * The replacement for stack_trace_save_tsk_reliable(), for a task that has graph hooks.  If the
  * task is inside return_to_handler, or a kretprobe has replaced a graph hook, the kernel's walk
- * lacks a function and is still marked reliable.  So keep the kernel's verdict, but not its frames.
+ * lacks a function and is still marked reliable.  So replace the frames of a walk that the kernel
+ * accepts, and fail if a hook can't be undone.
  */
 static int jf_stack_trace_save_tsk_reliable(struct task_struct *task, unsigned long *entries,
 					    unsigned int size)

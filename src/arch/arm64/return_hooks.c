@@ -51,9 +51,11 @@ bool jf_insert_continuation(struct jf_walk *walk, unsigned long ip)
 	if (!code || code->role != JF_GRAPH_TRAMPOLINE || ip == code->start || !may_fix(walk))
 		return true;
 	/*
-	 * If no register has the address, it must still be in a list.  But suppose that it has just
-	 * been popped, and that an interrupt is pushing a new graph hook in its place.  The new
-	 * entry has the old entry's key at first, so no entry can be believed.
+	 * If no register has the return address, use the trampoline's own address, which makes
+	 * jf_true_return() search the task's lists.  But don't search if the walk has passed
+	 * through function_graph_enter().  Our entry may have just been popped, and an interrupt
+	 * may be pushing a new entry in its place.  The new entry keeps our key until its own key
+	 * is written, so the search could return another call's address.
 	 */
 	next = walk->hooks.pending ?: walk->hooks.is_pushing ? 0 : code->start;
 	walk->hooks.pending = 0;

@@ -79,6 +79,22 @@ static inline unsigned long jf_overflow_stack(void)
 }
 
 /*
+ * An ftrace handler is about to redirect the call whose registers ftrace_caller has saved in @regs.
+ * If the kernel has ftrace_graph_caller, that code runs after all handlers, and takes the traced
+ * function's address from regs->pc.  The graph tracer would then miss the call, so report it now.
+ */
+static inline void jf_tell_graph_tracer(struct pt_regs *regs)
+{
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+	/* The frame record just above @regs has the x29 of the traced function's caller. */
+	if (jf_kernel.ftrace_graph_caller && current->ret_stack)
+		jf_call(prepare_ftrace_return)(regs->pc - MCOUNT_INSN_SIZE,
+					       (unsigned long *)&regs->regs[30],
+					       *(const unsigned long *)(regs + 1));
+#endif
+}
+
+/*
  * Is @addr on the shadow call stack of @task, or for the current task on that of this CPU's IRQs?
  */
 static inline bool jf_is_on_shadow_stack(const struct task_struct *task, unsigned long addr)
