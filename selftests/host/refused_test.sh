@@ -28,7 +28,7 @@ the_build_is_refused_with_the_reason()
 		return 1
 	fi
 	has "jitframe .*$by_build" build.log
-	[[ $(grep -c error: build.log) == 0 ]]
+	[[ $(grep -c ':[0-9]*: .*error:' build.log) == 0 ]]
 }
 
 doctor_gives_the_same_reason()

@@ -64,6 +64,6 @@ void skip_case(const char *why)
 
 	if (!skip_reason)
 		give_up("%s", why);
-	strcpy(skip_reason, why);
+	sprintf(skip_reason, "%s", why);
 	_exit(KSFT_SKIP);
 }

@@ -9,8 +9,8 @@
  * whose list is task->rethooks; or without CONFIG_KRETPROBE_ON_RETHOOK, __kretprobe_trampoline and
  * task->kretprobe_instances.  An fprobe uses one or the other, depending on the kernel.
  *
- * Each saved address has a "key" that identifies the call.  The CPU chooses the key: it is either
- * the stack address of the return address, or the frame pointer at the function's entry.
+ * Each saved address has a "key" that identifies the call.  Depending on the architecture, the key
+ * is either the stack address of the return address, or the frame pointer at the function's entry.
  */
 #ifndef _JF_COMPAT_RETURN_HOOKS_H
 #define _JF_COMPAT_RETURN_HOOKS_H

@@ -99,8 +99,9 @@ void jf_note_return_code(struct unwind_state *state, unsigned long ip, const str
 }
 
 /*
- * Is @ip the first instruction of a BPF trampoline that its function calls?  No call precedes that
- * address, but ftrace_regs_caller enters the trampoline by pushing the address and returning.
+ * Is @ip the first instruction of a BPF trampoline that is called from a traced function's entry?
+ * ftrace_regs_caller enters such a trampoline by pushing the trampoline's address and executing a
+ * ret.  So @ip can be on the stack like a return address, although no call precedes it.
  */
 static bool starts_trampoline(unsigned long ip)
 {
@@ -166,7 +167,10 @@ static unsigned long kernel_finds(const struct unwind_state *state, const struct
 	return jf_undo_rethook(state->task, next->key, &rethook_cursor);
 }
 
-/* A return hook makes this walk unreliable.  Leave a mark, from which "blockers" can tell. */
+/*
+ * Mark the walk unreliable because of a return hook.  JF_MODE_DISTRUSTED makes jf_walk_reliably()
+ * return JF_WALK_HOOKED, so that the debugfs file "blockers" can give the hook as the reason.
+ */
 static void distrust(struct unwind_state *state)
 {
 	state->error = true;
@@ -220,9 +224,11 @@ static unsigned long find_continuation(struct unwind_state *state,
 		return jf_hook_apply_rule(state, &JF_RETURN_RULE, frame, caller) ?
 		       0 : jf_read_stack(caller->ip_slot);
 	/*
-	 * If no register has the address, it must still be in a list.  But suppose that it has just
-	 * been popped, and that an interrupt is pushing a new graph hook in its place.  The new
-	 * entry has the old entry's key at first, so no entry can be believed.
+	 * If no register has the return address, use the trampoline's own address, which makes
+	 * jf_true_return() search the task's lists.  But don't search if the walk has passed
+	 * through function_graph_enter().  Our entry may have just been popped, and an interrupt
+	 * may be pushing a new entry in its place.  The new entry keeps our key until its own key
+	 * is written, so the search could return another call's address.
 	 */
 	return take_pending(state) ?: *jf_mode(state) & JF_MODE_PUSHING ? 0 : code->start;
 }

@@ -23,12 +23,6 @@ static void need_option(const char *config, const char *option)
 		report(LEVEL_PROBLEM, "kernel", "it must be built with %s", option);
 }
 
-static void need_either_option(const char *config, const char *first, const char *second)
-{
-	if (!has_option(config, second))
-		need_option(config, first);
-}
-
 static void refuse_option(const char *config, const char *option, const char *why)
 {
 	if (has_option(config, option))
@@ -45,7 +39,7 @@ static void check_config(const char *release)
 		return;
 	}
 #define JF_OPTION(name)		need_option(config, #name)
-#define JF_EITHER_OPTION(a, b)	need_either_option(config, #a, #b)
+#define JF_EITHER_OPTION(a, b)	need_option(config, has_option(config, #b) ? #b : #a)
 #define JF_NO_OPTION(name, why)	refuse_option(config, #name, why)
 #include "abi/needs.h"
 	free(config);

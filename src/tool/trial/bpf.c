@@ -257,10 +257,10 @@ static void judge_struct_ops(struct trial *trial)
 void try_struct_ops(struct trial *trial)
 {
 	int type = find_type(trial, "bpf_dummy_ops", BTF_KIND_STRUCT);
+	const struct bpf_prog_load_opts load_options = { .attach_btf_id = type };
 	uint64_t since = kernel_monotonic_time();
 
-	if (!type || !load_trivial(trial, BPF_PROG_TYPE_STRUCT_OPS,
-				   (struct bpf_prog_load_opts){ .attach_btf_id = type }))
+	if (!type || !load_trivial(trial, BPF_PROG_TYPE_STRUCT_OPS, load_options))
 		return;
 	if (begin_trial(trial, "bpf_struct_ops_test_run", run_struct_ops)) {
 		trial->since = since;
