@@ -212,7 +212,10 @@ static void scan_struct_ops(unsigned long start, unsigned long end)
 {
 	struct jitframe_info next;
 
-	/* A region includes the type hash before its entry point, as the kernel's symbol does. */
+	/*
+	 * With kCFI on arm64, a type hash precedes each member's entry point.  The kernel's symbol
+	 * for the member starts at that hash, so make the region start there too.
+	 */
 	start -= jf_struct_ops_hash_size();
 	if (!PAGE_ALIGNED(end))
 		end -= jf_struct_ops_hash_size();

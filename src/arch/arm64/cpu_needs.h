@@ -81,7 +81,11 @@ JF_SITE(TRACE_TASK, JF_TRACES, { "stack_trace_save_tsk" }, .redirected = true),
 JF_SITE(TRACE_REGS, JF_TRACES, { "stack_trace_save_regs" }, .redirected = true),
 JF_SITE(CALLCHAIN, JF_CALLCHAINS, { "perf_callchain_kernel" }, .redirected = true),
 JF_SITE(DUMP, JF_DUMPS, { "dump_backtrace" }, .redirected = true),
-/* This is traced only if it doesn't call dump_backtrace(), and never with IPMODIFY. */
+/*
+ * If the compiler has inlined the start of dump_backtrace() into show_stack(), dump_stack()
+ * bypasses the site above.  Only then does jitframe redirect show_stack(), without
+ * FTRACE_OPS_FL_IPMODIFY.
+ */
 JF_SITE(SHOW_STACK, JF_DUMPS, { "show_stack" }),
 #ifdef CONFIG_HAVE_RELIABLE_STACKTRACE
 JF_SITE(TRACE_RELIABLE, JF_RETURN_HOOKS, { "stack_trace_save_tsk_reliable" }, .redirected = true),

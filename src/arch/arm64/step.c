@@ -147,7 +147,11 @@ unsigned long jf_trampoline_detour(const u8 *text, unsigned long start, u32 size
 
 bool jf_has_false_frames __read_mostly;
 
-/* A struct_ops trampoline has one caller.  If a row has x9 as a second, see false_frames.c. */
+/*
+ * A struct_ops trampoline is called like any function, so x9 holds no return address.  If one of
+ * its @rows names x9 all the same, the kernel has given it a tracing trampoline's prologue.  Set
+ * jf_has_false_frames then, so that false_frames.c leaves the value of x9 out of later traces.
+ */
 void jf_note_struct_ops(const struct jitframe_row *rows, unsigned int nr_rows)
 {
 	while (nr_rows--)
