@@ -13,11 +13,15 @@
 #define STEP_KERNEL	(BIT(0) | BIT(13))
 #define SPSR_STEP	BIT(21)
 
+/* Several times as many instructions as any test's system call runs: see is_stuck(). */
+#define MAX_STEPS	200000
+
 enum jfo_phase jfo_phase;
 int jfo_error;
 
 static struct jfo_shadow shadow;
-static unsigned long schedule_start, woken_ip;
+static unsigned long schedule_start, stack_switch, woken_ip;
+static unsigned int steps;
 static bool in_fault;
 
 /*
@@ -78,6 +82,19 @@ static bool has_faulted(const struct pt_regs *regs)
 }
 
 /*
+ * The stepped task is entering call_on_irq_stack().  With a shadow call stack, that function uses
+ * x18 as a scratch register for a few instructions.  Older kernels don't mask exceptions meanwhile,
+ * so a step exception there would push to a wild address and hang the CPU.  Call the function that
+ * is in x1 directly instead, on the task's own stack.
+ */
+static void skip_stack_switch(struct pt_regs *regs)
+{
+	regs->pc = regs->regs[1];
+	if (!in_fault)
+		shadow.last_ip = regs->pc;
+}
+
+/*
  * Handle one step.  The handler of a fault is single-stepped too, but its steps are ignored until
  * sp is back where the fault happened.  @woke is true for the first step after __schedule() has
  * returned.
@@ -100,13 +117,35 @@ static void observe(struct pt_regs *regs, bool woke)
 	}
 	if (regs->pc == schedule_start)
 		sleep_unstepped(regs);
+	else if (IS_ENABLED(CONFIG_SHADOW_CALL_STACK) && regs->pc == stack_switch)
+		skip_stack_switch(regs);
+}
+
+/*
+ * A CPU that is being stepped takes no interrupts.  Suppose that the stepped task spins on a lock,
+ * and that the lock's owner is waiting for this CPU to answer an inter-processor interrupt.  Both
+ * would wait for ever.  So after MAX_STEPS instructions, let the rest of the system call run
+ * unstepped.  A test that needs the remaining instructions finds that they have no records.
+ */
+static bool is_stuck(const struct pt_regs *regs)
+{
+	if (++steps < MAX_STEPS)
+		return false;
+	pr_notice("jf_oracle: stopped stepping after %u steps, at %pS\n", steps, (void *)regs->pc);
+	return true;
 }
 
 /* The handler of the software step exception. */
 static void on_step(unsigned long esr, struct pt_regs *regs)
 {
 	regs->pstate |= SPSR_STEP;
-	if (jfo_phase == STEPPING) {
+	/*
+	 * Another CPU may have set TIF_NEED_RESCHED, and sent an interrupt that can't arrive.  Do
+	 * that interrupt's work.  Otherwise need_resched() is true while cond_resched() does
+	 * nothing, and zap_pmd_range(), for one, loops for ever.
+	 */
+	preempt_fold_need_resched();
+	if (jfo_phase == STEPPING && !is_stuck(regs)) {
 		observe(regs, false);
 	} else if (jfo_phase == WAKING && regs->pc == woken_ip) {
 		jfo_phase = STEPPING;
@@ -121,6 +160,7 @@ static void on_step(unsigned long esr, struct pt_regs *regs)
 			shadow.last_ip = regs->pc;
 	} else if (jfo_phase == STARTING && jfo_shadow_start(&shadow, regs)) {
 		in_fault = false;
+		steps = 0;
 		jfo_phase = STEPPING;
 	} else {
 		if (jfo_phase == STARTING)
@@ -192,5 +232,6 @@ int jfo_watch_slot(unsigned long probed)
 int jfo_step_init(void)
 {
 	schedule_start = (unsigned long)lookup("__schedule");
-	return schedule_start ? take_steps() : -ENOENT;
+	stack_switch = (unsigned long)lookup("call_on_irq_stack");
+	return schedule_start && stack_switch ? take_steps() : -ENOENT;
 }
