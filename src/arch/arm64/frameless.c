@@ -100,12 +100,46 @@ static __always_inline bool is_call_of(u32 word, unsigned long at,
 }
 
 /*
+ * Load into *@link the newest entry of the shadow call stack, which x18 in @regs points just past.
+ * Returns false if that is on neither @task's shadow stack nor the interrupts' one.
+ */
+static bool read_shadow_stack(const struct task_struct *task, const struct pt_regs *regs,
+			      unsigned long *link)
+{
+	const unsigned long entry = READ_ONCE_NOCHECK(regs->regs[18]) - sizeof(*link);
+
+	if (entry % sizeof(*link) || !jf_is_on_shadow_stack(task, entry))
+		return false;
+	*link = jf_strip_pac(READ_ONCE_NOCHECK(*(const unsigned long *)entry));
+	return true;
+}
+
+/*
+ * With a shadow call stack, gcc's epilogue reloads only x29 from the frame record, and reloads x30
+ * from the shadow stack some instructions later.  In between, the function has no record although
+ * x30 is still left over from its last call.  Return true if the interrupted code may be there,
+ * because the record at x29 doesn't hold the newest return address on the shadow stack.
+ */
+static __always_inline bool may_be_in_gcc_epilogue(const struct task_struct *task,
+						   const struct pt_regs *regs)
+{
+	const struct jf_record *record;
+	unsigned long newest;
+
+	if (!IS_ENABLED(CONFIG_SHADOW_CALL_STACK) || !IS_ENABLED(CONFIG_CC_IS_GCC))
+		return false;
+	record = record_at(task, READ_ONCE_NOCHECK(regs->regs[29]));
+	return record && read_shadow_stack(task, regs, &newest) &&
+	       (newest != link_in(record) || jf_is_return_hook(newest));
+}
+
+/*
  * A cheap check that spares most samples the decoding.  @link is the interrupted x30.  Returns true
  * if no return address is lost, which is so in two cases.
  *
  * If @link points into @function, it is left over from a call that the function made, so the
- * function has a record.  The exception is a direct call of @function itself, whose callee may not
- * have made its record yet.
+ * function has a record.  One exception is a direct call of @function itself, whose callee may not
+ * have made its record yet.  may_be_in_gcc_epilogue() describes the other.
  *
  * Otherwise, if the record at x29 holds @link, the chain already has that address.  This doesn't
  * apply to the return trampolines of the graph tracer and of kretprobes, whose address can be the
@@ -120,24 +154,10 @@ static __always_inline bool has_its_record(const struct task_struct *task,
 
 	if (call >= function->start && call < function->end)
 		return IS_ALIGNED(link, JF_INSN_SIZE) &&
-		       !is_call_of(READ_ONCE(*(const u32 *)call), (unsigned long)call, function);
+		       !is_call_of(READ_ONCE(*(const u32 *)call), (unsigned long)call, function) &&
+		       !may_be_in_gcc_epilogue(task, regs);
 	record = record_at(task, READ_ONCE_NOCHECK(regs->regs[29]));
 	return record && link == link_in(record) && !jf_is_return_hook(link);
-}
-
-/*
- * Load into *@link the newest entry of the shadow call stack, which x18 in @regs points just past.
- * Returns false if that is on neither @task's shadow stack nor the interrupts' one.
- */
-static bool read_shadow_stack(const struct task_struct *task, const struct pt_regs *regs,
-			      unsigned long *link)
-{
-	const unsigned long entry = READ_ONCE_NOCHECK(regs->regs[18]) - sizeof(*link);
-
-	if (entry % sizeof(*link) || !jf_is_on_shadow_stack(task, entry))
-		return false;
-	*link = jf_strip_pac(READ_ONCE_NOCHECK(*(const unsigned long *)entry));
-	return true;
 }
 
 /*
