@@ -85,6 +85,22 @@ stack_trace_consume_fn jf_filter_false_frames(struct jf_walk *walk);
 void jf_drop_false_register(unsigned long pc, struct jitframe_row *row);
 
 /*
+ * The fast path of jf_follow_record().  If @ip is an ordinary return address, and is in the frame
+ * record at walk->record, advance to the next record and return true.
+ */
+static __always_inline bool jf_skip_plain_record(struct jf_walk *walk, unsigned long ip)
+{
+	const struct jf_record *record = (const void *)walk->record;
+
+	if (!jf_is_on_stack(walk->task, walk->record, sizeof(*record)) ||
+	    jf_strip_pac(READ_ONCE_NOCHECK(record->lr)) != ip || jf_is_graph_hook(ip) ||
+	    jf_may_be_return_code(ip))
+		return false;
+	walk->record = READ_ONCE_NOCHECK(record->fp);
+	return true;
+}
+
+/*
  * The body of every @consume callback that is passed to jf_walk().  @store must be the same
  * function as walk->store.  It is passed as a constant so that it is inlined, and an ordinary frame
  * then costs only one comparison more than @store itself.
@@ -95,9 +111,9 @@ static __always_inline bool jf_walk_consume(void *cookie, unsigned long ip, jf_s
 
 	if (likely(ip - walk->watched >= walk->nr_watched))
 		return store(walk, ip);
-	if (walk->source == JF_FROM_RECORD && ip - jf_entry_code.start >= jf_entry_code.size)
-		return jf_follow_record(walk, ip);
-	return jf_walk_fix(walk, ip);
+	if (walk->source != JF_FROM_RECORD || ip - jf_entry_code.start < jf_entry_code.size)
+		return jf_walk_fix(walk, ip);
+	return jf_skip_plain_record(walk, ip) ? store(walk, ip) : jf_follow_record(walk, ip);
 }
 
 /*

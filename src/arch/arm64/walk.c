@@ -94,16 +94,18 @@ static bool enter_exception(struct jf_walk *walk, unsigned long ip)
 
 	if (walk->nr_watched != ULONG_MAX)
 		walk->hooks = (typeof(walk->hooks)){};
+	if (!regs) {
+		walk->nr_watched = 0;
+		return more;
+	}
 	/*
 	 * Note where the frame records continue after the exception.  Older kernels copy the
 	 * interrupted x29 into regs->stackframe.  Newer kernels store 0 there, so use the saved
-	 * x29.
+	 * x29.  is_exception() has checked that all of @regs is on a stack.
 	 */
-	if (regs && jf_walk_read(walk, (unsigned long)&regs->stackframe, &walk->record) &&
-	    (walk->record || jf_walk_read(walk, (unsigned long)&regs->regs[29], &walk->record)))
-		expect_pc(walk, regs);
-	else
-		walk->nr_watched = 0;
+	walk->record = READ_ONCE_NOCHECK(*(const unsigned long *)&regs->stackframe) ?:
+		       READ_ONCE_NOCHECK(regs->regs[29]);
+	expect_pc(walk, regs);
 	return more;
 }
 
