@@ -53,16 +53,10 @@ static bool is_tracing_trampoline(const struct jitframe_desc *desc)
 	       (desc->flags & JITFRAME_AT_ENTRY);
 }
 
-static bool is_struct_ops(const struct jitframe_desc *desc)
-{
-	return desc->owner == THIS_MODULE && desc->code == JITFRAME_CODE_BPF_TRAMPOLINE &&
-	       !(desc->flags & JITFRAME_AT_ENTRY);
-}
-
 /* Return how many bytes at the start of the code for @desc are a kCFI type hash, and not code. */
 static u32 hash_size(const struct jitframe_desc *desc)
 {
-	if (!is_struct_ops(desc) || desc->size <= jf_struct_ops_hash_size())
+	if (!jf_is_struct_ops(desc) || desc->size <= jf_struct_ops_hash_size())
 		return 0;
 	return jf_struct_ops_hash_size();
 }
@@ -126,7 +120,7 @@ static int derive_now(struct jf_derived *result, const struct jitframe_desc *des
 	if (is_tracing_trampoline(desc))
 		result->origin = jf_trampoline_detour(copy, desc->start, size, rows,
 						      result->nr_rows);
-	else if (is_struct_ops(desc))
+	else if (jf_is_struct_ops(desc))
 		jf_note_struct_ops(rows, result->nr_rows);
 	result->rows = rows;
 	result->memory = rows;

@@ -25,7 +25,7 @@ static inline bool jf_bpf_is_hidden(void)
  */
 static inline bool jf_bpf_packs_programs(void)
 {
-	return jf_lookup_name(JF_PACK_FILLER);
+	return jf_kernel.pack_filler;
 }
 
 /*
@@ -34,7 +34,7 @@ static inline bool jf_bpf_packs_programs(void)
  */
 static inline bool jf_bpf_packs_trampolines(void)
 {
-	return jf_bpf_packs_programs() && jf_lookup_name("arch_alloc_bpf_trampoline");
+	return jf_bpf_packs_programs() && jf_kernel.trampoline_allocator;
 }
 
 /*

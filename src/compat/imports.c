@@ -117,5 +117,7 @@ int jf_imports_init(void)
 #define JF_OPTIONAL_VARIABLE(name, ...) (jf_kernel.name = (void *)jf_lookup_name(#name))
 #include "abi/needs.h"
 
+	jf_kernel.pack_filler = (void *)jf_lookup_name(JF_PACK_FILLER);
+	jf_kernel.trampoline_allocator = (void *)jf_lookup_name("arch_alloc_bpf_trampoline");
 	return err;
 }

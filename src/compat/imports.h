@@ -43,6 +43,8 @@ struct jf_variables {
 #define JF_VARIABLE(name, type, ...)	 typeof(type)(*(name))
 #define JF_OPTIONAL_VARIABLE(name, type) typeof(type)(*(name))
 #include "abi/needs.h"
+	/* Two functions whose mere existence shows how the JIT allocates memory: see bpf.h. */
+	const void *pack_filler, *trampoline_allocator;
 };
 
 extern struct jf_variables jf_kernel;

@@ -109,7 +109,7 @@ static bool is_trampoline(unsigned long addr, struct jitframe_info *info)
 
 static bool is_struct_ops(unsigned long addr, struct jitframe_info *info)
 {
-	return is_trampoline(addr, info) && !(info->flags & JITFRAME_AT_ENTRY);
+	return !jitframe_query(addr, info) && jf_is_struct_ops(info);
 }
 
 /*

@@ -82,6 +82,18 @@ static inline const char *jf_region_name(const struct jf_region *region)
 	return kind + strlen(kind) + 1;
 }
 
+/*
+ * Is @what one of jitframe's own struct_ops trampolines?  @what points to a struct jf_region, a
+ * struct jitframe_desc or a struct jitframe_info, which all have the members that are used here.
+ */
+#define jf_is_struct_ops(what)							\
+({										\
+	const typeof(*(what)) *__what = (what);					\
+										\
+	__what->owner == THIS_MODULE && !(__what->flags & JITFRAME_AT_ENTRY) &&	\
+	__what->code == JITFRAME_CODE_BPF_TRAMPOLINE;				\
+})
+
 /* Must @region's address be hidden whenever the addresses of BPF programs are? */
 static inline bool jf_region_is_hardened(const struct jf_region *region)
 {

@@ -152,10 +152,10 @@ static void on_show_stack(struct ftrace_regs *call)
 /*
  * show_stack() and dump_backtrace() are in one source file, so the compiler may have inlined the
  * start of dump_backtrace() into show_stack(), and dump_stack() then bypasses our site.  Return
- * true if the first call that show_stack() makes does go through that site.  Set in_show_stack to
- * the address after that call.
+ * true if the first call that show_stack() makes does go through that site.  Store the address
+ * after that call in *@after.
  */
-static bool show_stack_calls_site(void)
+static bool show_stack_calls_site(unsigned long *after)
 {
 	const unsigned long site = jf_site_address(JF_SITE_DUMP);
 	unsigned long ip = jf_site_address(JF_SITE_SHOW_STACK);
@@ -165,13 +165,13 @@ static bool show_stack_calls_site(void)
 		ip += JF_INSN_SIZE;
 		jf_decode(*(const u32 *)ip, &op);
 	} while (op.flow == JF_NEXT);
-	in_show_stack = ip + JF_INSN_SIZE;
+	*after = ip + JF_INSN_SIZE;
 	return op.flow == JF_CALL && site - (ip + op.value) <= 2 * JF_INSN_SIZE;
 }
 
 void jf_dumps_watch(void)
 {
 	jf_sites_watch(JF_SITE_DUMP, on_dump);
-	if (jf_has(JF_DUMPS) && !show_stack_calls_site())
+	if (jf_has(JF_DUMPS) && !show_stack_calls_site(&in_show_stack))
 		jf_sites_watch(JF_SITE_SHOW_STACK, on_show_stack);
 }

@@ -21,9 +21,7 @@ static bool is_in_struct_ops(unsigned long ip)
 
 	preempt_disable_notrace();
 	region = jf_registry_find(ip);
-	found = region && region->owner == THIS_MODULE &&
-		region->code == JITFRAME_CODE_BPF_TRAMPOLINE &&
-		!(region->flags & JITFRAME_AT_ENTRY);
+	found = region && jf_is_struct_ops(region);
 	preempt_enable_notrace();
 	return found;
 }
