@@ -60,9 +60,12 @@ lacks()
 {
 	printf ftrace-off,shared-redirection
 	mentions include/uapi/linux/bpf.h BPF_MAP_TYPE_INSN_ARRAY || printf ,gotox
-	mentions include/linux/bpf.h exception_cb && ! has UNWINDER_FRAME_POINTER ||
+	mentions include/linux/bpf.h exception_cb && ! has UNWINDER_FRAME_POINTER &&
+		! grep -qs " W arch_bpf_stack_walk$" "$tree/System.map" \
+			"/boot/System.map-$release" ||
 		printf ,bpf-throw
 	has DYNAMIC_FTRACE_WITH_DIRECT_CALLS || printf ,fentry
+	has LIVEPATCH || printf ,livepatch
 	! has ARM64 || printf ,stepped-kprobes
 	has PREEMPT || has PREEMPT_LAZY || printf ,preemption
 	mentions arch/x86/include/asm/switch_to.h ret_from_fork_asm || printf ,fork-in-c

@@ -34,9 +34,12 @@ TEST_GEN_FILES := $(patsubst bpf/%.c,%.o,$(wildcard bpf/*.bpf.c))
 
 MODULES := jitframe samples/generator/jitframe_sample \
 	$(addprefix selftests/modules/jf_,oracle target api sampler bench faults stale leaves hooked \
-		$(if $(filter x86,$(CPU)),patch_a patch_b wrap,overflow))
-MODULES := $(if $(NO_MODULES),,$(MODULES))
-TEST_FILES := $(MODULES:%=$(or $(PREBUILT),$(TOP))/%.ko) settings lib/checks.sh $(OUTPUT)/jitframe \
+		$(if $(filter arm64,$(CPU)),overflow))
+MODULE_TREE := $(or $(PREBUILT),$(TOP))
+# The live patches are built only for a kernel with livepatch, so look for them after the build.
+PATCHES = $(shell find $(MODULE_TREE)/selftests/modules -name 'jf_patch_?.ko' -o -name jf_wrap.ko)
+TEST_FILES = $(if $(NO_MODULES),,$(MODULES:%=$(MODULE_TREE)/%.ko) $(PATCHES)) \
+	settings lib/checks.sh $(OUTPUT)/jitframe \
 	$(wildcard host/data/export-*.elf) $(KSRC)/tools/testing/selftests/kselftest/ktap_helpers.sh
 
 include $(KSRC)/tools/testing/selftests/lib.mk

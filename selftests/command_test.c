@@ -17,24 +17,6 @@
 #define TAG	"bpf_prog_[0-9a-f]{16}_"
 #define NO_BTF	"no line: the program was loaded without BTF"
 
-static bool is_freed(uint64_t address)
-{
-	struct regions regions = read_regions();
-	bool freed = !region_at(regions, address);
-
-	free_regions(regions);
-	return freed;
-}
-
-/* Close the BPF program @program, and wait until its region has gone. */
-static void free_program(int program)
-{
-	uint64_t start = region_of(program).start;
-
-	close(program);
-	must(eventually(PATIENCE, is_freed(start)));
-}
-
 CASE_OF(unhardened, list_joins_programs_and_targets)
 {
 	struct programs fexit = attach_program("tracing", "on_exit", PROBED, 0);
@@ -139,14 +121,7 @@ CASE_OF(unhardened, resolve_settles_a_reused_address_by_time)
 	EXPECT_EQ(jitframe("resolve %" PRIx64, address), 0);
 	EXPECT_TRUE(printed(" %s\\+0x[0-9a-f]+; freed at [0-9.]+;", first.name));
 
-	/*
-	 * A new program goes into the lowest gap that fits, so load more until one covers address.
-	 */
-	do {
-		program = load_long_program(199);
-		ASSERT_GT(program, 0);
-	} while (is_freed(address));
-	second = region_of(program);
+	second = load_program_over(address, address + 1, 199);
 	ASSERT_STRNE(first.name, second.name);
 
 	EXPECT_EQ(jitframe("resolve --at %.6f %" PRIx64, sampled, address), 0);

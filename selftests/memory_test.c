@@ -23,7 +23,9 @@
 CASE(nothing_is_read_outside_a_stack)
 {
 	const char *const places[] = { FIRST_ENTRY, "int_sqrt", PROBED };
-	struct counter faults = { FENTRY, "search_exception_tables", .pid = gettid() };
+	struct counter faults = {
+		has_fentry() ? FENTRY : FUNCTION_TRACER, "search_exception_tables", .pid = gettid()
+	};
 	unsigned int i, offset;
 
 	load("jf_target", "");

@@ -130,7 +130,7 @@ static struct region miss_a_death(void)
 	load("jitframe", "");
 	program = load_long_program(100);
 	region = region_of(program);
-	detach_from_sites(BPF_DEATHS);
+	detach_from_sites("%s", bpf_death_sites());
 	log_mark();
 	close(program);
 	return region;

@@ -302,8 +302,7 @@ CASE(a_reader_that_waits_for_the_worker_can_be_killed)
 	EXPECT_EQ(api(JFA_UNREGISTER, &call), 0);
 }
 
-#ifdef __x86_64__
-CASE(a_reader_that_waits_for_livepatch_can_be_killed)
+CASE_OF(patching, a_reader_that_waits_for_livepatch_can_be_killed)
 {
 	pid_t holder;
 
@@ -314,6 +313,5 @@ CASE(a_reader_that_waits_for_livepatch_can_be_killed)
 	target("wake");
 	reap(holder);
 }
-#endif
 
 TEST_HARNESS_MAIN

@@ -160,18 +160,13 @@ CASE(regions_born_and_freed_during_the_load)
 CASE(regions_a_reused_address_has_the_new_code)
 {
 	struct region old, new;
-	int fd, tries = 200;
+	int fd;
 
 	load("jitframe", "");
 	fd = load_long_program(500);
 	old = region_of(fd);
-	close(fd);
-	ASSERT_TRUE(eventually(PATIENCE, !region_at(read_regions(), old.start)));
-
-	do {
-		new = region_of(load_long_program(40));
-	} while ((new.end <= old.start || new.start >= old.end) && --tries);
-	EXPECT_GT(tries, 0);
+	free_program(fd);
+	new = load_program_over(old.start, old.end, 40);
 	EXPECT_STREQ(new.layout, "exact");
 	EXPECT_EQ(read_stat("refused"), 0);
 }

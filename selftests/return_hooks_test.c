@@ -44,16 +44,16 @@ static const char *why_cannot_hook(const FIXTURE_VARIANT(hooks) * variant)
 
 /*
  * A patch of an unrelated function must complete, and a patch of the sleeper's caller must stall.
- * This does nothing on arm64, whose test kernels have no livepatch.
+ * This does nothing on a kernel without livepatch.
  */
 static void expect_patches_wait_rightly(struct __test_metadata *_metadata)
 {
-#ifdef __x86_64__
+	if (!has_livepatch())
+		return;
 	load("jf_patch_a", "target=jft_unrelated");
 	ASSERT_TRUE(transition_ends("jf_patch_a"));
 	load("jf_patch_b", "target=jft_outer");
 	EXPECT_TRUE(transition_stalls("jf_patch_b"));
-#endif
 }
 
 /* Two tracers have hooked the return of the function in which a task sleeps. */

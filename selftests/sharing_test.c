@@ -122,6 +122,7 @@ static void attach_patch(int unused)
 	struct site *site;
 	char alone[128];
 
+	need_livepatch();
 	for_each_site(site) {
 		site->attached = !site->redirected || !is_loaded("jitframe");
 		snprintf(alone, sizeof(alone), "targets=%s", site->name);
@@ -131,7 +132,7 @@ static void attach_patch(int unused)
 	must(transition_ends("jf_wrap"));
 }
 
-static inline void remove_patch(void)
+static void remove_patch(void)
 {
 	unload("jf_wrap");
 }
@@ -232,9 +233,7 @@ FIXTURE_VARIANT_ADD(user, kprobe) { attach_counters, KPROBE, close_all };
 FIXTURE_VARIANT_ADD(user, kretprobe) { attach_counters, KRETPROBE, close_all };
 FIXTURE_VARIANT_ADD(user, function) { attach_tracer, false, stop_tracers, INSTANCE "trace" };
 FIXTURE_VARIANT_ADD(user, graph) { attach_tracer, true, stop_graph_tracer, TRACEFS "trace" };
-#ifdef __x86_64__
 FIXTURE_VARIANT_ADD(user, live_patch) { attach_patch, 0, remove_patch };
-#endif
 
 /*
  * Expect the other tracer to see the sites' calls while jitframe is loaded.  A counter must see as

@@ -17,13 +17,6 @@
 #include "abi/sites.h"
 
 #define ROUNDS		3	/* several, so that new code reuses the addresses of freed code */
-#define PAGE_SITE	"bpf_jit_free_exec"
-
-static bool packs_trampolines(void)
-{
-	return symbol_address("arch_alloc_bpf_trampoline");
-}
-
 static const char *const one_of_each[] = {
 	"subprograms", "socket_filter", "fexit", "struct_ops", PROBE_WORKLOAD,
 #ifdef __x86_64__
@@ -175,7 +168,7 @@ CASE(no_wrong_stack_is_trusted_if_deaths_stop_after_the_load)
 {
 	open_oracle();
 	load("jitframe", "");
-	detach_from_sites(BPF_DEATHS " %s", packs_trampolines() ? "" : PAGE_SITE);
+	detach_from_sites("%s", bpf_death_sites());
 	EXPECT_EQ(count_trusted_wrong(), 0);
 	EXPECT_GT(read_stat("missed_deaths"), 0);
 }

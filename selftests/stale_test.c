@@ -14,7 +14,7 @@
 #include "lib/workloads.h"
 
 #define PREAMBLE_SIZE	16
-#define PAGE		4096
+#define PAGE		((uint64_t)getpagesize())
 #define NR_PAGES	16
 #define LEFT_STALE	"jitframe: jf_api left a stale test region "
 
@@ -23,15 +23,6 @@
 #else
 #define TRACER_WORKLOAD	(has_fentry() ? "fexit" : "fexit_on_program")
 #endif
-
-static bool has_region_at(uint64_t addr)
-{
-	struct regions regions = read_regions();
-	const bool found = region_at(regions, addr);
-
-	free_regions(regions);
-	return found;
-}
 
 static void expect_no_feature_lost(struct __test_metadata *_metadata)
 {
@@ -132,16 +123,16 @@ static void free_page(uint64_t start)
 }
 
 /*
- * Leave stale regions on the first @count free pages of the modules' area: allocate and register
+ * Leave stale regions on the first @count free pages that @command gives: allocate and register
  * the pages, and then free them without unregistering.
  */
-static void register_and_free_pages(unsigned int count)
+static void register_and_free_pages(unsigned long command, unsigned int count)
 {
 	uint64_t pages[count];
 	unsigned int i;
 
 	for (i = 0; i < count; i++)
-		pages[i] = register_new_page(JFA_ALLOCATE);
+		pages[i] = register_new_page(command);
 	for (i = 0; i < count; i++)
 		free_page(pages[i]);
 }
@@ -185,8 +176,18 @@ static void leave_stale_regions(const struct region *dead)
 	if (contains(dead->kind, "kprobe-"))
 		end = (dead->start | (PAGE - 1)) + 1;
 	/* This fails if the freed code had a page of its own, which is now unmapped. */
-	if (register_range(dead->start, end - dead->start))
-		register_and_free_pages(NR_PAGES);
+	if (!register_range(dead->start, end - dead->start))
+		return;
+	if (packs_programs()) {
+		register_and_free_pages(JFA_ALLOCATE, NR_PAGES);
+		return;
+	}
+	/*
+	 * This is an older arm64 kernel, which takes BPF's pages from the vmalloc area.  It reuses
+	 * freed addresses there only after it has flushed the TLBs, which loading a filter does.
+	 */
+	register_and_free_pages(JFA_VMALLOC, NR_PAGES);
+	open_filtered_socket();
 }
 
 WORKLOAD_FIXTURE(reuse, one_of_each_kind);
@@ -251,7 +252,7 @@ CASE(a_module_evicts_a_third_partys_stale_region)
 
 		unload("jf_leaves");
 		unregister_all();
-		register_and_free_pages(count);
+		register_and_free_pages(JFA_ALLOCATE, count);
 		stale = read_regions();
 		log_mark();
 		load("jf_leaves", "");

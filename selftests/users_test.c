@@ -23,7 +23,7 @@
 
 #define SOMEBODY	(NOBODY - 1)
 #define PRIVATE		"/run/"
-#define PAGE		4096
+#define PAGE		getpagesize()
 #define RING_SIZE	(8 * PAGE)
 #define HISTORY_SIZE	4096
 

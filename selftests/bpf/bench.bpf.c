@@ -20,10 +20,22 @@ static __noinline int take_traces(void *context)
 	return size;
 }
 
-SEC("fentry")
-int traces(void *context)
+static __always_inline int take_traces_once(void *context)
 {
 	if (shared.input && !shared.runs)
 		shared.input = take_traces(context) / sizeof(__u64);
 	return 0;
+}
+
+SEC("fentry")
+int traces(void *context)
+{
+	return take_traces_once(context);
+}
+
+/* This one is for a kernel that can't attach fentry programs to its own functions. */
+SEC("raw_tp/consume_skb")
+int traces_at_tracepoint(void *context)
+{
+	return take_traces_once(context);
 }

@@ -238,9 +238,13 @@ static void compare_traces(void)
 	keep_programs(0);
 }
 #else
-/* On arm64, only the traces that cross no exception have a target. */
+/*
+ * On arm64, only the traces that cross no exception have a target.  The target is higher on a
+ * kernel without ftrace's direct calls, which both jitframe's gates and fentry programs need.
+ */
 static void compare_traces(void)
 {
+	const double limit = has_fentry() ? 1.15 : 1.30;
 	struct bpf_prog_info info = { .nr_jited_ksyms = 1, .jited_ksyms = (uintptr_t)&sampled };
 	char work[96];
 
@@ -248,12 +252,13 @@ static void compare_traces(void)
 		bool exception = trace->place == JFB_IN_INTERRUPT || trace->place == JFB_IN_KPROBE;
 
 		snprintf(work, sizeof(work), "Trace %s", trace->name);
-		compare(work, plain_trace, "", exception ? 0 : 1.15);
+		compare(work, plain_trace, "", exception ? 0 : limit);
 	}
 
 	keep_programs(FEW);
-	tracer = attach_program("bench", "traces", "__alloc_skb", 0);
-	compare("Trace through BPF, 1,000 programs", bpf_trace, "", 1.15);
+	tracer = has_fentry() ? attach_program("bench", "traces", "__alloc_skb", 0) :
+				attach_program("bench", "traces_at_tracepoint", NULL, 0);
+	compare("Trace through BPF, 1,000 programs", bpf_trace, "", limit);
 	close_programs(&tracer);
 	must(!bpf_prog_get_info_by_fd(programs[FEW / 2], &info, &(__u32){ sizeof(info) }));
 	compare("A sample at a program's entry, 1,000 programs", sample, "", 0);
@@ -542,7 +547,8 @@ static double time_filters(void)
 
 static void bench_attaching(void)
 {
-	compare_cycles("a trampoline", "on_exit", cycle_trampoline);
+	if (has_fentry())
+		compare_cycles("a trampoline", "on_exit", cycle_trampoline);
 	compare_cycles("a kprobe at an entry", "on_kprobe", cycle_kprobe);
 	offset = start_inner_probe() - symbol_address(PROBED);
 	stop_tracers();

@@ -397,7 +397,7 @@ static void load_jitframe(void)
 	 * could all be freed before it starts to miss deaths, and no region would go stale.
 	 */
 	if (detach_sites)
-		detach_from_sites(BPF_BIRTHS " " BPF_DEATHS);
+		detach_from_sites(BPF_BIRTHS " %s", bpf_death_sites());
 	births -= read_stat("births");
 	deaths -= read_stat("deaths");
 	loads++;

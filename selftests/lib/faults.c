@@ -105,6 +105,24 @@ void detach_from_sites(const char *format, ...)
 	free(symbols);
 }
 
+/* Does the kernel allocate BPF programs from packs, which many programs share? */
+bool packs_programs(void)
+{
+	return symbol_address(PACK_FILLER);
+}
+
+bool packs_trampolines(void)
+{
+	return packs_programs() && symbol_address("arch_alloc_bpf_trampoline");
+}
+
+/* Return the sites at which jitframe learns that BPF code is being freed. */
+const char *bpf_death_sites(void)
+{
+	return packs_trampolines() ? "bpf_jit_free " PACK_SITE :
+				     "bpf_jit_free " PACK_SITE " " PAGE_SITE;
+}
+
 /*
  * Load a copy of jitframe that traces UNCALLED_SITE instead of the function @site, and so misses
  * every call of @site.  Returns 0 or a negative errno.

@@ -18,9 +18,12 @@ void finish_rmmod(pid_t pid);
 
 /* A function that ftrace can trace, and that is never called during a test. */
 #define UNCALLED_SITE	"kernel_halt"
-/* The sites at which jitframe learns that BPF code is being freed. */
-#define BPF_DEATHS	"bpf_jit_free " PACK_SITE
+/* The function that the kernel calls when it frees BPF code that has pages of its own. */
+#define PAGE_SITE	"bpf_jit_free_exec"
 
+bool packs_programs(void);
+bool packs_trampolines(void);
+const char *bpf_death_sites(void);
 void detach_from_sites(const char *format, ...) CHECKED_FORMAT(1, 2);
 int load_without_site(const char *site);
 

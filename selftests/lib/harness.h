@@ -9,6 +9,7 @@
 
 #include <kselftest_harness.h>
 
+#include "patches.h"
 #include "symbols.h"
 #include "system.h"
 
@@ -27,6 +28,16 @@ FIXTURE_SETUP(unhardened)
 {
 	ALLOW_SKIPS();
 	swap_number(HARDEN, 0);
+}
+
+/* This fixture skips its cases on a kernel without livepatch. */
+FIXTURE(patching) {};
+FIXTURE_TEARDOWN_PARENT(patching) { restore_system(); }
+
+FIXTURE_SETUP(patching)
+{
+	ALLOW_SKIPS();
+	need_livepatch();
 }
 
 /* The timeout only catches hangs.  It is long because a debug kernel is slow under emulation. */

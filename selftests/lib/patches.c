@@ -7,6 +7,17 @@
 /* In seconds. livepatch retries a transition once a second, so this covers several tries. */
 #define SEVERAL_TRIES	2.5
 
+bool has_livepatch(void)
+{
+	return !access("/sys/kernel/livepatch", F_OK);
+}
+
+void need_livepatch(void)
+{
+	if (!has_livepatch())
+		skip_case("the kernel has no livepatch");
+}
+
 static bool in_transition(const char *patch)
 {
 	char path[128];

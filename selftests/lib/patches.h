@@ -8,6 +8,8 @@
 /* The kernel function in which sleep_in_outer() sleeps. jft_outer() calls it directly. */
 #define SLEEPER	"wait_for_completion_killable_timeout"
 
+bool has_livepatch(void);
+void need_livepatch(void);
 bool transition_ends(const char *patch);
 bool transition_stalls(const char *patch);
 void revert(const char *patch);

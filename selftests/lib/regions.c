@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Parsing jitframe's files in debugfs, and comparing them with the kernel's own lists. */
+#include "faults.h"
 #include "programs.h"
 #include "regions.h"
 #include "symbols.h"
@@ -207,4 +208,45 @@ bool nothing_is_left(void)
 	       !strstr(read_file(TRACEFS "enabled_functions"), UNWINDER_SITE) &&
 	       !strstr(read_file(TRACEFS "enabled_functions"), "bpf_jit_free") &&
 	       !strstr(read_added_symbols(), "bpf_classic_filter");
+}
+
+bool has_region_at(uint64_t addr)
+{
+	struct regions regions = read_regions();
+	const bool found = region_at(regions, addr);
+
+	free_regions(regions);
+	return found;
+}
+
+/* Close the BPF program @fd, and wait until its region has gone. */
+void free_program(int fd)
+{
+	const uint64_t start = region_of(fd).start;
+
+	close(fd);
+	must(eventually(PATIENCE, !has_region_at(start)));
+}
+
+/*
+ * Load programs of @length instructions until one overlaps the freed addresses from @start up to
+ * @end, and return that program's region.
+ *
+ * In a pack, a program goes into the lowest gap that fits, so keep the programs that miss.  Without
+ * packs, a program gets a random place in the lowest free page, so free those programs.
+ */
+struct region load_program_over(uint64_t start, uint64_t end, unsigned int length)
+{
+	unsigned int tries;
+
+	for (tries = 0; tries < 300; tries++) {
+		const int fd = load_long_program(length);
+		const struct region region = region_of(fd);
+
+		if (region.start < end && region.end > start)
+			return region;
+		if (!packs_programs())
+			free_program(fd);
+	}
+	give_up("the kernel put no new program at the address of a freed one");
 }

@@ -38,8 +38,11 @@ struct regions {
 struct regions read_regions(void);
 void free_regions(struct regions regions);
 const struct region *region_at(struct regions regions, uint64_t addr);
+bool has_region_at(uint64_t addr);
 const struct region *region_named(struct regions regions, const char *part);
 struct region region_of(int fd);
+void free_program(int fd);
+struct region load_program_over(uint64_t start, uint64_t end, unsigned int length);
 struct region youngest_region(const char *kind);
 unsigned int count_regions(const char *kind);
 unsigned int count_differences_from_kallsyms(void);

@@ -83,6 +83,14 @@ uint64_t symbol_address(const char *name)
 	return line ? strtoull(line, NULL, 16) : 0;
 }
 
+/* Does vmlinux have a definition of @name that is more than a weak default? */
+bool is_implemented(const char *name)
+{
+	const char *line = symbol_line(name);
+
+	return line && strchr(line, ' ')[1] != 'W';
+}
+
 /* Return the address of the next symbol above vmlinux's symbol @name, which must exist. */
 uint64_t symbol_end(const char *name)
 {

@@ -10,6 +10,7 @@
 char *read_added_symbols(void);
 
 uint64_t symbol_address(const char *name);
+bool is_implemented(const char *name);
 uint64_t symbol_end(const char *name);
 const char *name_below(uint64_t addr, const char *added);
 void read_kernel(void *buffer, uint64_t addr, size_t size);

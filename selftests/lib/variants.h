@@ -60,7 +60,7 @@ static inline bool one_of_each_kind(const struct workload *workload)
 {
 	unsigned int i = 0;
 
-	while (strcmp(workload_number(i)->kind, workload->kind))
+	while (strcmp(workload_number(i)->kind, workload->kind) || !can_run(workload_number(i)))
 		i++;
 	return workload_number(i) == workload && strcmp(workload->kind, "bpf-dispatcher");
 }

@@ -36,7 +36,7 @@ const struct workload *workload_named(const char *name)
 /* Return the reason why this kernel can't run @workload, or NULL if it can. */
 const char *why_cannot_run(const struct workload *workload)
 {
-	if (workload->needs && !symbol_address(workload->needs))
+	if (workload->needs && !is_implemented(workload->needs))
 		return "the kernel is too old for this workload";
 	if ((workload->flags & NEEDS_ORC) && has_frame_pointers() && STOCK_NEEDS_SYMBOLS)
 		return "the kernel allows this workload only with the ORC unwinder";

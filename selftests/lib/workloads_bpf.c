@@ -266,7 +266,7 @@ const struct workload bpf_workloads[] = {
 	{ "tail_calls", "bpf-prog", start_tail_calls, run_tail_calls },
 	{ "tail_calls_patched", "bpf-prog", start_tail_calls, run_while_patched },
 	{ "exceptions", "bpf-prog", start_exceptions, run_exceptions, .flags = NEEDS_ORC,
-	  .needs = "bpf_throw" },
+	  .needs = "arch_bpf_stack_walk" },
 	{ "indirect_jump", "bpf-prog", start_indirect_jump, run_indirect_jump,
 	  .needs = "bpf_prog_update_insn_ptrs" },
 	{ "socket_filter", "bpf-classic", start_classic, run_socket },

@@ -8,9 +8,10 @@
 #include <linux/module.h>
 #include <linux/sched/prio.h>
 
+#include "calls.h"
 #include "target.h"
 
-#define SYSCALL		"__x64_sys_sched_get_priority_min"
+#define SYSCALL		JFT_SYSCALL_PREFIX "sched_get_priority_min"
 #define SLEEP_POLICY	4242
 
 static char *target = TARGET;
@@ -27,7 +28,7 @@ static int patched_function(void)
  */
 static long patched_syscall(const struct pt_regs *regs)
 {
-	int policy = regs->di;
+	int policy = first_syscall_argument(regs);
 
 	if (policy == SLEEP_POLICY)
 		jft_sleep();

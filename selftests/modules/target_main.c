@@ -351,6 +351,20 @@ static noinline int jft_hold(struct mutex *mutex)
 	return 0;
 }
 
+/*
+ * Sleep while this function's frame record has a misaligned link to its caller's record.  That
+ * ends any walk by frame pointers.
+ */
+static noinline int jft_sleep_over_bad_record(void)
+{
+	unsigned long *const link = __builtin_frame_address(0);
+
+	WRITE_ONCE(*link, *link + 1);
+	jft_sleep();
+	WRITE_ONCE(*link, *link - 1);
+	return 0;
+}
+
 static noinline int run(char *command, char *arg)
 {
 	unsigned long addr;
@@ -360,6 +374,8 @@ static noinline int run(char *command, char *arg)
 		return spawn(park) ?: AWAIT(swait_active(&wakeup.wait));
 	if (!strcmp(command, "sleep"))
 		return jft_outer();
+	if (IS_ENABLED(CONFIG_ARM64) && !strcmp(command, "sleep-over-bad-record"))
+		return jft_sleep_over_bad_record();
 	if (!strcmp(command, "half-untrace"))
 		return spawn(hold_teardown) ?:
 		       AWAIT(!(READ_ONCE(tracer.flags) & FTRACE_OPS_FL_ENABLED));

@@ -14,6 +14,7 @@
 
 #define UNWINDER_SITE	"stack_trace_save_tsk"
 #define PACK_SITE	"bpf_arch_text_invalidate"
+#define PACK_FILLER	"aarch64_insn_set"
 #define ESSENTIAL_SITE	"ftrace_graph_ret_add"
 #define SKIPPED_CALLEE	"in_sched_functions"
 #define SENDS_NMIS	false

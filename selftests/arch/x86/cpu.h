@@ -23,6 +23,8 @@
 #define UNWINDER_SITE	"unwind_next_frame"
 /* The function that the kernel calls when it frees code in one of BPF's packs. */
 #define PACK_SITE	"text_poke_set"
+/* A function that the kernel has only if its JIT uses those packs. */
+#define PACK_FILLER	PACK_SITE
 /* A function without which jitframe can't load, less its final "r", which load_test.c varies. */
 #define ESSENTIAL_SITE	"unwind_get_return_address_pt"
 /* The kernel calls this for /proc/PID/stack, and jitframe's replacement of its caller doesn't. */

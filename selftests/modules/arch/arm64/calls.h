@@ -10,6 +10,7 @@
 #include <asm/unistd.h>
 
 #define JFT_NR_SYSCALLS		__NR_syscalls
+#define JFT_SYSCALL_PREFIX	"__arm64_sys_"
 #define JFT_REDIRECTS		FTRACE_OPS_FL_IPMODIFY
 
 /*
@@ -46,6 +47,11 @@ static inline void redirect_call(struct ftrace_regs *call, const void *function)
 static inline unsigned long first_argument(struct ftrace_regs *call)
 {
 	return ftrace_regs_get_argument(call, 0);
+}
+
+static inline unsigned long first_syscall_argument(const struct pt_regs *regs)
+{
+	return regs->regs[0];
 }
 
 static inline struct pt_regs syscall_regs(const u64 *args)

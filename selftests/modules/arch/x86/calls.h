@@ -9,6 +9,7 @@
 #include <asm/unistd.h>
 
 #define JFT_NR_SYSCALLS		NR_syscalls
+#define JFT_SYSCALL_PREFIX	"__x64_sys_"
 #define JFT_REDIRECTS		(FTRACE_OPS_FL_SAVE_REGS | FTRACE_OPS_FL_IPMODIFY)
 
 /*
@@ -36,6 +37,11 @@ static inline void redirect_call(struct ftrace_regs *call, const void *function)
 static inline unsigned long first_argument(struct ftrace_regs *call)
 {
 	return ((struct pt_regs *)call)->di;
+}
+
+static inline unsigned long first_syscall_argument(const struct pt_regs *regs)
+{
+	return regs->di;
 }
 
 static inline struct pt_regs syscall_regs(const u64 *args)

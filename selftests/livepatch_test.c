@@ -30,7 +30,7 @@ static bool stock_trusts_trampolines(void)
 }
 
 /* Nothing wakes the kernel thread, so the transition completes only if its stack is reliable. */
-CASE(livepatch_passes_a_thread_parked_under_fexit)
+CASE_OF(patching, livepatch_passes_a_thread_parked_under_fexit)
 {
 	struct programs fexit = attach_program("tracing", "on_exit", SLEEPER, 0);
 	double start;
@@ -78,13 +78,13 @@ static void expect_wait_for_caller(struct __test_metadata *_metadata, const char
 	EXPECT_EQ(get_shared(&hook).runs, 1);
 }
 
-CASE(livepatch_waits_for_the_caller_of_a_function_with_fexit)
+CASE_OF(patching, livepatch_waits_for_the_caller_of_a_function_with_fexit)
 {
 	expect_wait_for_caller(_metadata, "on_exit", 0,
 			       "bpf_trampoline_* jft_outer run*~ target_write");
 }
 
-CASE(livepatch_waits_for_the_caller_of_a_function_with_a_kretprobe)
+CASE_OF(patching, livepatch_waits_for_the_caller_of_a_function_with_a_kretprobe)
 {
 	expect_wait_for_caller(_metadata, "on_kprobe", 1, "jft_outer run*~ target_write");
 }
@@ -100,7 +100,7 @@ static void sleep_in_lsm_program(void)
  * A patch of that function must wait, even if the trampoline was entered by a jump and so the
  * function has no return address on the stack.
  */
-CASE(livepatch_waits_for_a_trampoline_that_will_call_the_function)
+CASE_OF(patching, livepatch_waits_for_a_trampoline_that_will_call_the_function)
 {
 	struct programs program = attach_program("tracing", "may_sleep", NULL, 0);
 	pid_t pid;
@@ -122,7 +122,7 @@ CASE(livepatch_waits_for_a_trampoline_that_will_call_the_function)
 	close_programs(&program);
 }
 
-CASE(livepatch_shares_a_function_with_fexit)
+CASE_OF(patching, livepatch_shares_a_function_with_fexit)
 {
 	struct programs fexit;
 	pid_t pid;

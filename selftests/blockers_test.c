@@ -22,6 +22,7 @@ static void end(pid_t pid)
 	must(!kill(pid, SIGKILL) && waitpid(pid, NULL, 0) == pid);
 }
 
+#ifdef __x86_64__
 CASE_OF(unhardened, doctor_names_a_task_stuck_in_unregistered_code)
 {
 	uint64_t frame;
@@ -52,8 +53,47 @@ CASE_OF(unhardened, doctor_names_a_task_stuck_in_unregistered_code)
 	end(pid);
 	EXPECT_TRUE(transition_ends("jf_patch_a"));
 }
+#else
+/* arm64's livepatch follows frame records through any code, whether or not it is registered. */
+CASE_OF(patching, doctor_passes_a_task_in_unregistered_code)
+{
+	pid_t pid;
 
-CASE(doctor_passes_the_same_task_in_registered_code)
+	load("jitframe", "");
+	load("jf_target", "");
+	load("jitframe_sample", "layout=none sleep=600");
+	pid = start_sleeper(read_sample, "sample_callback");
+	EXPECT_EQ(jitframe("doctor"), 0);
+	load("jf_patch_a", "target=jft_unrelated");
+	EXPECT_TRUE(transition_ends("jf_patch_a"));
+	end(pid);
+}
+
+static void sleep_over_a_bad_record(void)
+{
+	target("sleep-over-bad-record");
+}
+
+/* An ordinary walk just ends at a corrupt frame record, but livepatch's walk fails there. */
+CASE_OF(patching, doctor_names_a_task_with_a_corrupt_frame_record)
+{
+	pid_t pid;
+
+	load("jitframe", "");
+	load("jf_target", "");
+	pid = start_sleeper(sleep_over_a_bad_record, "jft_sleep");
+	load("jf_patch_a", "target=jft_unrelated");
+	EXPECT_TRUE(transition_stalls("jf_patch_a"));
+	EXPECT_EQ(atoi(read_proc(pid, "patch_state")), 0);
+	EXPECT_EQ(jitframe("doctor"), 1);
+	EXPECT_TRUE(printed("^problem livepatch task %d .* holds up jf_patch_a at ", pid));
+	EXPECT_EQ(count_of(output, "problem"), 1);
+	end(pid);
+	EXPECT_TRUE(transition_ends("jf_patch_a"));
+}
+#endif
+
+CASE_OF(patching, doctor_passes_a_task_in_registered_code)
 {
 	pid_t pid;
 
@@ -67,12 +107,13 @@ CASE(doctor_passes_the_same_task_in_registered_code)
 	EXPECT_TRUE(transition_ends("jf_patch_a"));
 
 	write_file(CAUTIOUS, "1");
-	EXPECT_EQ(jitframe("doctor"), 1);
-	EXPECT_TRUE(printed("task %d .* at sample_generated\\+0x15/0x1b: cautious mode", pid));
+	EXPECT_EQ(jitframe("doctor"), JUDGES_RELIABILITY);
+	EXPECT_EQ(printed("task %d .* at sample_generated\\+0x15/0x1b: cautious mode", pid),
+		  JUDGES_RELIABILITY);
 	end(pid);
 }
 
-CASE(doctor_names_a_task_in_a_patched_function)
+CASE_OF(patching, doctor_names_a_task_in_a_patched_function)
 {
 	pid_t pid;
 
@@ -97,7 +138,7 @@ static void expect_only_holder(struct __test_metadata *_metadata, pid_t pid, __u
 	EXPECT_EQ(count_of(output, "problem"), 1);
 }
 
-CASE(doctor_names_the_patch_the_attachment_and_the_cure)
+CASE_OF(patching, doctor_names_the_patch_the_attachment_and_the_cure)
 {
 	struct programs fexit = attach_program("tracing", "on_exit", SLEEPER, 0);
 	pid_t holder, switched;
@@ -111,8 +152,8 @@ CASE(doctor_names_the_patch_the_attachment_and_the_cure)
 	load("jf_patch_a", "target=jft_outer");
 	ASSERT_TRUE(eventually(PATIENCE, atoi(read_proc(getpid(), "patch_state")) == 1));
 	/*
-	 * This task's stack is never reliable, but it inherits the patched state when it is forked,
-	 * so doctor must not name it.
+	 * On x86-64 this task's stack is never reliable.  But the task inherits the patched state
+	 * when it is forked, so doctor must not name it.
 	 */
 	switched = start_sleeper(read_sample, "sample_callback");
 	ASSERT_TRUE(transition_stalls("jf_patch_a"));
@@ -121,10 +162,10 @@ CASE(doctor_names_the_patch_the_attachment_and_the_cure)
 	end(switched);
 	unload("jitframe_sample");
 	unload("jitframe");
-	if (has_frame_pointers()) {
+	if (JUDGES_RELIABILITY && has_frame_pointers()) {
 		/*
-		 * With frame pointers, the stock kernel loses jft_outer()'s frame, and so switches
-		 * the task while the task is still inside that function.
+		 * With x86's frame pointers, the stock kernel loses jft_outer()'s frame, and so
+		 * switches the task while the task is still inside that function.
 		 */
 		EXPECT_TRUE(transition_ends("jf_patch_a"));
 		end(holder);
@@ -132,7 +173,7 @@ CASE(doctor_names_the_patch_the_attachment_and_the_cure)
 	}
 	/*
 	 * With ORC, the stock unwinder may stop at the trampoline, or guess its way past
-	 * jft_outer().
+	 * jft_outer().  On arm64 it finds jft_outer().
 	 */
 	EXPECT_EQ(jitframe("doctor"), 1);
 	EXPECT_TRUE(printed("jf_patch_a is being applied"));
@@ -142,7 +183,7 @@ CASE(doctor_names_the_patch_the_attachment_and_the_cure)
 	EXPECT_TRUE(transition_ends("jf_patch_a"));
 }
 
-CASE(doctor_says_beforehand_who_would_hold_up_a_patch)
+CASE_OF(patching, doctor_says_beforehand_who_would_hold_up_a_patch)
 {
 	const char *const asked[] = { "jf_patch_b.ko", "jft_outer" };
 	unsigned int i;
@@ -170,7 +211,7 @@ CASE(doctor_says_beforehand_who_would_hold_up_a_patch)
 	EXPECT_TRUE(transition_ends("jf_patch_b"));
 }
 
-CASE(doctor_and_livepatch_agree_about_a_sched_function)
+CASE_OF(patching, doctor_and_livepatch_agree_about_a_sched_function)
 {
 	pid_t pid;
 
@@ -190,10 +231,11 @@ CASE(doctor_and_livepatch_agree_about_a_sched_function)
 	end(pid);
 }
 
+#ifdef __x86_64__
 /* A system call without arguments has several names, and a stack shows only one of them. */
-CASE(doctor_knows_a_function_by_each_of_its_names)
+CASE_OF(patching, doctor_knows_a_function_by_each_of_its_names)
 {
-	const char *const names[] = { "__x64_sys_pause", "__do_sys_pause" };
+	const char *const names[] = { SYSCALL("pause"), "__do_sys_pause" };
 	unsigned int i;
 	pid_t pid;
 
@@ -208,9 +250,10 @@ CASE(doctor_knows_a_function_by_each_of_its_names)
 	}
 	end(pid);
 }
+#endif
 
 /* These must match modules/patch.h.  The patched system call sleeps if given SLEEP_POLICY. */
-#define PATCHED		"__x64_sys_sched_get_priority_min"
+#define PATCHED		SYSCALL("sched_get_priority_min")
 #define SLEEP_POLICY	4242
 
 static void sleep_in_patched_syscall(void)
@@ -218,7 +261,7 @@ static void sleep_in_patched_syscall(void)
 	sched_get_priority_min(SLEEP_POLICY);
 }
 
-CASE(doctor_names_a_task_in_an_earlier_patch_of_the_function)
+CASE_OF(patching, doctor_names_a_task_in_an_earlier_patch_of_the_function)
 {
 	pid_t pid;
 
