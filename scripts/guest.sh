@@ -47,6 +47,16 @@ shift
 home=$CACHE/kernels/$kernel
 out=${out:-$TOP/build/$kernel/guest}
 
+# An arm64 kernel that has pseudo-NMIs uses them only if it is told to.  Don't tell a kernel that
+# has a shadow call stack, unless its cpu_switch_to() masks all exceptions.  Otherwise an NMI
+# between the switches of the two stacks crashes that kernel, with or without jitframe.
+can_take_pseudo_nmis()
+{
+	grep -qx CONFIG_ARM64_PSEUDO_NMI=y "$home/build/.config" || return
+	! grep -qx CONFIG_SHADOW_CALL_STACK=y "$home/build/.config" ||
+		grep -qs save_and_disable_daif "$home"/build/{.,source}/arch/arm64/kernel/entry.S
+}
+
 # On a CPU with ERMS or FSRM, the kernel clears and copies memory with "rep stosb" and "rep movsb".
 # QEMU emulates those a byte at a time, which is slow, so remove both features.
 emulator=qemu-system-x86_64 machine=q35 cpu=max,-erms,-fsrm console=ttyS0
@@ -59,9 +69,7 @@ if is_arm64 "$kernel"; then
 	# selects QEMU's own, faster algorithm.
 	emulator=qemu-system-aarch64 machine=virt,gic-version=3 cpu=max,pauth-impdef=on
 	console=ttyAMA0
-	# A kernel that can have pseudo-NMIs uses them only if it is told to.
-	! grep -qx CONFIG_ARM64_PSEUDO_NMI=y "$home/build/.config" ||
-		append+=" irqchip.gicv3_pseudo_nmi=1"
+	! can_take_pseudo_nmis || append+=" irqchip.gicv3_pseudo_nmi=1"
 	ports=(-device "pci-serial-4x,chardev2=job,chardev3=status")
 	userland=$("$TOP/scripts/arm64-root.sh") busybox=$userland/bin/busybox
 	[[ ${KVM:-0} != 1 ]] || die "KVM can't run an arm64 guest on x86-64: leave out KVM=1"

@@ -73,10 +73,12 @@ lacks()
 	! has UNWINDER_ORC || printf ,frame-pointers
 	if has PREEMPT_RT; then printf ,bpf-timer; else printf ,realtime; fi
 	has FPROBE || printf ,fprobes
+	has FPROBE_EVENTS || printf ,fprobe-events
 	has MITIGATION_RETPOLINE || has RETPOLINE || printf ,thunks
 	has SCHED_CLASS_EXT || printf ,sched-ext
 	has CGROUP_BPF || printf ,cgroup-bpf
-	! has ARM64 && has NET_CLS_BPF m && has NET_SCH_INGRESS m || printf ,tc-filters
+	! has ARM64 && has NET_CLS_BPF m && has NET_SCH_INGRESS m && has NET_SCH_PRIO m ||
+		printf ,tc-filters
 }
 
 # Make root/lib/modules/RELEASE, in which guest.sh looks for the kernel's drivers.  For an installed

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <sched.h>
 #include <sys/mount.h>
+#include <sys/param.h>
 
 #include "lib/api.h"
 #include "lib/command.h"
@@ -106,31 +107,32 @@ CASE_OF(unhardened, resolve_stops_at_a_regions_end)
 
 CASE_OF(unhardened, resolve_settles_a_reused_address_by_time)
 {
-	struct region first, second;
-	double sampled, between;
+	struct region freed;
+	struct reuse reuse;
 	uint64_t address;
 	int program;
 
 	load("jitframe", "");
-	program = load_long_program(200);
-	first = region_of(program);
-	address = first.start + (first.end - first.start) / 2;
-	sampled = now();
+	program = load_long_program(201);
+	freed = region_of(program);
 	free_program(program);
-	between = now();
+	address = freed.start + (freed.end - freed.start) / 2;
 	EXPECT_EQ(jitframe("resolve %" PRIx64, address), 0);
-	EXPECT_TRUE(printed(" %s\\+0x[0-9a-f]+; freed at [0-9.]+;", first.name));
+	EXPECT_TRUE(printed(" %s\\+0x[0-9a-f]+; freed at [0-9.]+;", freed.name));
 
-	second = load_program_over(address, address + 1, 199);
-	ASSERT_STRNE(first.name, second.name);
+	reuse = reuse_an_address(200, 199);
+	address = MAX(reuse.old.start, reuse.new.start);
+	address += (MIN(reuse.old.end, reuse.new.end) - address) / 2;
+	ASSERT_STRNE(reuse.old.name, reuse.new.name);
 
-	EXPECT_EQ(jitframe("resolve --at %.6f %" PRIx64, sampled, address), 0);
-	EXPECT_TRUE(printed(" %s\\+0x%" PRIx64 "; freed at", first.name, address - first.start));
-	EXPECT_EQ(jitframe("resolve --at %.6f %" PRIx64, between, address), 1);
+	EXPECT_EQ(jitframe("resolve --at %.6f %" PRIx64, reuse.while_old, address), 0);
+	EXPECT_TRUE(printed(" %s\\+0x%" PRIx64 "; freed at", reuse.old.name,
+			    address - reuse.old.start));
+	EXPECT_EQ(jitframe("resolve --at %.6f %" PRIx64, reuse.between, address), 1);
 	EXPECT_TRUE(printed(" unknown$"));
 	EXPECT_EQ(jitframe("resolve %" PRIx64, address), 0);
-	EXPECT_TRUE(printed(" %s\\+0x%" PRIx64 "; %s was here until [0-9.]+", second.name,
-			    address - second.start, first.name));
+	EXPECT_TRUE(printed(" %s\\+0x%" PRIx64 "; %s was here until [0-9.]+", reuse.new.name,
+			    address - reuse.new.start, reuse.old.name));
 }
 
 CASE_OF(unhardened, resolve_tells_replaced_code_from_its_successor)

@@ -254,6 +254,11 @@ static const struct subject {
 #endif
 };
 
+static bool has_inlined_dump_entry(void)
+{
+	return symbol_address("dump_backtrace") && !symbol_address("dump_backtrace_entry");
+}
+
 /*
  * Return the number of events that @counter sees during @action.  With KASAN each allocation takes
  * a stack, which can add events, so this takes the minimum of several tries.
@@ -335,8 +340,11 @@ CASE_OF(tracer, counts_the_same_in_code_that_is_replaced_or_skipped)
 			TH_LOG("%s: %lu events, against %lu on the stock kernel",
 			       subjects[i].function, ours, stock[i]);
 	}
-	/* A kernel has either bpf_address_lookup() or __bpf_address_lookup(), so one is missing. */
-	EXPECT_GE(compared, ARRAY_SIZE(subjects) - 1);
+	/*
+	 * A kernel may have only one of bpf_address_lookup() and __bpf_address_lookup(), and clang
+	 * may have inlined dump_backtrace_entry().
+	 */
+	EXPECT_GE(compared, ARRAY_SIZE(subjects) - 1 - has_inlined_dump_entry());
 }
 
 /*
@@ -453,6 +461,9 @@ CASE_OF(unhardened, features_and_doctor_report_that_dumps_are_left_to_a_tracer)
 {
 	struct counter counter = { FENTRY, "dump_backtrace_entry" };
 
+	if (has_inlined_dump_entry())
+		counter = (struct counter){ KPROBE, "dump_backtrace",
+					    after_site("dump_backtrace") };
 	prepare_subjects();
 	load("jitframe", "");
 	EXPECT_TRUE(dump_has_the_caller());
@@ -461,7 +472,7 @@ CASE_OF(unhardened, features_and_doctor_report_that_dumps_are_left_to_a_tracer)
 	EXPECT_FALSE(dump_has_the_caller());
 	EXPECT_TRUE(feature_is("dumps", "off"));
 	jitframe("doctor");
-	EXPECT_TRUE(printed("features +dumps is off, .* is tracing dump_backtrace_entry"));
+	EXPECT_TRUE(printed("features +dumps is off, .* is tracing %s\\b", counter.function));
 
 	stop_counter(&counter);
 	EXPECT_TRUE(eventually(PATIENCE, feature_is("dumps", "on")));

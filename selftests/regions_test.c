@@ -159,15 +159,8 @@ CASE(regions_born_and_freed_during_the_load)
 
 CASE(regions_a_reused_address_has_the_new_code)
 {
-	struct region old, new;
-	int fd;
-
 	load("jitframe", "");
-	fd = load_long_program(500);
-	old = region_of(fd);
-	free_program(fd);
-	new = load_program_over(old.start, old.end, 40);
-	EXPECT_STREQ(new.layout, "exact");
+	EXPECT_STREQ(reuse_an_address(500, 40).new.layout, "exact");
 	EXPECT_EQ(read_stat("refused"), 0);
 }
 

@@ -229,24 +229,33 @@ void free_program(int fd)
 }
 
 /*
- * Load programs of @length instructions until one overlaps the freed addresses from @start up to
- * @end, and return that program's region.
+ * Load and free a program of @old_length instructions, and then load programs of @new_length until
+ * one overlaps its addresses.
  *
  * In a pack, a program goes into the lowest gap that fits, so keep the programs that miss.  Without
- * packs, a program gets a random place in the lowest free page, so free those programs.
+ * packs, a program gets a random place in a page of its own, and the kernel may have given the
+ * freed page to something else.  So free the programs that miss, and soon start again.
  */
-struct region load_program_over(uint64_t start, uint64_t end, unsigned int length)
+struct reuse reuse_an_address(unsigned int old_length, unsigned int new_length)
 {
-	unsigned int tries;
+	unsigned int round, tries;
+	struct reuse reuse;
+	int fd;
 
-	for (tries = 0; tries < 300; tries++) {
-		const int fd = load_long_program(length);
-		const struct region region = region_of(fd);
-
-		if (region.start < end && region.end > start)
-			return region;
-		if (!packs_programs())
-			free_program(fd);
+	for (round = 0; round < 100; round++) {
+		fd = load_long_program(old_length);
+		reuse.old = region_of(fd);
+		reuse.while_old = now();
+		free_program(fd);
+		reuse.between = now();
+		for (tries = 0; tries < 4; tries++) {
+			fd = load_long_program(new_length);
+			reuse.new = region_of(fd);
+			if (reuse.new.start < reuse.old.end && reuse.new.end > reuse.old.start)
+				return reuse;
+			if (!packs_programs())
+				free_program(fd);
+		}
 	}
 	give_up("the kernel put no new program at the address of a freed one");
 }

@@ -32,6 +32,12 @@ struct regions {
 	char *text;
 };
 
+/* A freed program and a loaded one whose addresses overlap, with two times in their history. */
+struct reuse {
+	struct region old, new;
+	double while_old, between;
+};
+
 #define for_each_region(region, regions) \
 	for (region = (regions).all; region < (regions).all + (regions).count; region++)
 
@@ -42,7 +48,7 @@ bool has_region_at(uint64_t addr);
 const struct region *region_named(struct regions regions, const char *part);
 struct region region_of(int fd);
 void free_program(int fd);
-struct region load_program_over(uint64_t start, uint64_t end, unsigned int length);
+struct reuse reuse_an_address(unsigned int old_length, unsigned int new_length);
 struct region youngest_region(const char *kind);
 unsigned int count_regions(const char *kind);
 unsigned int count_differences_from_kallsyms(void);

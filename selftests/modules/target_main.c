@@ -114,15 +114,21 @@ static void jft_oops(unsigned long ip, unsigned long parent_ip, struct ftrace_op
 	oops();
 }
 
+static long jft_sleep_instead(void)
+{
+	jft_sleep();
+	return 0;
+}
+
 /*
- * An ftrace handler that sleeps.  Attach it only to a function that may sleep.  Write "wake" before
- * "untrace", which would otherwise wait for the sleeping handler for ever.
+ * An ftrace handler that makes the traced function sleep until "wake" and return 0, instead of
+ * doing its work.  Attach it only to a function that may sleep.
  */
-static void jft_sleep_in_handler(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
-				 struct ftrace_regs *regs)
+static void jft_redirect_to_sleep(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+				  struct ftrace_regs *regs)
 {
 	if (current->pid == catch_pid)
-		jft_sleep();
+		redirect_call(regs, jft_sleep_instead);
 }
 
 static const struct module *jitframe;
@@ -405,7 +411,7 @@ static noinline int run(char *command, char *arg)
 	if (!strcmp(command, "ftrace-oops"))
 		return start_ftrace(arg, jft_oops, 0);
 	if (!strcmp(command, "ftrace-sleep"))
-		return start_ftrace(arg, jft_sleep_in_handler, 0);
+		return start_ftrace(arg, jft_redirect_to_sleep, JFT_REDIRECTS);
 	if (!strcmp(command, "ftrace-drop"))
 		return start_ftrace(arg, jft_drop_region, 0);
 	if (!strcmp(command, "idle-tracers"))

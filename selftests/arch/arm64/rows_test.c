@@ -3,9 +3,12 @@
  * Rows on arm64, where a row says how to find the caller from some offset in generated code, and a
  * return address may be in a register: which rows the API refuses, and how it steps by the rest.
  */
+#include <sys/auxv.h>
+
 #include "lib/api.h"
 #include "lib/harness.h"
 #include "lib/regions.h"
+#include "lib/tracers.h"
 
 #define X9	JITFRAME_ROW_RA_X9
 #define X10	JITFRAME_ROW_RA_X10
@@ -15,7 +18,18 @@
 	{ .offset = at, .base = JITFRAME_##reg, .cfa = size, .bp = save, .flags = registers }
 
 #define CODE		0xffff800012345600
-#define SIGNED(address)	((address) ^ 0x1240000000000000)
+#define SIGNED(address)	((address) ^ (signs_returns() ? 0x1240000000000000 : 0))
+#define PACIASP		0xd503233f
+
+/* Does the CPU have pointer authentication, and is the kernel built to use it? */
+static bool signs_returns(void)
+{
+	uint32_t prologue[8];
+
+	read_kernel(prologue, symbol_address(PROBED), sizeof(prologue));
+	return (getauxval(AT_HWCAP) & HWCAP_PACA) &&
+	       memmem(prologue, sizeof(prologue), &(uint32_t){ PACIASP }, sizeof(uint32_t));
+}
 
 CASE(refusal_of_malformed_frames)
 {
