@@ -8,6 +8,7 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 
+#include "lib/faults.h"
 #include "lib/harness.h"
 #include "lib/regions.h"
 #include "lib/tracers.h"
@@ -160,7 +161,7 @@ CASE(regions_born_and_freed_during_the_load)
 CASE(regions_a_reused_address_has_the_new_code)
 {
 	load("jitframe", "");
-	EXPECT_STREQ(reuse_an_address(500, 40).new.layout, "exact");
+	EXPECT_STREQ(reuse_an_address(500, packs_programs() ? 40 : 499).new.layout, "exact");
 	EXPECT_EQ(read_stat("refused"), 0);
 }
 

@@ -27,7 +27,8 @@ static struct site {
 
 /*
  * True if jitframe sets IPMODIFY on no site.  That is so on kernels that can't share an IPMODIFY
- * function with an fexit program.  A live patch or an fexit program then overrides jitframe.
+ * function with an fexit program.  A live patch then overrides jitframe, and on x86-64 so does an
+ * fexit program.
  */
 static bool claims_no_site = true;
 
@@ -311,7 +312,8 @@ CASE_OF(user, shares_every_site)
 {
 	const char *const hooks[] = HOOKS;
 	const bool patch = variant->attach == attach_patch;
-	const bool names_overridden = claims_no_site && (patch || variant->how == FEXIT);
+	const bool names_overridden = claims_no_site &&
+				      (patch || (variant->how == FEXIT && FEXIT_OVERRIDES));
 	const bool modifies_return = variant->how == FMOD_RET;
 	unsigned int hook, accepted = 0;
 	struct site stock[MAX_SITES];

@@ -16,6 +16,7 @@
 #define PREAMBLE_SIZE	16
 #define PAGE		((uint64_t)getpagesize())
 #define NR_PAGES	16
+#define NR_VMALLOC_PAGES 256
 #define LEFT_STALE	"jitframe: jf_api left a stale test region "
 
 #ifdef __x86_64__
@@ -162,6 +163,20 @@ static struct region born_since(const char *kind, double since)
 }
 
 /*
+ * An arm64 kernel without BPF packs takes each image's page from the vmalloc area, where the
+ * verifier and the maps allocate too.  Cover the first large gap there with one stale region, and
+ * the small gaps with single pages.
+ */
+static void leave_stale_regions_in_vmalloc(void)
+{
+	struct jfa_call large = { .size = NR_VMALLOC_PAGES * PAGE };
+
+	must(!api(JFA_VMALLOC, &large) && !register_range(large.start, large.size));
+	register_and_free_pages(JFA_VMALLOC, NR_VMALLOC_PAGES);
+	free_page(large.start);
+}
+
+/*
  * @dead is the region of code that has been freed.  Leave stale regions where the kernel will
  * probably put the next code of that kind.
  */
@@ -178,16 +193,10 @@ static void leave_stale_regions(const struct region *dead)
 	/* This fails if the freed code had a page of its own, which is now unmapped. */
 	if (!register_range(dead->start, end - dead->start))
 		return;
-	if (packs_programs()) {
+	if (packs_programs())
 		register_and_free_pages(JFA_ALLOCATE, NR_PAGES);
-		return;
-	}
-	/*
-	 * This is an older arm64 kernel, which takes BPF's pages from the vmalloc area.  It reuses
-	 * freed addresses there only after it has flushed the TLBs, which loading a filter does.
-	 */
-	register_and_free_pages(JFA_VMALLOC, NR_PAGES);
-	open_filtered_socket();
+	else
+		leave_stale_regions_in_vmalloc();
 }
 
 WORKLOAD_FIXTURE(reuse, one_of_each_kind);

@@ -16,7 +16,7 @@ declare -A GUEST_OPTIONS=(
 	[calldepth]="-q -cpu -q Skylake-Client,-erms -a spectre_v2=retpoline -a retbleed=stuff"
 	[hardened]="-a sysctl.net.core.bpf_jit_harden=2"
 	[nodebugfs]="-a debugfs=off"
-	[scs]="-a arm64.nopauth"
+	[scs]="-a arm64.nopauth -a arm64.nobti"
 	[fatal]="-w NULL.pointer|Oops|WARNING:.(can.t.access|stack|missing|kernel.stack)"
 )
 GUEST_OPTIONS[fatal]+="|exit_tasks_rcu|WARNING:.*(kernel/(kprobes|trace/fprobe)|target_walks).c"

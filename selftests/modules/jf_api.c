@@ -239,8 +239,8 @@ static int run(unsigned int command, void *data)
 		return step(data);
 	case JFA_ALLOCATE:
 	case JFA_VMALLOC:
-		call->start = (unsigned long)(command == JFA_VMALLOC ? vzalloc(PAGE_SIZE) :
-								       alloc_module_page());
+		call->start = (unsigned long)(command == JFA_ALLOCATE ? alloc_module_page() :
+					      vzalloc(call->size ?: PAGE_SIZE));
 		return call->start ? 0 : -ENOMEM;
 	case JFA_FREE:
 		return free_any_page((void *)call->start);

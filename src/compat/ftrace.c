@@ -58,9 +58,9 @@ static bool shares_redirected_functions(void)
  * May sleep.
  *
  * The proper flag is FTRACE_OPS_FL_IPMODIFY, with which an fexit program on the same function
- * follows the redirection.  Without the flag, such a program or a live patch overrides jitframe's
- * redirection for as long as it is attached.  With JF_ONE_FTRACE_OPS, the flag would forbid live
- * patches of all the functions that jitframe traces.
+ * follows the redirection.  Without the flag, a live patch overrides jitframe's redirection for as
+ * long as it is applied, and on x86-64 so does such a program.  With JF_ONE_FTRACE_OPS, the flag
+ * would forbid live patches of all the functions that jitframe traces.
  */
 unsigned long jf_redirect_flags(void)
 {

@@ -18,6 +18,7 @@ int jf_hook_watch(void);
 int jf_hook_start(void);
 void jf_hook_enable(void);
 void jf_hook_stop(void);
+bool jf_hook_sees_traces(void);
 bool jf_hook_is_obstructed(enum jf_feature feature, char *reason, size_t size);
 const char *jf_hook_type_name(void);
 void jf_hook_show(struct seq_file *m);

@@ -8,7 +8,7 @@
 #include "api/api.h"
 #include "base/stats.h"
 #include "compat/kallsyms.h"
-#include "hook/trust.h"
+#include "hook/hook.h"
 #include "proof/proof.h"
 #include "providers/providers.h"
 
@@ -130,10 +130,10 @@ void jf_check_walk(struct jf_test_code *code, const struct jf_trace *direct)
 	 */
 	code->exact = is_exact(code, direct) && count_steps() != code->steps_before;
 	/*
-	 * If somebody disarmed all kprobes during the test, a hook that relies on a kprobe didn't
-	 * run.  A wrong trace is then not a failure.
+	 * A wrong trace is no failure if somebody else has kept the hook from running, by disarming
+	 * all kprobes or by a live patch.
 	 */
-	if (code->exact || !jf_hook_is_armed())
+	if (code->exact || !jf_hook_sees_traces())
 		return;
 	wrong_walks++;
 	jf_turn_off(code->feature,

@@ -17,6 +17,7 @@
 #define PACK_FILLER	"aarch64_insn_set"
 #define ESSENTIAL_SITE	"ftrace_graph_ret_add"
 #define SKIPPED_CALLEE	"in_sched_functions"
+#define FEXIT_OVERRIDES	false
 #define SENDS_NMIS	false
 #define STEPS_KPROBES	false
 #define SITE_END(word)	((word) == 0xd503245f ? 12 : 8)

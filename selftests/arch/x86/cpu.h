@@ -29,6 +29,10 @@
 #define ESSENTIAL_SITE	"unwind_get_return_address_pt"
 /* The kernel calls this for /proc/PID/stack, and jitframe's replacement of its caller doesn't. */
 #define SKIPPED_CALLEE	"is_bpf_text_address"
+/*
+ * Whether a BPF trampoline calls the original function in spite of a redirection without IPMODIFY.
+ */
+#define FEXIT_OVERRIDES	true
 #define SENDS_NMIS	true
 /* Whether jf_oracle can single-step through a kprobe. */
 #define STEPS_KPROBES	true

@@ -69,11 +69,43 @@ static __always_inline unsigned int save(unsigned long *entries, unsigned int si
 	return trace.next - entries;
 }
 
-/* The walk starts in this function, so skip one more frame than the caller asked for. */
+/*
+ * A faster save() of the current stack, which starts at the caller whose address is in @record.
+ * That spares the kernel's unwinder the step to a frame that would only be skipped, which makes up
+ * for much of what ftrace costs on a kernel without gates.  The unwinder reads only pc and x29 from
+ * the registers at which it starts.  The task must have no graph hooks, the address in @record must
+ * not be a return hook, and @size must not be 0.
+ */
+static __always_inline unsigned int save_from_record(unsigned long *entries, unsigned int size,
+						     unsigned int skip,
+						     const struct jf_record *record)
+{
+	struct pt_regs start JF_NOT_CLEARED;
+	struct trace trace JF_NOT_CLEARED;
+
+	start.pc = jf_strip_pac(record->lr);
+	start.regs[29] = record->fp;
+	trace.skip = skip;
+	trace.next = entries;
+	trace.end = entries + size;
+	trace.walk.store = store;
+	trace.walk.feature = JF_TRACES;
+	trace.walk.task = current;
+	jf_walk_begin_in_chain(&trace.walk, record->fp);
+	jf_arch_stack_walk(consume, &trace.walk, current, &start);
+	return trace.next - entries;
+}
+
+/* save() starts in this function, so it must skip one more frame than the caller asked for. */
 unsigned int jf_stack_trace_save(unsigned long *entries, unsigned int size, unsigned int skip)
 {
+	const struct jf_record *const record = __builtin_frame_address(0);
+
 	if (jf_must_run_original(JF_TRACES))
 		jf_original(UNWINDER)(entries, size, skip + 1);
+	if (JF_ONE_FTRACE_OPS && size && !jf_has_graph_hooks(current) &&
+	    !jf_is_return_hook(jf_strip_pac(record->lr)) && !READ_ONCE(jf_has_false_frames))
+		return save_from_record(entries, size, skip, record);
 	return save(entries, size, skip + 1, current, NULL, true, JF_TRACES);
 }
 
