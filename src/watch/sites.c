@@ -73,6 +73,11 @@ static __always_inline void call_handler(unsigned long ip, struct ftrace_regs *c
 
 	if (unlikely(!jf_sites_are_live()) && ip != addresses[JF_SITE_RMMOD])
 		return;
+	/* Without gates, every stack trace comes this way, so spare that site the search. */
+	if (JF_ONE_FTRACE_OPS && ip == addresses[JF_SITE_UNWINDER]) {
+		handlers[JF_SITE_UNWINDER](call);
+		return;
+	}
 	for (site = 0; site < JF_NR_SITES; site++) {
 		if (addresses[site] == ip) {
 			handlers[site](call);

@@ -31,17 +31,36 @@ static struct redirection {
 #define for_each_redirection(each) \
 	for (each = redirections; each < redirections + ARRAY_SIZE(redirections); each++)
 
+static noinline void redirect_unless_test(struct ftrace_regs *call, enum jf_site site,
+					  const void *function)
+{
+	if (!jf_is_redirection_test(site, call))
+		jf_redirect(call, function);
+}
+
 /*
- * The ftrace callback, which redirects the call as the gate would.  ftrace uses it while the
- * function has other tracers too, and always without CONFIG_DYNAMIC_FTRACE_WITH_DIRECT_CALLS.
+ * Redirect @call, a call of @site, to @function as the gate would.  The rare case of a test is out
+ * of line, so that the usual case needs no stack frame.
+ */
+static __always_inline void redirect_site(struct ftrace_regs *call, enum jf_site site,
+					  const void *function)
+{
+	if (unlikely(READ_ONCE(jf_redirection_tester)))
+		redirect_unless_test(call, site, function);
+	else
+		jf_redirect(call, function);
+}
+
+/*
+ * The ftrace callback of a redirection's own ftrace_ops.  ftrace uses it while the function has
+ * other tracers too, and always without CONFIG_DYNAMIC_FTRACE_WITH_DIRECT_CALLS.
  */
 static void redirect(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 		     struct ftrace_regs *call)
 {
 	const struct redirection *redirection = container_of(ops, struct redirection, ops);
 
-	if (!jf_is_redirection_test(redirection->site, call))
-		jf_redirect(call, redirection->function);
+	redirect_site(call, redirection->site, redirection->function);
 }
 
 /*
@@ -52,8 +71,7 @@ static void redirect(unsigned long ip, unsigned long parent_ip, struct ftrace_op
 #define DEFINE_HANDLER(id, function)						\
 static void on_##function(struct ftrace_regs *call)				\
 {										\
-	if (!jf_is_redirection_test(JF_SITE_##id, call))			\
-		jf_redirect(call, jf_##function);				\
+	redirect_site(call, JF_SITE_##id, jf_##function);			\
 }
 
 DEFINE_HANDLER(UNWINDER, stack_trace_save)
@@ -84,7 +102,7 @@ static void on_fixmap(struct ftrace_regs *call)
 	 * ignored, because jf_text_is_changing() cares only about the JF_SKIPPED functions of
 	 * cpu_needs.h, which are all in vmlinux.
 	 */
-	if ((u32)jf_arg(call, 0) == FIX_TEXT_POKE0 && place && jf_touches_vmlinux(addr, addr))
+	if ((u32)jf_arg(call, 0) == FIX_TEXT_POKE0 && place && jf_is_in_vmlinux(addr))
 		jf_text_is_changing(addr);
 }
 

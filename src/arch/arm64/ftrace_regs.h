@@ -29,8 +29,10 @@ static __always_inline unsigned long jf_arg(struct ftrace_regs *call, unsigned i
 
 static inline void jf_set_traced_pc(struct ftrace_regs *call, unsigned long pc)
 {
-	jf_tell_graph_tracer((struct pt_regs *)call);
+	const unsigned long traced = jf_traced_pc(call);
+
 	instruction_pointer_set((struct pt_regs *)call, pc);
+	jf_tell_graph_tracer((struct pt_regs *)call, traced);
 }
 #endif
 
@@ -40,9 +42,7 @@ static inline void jf_set_traced_pc(struct ftrace_regs *call, unsigned long pc)
  */
 static inline void jf_redirect(struct ftrace_regs *call, const void *function)
 {
-	unsigned long pc = jf_traced_pc(call);
-
-	if (jf_touches_vmlinux(pc, pc))
+	if (likely(jf_is_in_vmlinux(jf_traced_pc(call))))
 		jf_set_traced_pc(call, (unsigned long)function);
 }
 

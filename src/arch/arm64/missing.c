@@ -50,7 +50,7 @@ static unsigned int find_in_compiled(struct task_struct *task, unsigned long pc,
 	if (!lost)
 		return 0;
 	*frames = undo_hooks(task, lost, regs);
-	if (!*frames || likely(jf_touches_vmlinux(pc, pc)) || !jf_is_in_ftrace_veneer(pc, lost))
+	if (!*frames || likely(jf_is_in_vmlinux(pc)) || !jf_is_in_ftrace_veneer(pc, lost))
 		return !!*frames;
 	lost = jf_strip_pac(READ_ONCE_NOCHECK(regs->regs[9]));
 	frames[1] = undo_hooks(task, lost, regs);

@@ -104,7 +104,7 @@ unsigned int jf_stack_trace_save(unsigned long *entries, unsigned int size, unsi
 	if (jf_must_run_original(JF_TRACES))
 		jf_original(UNWINDER)(entries, size, skip + 1);
 	if (JF_ONE_FTRACE_OPS && size && !jf_has_graph_hooks(current) &&
-	    !jf_is_return_hook(jf_strip_pac(record->lr)) && !READ_ONCE(jf_has_false_frames))
+	    !jf_is_kretprobe_hook(jf_strip_pac(record->lr)) && !READ_ONCE(jf_has_false_frames))
 		return save_from_record(entries, size, skip, record);
 	return save(entries, size, skip + 1, current, NULL, true, JF_TRACES);
 }

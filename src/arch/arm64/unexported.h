@@ -22,6 +22,12 @@ static __always_inline void jf_arch_stack_walk(stack_trace_consume_fn consume, v
 	jf_call(arch_stack_walk)(consume, cookie, task, regs);
 }
 
+/* Is @addr in the kernel image?  This is a faster jf_touches_vmlinux() for one address. */
+static __always_inline bool jf_is_in_vmlinux(unsigned long addr)
+{
+	return addr >= (unsigned long)jf_kernel._stext && addr < (unsigned long)jf_kernel._end;
+}
+
 static inline bool jf_accept_frame(void *cookie, unsigned long ip)
 {
 	return true;
@@ -79,16 +85,17 @@ static inline unsigned long jf_overflow_stack(void)
 }
 
 /*
- * An ftrace handler is about to redirect the call whose registers ftrace_caller has saved in @regs.
- * If the kernel has ftrace_graph_caller, that code runs after all handlers, and takes the traced
- * function's address from regs->pc.  The graph tracer would then miss the call, so report it now.
+ * An ftrace handler has redirected the call whose registers ftrace_caller has saved in @regs, by
+ * changing regs->pc from @traced.  If the kernel has ftrace_graph_caller, that code runs after all
+ * handlers, and takes the traced function's address from regs->pc.  The graph tracer would then
+ * miss the call, so report it now.
  */
-static inline void jf_tell_graph_tracer(struct pt_regs *regs)
+static inline void jf_tell_graph_tracer(struct pt_regs *regs, unsigned long traced)
 {
 #ifdef CONFIG_FUNCTION_GRAPH_TRACER
 	/* The frame record just above @regs has the x29 of the traced function's caller. */
-	if (jf_kernel.ftrace_graph_caller && current->ret_stack)
-		jf_call(prepare_ftrace_return)(regs->pc - MCOUNT_INSN_SIZE,
+	if (unlikely(jf_kernel.ftrace_graph_caller && current->ret_stack))
+		jf_call(prepare_ftrace_return)(traced - MCOUNT_INSN_SIZE,
 					       (unsigned long *)&regs->regs[30],
 					       *(const unsigned long *)(regs + 1));
 #endif
