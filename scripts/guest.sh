@@ -70,6 +70,9 @@ if is_arm64 "$kernel"; then
 	emulator=qemu-system-aarch64 machine=virt,gic-version=3 cpu=max,pauth-impdef=on
 	console=ttyAMA0
 	! can_take_pseudo_nmis || append+=" irqchip.gicv3_pseudo_nmi=1"
+	# The QEMU of qemu.sh can miss the event that ends a WFE, and then leaves a CPU asleep on a
+	# spinlock that is free.  The timer's event stream wakes such a CPU.
+	[[ ! $parallel ]] || append+=" clocksource.arm_arch_timer.evtstrm=1"
 	ports=(-device "pci-serial-4x,chardev2=job,chardev3=status")
 	userland=$("$TOP/scripts/arm64-root.sh") busybox=$userland/bin/busybox
 	[[ ${KVM:-0} != 1 ]] || die "KVM can't run an arm64 guest on x86-64: leave out KVM=1"
