@@ -148,6 +148,10 @@ if grep -q '^CONFIG_9P_FS=' "$home/build/.config"; then
 else
 	shares=(-object "memory-backend-memfd,id=memory,size=2G,share=on" -M memory-backend=memory)
 	append+=" jitframe_shares=virtiofs"
+	# virtiofsd writes to the guest's memory without QEMU's knowledge, so QEMU would go on
+	# running the code that a page held before.  If the guest clears each page first, QEMU
+	# drops its translation of that code.
+	append+=" init_on_alloc=1"
 	share_by_virtiofs host /
 	share_by_virtiofs results "$(realpath "$out")"
 fi
