@@ -47,9 +47,9 @@ shift
 home=$CACHE/kernels/$kernel
 out=${out:-$TOP/build/$kernel/guest}
 
-# An arm64 kernel that has pseudo-NMIs uses them only if it is told to.  Don't tell a kernel that
-# has a shadow call stack, unless its cpu_switch_to() masks all exceptions.  Otherwise an NMI
-# between the switches of the two stacks crashes that kernel, with or without jitframe.
+# Succeed if the arm64 kernel should be booted with pseudo-NMIs.  It shouldn't if it has a shadow
+# call stack and its cpu_switch_to() doesn't mask exceptions.  An NMI between the switch of sp and
+# the switch of x18 crashes such a kernel, with or without jitframe.
 can_take_pseudo_nmis()
 {
 	grep -qx CONFIG_ARM64_PSEUDO_NMI=y "$home/build/.config" || return

@@ -240,7 +240,8 @@ static void compare_traces(void)
 #else
 /*
  * On arm64, only the traces that cross no exception have a target.  The target is higher on a
- * kernel without ftrace's direct calls, which both jitframe's gates and fentry programs need.
+ * kernel as old as 6.1.  Its ftrace has no direct calls, so it has neither gates nor fentry
+ * programs on its own functions.
  */
 static void compare_traces(void)
 {

@@ -234,8 +234,8 @@ void free_program(int fd)
  *
  * In a pack, a program goes into the lowest gap that fits, so keep the programs that miss.  Without
  * packs, a program gets a random place in a page of its own, and the kernel may have given the
- * freed page to something else.  So free the programs that miss, and soon start again.  That
- * succeeds only if the two lengths are close, so that both loads make the same allocations.
+ * freed page to something else.  So free each program that misses, and after four tries start again
+ * from the first step.  The page is reused only if the two lengths are close.
  */
 struct reuse reuse_an_address(unsigned int old_length, unsigned int new_length)
 {

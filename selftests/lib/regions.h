@@ -32,7 +32,10 @@ struct regions {
 	char *text;
 };
 
-/* A freed program and a loaded one whose addresses overlap, with two times in their history. */
+/*
+ * A freed program and a loaded one whose addresses overlap.  while_old is a time at which the old
+ * program was loaded.  between is a time after that was freed, and before the new one was loaded.
+ */
 struct reuse {
 	struct region old, new;
 	double while_old, between;

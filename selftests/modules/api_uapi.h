@@ -62,7 +62,7 @@ struct jfa_step {
 #define JFA_ALLOCATE	_IOWR('K', 10, struct jfa_call)
 /* Set start to size bytes from vmalloc(), or to one page if size is 0. */
 #define JFA_VMALLOC	_IOWR('K', 11, struct jfa_call)
-/* Free the page at start, from JFA_ALLOCATE or JFA_VMALLOC. */
+/* Free the memory at start, from JFA_ALLOCATE or JFA_VMALLOC. */
 #define JFA_FREE	_IOWR('K', 12, struct jfa_call)
 /* Call bpf_ksym_add() for a symbol with the given start, size and name. */
 #define JFA_ADD_KSYM	_IOWR('K', 13, struct jfa_call)

@@ -43,7 +43,10 @@ struct jf_variables {
 #define JF_VARIABLE(name, type, ...)	 typeof(type)(*(name))
 #define JF_OPTIONAL_VARIABLE(name, type) typeof(type)(*(name))
 #include "abi/needs.h"
-	/* Two functions whose mere existence shows how the JIT allocates memory: see bpf.h. */
+	/*
+	 * The addresses of JF_PACK_FILLER and arch_alloc_bpf_trampoline(), or NULL.  They only tell
+	 * jf_bpf_packs_programs() and jf_bpf_packs_trampolines() whether those functions exist.
+	 */
 	const void *pack_filler, *trampoline_allocator;
 };
 

@@ -93,18 +93,6 @@ static bool is_overridden(enum jf_site site)
 }
 
 /*
- * Does a call of stack_trace_save() reach the hook now?  It doesn't if the hook depends on a kprobe
- * that is disarmed, or if the hook is a redirection of that function and a live patch has replaced
- * the function.  This may sleep.
- */
-bool jf_hook_sees_traces(void)
-{
-	if (!jf_sites[JF_SITE_UNWINDER].redirected)
-		return jf_hook_is_armed();
-	return !jf_site_is_taken(JF_SITE_UNWINDER) && !is_overridden(JF_SITE_UNWINDER);
-}
-
-/*
  * If another tracer keeps @feature from working at the moment, write the explanation to the buffer
  * @reason, of @size bytes, and return true.  Such a feature works again when the other tracer has
  * gone.  This serves the debugfs file "features", and may sleep.
@@ -136,6 +124,18 @@ bool jf_hook_is_obstructed(enum jf_feature feature, char *reason, size_t size)
 			 "a live patch or an fexit program is on %s and overrides jitframe",
 			 traced);
 	return traced;
+}
+
+/*
+ * Do the calls of stack_trace_save() and its variants reach the hook now?  They don't if the hook
+ * depends on a kprobe that is disarmed, or if the hook is a redirection of those functions and a
+ * live patch has replaced one of them.  This may sleep.
+ */
+bool jf_hook_sees_traces(void)
+{
+	if (!jf_sites[JF_SITE_UNWINDER].redirected)
+		return jf_hook_is_armed();
+	return jf_has(JF_TRACES) && !jf_hook_is_obstructed(JF_TRACES, NULL, 0);
 }
 
 /* Print the hook's lines of the debugfs file "stats". */

@@ -73,7 +73,7 @@ static __always_inline void call_handler(unsigned long ip, struct ftrace_regs *c
 
 	if (unlikely(!jf_sites_are_live()) && ip != addresses[JF_SITE_RMMOD])
 		return;
-	/* Without gates, every stack trace comes this way, so spare that site the search. */
+	/* Every call of stack_trace_save() arrives here, so test for that site before the loop. */
 	if (JF_ONE_FTRACE_OPS && ip == addresses[JF_SITE_UNWINDER]) {
 		handlers[JF_SITE_UNWINDER](call);
 		return;

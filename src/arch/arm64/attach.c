@@ -39,8 +39,8 @@ static noinline void redirect_unless_test(struct ftrace_regs *call, enum jf_site
 }
 
 /*
- * Redirect @call, a call of @site, to @function as the gate would.  The rare case of a test is out
- * of line, so that the usual case needs no stack frame.
+ * Redirect @call, a call of @site, to @function as the gate would.  The path for the test call of
+ * jf_redirection_works() is out of line, so that ordinary calls need no stack frame.
  */
 static __always_inline void redirect_site(struct ftrace_regs *call, enum jf_site site,
 					  const void *function)

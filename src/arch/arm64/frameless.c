@@ -117,10 +117,15 @@ static bool read_shadow_stack(const struct task_struct *task, const struct pt_re
 /*
  * With a shadow call stack, gcc's epilogue reloads only x29 from the frame record, and reloads x30
  * from the shadow stack some instructions later.  In between, the function has no record although
- * x30 is still left over from its last call.  Return true if the interrupted code may be there,
- * because the record at x29 doesn't hold the newest return address on the shadow stack.
+ * x30 is still left over from its last call.  Return true if the interrupted pc in @function may
+ * lie between those two reloads.
+ *
+ * The sign of that is that the record at x29 and the top of the shadow stack hold different return
+ * addresses.  Equal addresses prove nothing if several frames can have that address: a return hook,
+ * or the return address of a recursive call.
  */
 static __always_inline bool may_be_in_gcc_epilogue(const struct task_struct *task,
+						   const struct jf_function *function,
 						   const struct pt_regs *regs)
 {
 	const struct jf_record *record;
@@ -130,7 +135,8 @@ static __always_inline bool may_be_in_gcc_epilogue(const struct task_struct *tas
 		return false;
 	record = record_at(task, READ_ONCE_NOCHECK(regs->regs[29]));
 	return record && read_shadow_stack(task, regs, &newest) &&
-	       (newest != link_in(record) || jf_is_return_hook(newest));
+	       (newest != link_in(record) || jf_is_return_hook(newest) ||
+		((const u8 *)newest > function->start && (const u8 *)newest <= function->end));
 }
 
 /*
@@ -138,8 +144,8 @@ static __always_inline bool may_be_in_gcc_epilogue(const struct task_struct *tas
  * if no return address is lost, which is so in two cases.
  *
  * If @link points into @function, it is left over from a call that the function made, so the
- * function has a record.  One exception is a direct call of @function itself, whose callee may not
- * have made its record yet.  may_be_in_gcc_epilogue() describes the other.
+ * function has a record.  That reasoning fails after a direct call of @function itself, whose
+ * callee may not have made its record yet.  It also fails where may_be_in_gcc_epilogue() says so.
  *
  * Otherwise, if the record at x29 holds @link, the chain already has that address.  This doesn't
  * apply to the return trampolines of the graph tracer and of kretprobes, whose address can be the
@@ -155,7 +161,7 @@ static __always_inline bool has_its_record(const struct task_struct *task,
 	if (call >= function->start && call < function->end)
 		return IS_ALIGNED(link, JF_INSN_SIZE) &&
 		       !is_call_of(READ_ONCE(*(const u32 *)call), (unsigned long)call, function) &&
-		       !may_be_in_gcc_epilogue(task, regs);
+		       !may_be_in_gcc_epilogue(task, function, regs);
 	record = record_at(task, READ_ONCE_NOCHECK(regs->regs[29]));
 	return record && link == link_in(record) && !jf_is_return_hook(link);
 }

@@ -70,11 +70,13 @@ static __always_inline unsigned int save(unsigned long *entries, unsigned int si
 }
 
 /*
- * A faster save() of the current stack, which starts at the caller whose address is in @record.
- * That spares the kernel's unwinder the step to a frame that would only be skipped, which makes up
- * for much of what ftrace costs on a kernel without gates.  The unwinder reads only pc and x29 from
- * the registers at which it starts.  The task must have no graph hooks, the address in @record must
- * not be a return hook, and @size must not be 0.
+ * Like save() for the current task, but start the walk at the return address in @record, which is
+ * jf_stack_trace_save()'s own frame record.  The kernel's unwinder then has one frame less to step
+ * through.  On a kernel without gates, this saving offsets much of the cost of the ftrace handler.
+ *
+ * The unwinder reads only pc and x29 from the registers at which it starts, and may not undo a
+ * return hook in that pc.  So the task must have no graph hooks, and the address in @record must
+ * not be a kretprobe's hook.  This function doesn't leave out false frames.  @size must not be 0.
  */
 static __always_inline unsigned int save_from_record(unsigned long *entries, unsigned int size,
 						     unsigned int skip,
@@ -96,7 +98,6 @@ static __always_inline unsigned int save_from_record(unsigned long *entries, uns
 	return trace.next - entries;
 }
 
-/* save() starts in this function, so it must skip one more frame than the caller asked for. */
 unsigned int jf_stack_trace_save(unsigned long *entries, unsigned int size, unsigned int skip)
 {
 	const struct jf_record *const record = __builtin_frame_address(0);
@@ -106,6 +107,7 @@ unsigned int jf_stack_trace_save(unsigned long *entries, unsigned int size, unsi
 	if (JF_ONE_FTRACE_OPS && size && !jf_has_graph_hooks(current) &&
 	    !jf_is_kretprobe_hook(jf_strip_pac(record->lr)) && !READ_ONCE(jf_has_false_frames))
 		return save_from_record(entries, size, skip, record);
+	/* This walk starts in this function, so skip one more frame than the caller asked for. */
 	return save(entries, size, skip + 1, current, NULL, true, JF_TRACES);
 }
 

@@ -22,7 +22,7 @@ static __always_inline void jf_arch_stack_walk(stack_trace_consume_fn consume, v
 	jf_call(arch_stack_walk)(consume, cookie, task, regs);
 }
 
-/* Is @addr in the kernel image?  This is a faster jf_touches_vmlinux() for one address. */
+/* Is @addr in the kernel image?  This is an inline jf_touches_vmlinux() for one address. */
 static __always_inline bool jf_is_in_vmlinux(unsigned long addr)
 {
 	return addr >= (unsigned long)jf_kernel._stext && addr < (unsigned long)jf_kernel._end;

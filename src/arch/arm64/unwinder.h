@@ -85,10 +85,11 @@ stack_trace_consume_fn jf_filter_false_frames(struct jf_walk *walk);
 void jf_drop_false_register(unsigned long pc, struct jitframe_row *row);
 
 /*
- * The fast path of jf_follow_record().  If @ip is an ordinary return address, and is in the frame
- * record at walk->record, advance to the next record and return true.
+ * The fast path of jf_follow_record().  If @ip is in the frame record at walk->record, and is
+ * neither a graph hook nor an address in the code for return hooks, advance to the next record and
+ * return true.
  */
-static __always_inline bool jf_skip_plain_record(struct jf_walk *walk, unsigned long ip)
+static __always_inline bool jf_pass_plain_record(struct jf_walk *walk, unsigned long ip)
 {
 	const struct jf_record *record = (const void *)walk->record;
 
@@ -113,7 +114,7 @@ static __always_inline bool jf_walk_consume(void *cookie, unsigned long ip, jf_s
 		return store(walk, ip);
 	if (walk->source != JF_FROM_RECORD || ip - jf_entry_code.start < jf_entry_code.size)
 		return jf_walk_fix(walk, ip);
-	return jf_skip_plain_record(walk, ip) ? store(walk, ip) : jf_follow_record(walk, ip);
+	return jf_pass_plain_record(walk, ip) ? store(walk, ip) : jf_follow_record(walk, ip);
 }
 
 /*

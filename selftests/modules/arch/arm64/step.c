@@ -125,7 +125,8 @@ static void observe(struct pt_regs *regs, bool woke)
  * A CPU that is being stepped takes no interrupts.  Suppose that the stepped task spins on a lock,
  * and that the lock's owner is waiting for this CPU to answer an inter-processor interrupt.  Both
  * would wait for ever.  So after MAX_STEPS instructions, let the rest of the system call run
- * unstepped.  A test that needs the remaining instructions finds that they have no records.
+ * unstepped.  The oracle then records nothing for the remaining instructions, so a test that needs
+ * them fails.
  */
 static bool is_stuck(const struct pt_regs *regs)
 {
