@@ -609,7 +609,7 @@ static void bench_scale(void)
 	struct scale few, many;
 
 	/* A first run, whose result is unused, brings jitframe.ko into the page cache. */
-	measure_scale(0);
+	measure_scale(1);
 	few = measure_scale(FEW);
 	many = measure_scale(MANY);
 	show_amount("One lookup among 10,000 regions", many.lookup, 250);
