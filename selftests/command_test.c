@@ -317,6 +317,7 @@ CASE(stats_counts_each_interval)
 	/* The first interval counts from module init.  No code is created during the second. */
 	EXPECT_EQ(jitframe("--json stats 0.1 2"), 0);
 	EXPECT_TRUE(printed("\"births\":[1-9].*\n.*\"births\":0,"));
+	EXPECT_TRUE(printed("^\\{\"hook_live\":true,\"features_off\":\\[],"));
 }
 
 TEST_HARNESS_MAIN

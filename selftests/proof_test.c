@@ -73,6 +73,8 @@ CASE(load_turns_off_a_kind_whose_deaths_it_does_not_see)
 	EXPECT_TRUE(feature_is("kprobe-slot", "proven"));
 	EXPECT_EQ(jitframe("doctor"), 1);
 	EXPECT_TRUE(printed("^problem features +bpf-prog is off, .*" UNCALLED_SITE));
+	EXPECT_EQ(jitframe("--json stats"), 0);
+	EXPECT_TRUE(printed("\"features_off\":\\[\"bpf-prog\",\"bpf-classic\""));
 	close(program);
 }
 

@@ -275,6 +275,10 @@ history_and_stats_read_an_export()
 	lacks RCU out
 	gives 0 --json --from counted stats
 	jq -e '.mended == 70 and .missed == 3 and .births == 43' out >/dev/null
+	jq -e '.hook_live == true and has("features_off") and .features_off == null' out >/dev/null
+	sed -i 's/^hook_live .*/hook_live 0/' counted/stats
+	gives 0 --json --from counted stats
+	jq -e '.hook_live == false' out >/dev/null
 	sed -i '/^hits_/d; /^compiled_mended /d' counted/stats
 	printf '%s\n' 'hits_unreliable 2' 'hits_in_thunks 4' 'compiled_mended 5' \
 		'hits_as_stock 60' >>counted/stats

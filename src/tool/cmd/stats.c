@@ -6,6 +6,7 @@
 
 #include "tool/base/print.h"
 #include "tool/cmd/commands.h"
+#include "tool/input/features.h"
 #include "tool/input/source.h"
 
 #define ROWS_A_PAGE	22
@@ -88,11 +89,30 @@ static uint64_t fixed_in(struct period period)
 	return unwound > same ? unwound - same : 0;
 }
 
+/* Print the names of those @features that are off, or null if @features is NULL. */
+static void put_features_off(const struct feature *features)
+{
+	if (!features) {
+		json_string("features_off", NULL);
+		return;
+	}
+	json_open("features_off", '[');
+	for (; features->name; features++)
+		if (features->off)
+			json_string(NULL, features->name);
+	json_close(']');
+}
+
 static void put_json(struct period period)
 {
+	/* An export has no copy of the features file. */
+	struct feature *features = options.from ? NULL : read_features();
 	const struct counter *counter;
 
 	json_open(NULL, '{');
+	json_bool("hook_live", stat_value(period.after, "hook_live"));
+	put_features_off(features);
+	free(features);
 	/*
 	 * Version 0.2.0 gave this name to the number of frames that jitframe has fixed.  Scripts
 	 * read the member, and docs/formats.md promises that JSON members keep their names.
