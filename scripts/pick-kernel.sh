@@ -60,6 +60,7 @@ lacks()
 {
 	printf ftrace-off,shared-redirection
 	mentions include/uapi/linux/bpf.h BPF_MAP_TYPE_INSN_ARRAY || printf ,gotox
+	# If arch_bpf_stack_walk() is only the weak default, the CPU's JIT can't run bpf_throw().
 	mentions include/linux/bpf.h exception_cb && ! has UNWINDER_FRAME_POINTER &&
 		! grep -qs " W arch_bpf_stack_walk$" "$tree/System.map" \
 			"/boot/System.map-$release" ||

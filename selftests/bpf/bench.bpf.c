@@ -33,7 +33,7 @@ int traces(void *context)
 	return take_traces_once(context);
 }
 
-/* This one is for a kernel that can't attach fentry programs to its own functions. */
+/* Used instead of traces() on a kernel that can't attach fentry programs to its functions. */
 SEC("raw_tp/consume_skb")
 int traces_at_tracepoint(void *context)
 {

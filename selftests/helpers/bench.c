@@ -608,7 +608,11 @@ static void bench_scale(void)
 {
 	struct scale few, many;
 
-	/* A first run, whose result is unused, brings jitframe.ko into the page cache. */
+	/*
+	 * A first run, whose result is unused, brings jitframe.ko into the page cache.  It loads
+	 * one program, because measure_scale() needs a region to look up, and a kernel may have
+	 * none.
+	 */
 	measure_scale(1);
 	few = measure_scale(FEW);
 	many = measure_scale(MANY);

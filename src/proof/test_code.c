@@ -130,8 +130,8 @@ void jf_check_walk(struct jf_test_code *code, const struct jf_trace *direct)
 	 */
 	code->exact = is_exact(code, direct) && count_steps() != code->steps_before;
 	/*
-	 * A wrong trace is no failure if somebody else has kept the hook from running, by disarming
-	 * all kprobes or by a live patch.
+	 * Somebody may have disarmed all kprobes, or on arm64 live-patched stack_trace_save() or
+	 * one of its variants.  The hook then didn't run, so a wrong trace is not a failure.
 	 */
 	if (code->exact || !jf_hook_sees_traces())
 		return;

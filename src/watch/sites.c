@@ -73,7 +73,10 @@ static __always_inline void call_handler(unsigned long ip, struct ftrace_regs *c
 
 	if (unlikely(!jf_sites_are_live()) && ip != addresses[JF_SITE_RMMOD])
 		return;
-	/* Every call of stack_trace_save() arrives here, so test for that site before the loop. */
+	/*
+	 * With JF_ONE_FTRACE_OPS, every call of stack_trace_save() arrives here.  To keep stack
+	 * traces cheap, test for that site before searching all the sites.
+	 */
 	if (JF_ONE_FTRACE_OPS && ip == addresses[JF_SITE_UNWINDER]) {
 		handlers[JF_SITE_UNWINDER](call);
 		return;

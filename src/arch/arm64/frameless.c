@@ -120,7 +120,7 @@ static bool read_shadow_stack(const struct task_struct *task, const struct pt_re
  * x30 is still left over from its last call.  Return true if the interrupted pc in @function may
  * lie between those two reloads.
  *
- * The sign of that is that the record at x29 and the top of the shadow stack hold different return
+ * Between the two reloads, the record at x29 and the top of the shadow stack hold different return
  * addresses.  Equal addresses prove nothing if several frames can have that address: a return hook,
  * or the return address of a recursive call.
  */
@@ -145,7 +145,8 @@ static __always_inline bool may_be_in_gcc_epilogue(const struct task_struct *tas
  *
  * If @link points into @function, it is left over from a call that the function made, so the
  * function has a record.  That reasoning fails after a direct call of @function itself, whose
- * callee may not have made its record yet.  It also fails where may_be_in_gcc_epilogue() says so.
+ * callee may not have made its record yet.  The reasoning also fails in gcc's epilogues for a
+ * shadow call stack: see may_be_in_gcc_epilogue().
  *
  * Otherwise, if the record at x29 holds @link, the chain already has that address.  This doesn't
  * apply to the return trampolines of the graph tracer and of kretprobes, whose address can be the

@@ -141,9 +141,10 @@ static void on_step(unsigned long esr, struct pt_regs *regs)
 {
 	regs->pstate |= SPSR_STEP;
 	/*
-	 * Another CPU may have set TIF_NEED_RESCHED, and sent an interrupt that can't arrive.  Do
-	 * that interrupt's work.  Otherwise need_resched() is true while cond_resched() does
-	 * nothing, and zap_pmd_range(), for one, loops for ever.
+	 * Another CPU may have set TIF_NEED_RESCHED, and sent a rescheduling IPI that this CPU
+	 * can't take.  Fold the flag into the preempt count, as scheduler_ipi() would.  Otherwise
+	 * need_resched() is true while cond_resched() does nothing, and zap_pmd_range(), for one,
+	 * loops for ever.
 	 */
 	preempt_fold_need_resched();
 	if (jfo_phase == STEPPING && !is_stuck(regs)) {
