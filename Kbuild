@@ -7,8 +7,8 @@ jitframe-y := src/main.o \
 	$(addprefix src/debugfs/, blockers.o debugfs.o disputes.o examine.o history.o jobs.o \
 		lines.o lists.o regions.o) \
 	$(addprefix src/proof/, bpf.o ftrace.o proof.o test_code.o traced.o) \
-	$(addprefix src/hook/, hook.o recorders.o redirections.o return_code.o symbols.o \
-		trust.o) \
+	$(addprefix src/hook/, hook.o perf_maps.o recorders.o redirections.o return_code.o \
+		symbols.o trust.o) \
 	$(addprefix src/providers/, all.o bpf_lines.o bpf_prog.o bpf_trampoline.o deaths.o \
 		filters.o ftrace.o provider.o scans.o) \
 	$(addprefix src/api/, api.o check.o derive.o owners.o worker.o) \

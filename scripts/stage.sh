@@ -10,6 +10,7 @@ set -euo pipefail
 
 kernel=${1:?usage: stage.sh KERNEL}
 check_kernel "$kernel"
+[[ $kernel != server ]] || die "the kernel 'server' is only for make test and make shell"
 "$TOP/scripts/setup.sh" test
 source=$("$TOP/scripts/source.sh")
 "$TOP/scripts/kernel.sh" "$kernel"

@@ -28,7 +28,7 @@ PROGRAMS := $(basename $(notdir $(wildcard *_test.c arch/$(CPU)/*_test.c)))
 LAST := thread_birth_test
 TEST_GEN_PROGS := $(filter-out $(LAST),$(PROGRAMS)) $(filter $(LAST),$(PROGRAMS))
 TEST_PROGS := $(wildcard *_test.sh)
-TEST_PROGS_EXTENDED := $(wildcard helpers/*.sh)
+TEST_PROGS_EXTENDED := $(wildcard helpers/*.sh helpers/*.pl)
 TEST_GEN_PROGS_EXTENDED := $(patsubst helpers/%.c,%,$(wildcard helpers/*.c))
 TEST_GEN_FILES := $(patsubst bpf/%.c,%.o,$(wildcard bpf/*.bpf.c))
 

@@ -18,6 +18,7 @@
 #include "providers/providers.h"
 #include "registry/history.h"
 #include "registry/lines.h"
+#include "registry/perf.h"
 #include "registry/registry.h"
 #include "watch/watch.h"
 
@@ -91,6 +92,7 @@ static int __init jitframe_init(void)
 	jf_hook_enable();
 	jf_audit_start();
 	jf_owners_start();
+	jf_perf_start();
 	has_debugfs = jf_debugfs_start();
 	pr_info("loaded: %lu regions, hook=%s%s\n", jf_registry_count(), jf_hook_type_name(),
 		has_debugfs ? "" : ", no debugfs");
@@ -100,6 +102,7 @@ static int __init jitframe_init(void)
 static void __exit jitframe_exit(void)
 {
 	jf_debugfs_stop();
+	jf_perf_stop();
 	jf_owners_stop();
 	jf_hook_stop();
 	if (JF_READS_COMPILED)

@@ -23,8 +23,7 @@
 
 #include "base/features.h"
 
-/* These two functions are static in kernel/events/core.c, so no kernel header declares them. */
-void perf_event_ksymbol_output(struct perf_event *event, void *data);
+/* This function is static in kernel/events/core.c, so no kernel header declares it. */
 void perf_iterate_sb(void (*output)(struct perf_event *event, void *data), void *data,
 		     struct perf_event_context *task_ctx);
 

@@ -39,6 +39,54 @@ static inline unsigned long jf_module_text(const struct module *module, unsigned
 #endif
 }
 
+/*
+ * Call @visit for each range of memory that @module keeps after its init function has run.  The
+ * first range starts with the module's text.
+ */
+static inline void jf_each_module_part(const struct module *module,
+				       void (*visit)(unsigned long start, size_t size, void *data),
+				       void *data)
+{
+#ifdef for_class_mod_mem_type
+	for_class_mod_mem_type(type, core)
+		if (module->mem[type].size)
+			visit((unsigned long)module->mem[type].base, module->mem[type].size, data);
+#else
+	visit((unsigned long)module->core_layout.base, module->core_layout.size, data);
+#endif
+}
+
+/* Call @visit for each function and variable of @module that outlives its init function. */
+static inline void jf_each_module_symbol(const struct module *module,
+					 void (*visit)(unsigned long start, unsigned long size,
+						       const char *name, void *data), void *data)
+{
+	const struct mod_kallsyms *symbols = &module->core_kallsyms;
+	const Elf_Sym *symbol;
+
+	for (symbol = symbols->symtab; symbol < symbols->symtab + symbols->num_symtab; symbol++)
+		if (symbol->st_size && within_module_core(symbol->st_value, module))
+			visit(symbol->st_value, symbol->st_size, symbols->strtab + symbol->st_name,
+			      data);
+}
+
+/*
+ * Return the loaded module that follows @module, or NULL after the last.  To visit every module,
+ * start with THIS_MODULE.  The caller holds rcu_read_lock() or module_mutex.
+ *
+ * The head of the kernel's list of modules isn't exported, so go round the circular list from
+ * jitframe's own entry.  The head is not part of a struct module, and must be skipped.  It is
+ * recognised as the only entry whose address is in vmlinux.
+ */
+static inline const struct module *jf_next_module(const struct module *module)
+{
+	const struct list_head *entry = READ_ONCE(module->list.next);
+
+	if (jf_touches_vmlinux((unsigned long)entry, (unsigned long)entry))
+		entry = READ_ONCE(entry->next);
+	return entry == &THIS_MODULE->list ? NULL : list_entry(entry, struct module, list);
+}
+
 static inline void jf_each_module_function(const struct module *module,
 					   void (*visit)(unsigned long start, unsigned long size,
 							 void *data), void *data)
@@ -62,21 +110,14 @@ static inline void jf_unlock_modules(void)
 	mutex_unlock(jf_kernel.module_mutex);
 }
 
-/*
- * Call @visit for each loaded module except jitframe.  The caller holds module_mutex.
- *
- * The head of the kernel's list of modules isn't exported, so go round the circular list from
- * jitframe's own entry.  The head is not part of a struct module, and must be skipped.  It is
- * recognised as the only entry whose address is in vmlinux.
- */
+/* Call @visit for each loaded module except jitframe.  The caller holds module_mutex. */
 static inline void jf_each_module(void (*visit)(const struct module *module))
 {
-	const struct list_head *entry;
+	const struct module *module = THIS_MODULE;
 
 	lockdep_assert_held(jf_kernel.module_mutex);
-	list_for_each(entry, &THIS_MODULE->list)
-		if (!jf_touches_vmlinux((unsigned long)entry, (unsigned long)entry))
-			visit(list_entry(entry, struct module, list));
+	while ((module = jf_next_module(module)))
+		visit(module);
 }
 #endif
 

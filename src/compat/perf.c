@@ -1,7 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Use private structures of perf, to write a PERF_RECORD_KSYMBOL to one chosen event. */
+/* Use unexported parts of perf, to write a side-band record to one chosen event. */
 #include "compat/imports.h"
 #include "compat/perf.h"
+
+/*
+ * Call @visit for those perf events that watch @task on the current CPU, whether or not @task is
+ * running.  Call this under rcu_read_lock().
+ *
+ * Before Linux 6.2, task_struct.perf_event_ctxp is an array of contexts, and since then it is one
+ * pointer.  The loop handles both.
+ */
+void jf_each_perf_event_of(const struct task_struct *task, jf_perf_visitor_t visit, void *data)
+{
+	struct perf_event_context __rcu *const *contexts = (const void *)&task->perf_event_ctxp;
+	const size_t size = sizeof(task->perf_event_ctxp);
+	size_t i;
+
+	for (i = 0; i < size / sizeof(*contexts); i++) {
+		struct perf_event_context *context = rcu_dereference(contexts[i]);
+
+		if (context)
+			jf_call(perf_iterate_sb)(visit, data, context);
+	}
+}
 
 /*
  * Return the size in bytes of the data area of @event's ring buffer.  Returns 0 if @event has no
@@ -25,36 +46,49 @@ size_t jf_perf_ring_size(const struct perf_event *event)
 }
 
 /*
- * Write a PERF_RECORD_KSYMBOL to @event and to no other event.  The record says that the @size
- * bytes at @start are called @name or, if @gone is true, that this symbol has been removed.  perf
- * copies @name in multiples of 8 bytes, so the caller must pad it with zeros to such a length.
+ * Store in @words the "struct sample_id" with which <uapi/linux/perf_event.h> ends each of @event's
+ * records, and return its size in bytes.  The kernel has functions for this, but their names and
+ * arguments have changed within stable series.
  */
-void jf_perf_write_ksymbol(struct perf_event *event, u64 start, u32 size, bool gone,
-			   const char *name)
+static size_t make_sample_id(const struct perf_event *event, u64 words[JF_PERF_ID_WORDS])
 {
-	/* This must match struct perf_ksymbol_event, which is private to kernel/events/core.c. */
-	struct {
-		const char *name;
-		int name_size;
-		struct {
-			struct perf_event_header header;
-			u64 start;
-			u32 size;
-			u16 type;
-			u16 flags;
-		} record;
-	} data = {
-		.name = name,
-		.name_size = ALIGN(strlen(name) + 1, sizeof(u64)),
-		.record = {
-			.header.type = PERF_RECORD_KSYMBOL,
-			.start = start,
-			.size = size,
-			.type = PERF_RECORD_KSYMBOL_TYPE_OOL,
-			.flags = gone ? PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER : 0,
-		},
-	};
+	const u64 type = event->attr.sample_id_all ? event->attr.sample_type : 0;
+	const u64 id = (event->parent ?: event)->id;
+	u64 *word = words;
 
-	data.record.header.size = sizeof(data.record) + data.name_size;
-	jf_call(perf_event_ksymbol_output)(event, &data);
+	/* Both of our CPUs are little-endian, so the first of two u32 fields is the low half. */
+	if (type & PERF_SAMPLE_TID)
+		*word++ = task_tgid_nr_ns(current, event->ns) |
+			  (u64)task_pid_nr_ns(current, event->ns) << 32;
+	if (type & PERF_SAMPLE_TIME)
+		*word++ = event->clock();
+	if (type & PERF_SAMPLE_ID)
+		*word++ = id;
+	if (type & PERF_SAMPLE_STREAM_ID)
+		*word++ = event->id;
+	if (type & PERF_SAMPLE_CPU)
+		*word++ = smp_processor_id();
+	if (type & PERF_SAMPLE_IDENTIFIER)
+		*word++ = id;
+	return (word - words) * sizeof(*word);
+}
+
+/* Write @record to @event and to no other event.  Call this on @event's CPU, with preemption off. */
+void jf_perf_write(struct perf_event *event, const struct jf_perf_record *record)
+{
+	struct perf_event_header header = record->header;
+	struct perf_output_handle handle;
+	struct perf_sample_data scratch;
+	u64 id[JF_PERF_ID_WORDS];
+	size_t id_size;
+
+	id_size = make_sample_id(event, id);
+	header.size += id_size;
+	if (jf_call(perf_output_begin)(&handle, &scratch, event, header.size))
+		return;
+	jf_call(perf_output_copy)(&handle, &header, sizeof(header));
+	jf_call(perf_output_copy)(&handle, (const void *)record + sizeof(header),
+				  record->header.size - sizeof(header));
+	jf_call(perf_output_copy)(&handle, id, id_size);
+	jf_call(perf_output_end)(&handle);
 }

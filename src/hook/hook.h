@@ -23,8 +23,11 @@ bool jf_hook_is_obstructed(enum jf_feature feature, char *reason, size_t size);
 const char *jf_hook_type_name(void);
 void jf_hook_show(struct seq_file *m);
 
+/* perf_maps.c */
+size_t jf_perf_correct_maps(void *records, size_t room);
+
 /* recorders.c */
-void jf_tell_recorder(void);
+void jf_prepare_recorder(void);
 
 /* redirections.c */
 extern struct task_struct *jf_redirection_tester;

@@ -67,13 +67,14 @@ static void on_name(struct ftrace_regs *call)
 static int list_symbol(unsigned int *index, unsigned long *value, char *type, char *name)
 {
 	const char mark = *index % 2 ? 'T' : 't';
-	const struct jf_region *region;
+	const struct jf_region *region = NULL;
 
 	/* Run the kernel's function first, though on x86-64 and arm64 it has no symbols to list. */
 	if (!jf_original(LIST)(index, value, type, name))
 		return 0;
 	rcu_read_lock();
-	region = jf_registry_next_unlisted(*index ? *value + (*type != mark) : 0);
+	if (!jf_bpf_is_hidden())
+		region = jf_registry_next_unlisted(*index ? *value + (*type != mark) : 0);
 	if (region) {
 		*value = region->start;
 		*type = mark;
@@ -81,20 +82,16 @@ static int list_symbol(unsigned int *index, unsigned long *value, char *type, ch
 		jf_kallsyms_label_as_bpf(name);
 	}
 	rcu_read_unlock();
-	/*
-	 * The reader has passed our last symbol, which ends the file.  It may ask for the end
-	 * several times, so clear *type to call jf_tell_recorder() only once.
-	 */
-	if (!region && *index && *type) {
-		*type = '\0';
-		jf_tell_recorder();
-	}
-	return region ? 0 : -ERANGE;
+	if (region)
+		return 0;
+	/* The reader has reached the end of the file, as a starting "perf record" does. */
+	jf_prepare_recorder();
+	return -ERANGE;
 }
 
 static void on_list(struct ftrace_regs *call)
 {
-	if (!jf_is_redirection_test(JF_SITE_LIST, call) && !jf_bpf_is_hidden())
+	if (!jf_is_redirection_test(JF_SITE_LIST, call))
 		jf_redirect(call, list_symbol);
 }
 

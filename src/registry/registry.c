@@ -16,6 +16,7 @@
 
 #include "base/stats.h"
 #include "registry/history.h"
+#include "registry/perf.h"
 #include "registry/registry.h"
 
 /*

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The registry holds a region for each range of generated code, and finds it by address.  A
- * region's rows are its unwind table.  This header declares the functions of registry.c, perf.c and
- * rule.c.
+ * region's rows are its unwind table.  This header declares the functions of registry.c and rule.c.
  */
 #ifndef _JF_REGISTRY_REGISTRY_H
 #define _JF_REGISTRY_REGISTRY_H
@@ -92,13 +91,6 @@ bool jf_registry_evict(struct jf_region *region, char owner[MODULE_NAME_LEN]);
 unsigned int jf_registry_remove(const struct module *owner, unsigned long start,
 				unsigned long last);
 unsigned int jf_registry_remove_all(const struct module *owner);
-
-/* perf.c */
-struct perf_event;
-
-bool jf_perf_may_tell(const struct perf_event *event);
-void jf_perf_tell(struct perf_event *event, const struct jf_region *region);
-void jf_perf_announce(const struct jf_region *region, bool gone);
 
 /* rule.c */
 
