@@ -1,15 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * "jitframe list" shows what each BPF program is attached to: a network device, a tc qdisc or a
- * cgroup.
+ * "jitframe list" shows what each BPF program is attached to: a network device, a tc qdisc, a
+ * cgroup or a list of functions.  For a classic filter, it shows the installing process's cgroup.
  */
 #include <fcntl.h>
 #include <linux/if_link.h>
 #include <sys/mount.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 #include "lib/command.h"
 #include "lib/harness.h"
+#include "lib/hooks.h"
 #include "lib/programs.h"
 
 #define TAG		"bpf_prog_[0-9a-f]{16}_"
@@ -82,12 +85,27 @@ CASE(tc_filters_have_only_the_target_of_their_qdisc)
 	EXPECT_TRUE(printed("_loops +tc:lo:root$"));
 }
 
+/* The name has a space and a comma, which must not split the cell that shows it. */
+#define CGROUP_ROOT	"/tmp/jitframe-cgroups"
+#define CGROUP		CGROUP_ROOT "/web shop,1.service"
+#define CGROUP_CELL	"/web\\\\040shop\\\\0541.service"
+
+static void make_cgroup(void)
+{
+	must(!mkdir(CGROUP_ROOT, 0700) && !mount("none", CGROUP_ROOT, "cgroup2", 0, NULL));
+	must(!mkdir(CGROUP, 0700));
+}
+
+static void remove_cgroup(void)
+{
+	must(!rmdir(CGROUP) && !umount2(CGROUP_ROOT, MNT_DETACH) && !rmdir(CGROUP_ROOT));
+}
+
 CASE(cgroups_are_targets)
 {
 	const struct bpf_insn allow[] = {
 		INSN(BPF_ALU64 | BPF_MOV | BPF_K, 0, 0, 0, 1), INSN(BPF_JMP | BPF_EXIT, 0, 0, 0, 0),
 	};
-	char root[] = "/tmp/cgroup.XXXXXX";
 	int program, cgroup;
 	struct stat made;
 
@@ -95,15 +113,61 @@ CASE(cgroups_are_targets)
 		SKIP(return, "the kernel has no BPF for cgroups");
 	load("jitframe", "");
 	program = bpf_prog_load(BPF_PROG_TYPE_CGROUP_SKB, "allows", "GPL", allow, 2, NULL);
-	must(mkdtemp(root) && !mount("none", root, "cgroup2", 0, NULL));
-	must(!shell("mkdir %s/jitframe", root));
-	cgroup = openat(open(root, O_PATH), "jitframe", O_RDONLY);
+	make_cgroup();
+	cgroup = open(CGROUP, O_RDONLY);
 	must(!fstat(cgroup, &made));
 	EXPECT_EQ(bpf_prog_attach(program, cgroup, BPF_CGROUP_INET_EGRESS, 0), 0);
 	EXPECT_EQ(jitframe("list name allows"), 0);
-	EXPECT_TRUE(printed(" cgroup_skb +" TAG "allows cgroup:%lu$", made.st_ino));
+	EXPECT_TRUE(printed(" cgroup_skb +" TAG "allows cgroup:%lu +- +- - +" CGROUP_CELL "$",
+			    made.st_ino));
 	bpf_prog_detach(cgroup, BPF_CGROUP_INET_EGRESS);
-	EXPECT_EQ(shell("rmdir %s/jitframe && umount -l %s && rmdir %s", root, root, root), 0);
+	remove_cgroup();
+}
+
+/* As with a daemon that forks, the process that installed the filter is gone, but not the filter. */
+CASE(a_filter_has_the_cgroup_in_which_it_was_installed)
+{
+	int socket_fd = socket(AF_UNIX, SOCK_DGRAM, 0);
+	pid_t installer;
+
+	if (!symbol_address("cgroup_mkdir"))
+		SKIP(return, "the kernel has no cgroups");
+	load("jitframe", "");
+	make_cgroup();
+	installer = fork();
+	if (!installer) {
+		write_file(CGROUP "/cgroup.procs", "0");
+		_exit(attach_classic_filter(socket_fd));
+	}
+	must(waitpid(installer, NULL, 0) == installer);
+
+	EXPECT_EQ(jitframe("list pid %d", installer), 0);
+	EXPECT_TRUE(printed(" COMM +CGROUP$"));
+	EXPECT_TRUE(printed(" socket .* %d targets_test " CGROUP_CELL "$", installer));
+	EXPECT_EQ(jitframe("export /tmp/cgroups.elf"), 0);
+	remove_cgroup();
+	EXPECT_EQ(jitframe("--json list pid %d", installer), 0);
+	EXPECT_TRUE(printed("\"cgroups\": ?\\[\\]"));
+	EXPECT_EQ(jitframe("--json --from /tmp/cgroups.elf list pid %d", installer), 0);
+	EXPECT_TRUE(printed("\"cgroups\": ?\\[\"/web shop,1.service\"\\]"));
+	unlink("/tmp/cgroups.elf");
+}
+
+CASE(an_fprobe_link_has_its_functions)
+{
+	/* Before Linux 6.6, the kernel doesn't tell which functions a link traces. */
+	const bool told = symbol_address("bpf_kprobe_multi_link_fill_link_info");
+
+	load("jitframe", "");
+	load("jf_hooked", "");
+	if (why_no_hook(HOOK_MULTI))
+		SKIP(return, "%s", why_no_hook(HOOK_MULTI));
+	add_hook(HOOK_MULTI, HOOKED_FUNCTIONS " do_getpgid ksys_sync");
+	EXPECT_EQ(jitframe("list name on_exit"), 0);
+	EXPECT_TRUE(printed(" link:[0-9]+%s$", told ? "( +-){4} +([a-z_]+,){4}\\+2" : ""));
+	EXPECT_EQ(jitframe("--json list name on_exit"), 0);
+	EXPECT_EQ(printed("\"functions\".*\"jfh_inner\"") && printed("\"ksys_sync\""), told);
+	remove_hooks();
 }
 
 TEST_HARNESS_MAIN

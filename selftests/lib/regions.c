@@ -7,12 +7,12 @@
 
 static void parse(char *line, struct region *region)
 {
-	char *field[12], *end;
+	char *field[13], *end;
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(field); i++)
 		field[i] = strtok_r(i ? NULL : line, " ", &end);
-	must(field[10] && !field[11] && strlen(field[0]) == 33 && field[0][16] == '-');
+	must(field[11] && !field[12] && strlen(field[0]) == 33 && field[0][16] == '-');
 	*region = (struct region){
 		.start = strtoull(field[0], NULL, 16),
 		.end = strtoull(field[0] + 17, NULL, 16),
@@ -21,13 +21,13 @@ static void parse(char *line, struct region *region)
 		.id = atoi(field[3]),
 		.born = atof(field[4]),
 		.owner = field[5],
-		.name = field[10],
+		.name = field[11],
 	};
 }
 
 /*
  * Read and parse the regions file.  This also checks its format, and ends the test unless each line
- * has eleven fields and the regions are sorted and don't overlap.
+ * has twelve fields and the regions are sorted and don't overlap.
  */
 struct regions read_regions(void)
 {

@@ -48,7 +48,7 @@ unsigned long jf_address_mask(const struct seq_file *m, bool hardened);
 void jf_show_range(struct seq_file *m, unsigned long start, u32 size, bool hardened);
 void jf_show_id(struct seq_file *m, u32 id);
 void jf_show_time(struct seq_file *m, u64 time);
-void jf_show_filter(struct seq_file *m, const struct jf_filter *filter);
+void jf_show_filter(struct seq_file *m, const struct jf_filter_process *filter);
 void jf_show_escaped(struct seq_file *m, const char *text, size_t size);
 void jf_show_name(struct seq_file *m, const char *name, char after);
 

@@ -12,8 +12,8 @@
 static void *start(struct seq_file *m, loff_t *pos)
 {
 	struct jf_reader *reader = m->private;
+	struct jf_filter_process filter;
 	struct jf_dead_region dead;
-	struct jf_filter filter;
 
 	if (!*pos)
 		return SEQ_START_TOKEN;
@@ -34,8 +34,8 @@ static void *next(struct seq_file *m, void *item, loff_t *pos)
 static int show(struct seq_file *m, void *item)
 {
 	const struct jf_reader *reader = item;
+	struct jf_filter_process filter;
 	struct jf_dead_region dead;
-	struct jf_filter filter;
 	u64 number;
 
 	if (item == SEQ_START_TOKEN) {

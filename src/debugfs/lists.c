@@ -127,7 +127,7 @@ void jf_show_time(struct seq_file *m, u64 time)
 		seq_printf(m, "%15s ", "-");
 }
 
-void jf_show_filter(struct seq_file *m, const struct jf_filter *filter)
+void jf_show_filter(struct seq_file *m, const struct jf_filter_process *filter)
 {
 	seq_printf(m, "%-7s ", jf_use_names[filter->use]);
 	jf_show_id(m, filter->length);

@@ -80,7 +80,7 @@ static int show_region(struct seq_file *m, void *item)
 	struct jf_filter filter;
 
 	if (item == SEQ_START_TOKEN) {
-		seq_printf(m, "%-33s %-17s %-7s %6s %15s %-8s " JF_FILTER_COLUMNS " name\n",
+		seq_printf(m, "%-33s %-17s %-7s %6s %15s %-8s " JF_FILTER_COLUMNS " cgroup name\n",
 			   "# start-end", "kind", "layout", "id", "born", "owner");
 		return 0;
 	}
@@ -94,7 +94,11 @@ static int show_region(struct seq_file *m, void *item)
 	 */
 	jf_show_name(m, module_name(region->owner), ' ');
 	filter = jf_registry_filter(region);
-	jf_show_filter(m, &filter);
+	jf_show_filter(m, &filter.process);
+	if (filter.cgroup)
+		seq_printf(m, "%llu ", filter.cgroup);
+	else
+		seq_puts(m, "- ");
 	jf_show_name(m, jf_region_name(region), '\n');
 	return 0;
 }

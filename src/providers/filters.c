@@ -3,9 +3,27 @@
  * Record which process a classic BPF filter belongs to, and whether it is a seccomp filter or a
  * socket filter.  The kernel keeps no link from a filter to its process.
  */
+#include <linux/cgroup.h>
+
 #include "compat/bpf.h"
 #include "providers/providers.h"
 #include "registry/registry.h"
+
+/*
+ * A service's first process often installs its filters and then exits, leaving them to its
+ * children.  The pid then leads nowhere, but the cgroup still tells which service it is.
+ */
+static u64 cgroup_of(const struct task_struct *task)
+{
+	u64 id = 0;
+
+#ifdef CONFIG_CGROUPS
+	rcu_read_lock();
+	id = cgroup_id(rcu_dereference(task->cgroups)->dfl_cgrp);
+	rcu_read_unlock();
+#endif
+	return id;
+}
 
 /*
  * Fill in @filter to say that @task's process uses @prog for @use.  The process's name is copied
@@ -18,6 +36,7 @@ static void describe(struct jf_filter *filter, const struct bpf_prog *prog,
 		.pid = task->tgid,
 		.length = prog->orig_prog ? prog->orig_prog->len : 0,
 		.use = use,
+		.cgroup = cgroup_of(task),
 	};
 	memcpy(filter->comm, task->group_leader->comm, sizeof(filter->comm) - 1);
 }

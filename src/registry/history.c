@@ -59,13 +59,13 @@ int jf_history_init(void)
 	if (!size)
 		return 0;
 	slots = __vmalloc(count * (sizeof(struct slot) + sizeof(struct jf_dead_region) +
-				   sizeof(struct jf_filter)), GFP_KERNEL | __GFP_NOWARN);
+				   sizeof(struct jf_filter_process)), GFP_KERNEL | __GFP_NOWARN);
 	if (!slots) {
 		pr_err("not enough memory for history=%u; give a smaller value\n", size);
 		return -ENOMEM;
 	}
 	jf_history.dead = (struct jf_dead_region *)(slots + count);
-	jf_history.filters = (struct jf_filter *)(jf_history.dead + count);
+	jf_history.filters = (struct jf_filter_process *)(jf_history.dead + count);
 	return 0;
 }
 
@@ -172,7 +172,8 @@ void jf_history_add(const struct jf_region *region, u64 died)
 		const struct jf_filter *filter = jf_region_filter(region);
 		struct jf_dead_region *dead = dead_in(slot);
 
-		jf_history.filters[slot - slots] = filter ? *filter : (struct jf_filter){};
+		jf_history.filters[slot - slots] =
+			filter ? filter->process : (struct jf_filter_process){};
 		dead->start = region->start;
 		dead->born = region->born;
 		dead->died = died;
@@ -201,7 +202,7 @@ static int compare(const void *key, const struct rb_node *node)
  * Find the oldest entry whose number is at least *@number.  Copy it to @dead and @filter, and store
  * its number in *@number.  Returns false if there is no such entry.
  */
-bool jf_history_get(u64 *number, struct jf_dead_region *dead, struct jf_filter *filter)
+bool jf_history_get(u64 *number, struct jf_dead_region *dead, struct jf_filter_process *filter)
 {
 	const struct slot *slot;
 	unsigned long flags;

@@ -28,7 +28,7 @@ struct jf_history {
 	u64 size;	/* how many elements of "dead" are in use */
 	u64 deaths;	/* how many regions have died, including those since dropped */
 	/* If dead[i] was a classic BPF filter, filters[i] says which process installed it. */
-	struct jf_filter *filters;
+	struct jf_filter_process *filters;
 };
 
 extern struct jf_history jf_history;
@@ -37,7 +37,7 @@ int jf_history_init(void);
 void jf_history_exit(void);
 void jf_history_clear(void);
 void jf_history_add(const struct jf_region *region, u64 died);
-bool jf_history_get(u64 *number, struct jf_dead_region *dead, struct jf_filter *filter);
+bool jf_history_get(u64 *number, struct jf_dead_region *dead, struct jf_filter_process *filter);
 u64 jf_history_lost(u64 *latest);
 
 #endif /* _JF_REGISTRY_HISTORY_H */

@@ -17,10 +17,15 @@
  * memory dumps, so see root.c before changing its layout.
  */
 struct jf_filter {
-	u32 pid;	/* the process that installed the filter; 0 if nothing is known */
-	u16 length;	/* the filter's number of classic BPF instructions; 0 if unknown */
-	u8 use;		/* enum jf_use */
-	char comm[16];
+	/* The history keeps only this part. */
+	struct_group_tagged(jf_filter_process, process,
+		u32 pid;	/* the process that installed the filter; 0 if nothing is known */
+		u16 length;	/* the filter's number of classic BPF instructions; 0 if unknown */
+		u8 use;		/* enum jf_use */
+		char comm[16];
+	);
+	/* The id of that process's cgroup in the unified hierarchy, at that time; 0 if unknown. */
+	u64 cgroup __packed __aligned(4);
 };
 
 /*

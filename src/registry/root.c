@@ -26,6 +26,7 @@ struct jf_root {
 	 */
 	u16 start, length, id, born, origin, nr_rows, rows, flags, owner;
 	const struct list_head *lines;
+	u64 filter_size;	/* the size of the struct jf_filter in a classic filter's region */
 };
 
 static const struct jf_root jitframe_root __used = {
@@ -44,8 +45,10 @@ static const struct jf_root jitframe_root __used = {
 	.flags = OFFSET(flags),
 	.owner = OFFSET(owner),
 	.lines = &jf_kept_lines,
+	.filter_size = sizeof(struct jf_filter),
 };
 
 static_assert(OFFSET(node) == 0 && sizeof(struct jitframe_row) == 12);
-static_assert(sizeof(struct jf_dead_region) == 192 && sizeof(struct jf_filter) == 24);
+static_assert(sizeof(struct jf_dead_region) == 192 && sizeof(struct jf_filter_process) == 24);
+static_assert(offsetof(struct jf_filter, cgroup) == 24 && __alignof__(struct jf_filter) == 4);
 static_assert(offsetof(struct jf_lines, lines) == 40 && sizeof(struct jf_line) == 16);

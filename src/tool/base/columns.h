@@ -5,7 +5,7 @@
 
 #include "tool/base/buffer.h"
 
-#define MAX_COLUMNS	12
+#define MAX_COLUMNS	13
 
 struct columns {
 	const char *alignments;		/* for each column: '<' for left, '>' for right */

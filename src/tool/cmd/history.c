@@ -47,8 +47,19 @@ static void add_dead(struct region *region)
 	add_number_cell(&columns, program->nr_lines);
 	add_cell(&columns, region->name);
 	add_cell(&columns, program->target ?: region->filter.use);
-	add_filter_cells(&columns, region);
+	if (region->filter.pid)
+		add_filter_cells(&columns, region);
 	end_row(&columns);
+}
+
+/* Is any chosen region a classic BPF filter whose installing process is known? */
+static bool has_filter(void)
+{
+	size_t count = chosen.count;
+
+	while (count && !chosen.regions[count - 1]->filter.pid)
+		count--;
+	return count;
 }
 
 enum status do_history(char **args)
@@ -76,7 +87,7 @@ enum status do_history(char **args)
 	}
 	columns.alignments = "<><>>>><<" FILTER_ALIGNMENTS;
 	add_titles(&columns, "START\tSIZE\tKIND\tID\tBORN\tDIED\tLINES\tNAME\tTARGET\t");
-	add_titles(&columns, has_filter(chosen) ? FILTER_TITLES : "");
+	add_titles(&columns, has_filter() ? FILTER_TITLES : "");
 	end_row(&columns);
 	for (i = 0; i < chosen.count; i++)
 		add_dead(chosen.regions[i]);

@@ -10,7 +10,6 @@
 #define FILTER_ALIGNMENTS	">><"
 
 void warn_if_hidden(const struct table *table);
-bool has_filter(struct selection chosen);
 void add_filter_cells(struct columns *columns, const struct region *region);
 void tabulate(struct columns *columns, struct table *table, struct selection chosen);
 void json_region(struct table *table, struct region *region);

@@ -17,7 +17,7 @@ static const char *destination;
 
 static struct {
 	Elf *elf;
-	struct bytes section_names, symbols, symbol_names, programs, targets;
+	struct bytes section_names, symbols, symbol_names, programs, targets, purposes;
 	struct dwarf dwarf;
 	struct export_note note;
 } out;
@@ -156,15 +156,34 @@ static void put_target(FILE *file, const struct region *dead)
 	put_field(file, dead->program.target, '\n');
 }
 
+static void put_purposes(FILE *file, const struct region *region)
+{
+	enum purpose which;
+	size_t i;
+
+	for (which = 0; which < NR_PURPOSES; which++) {
+		const struct names *names = &region->program.purposes[which];
+
+		for (i = 0; i < names->count; i++) {
+			fprintf(file, "%016" PRIx64 " %s ", region->start, purpose_names[which]);
+			put_field(file, names->all[i], '\n');
+		}
+	}
+}
+
 static void add_texts(void)
 {
 	enum text which;
 	size_t i;
 
 	bytes_open(&out.programs);
-	for (i = 0; i < table->nr_living; i++)
+	bytes_open(&out.purposes);
+	for (i = 0; i < table->nr_living; i++) {
 		put_program(out.programs.file, &table->living[i]);
+		put_purposes(out.purposes.file, &table->living[i]);
+	}
 	bytes_close(&out.programs);
+	bytes_close(&out.purposes);
 	bytes_open(&out.targets);
 	for (i = 0; i < table->nr_dead; i++)
 		put_target(out.targets.file, &table->dead[i]);
@@ -177,6 +196,8 @@ static void add_texts(void)
 			text = out.programs.data;
 		else if (which == TEXT_TARGETS)
 			text = out.targets.data;
+		else if (which == TEXT_PURPOSES)
+			text = out.purposes.data;
 		add_section(named(TEXT_PREFIX, text_names[which], SHT_PROGBITS), text,
 			    text ? strlen(text) : 0);
 	}

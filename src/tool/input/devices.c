@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Find the BPF programs that are attached to network devices (XDP, tc, netkit) and to cgroups. */
 #include <fcntl.h>
-#include <fts.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
@@ -12,9 +11,9 @@
 #include <linux/pkt_cls.h>
 #include <linux/rtnetlink.h>
 
+#include "tool/input/cgroups.h"
 #include "tool/input/devices.h"
 #include "tool/input/netlink.h"
-#include "tool/input/source.h"
 
 #define MAX_PROGRAMS	64	/* the kernel's limit for one attach point */
 
@@ -187,25 +186,22 @@ static bool is_for_cgroups(int type)
 	       strstr(libbpf_bpf_attach_type_str(type) ?: "", "cgroup");
 }
 
-/* Visit the programs on every cgroup.  A cgroup's id is the inode number of its directory. */
+/* Visit the programs on every cgroup. */
 void each_cgroup_attachment(attachment_visitor_t visit)
 {
-	char *roots[2] = { path_in_mount("cgroup2", ".") };
-	FTS *walk = *roots ? fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL) : NULL;
-	const FTSENT *entry;
-	struct stat cgroup;
-	int fd, type;
+	size_t count, i;
+	const struct cgroup *cgroups = all_cgroups(&count);
 
-	while (walk && (entry = fts_read(walk))) {
-		fd = entry->fts_info == FTS_D ? open(entry->fts_path, O_RDONLY | O_CLOEXEC) : -1;
-		if (fd < 0 || fstat(fd, &cgroup))
+	for (i = 0; i < count; i++) {
+		const int fd = open(cgroups[i].directory, O_RDONLY | O_CLOEXEC);
+		int type;
+
+		if (fd < 0)
 			continue;
 		for (type = 0; type <= LAST_CGROUP_UNIX; type++)
 			if (is_for_cgroups(type))
-				query(fd, type, format_text("cgroup:%lu", cgroup.st_ino), visit);
+				query(fd, type, format_text("cgroup:%" PRIu64, cgroups[i].id),
+				      visit);
 		close(fd);
 	}
-	if (walk)
-		fts_close(walk);
-	free(*roots);
 }

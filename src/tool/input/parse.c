@@ -151,6 +151,9 @@ static void parse_living(struct parser *p)
 	p->region->layout = word(p, p->fields[2]);
 	p->region->owner = unescape(p->fields[5]);
 	parse_filter(p, &p->region->filter, 6);
+	/* The column "cgroup" is new in version 0.3.0. */
+	if (p->nr_fields > 11 && !is_none(p->fields[10]))
+		p->region->filter.cgroup = value_of(p, p->fields[10], 10, UINT64_MAX);
 }
 
 static uint32_t parse_offset(const struct parser *p, size_t nr_columns)
@@ -301,6 +304,18 @@ static void parse_target(struct parser *p)
 	}
 }
 
+static void parse_purpose(struct parser *p)
+{
+	struct region *region;
+	struct names *names;
+
+	expect(p, p->nr_fields >= 3, "more columns");
+	region = living_at(p->table, value_of(p, p->fields[0], 16, UINT64_MAX));
+	expect(p, region, "the address of a region");
+	names = &region->program.purposes[index_in(p, p->fields[1], purpose_names, NR_PURPOSES)];
+	add_name_to(names, unescape(p->fields[p->nr_fields - 1]));
+}
+
 /*
  * Parse @text line by line.  @indented is called for a line that starts with "+OFFSET", which
  * belongs to the region above it, and @outer for any other line that isn't a comment.
@@ -357,6 +372,7 @@ void parse_table(struct table *table)
 	parse_text(table, TEXT_LAYOUTS, parse_living, parse_row);
 	parse_text(table, TEXT_HISTORY, parse_dead, parse_dead);
 	parse_text(table, TEXT_PROGRAMS, parse_program, parse_line);
+	parse_text(table, TEXT_PURPOSES, parse_purpose, parse_purpose);
 	if (!table->hidden)
 		index_dead(table);
 	parse_text(table, TEXT_TARGETS, parse_target, parse_target);

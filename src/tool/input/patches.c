@@ -8,14 +8,12 @@
 #include <string.h>
 
 #include "tool/elf/patch.h"
+#include "tool/input/kallsyms.h"
 #include "tool/input/patches.h"
 
 static struct patch under_way, planned;
 
-static struct symbol {
-	uint64_t address;	/* 0 if /proc/kallsyms hides it */
-	const char *name;
-} *symbols;
+static const struct kernel_symbol *symbols;
 static size_t nr_symbols;
 
 static long read_attribute(const char *patch, const char *attribute)
@@ -72,26 +70,11 @@ static void plan(const char *function)
 	*append(planned.functions, planned.nr_functions) = checked(strdup(function));
 }
 
-/* Read the functions in /proc/kallsyms, including those of modules, unless that has been done. */
-static void read_symbols(void)
-{
-	static char *text;
-	char *rest, *line, *fields[4];
-
-	if (text)
-		return;
-	text = read_text("/proc/kallsyms");
-	for (rest = text; (line = strsep(&rest, "\n"));)
-		if (split(line, fields, ARRAY_SIZE(fields)) >= 3 && strchr("tTwW", *fields[1]))
-			*append(symbols, nr_symbols) =
-				(struct symbol){ strtoull(fields[0], NULL, 16), fields[2] };
-}
-
 static void need_function(const char *name)
 {
 	size_t i;
 
-	read_symbols();
+	symbols = kernel_functions(&nr_symbols);
 	for (i = 0; i < nr_symbols; i++)
 		if (!strcmp(symbols[i].name, name))
 			return;
@@ -100,7 +83,7 @@ static void need_function(const char *name)
 		     "if you meant a live patch's file, give a path that ends in .ko");
 }
 
-static void plan_aliases_of(const struct symbol *symbol)
+static void plan_aliases_of(const struct kernel_symbol *symbol)
 {
 	size_t i;
 
@@ -120,7 +103,7 @@ static void plan_aliases(void)
 	const size_t named = planned.nr_functions;
 	size_t function, i;
 
-	read_symbols();
+	symbols = kernel_functions(&nr_symbols);
 	planned.aliases_unknown = !nr_symbols;
 	for (function = 0; function < named; function++)
 		for (i = 0; i < nr_symbols; i++)

@@ -11,6 +11,7 @@
 #include <bpf/libbpf.h>
 
 #include "abi/names.h"
+#include "tool/input/cgroups.h"
 #include "tool/input/parse.h"
 #include "tool/input/programs.h"
 #include "tool/input/source.h"
@@ -211,8 +212,13 @@ const struct program *attached_program_of(struct table *table, struct region *re
 	struct program *program = &region->program;
 
 	program_of(table, region);
-	if (!program->has_target && table->source.live && program->type && load(region->id))
-		program->target = program_target(&last.info);
+	if (!program->has_target && table->source.live) {
+		if (program->type && load(region->id))
+			find_targets(program, &last.info);
+		if (region->filter.cgroup)
+			add_name_to(&program->purposes[PURPOSE_CGROUPS],
+				    cgroup_path(region->filter.cgroup));
+	}
 	program->has_target = true;
 	return program;
 }

@@ -136,7 +136,7 @@ void read_source(struct source *source, bool with_rows)
 		read_export(source);
 	} else {
 		for (which = 0; which < NR_TEXTS; which++)
-			if (which != TEXT_PROGRAMS && which != TEXT_TARGETS)
+			if (which != TEXT_PROGRAMS && which < TEXT_TARGETS)
 				source->texts[which] = read_copy(which);
 	}
 }

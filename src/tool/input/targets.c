@@ -12,7 +12,9 @@
 #include <bpf/libbpf.h>
 
 #include "tool/base/buffer.h"
+#include "tool/input/cgroups.h"
 #include "tool/input/devices.h"
+#include "tool/input/kallsyms.h"
 #include "tool/input/targets.h"
 
 #define MAX_NAME	512
@@ -143,7 +145,7 @@ static char *raw_tracepoint_target(__u32 id)
 
 /*
  * Return the target of a tracing @link that attaches to another BPF program.  Returns NULL if the
- * target is a kernel function, because program_target() gets that from bpf_prog_info.
+ * target is a kernel function, because find_targets() gets that from bpf_prog_info.
  */
 static char *tracing_target(const struct bpf_link_info *link)
 {
@@ -228,7 +230,7 @@ static int compare(const void *left, const void *right)
 
 	if (a->program != b->program)
 		return a->program < b->program ? -1 : 1;
-	return a->target ? strcmp(a->target, b->target) : 0;
+	return strcmp(a->target, b->target);
 }
 
 static void collect(void)
@@ -252,31 +254,63 @@ static void collect(void)
 	collected = true;
 }
 
-/* Return a comma-separated list of what the program @info is attached to, or NULL if none. */
-char *program_target(const struct bpf_prog_info *info)
+/* Append the functions that the link @id traces to @names, if it is a kprobe.multi link. */
+static void add_traced_functions(struct names *names, __u32 id)
 {
-	const struct attachment key = { .program = info->id }, *first = NULL, *each;
-	char *targets;
-	size_t size;
-	FILE *list;
+	/* The start of struct bpf_link_info since Linux 6.6, which our headers may predate. */
+	struct multi_link_info {
+		__u32 type, id, program;
+		__aligned_u64 addresses;
+		__u32 count, flags;
+	} size = {}, info;
+	__u64 *addresses;
+	__u32 i;
 
-	if (info->attach_btf_obj_id && info->attach_btf_id)
-		return type_name(info->attach_btf_obj_id, info->attach_btf_id);
+	if (!get_info(bpf_link_get_fd_by_id(id), &size, sizeof(size)) ||
+	    size.type != BPF_LINK_TYPE_KPROBE_MULTI || !size.count)
+		return;
+	addresses = zalloc(size.count, sizeof(*addresses));
+	info = (struct multi_link_info){ .addresses = (uintptr_t)addresses, .count = size.count };
+	if (get_info(bpf_link_get_fd_by_id(id), &info, sizeof(info)))
+		for (i = 0; i < size.count; i++)
+			add_name_to(names, kernel_function_at(addresses[i]));
+	free(addresses);
+}
+
+/* @target has only the id of a cgroup or of a link.  Add the names behind that id to @program. */
+static void add_purposes(struct program *program, const char *target)
+{
+	uint64_t id;
+
+	if (sscanf(target, "cgroup:%" SCNu64, &id) == 1)
+		add_name_to(&program->purposes[PURPOSE_CGROUPS], cgroup_path(id));
+	else if (sscanf(target, "link:%" SCNu64, &id) == 1)
+		add_traced_functions(&program->purposes[PURPOSE_FUNCTIONS], id);
+}
+
+/*
+ * Set @program->target to a comma-separated list of what the program @info is attached to, if
+ * anything, and fill in @program->purposes.
+ */
+void find_targets(struct program *program, const struct bpf_prog_info *info)
+{
+	struct buffer list = {};
+	size_t first, at;
+
+	if (info->attach_btf_obj_id && info->attach_btf_id) {
+		program->target = type_name(info->attach_btf_obj_id, info->attach_btf_id);
+		return;
+	}
 	if (!collected)
 		collect();
-	if (nr_attachments)
-		first = bsearch(&key, attachments, nr_attachments, sizeof(key), compare);
-	if (!first)
-		return NULL;
-	while (first > attachments && first[-1].program == info->id)
-		first--;
-
-	list = checked(open_memstream(&targets, &size));
-	for (each = first; each < attachments + nr_attachments && !compare(&key, each); each++)
-		if (each == first || compare(each - 1, each))
-			fprintf(list, "%s%s", each == first ? "" : ",", each->target);
-	fclose(list);
-	return checked(targets);
+	first = count_leading(i, nr_attachments, attachments[i].program < info->id);
+	for (at = first; at < nr_attachments && attachments[at].program == info->id; at++) {
+		if (at > first && !compare(&attachments[at - 1], &attachments[at]))
+			continue;
+		add_format(&list, "%s%s", list.size ? "," : "", attachments[at].target);
+		add_purposes(program, attachments[at].target);
+	}
+	program->target = list.size ? buffer_string(&list) : NULL;
 }
 
 void forget_targets(void)

@@ -5,10 +5,10 @@
 
 #include <bpf/bpf.h>
 
-#include "tool/base/util.h"
+#include "tool/table/table.h"
 
 bool get_info(int fd, void *info, __u32 size);
-char *program_target(const struct bpf_prog_info *info);
+void find_targets(struct program *program, const struct bpf_prog_info *info);
 char *trampoline_target(const char *name);
 char *trampoline_programs(const char *name);
 void forget_targets(void);

@@ -10,6 +10,7 @@
 #include "tool/table/table.h"
 
 const char *const entry_names[NR_ENTRIES] = { "call", "detour", "copy" };
+const char *const purpose_names[NR_PURPOSES] = { "cgroups", "functions" };
 const char *const lineless_names[NR_LINELESS] = {
 	"-", "not-a-program", "no-btf", "freed", "no-access", "not-recorded",
 };
@@ -98,6 +99,8 @@ static void free_regions(struct region *regions, size_t count)
 			free(program->lines[j].file);
 			free(program->lines[j].text);
 		}
+		for (j = 0; j < NR_PURPOSES; j++)
+			free(program->purposes[j].all);
 		free(program->lines);
 		free(program->type);
 		free(program->target);

@@ -54,12 +54,28 @@ struct line {
 	char *text;
 };
 
+/*
+ * The lists of names that tell an operator what some code is for: the paths of the cgroups that a
+ * program is attached to or that a classic filter was installed in, and the kernel functions that a
+ * program's kprobe.multi links trace.
+ */
+enum purpose { PURPOSE_CGROUPS, PURPOSE_FUNCTIONS, NR_PURPOSES };
+
+extern const char *const purpose_names[NR_PURPOSES];
+
+/* The table owns the array, but the strings are in table->strings or last as long as the process. */
+struct names {
+	const char **all;
+	size_t count;
+};
+
 /* What is known about a region's BPF program.  free_table() frees the strings and the lines. */
 struct program {
-	bool known;		/* every field except target has been filled in */
-	bool has_target;	/* target has been looked up, though it may be NULL */
+	bool known;		/* every field except target and purposes has been filled in */
+	bool has_target;	/* target and purposes have been looked up, though they may be empty */
 	char *type;
 	char *target;
+	struct names purposes[NR_PURPOSES];
 	enum lineless lineless;
 	struct line *lines;	/* sorted by offset */
 	size_t nr_lines;
@@ -71,6 +87,7 @@ struct filter {
 	uint32_t length;	/* 0 if unknown */
 	const char *use;	/* "seccomp" or "socket"; NULL if unknown */
 	const char *comm;
+	uint64_t cgroup;	/* 0 if unknown, and in the history */
 };
 
 struct region {
@@ -135,6 +152,13 @@ bool is_built_in(const struct region *region, const char *kind);
 bool is_called(const struct region *region, const char *name);
 const struct line *line_at(const struct program *program, uint32_t offset);
 const char *why_no_line(const struct program *program);
+
+/* Append @name to @names, unless @name is NULL. */
+static inline void add_name_to(struct names *names, const char *name)
+{
+	if (name)
+		*append(names->all, names->count) = name;
+}
 
 static inline uint32_t row_end(const struct region *region, const struct row *row)
 {

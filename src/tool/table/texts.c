@@ -6,7 +6,7 @@
 #include "tool/table/texts.h"
 
 const char *const text_names[NR_TEXTS] = {
-	"stats", "layouts", "history", "programs", "lines", "targets",
+	"stats", "layouts", "history", "programs", "lines", "targets", "purposes",
 };
 
 void free_source(struct source *source)

@@ -10,6 +10,7 @@ enum text {
 	TEXT_PROGRAMS,	/* only in an export */
 	TEXT_LINES,	/* the first release's exports lack this and TEXT_TARGETS */
 	TEXT_TARGETS,	/* only in an export */
+	TEXT_PURPOSES,	/* only in an export, since version 0.3.0 of the command */
 	NR_TEXTS
 };
 
