@@ -63,14 +63,6 @@ debug()
 		-ex 'set print frame-arguments none' -ex 'set width 0' "${commands[@]}" "$vmlinux"
 }
 
-# fold_traces FILE: print each backtrace in FILE as one line of function names, without offsets.
-fold_traces()
-{
-	awk '/^#0 / && trace { print trace; trace = "" }
-	     /^#[0-9]/ { trace = trace ($3 == "in" ? $4 : $2 ~ /^ff[0-9a-f]+$/ ? $3 : $2) " " }
-	     END { print trace }' "$1" | sed -E 's/\+0x[0-9a-f]+//g'
-}
-
 gdb_unwinds_through_an_export()
 {
 	local callers="bpf_trampoline_[0-9]+ (find_task_by_vpid )?(do_getpgid )?"
@@ -126,6 +118,13 @@ make_dump()
 
 read_dump()
 {
+	"$TOP/scripts/trixie.sh" -d drgn --quiet -c crash/vmcore -s "$vmlinux" \
+		/usr/share/jitframe/jitframe_drgn.py "$@"
+}
+
+# Debian 12's drgn is too old for "bt", but the other commands work with it.
+read_dump_with_hosts_drgn()
+{
 	drgn --quiet -c crash/vmcore -s "$vmlinux" "$TOP/src/tool/jitframe_drgn.py" "$@"
 }
 
@@ -147,7 +146,7 @@ drgn_unwinds_through_a_dump()
 {
 	local helper="jft_oops $tracer bpf_copy_from_user"
 	local hook='bpf_trampoline_[0-9]+ (bpf_lsm_task_prctl )?security_task_prctl'
-	local call='(__[a-z0-9]+_sys_prctl )+' file address
+	local call='(__[a-z0-9]+_sys_prctl )+' file
 
 	crash jitframe.ko jitframe_sample.ko
 
@@ -161,14 +160,13 @@ drgn_unwinds_through_a_dump()
 	has tail_calls.bpf.c crash/lines
 	diff crash/lines <(head -n "$(wc -l <crash/lines)" saved/lines)
 
+	diff <(read_dump_with_hosts_drgn layouts) saved/layouts
+	[[ $DEBIAN != bookworm ]] || has 'need drgn 0.0.31' <(read_dump_with_hosts_drgn bt 2>&1)
+
 	read_dump bt >panicked
 	fold_traces panicked >traces
-	has "^([a-z0-9_ ]* )?$helper ${PROGRAM}_may_sleep $hook $call$ENTRY" traces
-	lacks 'trace ends' panicked
-	address=$(awk '/_may_sleep/ { print $2 }' panicked)
-	has '_may_sleep.* at .*/tracing.bpf.c:46$' panicked
-	"$tool" --from saved resolve --assume return "$address" >resolved
-	has "^$address ${PROGRAM}_may_sleep\+0x.*/tracing.bpf.c:46" resolved
+	has "$helper ${PROGRAM}_may_sleep $hook $call$ENTRY" traces
+	has '_may_sleep .*/tracing.bpf.c:46\b' panicked
 
 	read_dump bt "$(<crash/sleeper)" >asleep
 	fold_traces asleep >traces
@@ -176,24 +174,42 @@ drgn_unwinds_through_a_dump()
 	has 'the dump has no task 999999' <(read_dump bt 999999 2>&1)
 }
 
-# Today's drgn script must also read a dump in which the first release's module was loaded.
-drgn_reads_a_dump_of_the_first_release()
+# reads_a_dump_of COMMIT COLUMNS: today's drgn script must also read a dump in which an earlier
+# release's module was loaded.  In each line of the layouts, the last COLUMNS columns before the
+# name are new since that release, and must be empty.
+reads_a_dump_of()
 {
-	build_first_release "$kernel"
-	crash "$FIRST/jitframe.ko" "$FIRST/samples/generator/jitframe_sample.ko"
+	local file new=$2
+
+	build_release "$1" "$kernel"
+	crash "$OLD/jitframe.ko" "$OLD/samples/generator/jitframe_sample.ko"
 
 	read_dump save saved
+	# The history has one column fewer, since it has no cgroup.
 	for file in layouts history; do
 		has "$PROGRAM" "saved/$file"
 		diff -b <(grep -v '^#' "crash/$file") \
-			<(grep -v '^#' "saved/$file" | sed -E 's/( +-){4} ([^ ]+)$/ \2/')
+			<(grep -v '^#' "saved/$file" | sed -E "s/( +-){$new} ([^ ]+)$/ \2/")
+		new=$((new - 1))
 	done
 	read_dump bt >panicked
-	has '_may_sleep.* at .*/tracing.bpf.c:46$' panicked
-	lacks 'trace ends' panicked
+	has '_may_sleep .*/tracing.bpf.c:46\b' panicked
+	has "_may_sleep bpf_trampoline_.* $ENTRY" <(fold_traces panicked)
+}
+
+drgn_reads_a_dump_of_the_first_release()
+{
+	reads_a_dump_of $FIRST_RELEASE 5
+}
+
+drgn_reads_a_dump_of_the_last_release()
+{
+	reads_a_dump_of $LAST_RELEASE 1
 }
 
 tests=(gdb_unwinds_through_an_export drgn_unwinds_through_a_dump)
-# The first release supports only x86-64.  It also needs the git history, which a tarball lacks.
-is_arm64 "$kernel" || ! has_first_release || tests+=(drgn_reads_a_dump_of_the_first_release)
+# The first release supports only x86-64.
+if ! is_arm64 "$kernel" && has_release $FIRST_RELEASE; then
+	tests+=(drgn_reads_a_dump_of_the_{first,last}_release)
+fi
 run_tests "${tests[@]}"

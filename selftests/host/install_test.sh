@@ -117,10 +117,10 @@ packages_install_and_purge()
 	local unsuitable=$root/usr/src/unsuitable
 
 	fresh_root
-	if has_first_release; then
-		unpack_first_release
-		quietly deb.log "$FIRST/scripts/packaging/deb.sh"
-		cp "$FIRST"/build/deb/*.deb "$root/tmp"
+	if has_release $FIRST_RELEASE; then
+		unpack_release $FIRST_RELEASE
+		quietly deb.log "$OLD/scripts/packaging/deb.sh"
+		cp "$OLD"/build/deb/*.deb "$root/tmp"
 		inside 'dpkg --force-depends -i /tmp/*.deb; rm /tmp/*.deb'
 		[[ -d $root/var/lib/dkms/jitframe/0.1.0 ]]
 	fi

@@ -15,33 +15,45 @@ overwrite()
 	printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
 }
 
-# The commit of the first release, for the tests of compatibility.
-RELEASE=30c908b
-# Where that release is unpacked.  Each script has its own directory, since two may run at once.
-FIRST=$TOP/build/first-release/${0##*/}
+# The commits of the releases, for the tests of compatibility.
+# shellcheck disable=SC2034 # for the tests
+FIRST_RELEASE=30c908b LAST_RELEASE=2ac0ec5
+# Where a release is unpacked.  Each script has its own directory, since two may run at once.
+OLD=$TOP/build/old-release/${0##*/}
 
-has_first_release()
+# has_release COMMIT: succeed if the git history has COMMIT.  A tarball or a shallow clone doesn't.
+has_release()
 {
-	git -C "$TOP" cat-file -e "$RELEASE^{commit}" 2>/dev/null
+	git -C "$TOP" cat-file -e "$1^{commit}" 2>/dev/null
 }
 
-unpack_first_release()
+unpack_release()
 {
-	rm -rf "$FIRST"
-	mkdir -p "$FIRST"
-	git -C "$TOP" archive $RELEASE | tar -x -C "$FIRST"
+	rm -rf "$OLD"
+	mkdir -p "$OLD"
+	git -C "$TOP" archive "$1" | tar -x -C "$OLD"
 }
 
-# build_first_release KERNEL: build the first release's module, tool and sample in $FIRST.  The
-# sample is linked against that release's module.
-build_first_release()
+# build_release COMMIT KERNEL: build that release's module, tool and sample in $OLD.  The sample is
+# linked against that release's module.
+build_release()
 {
-	local -x KDIR=$CACHE/kernels/$1/build MAKEFLAGS=''
+	local -x KDIR=$CACHE/kernels/$2/build MAKEFLAGS=''
 
-	unpack_first_release
-	quietly build.log make -j"$(nproc)" -C "$FIRST" module tool
-	quietly build.log make -C "$FIRST/samples/generator" \
-		JITFRAME_INCLUDE="$FIRST/include" JITFRAME_SYMVERS="$FIRST/Module.symvers"
+	unpack_release "$1"
+	quietly build.log make -j"$(nproc)" -C "$OLD" module tool
+	quietly build.log make -C "$OLD/samples/generator" \
+		JITFRAME_INCLUDE="$OLD/include" JITFRAME_SYMVERS="$OLD/Module.symvers"
+}
+
+# fold_traces FILE: print each of gdb's or drgn's backtraces in FILE as one line of function names,
+# without offsets.
+fold_traces()
+{
+	awk '{ sub(/^crash> /, "") }
+	     /^#0 / && trace { print trace; trace = "" }
+	     /^#[0-9]/ { trace = trace ($3 == "in" ? $4 : $2) " " }
+	     END { print trace }' "$1" | sed -E 's/\+0x[0-9a-f]+(\/0x[0-9a-f]+)?//g'
 }
 
 # run_tests FUNCTION...: run each function as a test case, and print the results as KTAP.  A case

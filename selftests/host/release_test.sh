@@ -23,7 +23,7 @@ rebuild_first_sample()
 	local goal
 
 	for goal in clean modules; do
-		quietly build.log make -C "$FIRST/samples/generator" $goal \
+		quietly build.log make -C "$OLD/samples/generator" $goal \
 			JITFRAME_INCLUDE="$TOP/include" \
 			JITFRAME_SYMVERS="$TOP/build/$kernel/Module.symvers"
 	done
@@ -31,20 +31,20 @@ rebuild_first_sample()
 
 the_first_releases_tool_and_sample_work()
 {
-	build_first_release "$kernel"
+	build_release $FIRST_RELEASE "$kernel"
 	rebuild_first_sample
 	# shellcheck disable=SC2016 # for the guest's shell
-	"$TOP/scripts/guest.sh" -o "$PWD" "$kernel" env -C "$stage" FIRST="$FIRST" sh -ec '
+	"$TOP/scripts/guest.sh" -o "$PWD" "$kernel" env -C "$stage" OLD="$OLD" sh -ec '
 		insmod jitframe.ko
-		insmod "$FIRST/samples/generator/jitframe_sample.ko"
+		insmod "$OLD/samples/generator/jitframe_sample.ko"
 		./workload tail_calls -- true
 		exec ./workload fexit socket_filter optimized_kprobe -- sh -ec "
 			until grep -q _nested /sys/kernel/debug/jitframe/history; do sleep 1; done
 			cd /run/results
 			cat /sys/kernel/debug/jitframe_sample >stack
-			$FIRST/build/jitframe doctor >doctor
-			$FIRST/build/jitframe show on_exit >shown
-			$FIRST/build/jitframe export old.elf
+			$OLD/build/jitframe doctor >doctor
+			$OLD/build/jitframe show on_exit >shown
+			$OLD/build/jitframe export old.elf
 			$PWD/jitframe export new.elf"'
 	has '^sample_generated\+0x15/0x1b$' stack
 	has '^sample_show\+' stack
@@ -65,29 +65,29 @@ exports_open_in_both_tools()
 {
 	local file name dead
 
-	for file in old.elf new.elf "$FIRST/selftests/host/data/export-v1.elf"; do
-		"$FIRST/build/jitframe" --from "$file" list >listed
+	for file in old.elf new.elf "$OLD/selftests/host/data/export-v1.elf"; do
+		"$OLD/build/jitframe" --from "$file" list >listed
 		has ' sample +exact .* sample_generated ' listed
 		diff <(first_columns <listed) \
 			<("$stage/jitframe" --from "$file" list | first_columns)
 		for name in on_exit kprobe_at_do_getpgid; do
-			"$FIRST/build/jitframe" --from "$file" show $name >shown
+			"$OLD/build/jitframe" --from "$file" show $name >shown
 			diff -b shown <("$stage/jitframe" --from "$file" show $name)
 		done
 	done
 	objcopy --dump-section .jitframe.history=history new.elf discarded
 	dead=$(awk '/_nested$/ { print substr($1, 1, 16), $5 }' history)
-	"$FIRST/build/jitframe" --from new.elf resolve --at "${dead#* }" "${dead% *}" >resolved
+	"$OLD/build/jitframe" --from new.elf resolve --at "${dead#* }" "${dead% *}" >resolved
 	has '_nested\+0x0; freed at ' resolved
 }
 
-if has_first_release; then
+if has_release $FIRST_RELEASE; then
 	run_tests "${TESTS[@]}"
 else
 	ktap_print_header
 	ktap_set_plan ${#TESTS[@]}
 	for test in "${TESTS[@]}"; do
-		ktap_test_skip "$test as the git history, with commit $RELEASE, is missing"
+		ktap_test_skip "$test as the git history, with commit $FIRST_RELEASE, is missing"
 	done
 	ktap_finished
 fi

@@ -1,21 +1,28 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Read jitframe's regions and history out of a memory dump, and unwind through them.
+"""Read jitframe's regions out of a memory dump, and let drgn unwind through them.
 
     drgn -c VMCORE -s VMLINUX jitframe_drgn.py COMMAND
 
 A region is a range of generated code, such as a BPF program, and the history lists the regions
 that have been freed.  The script needs debug information for vmlinux, but not for any module.
+In an interactive drgn, on a dump or on the running kernel, this makes stack_trace() right:
+
+    execscript("/usr/share/jitframe/jitframe_drgn.py", "load")
 """
 
 import argparse
 import bisect
 import itertools
+import json
 import os
 import re
+import shutil
 import struct
+import subprocess
 import sys
-from dataclasses import dataclass, field
-from typing import Dict, Iterator, List, NamedTuple, NoReturn, Optional, Tuple
+import tempfile
+from dataclasses import dataclass
+from typing import Iterator, List, NamedTuple, NoReturn, Optional, Tuple
 
 import drgn
 from drgn import FaultError, Object, Program
@@ -28,6 +35,8 @@ ROOT_VERSION = 1
 ROOT = struct.Struct("<8sIIQQ9H")
 # The first release's jitframe_root lacks this field, and its regions lack the FILTER records.
 ROOT_ADDITIONS = struct.Struct("<6xQ")
+# From version 0.3.0 the root has one more field, and each region's FILTER is followed by a cgroup.
+ROOT_SIZE_WITH_CGROUPS = 72
 FILTER = struct.Struct("<IHB16sx")
 KEPT_LINES = struct.Struct("<16xII16x")
 LINE = struct.Struct("<QII")
@@ -43,22 +52,9 @@ REASONS = ("unspecified not-code pending unreached conflict sp-lost bp-lost bad-
 ROW_DETOUR, ROW_COPY = 2, 4
 # On arm64, the row flags that say that a register holds a return address; innermost first.
 RETURN_REGISTERS = {8: "x10", 16: "x30", 32: "x9"}
-REGION_AT_ENTRY = 8
-KERNEL_SPACE = 1 << 63
 WORD_MASK = (1 << 64) - 1
-MAX_FRAMES = 1024
-TRACING_SITE_END = 9  # a function has no frame until after its endbr64 and __fentry__ call
-REGISTERS = ("ip", "sp", "bp", "ax", "dx", "di", "r10", "r13")
-
-LANDING_PAD = 0xd503245f  # arm64's "bti c"
-SAVE_LINK = 0xaa1e03e9  # "mov x9, x30", before a function's tracing site
-
-# The meaning of orc_entry.sp_reg.  Kernels use one of two numberings of ORC_REG_*, so the outer key
-# is the value of ORC_REG_SP, which null_orc_entry reveals.  "*" marks the _INDIRECT variants.
-ORC_BASES = {
-    5: {2: "dx", 3: "di", 4: "bp", 5: "sp", 6: "r10", 7: "r13", 8: "*bp", 9: "*sp"},
-    3: {1: "ax", 2: "dx", 3: "sp", 4: "bp", 5: "di", 6: "r10", 7: "r13", 9: "*sp", 10: "*bp"},
-}
+# The name of the modules that this script adds to drgn's list, to describe the generated code.
+EXTRA_MODULE = "jitframe regions"
 
 
 def fail(message: str) -> NoReturn:
@@ -118,11 +114,11 @@ class Region:
     id: int
     born: int
     origin: int
-    flags: int
     rows: List[Row]
     kind: str
     owner: str
     filter: str
+    cgroup: int
     name: str
 
     def describe(self) -> str:
@@ -130,29 +126,12 @@ class Region:
                  if row.base or REASONS[row.reason] != "not-code"]
         layout = "unknown" if not any(known) else "exact" if all(known) else "partial"
         return (f"{self.start:016x}-{self.end:016x} {self.kind:17} {layout:7} {self.id or '-':>6} "
-                f"{seconds(self.born):>15} {self.owner} {self.filter} {self.name}")
-
-    def known_row_at(self, address: int) -> Row:
-        row = [row for row in self.rows if row.offset <= address - self.start][-1]
-        if not row.base:
-            raise LookupError(f"the layout is unknown here ({REASONS[row.reason]})")
-        return row
+                f"{seconds(self.born):>15} {self.owner} {self.filter} {self.cgroup or '-'} "
+                f"{self.name}")
 
 
-class Module:
-    """A loaded module.  Its symbols come from module->kallsyms, so it needs no debug info."""
-
-    def __init__(self, module: Object) -> None:
-        self.object = module
-        self.name = escape(module.name.string_())
-
-    def symbols(self) -> Iterator[Tuple[int, int, int]]:
-        """Yield each symbol's address, its size, and the address of its name."""
-        table = self.object.kallsyms
-        data = table.prog_.read(table.symtab.value_(), int(table.num_symtab) * SYMBOL.size)
-        strings = table.strtab.value_()
-        for name, _, _, _, address, size in SYMBOL.iter_unpack(data):
-            yield address, size, strings + name
+def kernel_modules(program: Program) -> Iterator[Object]:
+    return iter(list_for_each_entry("struct module", program["modules"].address_of_(), "list"))
 
 
 class Dump:
@@ -161,8 +140,6 @@ class Dump:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.arm64 = program.platform.arch == drgn.Architecture.AARCH64
-        self.modules = [Module(module) for module in list_for_each_entry(
-            "struct module", program["modules"].address_of_(), "list")]
         root = self.find_root()
         magic, version, size, self.tree, self.history, *self.offsets = ROOT.unpack(
             program.read(root, ROOT.size))
@@ -176,6 +153,7 @@ class Dump:
         if size >= ROOT.size + ROOT_ADDITIONS.size:
             self.kept_lines, = ROOT_ADDITIONS.unpack(
                 program.read(root + ROOT.size, ROOT_ADDITIONS.size))
+        self.has_cgroups = size >= ROOT_SIZE_WITH_CGROUPS
         self.regions = sorted(map(self.read_region, self.nodes()), key=lambda r: r.start)
 
     def string(self, address: int) -> bytes:
@@ -193,11 +171,15 @@ class Dump:
         return WORD_MASK ^ WORD_MASK >> int(unused[1], 0)
 
     def find_root(self) -> int:
-        for module in self.modules:
-            if module.name == "jitframe":
-                for address, _, name in module.symbols():
-                    if self.string(name) == b"jitframe_root":
-                        return address
+        """Find jitframe_root in the module's own kallsyms, which needs no debug information."""
+        for module in kernel_modules(self.program):
+            if module.name.string_() != b"jitframe":
+                continue
+            table = module.kallsyms
+            data = self.program.read(table.symtab.value_(), int(table.num_symtab) * SYMBOL.size)
+            for name, _, _, _, address, _ in SYMBOL.iter_unpack(data):
+                if self.string(table.strtab.value_() + name) == b"jitframe_root":
+                    return int(address)
         fail("jitframe wasn't loaded when this dump was made")
 
     def nodes(self) -> Iterator[int]:
@@ -263,7 +245,7 @@ class Dump:
 
     def read_region(self, address: int) -> Region:
         program = self.program
-        start, size, id_, born, origin, count, rows, flags, owner = (
+        start, size, id_, born, origin, count, rows, _, owner = (
             address + offset for offset in self.offsets)
         data = program.read(rows, program.read_u16(count) * ROW.size)
         kind = self.string(rows + len(data))
@@ -273,17 +255,15 @@ class Dump:
         name = self.string(rows + len(data) + len(kind) + 1)
         has_filter = self.kept_lines and kind == b"bpf-classic" and owner_name == "jitframe"
         after_name = rows + len(data) + len(kind) + len(name) + 2
+        filter_ = -(-after_name // 4) * 4 if has_filter else 0
+        cgroup = program.read_u64(filter_ + FILTER.size) if filter_ and self.has_cgroups else 0
         return Region(start, start + program.read_u32(size), program.read_u32(id_),
-                      program.read_u64(born), program.read_u64(origin), program.read_u8(flags),
+                      program.read_u64(born), program.read_u64(origin),
                       [Row(*row) for row in ROW.iter_unpack(data)], escape(kind),
-                      owner_name, self.filter_columns(-(-after_name // 4) * 4 if has_filter else 0),
-                      escape(name))
-
-    def region_at(self, address: int) -> Optional[Region]:
-        return next((r for r in self.regions if r.start <= address < r.end), None)
+                      owner_name, self.filter_columns(filter_), cgroup, escape(name))
 
     def region_lines(self, with_rows: bool) -> Iterator[str]:
-        yield "# start-end kind layout id born owner use length pid comm name"
+        yield "# start-end kind layout id born owner use length pid comm cgroup name"
         if with_rows and self.arm64:
             yield f"# cpu aarch64 {self.signature_bits():016x}"
         for region in self.regions:
@@ -303,265 +283,6 @@ class Dump:
             yield (f"{start:016x}-{start + length:016x} {kind:17} {id_ or '-':>6} "
                    f"{seconds(born):>15} {seconds(died):>15} "
                    f"{self.filter_columns(filters and filters + index * FILTER.size)} {name}")
-
-
-class Function(NamedTuple):
-    start: int
-    name: str
-    origin: str
-
-
-@dataclass
-class Frame:
-    registers: Dict[str, int]
-    exact: bool  # ip is the next instruction to run, and not a return address
-    # A trampoline returns to ip, so the traced function may not have set up its frame yet.
-    at_entry: bool = False
-    # On arm64: return addresses found in registers, to report before following bp.
-    callers: List[int] = field(default_factory=list)
-
-    @property
-    def place(self) -> int:
-        """Return the address to look up: ip, or for a return address the call before it."""
-        return self.registers["ip"] - (not self.exact)
-
-
-class Unwinder:
-    """Unwinds generated code by jitframe's rows, and compiled code as the kernel would.
-
-    We can't use drgn's own unwinder: there is no way to give it the rows, and it may not
-    understand this kernel's ORC format.
-    """
-
-    def __init__(self, dump: Dump) -> None:
-        self.dump = dump
-        self.program = dump.program
-
-    def first_frame(self, task: Object) -> Frame:
-        raise NotImplementedError
-
-    def step(self, frame: Frame) -> Frame:
-        raise NotImplementedError
-
-    def word(self, address: int) -> int:
-        return int(self.program.read_u64(address & WORD_MASK))
-
-    def function_at(self, address: int) -> Optional[Function]:
-        region = self.dump.region_at(address)
-        if region:
-            return Function(region.start, region.name, f" [{region.kind}]")
-        for module in self.dump.modules:
-            for start, size, name in module.symbols():
-                if start <= address < start + size:
-                    return Function(start, escape(self.dump.string(name)), f" [{module.name}]")
-        try:
-            symbol = self.program.symbol(address)
-        except LookupError:
-            return None
-        return Function(symbol.address, symbol.name, "")
-
-    def name(self, frame: Frame) -> str:
-        function = self.function_at(frame.place)
-        if not function:
-            return "?"
-        return f"{function.name}+{frame.registers['ip'] - function.start:#x}{function.origin}"
-
-    def source(self, frame: Frame) -> str:
-        region = self.dump.region_at(frame.place)
-        lines = [line for line in self.dump.lines_of(region)
-                 if region.start <= line.address <= frame.place] if region else []
-        return f" at {lines[-1].file}:{lines[-1].number}" if lines and lines[-1].number else ""
-
-    def backtrace(self, task: Object) -> Iterator[str]:
-        frame = self.first_frame(task)
-        yield f"Task {int(task.pid)} ({escape(task.comm.string_())}):"
-        for number in range(MAX_FRAMES):
-            if frame.registers["ip"] < KERNEL_SPACE:
-                return
-            yield f"#{number:<3}{frame.registers['ip']:016x} {self.name(frame)}{self.source(frame)}"
-            try:
-                frame = self.step(frame)
-            except (LookupError, FaultError) as error:
-                yield f"(the trace ends: {error})"
-                return
-        yield f"(the trace is cut at {MAX_FRAMES} frames)"
-
-
-class X86Unwinder(Unwinder):
-    def __init__(self, dump: Dump) -> None:
-        super().__init__(dump)
-        program = dump.program
-        self.tables: List[Tuple[int, Object, int]] = []
-        try:
-            self.call = program["null_orc_entry"]
-        except KeyError:
-            return
-        first, last = (program.symbol(f"__{end}_orc_unwind_ip").address
-                       for end in ("start", "stop"))
-        entries = Object(program, "struct orc_entry *",
-                         program.symbol("__start_orc_unwind").address)
-        self.tables.append((first, entries, (last - first) // 4))
-        for module in dump.modules:
-            arch = module.object.arch
-            self.tables.append((arch.orc_unwind_ip.value_(), arch.orc_unwind, int(arch.num_orcs)))
-
-    def saved_registers(self, address: int) -> Frame:
-        regs = Object(self.program, "struct pt_regs", address=address)
-        return Frame({name: int(regs.member_(name)) for name in REGISTERS}, True)
-
-    def step_by_row(self, frame: Frame, region: Region) -> Frame:
-        row = region.known_row_at(frame.place)
-        cfa = frame.registers[BASES[row.base]] + row.cfa
-        bp = self.word(cfa + row.bp) if row.bp else frame.registers["bp"]
-        at_entry = bool(region.flags & REGION_AT_ENTRY)
-        if not row.flags & ROW_DETOUR:
-            ip = self.word(cfa - 8)
-            # A trampoline can return to the first byte of a live patch's function.
-            function = self.function_at(ip) if at_entry else None
-            exact = function is not None and function.start == ip
-        else:
-            ip, exact = region.origin, True
-            if row.flags & ROW_COPY:
-                ip += frame.registers["ip"] - region.start - row.offset
-        return Frame({"ip": ip, "sp": cfa, "bp": bp}, exact, at_entry)
-
-    def find_orc(self, address: int) -> Object:
-        for ips, entries, count in self.tables:
-            def ip_of(index: int) -> int:
-                at = ips + 4 * index
-                return at + int.from_bytes(self.program.read(at, 4), "little", signed=True)
-
-            # An entry with sp_reg 0 (ORC_REG_UNDEFINED) marks the end of the code that this
-            # table covers, so the address may belong to another module's table.
-            index = bisect.bisect_right(range(count), address, key=ip_of) - 1
-            if index >= 0 and int(entries[index].sp_reg):
-                return entries[index]
-        raise LookupError("there is no unwind data here")
-
-    def step_by_orc(self, frame: Frame) -> Frame:
-        orc, registers = self.find_orc(frame.place), frame.registers
-        base, offset = ORC_BASES[int(self.call.sp_reg)][int(orc.sp_reg)], int(orc.sp_offset)
-        if base == "*sp":
-            sp = self.word(registers["sp"]) + offset
-        elif base == "*bp":
-            sp = self.word(registers["bp"] + offset)
-        else:
-            sp = registers[base] + offset
-
-        kind = int(orc.type) - int(self.call.type)
-        if kind == 0:
-            caller = Frame({"ip": self.word(sp - 8), "sp": sp, "bp": registers["bp"]}, False)
-        elif kind == 1:
-            caller = self.saved_registers(sp)
-        else:
-            caller = Frame({**registers, "ip": self.word(sp), "sp": self.word(sp + 24)}, True)
-        if int(orc.bp_reg):
-            from_bp = ORC_BASES[int(self.call.sp_reg)].get(int(orc.bp_reg)) == "bp"
-            caller.registers["bp"] = self.word((registers["bp"] if from_bp else sp) +
-                                               int(orc.bp_offset))
-        return caller
-
-    def step_by_frame_pointer(self, frame: Frame) -> Frame:
-        ip, sp, bp = (frame.registers[name] for name in ("ip", "sp", "bp"))
-        function = self.function_at(frame.place)
-        if (frame.exact or frame.at_entry) and function and ip - function.start <= TRACING_SITE_END:
-            return Frame({"ip": self.word(sp), "sp": sp + 8, "bp": bp}, False)
-        if not bp:
-            # The kernel's entry code clears rbp, so this is the stack's last frame.
-            return Frame({"ip": 0}, False)
-        if bp & 1:
-            return self.saved_registers(bp - 1)
-        return Frame({"ip": self.word(bp + 8), "sp": bp + 16, "bp": self.word(bp)}, False)
-
-    def step(self, frame: Frame) -> Frame:
-        region = self.dump.region_at(frame.place)
-        if region:
-            return self.step_by_row(frame, region)
-        return self.step_by_orc(frame) if self.tables else self.step_by_frame_pointer(frame)
-
-    def at_oops(self) -> Optional[Frame]:
-        """Return the registers of the first oops, or None if they can't be used.
-
-        The kernel keeps a copy in exec_summary_regs.  Use it only if the exception's own pt_regs
-        are still on the stack, which shows that the task hasn't run on since.
-        """
-        oops = self.program["exec_summary_regs"]
-        if not self.program["die_counter"]:
-            return None
-        frame = self.saved_registers((int(oops.sp) & ~15) - drgn.sizeof(oops))
-        return frame if frame == self.saved_registers(oops.address_) else None
-
-    def first_frame(self, task: Object) -> Frame:
-        known = self.program.stack_trace(task)[0].registers()
-        if not task.on_cpu or "rax" in known:
-            return Frame({name: known[key] for name in REGISTERS
-                          for key in (name, "r" + name) if key in known}, bool(task.on_cpu))
-        # The task was running, but drgn found no registers for its CPU.  It returned the stale
-        # registers from the task's last context switch, so try those of the oops instead.
-        frame = self.at_oops() if task == panicked_task(self.program) else None
-        return frame or fail_without_registers(task)
-
-
-class Arm64Unwinder(Unwinder):
-    """Follows the x29 frame records, and adds callers that interrupted code had in registers."""
-
-    def __init__(self, dump: Dump) -> None:
-        super().__init__(dump)
-        self.signature_bits = dump.signature_bits()
-        self.entry_code = range(*(dump.program.symbol(name).address
-                                  for name in ("el1h_64_sync", "el0t_64_sync")))
-
-    def interrupted(self, ip: int, x: List[int]) -> Frame:
-        return Frame({"ip": ip, "bp": x[29], **{f"x{n}": x[n] for n in (9, 10, 30)}}, True)
-
-    def first_frame(self, task: Object) -> Frame:
-        if not task.on_cpu:
-            context = task.thread.cpu_context
-            return Frame({"ip": int(context.pc), "bp": int(context.fp)}, False)
-        frame = self.program.stack_trace(task)[0]
-        if "x0" not in frame.registers():
-            fail_without_registers(task)
-        return self.interrupted(frame.pc, [frame.register(f"x{n}") for n in range(31)])
-
-    def is_at_entry(self, ip: int) -> bool:
-        function = self.function_at(ip)
-        if not function:
-            return False
-        first, second = struct.unpack("<2I", self.program.read(function.start, 8))
-        if first == LANDING_PAD and second == SAVE_LINK:
-            return ip - function.start <= 8
-        return ip - function.start <= (4 if first == SAVE_LINK else 0)
-
-    def step(self, frame: Frame) -> Frame:
-        ip, bp = frame.registers["ip"], frame.registers["bp"]
-        callers, region = frame.callers, self.dump.region_at(frame.place)
-        names = ["x30"] if frame.exact and not region and self.is_at_entry(ip) else []
-        if frame.exact and region:
-            row = region.known_row_at(ip)
-            names = row.return_registers()
-            if row.flags & ROW_DETOUR:
-                ip = region.origin + (ip - region.start - row.offset if row.flags & ROW_COPY else 0)
-                return Frame({**frame.registers, "ip": ip}, True)
-        if names:
-            # If the ftrace call site was patched to a jump instead of a call, two registers
-            # hold the same return address.  Report that caller only once.
-            callers = list(dict.fromkeys(frame.registers[name] | self.signature_bits
-                                         for name in names))
-        if callers:
-            return Frame({"ip": callers[0], "bp": bp}, False, callers=callers[1:])
-
-        if not frame.exact and ip in self.entry_code:
-            regs = drgn.container_of(Object(self.program, "void *", bp), "struct pt_regs",
-                                     "stackframe")
-            return self.interrupted(int(regs.pc), regs.regs.value_())
-        # The stack's last frame record holds zeros, which ends the trace.
-        ip = self.word(bp + 8) if bp else 0
-        return Frame({"ip": ip and ip | self.signature_bits, "bp": bp and self.word(bp)}, False)
-
-
-def fail_without_registers(task: Object) -> NoReturn:
-    fail(f"task {int(task.pid)} was running, and drgn finds no registers for it in this dump: "
-         "try a dump from kdump")
 
 
 def panicked_task(program: Program) -> Object:
@@ -587,6 +308,68 @@ def save(dump: Dump, directory: str) -> None:
             print(*lines, sep="\n", file=file)
 
 
+def run_jitframe(*arguments: str) -> bytes:
+    """Run the jitframe command and return its output.  The command prints its own errors."""
+    if not shutil.which("jitframe"):
+        fail("'bt' and 'load' need the jitframe command: install it, or add its directory to PATH")
+    done = subprocess.run(["jitframe", *arguments], stdout=subprocess.PIPE, check=False)
+    if done.returncode:
+        fail("the jitframe command couldn't export the regions")
+    return done.stdout
+
+
+def ranges_between_modules(program: Program, export: str) -> Iterator[Tuple[int, int]]:
+    """Yield the fewest address ranges that cover the export's regions and no compiled code.
+
+    drgn gives each address to one module.  If a range of ours covered a kernel module that lies
+    between two regions, drgn would lose that module's names and unwind data.
+    """
+    from drgn.helpers.linux.module import module_address_regions
+
+    compiled = sorted([program.symbol("_stext").address] +
+                      [start for module in kernel_modules(program)
+                       for start, _ in module_address_regions(module)])
+    regions = [(int(region["start"], 16), int(region["end"], 16))
+               for region in json.loads(run_jitframe("--json", "--from", export, "list"))]
+    for _, group in itertools.groupby(regions, lambda each: bisect.bisect(compiled, each[0])):
+        run = list(group)
+        yield run[0][0], run[-1][1]
+
+
+def load(program: Program) -> None:
+    """Give drgn the names, the source lines and the unwind rows of all regions, as an export."""
+    if not hasattr(program, "extra_module"):
+        fail("'bt' and 'load' need drgn 0.0.31 or later: upgrade drgn, or use 'save' and gdb")
+    with tempfile.TemporaryDirectory() as directory:
+        export, copies = (os.path.join(directory, name) for name in ("regions.elf", "copies"))
+        if program.flags & drgn.ProgramFlags.IS_LIVE:
+            run_jitframe("export", export)
+        else:
+            save(Dump(program), copies)
+            run_jitframe("--from", copies, "export", export)
+
+        # drgn can't remove the modules of an earlier load(), so take their addresses away.
+        earlier = [module for module in program.modules() if module.name == EXTRA_MODULE]
+        for module in earlier:
+            module.address_range = (0, 0)
+        # An export has no program headers, so drgn doesn't shift it to the start of the range.
+        for number, addresses in enumerate(ranges_between_modules(program, export), len(earlier)):
+            module = program.extra_module(EXTRA_MODULE, number, create=True)
+            module.address_range = addresses
+            module.try_file(export, force=True)
+
+
+def print_backtrace(program: Program, pid: Optional[int]) -> None:
+    task = choose_task(program, pid)
+    load(program)
+    # Name the frames of modules for which drgn has found no debug information.
+    from drgn.helpers.linux.kallsyms import load_module_kallsyms
+    program.register_symbol_finder("jitframe: modules", load_module_kallsyms(program),
+                                   enable_index=-1)
+    print(f"Task {int(task.pid)} ({escape(task.comm.string_())}):")
+    print(program.stack_trace(task))
+
+
 def main(program: Program) -> None:
     parser = argparse.ArgumentParser(prog="jitframe_drgn.py", description=__doc__,
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -595,24 +378,22 @@ def main(program: Program) -> None:
         commands.add_parser(name, help=f"print the module's debugfs file '{name}' from the dump")
     commands.add_parser("bt", help="print the backtrace of a task (default: the one that panicked)"
                         ).add_argument("pid", type=int, nargs="?")
+    commands.add_parser("load", help="give the regions to this drgn session, for stack_trace()")
     commands.add_parser("save", help="save the regions in a new directory, for 'jitframe --from'"
                         ).add_argument("directory")
     args = parser.parse_args()
 
     try:
-        dump = Dump(program)
-        if args.command == "save":
-            save(dump, args.directory)
-            return
         if args.command == "bt":
-            unwinder = Arm64Unwinder(dump) if dump.arm64 else X86Unwinder(dump)
-            lines = unwinder.backtrace(choose_task(program, args.pid))
+            print_backtrace(program, args.pid)
+        elif args.command == "load":
+            load(program)
+        elif args.command == "save":
+            save(Dump(program), args.directory)
         elif args.command == "history":
-            lines = dump.history_lines()
+            print(*Dump(program).history_lines(), sep="\n")
         else:
-            lines = dump.region_lines(args.command == "layouts")
-        for line in lines:
-            print(line)
+            print(*Dump(program).region_lines(args.command == "layouts"), sep="\n")
     except FaultError as error:
         fail(f"the dump doesn't include memory that this script must read ({error})")
     except LookupError as error:
@@ -624,4 +405,10 @@ def main(program: Program) -> None:
 if __name__ == "__main__":
     if "prog" not in globals():
         fail("run this through drgn: drgn -c VMCORE -s VMLINUX jitframe_drgn.py COMMAND")
-    main(globals()["prog"])
+    try:
+        main(globals()["prog"])
+    except SystemExit:
+        # The message has been printed.  sys.ps1 exists only in an interactive session, which must
+        # not end because of an error in this script.
+        if not hasattr(sys, "ps1"):
+            raise
