@@ -7,7 +7,8 @@
 #   make deb       packages of the module, the tool and the selftests, in build/deb
 #   make rpm       RPM packages of the module, through DKMS, and of the tool, in build/rpm
 #   make run       show one stack without and with the module, in a QEMU guest
-#   make shell     a root shell in a QEMU guest, beside the module and the tests
+#   make shell     a root shell in a QEMU guest, beside the module and the tests;
+#                  with KERNEL=server, in a Debian 13 server that has our packages
 #   make test      the selftests in guests, and the host tests; TESTS= picks programs,
 #                  and CASE= picks their cases
 #   make test-all  the tests on every kernel and boot variant, with the slow tests
@@ -83,9 +84,15 @@ run:
 	@$(PICK) && scripts/stage.sh $$kernel && scripts/guest.sh $$kernel env -C $(STAGE) ./demo
 
 shell:
+ifeq ($(KERNEL),server)
+	@scripts/server/image.sh build/server/disk.img && \
+	echo "Try 'jitframe list'; /mnt is build/server/guest, and 'exit' ends the guest." && \
+	scripts/guest.sh -i -d build/server/disk.img server bash
+else
 	@$(PICK) && scripts/stage.sh $$kernel && \
 	echo "Try 'insmod jitframe.ko' or './workload all -- bash'; 'exit' ends the guest." && \
 	scripts/guest.sh -i $$kernel env -C $(STAGE) bash
+endif
 
 test:
 	@scripts/test.sh $(if $(KERNEL),$(KERNEL) host)

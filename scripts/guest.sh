@@ -5,6 +5,7 @@
 #
 #   -a ARGS     add to the kernel's command line
 #   -c CPUS     the number of CPUs (2)
+#   -d IMAGE    the disk of the kernel "server", which server/image.sh has made
 #   -i          connect the terminal, and set no time limit
 #   -o DIR      the directory for console.log; the guest can write to it as /run/results
 #   -p          run the guest's CPUs in parallel, with the newer QEMU of qemu.sh
@@ -13,6 +14,9 @@
 #   -w PATTERN  don't fail for warnings in the kernel's log that match PATTERN; may be repeated
 #
 # The guest sees the host's files read-only, and COMMAND starts at the top of the source tree.
+# The kernel "server" is different: its guest has only its own disk, whose changes are discarded,
+# and the directory of -o, which is mounted on /mnt.  COMMAND starts there, after the services.
+#
 # KVM=1 uses KVM instead of emulation.  The exit status is COMMAND's, or 125 if the guest hung,
 # crashed or logged a warning.
 set -euo pipefail
@@ -25,11 +29,12 @@ declare -A UNPACK=([ko]=xz [xz]=xz [gz]=gzip [zst]=zstd)
 TROUBLE='WARNING:|BUG:|Oops|Kernel panic|general protection|rcu.*(stall|detected)|INFO: task'
 TROUBLE+='|UBSAN:|kmemleak: [0-9]+ new|unreferenced object'
 
-append='' cpus=2 interactive='' out='' parallel='' limit=900 expected='^$' qemu_args=()
-while getopts a:c:io:pq:t:w: option; do
+append='' cpus=2 disk='' interactive='' out='' parallel='' limit=900 expected='^$' qemu_args=()
+while getopts a:c:d:io:pq:t:w: option; do
 	case $option in
 	a) append+=" $OPTARG" ;;
 	c) cpus=$OPTARG ;;
+	d) disk=$OPTARG ;;
 	i) interactive=1 limit=0 ;;
 	o) out=$OPTARG ;;
 	p) parallel=1 ;;
@@ -78,6 +83,15 @@ if is_arm64 "$kernel"; then
 	[[ ${KVM:-0} != 1 ]] || die "KVM can't run an arm64 guest on x86-64: leave out KVM=1"
 fi
 
+# job_script DIRECTORY COMMAND...: print a script that runs COMMAND in the guest's DIRECTORY.
+job_script()
+{
+	echo 'export PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME=/tmp'
+	printf 'export TERM=%q\n' "${TERM:-dumb}"
+	printf 'cd %q && exec' "$1"
+	printf ' %q' "${@:2}"
+}
+
 # make_initramfs DIRECTORY COMMAND...: collect in DIRECTORY the files that guest-init.sh describes,
 # with COMMAND as the job, and write them to standard output as a cpio archive.
 make_initramfs()
@@ -101,12 +115,7 @@ make_initramfs()
 	printf '%s\n' "$TOP" "$CACHE" "$(realpath "$home/build")" >"$root/keep"
 	echo "$home" >"$root/kernel"
 	[[ -z $interactive ]] || touch "$root/interactive"
-	{
-		echo 'export PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME=/tmp'
-		printf 'export TERM=%q\n' "${TERM:-dumb}"
-		printf 'cd %q && exec' "$TOP"
-		printf ' %q' "$@"
-	} >"$root/job"
+	job_script "$TOP" "$@" >"$root/job"
 	(cd "$root" && find . | cpio --quiet -o -H newc)
 }
 
@@ -141,10 +150,17 @@ share_by_virtiofs()
 work=$(mktemp -d) daemons=()
 trap 'kill "${daemons[@]}" 2>/dev/null || true; rm -rf "$work"' EXIT
 mkdir -p "$out"
-if grep -q '^CONFIG_9P_FS=' "$home/build/.config"; then
-	unmapped=security_model=none
+unmapped=security_model=none
+results_share=(-virtfs "local,path=${out//,/,,},mount_tag=results,$unmapped")
+if [[ $kernel == server ]]; then
+	[[ -f $disk ]] || die "the server guest needs a disk: give -d the image that" \
+		"scripts/server/image.sh has made"
+	shares=("${results_share[@]}" -drive "file=${disk//,/,,},format=raw,if=virtio,snapshot=on")
+	append+=" root=/dev/vda rw crashkernel=256M systemd.default_timeout_start_sec=900"
+	append+=" systemd.default_device_timeout_sec=900"
+elif grep -q '^CONFIG_9P_FS=' "$home/build/.config"; then
 	shares=(-virtfs "local,path=/,mount_tag=host,$unmapped,readonly=on,multidevs=remap"
-		-virtfs "local,path=${out//,/,,},mount_tag=results,$unmapped")
+		"${results_share[@]}")
 else
 	shares=(-object "memory-backend-memfd,id=memory,size=2G,share=on" -M memory-backend=memory)
 	append+=" jitframe_shares=virtiofs"
@@ -155,7 +171,12 @@ else
 	share_by_virtiofs host /
 	share_by_virtiofs results "$(realpath "$out")"
 fi
-make_initramfs "$work/root" "$@" >"$work/initramfs"
+if [[ $disk ]]; then
+	job_script /mnt "$@" >"$out/job"
+	ln -s "$home/initrd" "$work/initramfs"
+else
+	make_initramfs "$work/root" "$@" >"$work/initramfs"
+fi
 
 # By default one host thread runs all of the guest's CPUs in turn.  With a thread for each CPU, QEMU
 # can go on running an instruction that the kernel has patched away: see qemu.sh and stress.sh.

@@ -11,6 +11,8 @@ set -euo pipefail
 . "$(dirname "$0")/lib.sh"
 # shellcheck source=scripts/apt.sh
 . "$TOP/scripts/apt.sh"
+# shellcheck source=scripts/server/root.sh
+. "$TOP/scripts/server/root.sh"
 
 # relocate RELEASE: make the kernel packages that were unpacked into ./root usable from there.  The
 # headers' Makefile names /usr/src, so point it into ./root.  Then add the files and links that the
@@ -138,6 +140,8 @@ source | source-*)
 	done
 	cached "kernels/$name" "$(grep -h CONFIG_ "${configs[@]}" | sha256sum)" \
 		from_source "${configs[@]}" ;;
+server)
+	cached "kernels/$name" "$SERVER_PACKAGES" from_server ;;
 # pick-kernel.sh has already made the cache's entry for a user's own kernel tree.
 tree)	;;
 *)	die "in kernels.conf, $name has '$from' as its FROM, which that file doesn't explain" ;;

@@ -38,6 +38,7 @@ declare -A PACKAGES=(
 	[bookworm]="gcc-12"
 	[bookworm-arm64]="gcc-12-aarch64-linux-gnu"
 	[arm64]="gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-system-arm mmdebstrap"
+	[server]="jq mmdebstrap uidmap e2fsprogs git clang libbpf-dev qemu-system-x86"
 	[trixie]="mmdebstrap"
 	[ci]="ccache"
 )

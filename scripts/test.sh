@@ -61,7 +61,7 @@ done
 # Build for one kernel before any run starts, so that a compile error is shown once and early.
 rm -rf "$STAGED"
 mkdir -p "$STAGED"
-first_kernel=$(printf '%s\n' "$@" | grep -vxE 'host|.*:refused' | cut -d : -f 1 | sort |
+first_kernel=$(printf '%s\n' "$@" | grep -vxE 'host|.*:(refused|server)' | cut -d : -f 1 | sort |
 	tail -n 1) || first_kernel=$("$TOP/scripts/pick-kernel.sh")
 stage "$first_kernel"
 perf=${slow:+$("$TOP/scripts/perf.sh")}

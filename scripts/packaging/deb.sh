@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Build the Debian packages that debian/control describes, into build/deb.  These variables in the
-# environment apply:
+# deb.sh [DIRECTORY]: build the Debian packages that debian/control describes, into build/deb or a
+# new DIRECTORY.  These variables in the environment apply:
 #
 #   DEBFULLNAME, DEBEMAIL          the maintainer's name and address
 #   DEB_BUILD_PROFILES=noinsttest  leave out the package of the selftests
@@ -11,7 +11,7 @@ set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-OUT=$TOP/build/deb
+OUT=$(realpath -m "${1:-$TOP/build/deb}")
 MAINTAINER="${DEBFULLNAME:-The jitframe project} <${DEBEMAIL:-packages@jitframe.invalid}>"
 
 options=(--build=binary --no-sign)
@@ -27,7 +27,8 @@ if [[ ${DEB_BUILD_PROFILES:-} != *noinsttest* ]]; then
 fi
 
 umask 022
-rm -rf "$OUT"
+(($#)) || rm -rf "$OUT"
+[[ ! -e $OUT ]] || die "$OUT exists already: name a new directory"
 mkdir -p "$OUT/source"
 cd "$OUT/source"
 cp -r "$TOP"/{Kbuild,Makefile,README.md,docs,include,samples,scripts,selftests,src} .

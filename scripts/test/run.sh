@@ -20,13 +20,13 @@ stage()
 }
 
 # wants_program PROGRAM: succeed if the current run, as parse_run() has described it, includes the
-# selftest PROGRAM.  NAME_slow_test needs -s, the plain variant, and NAME among the kernel's USES in
+# selftest PROGRAM.  USE_*slow_test needs -s, the plain variant, and USE among the kernel's USES in
 # kernels.conf.
 wants_program()
 {
 	if [[ $1 == *_slow_test* ]]; then
 		[[ $slow && $variant == plain ]] || return
-		kernel_lists "$kernel" uses "${1%%_slow_test*}" || return
+		kernel_lists "$kernel" uses "${1%%_*}" || return
 	fi
 	[[ ! $programs || " ${programs//.sh/} " == *" ${1%.sh} "* ]]
 }
@@ -91,8 +91,7 @@ run_on_kernel()
 	local kernel variant programs options
 
 	parse_run "$1"
-	# The module must fail to build for a "refused" kernel, so there is nothing to stage.
-	[[ $variant == refused ]] || stage "$kernel" >&3 2>&3 || return
+	[[ $(only_variant_of "$kernel") ]] || stage "$kernel" >&3 2>&3 || return
 	if [[ -v HOST_SCRIPT[$variant] ]]; then
 		"$TOP/selftests/host/${HOST_SCRIPT[$variant]}" "$kernel" "$RESULTS/$1" 2>&1 |
 			sed 's/^/# /'

@@ -78,7 +78,7 @@ default_runs()
 		# With TESTS, leave out the runs that wouldn't run those programs.
 		if [[ $programs ]]; then
 			runs_selftests "$variant" || continue
-			! kernel_lists "$kernel" uses refused || continue
+			[[ ! $(only_variant_of "$kernel") ]] || continue
 		fi
 		echo "$each"
 	done
@@ -94,6 +94,8 @@ check_run()
 	[[ -v GUEST_OPTIONS[$variant] || -v HOST_SCRIPT[$variant] ]] ||
 		die "no variant is called '$variant'; choose one of:" \
 			"${!GUEST_OPTIONS[*]} ${!HOST_SCRIPT[*]}"
+	[[ $variant != server || $kernel == server ]] ||
+		die "the server variant has its own kernel: run make test KERNEL=server"
 	for program in $programs; do
 		is_guest_test "${program%.sh}" ||
 			die "no test program for a guest is called '$program'"
@@ -107,7 +109,7 @@ check_run()
 # select_runs [RUN...]: fill the arrays that are described at the top of this file.
 select_runs()
 {
-	local each kernel defaults
+	local each kernel only defaults
 
 	read_tests_and_cases
 	if ((${#host_tests[@]} && !${#guest_tests[@]})); then
@@ -127,7 +129,8 @@ select_runs()
 		fi
 		kernel=${each%%:*}
 		each=$("$TOP/scripts/pick-kernel.sh" "$kernel")${each#"$kernel"}
-		! kernel_lists "${each%:*}" uses refused || each=${each%:*}:refused
+		only=$(only_variant_of "${each%:*}")
+		[[ ! $only ]] || each=${each%:*}:$only
 		check_run "$each"
 		runs+=("$each")
 	done

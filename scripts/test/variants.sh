@@ -55,13 +55,22 @@ done
 declare -A HOST_SCRIPT=([debuggers]=debuggers_test.sh [install]=install_test.sh
 	[release]=release_test.sh [ibt]=ibt_test.sh [upstream]=upstream_test.sh
 	[refused]=refused_test.sh [bti]=bti_test.sh [native]=native_test.sh
-	[dwarf]=dwarf_test.sh [stress]=stress_test.sh [overflow]=overflow_test.sh)
+	[dwarf]=dwarf_test.sh [stress]=stress_test.sh [overflow]=overflow_test.sh
+	[server]=server_test.sh)
 
 # runs_selftests VARIANT: succeed if VARIANT runs the ordinary selftests, and not a program or a
 # script of its own.
 runs_selftests()
 {
 	[[ ! -v GUEST_PROGRAM[$1] && ! -v HOST_SCRIPT[$1] ]]
+}
+
+# only_variant_of KERNEL: if the selftests can't be staged for KERNEL, print the one variant that it
+# runs instead.  The module must fail to build for a "refused" kernel, and the server guest gets the
+# module from DKMS.
+only_variant_of()
+{
+	kernel_field "$1" uses | grep -xE 'refused|server' || true
 }
 
 # variants_for USE [VARIANT...]: print KERNEL:VARIANT for each VARIANT, and for each kernel that has
