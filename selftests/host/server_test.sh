@@ -14,8 +14,9 @@ SCRIPT=/usr/share/jitframe/jitframe_drgn.py
 PROGRAM='bpf_prog_[0-9a-f]{16}'
 TRAMPOLINE='bpf_trampoline_[0-9]+'
 SYSCALL='(do_syscall_x64 )?do_syscall_64 entry_SYSCALL_64[a-z_]* '
-PRCTL="${PROGRAM}_on_prctl $TRAMPOLINE (bpf_lsm_task_prctl )?security_task_prctl"
-PRCTL+=" (__[a-z0-9]+_sys_prctl )+$SYSCALL"
+# The verifier may replace a call of bpf_loop() by a loop in the program itself.
+PRCTL="(____bpf_loop )?(bpf_loop )?${PROGRAM}_on_prctl $TRAMPOLINE (bpf_lsm_task_prctl )?"
+PRCTL+="security_task_prctl (__[a-z0-9]+_sys_prctl )+$SYSCALL"
 READING="bpf_copy_from_user_task ${PROGRAM}_read_byte ${PROGRAM}_touch_page $PRCTL"
 image=$2/server.img
 cd "$2" || exit

@@ -104,7 +104,7 @@ upgrade_and_purge()
 	dkms status >dkms
 	jitframe verify >verified
 
-	modprobe -r jitframe
+	rmmod jitframe
 	rm /etc/modules-load.d/jitframe.conf
 	apt purge -y jitframe jitframe-dkms
 	find / -xdev -name '*jitframe*' ! -path '/mnt/*' >left

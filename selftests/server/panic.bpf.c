@@ -48,10 +48,11 @@ static long spin(__u32 index, void *unused)
 SEC("lsm.s/task_prctl")
 int BPF_PROG(on_prctl, int option, const char *address)
 {
+	/* If the two branches were alike, clang would merge them into one call with no line. */
 	if (option == TOUCH)
-		bpf_loop(MAX_LOOPS, touch_page, &address, 0);	/* touches all pages */
+		turns += bpf_loop(MAX_LOOPS, touch_page, &address, 0);	/* touches all pages */
 	if (option == SPIN)
-		bpf_loop(MAX_LOOPS, spin, NULL, 0);		/* spins */
+		bpf_loop(MAX_LOOPS, spin, NULL, 0);			/* spins */
 	/* -ENOSYS lets the kernel go on to handle the option itself. */
 	return -38;
 }
