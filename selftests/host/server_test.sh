@@ -18,6 +18,8 @@ SYSCALL='(do_syscall_x64 )?do_syscall_64 entry_SYSCALL_64[a-z_]* '
 PRCTL="(____bpf_loop )?(bpf_loop )?${PROGRAM}_on_prctl $TRAMPOLINE (bpf_lsm_task_prctl )?"
 PRCTL+="security_task_prctl (__[a-z0-9]+_sys_prctl )+$SYSCALL"
 READING="bpf_copy_from_user_task ${PROGRAM}_read_byte ${PROGRAM}_touch_page $PRCTL"
+# The name of DIRECTORY has a colon, so make can't build the packages there.
+packages=$TOP/build/server/packages
 image=$2/server.img
 cd "$2" || exit
 
@@ -210,7 +212,7 @@ the_last_releases_packages_upgrade_and_purge()
 	trap 'rm -f old.img' EXIT
 	DEB_BUILD_PROFILES=noinsttest quietly deb.log "$OLD/scripts/packaging/deb.sh"
 	"$TOP/scripts/server/image.sh" "$image" "$OLD"/build/deb/*.deb
-	cp ../packages/*.deb .
+	cp "$packages"/*.deb .
 	in_guest upgrade_and_purge >guest.log
 	[[ $(xargs <versions) == "0.2.0 $VERSION" ]]
 	[[ $(<dkms) == "jitframe/$VERSION, "*": installed" && $(wc -l <dkms) == 1 ]]
@@ -219,9 +221,9 @@ the_last_releases_packages_upgrade_and_purge()
 }
 
 MAKEFLAGS='' make -s -C "$TOP" tool
-DEB_BUILD_PROFILES=noinsttest quietly deb.log "$TOP/scripts/packaging/deb.sh" "$PWD/packages"
+DEB_BUILD_PROFILES=noinsttest quietly deb.log "$TOP/scripts/packaging/deb.sh" "$packages"
 trap 'rm -f "$image"' EXIT
-"$TOP/scripts/server/image.sh" "$image" packages/*.deb || exit
+"$TOP/scripts/server/image.sh" "$image" "$packages"/*.deb || exit
 tests=(a_dump_after_sysrq_under_fexit_has_the_whole_stack
        a_dump_after_a_panic_in_bpf_has_every_tasks_stack drgn_unwinds_on_the_running_kernel
        perf_has_whole_stacks_and_right_names list_tells_the_services_apart)

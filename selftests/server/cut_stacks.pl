@@ -15,10 +15,12 @@ my ($stacks, $cut, %ends) = (0, 0);
 
 $/ = '';
 while (<STDIN>) {
-	my $outermost = (/^\s+ffff[0-9a-f]{12} (\S+)/mg)[-1] // next;
+	# Debian's programs have no frame pointers, so a user stack may hold any number at all.  Only
+	# the frames before the first user-space frame are the kernel's.
+	my ($outermost, $user) = /\A.*\n(?:\s+ffff[0-9a-f]{12} (\S+).*\n)+(\s+\S)?/ or next;
 
 	$stacks++;
-	next if $outermost =~ $START || ($outermost =~ $INTERRUPT && /^\s+[0-9a-f]{1,12} /m);
+	next if $outermost =~ $START || ($outermost =~ $INTERRUPT && $user);
 	$cut++;
 	$ends{$outermost}++;
 }

@@ -47,7 +47,9 @@ panic_in_a_subprogram()
 }
 
 # profile NAME COMMAND...: attach the return probes, run COMMAND, and record the whole system.  A
-# short sandboxed service runs meanwhile.  The report is made after the probes have been removed.
+# short sandboxed service runs meanwhile, and repeats a system call that its seccomp filter denies:
+# the kernel doesn't run a filter for a call that it always allows.  The report is made after the
+# probes have been removed.
 profile()
 {
 	mkdir "$1"
@@ -57,7 +59,7 @@ profile()
 	"${@:2}"
 	perf record -q -o /tmp/perf.data -a -g -k mono -F 199 sh -c 'sleep 50 &
 		systemd-run --quiet --wait -p SystemCallFilter=@system-service \
-			timeout 3 dd if=/dev/zero of=/dev/null bs=1
+			-p SystemCallErrorNumber=EPERM timeout 8 perl -e "1 until chroot q(/)"
 		wait'
 	[[ ! -d $DEBUGFS ]] || cp $DEBUGFS/{regions,history} "$1"
 	cp /proc/kallsyms "$1"
@@ -90,7 +92,7 @@ debug_the_running_kernel()
 		os._exit(0)
 	EOF
 	systemctl stop load
-	TERM=dumb script -qec 'drgn -s vmlinux' session.log </tmp/session >/dev/null
+	TERM=xterm script -qec 'drgn -s vmlinux' session.log </tmp/session >/dev/null
 }
 
 # The disk has the packages of the last release.  These are the commands of docs/install.md.

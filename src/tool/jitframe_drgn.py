@@ -12,6 +12,7 @@ In an interactive drgn, on a dump or on the running kernel, this makes stack_tra
 
 import argparse
 import bisect
+import inspect
 import itertools
 import json
 import os
@@ -407,8 +408,9 @@ if __name__ == "__main__":
         fail("run this through drgn: drgn -c VMCORE -s VMLINUX jitframe_drgn.py COMMAND")
     try:
         main(globals()["prog"])
-    except SystemExit:
-        # The message has been printed.  sys.ps1 exists only in an interactive session, which must
-        # not end because of an error in this script.
-        if not hasattr(sys, "ps1"):
+    except SystemExit as stop:
+        # Under execscript(), SystemExit would end the user's interactive session.
+        if not any(caller.function == "execscript" for caller in inspect.stack()):
             raise
+        if stop.code:
+            raise RuntimeError("jitframe_drgn.py failed, for the reason above") from None
