@@ -154,7 +154,7 @@ static void fuzz_text(struct span input)
 	struct span output;
 
 	answered = false;
-	assert(scan(&scanner, input, true) == size_of(input));
+	assert(scan(&scanner, input, INPUT_ENDS) == size_of(input));
 	output = span_of(buffer_string(&scanner.out), NULL);
 	output.end = output.start + scanner.out.size;
 	assert(answered || (size_of(output) == size_of(input) &&

@@ -70,7 +70,7 @@ def value(depth):
 
 
 def resolve(data):
-    return subprocess.run(COMMAND, input=data, stdout=subprocess.PIPE, check=True).stdout
+    return subprocess.run(COMMAND, input=data, capture_output=True, check=True).stdout
 
 
 def has_grown_from(new, old):
@@ -123,7 +123,8 @@ def chunks_through_nonblocking_pipes_make_no_difference():
     (its_input, to_it), (from_it, its_output) = os.pipe(), os.pipe()
     os.set_blocking(its_input, False)
     os.set_blocking(its_output, False)
-    process = subprocess.Popen(COMMAND, stdin=its_input, stdout=its_output)
+    process = subprocess.Popen(COMMAND, stdin=its_input, stdout=its_output,
+                               stderr=subprocess.DEVNULL)
     os.close(its_input)
     os.close(its_output)
 

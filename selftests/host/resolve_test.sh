@@ -5,49 +5,8 @@
 # paste.  The regions come from data/export-v1.elf, so no kernel is needed.
 # shellcheck disable=SC2317 # the tests are called by name
 set -u
-# shellcheck source=selftests/host/tool_lib.sh
-. "$(dirname "$0")/tool_lib.sh"
-
-# BACK is an address in the program ON_EXIT.  A call on line 23 returns to it, and it is also the
-# first instruction of line 24.  So its source line shows whether resolve took it for a return
-# address (CALL), for an exact address (NEXT), or couldn't tell (EITHER).
-ON_EXIT=bpf_prog_27f883a1146eea69_on_exit
-BACK=ffffffffc016db78
-CALL=./bpf/common.h:23
-NEXT=./bpf/common.h:24
-EITHER="$NEXT, or $CALL if it is a return address"
-
-# filters INPUT OUTPUT [OPTION...]: check that resolve turns INPUT into OUTPUT, and that a second
-# run leaves OUTPUT unchanged.  Both are printf formats, in which @ stands for $ADDRESS.
-# shellcheck disable=SC2059
-filters()
-{
-	printf -- "${1//@/$ADDRESS}" | gives 0 --from "$EXPORT" resolve "${@:3}"
-	cmp out <(printf -- "${2//@/$ADDRESS}") || { cat -v out; return 1; }
-	passes_again "${@:3}"
-}
-
-# passes_again [OPTION...]: check that resolve leaves its own output, ./out, unchanged.
-passes_again()
-{
-	"$tool" --from "$EXPORT" resolve "$@" <out >again
-	cmp out again || { cat -v again; return 1; }
-}
-
-# pasted NAME: resolve data/pasted/NAME.txt into ./out, and set $input to that file's path.
-pasted()
-{
-	input=$TOP/selftests/host/data/pasted/$1.txt
-	gives 0 --from "$EXPORT" resolve <"$input"
-	[[ $(wc -l <out) == "$(wc -l <"$input")" ]]
-	passes_again
-}
-
-# is LINE TEXT: check that line number LINE of ./out is exactly TEXT.
-is()
-{
-	[[ $(sed -n "$1p" out) == "$2" ]] || has "line $1 as $2" out
-}
+# shellcheck source=selftests/host/resolve_lib.sh
+. "$(dirname "$0")/resolve_lib.sh"
 
 a_call_trace_gets_the_call()
 {
@@ -157,19 +116,6 @@ a_freed_symbol_gets_what_its_address_gets()
 	mv out by-address
 	gives 0 --from "$EXPORT" resolve --at 5.2 bpf_prog_56111ab9b126635a_b+0x14/0x1c
 	cmp out by-address
-}
-
-# each_gets LINE TEXT...: check that resolve adds the source line LINE to each TEXT exactly once,
-# and adds no other line of common.h.
-each_gets()
-{
-	local text
-
-	for text in "${@:2}"; do
-		printf '%b\n' "$text" | gives 0 --from "$EXPORT" resolve
-		[[ $(grep -o 'common.h:[0-9]*' out | xargs) == "${1#./bpf/}" ]] || has "only $1" out
-		passes_again
-	done
 }
 
 return_addresses_are_recognized()

@@ -74,6 +74,9 @@ static void ask_about(const char *argument)
 	count = frames_in(argument, &frames);
 	*append(all, nr_all) = frames;
 	for (i = 0; i < count; i++) {
+		if (frames[i].damage)
+			fail(STATUS_USAGE, "'%s' holds only half of a frame; give the whole frame",
+			     argument);
 		if (frames[i].address || is_empty(frames[i].name))
 			ask(&frames[i]);
 		else if (!ask_by_short_name(frames[i]) && i == count - 1 && nr_queries == before)

@@ -31,11 +31,12 @@ static void insert_words(struct edits *edits, const char *place, const char *bef
  * Returns true if the label was replaced.
  *
  * A program that reads our output may drop the notes, and a doubtful name would then look certain.
- * So if the answer is in doubt, the label stays and the name goes into the notes.
+ * So if the answer is in real doubt, the label stays and the name goes into the notes.
  */
 static bool relabel(const struct frame *frame, const struct answer *answer, struct edits *edits)
 {
-	if (is_empty(frame->label) || !answer->match.region || answer->is_named || answer->doubt)
+	if (is_empty(frame->label) || !answer->match.region || answer->is_named ||
+	    (answer->doubt && !answer->is_likely))
 		return false;
 	add_answer(replace(edits, frame->label), answer, WITH_NAME, STYLE_INLINE);
 	return true;

@@ -8,21 +8,13 @@
  */
 #include "abi/names.h"
 #include "tool/input/module_symbols.h"
-#include "tool/input/namespaces.h"
 #include "tool/input/programs.h"
 #include "tool/resolve/answer.h"
+#include "tool/resolve/clocks.h"
 #include "tool/resolve/nearest.h"
 
 #define CACHE_SIZE	4096
-/*
- * Regions' times are in CLOCK_MONOTONIC. printk's clock and perf's default clock are only close to
- * that, so a frame's time may lie this far outside a region's lifetime before the answer is
- * doubted.
- */
-#define CLOCK_SKEW	(2 * NSEC_PER_SEC)
 #define PROGRAM_AND_TAG	(sizeof("bpf_prog_0123456789abcdef") - 1)
-
-#define OTHER_BOOT	": is this from another boot?"
 
 /*
  * A cache of look_up()'s results.  Thousands of regions may have been at one address, and a profile
@@ -81,23 +73,6 @@ static struct match last_at(const struct table *table, uint64_t address)
 	return by_address[slot].match;
 }
 
-/* Should the time in the frame's own text be used?  The option --at overrides it. */
-static bool has_time(const struct frame *frame)
-{
-	return frame->when.source != NO_TIME && !options.has_time;
-}
-
-/*
- * Return the time by which to choose among several regions: that of --at, or else the frame's own.
- * If there is neither, return UINT64_MAX, which chooses the region that lived last.
- */
-static uint64_t time_of(const struct frame *frame)
-{
-	if (options.has_time)
-		return options.time;
-	return has_time(frame) ? frame->when.time : UINT64_MAX;
-}
-
 static bool same_place(const struct line *a, const struct line *b)
 {
 	return a == b || (a && b && a->number == b->number && !strcmp(a->file, b->file));
@@ -121,28 +96,6 @@ static void find_line(struct table *table, struct answer *answer)
 }
 
 /*
- * Check that @table covers the time of --at.  @region is the region found for that time, or NULL.
- * Returns a note that says why the answer can't be trusted, or NULL if it can.
- */
-static const char *doubt_about_option(const struct table *table, const struct region *region)
-{
-	if (options.time < table->complete_from && (!region || !region->born))
-		return "the history doesn't reach back to that time";
-	if (!table->source.live && table->source.time && options.time > table->source.time &&
-	    (!region || !region->died))
-		return "that time is after the export";
-	return NULL;
-}
-
-/* Is @time later than this boot's uptime?  Allow 1% and a minute for differences between clocks. */
-static bool is_yet_to_come(uint64_t time)
-{
-	const uint64_t now = kernel_boot_time() / NSEC_PER_SEC;
-
-	return time / NSEC_PER_SEC > now + now / 100 + 60;
-}
-
-/*
  * Return the address to look up for @answer.
  *
  * If a call is the last instruction of a region, its return address lies just past that region, so
@@ -155,24 +108,6 @@ static uint64_t place_of(const struct table *table, const struct answer *answer)
 				  last_at(table, answer->address - 1).region);
 }
 
-/*
- * @answer has the last region that was at @place.  Replace it with the region there that lived
- * nearest to the frame's time, and add a doubt if even that region missed the time by over
- * CLOCK_SKEW.
- */
-static void choose_by_time(const struct table *table, const struct frame *frame, uint64_t place,
-			   struct answer *answer)
-{
-	struct region *best = answer->match.region;
-
-	if (time_from_life(best, frame->when.time))
-		best = nearest_at(table, place, frame->when.time, NULL, NULL);
-	answer->by_clock = answer->match.nr_earlier;
-	answer->match = (struct match){ best };
-	if (time_from_life(best, frame->when.time) > CLOCK_SKEW)
-		answer->doubt = "it didn't live at that time";
-}
-
 /* Fill in @answer from answer->address and the frame's time.  The frame's symbol is ignored. */
 static void find_by_address(struct table *table, const struct frame *frame, struct answer *answer)
 {
@@ -181,12 +116,8 @@ static void find_by_address(struct table *table, const struct frame *frame, stru
 	answer->match = last_at(table, place);
 	if (!answer->match.region)
 		return;
-	if (has_time(frame) && table->source.live && is_yet_to_come(frame->when.time)) {
-		*answer = (struct answer){ .doubt = "that time is yet to come" OTHER_BOOT };
-		return;
-	}
 	if (has_time(frame))
-		choose_by_time(table, frame, place, answer);
+		choose_by_time(table, frame->when.time, place, answer);
 	find_line(table, answer);
 }
 
@@ -315,7 +246,8 @@ static const struct copies_line *line_of_copies(struct table *table, const struc
  * If several regions fit, choose the one that lived nearest to the frame's time.  That is safe for
  * copies of one BPF program, which are the same code, and a copy without source lines can use
  * another copy's.  The answer is only a doubt if the copies' lines differ, or if the regions are
- * classic filters with known processes, which have nothing in common but their name.
+ * classic filters with known processes, which have nothing in common but their name.  Even then
+ * there is an answer if exactly one of the regions existed at the frame's time.
  */
 static void find_among(struct table *table, const struct frame *frame, struct region **named,
 		       size_t count, struct answer *answer)
@@ -324,7 +256,7 @@ static void find_among(struct table *table, const struct frame *frame, struct re
 	const struct copies_line *shared = NULL;
 	struct region *best = NULL;
 	bool with_process = false;
-	size_t fitting = 0, i;
+	size_t fitting = 0, living = 0, i;
 
 	for (i = 0; group && i < group->nr_sizes; i++) {
 		const struct copies *copies = &group->sizes[i];
@@ -332,21 +264,23 @@ static void find_among(struct table *table, const struct frame *frame, struct re
 		if (!fits(copies->size, frame, answer->kind))
 			continue;
 		fitting += copies->count;
+		living += has_time(frame) ? count_living_at(copies, frame->when.time) : 0;
 		with_process |= copies->with_process;
 		best = nearest_copy(copies, time_of(frame), best);
 	}
 	*answer = (struct answer){ .kind = answer->kind };
 	if (fitting > 1 && group->may_have_lines)
 		shared = line_of_copies(table, frame, named, count, answer->kind);
+	answer->by_clock = (fitting > 1 && with_process) || (shared && shared->differ);
 
-	if ((fitting > 1 && with_process) || (shared && shared->differ)) {
+	if (answer->by_clock && living != 1) {
 		*answer = (struct answer){ .doubt = "several regions fit that symbol" };
 	} else if (best) {
 		answer->match.region = best;
 		answer->address = best->start + frame->offset;
 		answer->is_named = true;
 		find_line(table, answer);
-		if (shared && shared->line && !answer->line) {
+		if (shared && shared->line && !shared->differ && !answer->line) {
 			answer->line = shared->line;
 			answer->line_of_call = shared->line_of_call;
 			answer->no_line = NULL;
@@ -433,7 +367,7 @@ static struct region *find_agreeing(const struct table *table, const struct fram
 	if (!best || (agrees(best, frame) && !best->died &&
 		      (!has_time(frame) || lived_at(best, frame->when.time))))
 		return best;
-	return nearest_at(table, place, time_of(frame), agrees, frame);
+	return nearest_at(table, place, time_of(frame), EITHER_SIDE, agrees, frame);
 }
 
 /*
@@ -459,6 +393,79 @@ static bool is_only_nearest_symbol(struct table *table, const struct frame *fram
 	return false;
 }
 
+static bool is_generated_name(struct span name)
+{
+	return starts_with(name, "bpf_prog_") || starts_with(name, "bpf_trampoline_");
+}
+
+/*
+ * Could a tool have printed the frame's symbol in this boot, for an address that is really in
+ * @region?  perf, bpftrace and gdb name an address after the nearest symbol that they know when
+ * they print it.  But they give no size, they can't invent the name or the place of BPF code, and
+ * no symbol starts inside code that still exists.
+ */
+static bool may_be_guessed(struct table *table, const struct frame *frame,
+			   const struct region *region)
+{
+	struct region **named;
+	size_t count;
+
+	if (frame->size)
+		return false;
+	if (!is_generated_name(frame->name))
+		return !frame->has_offset || region->died ||
+		       frame->address - frame->offset < region->start;
+	for (named = regions_named_in(table, frame, &count); count--; named++)
+		if (frame->has_offset ? (*named)->start + frame->offset == frame->address :
+					(*named)->start <= frame->address)
+			return true;
+	return false;
+}
+
+/*
+ * @answer has the region that matches the frame's symbol.  If the frame has no size, some tool has
+ * chosen that symbol, perhaps from a /proc/kallsyms of long after the frame's time.  So if another
+ * region was at @place at that time, answer with that region instead.
+ */
+static void prefer_the_time(const struct table *table, const struct frame *frame, uint64_t place,
+			    struct answer *answer)
+{
+	struct region *named = answer->match.region, *then;
+
+	if (frame->size || !has_time(frame) || lived_at(named, frame->when.time))
+		return;
+	then = nearest_at(table, place, frame->when.time, NOT_YET_FREED, NULL, NULL);
+	if (!then || !lived_at(then, frame->when.time))
+		return;
+	answer->match.region = then;
+	answer->is_named = false;
+	answer->by_clock = true;
+	if (may_have_lived(named, frame)) {
+		answer->rival = named;
+		answer->doubt = "the symbol and the time disagree";
+		answer->is_likely = true;
+	}
+}
+
+/*
+ * Answer a frame whose symbol may be a guess, by its address.  A module can be loaded where
+ * generated code has been, so the symbol may also be right, unless the region was there in time.
+ */
+static void overrule_guess(struct table *table, const struct frame *frame, struct answer *answer)
+{
+	const struct region *region;
+
+	find_by_address(table, frame, answer);
+	region = answer->match.region;
+	if (!may_have_lived(region, frame)) {
+		*answer = (struct answer){};
+		return;
+	}
+	answer->is_outside = frame->offset > frame->address - region->start;
+	if (region->died && time_of(frame) == UINT64_MAX)
+		answer->doubt = "the frame has no time, and its own symbol may be right";
+}
+
 /*
  * Fill in @answer for a frame that has both an address and a symbol.  If the two contradict the
  * table, the answer is a doubt.  If no region is known at the address, another copy of the named
@@ -466,8 +473,7 @@ static bool is_only_nearest_symbol(struct table *table, const struct frame *fram
  */
 static void find_by_both(struct table *table, const struct frame *frame, struct answer *answer)
 {
-	const bool generated = starts_with(frame->name, "bpf_prog_") ||
-			       starts_with(frame->name, "bpf_trampoline_");
+	const bool generated = is_generated_name(frame->name);
 	const uint64_t place = place_of(table, answer);
 	const struct region *there = last_at(table, place).region;
 
@@ -477,6 +483,7 @@ static void find_by_both(struct table *table, const struct frame *frame, struct 
 	if (answer->match.region) {
 		contradicted = false;
 		answer->is_named = true;
+		prefer_the_time(table, frame, place, answer);
 		find_line(table, answer);
 	} else if (ends_with(frame->name, "insn_page")) {
 		/*
@@ -487,6 +494,9 @@ static void find_by_both(struct table *table, const struct frame *frame, struct 
 	} else if (is_only_nearest_symbol(table, frame)) {
 		find_by_address(table, frame, answer);
 		answer->is_outside = true;
+	} else if (there && may_be_guessed(table, frame, has_time(frame) ?
+			nearest_at(table, place, frame->when.time, EITHER_SIDE, NULL, NULL) : there)) {
+		overrule_guess(table, frame, answer);
 	} else if (there && (generated || !there->died)) {
 		contradicted |= generated;
 		answer->doubt = "the registry has other code at this address" OTHER_BOOT;
@@ -509,20 +519,26 @@ struct answer answer_for(struct table *table, const struct frame *frame)
 		.kind = frame->kind ?: options.assumed,
 	};
 
-	if (!frame->address) {
+	if (frame->damage)
+		return answer;
+	if (!frame->address)
 		find_by_symbol(table, frame, &answer);
-	} else if (!is_empty(frame->name)) {
+	else if (!is_empty(frame->name))
 		find_by_both(table, frame, &answer);
-	} else {
+	else
 		find_by_address(table, frame, &answer);
-		if (answer.match.region && contradicted)
-			answer = (struct answer){
-				.doubt = "an earlier frame contradicted the registry" OTHER_BOOT
-			};
+	if (contradicted && frame->address && answer.match.region && !answer.is_named)
+		answer = (struct answer){
+			.doubt = "an earlier frame contradicted the registry" OTHER_BOOT
+		};
+	check_time(table, frame, &answer);
+	if (frame->address && !answer.only_line)
+		answer.address = frame->address;
+	if (answer.rival) {
+		struct answer other = { { answer.rival }, answer.address, answer.kind };
+
+		find_line(table, &other);
+		answer.rival_line = other.line;
 	}
-	if (frame->address)
-		answer.address = answer.only_line ? answer.address : frame->address;
-	if (options.has_time && !answer.doubt && (answer.match.region || !frame->input_line))
-		answer.doubt = doubt_about_option(table, answer.match.region);
 	return answer;
 }

@@ -15,6 +15,10 @@ struct answer {
 	const struct line *line_of_call;
 	const char *no_line;	/* why there is no source line, or NULL */
 	const char *doubt;	/* why the answer can't be trusted, or NULL */
+	bool is_likely;		/* despite the doubt, a profile is better off with the name */
+	/* The region that the frame is in instead, if the frame's time is a little off; or NULL. */
+	struct region *rival;
+	const struct line *rival_line;
 	size_t nr_copies;	/* how many regions fit the symbol; 0 unless several do */
 	bool is_named;		/* the frame already shows the region's name */
 	bool is_outside;	/* the frame's offset is past the end of its symbol */

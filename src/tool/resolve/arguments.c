@@ -37,7 +37,7 @@ size_t frames_in(const char *argument, struct frame **frames)
 	if (parse_hex(text, &number.address))
 		keep(&number, NULL);
 	else
-		scan(&scanner, text, true);
+		scan(&scanner, text, INPUT_ENDS);
 	free_scanner(&scanner);
 	*frames = found;
 	return nr_found;

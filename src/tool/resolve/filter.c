@@ -5,6 +5,7 @@
  * again when the kernel's generated code has changed.
  */
 #include <errno.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -25,6 +26,8 @@
  */
 #define MAX_BATCH	(32 << 20)
 #define GATHER_FACTOR	3
+/* How many milliseconds to wait for the lines that may affect the last lines of a live stream. */
+#define PAUSE		100
 /* How much of the input is_binary() is given, and where it expects the first binary byte. */
 #define SAMPLE_SIZE	256
 #define HEADER_SIZE	16
@@ -35,10 +38,27 @@ static struct buffer input;
 static bool at_end;		/* standard input has reached end of file */
 static bool must_copy_input;	/* if we exit early, pass_the_rest() must copy the input */
 
+/* Explain, once for each cause, why a frame that may be in generated code has no answer. */
+static void report_damage(const struct frame *frame)
+{
+	static bool said_quoted, said_cut;
+
+	if (frame->damage == QUOTED_PRINTABLE && !said_quoted) {
+		said_quoted = true;
+		warn("the input is quoted-printable, which has broken a frame on line %" PRIu64
+		     "; decode the input first, as with 'python3 -m quopri -d'", frame->input_line);
+	} else if (frame->damage == CUT && !said_cut && starts_with(frame->name, "bpf_")) {
+		said_cut = true;
+		warn("a frame on line %" PRIu64 " is cut off or wrapped, so it has no answer; %s",
+		     frame->input_line, "give the text with its lines whole");
+	}
+}
+
 static void on_frame(const struct frame *frame, struct edits *edits)
 {
 	struct answer answer = answer_for(&table, frame);
 
+	report_damage(frame);
 	if (!says_something(&answer))
 		return;
 	if (options.json)
@@ -165,11 +185,11 @@ static void need_text(void)
 }
 
 /*
- * Scan and print all the complete lines in input, and keep the remainder for the next call.  Work
+ * Scan and print as much of input as @supply allows, and keep the remainder for the next call.  Work
  * CHUNK bytes at a time, so that the output of a large batch is never all in memory.  The step
  * doubles while it is too small to hold a whole line.
  */
-static void scan_input(void)
+static void scan_input(enum supply supply)
 {
 	size_t step = CHUNK, done;
 
@@ -178,7 +198,7 @@ static void scan_input(void)
 		const char *start = input.data + nr_scanned;
 
 		done = scan(&scanner, span_of(start, start + (step < left ? step : left)),
-			    at_end && step >= left);
+			    step >= left ? supply : INPUT_FLOWS);
 		if (!options.json)
 			need_io(write_all(STDOUT_FILENO, scanner.out.data, scanner.out.size),
 				"write the output");
@@ -213,9 +233,11 @@ void run_filter(void)
 	for (;;) {
 		if (flowing)
 			catch_up();
-		scan_input();
+		scan_input(at_end ? INPUT_ENDS : INPUT_FLOWS);
 		if (at_end)
 			break;
+		if (flowing && input.size && !is_ready(STDIN_FILENO, POLLIN, PAUSE))
+			scan_input(INPUT_PAUSES);
 		read_more();
 	}
 	must_copy_input = false;

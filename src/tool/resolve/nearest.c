@@ -10,6 +10,7 @@
 
 struct search {
 	uint64_t address, time;
+	enum side side;
 	region_test_t accepts;
 	const void *data;
 	struct region *best;
@@ -41,24 +42,27 @@ static void search_one_start(struct search *search, struct region *dead, size_t 
 	const size_t before = count_leading(i, count, dead[i].died < search->time);
 	size_t at;
 
-	for (at = before; at < count && consider(search, &dead[at]); at++)
-		continue;
-	for (at = before; at && consider(search, &dead[at - 1]); at--)
-		continue;
+	if (search->side & NOT_YET_FREED)
+		for (at = before; at < count && consider(search, &dead[at]); at++)
+			continue;
+	if (search->side & FREED_BY_THEN)
+		for (at = before; at && consider(search, &dead[at - 1]); at--)
+			continue;
 }
 
 /*
  * Of the regions that are or were at @address, return the one that lived nearest to @time, or NULL.
- * If @accepts isn't NULL, only the regions for which it returns true count.
+ * Only the regions on that @side of @time count.  If @accepts isn't NULL, only the regions for
+ * which it returns true count.
  */
 struct region *nearest_at(const struct table *table, uint64_t address, uint64_t time,
-			  region_test_t accepts, const void *data)
+			  enum side side, region_test_t accepts, const void *data)
 {
 	size_t end = count_leading(i, table->nr_dead, table->dead[i].start <= address), first;
-	struct search search = { address, time, accepts, data };
+	struct search search = { address, time, side, accepts, data };
 	struct region *living = living_at(table, address);
 
-	if (living)
+	if (living && (side & (living->died && living->died < time ? FREED_BY_THEN : NOT_YET_FREED)))
 		consider(&search, living);
 	for (; end && address < table->dead[end - 1].reach; end = first) {
 		first = count_leading(i, end, table->dead[i].start < table->dead[end - 1].start);
@@ -99,6 +103,13 @@ static bool outlasts(const struct region *a, const struct region *b)
 	return !a->died || (b->died && a->died > b->died);
 }
 
+static int by_time(const void *left, const void *right)
+{
+	const uint64_t *a = left, *b = right;
+
+	return (*a > *b) - (*a < *b);
+}
+
 /*
  * Sort the first @count regions in group->memory, and make an entry of group->sizes for each size.
  */
@@ -117,7 +128,9 @@ static void group_by_size(struct name_group *group, size_t count)
 			copies->size = size_of_region(region);
 			copies->by_birth = sorted + i;
 			copies->last_to_die = last_to_die + i;
+			copies->deaths = group->deaths + i;
 		}
+		group->deaths[i] = region->died ?: UINT64_MAX;
 		last_to_die[i] = !copies->count || outlasts(region, last_to_die[i - 1]) ?
 				 region : last_to_die[i - 1];
 		copies->count++;
@@ -125,6 +138,8 @@ static void group_by_size(struct name_group *group, size_t count)
 		group->may_have_lines |= region->program.nr_lines ||
 					 is_built_in(region, JF_KIND_BPF_PROG);
 	}
+	for (i = 0; i < group->nr_sizes; i++)
+		qsort(group->sizes[i].deaths, group->sizes[i].count, sizeof(uint64_t), by_time);
 }
 
 /*
@@ -147,6 +162,7 @@ const struct name_group *group_of_name(const struct table *table, struct region 
 
 	*entry = zalloc(1, sizeof(**entry));
 	(*entry)->memory = zalloc(2 * count, sizeof(*named));
+	(*entry)->deaths = zalloc(count, sizeof(uint64_t));
 	for (i = 0; i < count; i++)
 		if (!options.has_time || lived_at(named[i], options.time))
 			(*entry)->memory[kept++] = named[i];
@@ -175,6 +191,13 @@ struct region *nearest_copy(const struct copies *copies, uint64_t time, struct r
 	return born < copies->count ? nearer(copies->by_birth[born], rival, time) : rival;
 }
 
+/* Return how many of @copies existed at @time. */
+size_t count_living_at(const struct copies *copies, uint64_t time)
+{
+	return count_leading(i, copies->count, copies->by_birth[i]->born <= time) -
+	       count_leading(i, copies->count, copies->deaths[i] < time);
+}
+
 /* Free the cache of group_of_name().  Call this whenever the table is read again. */
 void forget_name_groups(void)
 {
@@ -184,6 +207,7 @@ void forget_name_groups(void)
 		if (entry) {
 			free(entry->sizes);
 			free(entry->memory);
+			free(entry->deaths);
 			free(entry);
 		}
 	}

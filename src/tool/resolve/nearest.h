@@ -11,12 +11,16 @@
 
 typedef bool (*region_test_t)(const struct region *region, const void *data);
 
+/* Which regions a search for a time includes. */
+enum side { FREED_BY_THEN = 1, NOT_YET_FREED = 2, EITHER_SIDE = FREED_BY_THEN | NOT_YET_FREED };
+
 /* Regions that have the same name and the same size. */
 struct copies {
 	uint64_t size;
 	size_t count;
 	struct region **by_birth;
 	struct region **last_to_die;	/* [i] is the last to die of by_birth[0] to by_birth[i] */
+	uint64_t *deaths;		/* sorted, with UINT64_MAX for each living copy */
 	bool with_process;		/* some copy is a classic filter with a known process */
 };
 
@@ -26,14 +30,16 @@ struct name_group {
 	size_t nr_sizes;
 	bool may_have_lines;
 	struct region **memory;		/* holds by_birth[] and last_to_die[] of every size */
+	uint64_t *deaths;		/* holds deaths[] of every size */
 };
 
 struct region *nearest_at(const struct table *table, uint64_t address, uint64_t time,
-			  region_test_t accepts, const void *data);
+			  enum side side, region_test_t accepts, const void *data);
 
 const struct name_group *group_of_name(const struct table *table, struct region *const *named,
 				       size_t count);
 struct region *nearest_copy(const struct copies *copies, uint64_t time, struct region *rival);
+size_t count_living_at(const struct copies *copies, uint64_t time);
 void forget_name_groups(void);
 
 #endif /* _JF_TOOL_RESOLVE_NEAREST_H */

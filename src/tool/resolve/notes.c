@@ -121,6 +121,26 @@ static void add_line_of_call(const struct writer *w, const struct answer *answer
 	add_text(w->to, " if it is a return address");
 }
 
+static void add_symbol(const struct writer *w, const struct region *region, uint64_t address)
+{
+	add_their_text(w, region->name);
+	add_text(w->to, "+0x");
+	add_number(w->to, address - region->start, 16);
+}
+
+/* If the clocks' difference leaves a second region possible, add that region's answer. */
+static void add_rival(const struct writer *w, const struct answer *answer)
+{
+	if (!answer->rival)
+		return;
+	begin_note(w, "or ");
+	add_symbol(w, answer->rival, answer->address);
+	if (answer->rival_line) {
+		add_text(w->to, " ");
+		add_place(w, answer->rival_line);
+	}
+}
+
 static void add_notes(const struct writer *w, const struct answer *answer)
 {
 	if (answer->line)
@@ -137,6 +157,7 @@ static void add_notes(const struct writer *w, const struct answer *answer)
 	}
 	if (!answer->line)
 		add_line_of_call(w, answer);
+	add_rival(w, answer);
 }
 
 /*
@@ -154,9 +175,7 @@ void add_answer(struct buffer *to, const struct answer *answer, enum parts parts
 	if (answer->is_outside && (parts & WITH_NOTES))
 		add_text(to, named ? NOTE_OUTSIDE ": " : NOTE_OUTSIDE);
 	if (named && region) {
-		add_their_text(&w, region->name);
-		add_text(to, "+0x");
-		add_number(to, answer->address - region->start, 16);
+		add_symbol(&w, region, answer->address);
 	} else if (named) {
 		add_text(to, "unknown");
 	}
@@ -222,6 +241,14 @@ void json_answer(const struct answer *answer, uint64_t input_line)
 		json_open("earlier", '{');
 		json_life(match->earlier);
 		json_number("count", match->nr_earlier);
+		json_close('}');
+	}
+	if (answer->rival) {
+		json_open("alternative", '{');
+		json_life(answer->rival);
+		json_number("offset", answer->address - answer->rival->start);
+		json_string("file", answer->rival_line ? answer->rival_line->file : NULL);
+		json_id("line", answer->rival_line ? answer->rival_line->number : 0);
 		json_close('}');
 	}
 	json_string("doubt", answer->doubt);

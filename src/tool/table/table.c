@@ -60,7 +60,8 @@ void index_dead(struct table *table)
 	uint64_t reach = 0;
 	size_t i;
 
-	table->complete_from = stat_value(stats, "loaded_ns");
+	table->loaded = stat_value(stats, "loaded_ns");
+	table->complete_from = table->loaded;
 	if (stat_value(stats, "history_lost"))
 		table->complete_from = table->nr_dead ? table->dead[0].died : UINT64_MAX;
 	/*

@@ -127,6 +127,7 @@ struct table {
 	struct kept_line *kept;		/* sorted by program id */
 	size_t nr_kept;
 	bool hidden;			/* the kernel hid the addresses of some regions */
+	uint64_t loaded;		/* when the module was loaded; 0 if unknown */
 	uint64_t complete_from;		/* no region that lived after this time is missing */
 };
 

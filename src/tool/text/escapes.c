@@ -29,7 +29,10 @@ const char *find_quote(struct span text)
 	return NULL;
 }
 
-/* Consume @prefix and @digits hexadecimal digits.  Any character above '~' is decoded as '?'. */
+/*
+ * Consume @prefix and @digits hexadecimal digits.  A no-break space is decoded as a space, and any
+ * other character above '~' as '?'.
+ */
 static int take_hex_byte(struct span *text, const char *prefix, size_t digits)
 {
 	struct span rest = *text;
@@ -39,6 +42,8 @@ static int take_hex_byte(struct span *text, const char *prefix, size_t digits)
 	    !parse_hex(span_of(rest.start, rest.start + digits), &value))
 		return NO_ESCAPE;
 	text->start = rest.start + digits;
+	if (value == 0xa0)
+		return ' ';
 	return value > '~' ? '?' : (int)value;
 }
 
@@ -65,7 +70,8 @@ static bool is_parameter(char c)
 /*
  * Consume an escape of the kinds found outside JSON strings.  Terminal control sequences are
  * dropped.  Of the rest, only line breaks and tabs affect the scanner, as written by syslog (#012),
- * /dev/kmsg (\x0a) or Python's repr() (\n).
+ * /dev/kmsg (\x0a) or Python's repr() (\n).  So do the no-break spaces with which mail clients
+ * and web pages keep indentation: in UTF-8, in Latin-1, or in quoted-printable.
  */
 static int take_other_escape(struct span *text)
 {
@@ -82,6 +88,8 @@ static int take_other_escape(struct span *text)
 		return '\n';
 	if (take(text, "#011") || take(text, "\\t") || take(text, "\\x09"))
 		return '\t';
+	if (take(text, "\xc2\xa0") || take(text, "\xa0") || take(text, "=C2=A0") || take(text, "=A0"))
+		return ' ';
 	return take(text, "#015") || take(text, "\\r") ? '\r' : NO_ESCAPE;
 }
 
@@ -90,7 +98,7 @@ bool has_escapes(struct span text)
 {
 	const char *first;
 
-	for (first = "\033#\\"; *first; first++) {
+	for (first = "\033#\\\xa0="; *first; first++) {
 		struct span rest = text;
 
 		for (; (rest.start = find_byte(rest, *first)); rest.start++)

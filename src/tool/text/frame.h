@@ -18,9 +18,12 @@ enum syntax {
 	IN_JSON_VALUE,	/* in a string that replaces the number */
 };
 
-/* The timestamp of a log line or of a sample, in nanoseconds. */
+/*
+ * The timestamp of a log line or of a sample, in nanoseconds.  JOURNAL_TIME is the time at which
+ * journald received a line.
+ */
 struct moment {
-	enum { NO_TIME, LOG_TIME, SAMPLE_TIME } source;
+	enum { NO_TIME, LOG_TIME, JOURNAL_TIME, SAMPLE_TIME } source;
 	uint64_t time;
 };
 
@@ -34,6 +37,9 @@ struct frame {
 	enum address_kind kind;
 	struct moment when;
 	uint64_t input_line;	/* counted from 1 */
+	/* Part of the frame may be missing, or on the next line.  Such a frame gets no answer. */
+	enum { WHOLE, CUT, QUOTED_PRINTABLE } damage;
+	bool has_answer;	/* the input already has an answer for the frame */
 
 	enum syntax syntax;
 	struct span whole;	/* all of the frame's text */

@@ -130,7 +130,7 @@ static bool take_gdb_frame(struct span *text, struct frame *frame)
 static void take_label(const struct text_line *line, struct span *text, struct frame *frame)
 {
 	struct span rest = trim_start(*text), inside;
-	bool leads = line->shape == LINE_INDENTED && frame->whole.start == line->body.start;
+	bool leads = line->body.indent == DEEP_INDENT && frame->whole.start == line->frame;
 	struct frame named = *frame;
 
 	if (rest.start == text->start)
@@ -144,7 +144,7 @@ static void take_label(const struct text_line *line, struct span *text, struct f
 	} else if (!take(&rest, "[unknown]") && !take_symbol(&rest, &named)) {
 		inside = rest;
 		if (is_empty(named.name) || is_digit(*named.name.start) ||
-		    is_hex_address(named.name, &(uint64_t){ 0 }) ||
+		    is_address(named.name) ||
 		    !((leads && is_empty(rest)) || take_object(&inside, &(struct frame){})))
 			return;
 	}
@@ -230,47 +230,68 @@ static bool take_rest_of_number(const struct text_line *line, struct span *text,
 	return !take_answer(text);
 }
 
+/* Parse an address at the start of @word into @frame, which is otherwise empty. */
+static bool parse_address(const struct text_line *line, struct span word, struct span after,
+			  struct frame *frame)
+{
+	/* Strip a sentence's full stop, or the "_" of FlameGraph's "_[k]". */
+	while (take_last(&frame->whole, ".") ||
+	       (starts_with(after, "[") && take_last(&frame->whole, "_")))
+		continue;
+	return is_hex_address(frame->whole, &frame->address) ||
+	       is_decimal_address(word, &frame->address) ||
+	       is_address_without_top(span_of(line->text.start, word.start), frame->whole,
+				      &frame->address);
+}
+
+/* Parse what follows the name in a frame such as "name+0x1f".  Returns false if there is none. */
+static bool take_rest_of_symbol(const struct text_line *line, struct span name, struct span *text,
+				struct frame *frame)
+{
+	if (!take_offset(text, frame))
+		return false;
+	frame->address = 0;
+	frame->name = name;
+	frame->whole = span_of(name.start, text->start);
+	frame->has_answer = take_answer(text);
+	if (!frame->has_answer && is_folded_frame(line, &frame->whole)) {
+		frame->syntax = IN_FOLDED;
+		frame->label = frame->whole;
+		text->start = frame->whole.end;
+	}
+	return true;
+}
+
 /*
  * @text is the unread part of @line, and starts with a word.  Consume the word and, if a frame
- * starts with it, the rest of the frame.  Returns true, with @frame filled in, if there is a frame
- * and it has no answer yet.
+ * starts with it, the rest of the frame.  Returns true, with @frame filled in, if there is a frame.
+ * The first half of a name or an address that quoted-printable has broken also counts as a frame.
  */
 bool take_frame(struct text_line *line, struct span *text, struct frame *frame)
 {
 	const struct span word = take_all(text, is_word_byte);
-	struct span number = word;
-	uint64_t address = 0;
-	bool wanted;
+	const struct span nothing = span_of(word.start, word.start);
+	const bool is_broken = size_of(*text) == 1 && *text->start == '=' &&
+			       (starts_with(word, "bpf_") || starts_with(word, "ffff") ||
+				starts_with(word, "0xffff"));
 
-	if (is_exception_entry(word) && !ends_with(span_of(line->text.start, word.start), "? "))
-		line->enters_exception = true;
-	/* Strip a sentence's full stop, or the "_" of FlameGraph's "_[k]", from an address. */
-	while (take_last(&number, ".") || (starts_with(*text, "[") && take_last(&number, "_")))
-		continue;
-	if (!is_hex_address(number, &address) && !is_decimal_address(word, &address)) {
-		if (!starts_with(*text, "+"))
-			return false;
-		address = 0;
+	line->roles |= 1U << role_of(word);
+	if (size_of(word) < ADDRESS_DIGITS && !starts_with(*text, "+") && !is_broken)
+		return false;
+	*frame = (struct frame){
+		.name = nothing, .when = line->when, .whole = word, .label = nothing,
+		.object = nothing,
+	};
+	if (parse_address(line, word, *text, frame)) {
+		text->start = frame->whole.end;
+		frame->has_answer = size_of(frame->whole) == 20 ?
+				    !take_rest_of_number(line, text, frame) :
+				    !take_rest_of_address(line, text, frame);
+		line->roles |= 1U << role_of(frame->name);
+	} else if (!take_rest_of_symbol(line, word, text, frame)) {
+		return is_broken;
 	}
-
-	*frame = (struct frame){ .address = address, .when = line->when, .whole = number };
-	frame->name = frame->label = frame->object = span_of(word.start, word.start);
-	if (address) {
-		text->start = number.end;
-		wanted = size_of(number) == 20 ? take_rest_of_number(line, text, frame) :
-						 take_rest_of_address(line, text, frame);
-		line->enters_exception |= is_exception_entry(frame->name);
-	} else {
-		if (!take_offset(text, frame))
-			return false;
-		frame->name = word;
-		frame->whole = span_of(word.start, text->start);
-		wanted = !take_answer(text);
-		if (wanted && is_folded_frame(line, &frame->whole)) {
-			frame->syntax = IN_FOLDED;
-			frame->label = frame->whole;
-			text->start = frame->whole.end;
-		}
-	}
-	return wanted;
+	/* The "11+0100" in a time of day parses as a symbol, but no function has such a name. */
+	line->nr_symbols += frame->has_offset && !is_digit(*frame->name.start);
+	return true;
 }

@@ -3,7 +3,7 @@
 #ifndef _JF_TOOL_TEXT_FRAMES_H
 #define _JF_TOOL_TEXT_FRAMES_H
 
-#include "tool/text/stacks.h"
+#include "tool/text/lines.h"
 
 /*
  * The first words of our notes.  An answer that starts with neither a name nor a source line starts

@@ -8,38 +8,65 @@
 
 #include "tool/text/escapes.h"
 #include "tool/text/frames.h"
+#include "tool/text/halves.h"
 #include "tool/text/scan.h"
+#include "tool/text/times.h"
 
 #define MAX_DEPTH	4	/* how many levels of nested escapes are decoded */
 
-/* One level of the recursion. depth counts how many times the text has been decoded. */
+/* One level of the recursion. */
 struct level {
 	struct scanner *scanner;
+	struct past *past;
 	struct stack *stack;
-	unsigned int depth;
+	unsigned int depth;	/* how many times the text has been decoded */
+	bool is_part_of_row;	/* the text is a string that shares the stack of its line */
 };
 
-static void scan_line(const struct level *level, struct span text);
+static void scan_line(const struct level *level, struct span text, struct span ahead);
+
+/* Return the first BYTES_AHEAD of @rest or, if @rest is empty, return @beyond. */
+static struct span ahead_in(struct span rest, struct span beyond)
+{
+	if (size_of(rest) > BYTES_AHEAD)
+		rest.end = rest.start + BYTES_AHEAD;
+	return is_empty(rest) ? beyond : rest;
+}
 
 /*
- * Decode the escapes in @text and scan the resulting lines.  The callback's edits then point into
- * the decoded copy, so map them back to @text.
+ * Decode the escapes in @text and scan the resulting lines, which @ahead follows.  The callback's
+ * edits then point into the decoded copy, so map them back to @text.
+ *
+ * A JSON string of several lines is a stack trace of its own.  A string of one line may be one line
+ * of a stack trace, as in "journalctl -o json", so it continues the stack of the strings before it.
  */
-static void scan_decoded(const struct level *level, struct span text, bool is_json)
+static void scan_decoded(const struct level *level, struct span text, struct span ahead,
+			 bool is_json)
 {
-	struct level inner = { level->scanner, level->stack, level->depth + 1 };
 	struct edits *edits = &level->scanner->edits;
+	struct level inner = *level;
 	size_t first = edits->count;
 	struct decoded decoded;
-	const char *end;
+	struct stack own_stack;
 
 	if (level->depth == MAX_DEPTH || is_empty(text))
 		return;
 	decode(&decoded, text, is_json);
-	for (text = decoded.text; (end = find_byte(text, '\n')); text.start = end + 1)
-		scan_line(&inner, span_of(text.start, end));
-	if (!is_empty(text))
-		scan_line(&inner, text);
+	text = decoded.text;
+	inner.depth++;
+	inner.is_part_of_row |= is_json;
+	if (inner.is_part_of_row && size_of(text) > 1 &&
+	    find_byte(span_of(text.start, text.end - 1), '\n')) {
+		own_stack = (struct stack){};
+		inner.stack = &own_stack;
+		inner.is_part_of_row = false;
+		ahead.end = ahead.start;
+	}
+	while (!is_empty(text)) {
+		const struct span line = take_line(&text);
+
+		scan_line(&inner, line, ahead_in(text, ahead));
+	}
 	for (; first < edits->count; first++) {
 		edits->all[first].old = origin_of(&decoded, edits->all[first].old);
 		edits->all[first].quotes += is_json;
@@ -48,15 +75,17 @@ static void scan_decoded(const struct level *level, struct span text, bool is_js
 }
 
 /*
- * Scan @text, the contents of a quoted string in @line, as a separate stack trace with the line's
- * time.  Skip the value of a "NAME_resolved" member, which is an answer from an earlier run.
+ * Scan @text, the contents of a quoted string in @line, which gives the string its time.  Skip the
+ * value of a "NAME_resolved" member, which is an answer from an earlier run.
  */
 static void scan_string(const struct level *level, const struct text_line *line, struct span text)
 {
-	struct stack stack = { .when = line->when };
+	struct past past = { .when = line->when };
+	struct level inner = *level;
 
+	inner.past = &past;
 	if (!ends_with(span_of(line->text.start, text.start), RESOLVED_MEMBER "\":\""))
-		scan_decoded(&(struct level){ level->scanner, &stack, level->depth }, text, true);
+		scan_decoded(&inner, text, line->ahead, true);
 }
 
 /* Call the scanner's callback for each frame in @text, a part of @line that needs no decoding. */
@@ -73,12 +102,26 @@ static void scan_words(const struct level *level, struct text_line *line, struct
 			continue;
 		/* A number that is alone in a string is quoted already, so just append to it. */
 		if (frame.syntax == IN_JSON_VALUE && level->depth &&
-		    size_of(frame.whole) == size_of(line->body))
+		    size_of(frame.whole) == size_of(trim_start(line->text)))
 			frame.syntax = IN_PROSE;
-		frame.kind = kind_of(line, &frame);
+		find_damage(level->stack, line, &frame);
+		frame.kind = kind_of(level->stack, line, &frame);
 		frame.input_line = level->scanner->newlines + 1;
-		level->scanner->found(&frame, &level->scanner->edits);
+		if (!frame.has_answer)
+			level->scanner->found(&frame, &level->scanner->edits);
 	}
+}
+
+/* Scan @text, a part of @line that has escapes and lies between its quoted strings. */
+static void scan_escaped_part(const struct level *level, const struct text_line *line,
+			      struct span text)
+{
+	struct past past = { .when = line->when };
+	struct level inner = *level;
+
+	inner.past = &past;
+	inner.is_part_of_row = true;
+	scan_decoded(&inner, text, line->ahead, false);
 }
 
 /*
@@ -95,7 +138,7 @@ static bool scan_quoted(const struct level *level, struct text_line *line, struc
 		if (inside)
 			scan_string(level, line, part);
 		else if (has_escapes(part))
-			scan_decoded(level, part, false);
+			scan_escaped_part(level, line, part);
 		else
 			scan_words(level, line, part);
 		if (!quote)
@@ -117,35 +160,40 @@ static bool has_strings(struct span text)
 	return quotes && quotes % 2 == 0;
 }
 
-/* Scan one line, which contains no newline or carriage return. */
-static void scan_plain_line(const struct level *level, struct span text)
+/* Scan one line, which contains no newline or carriage return, and which @ahead follows. */
+static void scan_plain_line(const struct level *level, struct span text, struct span ahead)
 {
 	bool quoted = has_strings(text);
 	struct text_line line;
 
 	if (!quoted && has_escapes(text)) {
-		scan_decoded(level, text, false);
+		scan_decoded(level, text, ahead, false);
 		return;
 	}
-	begin_line(level->stack, &line, text);
+	begin_line(level->past, &line, text, ahead);
+	level->stack->row += !level->is_part_of_row && !line.is_displaced;
 	if (quoted && line.shape != LINE_FOLDED)
 		scan_quoted(level, &line, line.text, false);
 	else
 		scan_words(level, &line, line.text);
-	end_line(level->stack, &line);
+	/* If the line is JSON, its strings have already been added to the stack. */
+	if (!quoted || !memchr("{[\"", *line.body.text.start, 3))
+		add_line_to_stack(level->stack, &line);
+	end_line(level->past, &line);
 }
 
 /*
  * Scan @text, which has no newline.  Split it at carriage returns, because a capture of a serial
  * console may end its lines with those alone.
  */
-static void scan_line(const struct level *level, struct span text)
+static void scan_line(const struct level *level, struct span text, struct span ahead)
 {
 	const char *end;
 
 	for (text = trim_end(text); (end = find_byte(text, '\r')); text.start = end + 1)
-		scan_plain_line(level, span_of(text.start, end));
-	scan_plain_line(level, text);
+		scan_plain_line(level, span_of(text.start, end),
+				ahead_in(span_of(end + 1, text.end), ahead));
+	scan_plain_line(level, text, ahead);
 }
 
 static bool is_not_separator(char c)
@@ -162,6 +210,7 @@ static const char *scan_part(const struct level *level, struct span text, bool i
 {
 	struct scanner *scanner = level->scanner;
 	struct span part = text;
+	struct text_line line;
 
 	if (!is_last)
 		take_all_last(&part, is_not_separator);
@@ -169,32 +218,48 @@ static const char *scan_part(const struct level *level, struct span text, bool i
 		scanner->state = GIVEN_UP;
 		return text.end;
 	}
-	scanner->state = scan_quoted(level, &(struct text_line){ part, part }, part,
-				     scanner->state == IN_STRING) ? IN_STRING : IN_LONG_LINE;
+	line = (struct text_line){ part, span_of(part.end, part.end), { part, part }, level->past };
+	scanner->state = scan_quoted(level, &line, part, scanner->state == IN_STRING) ?
+			 IN_STRING : IN_LONG_LINE;
 	return part.end;
 }
 
-/*
- * Scan @text, and append it with the callback's edits to scanner->out.  @is_last says that no more
- * input follows.  Returns the number of bytes consumed.  An incomplete last line is not consumed:
- * the caller must pass it again, followed by more input.
- */
-size_t scan(struct scanner *scanner, struct span text, bool is_last)
+/* Is @rest, which follows @line, all of the text that can affect the frames of @line? */
+static bool sees_far_enough(struct span line, struct span rest)
 {
-	const struct level level = { scanner, &scanner->stack };
+	unsigned int count;
+
+	if (size_of(rest) >= BYTES_AHEAD)
+		return true;
+	for (count = 0; count < LINES_AHEAD && (rest.start = find_byte(rest, '\n')); rest.start++)
+		count++;
+	return count == LINES_AHEAD && !find_text(line, JOURNAL_MESSAGE);
+}
+
+/*
+ * Scan @text, and append it with the callback's edits to scanner->out.  Returns the number of bytes
+ * consumed.  The caller must pass the other bytes again, followed by more input.  @supply says
+ * which bytes those are.
+ */
+size_t scan(struct scanner *scanner, struct span text, enum supply supply)
+{
+	const struct level level = { scanner, &scanner->past, &scanner->stack };
 	const char *const start = text.start;
 
 	while (!is_empty(text)) {
 		const bool fits = size_of(text) < MAX_LINE;
 		struct span line = span_of(text.start, fits ? text.end : text.start + MAX_LINE);
 		const char *newline = find_byte(line, '\n');
-		const bool ends = newline || (fits && is_last);
+		const bool ends = newline || (fits && supply == INPUT_ENDS);
+		struct span rest;
 
-		if (!ends && fits)
-			break;
 		line.end = newline ?: line.end;
+		rest = span_of(line.end + !!newline, text.end);
+		if ((!ends && fits) ||
+		    (newline && supply == INPUT_FLOWS && !sees_far_enough(line, rest)))
+			break;
 		if (ends && scanner->state == AT_LINE)
-			scan_line(&level, line);
+			scan_line(&level, line, ahead_in(rest, rest));
 		else
 			line.end = scan_part(&level, line, ends);
 		if (newline) {

@@ -18,13 +18,21 @@ struct scanner {
 	struct buffer out;	/* the edited text; the caller prints and empties it */
 
 	struct edits edits;
+	struct past past;
 	struct stack stack;
 	uint64_t newlines;
 	/* The state is AT_LINE except within a line longer than MAX_LINE: see scan_part(). */
 	enum { AT_LINE, IN_LONG_LINE, IN_STRING, GIVEN_UP } state;
 };
 
-size_t scan(struct scanner *scanner, struct span text, bool is_last);
+/* What follows the text that scan() is given. */
+enum supply {
+	INPUT_FLOWS,	/* more input: leave the last lines, whose frames may depend on it */
+	INPUT_PAUSES,	/* nothing for now: leave only an incomplete last line */
+	INPUT_ENDS,	/* nothing: scan everything */
+};
+
+size_t scan(struct scanner *scanner, struct span text, enum supply supply);
 void free_scanner(struct scanner *scanner);
 
 #endif /* _JF_TOOL_TEXT_SCAN_H */

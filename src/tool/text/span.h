@@ -103,6 +103,16 @@ static inline struct span trim_end(struct span text)
 	return text;
 }
 
+/* Remove the first line and its newline from @text, and return the line. */
+static inline struct span take_line(struct span *text)
+{
+	const char *newline = find_byte(*text, '\n');
+	const struct span line = span_of(text->start, newline ?: text->end);
+
+	text->start = line.end + !!newline;
+	return line;
+}
+
 /*
  * take_all() removes bytes from the start of @text for as long as @belongs accepts them, and
  * take_all_last() removes them from the end.  Both return the removed bytes, which may be none.

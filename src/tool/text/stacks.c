@@ -1,263 +1,315 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Recognize how each tool lays out a stack trace in lines.  The layout gives a frame its time, and
- * tells whether its address is a return address or the exact address of an interrupted instruction.
- * That matters because a return address must get the source line of the call before it.
+ * Tell whether a frame is a return address, or the exact address of an interrupted instruction.
+ * That matters because a return address must get the source line of the call before it.  These are
+ * the rules, in order:
+ *
+ * 1. A mark beside the frame decides, such as "RIP:" or "lr :".
+ * 2. A frame that repeats the address of "RIP:" or "pc :" is that same interrupted instruction.
+ * 3. Entry code never calls generated code.  So a frame next to an exception's entry code was
+ *    interrupted, whichever way round the stack is printed.
+ * 4. The innermost frame was interrupted in some tools' stacks, and made a call in others'.  It
+ *    comes first, unless the names in the stack show that it may come last.
+ * 5. Any other frame of a stack trace is a return address.
+ *
+ * If the text leaves open which rule applies, the kind is ADDRESS_UNKNOWN, and the frame gets both
+ * source lines.
  */
-#include "tool/text/escapes.h"
 #include "tool/text/stacks.h"
-#include "tool/text/tokens.h"
 
-#define MAX_PREFIX	160	/* how far into a line to look for a time or a log's prefix */
+#define SIGNAL_FRAME	"<signal handler called>"	/* gdb's name for entry code */
 
-static struct span prefix_of(struct span text)
+static bool has_role(unsigned int roles, enum role role)
 {
-	return size_of(text) > MAX_PREFIX ? span_of(text.start, text.start + MAX_PREFIX) : text;
+	return roles & 1U << role;
 }
 
-/*
- * Look for a timestamp, and set the line's time and shape from it.  A log has "[   41.201260]", and
- * the header of a perf or ftrace sample has " 41.201260:".
- */
-static void find_time(struct text_line *line)
+/* Return the roles of all words in @text, as a set of bits. */
+static unsigned int roles_in(struct span text)
 {
-	struct span rest = prefix_of(line->text), before, after;
-	const char *point;
-	uint64_t time;
+	unsigned int roles = ends_with(text, SIGNAL_FRAME) ? 1U << ROLE_ENTRY : 0;
 
-	for (; (point = find_byte(rest, '.')); rest.start = point + 1) {
-		before = span_of(line->text.start, point);
-		after = span_of(take_all_last(&before, is_digit).start, line->text.end);
-		if (!take_time(&after, &time))
-			continue;
-		if (ends_with(trim_end(before), "[") && take(&after, "]")) {
-			line->when = (struct moment){ LOG_TIME, time };
-			line->shape = LINE_LOGGED;
-			line->body = trim_start(after);
-			return;
-		}
-		if ((is_empty(before) || is_blank(before.end[-1])) && starts_with(after, ":")) {
-			line->when = (struct moment){ SAMPLE_TIME, time };
-			line->shape = LINE_HEADER;
-			return;
-		}
+	while (!is_empty(text)) {
+		if (is_word_byte(*text.start))
+			roles |= 1U << role_of(take_all(&text, is_word_byte));
+		else
+			text.start++;
 	}
+	return roles;
+}
+
+static bool is_not_semicolon(char c)
+{
+	return c != ';';
 }
 
 /*
- * Recognize a log line by the prefix of the journal ("... kernel: ") or of /dev/kmsg
- * ("4,1,9000000,-;"), and start the line's body after that prefix.
+ * A folded stack usually has the outermost frame first, so its last frame was interrupted.  If the
+ * outermost frame comes later than @frame, the innermost is one of the first two elements, since
+ * the first may be the name of the task.
  */
-static void find_other_prefix(struct text_line *line)
+static enum address_kind kind_in_folded(struct stack *stack, const struct text_line *line,
+					const struct frame *frame)
 {
-	const char *tag = find_text(prefix_of(line->text), " kernel: ");
-	struct span rest = line->text;
-	int numbers = 0;
+	struct span before = span_of(line->text.start, frame->whole.start);
+	struct span after = span_of(frame->whole.end, line->text.end), rest = line->text;
+	unsigned int neighbours;
 
-	while (!is_empty(take_all(&rest, is_digit)) && take(&rest, ","))
-		numbers++;
-	if (numbers == 3 && find_byte(prefix_of(rest), ';'))
-		rest.start = find_byte(rest, ';') + 1;
-	else if (tag)
-		rest.start = tag + strlen(" kernel: ");
-	else
-		return;
-	line->shape = LINE_LOGGED;
-	line->body = trim_start(rest);
+	for (; !stack->last_root; take_last(&rest, ";"))
+		if (has_role(roles_in(take_all_last(&rest, is_not_semicolon)), ROLE_ROOT) ||
+		    is_empty(rest))
+			stack->last_root = rest.end;
+	take_all(&after, is_not_semicolon);
+	if (!take(&after, ";"))
+		return ADDRESS_EXACT;
+	take_last(&before, ";");
+	neighbours = roles_in(take_all(&after, is_not_semicolon)) |
+		     roles_in(take_all_last(&before, is_not_semicolon));
+	if (has_role(neighbours, ROLE_ENTRY))
+		return ADDRESS_EXACT;
+	if (before.end > line->body.text.start)
+		return ADDRESS_RETURN;
+	return stack->last_root > frame->whole.start || line->may_continue ? ADDRESS_UNKNOWN :
+									     ADDRESS_RETURN;
 }
 
-/*
- * Is @body a folded stack, such as "a;b;c 12"?  The count comes last, or first in perf report's
- * output.  A semicolon must occur outside quotes, which rules out JSON.
- */
-static bool is_folded(struct span body)
+/* Return the kind that a mark beside @frame shows, or ADDRESS_UNKNOWN if there is no mark. */
+static enum address_kind kind_by_marks(const struct text_line *line, const struct frame *frame)
 {
-	struct span rest = body;
-	const char *quote;
-
-	if (!find_byte(body, ';') || find_text(body, "; "))
-		return false;
-	if ((is_empty(take_all_last(&rest, is_digit)) || !ends_with(rest, " ")) &&
-	    (is_empty(take_all(&rest, is_digit)) || !starts_with(rest, " ")))
-		return false;
-	while ((quote = find_quote(body)) && !find_byte(span_of(body.start, quote), ';')) {
-		quote = find_quote(span_of(quote + 1, body.end));
-		if (!quote)
-			return true;
-		body.start = quote + 1;
-	}
-	return find_byte(body, ';');
-}
-
-/*
- * Does @line look like an indented frame of perf, bpftrace or bcc?  One space of indentation isn't
- * enough, because perf script starts a sample that has no stack with a single space.
- */
-static bool is_indented_frame(const struct text_line *line)
-{
-	struct span rest = line->body;
-
-	if (is_empty(rest) || (rest.start - line->text.start < 2 && *line->text.start != '\t'))
-		return false;
-	if (is_empty(take_all(&rest, is_word_byte)))
-		return starts_with(rest, "[unknown]");
-	return is_empty(rest) || is_blank(*rest.start) || *rest.start == '+' || *rest.start == '\'';
-}
-
-/* Recognize the "#N " that starts a debugger's frame.  The address of frame #0 is exact. */
-static void find_number(struct text_line *line)
-{
-	struct span rest = line->body, number;
-
-	number = take(&rest, "#") ? take_all(&rest, is_digit) : span_of(rest.end, rest.end);
-	if (is_empty(number) || !starts_with(rest, " "))
-		return;
-	line->shape = LINE_NUMBERED;
-	if (size_of(number) == 1 && *number.start == '0')
-		line->expected = ADDRESS_EXACT;
-}
-
-/*
- * Fill in @line for @text, before its frames are parsed.  @stack is the state left by the previous
- * lines.  A UTF-8 byte order mark is skipped.
- */
-void begin_line(struct stack *stack, struct text_line *line, struct span text)
-{
-	take(&text, "\xef\xbb\xbf");
-	text = trim_end(text);
-	*line = (struct text_line){ text, trim_start(text), .expected = stack->next };
-	if (stack->in_sample && (is_empty(text) || !is_blank(*text.start)))
-		*stack = (struct stack){};
-	line->when = stack->when;
-
-	if (!starts_with(text, "\t"))
-		find_time(line);
-	if (line->shape == LINE_OTHER && is_indented_frame(line))
-		line->shape = LINE_INDENTED;
-	if (line->shape == LINE_OTHER)
-		find_other_prefix(line);
-	if (line->shape == LINE_OTHER || line->shape == LINE_LOGGED)
-		find_number(line);
-	if (line->shape == LINE_OTHER && is_folded(line->body))
-		line->shape = LINE_FOLDED;
-}
-
-/* Update @stack after the frames of @line have been parsed, to predict the next line's frame. */
-void end_line(struct stack *stack, const struct text_line *line)
-{
-	if (line->shape == LINE_HEADER) {
-		*stack = (struct stack){ line->when, true, ADDRESS_EXACT };
-		/*
-		 * ftrace records a stack from a call, so even the first frame is a return address.
-		 */
-		if (ends_with(line->text, "<stack trace>"))
-			stack->next = ADDRESS_RETURN;
-	} else if (line->enters_exception || ends_with(line->text, "Call trace:") ||
-		   ends_with(line->text, "<signal handler called>")) {
-		/*
-		 * The next frame is an interrupted instruction.  That holds for arm64's "Call
-		 * trace:", but not for x86's "Call Trace:".
-		 */
-		stack->next = ADDRESS_EXACT;
-	} else {
-		stack->next = line->shape == LINE_INDENTED || stack->in_sample ? ADDRESS_RETURN :
-										 ADDRESS_UNKNOWN;
-	}
-}
-
-/*
- * Is @frame a whole element of a folded stack?  If it is, and FlameGraph has wrapped it as
- * "[unknown <ADDRESS>]", widen @frame to include the wrapper.
- */
-bool is_folded_frame(const struct text_line *line, struct span *frame)
-{
-	struct span before = span_of(line->body.start, frame->start);
-	struct span after = span_of(frame->end, line->body.end);
-	struct span wide;
-
-	if (line->shape != LINE_FOLDED || (take_last(&before, "[unknown <") && !take(&after, ">]")))
-		return false;
-	wide = span_of(before.end, after.start);
-	if (!is_empty(before) && !ends_with(before, ";") && !ends_with(before, " "))
-		return false;
-	if (!is_empty(after) && !starts_with(after, ";") && !starts_with(after, " ") &&
-	    !starts_with(after, "_["))
-		return false;
-	*frame = wide;
-	return true;
-}
-
-/*
- * Return the kind of a folded stack's frame, given the text @after it.  The outermost caller comes
- * first.  So the last frame is exact, as is one that exception entry code follows, and all the
- * others are return addresses.
- */
-static enum address_kind kind_in_folded(struct span after)
-{
-	const char *next = find_byte(after, ';');
-
-	return !next || is_exception_entry(span_of(next + 1, after.end)) ? ADDRESS_EXACT :
-									   ADDRESS_RETURN;
-}
-
-/*
- * Return the kind that the text @before or @after a frame shows, such as "RIP:" in an oops or "<-"
- * in ftrace's output.  Returns ADDRESS_UNKNOWN if there is no such mark.
- */
-static enum address_kind kind_by_marks(struct span before, struct span after)
-{
-	static const char *const exact[] = { "RIP:", "pc :", "PC:", "PC is at", " IP:" };
-	static const char *const returns[] = { "lr :", "LR:", "LR is at", "<-", "?" };
+	static const struct {
+		const char *words;
+		enum address_kind kind;
+	} marks[] = {
+		{ "RIP:", ADDRESS_EXACT }, { "RIP:0010:", ADDRESS_EXACT }, { "IP:", ADDRESS_EXACT },
+		{ "pc:", ADDRESS_EXACT }, { "PC:", ADDRESS_EXACT }, { "PCisat", ADDRESS_EXACT },
+		{ "lr:", ADDRESS_RETURN }, { "LR:", ADDRESS_RETURN }, { "LRisat", ADDRESS_RETURN },
+		{ "<-", ADDRESS_RETURN },
+	};
+	const struct span after = span_of(frame->whole.end, line->text.end);
+	struct span before = span_of(line->text.start, frame->whole.start);
 	size_t i;
 
-	if (ends_with(after, "(P)") || ends_with(after, "(L)"))
+	if (frame->whole.start == line->frame && (ends_with(after, "(P)") || ends_with(after, "(L)")))
 		return ends_with(after, "(P)") ? ADDRESS_EXACT : ADDRESS_RETURN;
-	take_last(&before, "0010:");
-	before = trim_end(before);
-	for (i = 0; i < ARRAY_SIZE(exact); i++)
-		if (ends_with(before, exact[i]))
-			return ADDRESS_EXACT;
-	for (i = 0; i < ARRAY_SIZE(returns); i++)
-		if (ends_with(before, returns[i]))
-			return ADDRESS_RETURN;
+	/* x86-64 prints the kernel's code segment before no other address than RIP. */
+	if (take_last(&before, "0010:") && is_empty(take_all_last(&before, is_word_byte)))
+		return ADDRESS_EXACT;
+	if (frame->whole.start == line->frame && line->body.indent == DEEP_INDENT)
+		return ADDRESS_UNKNOWN;
+	for (i = 0; i < ARRAY_SIZE(marks); i++)
+		if (comes_after(line, frame->whole.start, marks[i].words))
+			return marks[i].kind;
 	return ADDRESS_UNKNOWN;
+}
+
+static void remember_interrupted(struct stack *stack, const struct frame *frame)
+{
+	stack->interrupted.address = frame->address;
+	stack->interrupted.offset = frame->offset;
+	save(&stack->interrupted.name, frame->name);
+	stack->interrupted.is_known = true;
+	stack->interrupted.is_passed = false;
+	stack->line_is_marked = true;
+}
+
+static bool repeats_interrupted(const struct stack *stack, const struct frame *frame)
+{
+	const struct span name = saved_text(&stack->interrupted.name);
+
+	if (!stack->interrupted.is_known)
+		return false;
+	if (frame->address && stack->interrupted.address)
+		return frame->address == stack->interrupted.address;
+	return frame->has_offset && frame->offset == stack->interrupted.offset &&
+	       size_of(name) == size_of(head_of(frame->name)) &&
+	       !memcmp(name.start, frame->name.start, size_of(name));
+}
+
+/* An oops puts "?" before each code address on the stack that the unwinder didn't arrive at. */
+static bool is_guess(const struct text_line *line)
+{
+	return line->shape == LINE_LISTED && starts_with(line->body.text, "?");
+}
+
+static bool is_in_stack(const struct text_line *line)
+{
+	return line->shape == LINE_LISTED || line->shape == LINE_NUMBERED;
+}
+
+/* Is @frame the frame that its line has in a stack trace, and not part of a sentence? */
+static bool is_listed(const struct text_line *line, const struct frame *frame)
+{
+	const struct span after = trim_start(span_of(frame->whole.end, line->text.end));
+
+	if (line->shape == LINE_NUMBERED)
+		return true;
+	if (line->shape != LINE_LISTED || frame->whole.start != line->frame || line->may_continue)
+		return false;
+	if (line->body.indent == DEEP_INDENT || starts_with(after, "[") || starts_with(after, "("))
+		return true;
+	return is_empty(after) && (line->body.indent || line->body.source != MAY_BE_LABEL);
+}
+
+static bool is_adjacent(const struct stack *stack)
+{
+	return stack->row <= stack->previous_row + 1;
+}
+
+/* Supposing that the innermost frame comes first, is @frame known not to be that frame? */
+static bool is_caller(const struct stack *stack, const struct text_line *line,
+		      const struct frame *frame)
+{
+	if (line->shape == LINE_NUMBERED || starts_with(line->body.text, "=>"))
+		return true;
+	/* The kernel itself prints an interrupted instruction only with a mark or a title. */
+	if (frame->size || *frame->whole.start == '[' ||
+	    (frame->address && is_empty(frame->label) && line->body.source == KERNEL_LOG &&
+	     line->body.indent != DEEP_INDENT))
+		return true;
+	if (stack->previous < AFTER_FRAME)
+		return false;
+	/* perf may print a source line after each frame. */
+	if (stack->in_sample)
+		return stack->row <= stack->previous_row + 2;
+	return is_adjacent(stack) && line->body.indent == DEEP_INDENT;
+}
+
+/* Are @a and @b both frames, which are laid out like those of one stack trace? */
+static bool are_in_one_stack(const struct text_line *a, const struct text_line *b)
+{
+	return a->shape == b->shape && (a->shape == LINE_NUMBERED ||
+					(a->body.indent == b->body.indent &&
+					 (a->body.source == KERNEL_LOG) ==
+					 (b->body.source == KERNEL_LOG)));
 }
 
 /*
- * Is the frame alone on its line, as in a call trace?  Only a log's "[...]" prefix or an email's
- * ">" may come @before it, and only "[module]" or a mark in parentheses @after it.
+ * @kind is what the frame on @line would be if the innermost frame came first.  Return the kind
+ * that is left after a look at the next lines.  If the outermost frame comes first, an interrupted
+ * frame is before the entry code, and the innermost frame is the last.
  */
-static bool stands_alone(struct span before, struct span after)
+static enum address_kind kind_in_either_order(const struct stack *stack,
+					      const struct text_line *line, enum address_kind kind)
 {
-	before = trim_end(before);
-	after = trim_start(after);
-	return (is_empty(before) || ends_with(before, "]") || ends_with(before, ">")) &&
-	       (is_empty(after) || starts_with(after, "[") || starts_with(after, "("));
+	const bool may_be_innermost = stack->may_be_reversed || stack->previous == AFTER_CALLER;
+	struct span ahead = line->ahead;
+	struct text_line next, second;
+
+	if (!may_be_innermost && !has_role(roles_in(next_text(&ahead)), ROLE_ENTRY))
+		return kind;
+	next = line_after(line);
+	if (has_role(roles_in(next.text), ROLE_ENTRY)) {
+		second = line_after(&next);
+		return are_in_one_stack(line, &next) && !is_guess(&next) &&
+		       (stack->may_be_reversed || has_role(roles_in(second.text), ROLE_HANDLER)) ?
+		       ADDRESS_EXACT : ADDRESS_UNKNOWN;
+	}
+	if (!are_in_one_stack(line, &next))
+		return line->shape == LINE_NUMBERED && !stack->may_be_reversed ? kind :
+										 ADDRESS_UNKNOWN;
+	if (!stack->may_be_reversed)
+		return kind;
+	/* The next line may have been wrapped before, or inside, the name of entry code. */
+	second = line_after(&next);
+	if (!find_byte(next.body.text, '+') && !is_empty(second.body.text) &&
+	    !are_in_one_stack(line, &second))
+		return ADDRESS_UNKNOWN;
+	return kind;
 }
 
-/* Return whether @frame, found in @line, is an exact address, a return address or can't be told. */
-enum address_kind kind_of(const struct text_line *line, const struct frame *frame)
+/* Return the kind of @frame, which is in @line.  Call this for every frame, in order. */
+enum address_kind kind_of(struct stack *stack, const struct text_line *line,
+			  const struct frame *frame)
 {
-	const enum address_kind in_trace = line->expected ?: ADDRESS_RETURN;
-	struct span before = span_of(line->body.start, frame->whole.start);
-	struct span after = span_of(frame->whole.end, line->body.end);
-	enum address_kind marked;
+	enum address_kind kind;
 
 	if (frame->syntax == IN_FOLDED)
-		return kind_in_folded(after);
-	if (frame->whole.start < line->body.start)
-		return ADDRESS_UNKNOWN;
-	if (line->shape == LINE_INDENTED && is_empty(before) && !frame->size)
-		return line->expected;
-	if (line->shape == LINE_HEADER && !is_empty(frame->label) && frame->address)
+		return kind_in_folded(stack, line, frame);
+	if (line->shape == LINE_HEADER && !is_empty(frame->label) && frame->address) {
+		stack->line_has_sample = true;
 		return ADDRESS_EXACT;
-	marked = kind_by_marks(before, after);
-	if (marked)
-		return marked;
-	if (line->shape == LINE_NUMBERED || ends_with(before, "=> "))
-		return in_trace;
-	if (stands_alone(before, after) &&
-	    (frame->size || line->shape == LINE_LOGGED || *frame->whole.start == '['))
-		return in_trace;
-	return ADDRESS_UNKNOWN;
+	}
+	kind = kind_by_marks(line, frame);
+	if (kind == ADDRESS_EXACT)
+		remember_interrupted(stack, frame);
+	if (kind || !is_listed(line, frame))
+		return kind;
+	stack->line_has_size = frame->size;
+
+	if (starts_with(line->body.text, "#0 "))
+		return ADDRESS_EXACT;
+	if (repeats_interrupted(stack, frame) && (is_guess(line) || !stack->interrupted.is_passed))
+		return ADDRESS_EXACT;
+	/* The registers that an exception has saved are among the "?" frames next to its entry. */
+	if (is_guess(line))
+		return stack->guessed_entry || stack->may_be_reversed ||
+		       stack->previous == AFTER_ENTRY ? ADDRESS_UNKNOWN : ADDRESS_RETURN;
+	/* ftrace records a stack from a call, so even the first frame is a return address. */
+	if (stack->previous == AFTER_ENTRY ||
+	    (stack->previous == AFTER_TOP && !starts_with(line->body.text, "=>")))
+		return is_adjacent(stack) ? ADDRESS_EXACT : ADDRESS_UNKNOWN;
+	if (stack->previous != AFTER_DOUBT && !repeats_interrupted(stack, frame) &&
+	    is_caller(stack, line, frame))
+		kind = ADDRESS_RETURN;
+	return kind_in_either_order(stack, line, kind);
+}
+
+/* A new stack trace starts after @line. */
+static void start_stack(struct stack *stack, const struct text_line *line)
+{
+	const bool is_sample = line->shape == LINE_HEADER && !stack->line_has_sample;
+
+	/* arm64's "Call trace:" starts at the interrupted instruction, and x86's doesn't. */
+	stack->previous = is_sample || comes_after(line, line->text.end, "Calltrace:") ?
+			  AFTER_TOP : AFTER_NOTHING;
+	stack->in_sample = is_sample;
+	stack->may_be_reversed = false;
+	stack->guessed_entry = false;
+	stack->interrupted.is_known &= !stack->interrupted.is_passed;
+}
+
+static void add_frame(struct stack *stack, const struct text_line *line, unsigned int roles)
+{
+	const bool is_bare = !line->nr_symbols && starts_with(line->body.text, "0x");
+
+	if (has_role(roles, ROLE_ROOT) ||
+	    (has_role(roles, ROLE_HANDLER) && stack->previous == AFTER_ENTRY))
+		stack->may_be_reversed = true;
+	if (has_role(roles, ROLE_ENTRY))
+		stack->previous = is_in_stack(line) && line->nr_symbols <= 1 ? AFTER_ENTRY :
+									       AFTER_DOUBT;
+	else if (line->may_continue && !stack->line_is_marked && stack->previous &&
+		 stack->previous < AFTER_FRAME)
+		stack->previous = AFTER_DOUBT;
+	else if (has_role(roles, ROLE_TRAMPOLINE) || (is_bare && !stack->in_sample))
+		stack->previous = AFTER_CALLER;
+	else
+		stack->previous = AFTER_FRAME;
+	stack->had_size = stack->line_has_size;
+	stack->guessed_entry = false;
+	stack->interrupted.is_passed = !stack->line_is_marked;
+}
+
+/* Update @stack after kind_of() has been called for the frames of @line. */
+void add_line_to_stack(struct stack *stack, const struct text_line *line)
+{
+	const unsigned int roles = line->roles |
+				   (ends_with(line->text, SIGNAL_FRAME) ? 1U << ROLE_ENTRY : 0);
+
+	if (is_guess(line)) {
+		stack->guessed_entry |= has_role(roles, ROLE_ENTRY);
+	} else if (is_title(line) || comes_after(line, line->text.end, "Calltrace:")) {
+		start_stack(stack, line);
+		stack->previous_row = stack->row;
+	} else if (is_in_stack(line) || stack->line_is_marked || has_role(roles, ROLE_ENTRY) ||
+		   has_role(roles, ROLE_ROOT)) {
+		add_frame(stack, line, roles);
+		stack->previous_row = stack->row;
+	} else if (is_empty(line->body.text) && line->body.source != KERNEL_LOG) {
+		stack->in_sample = false;
+	}
+	stack->line_is_marked = false;
+	stack->line_has_size = false;
+	stack->line_has_sample = false;
+	stack->last_root = NULL;
 }

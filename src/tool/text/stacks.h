@@ -1,37 +1,43 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Recognize the layout of stack traces, to tell which frames are return addresses. */
+/* Tell from a frame's place in its stack trace whether the frame is a return address. */
 #ifndef _JF_TOOL_TEXT_STACKS_H
 #define _JF_TOOL_TEXT_STACKS_H
 
-#include "tool/text/frame.h"
+#include "tool/text/lines.h"
 
-/* The state that is carried from one line of the input to the next. */
+/* What the earlier lines have shown of the current stack trace.  Zero it at the start of a text. */
 struct stack {
-	struct moment when;
-	/* In a perf or ftrace sample, until an empty or unindented line. */
-	bool in_sample;
-	enum address_kind next;		/* the kind of a frame on the next line */
-};
-
-struct text_line {
-	struct span text;		/* the line, without trailing blanks */
-	struct span body;		/* text, without leading blanks or a log's prefix */
-	struct moment when;
+	uint64_t row;		/* the number of the current line, not counting displaced lines */
+	/* The last line that was a frame or a title, other than an oops's "?" frames. */
+	uint64_t previous_row;
 	enum {
-		LINE_OTHER,
-		LINE_LOGGED,		/* a line of the kernel's log */
-		LINE_HEADER,		/* the first line of a perf or ftrace sample */
-		LINE_INDENTED,		/* a frame of perf, bpftrace or bcc */
-		LINE_NUMBERED,		/* a "#N" frame of gdb, crash or drgn */
-		LINE_FOLDED,		/* a whole stack, as in "a;b;c 12" */
-	} shape;
-	enum address_kind expected;	/* the kind of a stack's frame on this line, if known */
-	bool enters_exception;		/* take_frame() found exception entry code on this line */
+		AFTER_NOTHING,
+		AFTER_TOP,	/* a title whose first frame is an interrupted instruction */
+		AFTER_ENTRY,	/* an exception's entry code */
+		AFTER_DOUBT,	/* text that may be entry code, but isn't a whole frame */
+		AFTER_FRAME,
+		AFTER_CALLER,	/* a frame that may as well be the next frame's caller */
+	} previous;
+	bool had_size;		/* the previous frame had its symbol's size */
+	bool in_sample;		/* in the frames below the header of a perf sample */
+	bool may_be_reversed;	/* the outermost frame may have come first */
+	bool guessed_entry;	/* entry code is among the "?" frames since the previous frame */
+
+	/* The last frame that was marked as the interrupted instruction, as by "RIP:". */
+	struct {
+		uint64_t address, offset;
+		struct saved name;
+		bool is_known;
+		bool is_passed;	/* other frames of the stack have come since */
+	} interrupted;
+
+	/* What kind_of() has seen on the current line. */
+	bool line_is_marked, line_has_size, line_has_sample;
+	const char *last_root;	/* in a folded stack, the last name with ROLE_ROOT, or its start */
 };
 
-void begin_line(struct stack *stack, struct text_line *line, struct span text);
-void end_line(struct stack *stack, const struct text_line *line);
-enum address_kind kind_of(const struct text_line *line, const struct frame *frame);
-bool is_folded_frame(const struct text_line *line, struct span *frame);
+enum address_kind kind_of(struct stack *stack, const struct text_line *line,
+			  const struct frame *frame);
+void add_line_to_stack(struct stack *stack, const struct text_line *line);
 
 #endif /* _JF_TOOL_TEXT_STACKS_H */

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Parse the words of a stack trace: addresses, offsets, timestamps and names of entry code. */
+/* Parse the words of a stack trace: addresses, offsets, timestamps and names. */
 #include "tool/text/tokens.h"
 
-#define ADDRESS_DIGITS	16
 #define KERNEL_ADDRESS	UINT64_C(0xff00000000000000)	/* the lowest kernel address on any CPU */
 
 /* Return the value of the hexadecimal digit @c, or 16 if @c isn't one. */
@@ -44,6 +43,29 @@ bool is_hex_address(struct span word, uint64_t *address)
 	take_hex_prefix(&word);
 	return size_of(word) == ADDRESS_DIGITS && parse_digits(word, 16, address) &&
 	       *address >= KERNEL_ADDRESS;
+}
+
+/* Is @word a kernel address in hexadecimal, perhaps with the full stop of a sentence? */
+bool is_address(struct span word)
+{
+	while (take_last(&word, "."))
+		continue;
+	return is_hex_address(word, &(uint64_t){ 0 });
+}
+
+/*
+ * "perf report" prints a kernel address for which it has no name with a top byte of zero, after
+ * "[k] ".  Is @word, which the text @before precedes, such an address?  If so, store the whole
+ * address in *@address.  Without the "[k]", the next bits must rule out an address in user space.
+ */
+bool is_address_without_top(struct span before, struct span word, uint64_t *address)
+{
+	if (!take_hex_prefix(&word) || size_of(word) != ADDRESS_DIGITS || !take(&word, "00") ||
+	    !(starts_with(word, "ffff") || ends_with(trim_end(before), "[k]")) ||
+	    !parse_digits(word, 16, address))
+		return false;
+	*address |= KERNEL_ADDRESS;
+	return true;
 }
 
 /* Is @word a kernel address in decimal, as JSON has it?  If so, store it in *@address. */
@@ -95,15 +117,38 @@ bool take_time(struct span *text, uint64_t *time)
 	return true;
 }
 
-/*
- * Does @text start with the name of an exception's or interrupt's entry code?  In a stack trace,
- * the next frame is then the interrupted instruction, and not a return address.
- */
-bool is_exception_entry(struct span text)
+/* Parse all of @digits as a decimal number of microseconds, into nanoseconds. */
+bool parse_microseconds(struct span digits, uint64_t *time)
 {
-	if (starts_with(text, "el1h_64_"))
-		return !ends_with(take_all(&text, is_word_byte), "_handler");
-	return starts_with(text, "asm_sysvec_") || starts_with(text, "asm_exc_") ||
-	       starts_with(text, "asm_common_interrupt") || starts_with(text, "asm_spurious_") ||
-	       starts_with(text, "end_repeat_nmi");
+	return parse_digits(digits, 10, time) && !__builtin_mul_overflow(*time, 1000, time);
+}
+
+/* Return the role of the function @name, on x86-64 or on arm64. */
+enum role role_of(struct span name)
+{
+	static const struct {
+		char start[24];
+		enum role role;
+	} roles[] = {
+		{ "asm_common_interrupt", ROLE_ENTRY }, { "asm_exc_", ROLE_ENTRY },
+		{ "asm_spurious_", ROLE_ENTRY }, { "asm_sysvec_", ROLE_ENTRY },
+		{ "bpf_trampoline_", ROLE_TRAMPOLINE }, { "common_interrupt", ROLE_HANDLER },
+		{ "common_startup_64", ROLE_ROOT }, { "cpu_startup_entry", ROLE_ROOT },
+		{ "do_el0_svc", ROLE_ROOT }, { "do_idle", ROLE_ROOT }, { "do_syscall_", ROLE_ROOT },
+		{ "el0t_", ROLE_ROOT }, { "el1h_64_", ROLE_ENTRY }, { "end_repeat_nmi", ROLE_ENTRY },
+		{ "entry_SYSCALL", ROLE_ROOT }, { "exc_", ROLE_HANDLER },
+		{ "ret_from_fork", ROLE_ROOT }, { "sysvec_", ROLE_HANDLER },
+		{ "worker_thread", ROLE_ROOT }, { "x64_sys_call", ROLE_ROOT },
+		{ "__arm64_sys_", ROLE_ROOT }, { "__x64_sys_", ROLE_ROOT },
+	};
+	size_t i;
+
+	/* Most words of a large input are addresses, and no name above starts like one. */
+	if (is_empty(name) || is_digit(*name.start) || *name.start == 'f')
+		return ROLE_NONE;
+	for (i = 0; i < ARRAY_SIZE(roles); i++)
+		if (*name.start == *roles[i].start && starts_with(name, roles[i].start))
+			return roles[i].role == ROLE_ENTRY && ends_with(name, "_handler") ?
+			       ROLE_HANDLER : roles[i].role;
+	return ROLE_NONE;
 }
