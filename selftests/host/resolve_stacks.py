@@ -205,6 +205,10 @@ def double_space(lines):
     return [each for line in lines for each in (line, "")]
 
 
+def end_with_carriage_returns(lines):
+    return [random.choice(["\r", "\r\n"]).join(lines)]
+
+
 def as_journal_json(lines):
     return [json.dumps({"PRIORITY": "4", "MESSAGE": line, "_HOSTNAME": "box"}) for line in lines]
 
@@ -214,7 +218,8 @@ def as_one_string(lines):
 
 
 TRANSPORTS = [as_it_is] * 3 + [wrap_at_blanks, wrap_at_blanks, wrap_anywhere, quoted_printable,
-                               double_space, as_journal_json, as_one_string]
+                               double_space, end_with_carriage_returns, as_journal_json,
+                               as_one_string]
 MAY_BREAK_FRAMES = (wrap_at_blanks, wrap_anywhere, quoted_printable)
 
 

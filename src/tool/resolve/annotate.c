@@ -89,8 +89,9 @@ void annotate(const struct frame *frame, const struct answer *answer, struct edi
 		 * for "[unknown]".  So replace "[unknown]" with the region's kind.
 		 */
 		if (relabelled && starts_with(frame->object, "[unknown]"))
-			add_format(replace(edits, frame->object), "[%s]",
-				   answer->match.region->kind);
+			add_text(replace(edits, span_of(frame->object.start + 1,
+							frame->object.start + strlen("[unknown"))),
+				 answer->match.region->kind);
 		add_answer(&words, answer, parts, STYLE_COMPACT);
 		insert_words(edits, frame->object.end, ",", "");
 		break;

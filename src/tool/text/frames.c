@@ -51,8 +51,12 @@ static bool is_note(struct span text)
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(beginnings); i++)
-		if (starts_with(text, beginnings[i]))
+		if (!is_empty(text) && *text.start == *beginnings[i] &&
+		    starts_with(text, beginnings[i]))
 			return true;
+	/* Save time on perf's objects, such as "[kernel.kallsyms]". */
+	if (!find_byte(text, ':') && !find_byte(text, '+'))
+		return false;
 	text = take_all(&text, is_not_blank);
 	return has_place(text) || find_text(text, "+0x");
 }

@@ -187,6 +187,8 @@ static bool may_continue(const struct past *past, const struct text_line *line)
 	if (line->body.source == KERNEL_LOG || is_empty(previous->text) || ends_like_title(tail) ||
 	    past->shape == LINE_FOLDED || (past->shape == LINE_HEADER && ends_with(tail, ":")))
 		return false;
+	if (past->shape == LINE_HEADER && !ends_with(tail, ">"))
+		return !is_address(take_all(&rest, is_word_byte)) || !line->body.indent;
 	if (previous->source == KERNEL_LOG)
 		return !line->body.indent || past->shape != LINE_LISTED;
 	if (line->body.indent)
@@ -282,6 +284,25 @@ void end_line(struct past *past, const struct text_line *line)
 		take_last(&text, "=");
 	extend_tail(&past->tail, span_of(" ", " " + 1));
 	extend_tail(&past->tail, text);
+}
+
+/* Consume and return the first line of @ahead, which may end with a carriage return alone. */
+static struct span take_any_line(struct span *ahead)
+{
+	struct span text = trim_end(take_line(ahead));
+	const char *end = find_byte(text, '\r');
+
+	if (end)
+		ahead->start = end + 1;
+	return trim_end(span_of(text.start, end ?: text.end));
+}
+
+/* Consume and return the first line of @ahead.  Skip one empty line, as double spacing leaves. */
+struct span next_text(struct span *ahead)
+{
+	const struct span text = take_any_line(ahead);
+
+	return is_empty(text) ? take_any_line(ahead) : text;
 }
 
 /* Describe the next_text() after @line, in only the fields text, ahead, body, shape and frame. */

@@ -59,14 +59,7 @@ static inline struct span saved_text(const struct saved *saved)
 	return span_of(saved->bytes, saved->bytes + saved->size);
 }
 
-/* Consume and return the first line of @ahead.  Skip one empty line, as double spacing leaves. */
-static inline struct span next_text(struct span *ahead)
-{
-	const struct span text = trim_end(take_line(ahead));
-
-	return is_empty(text) ? trim_end(take_line(ahead)) : text;
-}
-
+struct span next_text(struct span *ahead);
 void save(struct saved *to, struct span text);
 void begin_line(struct past *past, struct text_line *line, struct span text, struct span ahead);
 void end_line(struct past *past, const struct text_line *line);

@@ -9,7 +9,7 @@
 #include "tool/text/tokens.h"
 
 /* Skip blanks, and then consume and return a word, or else one byte. */
-static struct span take_token(struct span *text)
+static inline struct span take_token(struct span *text)
 {
 	struct span token;
 

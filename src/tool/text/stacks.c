@@ -27,7 +27,7 @@ static bool has_role(unsigned int roles, enum role role)
 /* Return the roles of all words in @text, as a set of bits. */
 static unsigned int roles_in(struct span text)
 {
-	unsigned int roles = ends_with(text, SIGNAL_FRAME) ? 1U << ROLE_ENTRY : 0;
+	unsigned int roles = 0;
 
 	while (!is_empty(text)) {
 		if (is_word_byte(*text.start))
@@ -36,6 +36,21 @@ static unsigned int roles_in(struct span text)
 			text.start++;
 	}
 	return roles;
+}
+
+/* Does @text have the name of entry code?  This runs for every frame, so it visits few words. */
+static bool has_entry(struct span text)
+{
+	struct span rest = text, word;
+
+	while ((rest.start = find_byte(rest, '_'))) {
+		word = span_of(text.start, rest.start);
+		word = take_all_last(&word, is_word_byte);
+		word.end = take_all(&rest, is_word_byte).end;
+		if (role_of(word) == ROLE_ENTRY)
+			return true;
+	}
+	return ends_with(text, SIGNAL_FRAME);
 }
 
 static bool is_not_semicolon(char c)
@@ -195,10 +210,10 @@ static enum address_kind kind_in_either_order(const struct stack *stack,
 	struct span ahead = line->ahead;
 	struct text_line next, second;
 
-	if (!may_be_innermost && !has_role(roles_in(next_text(&ahead)), ROLE_ENTRY))
+	if (!may_be_innermost && !has_entry(next_text(&ahead)))
 		return kind;
 	next = line_after(line);
-	if (has_role(roles_in(next.text), ROLE_ENTRY)) {
+	if (has_entry(next.text)) {
 		second = line_after(&next);
 		return are_in_one_stack(line, &next) && !is_guess(&next) &&
 		       (stack->may_be_reversed || has_role(roles_in(second.text), ROLE_HANDLER)) ?

@@ -25,6 +25,21 @@ static bool parse_digits(struct span word, unsigned int base, uint64_t *value)
 	return !is_empty(word);
 }
 
+/* Parse the ADDRESS_DIGITS hexadecimal digits of @word.  They can't overflow, which saves time. */
+static bool parse_address_digits(struct span word, uint64_t *value)
+{
+	unsigned int all = 0, digit;
+	uint64_t sum = 0;
+
+	for (; !is_empty(word); word.start++) {
+		digit = value_of_digit(*word.start);
+		sum = sum << 4 | digit;
+		all |= digit;
+	}
+	*value = sum;
+	return all < 16;
+}
+
 static bool take_hex_prefix(struct span *word)
 {
 	return take(word, "0x") || take(word, "0X");
@@ -41,13 +56,15 @@ bool parse_hex(struct span word, uint64_t *value)
 bool is_hex_address(struct span word, uint64_t *address)
 {
 	take_hex_prefix(&word);
-	return size_of(word) == ADDRESS_DIGITS && parse_digits(word, 16, address) &&
+	return size_of(word) == ADDRESS_DIGITS && parse_address_digits(word, address) &&
 	       *address >= KERNEL_ADDRESS;
 }
 
 /* Is @word a kernel address in hexadecimal, perhaps with the full stop of a sentence? */
 bool is_address(struct span word)
 {
+	if (size_of(word) < ADDRESS_DIGITS)
+		return false;
 	while (take_last(&word, "."))
 		continue;
 	return is_hex_address(word, &(uint64_t){ 0 });
@@ -143,8 +160,9 @@ enum role role_of(struct span name)
 	};
 	size_t i;
 
-	/* Most words of a large input are addresses, and no name above starts like one. */
-	if (is_empty(name) || is_digit(*name.start) || *name.start == 'f')
+	/* Save time: every name above has a "_", and none starts like an address. */
+	if (is_empty(name) || is_digit(*name.start) || *name.start == 'f' ||
+	    !find_byte(name, '_'))
 		return ROLE_NONE;
 	for (i = 0; i < ARRAY_SIZE(roles); i++)
 		if (*name.start == *roles[i].start && starts_with(name, roles[i].start))
