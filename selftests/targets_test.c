@@ -124,7 +124,7 @@ CASE(cgroups_are_targets)
 	remove_cgroup();
 }
 
-/* As with a daemon that forks, the process that installed the filter is gone, but not the filter. */
+/* As with a daemon that forks, the filter outlives the process that installed it. */
 CASE(a_filter_has_the_cgroup_in_which_it_was_installed)
 {
 	int socket_fd = socket(AF_UNIX, SOCK_DGRAM, 0);

@@ -82,7 +82,8 @@ the_stock_kernel_gives_wrong_names()
 {
 	record_older_code 'rmmod jitframe; $RECORD -a perl -e "$BUSY" 8' && check_names || return
 	sed 's/^/# /' "$work/verdict"
-	has '^bpf-trampoline .*, [1-9]' "$work/verdict" && has '^bpf-classic .*, [1-9]' "$work/verdict"
+	has '^bpf-trampoline .*, [1-9]' "$work/verdict" &&
+		has '^bpf-classic .*, [1-9]' "$work/verdict"
 }
 
 # The last loop is after the death of the code, whose records must leave the modules' names alone.

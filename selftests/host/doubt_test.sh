@@ -46,7 +46,8 @@ the_time_picks_one_of_several_regions_of_a_name()
 	mkdir builds
 	echo '# nothing lives' >builds/layouts
 	printf 'ffffffffd0000%s00-ffffffffd0000%s40 %s\n' >builds/history \
-		1 1 "bpf-prog 1 10.0 20.0 - - - - $CALLS" 2 2 "bpf-prog 2 30.0 40.0 - - - - $CALLS" \
+		1 1 "bpf-prog 1 10.0 20.0 - - - - $CALLS" \
+		2 2 "bpf-prog 2 30.0 40.0 - - - - $CALLS" \
 		3 3 "bpf-classic - 10.0 20.0 seccomp 8 412 shop bpf_classic_filter" \
 		4 4 "bpf-classic - 15.0 40.0 socket 3 7 dhcp bpf_classic_filter"
 	printf '%s\n' '1 ffffffffd0000100 5 1 old.c' '2 ffffffffd0000200 9 1 new.c' >builds/lines
@@ -71,7 +72,8 @@ code_that_ran_after_it_was_freed_is_named()
 
 every_log_gives_its_time()
 {
-	local rip="RIP: 0010:0x$REUSED" field=_SOURCE_MONOTONIC_TIMESTAMP text
+	local rip="RIP: 0010:0x$REUSED" text
+	local field=_SOURCE_MONOTONIC_TIMESTAMP received=__MONOTONIC_TIMESTAMP
 
 	pasted journal
 	jq -e ".MESSAGE | contains(\"($ON_EXIT+0x14, \")" out >/dev/null
@@ -80,8 +82,8 @@ every_log_gives_its_time()
 		    "[=C2=A0=C2=A05.300000] $rip" "[\t5.300000 ] $rip" "[5.300000] $rip" \
 		    "[    5.300000 <    9.000000>] $rip" "[    9.000000] [    5.300000] $rip" \
 		    "[    5.300000] RIP:\n0010:0x$REUSED" "{\"log\":\"[\\\\u00a05.300000] $rip\"}" \
-		    "{\"MESSAGE\":\"$rip\",\"__MONOTONIC_TIMESTAMP\":\"9000000\",\"$field\":\"5300000\"}" \
-		    "{\"__MONOTONIC_TIMESTAMP\":\"5300000\",\"MESSAGE\":\"$rip\"}" \
+		    "{\"MESSAGE\":\"$rip\",\"$received\":\"9000000\",\"$field\":\"5300000\"}" \
+		    "{\"$received\":\"5300000\",\"MESSAGE\":\"$rip\"}" \
 		    "$field=9000000\nMESSAGE=a\n\n$field=5300000\nPRIORITY=4\nMESSAGE=$rip" \
 		    "{\n\t\"$field\" : \"9000000\"\n}\n{\n\t\"MESSAGE\" : \"$rip\",
 \t\"$field\" : \"5300000\"\n}\n{\n\t\"$field\" : \"9000000\"\n}"; do
@@ -90,7 +92,8 @@ every_log_gives_its_time()
 	done
 
 	# These are a difference, a time of day, and the time of another entry.
-	for text in "[  +5.300000] $rip" "[09:10:5.300000] $rip" "$field=5300000\n\nMESSAGE=$rip"; do
+	for text in "[  +5.300000] $rip" "[09:10:5.300000] $rip" \
+		    "$field=5300000\n\nMESSAGE=$rip"; do
 		resolves "$text"
 		has "\($LOOPS\+0x24 .* was here until " out
 	done
@@ -163,7 +166,7 @@ half_a_frame_gets_no_answer()
 		printf '%b\n' "$text" | is_left_alone quoted-printable
 	done
 	for text in "+0x2\nc/0x47" "+0x2c\n/0x47" "+4\n4" "+0x2\nc ([kernel.kallsyms])" "+0x2>" \
-		    "+0x2..." "+0x2\342\200\246" "+0x2c/" "+0x2[    9.000000] another CPU's line"; do
+		    "+0x2..." "+0x2\342\200\246" "+0x2c/" "+0x2[    9.000000] another line"; do
 		printf '%b\n' " $ON_EXIT$text" | is_left_alone 'on line 1 is cut off or wrapped'
 	done
 	printf '[ 9.000000]  %s\n' f+0x1/0x2 "$ON_EXIT+0x2" | is_left_alone 'on line 2 is cut off'
@@ -239,5 +242,6 @@ run_tests a_symbol_from_before_its_code_is_doubted the_time_picks_one_of_several
 	a_repeated_fault_address_was_interrupted a_stack_may_have_its_outermost_frame_first \
 	a_mark_counts_across_a_wrapped_line a_shared_prefix_changes_nothing \
 	half_a_frame_gets_no_answer a_region_wins_over_the_nearest_symbol \
-	another_boot_needs_evidence_that_no_tool_makes_up perf_reports_addresses_get_their_top_byte \
-	a_stream_that_pauses_is_answered no_stack_gets_a_wrong_line_alone
+	another_boot_needs_evidence_that_no_tool_makes_up \
+	perf_reports_addresses_get_their_top_byte a_stream_that_pauses_is_answered \
+	no_stack_gets_a_wrong_line_alone

@@ -31,7 +31,7 @@ passes_again()
 	cmp out again || { cat -v again; return 1; }
 }
 
-# pasted NAME: resolve data/pasted/NAME.txt or NAME.json into ./out, and set $input to that file's path.
+# pasted NAME: resolve data/pasted/NAME.txt or NAME.json into ./out, and set $input to its path.
 pasted()
 {
 	input=$(echo "$TOP/selftests/host/data/pasted/$1".*)

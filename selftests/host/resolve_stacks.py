@@ -96,7 +96,7 @@ def is_generated(each):
 
 
 def x86_oops(stack):
-    """The first frame and every interrupted frame have a RIP line, and may be repeated after "?"."""
+    """Each interrupted frame has a RIP line.  The first may be repeated after "?"."""
     def registers(each):
         return [f"RIP: 0010:{full(each)}", "RSP: 0018:ffffc90000003d10 EFLAGS: 00010246"]
 
@@ -104,7 +104,8 @@ def x86_oops(stack):
     lines = registers(stack[0]) + ["Call Trace:", " <TASK>"] + guesses[:random.choice([0, 3])]
     for each in stack[1:]:
         lines += registers(each) if each.interrupted else [f" {full(each)}"]
-    return [f"WARNING: CPU: 0 PID: 412 at net/core/dev.c:4410 {full(stack[0])}"], lines, [" </TASK>"]
+    warning = f"WARNING: CPU: 0 PID: 412 at net/core/dev.c:4410 {full(stack[0])}"
+    return [warning], lines, [" </TASK>"]
 
 
 def arm64_oops(stack):

@@ -198,7 +198,8 @@ list_tells_the_services_apart()
 	has ' kprobe .* link:[0-9]+ .* tcp_v4_(do_)?rcv,tcp_v4_(do_)?rcv$' jitframe/list
 	has ' xdp .* xdp:lo$' jitframe/list
 	# That includes the filters of the services that started before the module was loaded.
-	jq -r '.[] | select(.type == "seccomp") | .cgroups[0]' list.json | sort | uniq -c | tee units
+	jq -r '.[] | select(.type == "seccomp") | .cgroups[0]' list.json | sort | uniq -c |
+		tee units
 	has /system.slice/systemd-journald.service units
 	lacks null units
 }

@@ -9,14 +9,15 @@
 # follows.  Otherwise the interrupted kernel code is missing.
 use strict;
 
-my $START = qr/^(ret_from_fork_asm|common_startup_64|entry_SYSCALL_64\w*|syscall_return_via_sysret)$/;
+my $START = qr/^(ret_from_fork_asm|common_startup_64|entry_SYSCALL_64\w*|
+		 syscall_return_via_sysret)$/x;
 my $INTERRUPT = qr/^(asm_(sysvec|exc|common)_\w+|swapgs_restore_regs_and_return_to_usermode)$/;
 my ($stacks, $cut, %ends) = (0, 0);
 
 $/ = '';
 while (<STDIN>) {
-	# Debian's programs have no frame pointers, so a user stack may hold any number at all.  Only
-	# the frames before the first user-space frame are the kernel's.
+	# Debian's programs have no frame pointers, so a user stack may hold any number at all.
+	# Only the frames before the first user-space frame are the kernel's.
 	my ($outermost, $user) = /\A.*\n(?:\s+ffff[0-9a-f]{12} (\S+).*\n)+(\s+\S)?/ or next;
 
 	$stacks++;

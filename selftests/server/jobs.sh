@@ -85,7 +85,8 @@ debug_the_running_kernel()
 	cat >/tmp/session <<-EOF
 		execscript("/usr/share/jitframe/jitframe_drgn.py", "lod")
 		execscript("/usr/share/jitframe/jitframe_drgn.py", "load")
-		import os; os.system("bpftool prog loadall panic.bpf.o /sys/fs/bpf/panic autoattach")
+		import os
+		os.system("bpftool prog loadall panic.bpf.o /sys/fs/bpf/panic autoattach")
 		os.system("python3 panic.py --only-sleep")
 		execscript("/usr/share/jitframe/jitframe_drgn.py", "load")
 		print(stack_trace(int(open("sleeper").read())), file=open("live", "w"), flush=True)

@@ -3,9 +3,9 @@
 """Panic the server guest from inside a subprogram of panic.bpf.c, which must be attached.
 
 The panic is the kernel's own: the subprogram faults in more memory than its cgroup may have, and
-vm.panic_on_oom is set.  At that time one more task sleeps in the subprogram, waiting for a throttled
-disk, and a third is running BPF code on the other CPU.  Their pids go into the files "sleeper" and
-"spinner".  With --only-sleep, start only the sleeping task, and don't panic.
+vm.panic_on_oom is set.  At that time one more task sleeps in the subprogram, waiting for a
+throttled disk, and a third is running BPF code on the other CPU.  Their pids go into the files
+"sleeper" and "spinner".  With --only-sleep, start only the sleeping task, and don't panic.
 """
 import ctypes
 import mmap

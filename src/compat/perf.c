@@ -73,7 +73,7 @@ static size_t make_sample_id(const struct perf_event *event, u64 words[JF_PERF_I
 	return (word - words) * sizeof(*word);
 }
 
-/* Write @record to @event and to no other event.  Call this on @event's CPU, with preemption off. */
+/* Write @record to @event alone.  Call this on @event's CPU, with preemption off. */
 void jf_perf_write(struct perf_event *event, const struct jf_perf_record *record)
 {
 	struct perf_event_header header = record->header;

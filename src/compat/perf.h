@@ -22,7 +22,7 @@ struct jf_perf_record {
 			u16 type;
 			u16 flags;
 		} symbol;
-		struct {	/* PERF_RECORD_MMAP.  @tail has the size, the offset and the name. */
+		struct {	/* PERF_RECORD_MMAP.  @tail has the size, offset and name. */
 			u32 pid;
 			u32 tid;
 			u64 start;

@@ -131,8 +131,8 @@ static const void *fill(struct perf_event *event, ssize_t share, const void *nex
 		cond_resched();
 	}
 	/*
-	 * The clocks of two CPUs may differ by a tick.  Wait, so that the next record on any CPU has
-	 * a later time than these records.
+	 * The clocks of two CPUs may differ by a tick.  Wait, so that the next record on any CPU
+	 * has a later time than these records.
 	 */
 	schedule_timeout_uninterruptible(2);
 	return next;

@@ -24,7 +24,8 @@ static int by_id(const void *left, const void *right)
 /* @root is the mount point, followed by "/.". */
 static void walk_from(char *root)
 {
-	FTS *walk = fts_open((char *[]){ root, NULL }, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL);
+	char *const roots[] = { root, NULL };
+	FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL);
 	const FTSENT *entry;
 	struct cgroup *cgroup;
 	struct stat file;

@@ -399,14 +399,15 @@ static bool is_generated_name(struct span name)
 }
 
 /*
- * Could a tool have printed the frame's symbol in this boot, for an address that is really in
- * @region?  perf, bpftrace and gdb name an address after the nearest symbol that they know when
+ * Some region has been at @place.  Could a tool still have printed the frame's symbol for @place in
+ * this boot?  perf, bpftrace and gdb name an address after the nearest symbol that they know when
  * they print it.  But they give no size, they can't invent the name or the place of BPF code, and
  * no symbol starts inside code that still exists.
  */
-static bool may_be_guessed(struct table *table, const struct frame *frame,
-			   const struct region *region)
+static bool may_be_guessed(struct table *table, const struct frame *frame, uint64_t place)
 {
+	const struct region *region = nearest_at(table, place, time_of(frame), EITHER_SIDE, NULL,
+						 NULL);
 	struct region **named;
 	size_t count;
 
@@ -494,8 +495,7 @@ static void find_by_both(struct table *table, const struct frame *frame, struct 
 	} else if (is_only_nearest_symbol(table, frame)) {
 		find_by_address(table, frame, answer);
 		answer->is_outside = true;
-	} else if (there && may_be_guessed(table, frame, has_time(frame) ?
-			nearest_at(table, place, frame->when.time, EITHER_SIDE, NULL, NULL) : there)) {
+	} else if (there && may_be_guessed(table, frame, place)) {
 		overrule_guess(table, frame, answer);
 	} else if (there && (generated || !there->died)) {
 		contradicted |= generated;

@@ -185,8 +185,8 @@ static void need_text(void)
 }
 
 /*
- * Scan and print as much of input as @supply allows, and keep the remainder for the next call.  Work
- * CHUNK bytes at a time, so that the output of a large batch is never all in memory.  The step
+ * Scan and print as much of input as @supply allows, and keep the remainder for the next call.
+ * Work CHUNK bytes at a time, so that the output of a large batch is never all in memory.  The step
  * doubles while it is too small to hold a whole line.
  */
 static void scan_input(enum supply supply)

@@ -62,7 +62,9 @@ struct region *nearest_at(const struct table *table, uint64_t address, uint64_t 
 	struct search search = { address, time, side, accepts, data };
 	struct region *living = living_at(table, address);
 
-	if (living && (side & (living->died && living->died < time ? FREED_BY_THEN : NOT_YET_FREED)))
+	/* A region that was freed while the table was being read is still among the living. */
+	if (living &&
+	    (side & (living->died && living->died < time ? FREED_BY_THEN : NOT_YET_FREED)))
 		consider(&search, living);
 	for (; end && address < table->dead[end - 1].reach; end = first) {
 		first = count_leading(i, end, table->dead[i].start < table->dead[end - 1].start);

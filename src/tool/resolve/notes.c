@@ -174,11 +174,10 @@ void add_answer(struct buffer *to, const struct answer *answer, enum parts parts
 
 	if (answer->is_outside && (parts & WITH_NOTES))
 		add_text(to, named ? NOTE_OUTSIDE ": " : NOTE_OUTSIDE);
-	if (named && region) {
+	if (named && region)
 		add_symbol(&w, region, answer->address);
-	} else if (named) {
+	else if (named)
 		add_text(to, "unknown");
-	}
 	if (answer->line && (parts & WITH_LINE)) {
 		if (named)
 			add_text(to, " ");

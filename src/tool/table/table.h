@@ -63,7 +63,7 @@ enum purpose { PURPOSE_CGROUPS, PURPOSE_FUNCTIONS, NR_PURPOSES };
 
 extern const char *const purpose_names[NR_PURPOSES];
 
-/* The table owns the array, but the strings are in table->strings or last as long as the process. */
+/* The table owns the array.  The strings are in table->strings, or are never freed. */
 struct names {
 	const char **all;
 	size_t count;
@@ -72,7 +72,7 @@ struct names {
 /* What is known about a region's BPF program.  free_table() frees the strings and the lines. */
 struct program {
 	bool known;		/* every field except target and purposes has been filled in */
-	bool has_target;	/* target and purposes have been looked up, though they may be empty */
+	bool has_target;	/* target and purposes have been looked up, but may be empty */
 	char *type;
 	char *target;
 	struct names purposes[NR_PURPOSES];

@@ -88,7 +88,8 @@ static int take_other_escape(struct span *text)
 		return '\n';
 	if (take(text, "#011") || take(text, "\\t") || take(text, "\\x09"))
 		return '\t';
-	if (take(text, "\xc2\xa0") || take(text, "\xa0") || take(text, "=C2=A0") || take(text, "=A0"))
+	if (take(text, "\xc2\xa0") || take(text, "\xa0") || take(text, "=C2=A0") ||
+	    take(text, "=A0"))
 		return ' ';
 	return take(text, "#015") || take(text, "\\r") ? '\r' : NO_ESCAPE;
 }

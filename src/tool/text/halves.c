@@ -51,7 +51,7 @@ void find_damage(const struct stack *stack, const struct text_line *line, struct
 
 	if ((size_of(after) == 1 && *after.start == '=') || (is_first && line->past->breaks_word))
 		frame->damage = QUOTED_PRINTABLE;
-	/* A symbol's size, perf's object or a "<" before the frame shows that the offset is whole. */
+	/* The offset is whole if a size or perf's object follows it, or if it is inside "<>". */
 	if (frame->damage || !frame->has_offset || frame->size || frame->syntax == IN_PERF ||
 	    ends_with(before, "<"))
 		return;

@@ -21,7 +21,7 @@ void save(struct saved *to, struct span text)
 	memcpy(to->bytes, text.start, to->size);
 }
 
-/* Append the end of @text to @tail, and drop the bytes that are then over TAIL_SIZE from the end. */
+/* Append the end of @text to @tail, and keep only the last TAIL_SIZE bytes of @tail. */
 static void extend_tail(struct saved *tail, struct span text)
 {
 	size_t kept;
@@ -181,22 +181,21 @@ static void find_shape(struct text_line *line)
 static bool may_continue(const struct past *past, const struct text_line *line)
 {
 	struct span tail = saved_text(&past->tail);
-	const struct body *previous = &past->body;
 	struct span rest = line->body.text;
 
-	if (line->body.source == KERNEL_LOG || is_empty(previous->text) || ends_like_title(tail) ||
+	if (line->body.source == KERNEL_LOG || !past->had_body || ends_like_title(tail) ||
 	    past->shape == LINE_FOLDED || (past->shape == LINE_HEADER && ends_with(tail, ":")))
 		return false;
 	if (past->shape == LINE_HEADER && !ends_with(tail, ">"))
 		return !is_address(take_all(&rest, is_word_byte)) || !line->body.indent;
-	if (previous->source == KERNEL_LOG)
+	if (past->was_logged)
 		return !line->body.indent || past->shape != LINE_LISTED;
 	if (line->body.indent)
 		return line->body.indent == ONE_SPACE && past->shape == LINE_OTHER &&
 		       past->head.size >= MIN_WRAPPED && !past->stack_goes_on;
-	if (past->shape != LINE_LISTED || previous->indent)
+	if (past->shape != LINE_LISTED || past->was_indented)
 		return line->shape != LINE_NUMBERED;
-	/* A frame that ends without an offset may have its name, or the rest of it, on this line. */
+	/* If the previous frame has no offset, this line may have the rest of its name. */
 	return !is_empty(take_all_last(&tail, is_word_byte)) && !ends_with(tail, "+") &&
 	       !ends_with(tail, "/") &&
 	       !is_address(take_all(&rest, is_word_byte));
@@ -229,7 +228,8 @@ static void inherit_time(struct past *past, struct text_line *line)
 		return;
 	}
 	past->wraps = line->body.indent || line->shape == LINE_LISTED ? 0 : past->wraps + 1;
-	if (past->wraps > MAX_WRAPS || (is_empty(line->body.text) && line->body.source != KERNEL_LOG))
+	if (past->wraps > MAX_WRAPS ||
+	    (is_empty(line->body.text) && line->body.source != KERNEL_LOG))
 		past->when = (struct moment){};
 	line->when = past->when;
 }
@@ -240,19 +240,21 @@ static void inherit_time(struct past *past, struct text_line *line)
  */
 void begin_line(struct past *past, struct text_line *line, struct span text, struct span ahead)
 {
-	const struct span neighbours[] = { saved_text(&past->head), saved_text(&past->prefix), ahead };
+	const struct span neighbours[] = {
+		saved_text(&past->head), saved_text(&past->prefix), ahead,
+	};
 	const bool is_perfs_frame = starts_with(text, "\t");
 	struct moment journal;
 
 	take(&text, "\xef\xbb\xbf");
 	text = trim_end(text);
-	*line = (struct text_line){ text, ahead, body_of(text, neighbours, 3), past };
+	*line = (struct text_line){ .text = text, .ahead = ahead, .past = past };
+	line->body = body_of(text, neighbours, ARRAY_SIZE(neighbours));
 	if (!is_perfs_frame)
 		line->when = time_in(text);
 	find_shape(line);
 	line->may_continue = may_continue(past, line);
-	line->is_displaced = past->body.source == KERNEL_LOG && is_empty(past->body.text) &&
-			     line->body.source != KERNEL_LOG;
+	line->is_displaced = past->was_logged && !past->had_body && line->body.source != KERNEL_LOG;
 	if (!line->body.indent)
 		line->roles = 1U << role_of_broken_name(past, line);
 	inherit_time(past, line);
@@ -267,7 +269,9 @@ void end_line(struct past *past, const struct text_line *line)
 {
 	struct span text = line->body.text;
 
-	past->body = line->body;
+	past->had_body = !is_empty(text);
+	past->was_indented = line->body.indent;
+	past->was_logged = line->body.source == KERNEL_LOG;
 	past->shape = line->shape;
 	if (line->shape == LINE_LISTED)
 		past->stack_goes_on = REGISTER_LINES;

@@ -29,8 +29,9 @@ struct past {
 	struct saved head;	/* the start of the previous line that wasn't blank */
 	struct saved prefix;	/* the last prefix that any line has had */
 	struct saved tail;	/* the last words, even if wrapping has spread them over lines */
-	struct body body;	/* of the previous line; the spans can only be tested for emptiness */
-	enum shape shape;	/* of the previous line */
+	/* These four describe the previous line. */
+	enum shape shape;
+	bool had_body, was_indented, was_logged;
 	struct moment when;	/* the time that a line gets if it has none of its own */
 	struct moment journal;	/* for time_of_journal_entry() */
 	bool breaks_word;	/* quoted-printable has broken the previous line after a letter */

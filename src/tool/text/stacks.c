@@ -104,7 +104,8 @@ static enum address_kind kind_by_marks(const struct text_line *line, const struc
 	struct span before = span_of(line->text.start, frame->whole.start);
 	size_t i;
 
-	if (frame->whole.start == line->frame && (ends_with(after, "(P)") || ends_with(after, "(L)")))
+	if (frame->whole.start == line->frame &&
+	    (ends_with(after, "(P)") || ends_with(after, "(L)")))
 		return ends_with(after, "(P)") ? ADDRESS_EXACT : ADDRESS_RETURN;
 	/* x86-64 prints the kernel's code segment before no other address than RIP. */
 	if (take_last(&before, "0010:") && is_empty(take_all_last(&before, is_word_byte)))

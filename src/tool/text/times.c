@@ -49,7 +49,7 @@ static bool is_field_name_byte(char c)
 	return (c >= 'A' && c <= 'Z') || c == '_' || is_digit(c);
 }
 
-/* Is @line one field of a journal entry, as "journalctl -o export" or "-o json-pretty" prints it? */
+/* Is @line one field of a journal entry, as in "journalctl -o export" or "-o json-pretty"? */
 static bool is_field(struct span line)
 {
 	if (find_byte(take_all(&line, is_not_word_byte), '{'))

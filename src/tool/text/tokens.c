@@ -149,14 +149,19 @@ enum role role_of(struct span name)
 	} roles[] = {
 		{ "asm_common_interrupt", ROLE_ENTRY }, { "asm_exc_", ROLE_ENTRY },
 		{ "asm_spurious_", ROLE_ENTRY }, { "asm_sysvec_", ROLE_ENTRY },
-		{ "bpf_trampoline_", ROLE_TRAMPOLINE }, { "common_interrupt", ROLE_HANDLER },
+		{ "el1h_64_", ROLE_ENTRY }, { "end_repeat_nmi", ROLE_ENTRY },
+
+		{ "common_interrupt", ROLE_HANDLER }, { "exc_", ROLE_HANDLER },
+		{ "sysvec_", ROLE_HANDLER },
+
+		{ "__arm64_sys_", ROLE_ROOT }, { "__x64_sys_", ROLE_ROOT },
 		{ "common_startup_64", ROLE_ROOT }, { "cpu_startup_entry", ROLE_ROOT },
 		{ "do_el0_svc", ROLE_ROOT }, { "do_idle", ROLE_ROOT }, { "do_syscall_", ROLE_ROOT },
-		{ "el0t_", ROLE_ROOT }, { "el1h_64_", ROLE_ENTRY }, { "end_repeat_nmi", ROLE_ENTRY },
-		{ "entry_SYSCALL", ROLE_ROOT }, { "exc_", ROLE_HANDLER },
-		{ "ret_from_fork", ROLE_ROOT }, { "sysvec_", ROLE_HANDLER },
-		{ "worker_thread", ROLE_ROOT }, { "x64_sys_call", ROLE_ROOT },
-		{ "__arm64_sys_", ROLE_ROOT }, { "__x64_sys_", ROLE_ROOT },
+		{ "el0t_", ROLE_ROOT }, { "entry_SYSCALL", ROLE_ROOT },
+		{ "ret_from_fork", ROLE_ROOT }, { "worker_thread", ROLE_ROOT },
+		{ "x64_sys_call", ROLE_ROOT },
+
+		{ "bpf_trampoline_", ROLE_TRAMPOLINE },
 	};
 	size_t i;
 
