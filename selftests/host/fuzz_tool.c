@@ -18,6 +18,7 @@
 #include "tool/input/load.h"
 #include "tool/input/parse.h"
 #include "tool/resolve/annotate.h"
+#include "tool/resolve/lookup.h"
 #include "tool/text/scan.h"
 
 static struct table table;

@@ -43,6 +43,12 @@ struct jf_cpu {
 	 */
 	int dwarf_link;
 	struct jf_cpu_reg returns[3];
+	/*
+	 * "jitframe resolve" recognizes these functions in a stack trace by the starts of their
+	 * names: the entry code of exceptions and interrupts, the functions that this code calls,
+	 * and the outermost functions of a system call or a CPU.  Each list ends with NULL.
+	 */
+	const char *entries[6], *handlers[4], *roots[6];
 };
 
 /*

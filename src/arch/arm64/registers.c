@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The names and DWARF numbers of the arm64 registers that unwind rows refer to.  Both the module
- * and the jitframe command link this file.  <arch/abi.h> explains the members.
+ * The names and DWARF numbers of the arm64 registers that unwind rows refer to, and the names of
+ * the kernel's entry code.  Both the module and the jitframe command link this file.  <arch/abi.h>
+ * explains the members.
  */
 #include <linux/elf-em.h>
 #include <arch/abi.h>
@@ -21,4 +22,7 @@ const struct jf_cpu jf_cpu_arm64 = {
 		{ "x30", "x30", 30, JITFRAME_ROW_RA_X30 },
 		{ "x9", "x9", 9, JITFRAME_ROW_RA_X9 },
 	},
+	/* A handler's name is that of its entry code, followed by "_handler". */
+	.entries = { "el1h_64_" },
+	.roots = { "__arm64_sys_", "do_el0_svc", "el0t_" },
 };

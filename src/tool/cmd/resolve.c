@@ -11,6 +11,7 @@
 #include "tool/input/load.h"
 #include "tool/resolve/arguments.h"
 #include "tool/resolve/filter.h"
+#include "tool/resolve/lookup.h"
 #include "tool/resolve/notes.h"
 
 static struct table table;

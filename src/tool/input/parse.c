@@ -8,9 +8,9 @@
 #include <string.h>
 #include <jitframe/layout.h>
 
+#include "tool/base/cpus.h"
 #include "tool/base/print.h"
 #include "tool/input/parse.h"
-#include "tool/table/cpus.h"
 
 #define MAX_FIELDS	32
 #define WORD		8

@@ -32,7 +32,4 @@ static inline bool says_something(const struct answer *answer)
 	return answer->match.region || answer->doubt || answer->is_outside;
 }
 
-struct answer answer_for(struct table *table, const struct frame *frame);
-void forget_answers(void);
-
 #endif /* _JF_TOOL_RESOLVE_ANSWER_H */

@@ -15,6 +15,7 @@
 #include "tool/input/source.h"
 #include "tool/resolve/annotate.h"
 #include "tool/resolve/filter.h"
+#include "tool/resolve/lookup.h"
 #include "tool/resolve/notes.h"
 #include "tool/text/scan.h"
 

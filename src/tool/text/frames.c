@@ -279,7 +279,7 @@ bool take_frame(struct text_line *line, struct span *text, struct frame *frame)
 			       (starts_with(word, "bpf_") || starts_with(word, "ffff") ||
 				starts_with(word, "0xffff"));
 
-	line->roles |= 1U << role_of(word);
+	line->roles |= role_of(word);
 	if (size_of(word) < ADDRESS_DIGITS && !starts_with(*text, "+") && !is_broken)
 		return false;
 	*frame = (struct frame){
@@ -291,7 +291,7 @@ bool take_frame(struct text_line *line, struct span *text, struct frame *frame)
 		frame->has_answer = size_of(frame->whole) == 20 ?
 				    !take_rest_of_number(line, text, frame) :
 				    !take_rest_of_address(line, text, frame);
-		line->roles |= 1U << role_of(frame->name);
+		line->roles |= role_of(frame->name);
 	} else if (!take_rest_of_symbol(line, word, text, frame)) {
 		return is_broken;
 	}

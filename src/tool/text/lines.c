@@ -256,7 +256,7 @@ void begin_line(struct past *past, struct text_line *line, struct span text, str
 	line->may_continue = may_continue(past, line);
 	line->is_displaced = past->was_logged && !past->had_body && line->body.source != KERNEL_LOG;
 	if (!line->body.indent)
-		line->roles = 1U << role_of_broken_name(past, line);
+		line->roles = role_of_broken_name(past, line);
 	inherit_time(past, line);
 	if (!is_perfs_frame || find_byte(text, '"')) {
 		journal = time_of_journal_entry(&past->journal, text, ahead);

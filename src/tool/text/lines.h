@@ -4,6 +4,7 @@
 #define _JF_TOOL_TEXT_LINES_H
 
 #include "tool/text/prefixes.h"
+#include "tool/text/roles.h"
 #include "tool/text/tokens.h"
 
 /* A line's meaning may depend on this many lines after it, within this many bytes. */
@@ -51,7 +52,7 @@ struct text_line {
 	bool is_displaced;	/* the previous line has nothing but this line's prefix */
 
 	/* These are set while the line's words are scanned. */
-	unsigned int roles;	/* a bit for each enum role that a word of the line has */
+	enum role roles;
 	unsigned int nr_symbols;
 };
 

@@ -17,42 +17,6 @@
  */
 #include "tool/text/stacks.h"
 
-#define SIGNAL_FRAME	"<signal handler called>"	/* gdb's name for entry code */
-
-static bool has_role(unsigned int roles, enum role role)
-{
-	return roles & 1U << role;
-}
-
-/* Return the roles of all words in @text, as a set of bits. */
-static unsigned int roles_in(struct span text)
-{
-	unsigned int roles = 0;
-
-	while (!is_empty(text)) {
-		if (is_word_byte(*text.start))
-			roles |= 1U << role_of(take_all(&text, is_word_byte));
-		else
-			text.start++;
-	}
-	return roles;
-}
-
-/* Does @text have the name of entry code?  This runs for every frame, so it visits few words. */
-static bool has_entry(struct span text)
-{
-	struct span rest = text, word;
-
-	while ((rest.start = find_byte(rest, '_'))) {
-		word = span_of(text.start, rest.start);
-		word = take_all_last(&word, is_word_byte);
-		word.end = take_all(&rest, is_word_byte).end;
-		if (role_of(word) == ROLE_ENTRY)
-			return true;
-	}
-	return ends_with(text, SIGNAL_FRAME);
-}
-
 static bool is_not_semicolon(char c)
 {
 	return c != ';';
@@ -68,10 +32,10 @@ static enum address_kind kind_in_folded(struct stack *stack, const struct text_l
 {
 	struct span before = span_of(line->text.start, frame->whole.start);
 	struct span after = span_of(frame->whole.end, line->text.end), rest = line->text;
-	unsigned int neighbours;
+	enum role neighbours;
 
 	for (; !stack->last_root; take_last(&rest, ";"))
-		if (has_role(roles_in(take_all_last(&rest, is_not_semicolon)), ROLE_ROOT) ||
+		if ((roles_in(take_all_last(&rest, is_not_semicolon)) & ROLE_ROOT) ||
 		    is_empty(rest))
 			stack->last_root = rest.end;
 	take_all(&after, is_not_semicolon);
@@ -80,7 +44,7 @@ static enum address_kind kind_in_folded(struct stack *stack, const struct text_l
 	take_last(&before, ";");
 	neighbours = roles_in(take_all(&after, is_not_semicolon)) |
 		     roles_in(take_all_last(&before, is_not_semicolon));
-	if (has_role(neighbours, ROLE_ENTRY))
+	if (neighbours & ROLE_ENTRY)
 		return ADDRESS_EXACT;
 	if (before.end > line->body.text.start)
 		return ADDRESS_RETURN;
@@ -211,13 +175,13 @@ static enum address_kind kind_in_either_order(const struct stack *stack,
 	struct span ahead = line->ahead;
 	struct text_line next, second;
 
-	if (!may_be_innermost && !has_entry(next_text(&ahead)))
+	if (!may_be_innermost && !(roles_in(next_text(&ahead)) & ROLE_ENTRY))
 		return kind;
 	next = line_after(line);
-	if (has_entry(next.text)) {
+	if (roles_in(next.text) & ROLE_ENTRY) {
 		second = line_after(&next);
 		return are_in_one_stack(line, &next) && !is_guess(&next) &&
-		       (stack->may_be_reversed || has_role(roles_in(second.text), ROLE_HANDLER)) ?
+		       (stack->may_be_reversed || (roles_in(second.text) & ROLE_HANDLER)) ?
 		       ADDRESS_EXACT : ADDRESS_UNKNOWN;
 	}
 	if (!are_in_one_stack(line, &next))
@@ -284,20 +248,20 @@ static void start_stack(struct stack *stack, const struct text_line *line)
 	stack->interrupted.is_known &= !stack->interrupted.is_passed;
 }
 
-static void add_frame(struct stack *stack, const struct text_line *line, unsigned int roles)
+static void add_frame(struct stack *stack, const struct text_line *line, enum role roles)
 {
 	const bool is_bare = !line->nr_symbols && starts_with(line->body.text, "0x");
 
-	if (has_role(roles, ROLE_ROOT) ||
-	    (has_role(roles, ROLE_HANDLER) && stack->previous == AFTER_ENTRY))
+	if ((roles & ROLE_ROOT) ||
+	    ((roles & ROLE_HANDLER) && stack->previous == AFTER_ENTRY))
 		stack->may_be_reversed = true;
-	if (has_role(roles, ROLE_ENTRY))
+	if (roles & ROLE_ENTRY)
 		stack->previous = is_in_stack(line) && line->nr_symbols <= 1 ? AFTER_ENTRY :
 									       AFTER_DOUBT;
 	else if (line->may_continue && !stack->line_is_marked && stack->previous &&
 		 stack->previous < AFTER_FRAME)
 		stack->previous = AFTER_DOUBT;
-	else if (has_role(roles, ROLE_TRAMPOLINE) || (is_bare && !stack->in_sample))
+	else if ((roles & ROLE_TRAMPOLINE) || (is_bare && !stack->in_sample))
 		stack->previous = AFTER_CALLER;
 	else
 		stack->previous = AFTER_FRAME;
@@ -309,16 +273,16 @@ static void add_frame(struct stack *stack, const struct text_line *line, unsigne
 /* Update @stack after kind_of() has been called for the frames of @line. */
 void add_line_to_stack(struct stack *stack, const struct text_line *line)
 {
-	const unsigned int roles = line->roles |
-				   (ends_with(line->text, SIGNAL_FRAME) ? 1U << ROLE_ENTRY : 0);
+	const enum role roles = line->roles |
+				(ends_with(line->text, SIGNAL_FRAME) ? ROLE_ENTRY : ROLE_NONE);
 
 	if (is_guess(line)) {
-		stack->guessed_entry |= has_role(roles, ROLE_ENTRY);
+		stack->guessed_entry |= !!(roles & ROLE_ENTRY);
 	} else if (is_title(line) || comes_after(line, line->text.end, "Calltrace:")) {
 		start_stack(stack, line);
 		stack->previous_row = stack->row;
-	} else if (is_in_stack(line) || stack->line_is_marked || has_role(roles, ROLE_ENTRY) ||
-		   has_role(roles, ROLE_ROOT)) {
+	} else if (is_in_stack(line) || stack->line_is_marked ||
+		   (roles & (ROLE_ENTRY | ROLE_ROOT))) {
 		add_frame(stack, line, roles);
 		stack->previous_row = stack->row;
 	} else if (is_empty(line->body.text) && line->body.source != KERNEL_LOG) {

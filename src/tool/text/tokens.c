@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Parse the words of a stack trace: addresses, offsets, timestamps and names. */
+/* Parse the words of a stack trace: addresses, offsets and timestamps. */
 #include "tool/text/tokens.h"
 
 #define KERNEL_ADDRESS	UINT64_C(0xff00000000000000)	/* the lowest kernel address on any CPU */
@@ -138,40 +138,4 @@ bool take_time(struct span *text, uint64_t *time)
 bool parse_microseconds(struct span digits, uint64_t *time)
 {
 	return parse_digits(digits, 10, time) && !__builtin_mul_overflow(*time, 1000, time);
-}
-
-/* Return the role of the function @name, on x86-64 or on arm64. */
-enum role role_of(struct span name)
-{
-	static const struct {
-		char start[24];
-		enum role role;
-	} roles[] = {
-		{ "asm_common_interrupt", ROLE_ENTRY }, { "asm_exc_", ROLE_ENTRY },
-		{ "asm_spurious_", ROLE_ENTRY }, { "asm_sysvec_", ROLE_ENTRY },
-		{ "el1h_64_", ROLE_ENTRY }, { "end_repeat_nmi", ROLE_ENTRY },
-
-		{ "common_interrupt", ROLE_HANDLER }, { "exc_", ROLE_HANDLER },
-		{ "sysvec_", ROLE_HANDLER },
-
-		{ "__arm64_sys_", ROLE_ROOT }, { "__x64_sys_", ROLE_ROOT },
-		{ "common_startup_64", ROLE_ROOT }, { "cpu_startup_entry", ROLE_ROOT },
-		{ "do_el0_svc", ROLE_ROOT }, { "do_idle", ROLE_ROOT }, { "do_syscall_", ROLE_ROOT },
-		{ "el0t_", ROLE_ROOT }, { "entry_SYSCALL", ROLE_ROOT },
-		{ "ret_from_fork", ROLE_ROOT }, { "worker_thread", ROLE_ROOT },
-		{ "x64_sys_call", ROLE_ROOT },
-
-		{ "bpf_trampoline_", ROLE_TRAMPOLINE },
-	};
-	size_t i;
-
-	/* Save time: every name above has a "_", and none starts like an address. */
-	if (is_empty(name) || is_digit(*name.start) || *name.start == 'f' ||
-	    !find_byte(name, '_'))
-		return ROLE_NONE;
-	for (i = 0; i < ARRAY_SIZE(roles); i++)
-		if (*name.start == *roles[i].start && starts_with(name, roles[i].start))
-			return roles[i].role == ROLE_ENTRY && ends_with(name, "_handler") ?
-			       ROLE_HANDLER : roles[i].role;
-	return ROLE_NONE;
 }

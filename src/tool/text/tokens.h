@@ -10,15 +10,6 @@
 
 #define ADDRESS_DIGITS	16
 
-/* What a function's name says about the frames next to it in a stack trace. */
-enum role {
-	ROLE_NONE,
-	ROLE_ENTRY,		/* the entry code of an exception or an interrupt */
-	ROLE_HANDLER,		/* a function that such entry code calls */
-	ROLE_ROOT,		/* one of the outermost functions of a system call or a thread */
-	ROLE_TRAMPOLINE,	/* a BPF trampoline, which calls BPF programs */
-};
-
 bool parse_hex(struct span word, uint64_t *value);
 bool is_hex_address(struct span word, uint64_t *address);
 bool is_address(struct span word);
@@ -27,6 +18,5 @@ bool is_decimal_address(struct span word, uint64_t *address);
 bool take_offset(struct span *text, struct frame *frame);
 bool take_time(struct span *text, uint64_t *time);
 bool parse_microseconds(struct span digits, uint64_t *time);
-enum role role_of(struct span name);
 
 #endif /* _JF_TOOL_TEXT_TOKENS_H */

@@ -2,7 +2,9 @@
 /* Find the description of the CPU that an export or a copy of debugfs was made on. */
 #include <string.h>
 
-#include "tool/table/cpus.h"
+#include "tool/base/cpus.h"
+
+const struct jf_cpu *const all_cpus[] = { CPU_ADDRESSES NULL };
 
 /*
  * Return the CPU whose uname machine string is @machine, or NULL if there is none.  Files of format
@@ -10,8 +12,7 @@
  */
 const struct jf_cpu *cpu_named(const char *machine)
 {
-	static const struct jf_cpu *const cpus[] = { CPU_ADDRESSES NULL };
-	const struct jf_cpu *const *cpu = cpus;
+	const struct jf_cpu *const *cpu = all_cpus;
 
 	while (*cpu && (machine ? strcmp((*cpu)->machine, machine) : (*cpu)->export_version != 1))
 		cpu++;

@@ -9,8 +9,8 @@
 #include "abi/names.h"
 #include "tool/input/module_symbols.h"
 #include "tool/input/programs.h"
-#include "tool/resolve/answer.h"
 #include "tool/resolve/clocks.h"
+#include "tool/resolve/lookup.h"
 #include "tool/resolve/nearest.h"
 
 #define CACHE_SIZE	4096
