@@ -81,6 +81,7 @@ every_log_gives_its_time()
 		    "[\302\240\302\240\302\240 5.300000] $rip" "[\240\240\240\2405.300000] $rip" \
 		    "[=C2=A0=C2=A05.300000] $rip" "[\t5.300000 ] $rip" "[5.300000] $rip" \
 		    "[    5.300000 <    9.000000>] $rip" "[    9.000000] [    5.300000] $rip" \
+		    "{\n   \"time\":     5.300000,\n   \"msg\": \"$rip\"\n}" \
 		    "[    5.300000] RIP:\n0010:0x$REUSED" "{\"log\":\"[\\\\u00a05.300000] $rip\"}" \
 		    "{\"MESSAGE\":\"$rip\",\"$received\":\"9000000\",\"$field\":\"5300000\"}" \
 		    "{\"$received\":\"5300000\",\"MESSAGE\":\"$rip\"}" \
@@ -146,6 +147,46 @@ a_shared_prefix_changes_nothing()
 	[[ $(grep -cF "($EITHER)" out) == 2 ]]
 }
 
+interleaved_stacks_are_kept_apart()
+{
+	local entry=asm_sysvec_apic_timer_interrupt+0x1b/0x20 t='[ 9.000000]'
+
+	each_gets $NEXT "${t}[ C0]  $entry\n${t}[ C1]  f+0x1/0x2\n${t}[ C0]  $SYMBOL" \
+		"- node1 kernel:  $entry\n- node2 kernel:  f+0x1/0x2\n- node1 kernel:  $SYMBOL"
+	each_gets $CALL "${t}[ T1]  f+0x1/0x2\n${t}[ T2]  $entry\n${t}[ T1]  $SYMBOL"
+}
+
+frames_without_offsets_still_count()
+{
+	local entry=asm_sysvec_apic_timer_interrupt
+
+	each_gets $NEXT "[ 9.000000] $entry (./arch/x86/idtentry.h:702)\n[ 9.000000] $SYMBOL" \
+		" => $entry\n => $SYMBOL" " asm_fred_entrypoint_kernel+0x41/0x70\n $SYMBOL" \
+		"Call trace:^M\n $SYMBOL^M"
+	each_gets $CALL "bpf_get_current_comm (kernel/bpf/helpers.c:250)\n$SYMBOL" \
+		"    [<00000000a1b2c3d4>] f+0x1/0x2\n    [<000000001b2c3d4e>] $SYMBOL" \
+		"                 do_syscall_64+1\n                 $ON_EXIT+44\n! 6us [-ENOMEM]  f"
+	resolves "[ 9.000000] ? asm_exc_page_fault (./arch/x86/idtentry.h:623)\n[ 9.000000] ? $SYMBOL"
+	has "\($EITHER\)" out
+}
+
+a_disassembly_is_not_a_stack()
+{
+	resolves "   0xffffffffc016db73:\tcall   0x1234\n   0x$BACK:\tmov    (%rdi),%rax"
+	has "$BACK \($ON_EXIT\+0x2c $EITHER\)" out
+}
+
+# An oops of arm64 doesn't mark the interrupted frame, which may be all that "grep" has left.
+an_excerpt_from_arm64_may_start_at_an_exception()
+{
+	local line
+
+	EXPORT=$TOP/selftests/host/data/export-v2.elf
+	line=$("$tool" --json --from "$EXPORT" list kind bpf-prog | jq -r '.[0].start')
+	resolves "[ 90.000000]  $line\n[ 90.000000]  $line\n[ 90.000000]  f+0x1/0x2" --json
+	jq -se 'map(.address_kind) == [null, "return"]' out >/dev/null
+}
+
 # is_left_alone MESSAGE: check that resolve copies its standard input, and prints only MESSAGE.
 is_left_alone()
 {
@@ -166,10 +207,15 @@ half_a_frame_gets_no_answer()
 		printf '%b\n' "$text" | is_left_alone quoted-printable
 	done
 	for text in "+0x2\nc/0x47" "+0x2c\n/0x47" "+4\n4" "+0x2\nc ([kernel.kallsyms])" "+0x2>" \
-		    "+0x2..." "+0x2\342\200\246" "+0x2c/" "+0x2[    9.000000] another line"; do
-		printf '%b\n' " $ON_EXIT$text" | is_left_alone 'on line 1 is cut off or wrapped'
+		    "+0x2..." "+0x2\342\200\246" "+0x2c/" "+0x2[    9.000000] another line" \
+		    "+0x2 c/0x47" "+0x2^M\nc/0x47^M" "+0x2<br>\nc/0x47"; do
+		printf '%b\n' " $ON_EXIT$text" | is_left_alone 'on line 1 seems cut off or wrapped'
 	done
-	printf '[ 9.000000]  %s\n' f+0x1/0x2 "$ON_EXIT+0x2" | is_left_alone 'on line 2 is cut off'
+	printf '[ 9.000000]  %s\n' f+0x1/0x2 "$ON_EXIT+0x2" | is_left_alone 'on line 2 seems cut'
+	echo "RIP: 0010:$ON_EXIT+0x2" | is_left_alone 'on line 1 seems cut'
+	# The program is too small for this offset to have had another digit.
+	each_gets $NEXT "RIP: 0010:$ON_EXIT+0x2c"
+	filters "$CALLS+0x22/ksys_read+0x1/P" "$CALLS+0x22 (./bpf/progs.bpf.c:19)/ksys_read+0x1/P"
 	gives 2 --from "$EXPORT" resolve "$ON_EXIT+0x2="
 	has 'only half of a frame' out
 
@@ -241,6 +287,8 @@ run_tests a_symbol_from_before_its_code_is_doubted the_time_picks_one_of_several
 	code_that_ran_after_it_was_freed_is_named every_log_gives_its_time \
 	a_repeated_fault_address_was_interrupted a_stack_may_have_its_outermost_frame_first \
 	a_mark_counts_across_a_wrapped_line a_shared_prefix_changes_nothing \
+	interleaved_stacks_are_kept_apart frames_without_offsets_still_count \
+	a_disassembly_is_not_a_stack an_excerpt_from_arm64_may_start_at_an_exception \
 	half_a_frame_gets_no_answer a_region_wins_over_the_nearest_symbol \
 	another_boot_needs_evidence_that_no_tool_makes_up \
 	perf_reports_addresses_get_their_top_byte a_stream_that_pauses_is_answered \

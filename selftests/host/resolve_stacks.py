@@ -98,7 +98,9 @@ def is_generated(each):
 def x86_oops(stack):
     """Each interrupted frame has a RIP line.  The first may be repeated after "?"."""
     def registers(each):
-        return [f"RIP: 0010:{full(each)}", "RSP: 0018:ffffc90000003d10 EFLAGS: 00010246"]
+        return [f"RIP: 0010:{full(each)}", "RSP: 0018:ffffc90000003d10 EFLAGS: 00010246",
+                "R10: ffffc900000d89d0 R11: 7412a8d403606642 R12: 0000000000004086",
+                "R13: 0000000000005a62 R14: ffff88810b96c200 R15: 0000000000005a62"]
 
     guesses = [" ? __die+0x23/0x70", " ? asm_exc_page_fault+0x26/0x30", f" ? {full(stack[0])}"]
     lines = registers(stack[0]) + ["Call Trace:", " <TASK>"] + guesses[:random.choice([0, 3])]
@@ -279,8 +281,7 @@ def check(name, is_reversed):
     else:
         lines = [quote + line for line in transport(lines)]
     answers = resolve(stack, lines)
-    # Without its indentation, the count that bcc prints could be the last digit of an offset.
-    assert len(answers) == len(plain) or transport in MAY_BREAK_FRAMES or name == "bcc", \
+    assert len(answers) == len(plain) or transport in MAY_BREAK_FRAMES, \
         "a frame has no answer:\n" + "\n".join(lines)
     counts.update(len(places) for _, places in answers)
     counts[0] += max(0, len(plain) - len(answers))

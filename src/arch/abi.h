@@ -48,7 +48,8 @@ struct jf_cpu {
 	 * names: the entry code of exceptions and interrupts, the functions that this code calls,
 	 * and the outermost functions of a system call or a CPU.  Each list ends with NULL.
 	 */
-	const char *entries[6], *handlers[4], *roots[6];
+	const char *entries[12], *handlers[5], *roots[6];
+	int has_unmarked_pc;	/* 1 if an oops prints an interrupted instruction like a caller */
 };
 
 /*

@@ -53,6 +53,7 @@ REASONS = ("unspecified not-code pending unreached conflict sp-lost bp-lost bad-
 ROW_DETOUR, ROW_COPY = 2, 4
 # On arm64, the row flags that say that a register holds a return address; innermost first.
 RETURN_REGISTERS = {8: "x10", 16: "x30", 32: "x9"}
+ENTRY_CODE = ("asm_", "end_repeat_nmi")  # on x86-64, how the names of the entry code start
 WORD_MASK = (1 << 64) - 1
 # The name of the modules that this script adds to drgn's list, to describe the generated code.
 EXTRA_MODULE = "jitframe regions"
@@ -360,6 +361,25 @@ def load(program: Program) -> None:
             module.try_file(export, force=True)
 
 
+def frames_from(program: Program, start: Object) -> Iterator[str]:
+    """Yield the frames that drgn finds from a task or a struct pt_regs, without their numbers.
+
+    On x86-64 without ORC, an exception's entry code sets rbp to the address of the saved pt_regs
+    plus 1.  drgn takes that for a frame pointer and gets lost, so start it again from the pt_regs.
+    """
+    trace = program.stack_trace(start)
+    has_orc = program.symbols("__start_orc_unwind")
+    for frame, text in zip(trace, str(trace).splitlines()):
+        yield text.split(maxsplit=1)[1]
+        rbp = frame.registers().get("rbp", 0)
+        if rbp & 1 and not has_orc and frame.name.startswith(ENTRY_CODE):
+            saved = Object(program, "struct pt_regs", address=rbp - 1)
+            # The low bits of cs are the privilege level, which is 0 in the kernel.
+            if not saved.cs & 3:
+                yield from frames_from(program, saved)
+            return
+
+
 def print_backtrace(program: Program, pid: Optional[int]) -> None:
     task = choose_task(program, pid)
     load(program)
@@ -368,7 +388,8 @@ def print_backtrace(program: Program, pid: Optional[int]) -> None:
     program.register_symbol_finder("jitframe: modules", load_module_kallsyms(program),
                                    enable_index=-1)
     print(f"Task {int(task.pid)} ({escape(task.comm.string_())}):")
-    print(program.stack_trace(task))
+    for number, text in enumerate(frames_from(program, task)):
+        print(f"#{number:<2} {text}")
 
 
 def main(program: Program) -> None:

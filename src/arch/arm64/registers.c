@@ -23,6 +23,7 @@ const struct jf_cpu jf_cpu_arm64 = {
 		{ "x9", "x9", 9, JITFRAME_ROW_RA_X9 },
 	},
 	/* A handler's name is that of its entry code, followed by "_handler". */
-	.entries = { "el1h_64_" },
+	.entries = { "el1h_64_", "ret_to_kernel" },
 	.roots = { "__arm64_sys_", "do_el0_svc", "el0t_" },
+	.has_unmarked_pc = 1,
 };

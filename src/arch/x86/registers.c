@@ -18,10 +18,11 @@ const struct jf_cpu jf_cpu_x86 = {
 		[JITFRAME_DX] = { "dx", "rdx", 1 },
 	},
 	.entries = {
-		"asm_common_interrupt", "asm_exc_", "asm_spurious_", "asm_sysvec_",
-		"end_repeat_nmi",
+		"asm_common_interrupt", "asm_exc_", "asm_fred_entrypoint_", "asm_spurious_",
+		"asm_sysvec_", "end_repeat_nmi", "exc_xen_hypervisor_callback", "irq_entries_start",
+		"native_irq_return_iret", "restore_regs_and_return_to_kernel",
 	},
-	.handlers = { "common_interrupt", "exc_", "sysvec_" },
+	.handlers = { "common_interrupt", "exc_", "fred_entry_from_", "sysvec_" },
 	.roots = {
 		"__x64_sys_", "common_startup_64", "do_syscall_", "entry_SYSCALL", "x64_sys_call",
 	},

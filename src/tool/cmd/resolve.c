@@ -75,9 +75,11 @@ static void ask_about(const char *argument)
 	count = frames_in(argument, &frames);
 	*append(all, nr_all) = frames;
 	for (i = 0; i < count; i++) {
-		if (frames[i].damage)
+		if (frames[i].damage > MAY_BE_CUT)
 			fail(STATUS_USAGE, "'%s' holds only half of a frame; give the whole frame",
 			     argument);
+		/* Whoever types a frame as an argument may leave out its size. */
+		frames[i].damage = WHOLE;
 		if (frames[i].address || is_empty(frames[i].name))
 			ask(&frames[i]);
 		else if (!ask_by_short_name(frames[i]) && i == count - 1 && nr_queries == before)

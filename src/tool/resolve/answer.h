@@ -22,6 +22,7 @@ struct answer {
 	size_t nr_copies;	/* how many regions fit the symbol; 0 unless several do */
 	bool is_named;		/* the frame already shows the region's name */
 	bool is_outside;	/* the frame's offset is past the end of its symbol */
+	bool is_half;		/* there is no answer, because part of the frame may be missing */
 	bool only_line;		/* the region is only a copy of the code that ran */
 	bool by_clock;		/* the frame's time chose among several regions */
 };

@@ -48,9 +48,10 @@ static void report_damage(const struct frame *frame)
 		said_quoted = true;
 		warn("the input is quoted-printable, which has broken a frame on line %" PRIu64
 		     "; decode the input first, as with 'python3 -m quopri -d'", frame->input_line);
-	} else if (frame->damage == CUT && !said_cut && starts_with(frame->name, "bpf_")) {
+	} else if (frame->damage != QUOTED_PRINTABLE && !said_cut &&
+		   (frame->damage == MAY_BE_CUT || starts_with(frame->name, "bpf_"))) {
 		said_cut = true;
-		warn("a frame on line %" PRIu64 " is cut off or wrapped, so it has no answer; %s",
+		warn("a frame on line %" PRIu64 " seems cut off or wrapped, so it has no answer; %s",
 		     frame->input_line, "give the text with its lines whole");
 	}
 }
@@ -59,7 +60,8 @@ static void on_frame(const struct frame *frame, struct edits *edits)
 {
 	struct answer answer = answer_for(&table, frame);
 
-	report_damage(frame);
+	if (answer.is_half)
+		report_damage(frame);
 	if (!says_something(&answer))
 		return;
 	if (options.json)

@@ -519,14 +519,19 @@ struct answer answer_for(struct table *table, const struct frame *frame)
 		.kind = frame->kind ?: options.assumed,
 	};
 
-	if (frame->damage)
-		return answer;
+	if (frame->lacks_context && answer.kind == ADDRESS_RETURN && table->cpu->has_unmarked_pc)
+		answer.kind = options.assumed;
+	if (frame->damage > MAY_BE_CUT)
+		return (struct answer){ .is_half = true };
 	if (!frame->address)
 		find_by_symbol(table, frame, &answer);
 	else if (!is_empty(frame->name))
 		find_by_both(table, frame, &answer);
 	else
 		find_by_address(table, frame, &answer);
+	if (frame->damage && answer.match.region && !frame->address &&
+	    frame->offset * 10 < answer.match.region->end - answer.match.region->start)
+		return (struct answer){ .is_half = true };
 	if (contradicted && frame->address && answer.match.region && !answer.is_named)
 		answer = (struct answer){
 			.doubt = "an earlier frame contradicted the registry" OTHER_BOOT

@@ -70,8 +70,8 @@ static bool is_parameter(char c)
 /*
  * Consume an escape of the kinds found outside JSON strings.  Terminal control sequences are
  * dropped.  Of the rest, only line breaks and tabs affect the scanner, as written by syslog (#012),
- * /dev/kmsg (\x0a) or Python's repr() (\n).  So do the no-break spaces with which mail clients
- * and web pages keep indentation: in UTF-8, in Latin-1, or in quoted-printable.
+ * /dev/kmsg (\x0a), less (^M) or Python's repr() (\n).  So do the no-break spaces with which mail
+ * clients and web pages keep indentation: in UTF-8, in Latin-1, or in quoted-printable.
  */
 static int take_other_escape(struct span *text)
 {
@@ -91,7 +91,7 @@ static int take_other_escape(struct span *text)
 	if (take(text, "\xc2\xa0") || take(text, "\xa0") || take(text, "=C2=A0") ||
 	    take(text, "=A0"))
 		return ' ';
-	return take(text, "#015") || take(text, "\\r") ? '\r' : NO_ESCAPE;
+	return take(text, "#015") || take(text, "^M") || take(text, "\\r") ? '\r' : NO_ESCAPE;
 }
 
 /* Does @text contain any escape that take_other_escape() decodes? */
@@ -99,7 +99,7 @@ bool has_escapes(struct span text)
 {
 	const char *first;
 
-	for (first = "\033#\\\xa0="; *first; first++) {
+	for (first = "\033#\\\xa0=^"; *first; first++) {
 		struct span rest = text;
 
 		for (; (rest.start = find_byte(rest, *first)); rest.start++)

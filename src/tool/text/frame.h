@@ -38,7 +38,13 @@ struct frame {
 	struct moment when;
 	uint64_t input_line;	/* counted from 1 */
 	/* Part of the frame may be missing, or on the next line.  Such a frame gets no answer. */
-	enum { WHOLE, CUT, QUOTED_PRINTABLE } damage;
+	enum damage {
+		WHOLE,
+		MAY_BE_CUT,	/* the frame is whole if its region is too small for more digits */
+		CUT,
+		QUOTED_PRINTABLE,
+	} damage;
+	bool lacks_context;	/* the frame starts an excerpt, so an exception may precede it */
 	bool has_answer;	/* the input already has an answer for the frame */
 
 	enum syntax syntax;

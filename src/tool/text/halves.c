@@ -8,59 +8,75 @@
 /* An offset that is wrapped onto the next line has at most this many bytes there. */
 #define MAX_REMAINDER	5
 
-/* Does the line after @line start with the last digits of an offset, or with the symbol's size? */
-static bool goes_on_below(const struct text_line *line)
+/*
+ * Return the damage that the text @rest shows, if @rest comes after a break in an offset.  A size
+ * leaves no doubt, but a short number may also be something else, such as bcc's count.
+ */
+static enum damage damage_by_remainder(struct span rest)
 {
-	const struct text_line next = line_after(line);
-	struct span rest = next.body.text, digits;
+	struct span digits = take_all(&rest, is_word_byte);
 
-	if (next.body.indent || next.body.source == KERNEL_LOG)
-		return false;
-	digits = take_all(&rest, is_word_byte);
-	if (starts_with(rest, "/0"))
-		return true;
+	if (starts_with(rest, "/0") && size_of(digits) <= MAX_REMAINDER)
+		return CUT;
 	take(&digits, "x");
 	if (size_of(digits) > MAX_REMAINDER || !parse_hex(digits, &(uint64_t){ 0 }))
-		return false;
-	/* What may follow a frame: its size, perf's object, a module, or a folded stack's count. */
+		return WHOLE;
+	/* What may follow a frame: perf's object, a module, or the rest of a folded stack. */
 	if (take(&rest, " ") && is_empty(take_all(&rest, is_digit)))
-		return starts_with(rest, "(") || (starts_with(rest, "[") && !find_byte(rest, ':'));
-	return is_empty(rest) || starts_with(rest, "/") || starts_with(rest, ";");
+		return starts_with(rest, "(") || (starts_with(rest, "[") && !find_byte(rest, ':')) ?
+		       MAY_BE_CUT : WHOLE;
+	return is_empty(rest) || starts_with(rest, "/") || starts_with(rest, ";") ? MAY_BE_CUT :
+										    WHOLE;
 }
 
 /*
- * Does @after, which directly follows an offset, show that the offset was cut?  Pagers and editors
- * end a line that doesn't fit with one of these marks.  On a console, another CPU's message may
- * start in the middle of a line.
+ * Return the damage that @after shows, which directly follows an offset.  Pagers and editors end a
+ * line that doesn't fit with a mark.  On a console, another CPU's message may start in mid-line.
  */
-static bool is_cut_by(struct span after)
+static enum damage damage_by_mark(struct span after)
 {
-	if (size_of(after) == 1 && memchr(">$\\", *after.start, 3))
-		return true;
+	if ((size_of(after) == 1 && memchr(">$\\/", *after.start, 4)) || starts_with(after, "/0") ||
+	    (take(&after, " ") && damage_by_remainder(after) == CUT))
+		return CUT;
 	if (take(&after, "["))
-		return !is_empty(after) && (is_blank(*after.start) || is_digit(*after.start));
-	return starts_with(after, "/") || starts_with(after, "..") || starts_with(after, "…");
+		return !is_empty(after) && (is_blank(*after.start) || is_digit(*after.start)) ?
+		       MAY_BE_CUT : WHOLE;
+	/* The last of these is the first byte of an ellipsis, or of a terminal's border, in UTF-8. */
+	return starts_with(after, "..") || starts_with(after, "<") || starts_with(after, "\xe2") ?
+	       MAY_BE_CUT : WHOLE;
 }
 
-/* Set frame->damage.  @stack has the lines before @line. */
-void find_damage(const struct stack *stack, const struct text_line *line, struct frame *frame)
+/* Did the kernel print @frame?  It then had a size, which the kernel gives every frame. */
+static bool had_a_size(const struct stack *stack, const struct text_line *line,
+		       const struct frame *frame)
 {
-	const struct span before = span_of(line->text.start, frame->whole.start);
+	return ends_with(span_of(line->text.start, frame->whole.start), "RIP: 0010:") ||
+	       comes_after(line, frame->whole.start, "pc:") ||
+	       (stack->had_size && stack->row == stack->previous_row + 1 &&
+		line->body.source == KERNEL_LOG);
+}
+
+/* Return whether part of @frame may be missing.  @stack has the lines before @line. */
+enum damage damage_of(const struct stack *stack, const struct text_line *line,
+		      const struct frame *frame)
+{
 	const struct span after = span_of(frame->whole.end, line->text.end);
 	const bool is_first = frame->whole.start == line->body.text.start && !line->body.indent;
+	enum damage damage = WHOLE;
 
 	if ((size_of(after) == 1 && *after.start == '=') || (is_first && line->past->breaks_word))
-		frame->damage = QUOTED_PRINTABLE;
+		return QUOTED_PRINTABLE;
 	/* The offset is whole if a size or perf's object follows it, or if it is inside "<>". */
-	if (frame->damage || !frame->has_offset || frame->size || frame->syntax == IN_PERF ||
-	    ends_with(before, "<"))
-		return;
-	if (!is_empty(after)) {
-		frame->damage = is_cut_by(after) ? CUT : WHOLE;
-		return;
+	if (!frame->has_offset || frame->size || frame->syntax == IN_PERF ||
+	    ends_with(span_of(line->text.start, frame->whole.start), "<"))
+		return WHOLE;
+	if (is_empty(after)) {
+		const struct text_line next = line_after(line);
+
+		if (!next.body.indent && next.body.source != KERNEL_LOG)
+			damage = damage_by_remainder(next.body.text);
+	} else {
+		damage = damage_by_mark(after);
 	}
-	/* The kernel gives every frame of a stack trace its size. */
-	if ((stack->had_size && stack->row == stack->previous_row + 1 &&
-	     line->body.source == KERNEL_LOG) || goes_on_below(line))
-		frame->damage = CUT;
+	return !damage && had_a_size(stack, line, frame) ? MAY_BE_CUT : damage;
 }

@@ -5,6 +5,7 @@
 
 #include "tool/text/stacks.h"
 
-void find_damage(const struct stack *stack, const struct text_line *line, struct frame *frame);
+enum damage damage_of(const struct stack *stack, const struct text_line *line,
+		      const struct frame *frame);
 
 #endif /* _JF_TOOL_TEXT_HALVES_H */

@@ -133,22 +133,41 @@ static bool is_numbered(struct span text)
 }
 
 /*
+ * @body starts with an address, which @rest follows.  Is the address a frame, and not part of a
+ * disassembly or a register dump?  In "R10: ADDRESS R11: ...", "R10:" looks like a shared prefix.
+ */
+static bool is_address_of_frame(const struct body *body, struct span rest)
+{
+	if (starts_with(rest, ":") || starts_with(rest, " <"))
+		return false;
+	return body->indent || body->source == KERNEL_LOG || !ends_with(body->prefix, ":") ||
+	       find_byte(rest, '+') || find_byte(rest, '[');
+}
+
+/*
  * If @body starts with a frame, after any "?" of an oops or "=>" of ftrace, return where the frame
- * starts.  Otherwise return NULL.  A name without an offset, or an address in user space, could be
- * any word.  It counts only if it is indented as by perf, bpftrace or bcc.
+ * starts.  Otherwise return NULL.
+ *
+ * A name without an offset could be any word.  It counts only after those marks, before the
+ * "(file:line)" of decode_stacktrace.sh, or if it is indented as by perf, bpftrace or bcc.  Only
+ * such indentation makes a frame of an address in user space.
  */
 static const char *find_listed_frame(const struct body *body)
 {
 	struct span text = body->text, rest, word;
+	const bool is_marked = take(&text, "?") || take(&text, "=>");
 	uint64_t address;
 
-	if (take(&text, "?") || take(&text, "=>"))
-		text = trim_start(text);
+	text = trim_start(text);
 	rest = text;
 	take(&rest, "[<");
 	word = take_all(&rest, is_word_byte);
-	if (is_address(word) ||
-	    (!is_empty(word) && !is_digit(*word.start) && starts_with(rest, "+")))
+	if (is_address(word))
+		return is_address_of_frame(body, rest) ? text.start : NULL;
+	if (!is_empty(word) && !is_digit(*word.start) &&
+	    (is_marked || starts_with(rest, "+") ||
+	     (starts_with(rest, " (") && (find_text(rest, ".c:") || find_text(rest, ".h:") ||
+					  find_text(rest, ".S:")))))
 		return text.start;
 	if (body->indent != DEEP_INDENT || ends_with(text, ":"))
 		return NULL;
@@ -156,8 +175,8 @@ static const char *find_listed_frame(const struct body *body)
 		return starts_with(rest, "[unknown]") ? text.start : NULL;
 	if (is_empty(rest))
 		return !is_digit(*word.start) || starts_with(word, "0x") ? text.start : NULL;
-	return parse_hex(word, &address) || *rest.start == '\'' || starts_with(rest, " [") ||
-	       starts_with(trim_start(rest), "(") ? text.start : NULL;
+	return (parse_hex(word, &address) && is_blank(*rest.start)) || *rest.start == '\'' ||
+	       starts_with(rest, " [") || starts_with(trim_start(rest), "(") ? text.start : NULL;
 }
 
 static void find_shape(struct text_line *line)

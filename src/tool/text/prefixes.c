@@ -5,6 +5,8 @@
  * prefix is whatever a line shares with its neighbours, and its format doesn't matter.  Only the
  * prefixes of the kernel's log and of a mail's quoting are also recognized on a line by itself.
  */
+#include <zlib.h>
+
 #include "tool/text/prefixes.h"
 #include "tool/text/tokens.h"
 
@@ -106,8 +108,8 @@ const char *find_kmsg_header(struct span line, struct span *microseconds)
 
 /*
  * Consume one of the fields with which the kernel's log starts a line: a level such as "<4>", or a
- * time or a caller's id in brackets.  /proc/PID/stack has "[<0>]" there.  Brackets that hold an
- * address or no digit are a frame, such as "[unknown]".
+ * time or a caller's id in brackets.  /proc/PID/stack has "[<0>]" there, and kmemleak a hashed
+ * pointer.  Brackets that hold an address or no number are a frame, such as "[unknown]".
  */
 static bool take_log_field(struct span *text)
 {
@@ -122,7 +124,7 @@ static bool take_log_field(struct span *text)
 	if (!take(&rest, "["))
 		return false;
 	while (!is_empty(token = take_token(&rest)) && !is_address(token)) {
-		has_digit |= is_digit(token.end[-1]);
+		has_digit |= is_digit(token.end[-1]) || parse_hex(token, &(uint64_t){ 0 });
 		if (*token.start == ']') {
 			text->start = has_digit ? rest.start : text->start;
 			return has_digit;
@@ -166,6 +168,24 @@ static bool has_separator(struct span prefix)
 		return false;
 	return !take_last(&prefix, ":") || is_empty(take_all_last(&prefix, is_digit)) ||
 	       !ends_with(prefix, ":");
+}
+
+/*
+ * Return a number that tells apart the writers of one log, or 0 if @prefix names no writer.  A
+ * syslog has the host's name before " kernel:", and CONFIG_PRINTK_CALLER adds "[  T412]" or "[ C1]".
+ */
+uint32_t writer_of(struct span prefix)
+{
+	struct span host = span_of(prefix.start, find_text(prefix, " kernel:") ?: prefix.start);
+	struct span caller = span_of(prefix.end, prefix.end);
+
+	host = take_all_last(&host, is_word_byte);
+	if (take_last(&prefix, "]"))
+		caller = take_all_last(&prefix, is_word_byte);
+	if (!starts_with(caller, "T") && !starts_with(caller, "C"))
+		caller.start = caller.end;
+	return crc32(crc32(0, (const Bytef *)host.start, size_of(host)),
+		     (const Bytef *)caller.start, size_of(caller));
 }
 
 /* Split @line into its prefix and its body.  @neighbours holds @count lines that are near it. */

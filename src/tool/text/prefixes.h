@@ -25,6 +25,7 @@ static inline struct span head_of(struct span text)
 }
 
 struct body body_of(struct span line, const struct span *neighbours, size_t count);
+uint32_t writer_of(struct span prefix);
 const char *find_kmsg_header(struct span line, struct span *microseconds);
 
 #endif /* _JF_TOOL_TEXT_PREFIXES_H */

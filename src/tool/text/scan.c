@@ -18,7 +18,7 @@
 struct level {
 	struct scanner *scanner;
 	struct past *past;
-	struct stack *stack;
+	struct stacks *stacks;
 	unsigned int depth;	/* how many times the text has been decoded */
 	bool is_part_of_row;	/* the text is a string that shares the stack of its line */
 };
@@ -47,7 +47,7 @@ static void scan_decoded(const struct level *level, struct span text, struct spa
 	struct level inner = *level;
 	size_t first = edits->count;
 	struct decoded decoded;
-	struct stack own_stack;
+	struct stacks own_stacks;
 
 	if (level->depth == MAX_DEPTH || is_empty(text))
 		return;
@@ -57,8 +57,8 @@ static void scan_decoded(const struct level *level, struct span text, struct spa
 	inner.is_part_of_row |= is_json;
 	if (inner.is_part_of_row && size_of(text) > 1 &&
 	    find_byte(span_of(text.start, text.end - 1), '\n')) {
-		own_stack = (struct stack){};
-		inner.stack = &own_stack;
+		own_stacks = (struct stacks){};
+		inner.stacks = &own_stacks;
 		inner.is_part_of_row = false;
 		ahead.end = ahead.start;
 	}
@@ -91,6 +91,7 @@ static void scan_string(const struct level *level, const struct text_line *line,
 /* Call the scanner's callback for each frame in @text, a part of @line that needs no decoding. */
 static void scan_words(const struct level *level, struct text_line *line, struct span text)
 {
+	struct stack *stack = stack_of_line(level->stacks, line);
 	struct frame frame;
 
 	while (!is_empty(text)) {
@@ -104,8 +105,9 @@ static void scan_words(const struct level *level, struct text_line *line, struct
 		if (frame.syntax == IN_JSON_VALUE && level->depth &&
 		    size_of(frame.whole) == size_of(trim_start(line->text)))
 			frame.syntax = IN_PROSE;
-		find_damage(level->stack, line, &frame);
-		frame.kind = kind_of(level->stack, line, &frame);
+		frame.damage = damage_of(stack, line, &frame);
+		frame.kind = kind_of(stack, line, &frame);
+		frame.lacks_context = starts_excerpt(stack, line);
 		frame.input_line = level->scanner->newlines + 1;
 		if (!frame.has_answer)
 			level->scanner->found(&frame, &level->scanner->edits);
@@ -171,14 +173,14 @@ static void scan_plain_line(const struct level *level, struct span text, struct 
 		return;
 	}
 	begin_line(level->past, &line, text, ahead);
-	level->stack->row += !level->is_part_of_row && !line.is_displaced;
+	stack_of_line(level->stacks, &line)->row += !level->is_part_of_row && !line.is_displaced;
 	if (quoted && line.shape != LINE_FOLDED)
 		scan_quoted(level, &line, line.text, false);
 	else
 		scan_words(level, &line, line.text);
 	/* If the line is JSON, its strings have already been added to the stack. */
 	if (!quoted || !memchr("{[\"", *line.body.text.start, 3))
-		add_line_to_stack(level->stack, &line);
+		add_line_to_stack(stack_of_line(level->stacks, &line), &line);
 	end_line(level->past, &line);
 }
 
@@ -243,7 +245,7 @@ static bool sees_far_enough(struct span line, struct span rest)
  */
 size_t scan(struct scanner *scanner, struct span text, enum supply supply)
 {
-	const struct level level = { scanner, &scanner->past, &scanner->stack };
+	const struct level level = { scanner, &scanner->past, &scanner->stacks };
 	const char *const start = text.start;
 
 	while (!is_empty(text)) {

@@ -19,7 +19,7 @@ struct scanner {
 
 	struct edits edits;
 	struct past past;
-	struct stack stack;
+	struct stacks stacks;
 	uint64_t newlines;
 	/* The state is AT_LINE except within a line longer than MAX_LINE: see scan_part(). */
 	enum { AT_LINE, IN_LONG_LINE, IN_STRING, GIVEN_UP } state;

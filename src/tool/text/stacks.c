@@ -17,6 +17,27 @@
  */
 #include "tool/text/stacks.h"
 
+/* Return the stack that @line belongs to.  A line that names no writer continues the last stack. */
+struct stack *stack_of_line(struct stacks *stacks, const struct text_line *line)
+{
+	const uint32_t writer = line->body.source == KERNEL_LOG ? writer_of(line->body.prefix) : 0;
+	unsigned int i = 0;
+
+	if (!writer || !stacks->writers[stacks->current]) {
+		stacks->writers[stacks->current] = stacks->writers[stacks->current] ?: writer;
+		return &stacks->of_writer[stacks->current];
+	}
+	while (i < ARRAY_SIZE(stacks->writers) && stacks->writers[i] != writer)
+		i++;
+	if (i == ARRAY_SIZE(stacks->writers)) {
+		i = ++stacks->oldest % ARRAY_SIZE(stacks->writers);
+		stacks->writers[i] = writer;
+		stacks->of_writer[i] = (struct stack){};
+	}
+	stacks->current = i;
+	return &stacks->of_writer[i];
+}
+
 static bool is_not_semicolon(char c)
 {
 	return c != ';';
@@ -154,13 +175,22 @@ static bool is_caller(const struct stack *stack, const struct text_line *line,
 	return is_adjacent(stack) && line->body.indent == DEEP_INDENT;
 }
 
-/* Are @a and @b both frames, which are laid out like those of one stack trace? */
+/*
+ * @a is a frame of a stack trace.  Is @b laid out like another frame of that trace?  retsnoop
+ * prints a duration before some frames, but keeps all the names in one column.
+ */
 static bool are_in_one_stack(const struct text_line *a, const struct text_line *b)
 {
-	return a->shape == b->shape && (a->shape == LINE_NUMBERED ||
-					(a->body.indent == b->body.indent &&
-					 (a->body.source == KERNEL_LOG) ==
-					 (b->body.source == KERNEL_LOG)));
+	const size_t column = a->body.text.start - a->text.start;
+
+	if (a->body.indent == DEEP_INDENT && b->shape == LINE_OTHER && size_of(b->text) > column &&
+	    ends_with(span_of(b->text.start, b->text.start + column), "]  "))
+		return is_word_byte(b->text.start[column]);
+	if (a->shape != b->shape || writer_of(a->body.prefix) != writer_of(b->body.prefix))
+		return false;
+	return a->shape == LINE_NUMBERED ||
+	       (a->body.indent == b->body.indent &&
+		(a->body.source == KERNEL_LOG) == (b->body.source == KERNEL_LOG));
 }
 
 /*
@@ -195,6 +225,13 @@ static enum address_kind kind_in_either_order(const struct stack *stack,
 	    !are_in_one_stack(line, &second))
 		return ADDRESS_UNKNOWN;
 	return kind;
+}
+
+/* Is @line a frame before which the text has neither a title nor another frame? */
+bool starts_excerpt(const struct stack *stack, const struct text_line *line)
+{
+	return line->shape == LINE_LISTED && line->frame == line->body.text.start &&
+	       !stack->previous_row;
 }
 
 /* Return the kind of @frame, which is in @line.  Call this for every frame, in order. */
@@ -285,6 +322,10 @@ void add_line_to_stack(struct stack *stack, const struct text_line *line)
 		   (roles & (ROLE_ENTRY | ROLE_ROOT))) {
 		add_frame(stack, line, roles);
 		stack->previous_row = stack->row;
+	} else if (find_text(line->text, "Call trace:") ||
+		   ends_with(line->text, "exception stack> ---")) {
+		/* These titles of arm64 and of crash may come before an interrupted instruction. */
+		stack->previous = AFTER_DOUBT;
 	} else if (is_empty(line->body.text) && line->body.source != KERNEL_LOG) {
 		stack->in_sample = false;
 	}

@@ -36,6 +36,15 @@ struct stack {
 	const char *last_root;	/* in a folded stack, the last name with ROLE_ROOT, or its start */
 };
 
+/* Several CPUs or hosts may write their stack traces into one log at the same time. */
+struct stacks {
+	struct stack of_writer[8];
+	uint32_t writers[8];
+	unsigned int current, oldest;
+};
+
+struct stack *stack_of_line(struct stacks *stacks, const struct text_line *line);
+bool starts_excerpt(const struct stack *stack, const struct text_line *line);
 enum address_kind kind_of(struct stack *stack, const struct text_line *line,
 			  const struct frame *frame);
 void add_line_to_stack(struct stack *stack, const struct text_line *line);

@@ -30,10 +30,11 @@ struct moment time_in(struct span line)
 		if (!(is_empty(before) || is_blank(before.end[-1]) || ends_with(before, "[")) ||
 		    !take_time(&after, &time))
 			continue;
-		/* "dmesg -d" has the time since the previous line after the "<". */
+		/* "dmesg -d" has a difference after the "<", and "dmesg --json" has "time". */
 		if (starts_with(after, ":"))
 			found = (struct moment){ SAMPLE_TIME, time };
-		else if (starts_with(trim_start(after), "]") || starts_with(trim_start(after), "<"))
+		else if (starts_with(trim_start(after), "]") || starts_with(after, " <") ||
+			 ends_with(trim_end(before), "\"time\":"))
 			found = (struct moment){ LOG_TIME, time };
 	}
 	return found;

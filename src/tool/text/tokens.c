@@ -117,13 +117,16 @@ bool take_offset(struct span *text, struct frame *frame)
 	return true;
 }
 
-/* Parse seconds with six or nine decimals, as the kernel and perf print them, into nanoseconds. */
+/*
+ * Parse seconds with six or nine decimals, as the kernel and perf print them, into nanoseconds.  A
+ * number with ten digits of seconds counts from 1970, and not from boot.
+ */
 bool take_time(struct span *text, uint64_t *time)
 {
 	struct span rest = *text, seconds = take_all(&rest, is_digit), decimals;
 	uint64_t whole, part;
 
-	if (size_of(seconds) > 10 || !take(&rest, "."))
+	if (size_of(seconds) > 9 || !take(&rest, "."))
 		return false;
 	decimals = take_all(&rest, is_digit);
 	if ((size_of(decimals) != 6 && size_of(decimals) != 9) ||
