@@ -12,7 +12,8 @@ jitframe-y := src/main.o \
 	$(addprefix src/providers/, all.o bpf_lines.o bpf_prog.o bpf_trampoline.o deaths.o \
 		filters.o ftrace.o provider.o scans.o) \
 	$(addprefix src/api/, api.o check.o derive.o owners.o worker.o) \
-	$(addprefix src/registry/, history.o lines.o perf.o region.o registry.o root.o rule.o) \
+	$(addprefix src/registry/, followed.o history.o lines.o perf.o region.o registry.o \
+		root.o rule.o) \
 	src/layout/layout.o \
 	src/watch/shortcuts.o src/watch/sites.o \
 	$(addprefix src/compat/, bpf.o btf.o filters.o ftrace.o imports.o kallsyms.o kprobes.o \

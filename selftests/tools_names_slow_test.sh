@@ -109,6 +109,28 @@ code_that_another_task_creates_is_named()
 	((!status)) && all_names_are_right
 }
 
+# The code is created after the first of the two recorded tasks has exited, after a second recording
+# has started, and before the first recording's events are enabled.
+a_recording_keeps_hearing_of_new_code()
+{
+	local KINDS=("${KINDS[@]:1}") first task status=0
+
+	sleep 900 &
+	first=$!
+	perl -e "$BUSY" 900 &
+	task=$!
+	mkfifo "$work/control" "$work/ack"
+	export ENABLE="echo enable >$work/control; read -r ack <$work/ack"
+	$RECORD -D -1 --control "fifo:$work/control,$work/ack" -p $first,$task \
+		sh -ec 'kill $1; perf record -q -e cpu-clock:k -o "$2" true; shift 2
+			insmod jf_hooked.ko
+			./workload "$@" -- sh -ec "$SNAPSHOT; $ENABLE; sleep 8"' \
+		- $first "$work/second" "${WORKLOADS[@]:1}" || status=1
+	kill $first $task 2>/dev/null
+	wait $first $task
+	((!status)) && all_names_are_right
+}
+
 # When jitframe is unloaded its regions go, but their code stays, and must keep its names.  As with
 # any module that has been unloaded, perf has no names for jitframe's own functions.  check_names.pl
 # ignores those once they are labelled "[bpf]".
@@ -120,7 +142,8 @@ unloading_jitframe_keeps_the_names()
 
 TESTS=(code_from_before_the_recording_is_named a_recording_of_one_task_has_the_names_too
        the_stock_kernel_gives_wrong_names code_and_a_module_from_during_the_recording_are_named
-       code_that_another_task_creates_is_named unloading_jitframe_keeps_the_names)
+       code_that_another_task_creates_is_named a_recording_keeps_hearing_of_new_code
+       unloading_jitframe_keeps_the_names)
 (($# == 0)) || TESTS=("$@")
 
 ktap_print_header

@@ -32,6 +32,7 @@ static void forget_all(void)
 	jf_providers_stop();
 	jf_registry_remove_all(THIS_MODULE);
 	jf_worker_stop();
+	jf_forget_recordings();
 	jf_history_exit();
 	jf_lines_exit();
 }

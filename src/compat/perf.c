@@ -5,23 +5,35 @@
 
 /*
  * Call @visit for those perf events that watch @task on the current CPU, whether or not @task is
- * running.  Call this under rcu_read_lock().
+ * running.  Unlike perf_iterate_sb(), include disabled events, which perf may enable later.  Call
+ * this under rcu_read_lock().  Returns false if there is no such event.
  *
  * Before Linux 6.2, task_struct.perf_event_ctxp is an array of contexts, and since then it is one
  * pointer.  The loop handles both.
  */
-void jf_each_perf_event_of(const struct task_struct *task, jf_perf_visitor_t visit, void *data)
+bool jf_each_perf_event_of(const struct task_struct *task, jf_perf_visitor_t visit, void *data)
 {
 	struct perf_event_context __rcu *const *contexts = (const void *)&task->perf_event_ctxp;
 	const size_t size = sizeof(task->perf_event_ctxp);
+	const int cpu = get_cpu();
+	struct perf_event *event;
+	bool found = false;
 	size_t i;
 
 	for (i = 0; i < size / sizeof(*contexts); i++) {
-		struct perf_event_context *context = rcu_dereference(contexts[i]);
+		const struct perf_event_context *context = rcu_dereference(contexts[i]);
 
-		if (context)
-			jf_call(perf_iterate_sb)(visit, data, context);
+		if (!context)
+			continue;
+		list_for_each_entry_rcu(event, &context->event_list, event_entry) {
+			if (event->cpu != cpu || READ_ONCE(event->state) < PERF_EVENT_STATE_OFF)
+				continue;
+			visit(event, data);
+			found = true;
+		}
 	}
+	put_cpu();
+	return found;
 }
 
 /*

@@ -41,6 +41,10 @@ struct jf_perf_record {
 /* jf_perf_write() appends up to this many words to a record, for attr.sample_id_all. */
 #define JF_PERF_ID_WORDS	6
 
+/* Iterate over the events that the current task has opened.  Hold current->perf_event_mutex. */
+#define jf_for_each_own_event(event) \
+	list_for_each_entry(event, &current->perf_event_list, owner_entry)
+
 typedef void (*jf_perf_visitor_t)(struct perf_event *event, void *data);
 
 /* Return true if any perf event in the system has asked for PERF_RECORD_KSYMBOL records. */
@@ -73,7 +77,7 @@ static inline bool jf_perf_is_marked(const struct perf_event *event)
 	return READ_ONCE((event->parent ?: event)->attr.__reserved_2);
 }
 
-void jf_each_perf_event_of(const struct task_struct *task, jf_perf_visitor_t visit, void *data);
+bool jf_each_perf_event_of(const struct task_struct *task, jf_perf_visitor_t visit, void *data);
 size_t jf_perf_ring_size(const struct perf_event *event);
 void jf_perf_write(struct perf_event *event, const struct jf_perf_record *record);
 

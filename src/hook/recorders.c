@@ -25,9 +25,7 @@
 #define NEEDED_FEATURES	(JF_PERF | JF_KINDS | JF_SCAN_PROGRAMS | JF_SCAN_TRAMPOLINES | \
 			 JF_SCAN_FTRACE | JF_SCAN_KPROBES)
 
-#define for_each_own_event(event) list_for_each_entry(event, &current->perf_event_list, owner_entry)
-
-/* Is @event one of those by which perf follows the changes to its maps, with one for each CPU? */
+/* Is @event a per-CPU event in which perf receives side-band records such as PERF_RECORD_MMAP? */
 static bool is_tracking(const struct perf_event *event)
 {
 	return event->attr.mmap && event->cpu >= 0 && !event->attr.write_backward &&
@@ -36,7 +34,7 @@ static bool is_tracking(const struct perf_event *event)
 
 /*
  * Our records must come before the first sample.  After that sample, perf has /proc/kcore's maps,
- * and the records would delete the maps of the modules for good.  perf enables its dummy event
+ * and the records would delete the maps of the modules permanently.  perf enables its dummy event
  * early, but that event takes no samples.
  */
 static bool may_have_sampled(const struct perf_event *event)
@@ -69,7 +67,7 @@ static struct perf_event *find_recorder(void)
 
 	if (!zalloc_cpumask_var(&cpus, GFP_KERNEL))
 		return NULL;
-	for_each_own_event(event) {
+	jf_for_each_own_event(event) {
 		suitable &= !jf_perf_is_marked(event) && !may_have_sampled(event) &&
 			    !needs_kcore(event);
 		if (is_tracking(event)) {
@@ -95,7 +93,7 @@ static struct perf_event *next_ring(const struct perf_event *event)
 
 	if (!event->attr.sample_id_all || !(event->attr.sample_type & PERF_SAMPLE_TIME))
 		return NULL;
-	for_each_own_event(next)
+	jf_for_each_own_event(next)
 		if (is_tracking(next) && next->cpu > event->cpu && cpu_online(next->cpu))
 			return next;
 	return NULL;
@@ -145,24 +143,34 @@ static void prepare(struct perf_event *first)
 	const void *next, *end;
 	size_t room = 0;
 	void *records;
+	u64 began;
 
 	for (event = first; event && room < MAX_ROOM; event = next_ring(event))
 		room += share;
 	room = min_t(size_t, room, MAX_ROOM);
-	if (!room || (first->hw.target && !jf_perf_follow(first->hw.target)))
+	if (!room || (first->hw.target && !jf_follow_own_recording(first->cpu)))
 		return;
 	records = kvmalloc(room, GFP_KERNEL);
 	if (!records)
 		return;
 
+	began = ktime_get_mono_fast_ns();
 	next = records;
 	end = records + jf_perf_correct_maps(records, room);
 	for (event = first; event && next < end; event = next_ring(event))
 		next = fill(event, share, next, end);
-	if (end != records)
-		for_each_own_event(event)
+	if (end != records) {
+		jf_for_each_own_event(event)
 			if (is_tracking(event))
 				jf_perf_mark(event);
+		/*
+		 * A region that was born during fill() is in none of the records.  Order the marks
+		 * before the reads of the registry.  Pairs with the barrier in jf_perf_announce(),
+		 * so either that function sees a mark, or the next call sees the new region.
+		 */
+		smp_mb();
+		jf_perf_repeat_births(began);
+	}
 	kvfree(records);
 }
 

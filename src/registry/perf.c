@@ -18,25 +18,19 @@
  * event's privilege before it writes the record.
  */
 #include <linux/delay.h>
-#include <linux/pid_namespace.h>
 
 #include "base/creator.h"
 #include "compat/modules.h"
 #include "registry/perf.h"
+#include "registry/registry.h"
 
-/* How many recordings of chosen tasks can be prepared at one time.  See jf_perf_follow(). */
-#define MAX_FOLLOWED		32
 /* While a module's symbols are being sent, let perf empty its ring buffers after this many. */
 #define SYMBOLS_PER_PAUSE	128
 
 /*
- * The PIDs, in the initial namespace, of tasks that may have prepared events.  A PID stays here
- * after its recording has ended, which is harmless because only prepared events are written to.
+ * False during module init and exit.  rmmod removes every region although its code stays, and
+ * announcing those removals would make a running perf forget the names.
  */
-static pid_t followed[MAX_FOLLOWED];
-static DEFINE_MUTEX(followed_mutex);
-
-/* False during module init and exit, when regions come and go although their code doesn't. */
 static bool started;
 
 struct announcement {
@@ -161,52 +155,10 @@ static void tell_event(struct perf_event *event, void *data)
 		jf_perf_write(event, &announcement->record);
 }
 
-static void each_event_of(pid_t pid, jf_perf_visitor_t visit, void *data)
-{
-	const struct task_struct *task;
-
-	rcu_read_lock();
-	task = pid_task(find_pid_ns(pid, &init_pid_ns), PIDTYPE_PID);
-	if (task)
-		jf_each_perf_event_of(task, visit, data);
-	rcu_read_unlock();
-}
-
 static void announce(struct announcement *announcement)
 {
-	unsigned int i;
-
 	jf_each_perf_event(tell_event, announcement);
-	for (i = 0; i < MAX_FOLLOWED && READ_ONCE(followed[i]); i++)
-		each_event_of(READ_ONCE(followed[i]), tell_if_prepared, announcement);
-}
-
-static void find_prepared(struct perf_event *event, void *found)
-{
-	*(bool *)found |= jf_perf_is_marked(event);
-}
-
-/*
- * The kernel gives the events that watch @task only those side-band records that @task itself
- * causes.  But @task also runs code that other tasks create, such as a tracer's BPF programs.  So
- * from now on, announce everything to @task's prepared events.  Returns false if MAX_FOLLOWED other
- * tasks are being recorded.
- */
-bool jf_perf_follow(const struct task_struct *task)
-{
-	bool taken = true;
-	unsigned int i;
-
-	mutex_lock(&followed_mutex);
-	for (i = 0; i < MAX_FOLLOWED && taken; i++) {
-		taken = false;
-		if (followed[i] && followed[i] != task->pid)
-			each_event_of(followed[i], find_prepared, &taken);
-		if (!taken)
-			WRITE_ONCE(followed[i], task->pid);
-	}
-	mutex_unlock(&followed_mutex);
-	return !taken;
+	jf_each_followed_event(tell_if_prepared, announcement);
 }
 
 /* Tell perf that @region has been added or, with @gone, removed.  Any context except NMI. */
@@ -217,11 +169,30 @@ void jf_perf_announce(const struct jf_region *region, bool gone)
 	/* When one kprobe is removed, the symbol of its page stays. */
 	if (!jf_perf_wants_ksymbols() || (gone && kprobe_page_name(region)))
 		return;
+	/* Order the change to the registry before the reads of the events' marks.  See prepare(). */
+	smp_mb();
 	jf_perf_region(&announcement.record, region);
 	if (gone)
 		announcement.record.symbol.flags = PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER;
 	announcement.has_kernel_symbol = region->flags & JITFRAME_LISTED;
 	announce(&announcement);
+}
+
+/* Tell the prepared events again of the regions that were born at @time or later. */
+void jf_perf_repeat_births(u64 time)
+{
+	struct announcement announcement = { .has_kernel_symbol = true };
+	const struct jf_region *region;
+
+	rcu_read_lock();
+	for (region = jf_registry_next(0); region;
+	     region = jf_registry_next(jf_region_end(region))) {
+		if (region->born < time)
+			continue;
+		jf_perf_region(&announcement.record, region);
+		announce(&announcement);
+	}
+	rcu_read_unlock();
 }
 
 struct module_news {
