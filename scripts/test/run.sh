@@ -151,7 +151,7 @@ run_host_test()
 	fi
 	chosen=$(cases_of_script "$host/$1.sh")
 	[[ $chosen || ${#cases[@]} == 0 ]] || return 0
-	if grep -q 'tool_lib\.sh' "$host/$1.sh"; then
+	if grep -qE '(tool|resolve)_lib\.sh' "$host/$1.sh"; then
 		files=("$output/jitframe")
 		build_for_host "${files[@]}" || return
 	fi
