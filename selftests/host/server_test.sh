@@ -114,6 +114,9 @@ a_dump_after_sysrq_under_fexit_has_the_whole_stack()
 	backtrace panicked
 	has "$chain" panicked.folded
 	lacks bpf_trampoline panicked.plain
+	debugger drgn -c vmcore -s vmlinux 2>messages >twice \
+		-e "execscript('$SCRIPT', 'bt', '1'); execscript('$SCRIPT', 'bt', '2')"
+	has '^Task 2 .kthreadd' twice
 	crash_backtrace in-crash
 	has "$chain" in-crash.folded
 }

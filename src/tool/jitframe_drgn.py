@@ -57,6 +57,7 @@ ENTRY_CODE = ("asm_", "end_repeat_nmi")  # on x86-64, how the names of the entry
 WORD_MASK = (1 << 64) - 1
 # The name of the modules that this script adds to drgn's list, to describe the generated code.
 EXTRA_MODULE = "jitframe regions"
+MODULES_FINDER = "jitframe: modules"
 
 
 def fail(message: str) -> NoReturn:
@@ -385,8 +386,9 @@ def print_backtrace(program: Program, pid: Optional[int]) -> None:
     load(program)
     # Name the frames of modules for which drgn has found no debug information.
     from drgn.helpers.linux.kallsyms import load_module_kallsyms
-    program.register_symbol_finder("jitframe: modules", load_module_kallsyms(program),
-                                   enable_index=-1)
+    if MODULES_FINDER not in program.registered_symbol_finders():
+        program.register_symbol_finder(MODULES_FINDER, load_module_kallsyms(program),
+                                       enable_index=-1)
     print(f"Task {int(task.pid)} ({escape(task.comm.string_())}):")
     for number, text in enumerate(frames_from(program, task)):
         print(f"#{number:<2} {text}")
