@@ -153,7 +153,12 @@ interleaved_stacks_are_kept_apart()
 
 	each_gets $NEXT "${t}[ C0]  $entry\n${t}[ C1]  f+0x1/0x2\n${t}[ C0]  $SYMBOL" \
 		"- node1 kernel:  $entry\n- node2 kernel:  f+0x1/0x2\n- node1 kernel:  $SYMBOL"
-	each_gets $CALL "${t}[ T1]  f+0x1/0x2\n${t}[ T2]  $entry\n${t}[ T1]  $SYMBOL"
+	each_gets $CALL "${t}[ T1]  f+0x1/0x2\n${t}[ T2]  $entry\n${t}[ T1]  $SYMBOL" \
+		"- db-01 kernel:  f+0x1/0x2\n- web-01 kernel:  $entry\n- db-01 kernel:  $SYMBOL"
+
+	# A time is not a host's name, so a stack goes on when the second changes.
+	each_gets $NEXT "Jan 01 10:00:01 kernel:  $entry\nJan 01 10:00:02 kernel:  $SYMBOL" \
+		"1700000000.123456 kernel:  $entry\n1700000000.123999 kernel:  $SYMBOL"
 }
 
 frames_without_offsets_still_count()
@@ -215,6 +220,9 @@ half_a_frame_gets_no_answer()
 	echo "RIP: 0010:$ON_EXIT+0x2" | is_left_alone 'on line 1 seems cut'
 	# The program is too small for this offset to have had another digit.
 	each_gets $NEXT "RIP: 0010:$ON_EXIT+0x2c"
+	resolves "RIP: 0010:$ON_EXIT+0x5"
+	has '\+0x5 \(\./bpf/' out
+	printf ' sample_generated+0x2\nc/0x47\n' | is_left_alone 'on line 1 seems cut'
 	filters "$CALLS+0x22/ksys_read+0x1/P" "$CALLS+0x22 (./bpf/progs.bpf.c:19)/ksys_read+0x1/P"
 	gives 2 --from "$EXPORT" resolve "$ON_EXIT+0x2="
 	has 'only half of a frame' out
@@ -239,6 +247,8 @@ a_region_wins_over_the_nearest_symbol()
 
 	# perf took this name from the /proc/kallsyms of a later time.
 	resolves "$(sample 5.300000 "$REUSED $LOOPS+0x24")"
+	has "$REUSED $ON_EXIT\+0x14 .*,or_$LOOPS" out
+	resolves "$(sample 9.000000 "$REUSED $LOOPS+0x24")" --at 5.3
 	has "$REUSED $ON_EXIT\+0x14 .*,or_$LOOPS" out
 
 	# Long after the region was freed, a module may really have been at its address.

@@ -31,7 +31,8 @@ static void insert_words(struct edits *edits, const char *place, const char *bef
  * Returns true if the label was replaced.
  *
  * A program that reads our output may drop the notes, and a doubtful name would then look certain.
- * So if the answer is in real doubt, the label stays and the name goes into the notes.
+ * So if the answer has a doubt and is_likely is false, the label stays and the name goes into the
+ * notes.
  */
 static bool relabel(const struct frame *frame, const struct answer *answer, struct edits *edits)
 {

@@ -15,7 +15,8 @@ struct answer {
 	const struct line *line_of_call;
 	const char *no_line;	/* why there is no source line, or NULL */
 	const char *doubt;	/* why the answer can't be trusted, or NULL */
-	bool is_likely;		/* despite the doubt, a profile is better off with the name */
+	/* The region is probably right despite the doubt, so its name may replace "[unknown]". */
+	bool is_likely;
 	/* The region that the frame is in instead, if the frame's time is a little off; or NULL. */
 	struct region *rival;
 	const struct line *rival_line;

@@ -64,7 +64,7 @@ static const char *doubt_about_option(const struct table *table, const struct re
 	return NULL;
 }
 
-/* Add a doubt to the finished @answer, unless its region is known to have existed in time. */
+/* Add a doubt to the finished @answer, unless its region surely existed at the frame's time. */
 void check_time(const struct table *table, const struct frame *frame, struct answer *answer)
 {
 	const struct region *region = answer->match.region;

@@ -39,6 +39,15 @@ static struct buffer input;
 static bool at_end;		/* standard input has reached end of file */
 static bool must_copy_input;	/* if we exit early, pass_the_rest() must copy the input */
 
+/* Does @frame have the name of BPF code, or of any other region? */
+static bool has_generated_name(const struct frame *frame)
+{
+	size_t count;
+
+	regions_named(&table, frame->name.start, size_of(frame->name), &count);
+	return count || starts_with(frame->name, "bpf_");
+}
+
 /* Explain, once for each cause, why a frame that may be in generated code has no answer. */
 static void report_damage(const struct frame *frame)
 {
@@ -49,7 +58,7 @@ static void report_damage(const struct frame *frame)
 		warn("the input is quoted-printable, which has broken a frame on line %" PRIu64
 		     "; decode the input first, as with 'python3 -m quopri -d'", frame->input_line);
 	} else if (frame->damage != QUOTED_PRINTABLE && !said_cut &&
-		   (frame->damage == MAY_BE_CUT || starts_with(frame->name, "bpf_"))) {
+		   (frame->damage == MAY_BE_CUT || has_generated_name(frame))) {
 		said_cut = true;
 		warn("a frame on line %" PRIu64 " seems cut off or wrapped, so it has no answer; %s",
 		     frame->input_line, "give the text with its lines whole");

@@ -432,15 +432,16 @@ static void prefer_the_time(const struct table *table, const struct frame *frame
 			    struct answer *answer)
 {
 	struct region *named = answer->match.region, *then;
+	const uint64_t time = time_of(frame);
 
-	if (frame->size || !has_time(frame) || lived_at(named, frame->when.time))
+	if (frame->size || time == UINT64_MAX || lived_at(named, time))
 		return;
-	then = nearest_at(table, place, frame->when.time, NOT_YET_FREED, NULL, NULL);
-	if (!then || !lived_at(then, frame->when.time))
+	then = nearest_at(table, place, time, NOT_YET_FREED, NULL, NULL);
+	if (!then || !lived_at(then, time))
 		return;
 	answer->match.region = then;
 	answer->is_named = false;
-	answer->by_clock = true;
+	answer->by_clock = has_time(frame);
 	if (may_have_lived(named, frame)) {
 		answer->rival = named;
 		answer->doubt = "the symbol and the time disagree";
@@ -450,7 +451,8 @@ static void prefer_the_time(const struct table *table, const struct frame *frame
 
 /*
  * Answer a frame whose symbol may be a guess, by its address.  A module can be loaded where
- * generated code has been, so the symbol may also be right, unless the region was there in time.
+ * generated code has been, so the symbol may also be right, unless the region was still there at the
+ * frame's time.
  */
 static void overrule_guess(struct table *table, const struct frame *frame, struct answer *answer)
 {
@@ -529,8 +531,10 @@ struct answer answer_for(struct table *table, const struct frame *frame)
 		find_by_both(table, frame, &answer);
 	else
 		find_by_address(table, frame, &answer);
+	/* If one more digit would still give an offset inside the region, it may have been cut. */
 	if (frame->damage && answer.match.region && !frame->address &&
-	    frame->offset * 10 < answer.match.region->end - answer.match.region->start)
+	    frame->offset * frame->offset_base <=
+	    answer.match.region->end - answer.match.region->start)
 		return (struct answer){ .is_half = true };
 	if (contradicted && frame->address && answer.match.region && !answer.is_named)
 		answer = (struct answer){

@@ -32,6 +32,7 @@ struct frame {
 	uint64_t address;
 	struct span name;
 	bool has_offset;
+	uint8_t offset_base;	/* 16 if the text has the offset in hexadecimal, and 10 if not */
 	uint64_t offset;
 	uint64_t size;		/* the symbol's size, as in "+0x1f/0x80"; 0 if not given */
 	enum address_kind kind;

@@ -9,8 +9,8 @@
 #define MAX_REMAINDER	5
 
 /*
- * Return the damage that the text @rest shows, if @rest comes after a break in an offset.  A size
- * leaves no doubt, but a short number may also be something else, such as bcc's count.
+ * Does @rest look like the second half of an offset?  Returns CUT if a size follows, as in "c/0x47".
+ * A short number alone may also be something else, such as bcc's count, and gives MAY_BE_CUT.
  */
 static enum damage damage_by_remainder(struct span rest)
 {
@@ -46,13 +46,16 @@ static enum damage damage_by_mark(struct span after)
 	       MAY_BE_CUT : WHOLE;
 }
 
-/* Did the kernel print @frame?  It then had a size, which the kernel gives every frame. */
+/*
+ * Return true if the kernel printed @frame.  The kernel always appends the size, as in "/0x47", so
+ * such a frame without a size has been cut.
+ */
 static bool had_a_size(const struct stack *stack, const struct text_line *line,
 		       const struct frame *frame)
 {
 	return ends_with(span_of(line->text.start, frame->whole.start), "RIP: 0010:") ||
 	       comes_after(line, frame->whole.start, "pc:") ||
-	       (stack->had_size && stack->row == stack->previous_row + 1 &&
+	       (stack->had_size && stack->line_number == stack->previous_line + 1 &&
 		line->body.source == KERNEL_LOG);
 }
 

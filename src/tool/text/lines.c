@@ -193,22 +193,26 @@ static void find_shape(struct text_line *line)
 }
 
 /*
- * Wrapping starts a line without the indentation and the log's prefix that the previous line had.
- * Among lines that have neither, the rest of a wrapped sentence can't be told from a frame.  So a
- * line is known to be whole only if it follows a frame, a title or an empty line.
+ * May @line be the rest of the previous line, which a mail client or a terminal has wrapped?  Such a
+ * rest lacks the indentation and the log's prefix that the previous line had.  Among lines that have
+ * neither, the rest of a wrapped sentence can't be told from a frame.
  */
 static bool may_continue(const struct past *past, const struct text_line *line)
 {
 	struct span tail = saved_text(&past->tail);
 	struct span rest = line->body.text;
 
+	/* @line has its own timestamp, or the previous line is empty or has a clear end. */
 	if (line->body.source == KERNEL_LOG || !past->had_body || ends_like_title(tail) ||
 	    past->shape == LINE_FOLDED || (past->shape == LINE_HEADER && ends_with(tail, ":")))
 		return false;
+	/* A perf sample's header lacks its final colon, so @line may have the event's name. */
 	if (past->shape == LINE_HEADER && !ends_with(tail, ">"))
 		return !is_address(take_all(&rest, is_word_byte)) || !line->body.indent;
+	/* The previous line has a timestamp and @line has none, as after "[ 9.000000] RIP:". */
 	if (past->was_logged)
 		return !line->body.indent || past->shape != LINE_LISTED;
+	/* Some mail clients leave the space at which they wrapped a long line. */
 	if (line->body.indent)
 		return line->body.indent == ONE_SPACE && past->shape == LINE_OTHER &&
 		       past->head.size >= MIN_WRAPPED && !past->stack_goes_on;

@@ -49,7 +49,7 @@ struct text_line {
 	enum shape shape;
 	const char *frame;	/* in a LINE_LISTED, where the frame starts */
 	bool may_continue;	/* the line may be the rest of a previous line that was wrapped */
-	bool is_displaced;	/* the previous line has nothing but this line's prefix */
+	bool is_displaced;	/* wrapping has left this line's timestamp on the previous line */
 
 	/* These are set while the line's words are scanned. */
 	enum role roles;

@@ -170,16 +170,36 @@ static bool has_separator(struct span prefix)
 	       !ends_with(prefix, ":");
 }
 
+static bool is_host_byte(char c)
+{
+	return is_word_byte(c) || c == '-';
+}
+
+/*
+ * Return the host's name, which a syslog has before " kernel:".  "journalctl --no-hostname" has the
+ * end of a time there, such as "10:00:01" or "1700000000.123456", and then the result is empty.
+ */
+static struct span host_in(struct span prefix)
+{
+	struct span before = span_of(prefix.start, find_text(prefix, " kernel:") ?: prefix.start);
+	const struct span host = take_all_last(&before, is_host_byte);
+	struct span rest = host;
+
+	take_all(&rest, is_digit);
+	take(&rest, ".");
+	take_all(&rest, is_digit);
+	return is_empty(rest) || ends_with(before, ":") ? span_of(host.end, host.end) : host;
+}
+
 /*
  * Return a number that tells apart the writers of one log, or 0 if @prefix names no writer.  A
- * syslog has the host's name before " kernel:", and CONFIG_PRINTK_CALLER adds "[  T412]" or "[ C1]".
+ * writer is a host, and with CONFIG_PRINTK_CALLER also a task or a CPU, as in "[  T412]" or "[ C1]".
  */
 uint32_t writer_of(struct span prefix)
 {
-	struct span host = span_of(prefix.start, find_text(prefix, " kernel:") ?: prefix.start);
+	const struct span host = host_in(prefix);
 	struct span caller = span_of(prefix.end, prefix.end);
 
-	host = take_all_last(&host, is_word_byte);
 	if (take_last(&prefix, "]"))
 		caller = take_all_last(&prefix, is_word_byte);
 	if (!starts_with(caller, "T") && !starts_with(caller, "C"))

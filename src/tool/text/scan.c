@@ -20,7 +20,7 @@ struct level {
 	struct past *past;
 	struct stacks *stacks;
 	unsigned int depth;	/* how many times the text has been decoded */
-	bool is_part_of_row;	/* the text is a string that shares the stack of its line */
+	bool is_part_of_line;	/* the text is a string that shares the stack of its line */
 };
 
 static void scan_line(const struct level *level, struct span text, struct span ahead);
@@ -54,12 +54,12 @@ static void scan_decoded(const struct level *level, struct span text, struct spa
 	decode(&decoded, text, is_json);
 	text = decoded.text;
 	inner.depth++;
-	inner.is_part_of_row |= is_json;
-	if (inner.is_part_of_row && size_of(text) > 1 &&
+	inner.is_part_of_line |= is_json;
+	if (inner.is_part_of_line && size_of(text) > 1 &&
 	    find_byte(span_of(text.start, text.end - 1), '\n')) {
 		own_stacks = (struct stacks){};
 		inner.stacks = &own_stacks;
-		inner.is_part_of_row = false;
+		inner.is_part_of_line = false;
 		ahead.end = ahead.start;
 	}
 	while (!is_empty(text)) {
@@ -122,7 +122,7 @@ static void scan_escaped_part(const struct level *level, const struct text_line 
 	struct level inner = *level;
 
 	inner.past = &past;
-	inner.is_part_of_row = true;
+	inner.is_part_of_line = true;
 	scan_decoded(&inner, text, line->ahead, false);
 }
 
@@ -173,7 +173,8 @@ static void scan_plain_line(const struct level *level, struct span text, struct 
 		return;
 	}
 	begin_line(level->past, &line, text, ahead);
-	stack_of_line(level->stacks, &line)->row += !level->is_part_of_row && !line.is_displaced;
+	stack_of_line(level->stacks, &line)->line_number +=
+		!level->is_part_of_line && !line.is_displaced;
 	if (quoted && line.shape != LINE_FOLDED)
 		scan_quoted(level, &line, line.text, false);
 	else

@@ -44,9 +44,9 @@ static bool is_not_semicolon(char c)
 }
 
 /*
- * A folded stack usually has the outermost frame first, so its last frame was interrupted.  If the
- * outermost frame comes later than @frame, the innermost is one of the first two elements, since
- * the first may be the name of the task.
+ * A folded stack usually has the outermost frame first, so its last frame was interrupted.  But if
+ * a function such as do_syscall_64 comes after @frame, the stack is reversed.  Its first element may
+ * be the task's name, so either of the first two elements may then be the interrupted frame.
  */
 static enum address_kind kind_in_folded(struct stack *stack, const struct text_line *line,
 					const struct frame *frame)
@@ -153,7 +153,7 @@ static bool is_listed(const struct text_line *line, const struct frame *frame)
 
 static bool is_adjacent(const struct stack *stack)
 {
-	return stack->row <= stack->previous_row + 1;
+	return stack->line_number <= stack->previous_line + 1;
 }
 
 /* Supposing that the innermost frame comes first, is @frame known not to be that frame? */
@@ -171,7 +171,7 @@ static bool is_caller(const struct stack *stack, const struct text_line *line,
 		return false;
 	/* perf may print a source line after each frame. */
 	if (stack->in_sample)
-		return stack->row <= stack->previous_row + 2;
+		return stack->line_number <= stack->previous_line + 2;
 	return is_adjacent(stack) && line->body.indent == DEEP_INDENT;
 }
 
@@ -194,9 +194,9 @@ static bool are_in_one_stack(const struct text_line *a, const struct text_line *
 }
 
 /*
- * @kind is what the frame on @line would be if the innermost frame came first.  Return the kind
- * that is left after a look at the next lines.  If the outermost frame comes first, an interrupted
- * frame is before the entry code, and the innermost frame is the last.
+ * @kind is what the frame on @line would be if the innermost frame came first.  Check the next
+ * two lines for signs that the outermost frame comes first.  Returns ADDRESS_EXACT if entry code
+ * follows in such a stack, ADDRESS_UNKNOWN if this frame may be the innermost, and otherwise @kind.
  */
 static enum address_kind kind_in_either_order(const struct stack *stack,
 					      const struct text_line *line, enum address_kind kind)
@@ -231,7 +231,7 @@ static enum address_kind kind_in_either_order(const struct stack *stack,
 bool starts_excerpt(const struct stack *stack, const struct text_line *line)
 {
 	return line->shape == LINE_LISTED && line->frame == line->body.text.start &&
-	       !stack->previous_row;
+	       !stack->previous_line;
 }
 
 /* Return the kind of @frame, which is in @line.  Call this for every frame, in order. */
@@ -317,11 +317,11 @@ void add_line_to_stack(struct stack *stack, const struct text_line *line)
 		stack->guessed_entry |= !!(roles & ROLE_ENTRY);
 	} else if (is_title(line) || comes_after(line, line->text.end, "Calltrace:")) {
 		start_stack(stack, line);
-		stack->previous_row = stack->row;
+		stack->previous_line = stack->line_number;
 	} else if (is_in_stack(line) || stack->line_is_marked ||
 		   (roles & (ROLE_ENTRY | ROLE_ROOT))) {
 		add_frame(stack, line, roles);
-		stack->previous_row = stack->row;
+		stack->previous_line = stack->line_number;
 	} else if (find_text(line->text, "Call trace:") ||
 		   ends_with(line->text, "exception stack> ---")) {
 		/* These titles of arm64 and of crash may come before an interrupted instruction. */

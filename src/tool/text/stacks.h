@@ -7,16 +7,25 @@
 
 /* What the earlier lines have shown of the current stack trace.  Zero it at the start of a text. */
 struct stack {
-	uint64_t row;		/* the number of the current line, not counting displaced lines */
+	/*
+	 * The number of the current line.  A mail client may wrap a line just after its timestamp,
+	 * and the two halves then count as one line.
+	 */
+	uint64_t line_number;
 	/* The last line that was a frame or a title, other than an oops's "?" frames. */
-	uint64_t previous_row;
+	uint64_t previous_line;
+	/* What that line was.  The values for ordinary frames must come last. */
 	enum {
 		AFTER_NOTHING,
 		AFTER_TOP,	/* a title whose first frame is an interrupted instruction */
 		AFTER_ENTRY,	/* an exception's entry code */
 		AFTER_DOUBT,	/* text that may be entry code, but isn't a whole frame */
-		AFTER_FRAME,
-		AFTER_CALLER,	/* a frame that may as well be the next frame's caller */
+		AFTER_FRAME,	/* any other frame */
+		/*
+		 * A BPF trampoline or a bare address, which may have called the next frame if the
+		 * stack is printed outermost first.
+		 */
+		AFTER_CALLER,
 	} previous;
 	bool had_size;		/* the previous frame had its symbol's size */
 	bool in_sample;		/* in the frames below the header of a perf sample */

@@ -107,8 +107,8 @@ bool take_offset(struct span *text, struct frame *frame)
 	if (!take(&rest, "+"))
 		return false;
 	number = take_all(&rest, is_number_byte);
-	if (!parse_digits(number, 10, &frame->offset) &&
-	    !(take_hex_prefix(&number) && parse_digits(number, 16, &frame->offset)))
+	frame->offset_base = take_hex_prefix(&number) ? 16 : 10;
+	if (!parse_digits(number, frame->offset_base, &frame->offset))
 		return false;
 	frame->has_offset = true;
 	*text = rest;
