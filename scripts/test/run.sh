@@ -49,7 +49,7 @@ run_selftests()
 	while IFS=: read -r _ program; do
 		wants_program "$program" || continue
 		found=1
-		[[ $program != tools*_slow_test* ]] || export ARM64_TOOLS=1
+		[[ $program != @(tools|names)_slow_test* ]] || export ARM64_TOOLS=1
 		if ((${#cases[@]})); then
 			arguments=$(harness_options)
 			[[ $program != *.sh ]] ||
