@@ -16,6 +16,7 @@
 #include "hook/hook.h"
 #include "proof/proof.h"
 #include "providers/providers.h"
+#include "registry/followed.h"
 #include "registry/history.h"
 #include "registry/lines.h"
 #include "registry/perf.h"

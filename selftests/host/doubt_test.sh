@@ -171,7 +171,8 @@ frames_without_offsets_still_count()
 	each_gets $CALL "bpf_get_current_comm (kernel/bpf/helpers.c:250)\n$SYMBOL" \
 		"    [<00000000a1b2c3d4>] f+0x1/0x2\n    [<000000001b2c3d4e>] $SYMBOL" \
 		"                 do_syscall_64+1\n                 $ON_EXIT+44\n! 6us [-ENOMEM]  f"
-	resolves "[ 9.000000] ? asm_exc_page_fault (./arch/x86/idtentry.h:623)\n[ 9.000000] ? $SYMBOL"
+	resolves "[ 9.000000] ? asm_exc_page_fault (./arch/x86/idtentry.h:623)
+[ 9.000000] ? $SYMBOL"
 	has "\($EITHER\)" out
 }
 

@@ -189,8 +189,8 @@ typedef void (*gap_visitor_t)(struct plan *plan, unsigned long start, u32 size);
 /*
  * Call @visit for each gap before, between and after the ranges.  If a gap is too large for one
  * record, or contains vmlinux, use only its first and its last byte.  perf splits a map of
- * /proc/kcore at each placeholder, so those two bytes give the gap a map of its own.  A later record
- * can then delete that map without deleting a module's.
+ * /proc/kcore at each placeholder, so those two bytes give the gap a map of its own.  A later
+ * record can then delete that map without deleting a module's.
  */
 static void each_gap(struct plan *plan, gap_visitor_t visit)
 {

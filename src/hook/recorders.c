@@ -11,7 +11,9 @@
 
 #include "compat/kallsyms.h"
 #include "hook/hook.h"
+#include "registry/followed.h"
 #include "registry/perf.h"
+#include "registry/registry.h"
 #include "watch/watch.h"
 
 /*
@@ -136,6 +138,26 @@ static const void *fill(struct perf_event *event, ssize_t share, const void *nex
 	return next;
 }
 
+/*
+ * A region that is born while fill() sleeps is in none of the records, and is announced before the
+ * events are marked.  So once they are marked, announce the regions born since @time again.
+ */
+static void repeat_births(u64 time)
+{
+	const struct jf_region *region;
+
+	/*
+	 * Order the events' marks before the reads of the registry.  Pairs with the barrier in
+	 * jf_perf_announce(), so either that function sees a mark or this loop sees the region.
+	 */
+	smp_mb();
+	rcu_read_lock();
+	for (region = jf_registry_next(0); region; region = jf_registry_next(jf_region_end(region)))
+		if (region->born >= time)
+			jf_perf_repeat(region);
+	rcu_read_unlock();
+}
+
 static void prepare(struct perf_event *first)
 {
 	const size_t share = jf_perf_ring_size(first) / SHARE_OF_RING;
@@ -163,13 +185,7 @@ static void prepare(struct perf_event *first)
 		jf_for_each_own_event(event)
 			if (is_tracking(event))
 				jf_perf_mark(event);
-		/*
-		 * A region that was born during fill() is in none of the records.  Order the marks
-		 * before the reads of the registry.  Pairs with the barrier in jf_perf_announce(),
-		 * so either that function sees a mark, or the next call sees the new region.
-		 */
-		smp_mb();
-		jf_perf_repeat_births(began);
+		repeat_births(began);
 	}
 	kvfree(records);
 }

@@ -3,12 +3,12 @@
  * Remember which tasks each per-task "perf record" is recording, so that their events can be found.
  *
  * The kernel gives the events that watch a task only those side-band records that the task itself
- * causes.  But the task also runs code that other tasks create, such as a tracer's BPF programs.  So
- * registry/perf.c sends its records to the events of the tasks in this list too.
+ * causes.  But the task also runs code that other tasks create, such as a tracer's BPF programs.
+ * So registry/perf.c sends its records to the events of the tasks in this list too.
  */
 #include <linux/pid_namespace.h>
 
-#include "registry/perf.h"
+#include "registry/followed.h"
 
 #define MAX_RECORDINGS	32
 

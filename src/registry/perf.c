@@ -21,8 +21,8 @@
 
 #include "base/creator.h"
 #include "compat/modules.h"
+#include "registry/followed.h"
 #include "registry/perf.h"
-#include "registry/registry.h"
 
 /* While a module's symbols are being sent, let perf empty its ring buffers after this many. */
 #define SYMBOLS_PER_PAUSE	128
@@ -169,7 +169,10 @@ void jf_perf_announce(const struct jf_region *region, bool gone)
 	/* When one kprobe is removed, the symbol of its page stays. */
 	if (!jf_perf_wants_ksymbols() || (gone && kprobe_page_name(region)))
 		return;
-	/* Order the change to the registry before the reads of the events' marks.  See prepare(). */
+	/*
+	 * Order the change to the registry before the reads of the events' marks.  Pairs with the
+	 * barrier in repeat_births().
+	 */
 	smp_mb();
 	jf_perf_region(&announcement.record, region);
 	if (gone)
@@ -178,21 +181,13 @@ void jf_perf_announce(const struct jf_region *region, bool gone)
 	announce(&announcement);
 }
 
-/* Tell the prepared events again of the regions that were born at @time or later. */
-void jf_perf_repeat_births(u64 time)
+/* Tell the prepared events, and no others, that @region exists. */
+void jf_perf_repeat(const struct jf_region *region)
 {
 	struct announcement announcement = { .has_kernel_symbol = true };
-	const struct jf_region *region;
 
-	rcu_read_lock();
-	for (region = jf_registry_next(0); region;
-	     region = jf_registry_next(jf_region_end(region))) {
-		if (region->born < time)
-			continue;
-		jf_perf_region(&announcement.record, region);
-		announce(&announcement);
-	}
-	rcu_read_unlock();
+	jf_perf_region(&announcement.record, region);
+	announce(&announcement);
 }
 
 struct module_news {

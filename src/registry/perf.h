@@ -6,20 +6,14 @@
 #include "compat/perf.h"
 #include "registry/region.h"
 
-/* perf.c */
 void jf_perf_symbol(struct jf_perf_record *record, unsigned long start, u32 size, const char *name);
 void jf_perf_region(struct jf_perf_record *record, const struct jf_region *region);
 void jf_perf_removal(struct jf_perf_record *record, unsigned long addr);
 
 bool jf_perf_may_tell(const struct perf_event *event);
 void jf_perf_announce(const struct jf_region *region, bool gone);
-void jf_perf_repeat_births(u64 time);
+void jf_perf_repeat(const struct jf_region *region);
 void jf_perf_start(void);
 void jf_perf_stop(void);
-
-/* followed.c */
-bool jf_follow_own_recording(int cpu);
-void jf_each_followed_event(jf_perf_visitor_t visit, void *data);
-void jf_forget_recordings(void);
 
 #endif /* _JF_REGISTRY_PERF_H */

@@ -451,8 +451,8 @@ static void prefer_the_time(const struct table *table, const struct frame *frame
 
 /*
  * Answer a frame whose symbol may be a guess, by its address.  A module can be loaded where
- * generated code has been, so the symbol may also be right, unless the region was still there at the
- * frame's time.
+ * generated code has been, so the symbol may also be right, unless the region was still there at
+ * the frame's time.
  */
 static void overrule_guess(struct table *table, const struct frame *frame, struct answer *answer)
 {

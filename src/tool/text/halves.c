@@ -9,8 +9,9 @@
 #define MAX_REMAINDER	5
 
 /*
- * Does @rest look like the second half of an offset?  Returns CUT if a size follows, as in "c/0x47".
- * A short number alone may also be something else, such as bcc's count, and gives MAY_BE_CUT.
+ * Does @rest look like the second half of an offset?  Returns CUT if a size follows, as in
+ * "c/0x47".  A short number alone may also be something else, such as bcc's count, and gives
+ * MAY_BE_CUT.
  */
 static enum damage damage_by_remainder(struct span rest)
 {
@@ -41,7 +42,7 @@ static enum damage damage_by_mark(struct span after)
 	if (take(&after, "["))
 		return !is_empty(after) && (is_blank(*after.start) || is_digit(*after.start)) ?
 		       MAY_BE_CUT : WHOLE;
-	/* The last of these is the first byte of an ellipsis, or of a terminal's border, in UTF-8. */
+	/* In UTF-8, 0xe2 is the first byte of an ellipsis and of a terminal's border. */
 	return starts_with(after, "..") || starts_with(after, "<") || starts_with(after, "\xe2") ?
 	       MAY_BE_CUT : WHOLE;
 }

@@ -193,9 +193,9 @@ static void find_shape(struct text_line *line)
 }
 
 /*
- * May @line be the rest of the previous line, which a mail client or a terminal has wrapped?  Such a
- * rest lacks the indentation and the log's prefix that the previous line had.  Among lines that have
- * neither, the rest of a wrapped sentence can't be told from a frame.
+ * May @line be the rest of the previous line, which a mail client or a terminal has wrapped?  Such
+ * a rest lacks the indentation and the log's prefix that the previous line had.  Among lines that
+ * have neither, the rest of a wrapped sentence can't be told from a frame.
  */
 static bool may_continue(const struct past *past, const struct text_line *line)
 {

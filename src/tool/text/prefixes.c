@@ -193,7 +193,8 @@ static struct span host_in(struct span prefix)
 
 /*
  * Return a number that tells apart the writers of one log, or 0 if @prefix names no writer.  A
- * writer is a host, and with CONFIG_PRINTK_CALLER also a task or a CPU, as in "[  T412]" or "[ C1]".
+ * writer is a host, and with CONFIG_PRINTK_CALLER also a task or a CPU, as in "[  T412]" or "[
+ * C1]".
  */
 uint32_t writer_of(struct span prefix)
 {

@@ -45,8 +45,8 @@ static bool is_not_semicolon(char c)
 
 /*
  * A folded stack usually has the outermost frame first, so its last frame was interrupted.  But if
- * a function such as do_syscall_64 comes after @frame, the stack is reversed.  Its first element may
- * be the task's name, so either of the first two elements may then be the interrupted frame.
+ * a function such as do_syscall_64 comes after @frame, the stack is reversed.  Its first element
+ * may be the task's name, so either of the first two elements may then be the interrupted frame.
  */
 static enum address_kind kind_in_folded(struct stack *stack, const struct text_line *line,
 					const struct frame *frame)
