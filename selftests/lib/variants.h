@@ -60,9 +60,11 @@ static inline bool one_of_each_kind(const struct workload *workload)
 {
 	unsigned int i = 0;
 
+	if (!can_run(workload) || !strcmp(workload->kind, "bpf-dispatcher"))
+		return false;
 	while (strcmp(workload_number(i)->kind, workload->kind) || !can_run(workload_number(i)))
 		i++;
-	return workload_number(i) == workload && strcmp(workload->kind, "bpf-dispatcher");
+	return workload_number(i) == workload;
 }
 
 #endif /* _JFT_VARIANTS_H */
