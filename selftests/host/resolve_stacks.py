@@ -212,6 +212,15 @@ def end_with_carriage_returns(lines):
     return [random.choice(["\r", "\r\n"]).join(lines)]
 
 
+def escape_for_markdown(lines):
+    marks = random.choice(["_", r"[][_*<>]", r"[][_*#+.()<>-]"])
+    return [re.sub(marks, r"\\\g<0>", line) for line in lines]
+
+
+def color_names(lines):
+    return [re.sub(r"\w+_\w+", "\033[33m\\g<0>\033[m", line) for line in lines]
+
+
 def as_journal_json(lines):
     return [json.dumps({"PRIORITY": "4", "MESSAGE": line, "_HOSTNAME": "box"}) for line in lines]
 
@@ -221,8 +230,8 @@ def as_one_string(lines):
 
 
 TRANSPORTS = [as_it_is] * 3 + [wrap_at_blanks, wrap_at_blanks, wrap_anywhere, quoted_printable,
-                               double_space, end_with_carriage_returns, as_journal_json,
-                               as_one_string]
+                               double_space, end_with_carriage_returns, escape_for_markdown,
+                               color_names, as_journal_json, as_one_string]
 MAY_BREAK_FRAMES = (wrap_at_blanks, wrap_anywhere, quoted_printable)
 
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Decode the escapes that JSON, syslog and terminal colors add to a stack trace, so that the
- * scanner sees the original lines.  Each decoded byte remembers its position in the input, so that
- * edits can be mapped back.
+ * Decode the escapes that JSON, syslog, Markdown and terminal colors add to a stack trace, so that
+ * the scanner sees the original lines.  Each decoded byte remembers its position in the input, so
+ * that edits can be mapped back.
  */
 #include <stdlib.h>
 
@@ -61,6 +61,18 @@ static int take_json_escape(struct span *text)
 	return bytes[letter - letters];
 }
 
+/* Consume a backslash and the punctuation that it escapes in Markdown, as in "bpf\_prog". */
+static int take_markdown_escape(struct span *text)
+{
+	static const char marks[] = "_*#+-.()[]<>";
+
+	if (size_of(*text) < 2 || *text->start != '\\' ||
+	    !memchr(marks, text->start[1], strlen(marks)))
+		return NO_ESCAPE;
+	text->start += 2;
+	return text->start[-1];
+}
+
 /* Can @c come between the "ESC [" and the final letter of a terminal's control sequence? */
 static bool is_parameter(char c)
 {
@@ -71,7 +83,8 @@ static bool is_parameter(char c)
  * Consume an escape of the kinds found outside JSON strings.  Terminal control sequences are
  * dropped.  Of the rest, only line breaks and tabs affect the scanner, as written by syslog (#012),
  * /dev/kmsg (\x0a), less (^M) or Python's repr() (\n).  So do the no-break spaces with which mail
- * clients and web pages keep indentation: in UTF-8, in Latin-1, or in quoted-printable.
+ * clients and web pages keep indentation: in UTF-8, in Latin-1, or in quoted-printable.  An
+ * editor that saves Markdown puts backslashes inside names and time stamps.
  */
 static int take_other_escape(struct span *text)
 {
@@ -91,7 +104,9 @@ static int take_other_escape(struct span *text)
 	if (take(text, "\xc2\xa0") || take(text, "\xa0") || take(text, "=C2=A0") ||
 	    take(text, "=A0"))
 		return ' ';
-	return take(text, "#015") || take(text, "^M") || take(text, "\\r") ? '\r' : NO_ESCAPE;
+	if (take(text, "#015") || take(text, "^M") || take(text, "\\r"))
+		return '\r';
+	return take_markdown_escape(text);
 }
 
 /* Does @text contain any escape that take_other_escape() decodes? */

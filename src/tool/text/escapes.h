@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Decode the escapes of JSON, syslog and terminal colors, and map positions back to the input. */
+/* Decode the escapes of JSON, syslog, Markdown and terminals; map positions back to the input. */
 #ifndef _JF_TOOL_TEXT_ESCAPES_H
 #define _JF_TOOL_TEXT_ESCAPES_H
 

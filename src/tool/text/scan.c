@@ -21,6 +21,7 @@ struct level {
 	struct stacks *stacks;
 	unsigned int depth;	/* how many times the text has been decoded */
 	bool is_part_of_line;	/* the text is a string that shares the stack of its line */
+	bool lacks_escapes;	/* has_escapes() is known to be false for all of the text */
 };
 
 static void scan_line(const struct level *level, struct span text, struct span ahead);
@@ -54,6 +55,7 @@ static void scan_decoded(const struct level *level, struct span text, struct spa
 	decode(&decoded, text, is_json);
 	text = decoded.text;
 	inner.depth++;
+	inner.lacks_escapes = false;
 	inner.is_part_of_line |= is_json;
 	if (inner.is_part_of_line && size_of(text) > 1 &&
 	    find_byte(span_of(text.start, text.end - 1), '\n')) {
@@ -88,6 +90,38 @@ static void scan_string(const struct level *level, const struct text_line *line,
 		scan_decoded(&inner, text, line->ahead, true);
 }
 
+/* Return the start of @ahead, up to the end of its first LINES_AHEAD lines. */
+static struct span next_lines(struct span ahead)
+{
+	struct span rest = ahead;
+	unsigned int count;
+
+	for (count = 0; count < LINES_AHEAD; count++)
+		take_line(&rest);
+	return span_of(ahead.start, rest.start);
+}
+
+/*
+ * Set the damage and the kind of @frame.  Both can depend on the lines after @line, in which a
+ * color or a backslash would hide a name such as "el1h_64_sync".  So decode those lines first.
+ */
+static void judge_frame(const struct level *level, struct stack *stack, struct text_line *line,
+			struct frame *frame)
+{
+	const struct span ahead = line->ahead;
+	struct decoded decoded = {};
+
+	if (!level->lacks_escapes && has_escapes(next_lines(ahead))) {
+		decode(&decoded, next_lines(ahead), false);
+		line->ahead = decoded.text;
+	}
+	frame->damage = damage_of(stack, line, frame);
+	frame->kind = kind_of(stack, line, frame);
+	frame->lacks_context = starts_excerpt(stack, line);
+	line->ahead = ahead;
+	free_decoded(&decoded);
+}
+
 /* Call the scanner's callback for each frame in @text, a part of @line that needs no decoding. */
 static void scan_words(const struct level *level, struct text_line *line, struct span text)
 {
@@ -105,9 +139,7 @@ static void scan_words(const struct level *level, struct text_line *line, struct
 		if (frame.syntax == IN_JSON_VALUE && level->depth &&
 		    size_of(frame.whole) == size_of(trim_start(line->text)))
 			frame.syntax = IN_PROSE;
-		frame.damage = damage_of(stack, line, &frame);
-		frame.kind = kind_of(stack, line, &frame);
-		frame.lacks_context = starts_excerpt(stack, line);
+		judge_frame(level, stack, line, &frame);
 		frame.input_line = level->scanner->newlines + 1;
 		if (!frame.has_answer)
 			level->scanner->found(&frame, &level->scanner->edits);
@@ -168,7 +200,7 @@ static void scan_plain_line(const struct level *level, struct span text, struct 
 	bool quoted = has_strings(text);
 	struct text_line line;
 
-	if (!quoted && has_escapes(text)) {
+	if (!quoted && !level->lacks_escapes && has_escapes(text)) {
 		scan_decoded(level, text, ahead, false);
 		return;
 	}
@@ -246,7 +278,9 @@ static bool sees_far_enough(struct span line, struct span rest)
  */
 size_t scan(struct scanner *scanner, struct span text, enum supply supply)
 {
-	const struct level level = { scanner, &scanner->past, &scanner->stacks };
+	const struct level level = {
+		scanner, &scanner->past, &scanner->stacks, .lacks_escapes = !has_escapes(text),
+	};
 	const char *const start = text.start;
 
 	while (!is_empty(text)) {
