@@ -290,6 +290,7 @@ void begin_line(struct past *past, struct text_line *line, struct span text, str
 /* Update @past after the frames of @line have been parsed. */
 void end_line(struct past *past, const struct text_line *line)
 {
+	static const char blank = ' ';
 	struct span text = line->body.text;
 
 	past->had_body = !is_empty(text);
@@ -309,7 +310,7 @@ void end_line(struct past *past, const struct text_line *line)
 	/* Quoted-printable ends a line with "=" where it has broken it, and "=20" for a blank. */
 	if (!take_last(&text, "=20"))
 		take_last(&text, "=");
-	extend_tail(&past->tail, span_of(" ", " " + 1));
+	extend_tail(&past->tail, span_of(&blank, &blank + 1));
 	extend_tail(&past->tail, text);
 }
 
