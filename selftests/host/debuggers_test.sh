@@ -105,8 +105,7 @@ make_dump()
 	# drgn can't read a compressed dump from QEMU's arm64 machine, so make an ELF dump.
 	if is_arm64 "$kernel"; then
 		debug "monitor dump-guest-memory $PWD/crash/vmcore" "monitor quit" &>dumping || true
-		"$TOP/selftests/host/like_kdump.py" crash/vmcore \
-			"$(grep -aom 1 ' PID: [0-9]*' crash/console.log | tr -dc 0-9)"
+		"$TOP/selftests/host/like_kdump.py" crash/vmcore
 		return
 	fi
 	debug "monitor dump-guest-memory -z $PWD/crash/flat" "monitor quit" &>dumping || true

@@ -421,6 +421,9 @@ def main(program: Program) -> None:
     except FaultError as error:
         fail(f"the dump doesn't include memory that this script must read ({error})")
     except LookupError as error:
+        # drgn also raises LookupError if, for example, the dump lacks a CPU's registers.
+        if "could not find" not in str(error):
+            fail(str(error))
         fail(f"{error}: give drgn this kernel's vmlinux, with debug information, by -s")
     except (OSError, ValueError) as error:
         fail(str(error))
