@@ -94,7 +94,7 @@ run_on_kernel()
 	[[ $(only_variant_of "$kernel") ]] || stage "$kernel" >&3 2>&3 || return
 	if [[ -v HOST_SCRIPT[$variant] ]]; then
 		"$TOP/selftests/host/${HOST_SCRIPT[$variant]}" "$kernel" "$RESULTS/$1" 2>&1 |
-			sed 's/^/# /'
+			sed -u 's/^/# /'
 		return
 	fi
 	read -ra options <<<"${GUEST_OPTIONS[$variant]}"
@@ -102,7 +102,7 @@ run_on_kernel()
 	if [[ -v GUEST_PROGRAM[$variant] ]]; then
 		"$TOP/scripts/guest.sh" -o "$RESULTS/$1" "${options[@]}" "$kernel" \
 			env -C "$TOP/build/$kernel/kselftest/jitframe" \
-			bash -c "./${GUEST_PROGRAM[$variant]}" | sed 's/^/# /'
+			bash -c "./${GUEST_PROGRAM[$variant]}" | sed -u 's/^/# /'
 		return
 	fi
 	options+=(-w "$STOCK_WARNING")
