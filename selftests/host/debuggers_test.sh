@@ -21,7 +21,8 @@ ENTRY='(x64_sys_call )?(do_syscall_x64 )?do_syscall_64 entry_SYSCALL_64[a-z_]* '
 GDB_ENTRY=$ENTRY
 gdb=gdb tracer=ftrace_trampoline
 if is_arm64 "$kernel"; then
-	ENTRY='do_el0_svc el0_svc el0t_64_sync_handler el0t_64_sync '
+	ENTRY='__invoke_syscall invoke_syscall el0_svc_common '
+	ENTRY+='do_el0_svc el0_svc el0t_64_sync_handler el0t_64_sync '
 	# QEMU 7 doesn't tell gdb which bits of a return address are its pointer authentication
 	# code, so gdb's backtrace stops in compiled code before it reaches the entry code.
 	GDB_ENTRY=''
@@ -121,6 +122,20 @@ read_dump()
 		/usr/share/jitframe/jitframe_drgn.py "$@"
 }
 
+# drgn doesn't read the call-frame information in the .eh_frame of our arm64 kernel, and follows
+# frame records instead.  Make drgn read that section, so that it unwinds as on Debian's kernels.
+backtrace_by_eh_frame()
+{
+	cat >by_eh_frame.py <<-EOF
+		import drgn
+		kernel = prog.main_module()
+		kernel.loaded_file_status = drgn.ModuleFileStatus.WANT
+		kernel.try_file(kernel.debug_file_path)
+		drgn.execscript("/usr/share/jitframe/jitframe_drgn.py", "bt")
+	EOF
+	"$TOP/scripts/trixie.sh" -d drgn --quiet -c crash/vmcore -s "$vmlinux" by_eh_frame.py
+}
+
 # Debian 12's drgn is too old for "bt", but the other commands work with it.
 read_dump_with_hosts_drgn()
 {
@@ -145,7 +160,7 @@ drgn_unwinds_through_a_dump()
 {
 	local helper="jft_oops $tracer bpf_copy_from_user"
 	local hook='bpf_trampoline_[0-9]+ (bpf_lsm_task_prctl )?security_task_prctl'
-	local call='(__[a-z0-9]+_sys_prctl )+' file
+	local whole="$helper ${PROGRAM}_may_sleep $hook (__[a-z0-9]+_sys_prctl )+$ENTRY" file
 
 	crash jitframe.ko jitframe_sample.ko
 
@@ -164,8 +179,9 @@ drgn_unwinds_through_a_dump()
 
 	read_dump bt >panicked
 	fold_traces panicked >traces
-	has "$helper ${PROGRAM}_may_sleep $hook $call$ENTRY" traces
+	has "$whole" traces
 	has '_may_sleep .*/tracing.bpf.c:46\b' panicked
+	! is_arm64 "$kernel" || has "$whole" <(fold_traces <(backtrace_by_eh_frame))
 
 	read_dump bt "$(<crash/sleeper)" >asleep
 	fold_traces asleep >traces

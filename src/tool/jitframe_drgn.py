@@ -53,7 +53,9 @@ REASONS = ("unspecified not-code pending unreached conflict sp-lost bp-lost bad-
 ROW_DETOUR, ROW_COPY = 2, 4
 # On arm64, the row flags that say that a register holds a return address; innermost first.
 RETURN_REGISTERS = {8: "x10", 16: "x30", 32: "x9"}
-ENTRY_CODE = ("asm_", "end_repeat_nmi")  # on x86-64, how the names of the entry code start
+X86_ENTRY_CODE = ("asm_", "end_repeat_nmi")  # how the names of the entry code start
+ARM64_ENTRY_CODE = ("el1h_64_sync", "el1h_64_irq", "el1h_64_fiq", "el1h_64_error")
+ARM64_FTRACE_CODE = ("ftrace_caller", "ftrace_call", "ftrace_common")
 WORD_MASK = (1 << 64) - 1
 # The name of the modules that this script adds to drgn's list, to describe the generated code.
 EXTRA_MODULE = "jitframe regions"
@@ -96,13 +98,16 @@ class Row(NamedTuple):
     def return_registers(self) -> List[str]:
         return [name for flag, name in RETURN_REGISTERS.items() if self.flags & flag]
 
+    def records(self) -> range:
+        """Return the offset from the CFA of each arm64 frame record, innermost first."""
+        return range(-self.cfa, self.bp + 1, 16) if self.bp else range(0)
+
     def describe(self, origin: int, arm64: bool) -> str:
         if not self.base:
             return f"\t+0x{self.offset:04x} unknown {REASONS[self.reason]}"
         bp = f"cfa{self.bp}" if self.bp else "same"
         text = f"\t+0x{self.offset:04x} cfa={BASES[self.base]}+{self.cfa} bp={bp}"
-        records = range(-self.cfa, self.bp + 1, 16) if self.bp else ()
-        places = self.return_registers() + [f"cfa{record + 8}" for record in records]
+        places = self.return_registers() + [f"cfa{record + 8}" for record in self.records()]
         if arm64 and places:
             text += " ra=" + ",".join(places)
         if self.flags & ROW_DETOUR:
@@ -339,16 +344,55 @@ def ranges_between_modules(program: Program, export: str) -> Iterator[Tuple[int,
         yield run[0][0], run[-1][1]
 
 
+def at_function_entry(program: Program, pc: int, x29: int, x30: int, sp: int) -> Optional[Object]:
+    """Return a pt_regs for an arm64 function that hasn't pushed its frame record yet.
+
+    Returns None if drgn can't get from there to the caller in @x30.  drgn then lacks call-frame
+    information for @pc, and follows frame records.
+    """
+    pt_regs = program.type("struct pt_regs")
+    data = struct.pack("<232x4Q", x29, x30, sp, pc).ljust(drgn.sizeof(pt_regs), b"\0")
+    start = Object.from_bytes_(program, pt_regs, data)
+    callers = (frame.pc for frame in program.stack_trace(start) if not frame.interrupted)
+    return start if next(callers, None) == x30 else None
+
+
+def follows_frame_records(program: Program) -> bool:
+    """Does drgn unwind this vmlinux by arm64's frame records, for lack of call-frame information?
+
+    With CONFIG_UNWIND_TABLES that information is in .eh_frame, which drgn doesn't read from a
+    file that it uses only for debug information.
+    """
+    return (program.platform.arch == drgn.Architecture.AARCH64 and
+            at_function_entry(program, program.symbol("schedule").address, 0, 4, 0) is None)
+
+
+def leave_traced_callers_to_drgn(dump: Dump) -> None:
+    """Mark as unknown each row that has a frame record for the caller of a traced function.
+
+    An export pops that record and puts the caller's address in x30.  If drgn then follows frame
+    records, it ignores x30 and loses the caller.  Without the row, drgn finds the record itself.
+    """
+    for region in dump.regions:
+        for index, row in enumerate(region.rows):
+            if row.records() and len(row.records()) + len(row.return_registers()) > 1:
+                region.rows[index] = Row(row.offset, 0, 0, 0, 0, REASONS.index("unspecified"))
+
+
 def load(program: Program) -> None:
     """Give drgn the names, the source lines and the unwind rows of all regions, as an export."""
     if not hasattr(program, "extra_module"):
         fail("'bt' and 'load' need drgn 0.0.31 or later: upgrade drgn, or use 'save' and gdb")
     with tempfile.TemporaryDirectory() as directory:
         export, copies = (os.path.join(directory, name) for name in ("regions.elf", "copies"))
-        if program.flags & drgn.ProgramFlags.IS_LIVE:
+        by_records = follows_frame_records(program)
+        if program.flags & drgn.ProgramFlags.IS_LIVE and not by_records:
             run_jitframe("export", export)
         else:
-            save(Dump(program), copies)
+            dump = Dump(program)
+            if by_records:
+                leave_traced_callers_to_drgn(dump)
+            save(dump, copies)
             run_jitframe("--from", copies, "export", export)
 
         # drgn can't remove the modules of an earlier load(), so take their addresses away.
@@ -362,21 +406,38 @@ def load(program: Program) -> None:
             module.try_file(export, force=True)
 
 
-def frames_from(program: Program, start: Object) -> Iterator[str]:
-    """Yield the frames that drgn finds from a task or a struct pt_regs, without their numbers.
+def saved_registers(program: Program, frame: drgn.StackFrame) -> Optional[Object]:
+    """If @frame is the kernel's assembly code that drgn can't unwind, return the saved pt_regs.
 
-    On x86-64 without ORC, an exception's entry code sets rbp to the address of the saved pt_regs
-    plus 1.  drgn takes that for a frame pointer and gets lost, so start it again from the pt_regs.
+    On x86-64 without ORC, an exception's entry code sets rbp to the address of the pt_regs plus
+    1.  drgn takes that for a frame pointer and gets lost.  On arm64, drgn follows the frame
+    records of the entry code and of ftrace_caller, but then lacks the sp and the x30 that
+    call-frame information refers to.
     """
+    registers = frame.registers()
+    if frame.name in ARM64_ENTRY_CODE and "x29" in registers:
+        record = drgn.offsetof(program.type("struct pt_regs"), "stackframe")
+        return Object(program, "struct pt_regs", address=registers["x29"] - record)
+    if frame.name in ARM64_FTRACE_CODE and "x29" in registers and not frame.interrupted:
+        # The first record names the traced function, and the second one that function's caller.
+        second, traced = struct.unpack("<2Q", program.read(registers["x29"], 16))
+        x29, x30 = struct.unpack("<2Q", program.read(second, 16))
+        return at_function_entry(program, traced, x29, x30, second + 16)
+    if (registers.get("rbp", 0) & 1 and frame.name.startswith(X86_ENTRY_CODE)
+            and not program.symbols("__start_orc_unwind")):
+        return Object(program, "struct pt_regs", address=registers["rbp"] - 1)
+    return None
+
+
+def frames_from(program: Program, start: Object) -> Iterator[str]:
+    """Yield the frames that drgn finds from a task or a struct pt_regs, without their numbers."""
     trace = program.stack_trace(start)
-    has_orc = program.symbols("__start_orc_unwind")
     for frame, text in zip(trace, str(trace).splitlines()):
         yield text.split(maxsplit=1)[1]
-        rbp = frame.registers().get("rbp", 0)
-        if rbp & 1 and not has_orc and frame.name.startswith(ENTRY_CODE):
-            saved = Object(program, "struct pt_regs", address=rbp - 1)
-            # The low bits of cs are the privilege level, which is 0 in the kernel.
-            if not saved.cs & 3:
+        saved = saved_registers(program, frame)
+        if saved is not None:
+            # On x86-64 the low bits of cs are the privilege level, which is 0 in the kernel.
+            if not (saved.type_.has_member("cs") and saved.cs & 3):
                 yield from frames_from(program, saved)
             return
 
