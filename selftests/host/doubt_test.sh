@@ -22,7 +22,7 @@ resolves()
 # sample TIME FRAME: print a sample of "perf script" for resolves().
 sample()
 {
-	echo "shop 412 [000] $1: 1 cpu-clock:\n\t$2 ([kernel.kallsyms])"
+	printf '%s\n' "shop 412 [000] $1: 1 cpu-clock:\n\t$2 ([kernel.kallsyms])"
 }
 
 a_symbol_from_before_its_code_is_doubted()

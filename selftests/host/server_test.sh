@@ -131,8 +131,8 @@ a_dump_after_a_panic_in_bpf_has_every_tasks_stack()
 	backtrace asleep "$(<sleeper)"
 	crash_backtrace asleep-in-crash "$(<sleeper)"
 	for file in panicked{,-in-crash} asleep{,-in-crash}; do
-		has "$READING" $file.folded
-		has_the_reading_lines $file
+		has "$READING" "$file.folded"
+		has_the_reading_lines "$file"
 	done
 	has '__crash_kexec panic check_panic_on_oom ' panicked.folded
 	has '__schedule .* io_schedule ' asleep.folded

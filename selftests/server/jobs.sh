@@ -28,8 +28,8 @@ start_bpftrace()
 
 stop_bpftrace()
 {
-	kill -TERM $tracer
-	wait $tracer
+	kill -TERM "$tracer"
+	wait "$tracer"
 }
 
 sysrq_under_fexit()
@@ -102,8 +102,9 @@ upgrade_and_purge()
 	systemctl stop load
 	cat /sys/module/jitframe/version >versions
 	apt install -y ./jitframe_*.deb ./jitframe-dkms_*.deb
-	modprobe -r jitframe && modprobe jitframe
+	modprobe -r jitframe && modprobe jitframe || return
 	cat /sys/module/jitframe/version >>versions
+	# shellcheck disable=SC2094 # the first "dkms" is the command
 	dkms status >dkms
 	jitframe verify >verified
 

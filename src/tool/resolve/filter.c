@@ -60,8 +60,8 @@ static void report_damage(const struct frame *frame)
 	} else if (frame->damage != QUOTED_PRINTABLE && !said_cut &&
 		   (frame->damage == MAY_BE_CUT || has_generated_name(frame))) {
 		said_cut = true;
-		warn("a frame on line %" PRIu64
-		     " seems cut off or wrapped, so it has no answer; give the text with its lines whole",
+		warn("a frame on line %" PRIu64 " seems cut off or wrapped, so it has no answer; "
+		     "give the text with its lines whole",
 		     frame->input_line);
 	}
 }
