@@ -30,7 +30,9 @@ cd "$work"
 # with timestamps and "untimed" without.  Filter number i is created at second i + 1.  CASE is one
 # of:
 #
-#   symbol   All the filters still exist, and have 32 different sizes.  Frames give a symbol.
+#   symbol   All the filters still exist, and have 32 different sizes.  Frames give a symbol, and
+#            those in the second half of the log also give a size.  resolve would take a frame
+#            without a size to be cut off if it followed a frame with a size.
 #   address  The filters were at one address, one after another.  Frames give an address.
 make_case()
 {
@@ -49,7 +51,7 @@ make_case()
 				       i + 1, i + 1 >to "history"
 		}
 		for (i = 0; i < frames; i++) {
-			if (by == "symbol" && i % 2)
+			if (by == "symbol" && i >= frames / 2)
 				frame = sprintf("bpf_classic_filter+0x%x/0x%x", i % 61, 64 + i % 32)
 			else if (by == "symbol")
 				frame = sprintf("bpf_classic_filter+0x%x", i % 61)
