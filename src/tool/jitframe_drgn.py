@@ -415,10 +415,12 @@ def saved_registers(program: Program, frame: drgn.StackFrame) -> Optional[Object
     call-frame information refers to.
     """
     registers = frame.registers()
-    if frame.name in ARM64_ENTRY_CODE and "x29" in registers:
+    # If the CPU stopped inside the arm64 assembly code, that code may not have set x29 yet.
+    has_record = "x29" in registers and not frame.interrupted
+    if has_record and frame.name in ARM64_ENTRY_CODE:
         record = drgn.offsetof(program.type("struct pt_regs"), "stackframe")
         return Object(program, "struct pt_regs", address=registers["x29"] - record)
-    if frame.name in ARM64_FTRACE_CODE and "x29" in registers and not frame.interrupted:
+    if has_record and frame.name in ARM64_FTRACE_CODE:
         # The first record names the traced function, and the second one that function's caller.
         second, traced = struct.unpack("<2Q", program.read(registers["x29"], 16))
         x29, x30 = struct.unpack("<2Q", program.read(second, 16))
