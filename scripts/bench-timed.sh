@@ -31,8 +31,9 @@ cd "$work"
 # of:
 #
 #   symbol   All the filters still exist, and have 32 different sizes.  Frames give a symbol, and
-#            those in the second half of the log also give a size.  resolve would take a frame
-#            without a size to be cut off if it followed a frame with a size.
+#            those in the second half of the log also give a size.  When a frame without a size
+#            follows a frame with a size, resolve treats it as cut off and gives no answer.  So the
+#            frames without a size come first.
 #   address  The filters were at one address, one after another.  Frames give an address.
 make_case()
 {

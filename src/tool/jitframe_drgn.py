@@ -347,8 +347,8 @@ def ranges_between_modules(program: Program, export: str) -> Iterator[Tuple[int,
 def at_function_entry(program: Program, pc: int, x29: int, x30: int, sp: int) -> Optional[Object]:
     """Return a pt_regs for an arm64 function that hasn't pushed its frame record yet.
 
-    Returns None if drgn can't get from there to the caller in @x30.  drgn then lacks call-frame
-    information for @pc, and follows frame records.
+    At such a `pc`, the return address is only in `x30`.  If drgn has no call-frame information
+    for `pc`, drgn follows the frame record at `x29` and skips the caller.  Return None then.
     """
     pt_regs = program.type("struct pt_regs")
     data = struct.pack("<232x4Q", x29, x30, sp, pc).ljust(drgn.sizeof(pt_regs), b"\0")
@@ -360,8 +360,9 @@ def at_function_entry(program: Program, pc: int, x29: int, x30: int, sp: int) ->
 def follows_frame_records(program: Program) -> bool:
     """Does drgn unwind this vmlinux by arm64's frame records, for lack of call-frame information?
 
-    With CONFIG_UNWIND_TABLES that information is in .eh_frame, which drgn doesn't read from a
-    file that it uses only for debug information.
+    With CONFIG_UNWIND_TABLES, vmlinux has its call-frame information in .eh_frame, and drgn
+    doesn't read that section of a vmlinux given by -s.  To find out, ask drgn to unwind from the
+    first instruction of schedule() to a made-up return address, 4.
     """
     return (program.platform.arch == drgn.Architecture.AARCH64 and
             at_function_entry(program, program.symbol("schedule").address, 0, 4, 0) is None)
@@ -370,8 +371,10 @@ def follows_frame_records(program: Program) -> bool:
 def leave_traced_callers_to_drgn(dump: Dump) -> None:
     """Mark as unknown each row that has a frame record for the caller of a traced function.
 
-    An export pops that record and puts the caller's address in x30.  If drgn then follows frame
-    records, it ignores x30 and loses the caller.  Without the row, drgn finds the record itself.
+    A BPF trampoline on arm64 pushes one frame record for the traced function and one for that
+    function's caller.  An export's unwind rule pops both, and puts the caller's address in x30.
+    When follows_frame_records() is true, drgn ignores x30 and would lose the caller.  An unknown
+    row gets no unwind rule, so drgn follows both frame records by itself.
     """
     for region in dump.regions:
         for index, row in enumerate(region.rows):
@@ -407,12 +410,12 @@ def load(program: Program) -> None:
 
 
 def saved_registers(program: Program, frame: drgn.StackFrame) -> Optional[Object]:
-    """If @frame is the kernel's assembly code that drgn can't unwind, return the saved pt_regs.
+    """Return a pt_regs from which to restart drgn after `frame`, or None if drgn needs no help.
 
     On x86-64 without ORC, an exception's entry code sets rbp to the address of the pt_regs plus
     1.  drgn takes that for a frame pointer and gets lost.  On arm64, drgn follows the frame
     records of the entry code and of ftrace_caller, but then lacks the sp and the x30 that
-    call-frame information refers to.
+    next function's call-frame information refers to.
     """
     registers = frame.registers()
     # If the CPU stopped inside the arm64 assembly code, that code may not have set x29 yet.
@@ -421,7 +424,8 @@ def saved_registers(program: Program, frame: drgn.StackFrame) -> Optional[Object
         record = drgn.offsetof(program.type("struct pt_regs"), "stackframe")
         return Object(program, "struct pt_regs", address=registers["x29"] - record)
     if has_record and frame.name in ARM64_FTRACE_CODE:
-        # The first record names the traced function, and the second one that function's caller.
+        # ftrace_caller pushes two frame records.  x29 points to the record with the address in
+        # the traced function, which links to the record with that function's return address.
         second, traced = struct.unpack("<2Q", program.read(registers["x29"], 16))
         x29, x30 = struct.unpack("<2Q", program.read(second, 16))
         return at_function_entry(program, traced, x29, x30, second + 16)
@@ -484,7 +488,8 @@ def main(program: Program) -> None:
     except FaultError as error:
         fail(f"the dump doesn't include memory that this script must read ({error})")
     except LookupError as error:
-        # drgn also raises LookupError if, for example, the dump lacks a CPU's registers.
+        # If vmlinux's debug information is missing, drgn says "could not find" a type or a
+        # variable.  Other LookupErrors, as when the dump lacks a CPU's registers, get no hint.
         if "could not find" not in str(error):
             fail(str(error))
         fail(f"{error}: give drgn this kernel's vmlinux, with debug information, by -s")

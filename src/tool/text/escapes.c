@@ -84,7 +84,8 @@ static bool is_parameter(char c)
  * dropped.  Of the rest, only line breaks and tabs affect the scanner, as written by syslog (#012),
  * /dev/kmsg (\x0a), less (^M) or Python's repr() (\n).  So do the no-break spaces with which mail
  * clients and web pages keep indentation: in UTF-8, in Latin-1, or in quoted-printable.  An
- * editor that saves Markdown puts backslashes inside names and time stamps.
+ * editor that saves Markdown puts backslashes inside names and time stamps, which
+ * take_markdown_escape() removes.
  */
 static int take_other_escape(struct span *text)
 {

@@ -21,7 +21,8 @@ struct level {
 	struct stacks *stacks;
 	unsigned int depth;	/* how many times the text has been decoded */
 	bool is_part_of_line;	/* the text is a string that shares the stack of its line */
-	bool lacks_escapes;	/* has_escapes() is known to be false for all of the text */
+	/* scan() has found no escape in its whole input, so single lines need no has_escapes(). */
+	bool lacks_escapes;
 };
 
 static void scan_line(const struct level *level, struct span text, struct span ahead);
@@ -102,8 +103,12 @@ static struct span next_lines(struct span ahead)
 }
 
 /*
- * Set the damage and the kind of @frame.  Both can depend on the lines after @line, in which a
- * color or a backslash would hide a name such as "el1h_64_sync".  So decode those lines first.
+ * Set frame->damage, frame->kind and frame->lacks_context.
+ *
+ * In a stack with its outermost frame first, kind_of() learns that @frame was interrupted from
+ * entry code, such as "el1h_64_sync", on the next line.  That line hasn't been decoded yet, so a
+ * terminal's color or Markdown's backslashes would hide the name.  damage_of() also reads the next
+ * line.  So point line->ahead at a decoded copy of the next lines during both calls.
  */
 static void judge_frame(const struct level *level, struct stack *stack, struct text_line *line,
 			struct frame *frame)
