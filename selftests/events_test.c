@@ -77,7 +77,7 @@ FIXTURE_SETUP(tracer)
 	swap_number(HARDEN, 0);
 }
 
-FIXTURE_TEARDOWN_PARENT(tracer) { restore_system(); }
+FIXTURE_TEARDOWN_PARENT(tracer) { end_case(); }
 
 FIXTURE_VARIANT(tracer) {
 	enum tracer tracer;

@@ -28,7 +28,7 @@ FIXTURE_SETUP(stepped) { ALLOW_SKIPS(); }
 FIXTURE_TEARDOWN_PARENT(stepped)
 {
 	remove_hooks();
-	restore_system();
+	end_case();
 }
 
 FIXTURE_VARIANT(stepped) {

@@ -25,7 +25,7 @@ FIXTURE_SETUP(hooks) {}
 FIXTURE_TEARDOWN_PARENT(hooks)
 {
 	remove_hooks();
-	restore_system();
+	end_case();
 }
 
 FIXTURE_VARIANT(hooks) {

@@ -210,7 +210,7 @@ static void expect_all_works(struct __test_metadata *_metadata, bool named)
 }
 
 FIXTURE(user) {};
-FIXTURE_TEARDOWN_PARENT(user) { restore_system(); }
+FIXTURE_TEARDOWN_PARENT(user) { end_case(); }
 
 FIXTURE_SETUP(user)
 {

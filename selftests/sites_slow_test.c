@@ -95,7 +95,7 @@ TEST_F_TIMEOUT(clean, each_missing_symbol_costs_its_features_or_the_load, 1800)
 /* In each variant of this fixture, jitframe loads but misses every call of one site. */
 FIXTURE(hidden_site) {};
 FIXTURE_SETUP(hidden_site) { swap_number(HARDEN, 0); }
-FIXTURE_TEARDOWN_PARENT(hidden_site) { restore_system(); }
+FIXTURE_TEARDOWN_PARENT(hidden_site) { end_case(); }
 
 FIXTURE_VARIANT(hidden_site) {
 	const char *site;	/* NULL means the function that finalizing_site() returns */

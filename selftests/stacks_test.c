@@ -185,7 +185,7 @@ CASE(stack_lets_bpf_throw_find_its_frame)
 
 FIXTURE(helpers) {};
 FIXTURE_SETUP(helpers) { ALLOW_SKIPS(); }
-FIXTURE_TEARDOWN_PARENT(helpers) { restore_system(); }
+FIXTURE_TEARDOWN_PARENT(helpers) { end_case(); }
 
 FIXTURE_VARIANT(helpers) {
 	const char *program;

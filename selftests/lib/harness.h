@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * kselftest's harness, with fixtures that call restore_system() after each case.  They do so in the
+ * kselftest's harness, with fixtures that call end_case() after each case.  They do so in the
  * parent process, so it happens even if the case crashes.  CASE() defines a case with the fixture
  * "clean", and CASE_OF() a case with any fixture.
  */
@@ -16,13 +16,26 @@
 /* A fixture's setup uses this macro to let the library skip the case, with skip_case(). */
 #define ALLOW_SKIPS()		(skip_reason = _metadata->results->reason)
 
+/*
+ * A case that fails an assertion doesn't get as far as stopping its child processes.  Such a child
+ * would keep the test's output open, and kselftest's runner would wait for the end of that output
+ * for ever.  The harness makes each case a process group, which the caller leads, so terminate the
+ * rest of that group.
+ */
+static inline void end_case(void)
+{
+	signal(SIGTERM, SIG_IGN);
+	kill(-getpid(), SIGTERM);
+	restore_system();
+}
+
 FIXTURE(clean) {};
 FIXTURE_SETUP(clean) { ALLOW_SKIPS(); }
-FIXTURE_TEARDOWN_PARENT(clean) { restore_system(); }
+FIXTURE_TEARDOWN_PARENT(clean) { end_case(); }
 
 /* This fixture sets bpf_jit_harden to 0, for cases that need the addresses of BPF code. */
 FIXTURE(unhardened) {};
-FIXTURE_TEARDOWN_PARENT(unhardened) { restore_system(); }
+FIXTURE_TEARDOWN_PARENT(unhardened) { end_case(); }
 
 FIXTURE_SETUP(unhardened)
 {
@@ -32,7 +45,7 @@ FIXTURE_SETUP(unhardened)
 
 /* This fixture skips its cases on a kernel without livepatch. */
 FIXTURE(patching) {};
-FIXTURE_TEARDOWN_PARENT(patching) { restore_system(); }
+FIXTURE_TEARDOWN_PARENT(patching) { end_case(); }
 
 FIXTURE_SETUP(patching)
 {

@@ -16,7 +16,7 @@
 #define WORKLOAD_FIXTURE(fixture, is_wanted)						\
 	FIXTURE(fixture) {};								\
 	FIXTURE_SETUP(fixture) {}							\
-	FIXTURE_TEARDOWN_PARENT(fixture) { restore_system(); }				\
+	FIXTURE_TEARDOWN_PARENT(fixture) { end_case(); }				\
 	static void __attribute__((__constructor__)) add_##fixture##_variants(void)	\
 	{										\
 		add_variants(&_##fixture##_fixture_object, is_wanted);			\
