@@ -11,7 +11,8 @@
 #                  with KERNEL=server, in a Debian 13 server that has our packages
 #   make test      the selftests in guests, and the host tests; TESTS= picks programs,
 #                  and CASE= picks their cases
-#   make test-all  the tests on every kernel and boot variant, with the slow tests
+#   make test-all  the tests on every kernel and boot variant, with the slow tests;
+#                  RESUME=1 continues after an interruption or a failure
 #   make stress    look for races for DURATION= seconds; SEED= sets the random seed,
 #                  and HOOK= picks one value of the module's hook= parameter
 #   make fuzz      fuzz the analyser of machine code, or with TARGET=text or TARGET=export

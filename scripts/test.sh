@@ -19,7 +19,8 @@
 #   TESTS  the only programs to run.  If all are host tests, no kernel is fetched or booted.
 #   CASE   the only cases of those programs to run
 #
-# Each run's KTAP output is kept in build/results/RUN/output.log.
+# Each run's KTAP output is kept in build/results/RUN/output.log.  With RESUME=1 in the environment,
+# a run that has already passed there is not repeated, and the summary includes its earlier results.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -35,18 +36,30 @@ set -euo pipefail
 RESULTS=$TOP/build/results
 SEEDS=$TOP/build/fuzz-test
 STAGED=$TOP/build/staged
+COMMIT=$(git -C "$TOP" describe --always --dirty 2>/dev/null) || COMMIT=unknown
 
 slow=''
 [[ ${1:-} != -s ]] || { slow=1; shift; }
 select_runs "$@"
-set -- "${runs[@]}"
+set --
+for each in "${runs[@]}"; do
+	if [[ ${RESUME:-} == 1 ]] && has_passed "$each"; then
+		say "not repeating $each, which passed at commit $(<"$RESULTS/$each/commit")"
+	else
+		set -- "$@" "$each"
+	fi
+done
+if ((!$#)); then
+	summarise "${runs[@]}"
+	exit
+fi
 exec 3>&2
 
 # TESTS names only host tests, so no kernel is needed.
 if [[ $* == host && ${#host_tests[@]} != 0 ]]; then
 	"$TOP/scripts/setup.sh" test
 	run host
-	summarise host
+	summarise "${runs[@]}"
 	exit
 fi
 
@@ -87,4 +100,4 @@ done &
 	wait
 )
 wait
-summarise "$@"
+summarise "${runs[@]}"

@@ -69,6 +69,17 @@ count()
 	((passed + failed > before)) || fail "$1" "no test ran"
 }
 
+# has_passed RUN: succeed if an earlier test.sh has carried out RUN to its end, with the same choice
+# of tests and cases as now, and nothing failed.
+has_passed()
+{
+	local passed=0 failed=0 skipped=0
+
+	describe_selection | cmp -s - "$RESULTS/$1/selection" || return
+	count "$1" >/dev/null
+	((!failed))
+}
+
 # check_cases RUN...: count a failure for each name in CASE that has no verdict in any RUN.
 # kselftest's harness reports success when its options select no case, so a misspelt name would
 # otherwise go unnoticed.

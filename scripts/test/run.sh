@@ -171,6 +171,7 @@ run_chosen_host_tests()
 
 # run RUN: carry out RUN.  Write all of its output to its output.log, and print only the verdicts.
 # If the run itself fails, say because its guest crashed, add a failed verdict with the number 0.
+# The files "commit" and "selection" are for RESUME=1.  An interrupted run leaves neither.
 run()
 {
 	local runner=run_on_kernel
@@ -183,4 +184,6 @@ run()
 	mkdir -p "$RESULTS/$1"
 	{ "$runner" "$1" 2>&1 || echo "not ok 0 the run as a whole: status $?"; } |
 		tee "$RESULTS/$1/output.log" | sed -unE "s/^(# )?((not )?ok .*)/[$1] \\2/p"
+	echo "$COMMIT" >"$RESULTS/$1/commit"
+	describe_selection >"$RESULTS/$1/selection"
 }

@@ -61,6 +61,12 @@ read_tests_and_cases()
 	done
 }
 
+# Print everything, apart from a run's name, that decides which cases the run includes.
+describe_selection()
+{
+	echo "slow=$slow tests=${guest_tests[*]} host=${host_tests[*]} cases=${cases[*]}"
+}
+
 # default_runs: print the runs for a command line that names none.
 default_runs()
 {

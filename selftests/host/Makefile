@@ -59,5 +59,6 @@ $(OUTPUT)/fuzz-tool:
 run_tests: all
 	status=0; for test in $(CPUS:%=%/layout_test) $(CPUS:%=%/ahead_test); do \
 		$(OUTPUT)/$$test || status=1; done; \
-		./layers_test.sh || status=1; for test in offline resolve doubt; do \
+		./layers_test.sh || status=1; ./resume_test.sh || status=1; \
+		for test in offline resolve doubt; do \
 		./$${test}_test.sh $(OUTPUT)/jitframe || status=1; done; exit $$status
