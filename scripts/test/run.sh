@@ -72,11 +72,13 @@ run_selftests()
 	# test that is given such a page can run twenty times slower.  page_poison=on fills each
 	# freed page by plain stores, which do make QEMU drop the translations.
 	! is_arm64 "$kernel" || options+=(-a page_poison=on)
+	# The slow tests take longer than all of the others together.
+	[[ ! $slow ]] || options+=(-t 7200)
 	# On a kernel with KASAN or lockdep, single-stepping one RCU read-side section can take most
 	# of a minute, which RCU would report as a stall.  kmemleak would only slow down each
 	# allocation, because none of these tests asks it to scan; the stress test does.
 	if kernel_lists "$kernel" uses slow; then
-		options+=(-t 6000 -a rcupdate.rcu_cpu_stall_timeout=300 -a kmemleak=off)
+		options+=(-t 7200 -a rcupdate.rcu_cpu_stall_timeout=300 -a kmemleak=off)
 	fi
 	"$TOP/scripts/guest.sh" -t 3600 -o "$RESULTS/$1" "${options[@]}" "$kernel" bash -c \
 		"${BOOT_CHECK[$variant]:-true} ||
