@@ -94,6 +94,20 @@ code_and_a_module_from_during_the_recording_are_named()
 		perl -e "$BUSY" 3' - "${WORKLOADS[@]}" && all_names_are_right
 }
 
+# On arm64, a module that is over 128 MiB away from vmlinux calls ftrace through a PLT.  The PLT has
+# no symbol, and /proc/kallsyms makes it a part of the module's last function.
+the_plt_of_a_module_from_during_the_recording_is_named()
+{
+	local KINDS=(module) tracer=/sys/kernel/tracing/instances/jitframe status=0
+
+	mkdir $tracer || return
+	$RECORD -a sh -ec 'insmod jf_hooked.ko
+		echo "jfh_*" >$1/set_ftrace_filter; echo function >$1/current_tracer
+		sh -ec "$SNAPSHOT"; perl -e "$BUSY" 8' - $tracer || status=1
+	rmdir $tracer
+	((!status)) && all_names_are_right
+}
+
 # The kernel itself tells a recording of one task nothing about code that other tasks create.  The
 # task has no seccomp filter, since the workload installs that only for itself.
 code_that_another_task_creates_is_named()
@@ -142,6 +156,7 @@ unloading_jitframe_keeps_the_names()
 
 TESTS=(code_from_before_the_recording_is_named a_recording_of_one_task_has_the_names_too
        the_stock_kernel_gives_wrong_names code_and_a_module_from_during_the_recording_are_named
+       the_plt_of_a_module_from_during_the_recording_is_named
        code_that_another_task_creates_is_named a_recording_keeps_hearing_of_new_code
        unloading_jitframe_keeps_the_names)
 (($# == 0)) || TESTS=("$@")

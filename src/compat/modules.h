@@ -56,18 +56,29 @@ static inline void jf_each_module_part(const struct module *module,
 #endif
 }
 
-/* Call @visit for each function and variable of @module that outlives its init function. */
+/*
+ * Call @visit for each function and variable of @module that outlives its init function.
+ *
+ * The last function's size reaches to the end of the module's text, as it does in the kernel's
+ * stack dumps.  arm64 puts the module's PLTs there, and they have no symbols of their own.
+ */
 static inline void jf_each_module_symbol(const struct module *module,
 					 void (*visit)(unsigned long start, unsigned long size,
 						       const char *name, void *data), void *data)
 {
 	const struct mod_kallsyms *symbols = &module->core_kallsyms;
-	const Elf_Sym *symbol;
+	const Elf_Sym *symbol, *const end = symbols->symtab + symbols->num_symtab;
+	unsigned long text, last = 0;
+	const unsigned long text_size = jf_module_text(module, &text);
 
-	for (symbol = symbols->symtab; symbol < symbols->symtab + symbols->num_symtab; symbol++)
+	for (symbol = symbols->symtab; symbol < end; symbol++)
+		if (symbol->st_size && symbol->st_value - text < text_size)
+			last = max_t(unsigned long, last, symbol->st_value);
+	for (symbol = symbols->symtab; symbol < end; symbol++)
 		if (symbol->st_size && within_module_core(symbol->st_value, module))
-			visit(symbol->st_value, symbol->st_size, symbols->strtab + symbol->st_name,
-			      data);
+			visit(symbol->st_value,
+			      symbol->st_value == last ? text + text_size - last : symbol->st_size,
+			      symbols->strtab + symbol->st_name, data);
 }
 
 /*
