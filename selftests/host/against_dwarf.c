@@ -167,6 +167,23 @@ static bool ask_dwarf(Dwarf_CFI *cfi, GElf_Addr address, struct call_frame *rule
 	return known || rule->has_record;
 }
 
+/*
+ * Return the answer for the instruction at @pc in @function.
+ *
+ * gcc moves a function's unlikely code into a symbol of its own, NAME.cold, which has no ftrace
+ * call site.  In such code, the module accepts a return address on the stack from one path only if
+ * that address follows a call to the symbol: see confirm_answer().  Nothing ever calls NAME.cold,
+ * so there the module always requires all paths to agree, and this program must do so too.
+ */
+static struct jf_answer answer_at(const struct symbol *function, const u8 *pc)
+{
+	const struct jf_answer answer = method(pc);
+
+	if (answer.finding == JF_ON_STACK && strstr(function->name, ".cold"))
+		return read_ahead(pc);
+	return answer;
+}
+
 static void check_function(Dwarf_CFI *cfi, const struct symbol *function)
 {
 	const GElf_Addr end = function->start + function->size;
@@ -176,7 +193,7 @@ static void check_function(Dwarf_CFI *cfi, const struct symbol *function)
 
 	counts.functions++;
 	for (at = function->start; at < end; at += instruction_size(code_at(at), end - at)) {
-		const struct jf_answer answer = method(code_at(at));
+		const struct jf_answer answer = answer_at(function, code_at(at));
 		const u8 *start = code_at(function->start);
 		enum verdict verdict;
 
