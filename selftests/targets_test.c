@@ -162,7 +162,7 @@ CASE(an_fprobe_link_has_its_functions)
 	load("jf_hooked", "");
 	if (why_no_hook(HOOK_MULTI))
 		SKIP(return, "%s", why_no_hook(HOOK_MULTI));
-	add_hook(HOOK_MULTI, HOOKED_FUNCTIONS " do_getpgid ksys_sync");
+	add_hook(HOOK_MULTI, HOOKED_FUNCTIONS " ksys_setsid ksys_sync");
 	EXPECT_EQ(jitframe("list name on_exit"), 0);
 	EXPECT_TRUE(printed(" link:[0-9]+%s$", told ? "( +-){4} +([a-z_]+,){4}\\+2" : ""));
 	EXPECT_EQ(jitframe("--json list name on_exit"), 0);
