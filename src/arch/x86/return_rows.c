@@ -81,10 +81,12 @@ static bool apply(struct registers *regs, const struct insn *insn)
 			*target = is_wide && !is_memory && !extension ?
 				  plus(*target, insn->immediate.value) : unknown;
 		return true;
+	case 0x80:	/* KASAN compares a byte of its shadow memory with an immediate */
+		return extension == 7;
 	case 0xff:	/* inc and dec */
 		*target = unknown;
 		return extension <= 1;
-	case 0x01: case 0x09: case 0x21: case 0x29: case 0x31: case 0xc7:
+	case 0x01: case 0x09: case 0x21: case 0x29: case 0x31: case 0xc1: case 0xc7:
 		*target = unknown;
 		return true;
 	case 0x03: case 0x0b: case 0x23: case 0x2b: case 0x33: case 0x63:
@@ -97,12 +99,14 @@ static bool apply(struct registers *regs, const struct insn *insn)
 	case 0xc9:	/* leave */
 		regs->of[JF_BP] = unknown;
 		return true;
-	case 0x39: case 0x3b: case 0x85:	/* cmp and test */
+	case 0x39: case 0x3b: case 0x3c: case 0x84: case 0x85:	/* cmp and test */
 		return true;
 	case 0x90:
 		return !high;
-	case 0x0f:	/* a long nop */
-		return insn->opcode.bytes[1] == 0x1f;
+	case 0x0f:	/* 0xb6 is movzbl, and 0x1f is a long nop */
+		if (insn->opcode.bytes[1] == 0xb6)
+			regs->of[reg] = unknown;
+		return insn->opcode.bytes[1] == 0xb6 || insn->opcode.bytes[1] == 0x1f;
 	}
 	return false;
 }
