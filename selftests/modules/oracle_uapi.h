@@ -10,7 +10,7 @@
 #include <linux/ioctl.h>
 #include <linux/types.h>
 
-#define JFO_MAX_RECORDS	8192
+#define JFO_MAX_RECORDS	16384
 
 /* Where the CPU was when a trace was checked. */
 enum jfo_place {
