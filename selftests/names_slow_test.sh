@@ -95,7 +95,8 @@ code_and_a_module_from_during_the_recording_are_named()
 }
 
 # On arm64, a module that is over 128 MiB away from vmlinux calls ftrace through a PLT.  The PLT has
-# no symbol, and /proc/kallsyms makes it a part of the module's last function.
+# no symbol, and /proc/kallsyms makes it a part of the module's last function.  Trace
+# jf_hooked's functions so that some samples hit the PLT, and expect perf to give them that name.
 the_plt_of_a_module_from_during_the_recording_is_named()
 {
 	local KINDS=(module) tracer=/sys/kernel/tracing/instances/jitframe status=0

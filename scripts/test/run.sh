@@ -72,7 +72,8 @@ run_selftests()
 	# test that is given such a page can run twenty times slower.  page_poison=on fills each
 	# freed page by plain stores, which do make QEMU drop the translations.
 	! is_arm64 "$kernel" || options+=(-a page_poison=on)
-	# The slow tests take longer than all of the others together.
+	# With the *_slow_test programs, a guest can run for over half an hour.  So raise guest.sh's
+	# time limit from one hour to two.
 	[[ ! $slow ]] || options+=(-t 7200)
 	# On a kernel with KASAN or lockdep, single-stepping one RCU read-side section can take most
 	# of a minute, which RCU would report as a stall.  kmemleak would only slow down each
@@ -173,7 +174,9 @@ run_chosen_host_tests()
 
 # run RUN: carry out RUN.  Write all of its output to its output.log, and print only the verdicts.
 # If the run itself fails, say because its guest crashed, add a failed verdict with the number 0.
-# The files "commit" and "selection" are for RESUME=1.  An interrupted run leaves neither.
+#
+# When RUN has ended, write the files "commit" and "selection" beside output.log.  An interrupted
+# run has neither file, so has_passed() rejects that run, and RESUME=1 repeats it.
 run()
 {
 	local runner=run_on_kernel

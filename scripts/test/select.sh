@@ -61,7 +61,8 @@ read_tests_and_cases()
 	done
 }
 
-# Print everything, apart from a run's name, that decides which cases the run includes.
+# Print one line with the option -s and the names in TESTS and CASE, which decide the cases that a
+# run includes.  run() saves the line, and has_passed() compares that copy with the current line.
 describe_selection()
 {
 	echo "slow=$slow tests=${guest_tests[*]} host=${host_tests[*]} cases=${cases[*]}"

@@ -19,8 +19,9 @@
 /*
  * A case that fails an assertion doesn't get as far as stopping its child processes.  Such a child
  * would keep the test's output open, and kselftest's runner would wait for the end of that output
- * for ever.  The harness makes each case a process group, which the caller leads, so terminate the
- * rest of that group.
+ * for ever.  kselftest's harness gives each case its own process group, and runs the fixture's
+ * FIXTURE_TEARDOWN_PARENT() in the leader of that group.  So end_case() ignores SIGTERM, and then
+ * sends SIGTERM to the whole group.
  */
 static inline void end_case(void)
 {

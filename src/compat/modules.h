@@ -59,8 +59,9 @@ static inline void jf_each_module_part(const struct module *module,
 /*
  * Call @visit for each function and variable of @module that outlives its init function.
  *
- * The last function's size reaches to the end of the module's text, as it does in the kernel's
- * stack dumps.  arm64 puts the module's PLTs there, and they have no symbols of their own.
+ * On arm64, a module's PLTs follow its last function and have no symbols, so /proc/kallsyms and
+ * the kernel's stack dumps treat the PLTs as a part of that function.  To match them, @visit gets
+ * a size for the last function that reaches to the end of the module's text, and not its ELF size.
  */
 static inline void jf_each_module_symbol(const struct module *module,
 					 void (*visit)(unsigned long start, unsigned long size,

@@ -415,7 +415,7 @@ def saved_registers(program: Program, frame: drgn.StackFrame) -> Optional[Object
     On x86-64 without ORC, an exception's entry code sets rbp to the address of the pt_regs plus
     1.  drgn takes that for a frame pointer and gets lost.  On arm64, drgn follows the frame
     records of the entry code and of ftrace_caller, but then lacks the sp and the x30 that
-    next function's call-frame information refers to.
+    the next function's call-frame information refers to.
     """
     registers = frame.registers()
     # If the CPU stopped inside the arm64 assembly code, that code may not have set x29 yet.

@@ -86,6 +86,7 @@ static bool apply(struct registers *regs, const struct insn *insn)
 	case 0xff:	/* inc and dec */
 		*target = unknown;
 		return extension <= 1;
+	/* add, or, and, sub, xor, a shift, and mov $immediate: each overwrites its r/m operand */
 	case 0x01: case 0x09: case 0x21: case 0x29: case 0x31: case 0xc1: case 0xc7:
 		*target = unknown;
 		return true;
