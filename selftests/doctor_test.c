@@ -140,8 +140,20 @@ static void run_on(int cpu)
 	must(!syscall(SYS_sched_setaffinity, 0, sizeof(mask), &mask));
 }
 
+static long times_preempted(pid_t pid)
+{
+	return atol(strchr(strstr(read_proc(pid, "status"), "nonvoluntary_ctxt_switches:"), '\t'));
+}
+
+/*
+ * A kernel thread may preempt the spinning task just as doctor reads its stack.  That stack can be
+ * walked reliably, so doctor is then right to say nothing of the task.  The test asks again in that
+ * event, but only if the task's count of preemptions shows that it can have happened.
+ */
 CASE(doctor_cannot_know_of_a_running_task)
 {
+	const double deadline = now() + PATIENCE;
+	long before;
 	pid_t pid;
 
 	load("jitframe", "");
@@ -150,7 +162,11 @@ CASE(doctor_cannot_know_of_a_running_task)
 	while (!pid)
 		continue;
 	run_on(0);
-	EXPECT_EQ(jitframe("doctor kernel_restart"), 0);
+	do {
+		before = times_preempted(pid);
+		EXPECT_EQ(jitframe("doctor kernel_restart"), 0);
+	} while (contains(output, "no sleeping task") && times_preempted(pid) != before &&
+		 now() < deadline);
 	end(pid);
 	EXPECT_TRUE(printed("^note +livepatch task %d .*: it (is on a CPU|was preempted)", pid));
 	EXPECT_TRUE(printed("^note +livepatch can't know whether the tasks? above would hold up"));
