@@ -236,6 +236,16 @@ FIXTURE_VARIANT_ADD(user, function) { attach_tracer, false, stop_tracers, INSTAN
 FIXTURE_VARIANT_ADD(user, graph) { attach_tracer, true, stop_graph_tracer, TRACEFS "trace" };
 FIXTURE_VARIANT_ADD(user, live_patch) { attach_patch, 0, remove_patch };
 
+/* Return the number of stack walks that count_calls() has recorded in @calls, on x86-64. */
+static __u64 walks_in(const __u64 *calls)
+{
+	const struct site *site = sites;
+
+	while (strcmp(site->name, "__unwind_start"))
+		must(++site < sites_end);
+	return calls[site - sites];
+}
+
 /*
  * Expect the other tracer to see the sites' calls while jitframe is loaded.  A counter must see as
  * many calls as it did on the stock kernel, which are in @stock.
@@ -245,11 +255,13 @@ static void expect_calls(struct __test_metadata *_metadata, const FIXTURE_VARIAN
 {
 	const char *const wrapped = "/sys/module/jf_wrap/parameters/calls";
 	/*
-	 * With an fexit program on every site, the walk starts under a trampoline. x86's
-	 * frame-pointer unwinder loses a frame there, so with jitframe it takes one more step.
+	 * With an fexit program on every site, each walk starts under a trampoline.  x86's
+	 * frame-pointer unwinder loses a frame there, so with jitframe each walk takes one more
+	 * step.  There is one walk for the file, and KASAN adds one for each allocation and free.
 	 */
-	const bool gains_a_step = JUDGES_RELIABILITY && has_frame_pointers() &&
-			   variant->how == FEXIT;
+	const bool gains_steps = JUDGES_RELIABILITY && has_frame_pointers() &&
+				 variant->how == FEXIT;
+	const __u64 gained = gains_steps ? walks_in(stock) : 0;
 	const struct site *site;
 	__u64 calls[MAX_SITES];
 	long before;
@@ -262,7 +274,7 @@ static void expect_calls(struct __test_metadata *_metadata, const FIXTURE_VARIAN
 			    read_stat("hook_kprobe"))
 				continue;
 			EXPECT_EQ(calls[site - sites],
-				  stock[site - sites] + (gains_a_step && !strcmp(site->name, STEP)))
+				  stock[site - sites] + (strcmp(site->name, STEP) ? 0 : gained))
 				TH_LOG("at %s", site->name);
 		}
 	} else if (variant->log) {
