@@ -125,7 +125,7 @@ CASE(cgroups_are_targets)
 }
 
 /* As with a daemon that forks, the filter outlives the process that installed it. */
-CASE(a_filter_has_the_cgroup_in_which_it_was_installed)
+CASE_OF(unhardened, a_filter_has_the_cgroup_in_which_it_was_installed)
 {
 	int socket_fd = socket(AF_UNIX, SOCK_DGRAM, 0);
 	pid_t installer;
