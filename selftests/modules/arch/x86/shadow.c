@@ -79,12 +79,16 @@ bool jfo_in_thunk(unsigned long ip)
 		is_named_like_a_thunk(ip));
 }
 
+/*
+ * Is @ip the first byte of a BPF trampoline?  Look up the second byte, because the kernel may name
+ * the first byte after another BPF symbol that ends there.
+ */
 static bool starts_bpf_trampoline(unsigned long ip)
 {
 	if (!jfo_is_generated(ip))
 		return false;
-	sprint_symbol(name, ip);
-	return strstarts(name, "bpf_trampoline_") && strstr(name, "+0x0/");
+	sprint_symbol(name, ip + 1);
+	return strstarts(name, "bpf_trampoline_") && strstr(name, "+0x1/");
 }
 
 static bool in_detour(unsigned long ip)
