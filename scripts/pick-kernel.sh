@@ -70,6 +70,7 @@ lacks()
 	! has ARM64 || printf ,stepped-kprobes
 	has PREEMPT || has PREEMPT_LAZY || printf ,preemption
 	mentions arch/x86/include/asm/switch_to.h ret_from_fork_asm || printf ,fork-in-c
+	mentions include/linux/bpf.h arch_alloc_bpf_trampoline || printf ,trampoline-packs
 	has FAILSLAB && has FAULT_INJECTION_DEBUG_FS || printf ,failslab
 	! has UNWINDER_ORC || printf ,frame-pointers
 	if has PREEMPT_RT; then printf ,bpf-timer; else printf ,realtime; fi

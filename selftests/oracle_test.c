@@ -12,6 +12,7 @@
 #include "lib/harness.h"
 #include "lib/regions.h"
 #include "lib/stepper.h"
+#include "lib/tracers.h"
 #include "lib/variants.h"
 #include "lib/workloads.h"
 
@@ -361,6 +362,95 @@ CASE(thunks_are_judged_and_fixed)
 		  tally_thunks(stock, JFO_THUNK).wrong);
 	EXPECT_EQ(count_steady_thunks(ours), count_steady_thunks(stock));
 	EXPECT_GT(read_stat("hits_in_thunks"), 0);
+}
+
+/* Make the kernel create its XDP dispatcher, and return the address at which that ends. */
+static uint64_t end_of_dispatcher(void)
+{
+	const struct workload *workload = workload_named("xdp");
+	const unsigned int programs = count_regions("bpf-prog");
+	struct running r;
+
+	start_workload(workload, &r);
+	stop_workload(workload, &r);
+	must(eventually(PATIENCE, count_regions("bpf-prog") <= programs));
+	return region_named(read_regions(), "bpf_dispatcher_xdp")->end;
+}
+
+/*
+ * Make the kernel put its next BPF trampoline at @addr, which is in one of the packs that hold BPF
+ * code.  New code goes into the lowest gap that fits, so fill the gaps below @addr with ever
+ * shorter programs.  The programs stay loaded until the case ends.  If the page from @addr on isn't
+ * free, skip the case.
+ */
+static void fill_gaps_below(uint64_t addr)
+{
+	const struct regions regions = read_regions();
+	const struct region *region;
+	unsigned int length;
+	int fd;
+
+	for_each_region(region, regions)
+		if (region->start - addr < getpagesize())
+			skip_case("other code is in the place where the trampoline must go");
+	for (length = 512; length >= 2; length /= 4) {
+		do {
+			fd = load_long_program(length);
+			must(fd >= 0);
+		} while (region_of(fd).start - addr >= getpagesize());
+		free_program(fd);
+	}
+}
+
+/*
+ * Attach the fexit program "on_exit" to PROBED, with its trampoline at @addr.  free_program()
+ * returns just before the kernel has freed the program's memory, so the first try may miss @addr.
+ */
+static struct programs attach_fexit_at(uint64_t addr)
+{
+	struct programs programs = load_to_attach("tracing", "on_exit", PROBED, 0);
+	const struct bpf_program *program;
+	unsigned int tries;
+	uint64_t start;
+
+	program = bpf_object__find_program_by_name(programs.object, "on_exit");
+	fill_gaps_below(addr);
+	for (tries = 0; tries < 3; tries++) {
+		programs.link = bpf_program__attach(program);
+		must(programs.link);
+		start = youngest_region("bpf-trampoline").start;
+		if (start == addr)
+			return programs;
+		bpf_link__destroy(programs.link);
+		must(eventually(PATIENCE, !has_region_at(start)));
+	}
+	give_up("the kernel put the trampoline at %#lx, and not at %#lx", start, addr);
+}
+
+/*
+ * Put an fexit trampoline directly after the XDP dispatcher, and a function tracer on the traced
+ * function too.  ftrace then enters the trampoline by returning to its first byte.  That address
+ * must not be taken for the return address of a call at the end of the dispatcher.
+ */
+CASE(trampoline_after_the_dispatcher_is_exact)
+{
+	struct running r = {};
+	uint64_t end;
+
+	if (!symbol_address("arch_alloc_bpf_trampoline"))
+		SKIP(return, "each BPF trampoline has a page of its own");
+	open_oracle();
+	load("jitframe", "");
+	end = end_of_dispatcher();
+	start_tracer("function", PROBED);
+	r.first = attach_fexit_at(end);
+
+	write_file("/sys/module/jf_oracle/parameters/explain", "2");
+	log_mark();
+	expect_exact(_metadata, observe(workload_named("fexit_and_tracer"), &r));
+	if (!__test_passed(_metadata))
+		fputs(log_since_mark(), stdout);
+	stop_tracers();
 }
 
 CASE(modes_kprobe_alone_is_skipped_in_a_kprobe)

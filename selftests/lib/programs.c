@@ -42,6 +42,26 @@ struct programs load_programs(const char *file)
 	return programs;
 }
 
+/* Load a program as attach_program() does, with the same arguments, but don't attach it. */
+struct programs load_to_attach(const char *file, const char *name, const char *function,
+			       int target_fd)
+{
+	struct programs programs = { .object = open_object(file) };
+	struct bpf_program *program;
+
+	bpf_object__for_each_program(program, programs.object)
+		bpf_program__set_autoload(program, !strcmp(bpf_program__name(program), name));
+	program = bpf_object__find_program_by_name(programs.object, name);
+	must(program);
+	if (!target_fd && (bpf_program__type(program) == BPF_PROG_TYPE_LSM ||
+			   bpf_program__type(program) == BPF_PROG_TYPE_TRACING))
+		need_fentry();
+	if (function && bpf_program__type(program) != BPF_PROG_TYPE_KPROBE)
+		must(!bpf_program__set_attach_target(program, target_fd, function));
+	must(!bpf_object__load(programs.object));
+	return programs;
+}
+
 /*
  * Load the program @name of bpf/@file.bpf.c, and attach it to @function.  If @function is NULL, the
  * program's section name says where it attaches.
@@ -52,21 +72,9 @@ struct programs load_programs(const char *file)
 struct programs attach_program(const char *file, const char *name, const char *function,
 			       int target_fd)
 {
-	struct programs programs = { .object = open_object(file) };
-	struct bpf_program *program;
-	bool probe;
-
-	bpf_object__for_each_program(program, programs.object)
-		bpf_program__set_autoload(program, !strcmp(bpf_program__name(program), name));
-	program = bpf_object__find_program_by_name(programs.object, name);
-	must(program);
-	probe = bpf_program__type(program) == BPF_PROG_TYPE_KPROBE;
-	if (!target_fd && (bpf_program__type(program) == BPF_PROG_TYPE_LSM ||
-			   bpf_program__type(program) == BPF_PROG_TYPE_TRACING))
-		need_fentry();
-	if (function && !probe)
-		must(!bpf_program__set_attach_target(program, target_fd, function));
-	must(!bpf_object__load(programs.object));
+	struct programs programs = load_to_attach(file, name, function, target_fd);
+	const struct bpf_program *program = bpf_object__find_program_by_name(programs.object, name);
+	const bool probe = bpf_program__type(program) == BPF_PROG_TYPE_KPROBE;
 
 	programs.link = probe ? bpf_program__attach_kprobe(program, target_fd, function) :
 				bpf_program__attach(program);

@@ -29,6 +29,8 @@ struct programs {
 #define FENTRY_SYMBOL	"register_ftrace_direct"
 
 struct programs load_programs(const char *file);
+struct programs load_to_attach(const char *file, const char *name, const char *function,
+			       int target_fd);
 struct programs attach_program(const char *file, const char *name, const char *function,
 			       int target_fd);
 bool has_fentry(void);

@@ -39,6 +39,18 @@ static void add_image(const struct bpf_ksym *ksym, enum jf_context context)
 		.size = ksym->end - ksym->start,
 		.flags = JITFRAME_LISTED | JITFRAME_HARDENED,
 	};
+	/*
+	 * The kernel rewrites the XDP dispatcher often, but the code only ever compares and jumps.
+	 *
+	 * A trampoline may start directly after the dispatcher, and ftrace may enter that
+	 * trampoline by returning to its first byte.  find_return() can unwind such a frame only if
+	 * it knows that the dispatcher doesn't end with a call.  So the second row marks the
+	 * dispatcher's last byte as padding.
+	 */
+	const struct jitframe_row dispatcher[] = {
+		jf_frameless_row,
+		{ .offset = desc.size - 1, .reason = JITFRAME_NOT_CODE },
+	};
 
 	if (strstarts(ksym->name, "bpf_trampoline_")) {
 		desc.kind = JF_KIND_BPF_TRAMPOLINE;
@@ -51,8 +63,7 @@ static void add_image(const struct bpf_ksym *ksym, enum jf_context context)
 		desc.code = JITFRAME_CODE_BPF_TRAMPOLINE;
 	} else if (strstarts(ksym->name, "bpf_dispatcher_")) {
 		desc.kind = JF_KIND_BPF_DISPATCHER;
-		/* The kernel rewrites the dispatcher often, but it only ever compares and jumps. */
-		desc.rows = &jf_frameless_row;
+		desc.rows = dispatcher;
 	} else if (jf_is_preamble(ksym->name)) {
 		feature = JF_PROGRAMS;
 		desc.kind = JF_KIND_BPF_OTHER;
@@ -66,7 +77,7 @@ static void add_image(const struct bpf_ksym *ksym, enum jf_context context)
 		desc.kind = JF_KIND_BPF_OTHER;
 		desc.rows = &unknown;
 	}
-	desc.nr_rows = !!desc.rows;
+	desc.nr_rows = desc.rows == dispatcher ? ARRAY_SIZE(dispatcher) : !!desc.rows;
 	/* A trampoline that a scan finds may be finalized already, so derive its rows now. */
 	if (jf_provide(&desc, feature, context) && desc.rows == &unwritten &&
 	    context != JF_AT_BIRTH)
