@@ -234,7 +234,8 @@ CASE_OF(patching, doctor_and_livepatch_agree_about_a_sched_function)
 #ifdef __x86_64__
 /*
  * A system call without arguments has several names, and a stack shows only one of them.  gcc keeps
- * the static function's name, __do_sys_pause, in the symbol table.  clang keeps only the aliases.
+ * the static function's name, __do_sys_pause, in the symbol table.  clang keeps only its aliases,
+ * __x64_sys_pause and __ia32_sys_pause.
  */
 CASE_OF(patching, doctor_knows_a_function_by_each_of_its_names)
 {

@@ -140,6 +140,7 @@ static void run_on(int cpu)
 	must(!syscall(SYS_sched_setaffinity, 0, sizeof(mask), &mask));
 }
 
+/* Return how often the task @pid has been preempted, which /proc/PID/status says. */
 static long times_preempted(pid_t pid)
 {
 	return atol(strchr(strstr(read_proc(pid, "status"), "nonvoluntary_ctxt_switches:"), '\t'));
@@ -148,7 +149,7 @@ static long times_preempted(pid_t pid)
 /*
  * A kernel thread may preempt the spinning task just as doctor reads its stack.  That stack can be
  * walked reliably, so doctor is then right to say nothing of the task.  The test asks again in that
- * event, but only if the task's count of preemptions shows that it can have happened.
+ * event, but only if times_preempted() has risen while doctor ran.
  */
 CASE(doctor_cannot_know_of_a_running_task)
 {

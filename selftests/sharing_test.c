@@ -236,7 +236,10 @@ FIXTURE_VARIANT_ADD(user, function) { attach_tracer, false, stop_tracers, INSTAN
 FIXTURE_VARIANT_ADD(user, graph) { attach_tracer, true, stop_graph_tracer, TRACEFS "trace" };
 FIXTURE_VARIANT_ADD(user, live_patch) { attach_patch, 0, remove_patch };
 
-/* Return the number of stack walks that count_calls() has recorded in @calls, on x86-64. */
+/*
+ * Return the number of stack walks on x86-64, which is the number of calls of __unwind_start() that
+ * count_calls() has recorded in @calls.
+ */
 static __u64 walks_in(const __u64 *calls)
 {
 	const struct site *site = sites;
@@ -257,7 +260,8 @@ static void expect_calls(struct __test_metadata *_metadata, const FIXTURE_VARIAN
 	/*
 	 * With an fexit program on every site, each walk starts under a trampoline.  x86's
 	 * frame-pointer unwinder loses a frame there, so with jitframe each walk takes one more
-	 * step.  There is one walk for the file, and KASAN adds one for each allocation and free.
+	 * step.  Reading /proc/thread-self/stack makes one walk, and KASAN adds one for each
+	 * allocation and free.
 	 */
 	const bool gains_steps = JUDGES_RELIABILITY && has_frame_pointers() &&
 				 variant->how == FEXIT;
