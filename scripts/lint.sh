@@ -87,8 +87,11 @@ compile_tool()
 	scripts/tool.sh "$1" "$TOP/build/lint/$1/jitframe" CFLAGS="-O2 -Werror"
 }
 
+# Download the kernels and the arm64 root before the checks start.  A download prints a message,
+# which silent() would take for a warning.
 for kernel in $(kernels_for '(sparse|lint)'); do
 	scripts/kernel.sh "$kernel"
+	user_space_for "$kernel"
 done
 rm -rf build/lint
 silent checkpatch checkpatch
