@@ -59,4 +59,44 @@ CASE(api_steps_one_frame)
 	EXPECT_EQ(step.sp, 0);
 }
 
+/*
+ * If one region ends where another starts, that address on the stack has two meanings.  The first
+ * region may end with a call, or a thunk may be about to jump to the second region.
+ */
+CASE(api_steps_between_two_regions_only_if_the_layout_is_certain)
+{
+	const struct jitframe_row small[] = { SP_ROW(0, 8) }, large[] = { SP_ROW(0, 24) };
+	const struct jitframe_row padded[] = {
+		SP_ROW(0, 24),
+		{ .offset = 60, .reason = JITFRAME_NOT_CODE },
+	};
+	struct jfa_step frame = { .stack = { 10, 11, 12, 13 } }, step;
+	struct jfa_call first, second;
+
+	open_api();
+	first = with_rows(0, large, ARRAY_SIZE(large));
+	second = with_rows(first.size, small, ARRAY_SIZE(small));
+	ASSERT_EQ(api(JFA_REGISTER, &first), 0);
+	ASSERT_EQ(api(JFA_REGISTER, &second), 0);
+	frame.ip = second.start;
+
+	/* The two meanings give different callers. */
+	step = frame;
+	EXPECT_EQ(api(JFA_STEP, &step), ENODATA);
+
+	/* The first region ends with padding, so the address can only be a jump's target. */
+	first = with_rows(0, padded, ARRAY_SIZE(padded));
+	ASSERT_EQ(api(JFA_UPDATE, &first), 0);
+	step = frame;
+	EXPECT_EQ(api(JFA_STEP, &step), 0);
+	EXPECT_TRUE(step.ip == 10 && step.sp == 8);
+
+	/* The two meanings give one caller. */
+	first = with_rows(0, small, ARRAY_SIZE(small));
+	ASSERT_EQ(api(JFA_UPDATE, &first), 0);
+	step = frame;
+	EXPECT_EQ(api(JFA_STEP, &step), 0);
+	EXPECT_TRUE(step.ip == 10 && step.sp == 8);
+}
+
 TEST_HARNESS_MAIN
