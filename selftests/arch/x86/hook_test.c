@@ -61,6 +61,23 @@ CASE(hook_ftrace_is_the_fallback_while_kprobes_are_disarmed)
 	EXPECT_TRUE(unwinds_through_bpf());
 }
 
+/* If jitframe can't intercept writes to kprobes/enabled, it must not depend on its kprobe. */
+CASE(hook_ftrace_is_used_if_the_handler_of_kprobes_enabled_is_unknown)
+{
+	const char *const changes[] = {
+		"write_enabled_file_bool", "no_such_function",
+		"kprobes_enabled_set", "no_such_function",
+		NULL,
+	};
+
+	ASSERT_EQ(load_altered(changes), 0);
+	EXPECT_TRUE(has_gate());
+	EXPECT_EQ(read_stat("hook_kprobe"), 0);
+	write_file(KPROBES_ENABLED, "0");
+	EXPECT_TRUE(has_gate());
+	EXPECT_TRUE(unwinds_through_bpf());
+}
+
 CASE(hook_stats_say_when_the_kprobe_alone_is_disarmed)
 {
 	long hits;

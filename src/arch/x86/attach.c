@@ -54,7 +54,7 @@ static int follow_kprobes_switch(void)
 }
 
 /*
- * This replaces write_enabled_file_bool(), which handles writes to kprobes/enabled in debugfs.
+ * Prepare for a write to kprobes/enabled in debugfs.  Returns true if this has paused the hook.
  *
  * When the hook changes one step of a walk, it may leave the unwind_state in a form that only the
  * hook understands, for its next step.  If our kprobe were disarmed between the two steps, the
@@ -62,28 +62,56 @@ static int follow_kprobes_switch(void)
  * on the gate on unwind_next_frame().  If we can't use the gate, as with hook=kprobe, pause the
  * hook, which waits for the walks that it has changed to end.
  */
-static ssize_t switch_kprobes(struct file *file, const char __user *text, size_t size, loff_t *pos)
+static bool begin_switch(void)
 {
-	const int cookie = jf_sleeping_begin();
-	ssize_t result;
-	bool has_gate;
-
 	mutex_lock(&switch_lock);
-	has_gate = type == JF_HOOK_AUTO && attached && !use_step_gate(true);
-	if (!has_gate)
-		jf_hook_pause();
-	result = jf_original(KPROBES_SWITCH)(file, text, size, pos);
+	if (type == JF_HOOK_AUTO && attached && !use_step_gate(true))
+		return false;
+	jf_hook_pause();
+	return true;
+}
+
+/* Finish a write to kprobes/enabled.  @paused is the result of begin_switch(). */
+static void end_switch(bool paused)
+{
 	follow_kprobes_switch();
-	if (!has_gate)
+	if (paused)
 		jf_hook_resume();
 	mutex_unlock(&switch_lock);
+}
+
+/* This replaces write_enabled_file_bool(), the handler of kprobes/enabled in most kernels. */
+static ssize_t write_enabled(struct file *file, const char __user *text, size_t size, loff_t *pos)
+{
+	const int cookie = jf_sleeping_begin();
+	const bool paused = begin_switch();
+	const ssize_t result = jf_original(KPROBES_WRITE)(file, text, size, pos);
+
+	end_switch(paused);
 	jf_sleeping_end(cookie);
 	return result;
 }
 
-static void on_kprobes_switch(struct ftrace_regs *call)
+/* This replaces kprobes_enabled_set(), the handler of kprobes/enabled in Linux 7.3.11. */
+static int set_enabled(void *data, u64 value)
 {
-	jf_redirect(call, switch_kprobes);
+	const int cookie = jf_sleeping_begin();
+	const bool paused = begin_switch();
+	const int result = jf_original(KPROBES_SET)(data, value);
+
+	end_switch(paused);
+	jf_sleeping_end(cookie);
+	return result;
+}
+
+static void on_write_enabled(struct ftrace_regs *call)
+{
+	jf_redirect(call, write_enabled);
+}
+
+static void on_set_enabled(struct ftrace_regs *call)
+{
+	jf_redirect(call, set_enabled);
 }
 
 int jf_unwinder_watch(enum jf_hook_type wanted)
@@ -91,12 +119,21 @@ int jf_unwinder_watch(enum jf_hook_type wanted)
 	if (wanted == JF_HOOK_KPROBE && !jf_has(JF_KPROBE_HOOK))
 		return -ENOENT;
 	type = wanted;
+	/*
+	 * If this kernel's handler of kprobes/enabled has a name that we don't know, our kprobe
+	 * could be disarmed in the middle of a walk.  hook=auto then does without the kprobe.
+	 */
+	if (type == JF_HOOK_AUTO && !jf_site_address(JF_SITE_KPROBES_WRITE) &&
+	    !jf_site_address(JF_SITE_KPROBES_SET))
+		type = JF_HOOK_FTRACE;
 	jf_hook_is_skipped_in_kprobes = type == JF_HOOK_KPROBE;
 	jf_hook_kprobe_site = (const void *)jf_site_address(JF_SITE_UNWINDER);
 	jf_thunks_init();
 	jf_dumps_watch();
-	if (type != JF_HOOK_FTRACE)
-		jf_sites_watch(JF_SITE_KPROBES_SWITCH, on_kprobes_switch);
+	if (type != JF_HOOK_FTRACE) {
+		jf_sites_watch(JF_SITE_KPROBES_WRITE, on_write_enabled);
+		jf_sites_watch(JF_SITE_KPROBES_SET, on_set_enabled);
+	}
 	return 0;
 }
 
@@ -179,8 +216,8 @@ void jf_unwinder_call_site(enum jf_site site)
 void jf_unwinder_get_status(struct jf_hook_status *status)
 {
 	/*
-	 * A live patch or an fexit program on write_enabled_file_bool() overrides our redirection,
-	 * so kprobes/enabled may have changed without switch_kprobes() running.  Catch up now.
+	 * A live patch or an fexit program on the handler of kprobes/enabled overrides our
+	 * redirection, so the file may have changed without end_switch() running.  Catch up now.
 	 */
 	if (mutex_trylock(&switch_lock)) {
 		follow_kprobes_switch();

@@ -66,7 +66,8 @@ JF_SITE(PACK_FREE, JF_IMAGES | JF_SCAN_FILTERS, { "text_poke_set" }),	/* start, 
 JF_SITE(TEXT_POKE, JF_KPROBES | JF_SHORTCUTS, { "perf_event_text_poke" }),
 JF_SITE(KPROBE_ARM, JF_KPROBE_SLOTS, { "arch_arm_kprobe" }),		/* kprobe */
 JF_SITE(KPROBE_HIT, JF_KPROBE_HOOK, { "kprobe_ftrace_handler" }),	/* ip, parent, ops, regs */
-JF_SITE(KPROBES_SWITCH, 0, { "write_enabled_file_bool" }, .optional = true),
+JF_SITE(KPROBES_WRITE, 0, { "write_enabled_file_bool" }, .optional = true),
+JF_SITE(KPROBES_SET, 0, { "kprobes_enabled_set" }, .optional = true),
 JF_SITE(PRINT_FRAME, 0, { "sprint_backtrace_build_id" }, .optional = true), /* buffer, address */
 JF_SITE(RMMOD, 0, { "__x64_sys_delete_module" }, .optional = true),
 #endif
@@ -76,7 +77,8 @@ JF_REPLACED(IS_TEXT, __kernel_text_address);
 JF_REPLACED(UNWIND_START, __unwind_start);
 /* Calls of this function are never redirected.  next_step.c uses jf_original() on it. */
 JF_REPLACED(UNWINDER, unwind_next_frame);
-JF_REPLACED(KPROBES_SWITCH, write_enabled_file_bool);
+JF_REPLACED(KPROBES_WRITE, write_enabled_file_bool);
+JF_REPLACED(KPROBES_SET, kprobes_enabled_set);
 #endif
 
 #ifdef JF_SKIPPED

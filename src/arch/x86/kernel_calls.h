@@ -52,11 +52,12 @@
 #define JF_BIND_JUMP(name, address)	static_call_update(name, address)
 
 /*
- * The handler for writes to kprobes/enabled in debugfs.  It is static in kernel/kprobes.c, so no
- * kernel header declares it.
+ * A kernel has one of these two handlers for writes to kprobes/enabled in debugfs.  Both are static
+ * in kernel/kprobes.c, so no kernel header declares them.
  */
 ssize_t write_enabled_file_bool(struct file *file, const char __user *text, size_t size,
 				loff_t *pos);
+int kprobes_enabled_set(void *data, u64 value);
 
 /*
  * This function exists only in kernels whose ORC unwinder can step through BPF code by its frame
