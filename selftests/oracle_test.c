@@ -9,6 +9,7 @@
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 
+#include "lib/faults.h"
 #include "lib/harness.h"
 #include "lib/regions.h"
 #include "lib/stepper.h"
@@ -364,7 +365,7 @@ CASE(thunks_are_judged_and_fixed)
 	EXPECT_GT(read_stat("hits_in_thunks"), 0);
 }
 
-/* Make the kernel create its XDP dispatcher, and return the address at which that ends. */
+/* Make the kernel create its XDP dispatcher, and return the dispatcher's end address. */
 static uint64_t end_of_dispatcher(void)
 {
 	const struct workload *workload = workload_named("xdp");
@@ -437,7 +438,7 @@ CASE(trampoline_after_the_dispatcher_is_exact)
 	struct running r = {};
 	uint64_t end;
 
-	if (!symbol_address("arch_alloc_bpf_trampoline"))
+	if (!packs_trampolines())
 		SKIP(return, "each BPF trampoline has a page of its own");
 	open_oracle();
 	load("jitframe", "");

@@ -60,8 +60,9 @@ CASE(api_steps_one_frame)
 }
 
 /*
- * If one region ends where another starts, that address on the stack has two meanings.  The first
- * region may end with a call, or a thunk may be about to jump to the second region.
+ * Suppose that one region ends where a second region starts, and the unwinder finds that address on
+ * the stack.  It may be the return address of a call at the end of the first region, or the target
+ * of a thunk that is about to jump to the second region.
  */
 CASE(api_steps_between_two_regions_only_if_the_layout_is_certain)
 {
@@ -80,7 +81,7 @@ CASE(api_steps_between_two_regions_only_if_the_layout_is_certain)
 	ASSERT_EQ(api(JFA_REGISTER, &second), 0);
 	frame.ip = second.start;
 
-	/* The two meanings give different callers. */
+	/* The two regions' rows give different callers, so jitframe_step() must refuse. */
 	step = frame;
 	EXPECT_EQ(api(JFA_STEP, &step), ENODATA);
 
@@ -91,7 +92,7 @@ CASE(api_steps_between_two_regions_only_if_the_layout_is_certain)
 	EXPECT_EQ(api(JFA_STEP, &step), 0);
 	EXPECT_TRUE(step.ip == 10 && step.sp == 8);
 
-	/* The two meanings give one caller. */
+	/* Both regions' rows give the same caller, so either row may be used. */
 	first = with_rows(0, small, ARRAY_SIZE(small));
 	ASSERT_EQ(api(JFA_UPDATE, &first), 0);
 	step = frame;

@@ -54,7 +54,8 @@ static int follow_kprobes_switch(void)
 }
 
 /*
- * Prepare for a write to kprobes/enabled in debugfs.  Returns true if this has paused the hook.
+ * Prepare for a write to kprobes/enabled in debugfs, and take switch_lock, which end_switch()
+ * releases.  Returns true if this function has called jf_hook_pause().
  *
  * When the hook changes one step of a walk, it may leave the unwind_state in a form that only the
  * hook understands, for its next step.  If our kprobe were disarmed between the two steps, the
@@ -71,7 +72,11 @@ static bool begin_switch(void)
 	return true;
 }
 
-/* Finish a write to kprobes/enabled.  @paused is the result of begin_switch(). */
+/*
+ * After the kernel has handled a write to kprobes/enabled, leave JF_GATE_STEP on only where it is
+ * needed, and release switch_lock.  @paused is the result of begin_switch(): if it is true, resume
+ * the hook.
+ */
 static void end_switch(bool paused)
 {
 	follow_kprobes_switch();
@@ -120,8 +125,9 @@ int jf_unwinder_watch(enum jf_hook_type wanted)
 		return -ENOENT;
 	type = wanted;
 	/*
-	 * If this kernel's handler of kprobes/enabled has a name that we don't know, our kprobe
-	 * could be disarmed in the middle of a walk.  hook=auto then does without the kprobe.
+	 * If this kernel has neither write_enabled_file_bool() nor kprobes_enabled_set(), we can't
+	 * intercept a write to kprobes/enabled, and such a write could disarm our kprobe in the
+	 * middle of a walk.  So hook=auto then uses JF_GATE_STEP alone, as hook=ftrace does.
 	 */
 	if (type == JF_HOOK_AUTO && !jf_site_address(JF_SITE_KPROBES_WRITE) &&
 	    !jf_site_address(JF_SITE_KPROBES_SET))
@@ -216,8 +222,9 @@ void jf_unwinder_call_site(enum jf_site site)
 void jf_unwinder_get_status(struct jf_hook_status *status)
 {
 	/*
-	 * A live patch or an fexit program on the handler of kprobes/enabled overrides our
-	 * redirection, so the file may have changed without end_switch() running.  Catch up now.
+	 * A live patch or an fexit program on write_enabled_file_bool() or kprobes_enabled_set()
+	 * overrides our redirection, so kprobes/enabled may have changed without end_switch()
+	 * running.  Catch up now.
 	 */
 	if (mutex_trylock(&switch_lock)) {
 		follow_kprobes_switch();

@@ -80,8 +80,9 @@ bool jfo_in_thunk(unsigned long ip)
 }
 
 /*
- * Is @ip the first byte of a BPF trampoline?  Look up the second byte, because the kernel may name
- * the first byte after another BPF symbol that ends there.
+ * Is @ip the first byte of a BPF trampoline?  If another BPF symbol ends just where the trampoline
+ * starts, sprint_symbol() may give that symbol's name for @ip, as in bpf_dispatcher_xdp+0x1000.  So
+ * look up the trampoline's second byte.
  */
 static bool starts_bpf_trampoline(unsigned long ip)
 {
